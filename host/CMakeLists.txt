@@ -1,0 +1,29 @@
+# photic_core holds the library's objects. The shared library and the tests are made from them.
+add_library(photic_core OBJECT)
+target_include_directories(photic_core PUBLIC . include)
+target_link_libraries(photic_core PUBLIC OpenMP::OpenMP_C Threads::Threads m ${CMAKE_DL_LIBS})
+
+# Compiles files into the library as `const embedded_file symbol[]`.
+function(photic_embed symbol)
+  set(source "${CMAKE_CURRENT_BINARY_DIR}/${symbol}.c")
+  set(script "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/embed.cmake")
+  add_custom_command(OUTPUT "${source}"
+    COMMAND "${CMAKE_COMMAND}" "-DOUTPUT=${source}" "-DSYMBOL=${symbol}" "-DFILES=${ARGN}"
+            -P "${script}"
+    DEPENDS ${ARGN} "${script}" VERBATIM)
+  target_sources(photic_core PRIVATE "${source}")
+endfunction()
+
+# A layer's dependencies.cmake names the libraries and embedded files that it needs.
+foreach(layer base image scene load bvh device render reference job)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${layer}/*.c")
+  target_sources(photic_core PRIVATE ${sources})
+  include("${CMAKE_CURRENT_SOURCE_DIR}/${layer}/dependencies.cmake" OPTIONAL)
+endforeach()
+
+add_library(photic SHARED)
+target_link_libraries(photic PRIVATE photic_core)
+target_include_directories(photic PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
+set_target_properties(photic PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+
+add_subdirectory(cli)

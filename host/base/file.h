@@ -1,0 +1,35 @@
+/* Reading whole files, and writing them so that a failure never damages what was there. */
+#ifndef PHOTIC_BASE_FILE_H
+#define PHOTIC_BASE_FILE_H
+
+#include "base/error.h"
+
+#include <stdio.h>
+
+/* Zero bytes that follow a file's content, so that scanners may read a little past its end. */
+#define FILE_PADDING 16
+
+typedef struct file_data {
+    char *bytes; /* free() it */
+    size_t size;
+} file_data;
+
+/* Reads a regular file. */
+photic_status file_read(const char *path, file_data *file, photic_error *error);
+
+/* Whether `path` ends in `extension`, such as ".png", in any letter case. */
+bool path_has_extension(const char *path, const char *extension);
+
+/* A temporary file beside its destination. */
+typedef struct output_file {
+    FILE *stream;
+    char *path, *temporary_path;
+} output_file;
+
+photic_status output_open(output_file *output, const char *path, photic_error *error);
+/* Checks every write made to the stream, renames the file into place and releases `output`.
+ * `durable` also flushes the file and its folder to the disk. */
+photic_status output_commit(output_file *output, bool durable, photic_error *error);
+void output_discard(output_file *output);
+
+#endif

@@ -1,0 +1,338 @@
+/* photic: a ray tracer for any OpenCL device.
+ *
+ * A function that can fail returns a status and fills the caller's error, which may be NULL. The
+ * library never prints or exits. Coordinates are right-handed, colours are linear RGB, and row 0
+ * of a picture is its top. Start every options struct from its `_defaults` function. */
+#ifndef PHOTIC_H
+#define PHOTIC_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define PHOTIC_API __attribute__((visibility("default")))
+
+/* ---- Errors and notices ---- */
+
+typedef enum photic_status {
+    PHOTIC_OK,
+    PHOTIC_ERROR_INPUT,  /* a bad argument, file or setting */
+    PHOTIC_ERROR_DEVICE, /* no such device, or the device failed */
+    PHOTIC_ERROR_SYSTEM, /* out of memory, a full disk, and the like */
+    PHOTIC_CANCELLED
+} photic_status;
+
+typedef struct photic_error {
+    photic_status status;
+    char message[1024]; /* one line that names the cause and, for a file, the place */
+} photic_error;
+
+/* Receives warnings and remarks, one line each. A NULL function drops them. */
+typedef struct photic_notices {
+    void (*function)(void *user, const char *message);
+    void *user;
+} photic_notices;
+
+/* ---- Cameras and settings ---- */
+
+typedef enum photic_projection {
+    PHOTIC_FOV_Y,
+    PHOTIC_FOV_X,
+    PHOTIC_INTRINSICS,
+    PHOTIC_ORTHOGRAPHIC
+} photic_projection;
+
+typedef struct photic_camera {
+    double eye[3], target[3], up[3];
+    photic_projection projection;
+    double fov;                  /* degrees, for PHOTIC_FOV_Y and PHOTIC_FOV_X */
+    double intrinsics[4];        /* fx, fy, cx, cy as in OpenCV: the first pixel's centre is 0,0 */
+    uint32_t intrinsics_size[2]; /* the picture size that they are for; 0,0: the one rendered */
+    double height;               /* of an orthographic view, in scene units */
+    double aperture;             /* lens radius; 0 is a pinhole */
+    double focus;                /* depth of the sharp plane; 0 is the target's */
+} photic_camera;
+
+typedef enum photic_integrator {
+    PHOTIC_PHONG,
+    PHOTIC_AO,
+    PHOTIC_PATH
+} photic_integrator;
+
+typedef enum photic_tonemap {
+    PHOTIC_TONEMAP_NONE,
+    PHOTIC_TONEMAP_SRGB,
+    PHOTIC_TONEMAP_NEUTRAL
+} photic_tonemap;
+
+typedef struct photic_settings {
+    uint32_t width, height;
+    photic_integrator integrator;
+    uint32_t samples;   /* per pixel; 0 is the integrator's default */
+    uint32_t max_depth; /* surfaces hit along a path; 0 is the integrator's default */
+    uint32_t seed;
+    double ao_distance; /* 0 is a fifth of the scene's size */
+    double clamp;       /* the most that one indirect path may add to a sample; 0 is no limit */
+    double up[3];       /* the zenith: of the sky, the floor, automatic framing and turntables */
+    double exposure;    /* stops */
+    photic_tonemap tonemap;
+    bool shadows, transparent, floor, denoise;
+} photic_settings;
+
+/* ---- Materials and lights ---- */
+
+typedef enum photic_wrap {
+    PHOTIC_REPEAT,
+    PHOTIC_CLAMP,
+    PHOTIC_MIRROR
+} photic_wrap;
+
+/* How a material reads an image. Texture coordinate (0,0) is the image's lower left. */
+typedef struct photic_texture {
+    int32_t image;    /* -1 for none */
+    uint32_t uv_set;  /* 0 or 1 */
+    uint32_t channel; /* 0 to 3, for the maps that hold one number */
+    photic_wrap wrap[2];
+    bool nearest;       /* instead of bilinear */
+    float transform[6]; /* u' = t0 u + t1 v + t2, v' = t3 u + t4 v + t5 */
+} photic_texture;
+
+/* Each map multiplies the material's value of the same name. */
+typedef enum photic_map {
+    PHOTIC_MAP_COLOR,          /* sRGB; its alpha multiplies `alpha` */
+    PHOTIC_MAP_EMISSION,       /* sRGB */
+    PHOTIC_MAP_SPECULAR_COLOR, /* sRGB; also `specular` of a phong material */
+    PHOTIC_MAP_NORMAL,         /* tangent space, green up */
+    PHOTIC_MAP_ALPHA,
+    PHOTIC_MAP_METALLIC,
+    PHOTIC_MAP_ROUGHNESS,
+    PHOTIC_MAP_SPECULAR_WEIGHT,
+    PHOTIC_MAP_TRANSMISSION_WEIGHT,
+    PHOTIC_MAP_OCCLUSION,
+    PHOTIC_MAP_COUNT
+} photic_map;
+
+typedef enum photic_material_type {
+    PHOTIC_MATERIAL_PHONG,
+    PHOTIC_MATERIAL_PBR,
+    PHOTIC_MATERIAL_UNLIT
+} photic_material_type;
+
+typedef enum photic_alpha_mode {
+    PHOTIC_OPAQUE,
+    PHOTIC_MASK,
+    PHOTIC_BLEND
+} photic_alpha_mode;
+
+typedef struct photic_material {
+    photic_material_type type;
+    float color[3]; /* diffuse or base colour */
+    float emission[3];
+    bool one_sided; /* emits from the counter-clockwise side only */
+    bool hide_back; /* the camera sees through the clockwise side */
+    float ior;
+    photic_alpha_mode alpha_mode;
+    float alpha, alpha_cutoff;
+    float normal_scale, occlusion_strength;
+    /* phong only */
+    float ambient[3], specular[3], shininess, reflection[3], transmission[3];
+    /* pbr only */
+    float metallic, roughness, specular_weight, specular_color[3], transmission_weight;
+    float absorption[3]; /* inside the solid, per scene unit */
+    bool thin_walled;    /* transmits without bending */
+    photic_texture maps[PHOTIC_MAP_COUNT];
+} photic_material;
+
+typedef enum photic_light_type {
+    PHOTIC_LIGHT_POINT,
+    PHOTIC_LIGHT_SPOT,
+    PHOTIC_LIGHT_DIRECTIONAL
+} photic_light_type;
+
+typedef enum photic_falloff {
+    PHOTIC_FALLOFF_INVERSE_SQUARE,
+    PHOTIC_FALLOFF_NONE,
+    PHOTIC_FALLOFF_CUSTOM /* min(falloff_max, falloff_scale / (falloff_offset + d^2)) */
+} photic_falloff;
+
+typedef struct photic_light {
+    photic_light_type type;
+    double position[3];
+    double direction[3]; /* of travel, for spot and directional lights; any length */
+    double color[3];
+    double ambient;
+    photic_falloff falloff;
+    double falloff_scale, falloff_offset, falloff_max;
+    bool has_beam;
+    double beam_direction[3], beam_bias; /* the direction may have any length */
+    double inner, outer;                 /* a spot's half angles, in degrees */
+} photic_light;
+
+PHOTIC_API photic_camera photic_camera_defaults(void);
+PHOTIC_API photic_settings photic_settings_defaults(void);
+PHOTIC_API photic_material photic_material_defaults(photic_material_type type);
+PHOTIC_API photic_light photic_light_defaults(photic_light_type type);
+
+/* ---- Scenes ----
+ * A scene must outlive its renderers and must not change while it has any. */
+
+typedef struct photic_scene photic_scene;
+
+typedef struct photic_load_options {
+    double radius;           /* of a point cloud's spheres; 0 chooses one from their spacing */
+    const char *environment; /* a sky picture in place of the file's background, or NULL */
+    photic_notices notices;
+} photic_load_options;
+
+/* Reads a scene file or a model file. `options` may be NULL. */
+PHOTIC_API photic_status photic_scene_load(const char *path, const photic_load_options *options,
+                                           photic_scene **scene, photic_error *error);
+/* The name of built-in scene `index`, or NULL past the last. */
+PHOTIC_API const char *photic_builtin_name(size_t index);
+PHOTIC_API photic_status photic_scene_load_builtin(const char *name,
+                                                   const photic_load_options *options,
+                                                   photic_scene **scene, photic_error *error);
+PHOTIC_API photic_status photic_scene_create(photic_scene **scene, photic_error *error);
+PHOTIC_API void photic_scene_destroy(photic_scene *scene);
+
+typedef struct photic_mesh {
+    size_t vertex_count, triangle_count;
+    const double *positions; /* 3 a vertex */
+    const uint32_t *indices; /* 3 a triangle */
+    const float *normals;    /* 3 a vertex, or NULL */
+    const float *uvs;        /* 2 a vertex, or NULL */
+    const float *colors;     /* 3 a vertex, or NULL */
+} photic_mesh;
+
+typedef struct photic_spheres {
+    size_t count;
+    const double *centers; /* 3 a sphere */
+    const double *radii;
+    const float *colors; /* 3 a sphere, or NULL */
+} photic_spheres;
+
+/* The `add` functions copy their input and give its index, unless that pointer is NULL. Material 0
+ * is a plain grey that every scene has. Meshes and spheres are shapes: they appear once placed. */
+PHOTIC_API photic_status photic_scene_add_image(photic_scene *scene, uint32_t width,
+                                                uint32_t height, const uint8_t *rgba,
+                                                uint32_t *image, photic_error *error);
+PHOTIC_API photic_status photic_scene_add_material(photic_scene *scene,
+                                                   const photic_material *material, uint32_t *index,
+                                                   photic_error *error);
+PHOTIC_API photic_status photic_scene_add_mesh(photic_scene *scene, const photic_mesh *mesh,
+                                               uint32_t *shape, photic_error *error);
+PHOTIC_API photic_status photic_scene_add_spheres(photic_scene *scene,
+                                                  const photic_spheres *spheres, uint32_t *shape,
+                                                  photic_error *error);
+/* Places a shape. `matrix` is 16 numbers by rows, or NULL to leave the shape where it is. */
+PHOTIC_API photic_status photic_scene_add_instance(photic_scene *scene, uint32_t shape,
+                                                   uint32_t material, const double *matrix,
+                                                   uint32_t *object, photic_error *error);
+PHOTIC_API photic_status photic_scene_add_light(photic_scene *scene, const photic_light *light,
+                                                photic_error *error);
+PHOTIC_API photic_status photic_scene_set_background(photic_scene *scene, const float color[3],
+                                                     photic_error *error);
+PHOTIC_API photic_status photic_scene_set_ambient(photic_scene *scene, const float color[3],
+                                                  photic_error *error);
+/* An equirectangular sky, turned about the zenith by `rotation` degrees. */
+PHOTIC_API photic_status photic_scene_set_environment(photic_scene *scene, const char *path,
+                                                      double strength, double rotation,
+                                                      photic_error *error);
+
+typedef struct photic_scene_info {
+    uint64_t triangles, spheres;               /* instances counted */
+    uint64_t stored_triangles, stored_spheres; /* each shape once */
+    uint64_t texture_bytes;
+    uint32_t objects, instances, materials, textures, lights;
+    uint32_t views;      /* the scene's cameras, or 1 when it has none */
+    double bounds[2][3]; /* the lowest and the highest corner */
+} photic_scene_info;
+
+PHOTIC_API photic_status photic_scene_describe(const photic_scene *scene, photic_scene_info *info,
+                                               photic_error *error);
+
+typedef enum photic_name_kind {
+    PHOTIC_NAME_OBJECT,
+    PHOTIC_NAME_MATERIAL,
+    PHOTIC_NAME_TEXTURE,
+    PHOTIC_NAME_INPUT_FILE /* every file that loading read */
+} photic_name_kind;
+
+/* A name that the scene owns: "" for something unnamed, NULL past the last. */
+PHOTIC_API const char *photic_scene_name(const photic_scene *scene, photic_name_kind kind,
+                                         size_t index);
+/* The settings that the scene's file asks for, over the defaults. */
+PHOTIC_API photic_settings photic_scene_settings(const photic_scene *scene);
+/* The scene's camera for `view`. Without one, a three-quarter view that frames everything. */
+PHOTIC_API photic_status photic_scene_camera(const photic_scene *scene,
+                                             const photic_settings *settings, uint32_t view,
+                                             photic_camera *camera, photic_error *error);
+
+/* ---- Devices ---- */
+
+typedef struct photic_device_info {
+    char name[256], platform[128], driver[128];
+    bool is_gpu, is_cpu;
+    bool shares_memory; /* with the host */
+    uint32_t compute_units, clock_mhz;
+    uint64_t memory, max_allocation; /* bytes */
+} photic_device_info;
+
+/* Fills up to `capacity` entries and sets `count` to the number of OpenCL devices, maybe 0. */
+PHOTIC_API photic_status photic_devices(photic_device_info *devices, size_t capacity, size_t *count,
+                                        photic_error *error);
+
+/* ---- Rendering ---- */
+
+/* The tree's layout on the device. */
+typedef enum photic_layout {
+    PHOTIC_LAYOUT_AUTO,
+    PHOTIC_LAYOUT_GPU, /* two children a node */
+    PHOTIC_LAYOUT_CPU  /* eight children a node */
+} photic_layout;
+
+typedef enum photic_pass {
+    PHOTIC_PASS_DEPTH,     /* float */
+    PHOTIC_PASS_DISTANCE,  /* float */
+    PHOTIC_PASS_POSITION,  /* 3 doubles */
+    PHOTIC_PASS_NORMAL,    /* 3 floats */
+    PHOTIC_PASS_ALBEDO,    /* 3 floats */
+    PHOTIC_PASS_UV,        /* 2 floats */
+    PHOTIC_PASS_OBJECT,    /* int32_t */
+    PHOTIC_PASS_PRIMITIVE, /* int32_t */
+    PHOTIC_PASS_COUNT
+} photic_pass;
+
+typedef struct photic_ray_counts {
+    uint64_t camera, secondary, shadow;
+} photic_ray_counts;
+
+/* ---- Ray queries ---- */
+
+/* The points origin + t * direction for t_min < t < t_max. The direction may have any length. A
+ * ray with a zero direction, a NaN, or an infinite origin or direction hits nothing. */
+typedef struct photic_ray {
+    float origin[3], direction[3], t_min, t_max;
+} photic_ray;
+
+/* The same in doubles, for scenes far from the origin. */
+typedef struct photic_ray64 {
+    double origin[3], direction[3], t_min, t_max;
+} photic_ray64;
+
+/* A miss has an infinite t, ids of -1 and a zero normal. */
+typedef struct photic_hit {
+    float t;
+    int32_t object, primitive;
+    float normal[3]; /* geometric, of unit length, on the counter-clockwise or outer side */
+} photic_hit;
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,98 @@
+/* The scene as plain arrays and indices. */
+#ifndef PHOTIC_SCENE_SCENE_H
+#define PHOTIC_SCENE_SCENE_H
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/vector.h"
+#include "image/image.h"
+
+typedef enum shape_kind {
+    SHAPE_TRIANGLES,
+    SHAPE_SPHERES
+} shape_kind;
+
+/* Triangles or spheres of one material, in their own coordinates. A sphere is its own vertex. The
+ * shape owns its arrays; all but positions and indices or radii may be NULL. */
+typedef struct shape {
+    shape_kind kind;
+    uint32_t material;
+    uint32_t count; /* triangles or spheres, at least 1 */
+    uint32_t vertex_count;
+    double *positions; /* 3 a vertex */
+    double *radii;     /* 1 a sphere, above 0 */
+    uint32_t *indices; /* 3 a triangle */
+    float *normals;    /* 3 a vertex, of unit length, or zero where the face's normal serves */
+    float *tangents;   /* 4 a vertex, as in glTF */
+    float *uvs[2];     /* 2 a vertex; (0,0) is the lower left */
+    uint16_t *colors;  /* 4 a vertex: linear RGBA, 65535 for 1 */
+    uint32_t *faces;   /* each primitive's face or point in its file; NULL: first_face + index */
+    uint32_t first_face;
+    box3 bounds; /* set by scene_add_shape */
+} shape;
+
+/* A run of shapes placed in the world. Instances of the same run share one tree. The front of a
+ * triangle is its counter-clockwise side in its own coordinates, even under a mirroring transform.
+ * Ties between hits go to the lower instance, then shape, then primitive. */
+typedef struct instance {
+    transform to_world; /* invertible */
+    uint32_t first_shape, shape_count;
+    int32_t material; /* replaces the shapes' own, unless -1 */
+    uint32_t object;  /* the id that passes and ray queries report */
+} instance;
+
+typedef ARRAY(char *) name_list;
+
+struct photic_scene {
+    ARRAY(shape) shapes;
+    ARRAY(instance) instances;
+    ARRAY(photic_material) materials; /* material 0 is the default one */
+    ARRAY(byte_image) images;
+    ARRAY(photic_light) lights;
+    ARRAY(photic_camera) cameras;
+    name_list object_names, material_names, image_names, input_files;
+    photic_settings settings;
+    box3 bounds; /* holds every instance; kept by scene_add_instance */
+
+    /* What the scene says of its surroundings. stage_prepare fills in the rest. */
+    bool lights_given, background_given, ambient_given;
+    float background[3], ambient[3];
+    float_image sky; /* no pixels: none */
+    double sky_strength, sky_rotation;
+};
+
+void shape_release(shape *shape);
+
+/* These check what they are given, and give its index unless that pointer is NULL. Shapes and
+ * images pass to the scene even on failure. Names are copied, and may be NULL. */
+photic_status scene_add_shape(photic_scene *scene, shape *shape, uint32_t *index,
+                              photic_error *error);
+photic_status scene_add_image(photic_scene *scene, byte_image *image, const char *name,
+                              uint32_t *index, photic_error *error);
+photic_status scene_add_material(photic_scene *scene, const photic_material *material,
+                                 const char *name, uint32_t *index, photic_error *error);
+photic_status scene_add_object(photic_scene *scene, const char *name, uint32_t *index,
+                               photic_error *error);
+photic_status scene_add_instance(photic_scene *scene, const instance *instance,
+                                 photic_error *error);
+photic_status scene_add_camera(photic_scene *scene, const photic_camera *camera,
+                               photic_error *error);
+photic_status scene_add_input_file(photic_scene *scene, const char *path, photic_error *error);
+
+static inline uint32_t instance_material(const instance *instance, const shape *shape) {
+    return instance->material < 0 ? shape->material : (uint32_t)instance->material;
+}
+
+static inline vec3 shape_position(const shape *shape, size_t vertex) {
+    return vec3_from(shape->positions + 3 * vertex);
+}
+
+static inline uint32_t shape_face(const shape *shape, uint32_t primitive) {
+    return shape->faces ? shape->faces[primitive] : shape->first_face + primitive;
+}
+
+/* What `path` renders for a material. It sets the type and the pbr fields of a phong material,
+ * and may change its colour. Other materials come back as they are. */
+photic_material material_as_pbr(const photic_material *material);
+
+#endif
