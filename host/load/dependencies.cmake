@@ -1,0 +1,4 @@
+
+include("${CMAKE_CURRENT_LIST_DIR}/../optional_library.cmake")
+photic_optional_library(photic_core ASSIMP assimp/cimport.h assimp)
+photic_optional_library(photic_core MESHOPT meshoptimizer.h meshoptimizer)
