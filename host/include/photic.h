@@ -311,6 +311,124 @@ typedef struct photic_ray_counts {
     uint64_t camera, secondary, shadow;
 } photic_ray_counts;
 
+/* A two-way stream of bytes to another process of the same build, such as an MPI rank. Each
+ * function blocks until it has moved all `size` bytes, and one receive matches one send. */
+typedef struct photic_link {
+    photic_status (*send)(void *user, const void *bytes, size_t size, photic_error *error);
+    photic_status (*receive)(void *user, void *bytes, size_t size, photic_error *error);
+    void *user;
+} photic_link;
+
+typedef struct photic_renderer_options {
+    const char *device; /* "auto" (or NULL), "gpu", "cpu", "reference", "all", or "0" or "0,2" */
+    photic_layout layout;
+    photic_notices notices; /* may be called from the renderer's own threads */
+    /* For clusters. Process n on a machine sets local_rank to n + 1, and then takes one of the
+     * devices that fit `device`, in turn. Each link leads to photic_renderer_serve elsewhere. */
+    uint32_t local_rank;
+    const photic_link *links;
+    size_t link_count;
+} photic_renderer_options;
+
+/* Devices with a scene on them. One thread at a time may use a renderer and its films; separate
+ * renderers work from separate threads, and may share a scene. */
+typedef struct photic_renderer photic_renderer;
+
+/* Returns at once, and the devices start in the background: load the scene meanwhile. A device
+ * that is missing is reported by photic_renderer_set_scene. NULL or zeroed options are defaults. */
+PHOTIC_API photic_status photic_renderer_create(const photic_renderer_options *options,
+                                                photic_renderer **renderer, photic_error *error);
+/* Builds the tree and uploads the scene, in place of any earlier one. The tree is built as well as
+ * `expected_rays` repay; 0 asks for the best. */
+PHOTIC_API photic_status photic_renderer_set_scene(photic_renderer *renderer,
+                                                   const photic_scene *scene, double expected_rays,
+                                                   photic_error *error);
+PHOTIC_API void photic_renderer_destroy(photic_renderer *renderer);
+/* Works for the renderer at the other end of `link` until the link or the device fails, and
+ * returns that status. Both renderers must have the same scene. */
+PHOTIC_API photic_status photic_renderer_serve(photic_renderer *renderer, const photic_link *link,
+                                               photic_error *error);
+
+/* Totals since the renderer was made. */
+typedef struct photic_stats {
+    char device[512]; /* the names of those in use */
+    photic_ray_counts rays;
+    double build_seconds, compile_seconds, upload_seconds, render_seconds, denoise_seconds;
+} photic_stats;
+
+PHOTIC_API photic_stats photic_renderer_stats(const photic_renderer *renderer);
+
+typedef struct photic_memory {
+    uint64_t geometry; /* bytes of trees, primitives and vertex attributes */
+    uint64_t total;    /* with materials and textures */
+} photic_memory;
+
+/* What a scene takes on a device, found by building a quick tree. It needs no device. */
+PHOTIC_API photic_status photic_scene_memory(const photic_scene *scene, photic_layout layout,
+                                             photic_memory *memory, photic_error *error);
+
+/* Plain memory that the caller owns. It needs no renderer, and may pass to another thread. */
+typedef struct photic_picture {
+    uint32_t width, height;
+    uint32_t samples; /* the fewest in any pixel; at 0, the rows not yet reached are zero */
+    float *color;     /* 4 a pixel: linear RGB times alpha, then alpha; always finite */
+    void *passes[PHOTIC_PASS_COUNT]; /* NULL unless asked for */
+} photic_picture;
+
+PHOTIC_API void photic_picture_free(photic_picture *picture);
+
+/* A set of passes is a sum of these. */
+#define PHOTIC_PASS_BIT(pass) (1U << (pass))
+
+PHOTIC_API photic_status photic_render(photic_renderer *renderer, const photic_camera *camera,
+                                       const photic_settings *settings, uint32_t passes,
+                                       photic_picture *picture, photic_error *error);
+
+/* Called on the rendering thread a few times a second with the share done, from 0 to 1. Returning
+ * false stops the work with PHOTIC_CANCELLED. The function may be NULL. */
+typedef struct photic_progress {
+    bool (*function)(void *user, double done);
+    void *user;
+} photic_progress;
+
+/* Many views, or a long render. Zero is the default of every field from `passes` on. */
+typedef struct photic_job {
+    const photic_camera *cameras;
+    uint32_t view_count;
+    photic_settings settings;
+    /* Takes over each picture, in order and on the calling thread, even if it then fails. After
+     * a cancel it gets the views that were begun, with the samples that they have. */
+    photic_status (*deliver)(void *user, uint32_t view, photic_picture *picture,
+                             photic_error *error);
+    void *user;
+    uint32_t passes;
+    photic_progress progress;
+    double time_limit;      /* seconds, shared among the views; each pixel still gets a sample */
+    const char *checkpoint; /* a file to continue from, if it exists, and to save progress in */
+    double checkpoint_interval; /* seconds between saves; 0 keeps their cost under 1% */
+} photic_job;
+
+/* The `expected_rays` that suit a job. */
+PHOTIC_API double photic_job_rays(const photic_scene *scene, const photic_job *job);
+PHOTIC_API photic_status photic_render_job(photic_renderer *renderer, const photic_job *job,
+                                           photic_error *error);
+
+/* One view that gains samples step by step, and ends with the same bits as photic_render. Destroy
+ * it before its renderer, or before that changes its scene. */
+typedef struct photic_film photic_film;
+
+PHOTIC_API photic_status photic_film_create(photic_renderer *renderer, const photic_camera *camera,
+                                            const photic_settings *settings, uint32_t passes,
+                                            photic_film **film, photic_error *error);
+/* Adds `count` samples to each pixel, up to the settings' total. `progress` may be NULL. */
+PHOTIC_API photic_status photic_film_add_samples(photic_film *film, uint32_t count,
+                                                 const photic_progress *progress,
+                                                 photic_error *error);
+/* A copy of the picture so far. */
+PHOTIC_API photic_status photic_film_picture(photic_film *film, photic_picture *picture,
+                                             photic_error *error);
+PHOTIC_API void photic_film_destroy(photic_film *film);
+
 /* ---- Ray queries ---- */
 
 /* The points origin + t * direction for t_min < t < t_max. The direction may have any length. A
@@ -330,6 +448,17 @@ typedef struct photic_hit {
     int32_t object, primitive;
     float normal[3]; /* geometric, of unit length, on the counter-clockwise or outer side */
 } photic_hit;
+
+/* The nearest hit of each ray. */
+PHOTIC_API photic_status photic_trace(photic_renderer *renderer, const photic_ray *rays,
+                                      size_t count, photic_hit *hits, photic_error *error);
+PHOTIC_API photic_status photic_trace64(photic_renderer *renderer, const photic_ray64 *rays,
+                                        size_t count, photic_hit *hits, photic_error *error);
+/* 1 for each ray that hits anything, else 0. Quicker than finding the nearest hit. */
+PHOTIC_API photic_status photic_trace_any(photic_renderer *renderer, const photic_ray *rays,
+                                          size_t count, uint8_t *blocked, photic_error *error);
+PHOTIC_API photic_status photic_trace_any64(photic_renderer *renderer, const photic_ray64 *rays,
+                                            size_t count, uint8_t *blocked, photic_error *error);
 
 #ifdef __cplusplus
 }
