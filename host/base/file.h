@@ -20,13 +20,16 @@ photic_status file_read(const char *path, file_data *file, photic_error *error);
 /* Whether `path` ends in `extension`, such as ".png", in any letter case. */
 bool path_has_extension(const char *path, const char *extension);
 
-/* A temporary file beside its destination. */
+/* A temporary file beside its destination, which is found by following symbolic links. A device,
+ * a pipe or the process's own standard output is written in place, with no temporary path. */
 typedef struct output_file {
     FILE *stream;
     char *path, *temporary_path;
 } output_file;
 
 photic_status output_open(output_file *output, const char *path, photic_error *error);
+/* Whether output_open would succeed. It leaves nothing behind. */
+photic_status output_check(const char *path, photic_error *error);
 /* Checks every write made to the stream, renames the file into place and releases `output`.
  * `durable` also flushes the file and its folder to the disk. */
 photic_status output_commit(output_file *output, bool durable, photic_error *error);

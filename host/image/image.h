@@ -20,7 +20,8 @@ typedef struct float_image {
 photic_status byte_image_decode(const void *bytes, size_t size, const char *name, byte_image *image,
                                 photic_error *error);
 
-/* Reads a sky: HDR, EXR or PFM as stored, 8-bit formats from sRGB. */
+/* Reads a sky: HDR, EXR or PFM as stored, 8-bit formats from sRGB. Every value comes out finite
+ * and not negative. */
 photic_status float_image_read(const char *path, float_image *image, photic_error *error);
 
 double srgb_to_linear(double value);

@@ -1,0 +1,57 @@
+/* Portable float maps: "PF" or "Pf", the size, a scale whose sign gives the byte order, and then
+ * the rows from the bottom up. */
+#include "image/decode.h"
+
+#include <string.h>
+
+static const char BLANKS[] = " \t\r\n";
+
+typedef struct pfm_header {
+    int64_t width, height;
+    size_t channels, size;
+    bool little_endian;
+} pfm_header;
+
+static photic_status parse_header(const char *text, pfm_header *header, photic_error *error) {
+    char *cursor;
+    header->channels = text[1] == 'F' ? 3 : 1;
+    header->width = strtoll(text + 2, &cursor, 10);
+    header->height = strtoll(cursor, &cursor, 10);
+    cursor += strspn(cursor, BLANKS);
+    header->little_endian = *cursor == '-';
+    size_t scale_length = strspn(cursor, "+-.0123456789eE");
+    cursor += scale_length;
+    if (scale_length == 0 || !*cursor || !strchr(BLANKS, *cursor))
+        return FAIL_INPUT(error, "byte %td: damaged PFM header", cursor - text);
+    header->size = (size_t)(cursor - text) + (strncmp(cursor, "\r\n", 2) == 0 ? 2 : 1);
+    return image_check_size(header->width, header->height, error);
+}
+
+static float read_float(const char *bytes, bool little_endian) {
+    uint32_t bits;
+    memcpy(&bits, bytes, sizeof bits);
+    if (little_endian != (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__))
+        bits = __builtin_bswap32(bits);
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+photic_status pfm_decode(const file_data *file, stored_image *image, photic_error *error) {
+    pfm_header header;
+    TRY(parse_header(file->bytes, &header, error));
+    size_t pixel_bytes = header.channels * sizeof(float);
+    size_t needed = header.size + (size_t)(header.width * header.height) * pixel_bytes;
+    if (file->size < needed)
+        return FAIL_INPUT(error, "the file ends at byte %zu of %zu", file->size, needed);
+    TRY(stored_image_create(header.width, header.height, image, error));
+    const char *source = file->bytes + header.size;
+    for (size_t row = image->height; row-- > 0;) {
+        float *pixel = image->pixels + row * image->width * 4;
+        for (size_t x = 0; x < image->width; x++, pixel += 4, source += pixel_bytes)
+            for (size_t c = 0; c < 3; c++)
+                pixel[c] =
+                    read_float(source + c % header.channels * sizeof(float), header.little_endian);
+    }
+    return PHOTIC_OK;
+}

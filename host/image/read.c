@@ -1,0 +1,96 @@
+#include "base/memory.h"
+#include "image/decode.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+/* The largest half float. A sun that overflowed when its EXR was saved gets this value. */
+static const float BRIGHTEST_HALF = 65504;
+
+photic_status image_check_size(int64_t width, int64_t height, photic_error *error) {
+    if (width < 1 || height < 1)
+        return FAIL_INPUT(error, "the picture is empty");
+    if (width > MAX_READ_SIDE || height > MAX_READ_SIDE || width * height > MAX_READ_PIXELS)
+        return FAIL_INPUT(error,
+                          "a picture of %" PRId64 "x%" PRId64 " is too large to read: the limits "
+                          "are %d a side and %d pixels",
+                          width, height, MAX_READ_SIDE, MAX_READ_PIXELS);
+    return PHOTIC_OK;
+}
+
+photic_status stored_image_create(int64_t width, int64_t height, stored_image *image,
+                                  photic_error *error) {
+    TRY(image_check_size(width, height, error));
+    size_t count = (size_t)(width * height);
+    float *pixels = memory_allocate_zeroed(count, 4 * sizeof(float));
+    if (!pixels)
+        return FAIL_MEMORY(error);
+    for (size_t i = 0; i < count; i++)
+        pixels[4 * i + 3] = 1;
+    *image = (stored_image){(uint32_t)width, (uint32_t)height, pixels, true};
+    return PHOTIC_OK;
+}
+
+static bool starts_with(const file_data *file, const char *signature) {
+    return strncmp(file->bytes, signature, strlen(signature)) == 0;
+}
+
+static photic_status decode(const file_data *file, stored_image *image, photic_error *error) {
+    if (starts_with(file, "v/1\x01"))
+        return exr_decode(file, image, error);
+    if (starts_with(file, "PF") || starts_with(file, "Pf"))
+        return pfm_decode(file, image, error);
+    return stb_decode(file, image, error);
+}
+
+photic_status stored_image_read(const char *path, stored_image *image, photic_error *error) {
+    *image = (stored_image){0};
+    file_data file;
+    TRY(file_read(path, &file, error));
+    photic_status status = decode(&file, image, error);
+    free(file.bytes);
+    if (status != PHOTIC_OK) {
+        free(image->pixels);
+        *image = (stored_image){0};
+        error_prefix(error, "%s", path);
+    }
+    return status;
+}
+
+static void make_linear(stored_image *image) {
+    if (image->is_linear)
+        return;
+    float linear[256];
+    for (int level = 0; level < 256; level++)
+        linear[level] = (float)srgb_to_linear(level / 255.0);
+    for (size_t i = 0; i < (size_t)image->width * image->height; i++) {
+        float *pixel = image->pixels + 4 * i;
+        for (int c = 0; c < 3; c++)
+            pixel[c] = linear[lrintf(pixel[c] * 255)] * pixel[3];
+    }
+    image->is_linear = true;
+}
+
+static float valid_radiance(float value) {
+    if (value == INFINITY)
+        return BRIGHTEST_HALF;
+    return value > 0 ? value : 0;
+}
+
+photic_status float_image_read(const char *path, float_image *image, photic_error *error) {
+    *image = (float_image){0};
+    stored_image stored;
+    TRY(stored_image_read(path, &stored, error));
+    make_linear(&stored);
+    size_t count = (size_t)stored.width * stored.height;
+    float *pixels = memory_allocate_aligned(count, 3 * sizeof(float));
+    for (size_t i = 0; pixels && i < count; i++)
+        for (size_t c = 0; c < 3; c++)
+            pixels[3 * i + c] = valid_radiance(stored.pixels[4 * i + c]);
+    free(stored.pixels);
+    if (!pixels)
+        return FAIL_MEMORY(error);
+    *image = (float_image){stored.width, stored.height, pixels};
+    return PHOTIC_OK;
+}
