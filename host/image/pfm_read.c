@@ -2,6 +2,7 @@
  * the rows from the bottom up. */
 #include "image/decode.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static const char BLANKS[] = " \t\r\n";
