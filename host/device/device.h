@@ -9,6 +9,9 @@ typedef struct device device;
 typedef struct device_buffer device_buffer;
 typedef struct device_program device_program;
 
+/* The order behind `is_default`: GPUs with their own memory, other GPUs, CPUs, then the rest. */
+bool device_is_better(const photic_device_info *a, const photic_device_info *b);
+
 /* `index` counts as in photic_devices. One thread at a time may use a device. */
 photic_status device_open(size_t index, const photic_notices *notices, device **opened,
                           photic_error *error);
@@ -20,6 +23,7 @@ const photic_device_info *device_describe(const device *device);
  * in that very memory, which must outlive the buffer; other devices take a copy at once. */
 photic_status device_buffer_create(device *device, void *memory, size_t size,
                                    device_buffer **buffer, photic_error *error);
+/* Waits for both queues, so that host memory may be freed afterwards even after a failure. */
 void device_buffer_destroy(device_buffer *buffer);
 
 /* Builds `files[entry]`, or loads it from the cache. Its `#include "name"` lines are served from

@@ -278,6 +278,7 @@ typedef struct photic_device_info {
     char name[256], platform[128], driver[128];
     bool is_gpu, is_cpu;
     bool shares_memory; /* with the host */
+    bool is_default;    /* the best GPU, else the best CPU device */
     uint32_t compute_units, clock_mhz;
     uint64_t memory, max_allocation; /* bytes */
 } photic_device_info;
@@ -285,6 +286,11 @@ typedef struct photic_device_info {
 /* Fills up to `capacity` entries and sets `count` to the number of OpenCL devices, maybe 0. */
 PHOTIC_API photic_status photic_devices(photic_device_info *devices, size_t capacity, size_t *count,
                                         photic_error *error);
+/* One line on how to get the driver that this list of devices lacks, or NULL if it lacks none. */
+PHOTIC_API const char *photic_device_advice(const photic_device_info *devices, size_t count);
+/* Sets environment variables so that OpenCL finds an NVIDIA driver that has no ICD file, and PoCL
+ * starts without a writable home. Optional; call it before any thread or OpenCL call is made. */
+PHOTIC_API void photic_prepare_drivers(void);
 
 /* ---- Rendering ---- */
 

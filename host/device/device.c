@@ -1,0 +1,146 @@
+/* A device's context, buffers and queues. */
+#include "device/opencl.h"
+
+static photic_status find_device(size_t index, found_device *chosen, photic_error *error) {
+    found_devices found;
+    TRY(devices_find(&found, error));
+    if (index < found.count)
+        *chosen = found.items[index];
+    free(found.items);
+    if (found.count == 0)
+        return FAIL(error, PHOTIC_ERROR_DEVICE, "no OpenCL device: %s",
+                    photic_device_advice(NULL, 0));
+    if (index >= found.count)
+        return FAIL(error, PHOTIC_ERROR_DEVICE, "no OpenCL device %zu: the last one is %zu", index,
+                    found.count - 1);
+    return PHOTIC_OK;
+}
+
+static photic_status start_device(device *device, photic_error *error) {
+    cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
+                                          (cl_context_properties)device->found.platform, 0};
+    cl_int code;
+    device->context = clCreateContext(properties, 1, &device->found.id, NULL, NULL, &code);
+    TRY(opencl_check(device, code, "create a context", error));
+    for (int i = 0; i < DEVICE_QUEUES; i++) {
+        device->queues[i] = clCreateCommandQueue(device->context, device->found.id, 0, &code);
+        TRY(opencl_check(device, code, "create a queue", error));
+    }
+    return PHOTIC_OK;
+}
+
+photic_status device_open(size_t index, const photic_notices *notices, device **opened,
+                          photic_error *error) {
+    *opened = NULL;
+    found_device found;
+    TRY(find_device(index, &found, error));
+    device *device = memory_allocate_zeroed(1, sizeof *device);
+    if (!device)
+        return FAIL_MEMORY(error);
+    device->found = found;
+    if (notices)
+        device->notices = *notices;
+    photic_status status = start_device(device, error);
+    if (status == PHOTIC_OK)
+        *opened = device;
+    else
+        device_close(device);
+    return status;
+}
+
+void device_close(device *device) {
+    if (!device)
+        return;
+    for (int i = 0; i < DEVICE_QUEUES && device->queues[i]; i++) {
+        clFinish(device->queues[i]);
+        clReleaseCommandQueue(device->queues[i]);
+    }
+    if (device->context)
+        clReleaseContext(device->context);
+    free(device);
+}
+
+const photic_device_info *device_describe(const device *device) {
+    return &device->found.info;
+}
+
+photic_status device_buffer_create(device *device, void *memory, size_t size,
+                                   device_buffer **buffer, photic_error *error) {
+    *buffer = NULL;
+    const photic_device_info *info = &device->found.info;
+    if (size > info->max_allocation)
+        return FAIL(error, PHOTIC_ERROR_DEVICE,
+                    "%s: a buffer of %zu MiB is needed, and the device allows %zu MiB", info->name,
+                    (size >> 20) + 1, (size_t)(info->max_allocation >> 20));
+    cl_mem_flags flags = CL_MEM_READ_WRITE;
+    if (memory)
+        flags |= info->is_cpu ? CL_MEM_USE_HOST_PTR : CL_MEM_COPY_HOST_PTR;
+    cl_int code;
+    device_buffer created = {device, clCreateBuffer(device->context, flags, size, memory, &code)};
+    TRY(opencl_check(device, code, "create a buffer", error));
+    *buffer = memory_duplicate(&created, 1, sizeof created);
+    if (*buffer)
+        return PHOTIC_OK;
+    clReleaseMemObject(created.memory);
+    return FAIL_MEMORY(error);
+}
+
+void device_buffer_destroy(device_buffer *buffer) {
+    if (!buffer)
+        return;
+    /* After a failure, commands may still be using host memory that the caller is about to free. */
+    for (int i = 0; i < DEVICE_QUEUES; i++)
+        clFinish(buffer->device->queues[i]);
+    clReleaseMemObject(buffer->memory);
+    free(buffer);
+}
+
+/* A driver may hold a command back until its queue is flushed. */
+static photic_status submit(device *device, int queue, cl_int code, const char *action,
+                            photic_error *error) {
+    return opencl_check(device, code ? code : clFlush(device->queues[queue]), action, error);
+}
+
+photic_status device_write(device *device, int queue, device_buffer *buffer, const void *source,
+                           size_t size, photic_error *error) {
+    cl_int code = clEnqueueWriteBuffer(device->queues[queue], buffer->memory, CL_FALSE, 0, size,
+                                       source, 0, NULL, NULL);
+    return submit(device, queue, code, "write a buffer", error);
+}
+
+photic_status device_read(device *device, int queue, device_buffer *buffer, void *destination,
+                          size_t size, photic_error *error) {
+    cl_int code = clEnqueueReadBuffer(device->queues[queue], buffer->memory, CL_FALSE, 0, size,
+                                      destination, 0, NULL, NULL);
+    return submit(device, queue, code, "read a buffer", error);
+}
+
+static cl_int set_argument(cl_kernel kernel, cl_uint index, device_argument argument) {
+    if (argument.size)
+        return clSetKernelArg(kernel, index, argument.size, argument.pointer);
+    const device_buffer *buffer = argument.pointer;
+    cl_mem memory = buffer ? buffer->memory : NULL;
+    return clSetKernelArg(kernel, index, sizeof(cl_mem), &memory);
+}
+
+photic_status device_run(device *device, int queue, const device_launch *launch,
+                         photic_error *error) {
+    const device_kernel *kernel;
+    TRY(program_kernel(device, launch->program, launch->kernel, &kernel, error));
+    for (cl_uint i = 0; i < launch->argument_count; i++)
+        TRY(opencl_check(device, set_argument(kernel->kernel, i, launch->arguments[i]),
+                         "set a kernel's argument", error));
+    if (launch->items == 0)
+        return PHOTIC_OK;
+    size_t group = MAX(launch->group_size, 1);
+    while (group > kernel->max_group_size)
+        group /= 2;
+    size_t items = (launch->items + group - 1) / group * group;
+    cl_int code = clEnqueueNDRangeKernel(device->queues[queue], kernel->kernel, 1, NULL, &items,
+                                         &group, 0, NULL, NULL);
+    return submit(device, queue, code, "launch a kernel", error);
+}
+
+photic_status device_finish(device *device, int queue, photic_error *error) {
+    return opencl_check(device, clFinish(device->queues[queue]), "finish its work", error);
+}
