@@ -1,0 +1,55 @@
+/* What lies behind the scene for a camera ray: the background, and the floor's shadow on it. */
+#include "reference/tracer.h"
+
+/* Luminance that falls on the floor, and the part of it that the scene stops. */
+typedef struct floor_light {
+    double total, blocked;
+} floor_light;
+
+static floor_light fill_light(ref_tracer *tracer, const ref_surface *floor) {
+    const stage *stage = tracer->stage;
+    floor_light fill = {luminance(stage->ambient), 0};
+    if (stage->settings.integrator == PHOTIC_AO)
+        fill.blocked =
+            fill.total - luminance(vec3_mul(stage->ambient, ref_open_share(tracer, floor)));
+    return fill;
+}
+
+static double floor_shadow(ref_tracer *tracer, ref_ray ray) {
+    const stage *stage = tracer->stage;
+    vec3 up = vec3_from(stage->settings.up);
+    double height = vec3_dot(ray.origin, up) - stage->floor_height;
+    double descent = -vec3_dot(ray.direction, up);
+    if (!stage->settings.floor || height <= 0 || descent <= 0)
+        return 0;
+    ref_surface floor = {.position = vec3_add_scaled(ray.origin, ray.direction, height / descent),
+                         .geometric = up,
+                         .normal = up};
+    floor_light light = fill_light(tracer, &floor);
+    size_t count;
+    const photic_light *lights = stage_lights(stage, &count);
+    for (size_t i = 0; i < count; i++) {
+        ref_beam beam = ref_light_at(&lights[i], floor.position);
+        vec3 falling = vec3_scale(beam.strength, vec3_dot(up, beam.direction));
+        if (luminance(falling) <= 0)
+            continue;
+        light.total += luminance(falling);
+        if (!stage->settings.shadows && stage->settings.integrator != PHOTIC_PATH)
+            continue;
+        vec3 visible =
+            ref_visible(tracer, ref_shadow_ray(&floor, START_ABOVE, beam.direction, beam.distance));
+        light.blocked += luminance(vec3_mul(falling, vec3_sub(ref_grey(1), visible)));
+    }
+    return light.total > 0 ? light.blocked / light.total : 0;
+}
+
+void ref_add_backdrop(ref_tracer *tracer, ref_ray ray, double weight) {
+    const stage *stage = tracer->stage;
+    vec3 color = stage->has_backdrop ? stage->backdrop : ref_sky(stage, ray.direction);
+    ref_set_guides(tracer, vec3_min(color, ref_grey(1)), (vec3){0});
+    double shadow = floor_shadow(tracer, ray);
+    if (stage->settings.transparent)
+        tracer->sum.alpha -= weight * (1 - shadow);
+    else
+        tracer->sum.rgb = vec3_add_scaled(tracer->sum.rgb, color, weight * (1 - shadow));
+}

@@ -1,0 +1,50 @@
+#include "reference/camera.h"
+
+static const uint32_t HALF = 1U << 31, EIGHTH = 1U << 29;
+
+static vec3 in_picture_plane(const camera_frame *camera, double right, double down) {
+    return vec3_add_scaled(vec3_scale(camera->right, right), camera->down, down);
+}
+
+/* `lens` leads from the lens's centre to the point where the ray starts. */
+static ref_ray ray_through(const camera_frame *camera, double x, double y, vec3 lens) {
+    vec3 shift =
+        in_picture_plane(camera, (x - camera->cx) / camera->fx, (y - camera->cy) / camera->fy);
+    vec3 origin = camera->orthographic ? vec3_add(camera->eye, shift) : camera->eye;
+    vec3 direction = camera->orthographic ? camera->forward : vec3_add(camera->forward, shift);
+    direction = vec3_add_scaled(direction, lens, -1 / camera->focus);
+    return (ref_ray){vec3_add(origin, lens), vec3_normalize(direction), 0, INFINITY};
+}
+
+ref_ray ref_central_ray(const stage *stage, uint32_t x, uint32_t y) {
+    return ray_through(&stage->camera, x + 0.5, y + 0.5, (vec3){0});
+}
+
+static void sobol_point(uint32_t index, uint32_t point[2]) {
+    point[0] = point[1] = 0;
+    for (uint32_t x = HALF, y = HALF; index; index >>= 1, x >>= 1, y ^= y >> 1)
+        if (index & 1)
+            point[0] ^= x, point[1] ^= y;
+}
+
+ref_ray ref_sample_ray(ref_tracer *tracer, uint32_t x, uint32_t y, uint32_t sample) {
+    const stage *stage = tracer->stage;
+    uint64_t pixel = hash_mix(hash_mix(stage->settings.seed + 1ULL) + ((uint64_t)y << 32 | x));
+    tracer->random = hash_mix(pixel + sample);
+    bool phong = stage->settings.integrator == PHOTIC_PHONG;
+    if (phong && stage->settings.samples == 1)
+        return ref_central_ray(stage, x, y);
+
+    uint32_t point[2];
+    sobol_point(sample, point);
+    for (int i = 0; i < 2; i++) {
+        if (phong)
+            point[i] ^= (point[i] & HALF ? HALF - 1 : 0) ^ (i ? 3 * EIGHTH : EIGHTH);
+        else
+            point[i] ^= (uint32_t)(pixel >> 32 * i);
+    }
+    double radius = stage->camera.aperture * sqrt(ref_random(tracer));
+    double angle = 2 * M_PI * ref_random(tracer);
+    vec3 lens = in_picture_plane(&stage->camera, radius * cos(angle), radius * sin(angle));
+    return ray_through(&stage->camera, x + point[0] * 0x1p-32, y + point[1] * 0x1p-32, lens);
+}

@@ -1,0 +1,236 @@
+#include "reference/surface.h"
+
+#include "reference/texture.h"
+
+/* The least height above the surface of a mirrored ray's direction. */
+static const double GRAZING = 0.01;
+
+static bool on_sphere(const ref_hit *hit) {
+    return hit->placement->shape->kind == SHAPE_SPHERES;
+}
+
+static size_t vertex_of(const ref_hit *hit, int corner) {
+    return hit->placement->shape->indices[3 * (size_t)hit->primitive + corner];
+}
+
+/* The first two or three of a vertex's `stride` numbers. */
+static vec3 attribute(const ref_hit *hit, const float *values, size_t stride, int corner) {
+    const float *value = values + stride * vertex_of(hit, corner);
+    return (vec3){value[0], value[1], stride > 2 ? value[2] : 0};
+}
+
+static vec3 interpolate(const ref_hit *hit, const float *values, size_t stride) {
+    vec3 sum = {0};
+    for (int i = 0; values && i < 3; i++)
+        sum = vec3_add_scaled(sum, attribute(hit, values, stride, i), vec3_at(hit->weights, i));
+    return sum;
+}
+
+static vec3 uv_at(const ref_hit *hit, uint32_t set) {
+    vec3 n = hit->normal;
+    if (on_sphere(hit))
+        return (vec3){0.5 + atan2(n.x, n.z) / (2 * M_PI), 0.5 + asin(ref_clamp(n.y, -1, 1)) / M_PI,
+                      0};
+    return interpolate(hit, hit->placement->shape->uvs[set], 2);
+}
+
+static ref_rgba vertex_color(const ref_hit *hit) {
+    const uint16_t *colors = hit->placement->shape->colors;
+    if (!colors)
+        return (ref_rgba){{1, 1, 1}, 1};
+    double sum[4] = {0};
+    for (int corner = 0; corner < (on_sphere(hit) ? 1 : 3); corner++) {
+        size_t vertex = on_sphere(hit) ? hit->primitive : vertex_of(hit, corner);
+        double weight = on_sphere(hit) ? 1 : vec3_at(hit->weights, corner);
+        for (int c = 0; c < 4; c++)
+            sum[c] += weight * colors[4 * vertex + c] / UINT16_MAX;
+    }
+    return (ref_rgba){vec3_from(sum), sum[3]};
+}
+
+/* White without the map. */
+static ref_rgba map_color(const ref_world *world, const ref_hit *hit,
+                          const photic_material *material, photic_map map) {
+    const photic_texture *texture = &material->maps[map];
+    if (texture->image < 0)
+        return (ref_rgba){{1, 1, 1}, 1};
+    bool srgb =
+        map == PHOTIC_MAP_COLOR || map == PHOTIC_MAP_EMISSION || map == PHOTIC_MAP_SPECULAR_COLOR;
+    return ref_texture(world, texture, uv_at(hit, texture->uv_set), srgb);
+}
+
+static double map_number(const ref_world *world, const ref_hit *hit,
+                         const photic_material *material, photic_map map) {
+    ref_rgba texel = map_color(world, hit, material, map);
+    int channel = (int)material->maps[map].channel;
+    return channel == 3 ? texel.alpha : vec3_at(texel.rgb, channel);
+}
+
+double ref_alpha(const ref_world *world, const ref_hit *hit) {
+    const photic_material *material = hit->placement->material;
+    if (material->alpha_mode == PHOTIC_OPAQUE)
+        return 1;
+    double alpha = material->alpha * map_color(world, hit, material, PHOTIC_MAP_COLOR).alpha *
+                   map_number(world, hit, material, PHOTIC_MAP_ALPHA) * vertex_color(hit).alpha;
+    return material->alpha_mode == PHOTIC_MASK ? alpha >= material->alpha_cutoff : MIN(alpha, 1);
+}
+
+vec3 ref_position(const ref_hit *hit) {
+    const shape *shape = hit->placement->shape;
+    vec3 local = {0};
+    if (on_sphere(hit))
+        local = vec3_add_scaled(shape_position(shape, hit->primitive), hit->normal,
+                                shape->radii[hit->primitive]);
+    else
+        for (int i = 0; i < 3; i++)
+            local = vec3_add_scaled(local, ref_corner(shape, hit->primitive, i),
+                                    vec3_at(hit->weights, i));
+    return transform_point(&hit->placement->instance->to_world, local);
+}
+
+static vec3 world_normal(const ref_hit *hit, vec3 normal) {
+    return vec3_normalize(transform_normal(&hit->placement->to_object, normal));
+}
+
+vec3 ref_front_normal(const ref_hit *hit) {
+    return world_normal(hit, hit->normal);
+}
+
+static vec3 turn_toward(vec3 vector, vec3 side) {
+    return vec3_dot(vector, side) < 0 ? vec3_scale(vector, -1) : vector;
+}
+
+/* The directions of dP/du and dP/dv in the shape's own coordinates, or zero. */
+static void uv_directions(const ref_hit *hit, uint32_t set, vec3 *along_u, vec3 *along_v) {
+    const shape *shape = hit->placement->shape;
+    *along_u = *along_v = (vec3){0};
+    if (on_sphere(hit)) {
+        *along_u = (vec3){hit->normal.z, 0, -hit->normal.x};
+        *along_v = vec3_cross(hit->normal, *along_u);
+    } else if (shape->uvs[set]) {
+        vec3 edge[2], step[2];
+        for (int i = 0; i < 2; i++) {
+            edge[i] = vec3_sub(ref_corner(shape, hit->primitive, i + 1),
+                               ref_corner(shape, hit->primitive, 0));
+            step[i] = vec3_sub(attribute(hit, shape->uvs[set], 2, i + 1),
+                               attribute(hit, shape->uvs[set], 2, 0));
+        }
+        double area = vec3_cross(step[0], step[1]).z;
+        *along_u =
+            vec3_add_scaled(vec3_scale(edge[0], step[1].y * area), edge[1], -step[0].y * area);
+        *along_v =
+            vec3_add_scaled(vec3_scale(edge[1], step[0].x * area), edge[0], -step[1].x * area);
+    }
+}
+
+/* Applies the normal map to the front's smooth normal. */
+static vec3 mapped_normal(const ref_world *world, const ref_hit *hit,
+                          const photic_material *material, vec3 smooth) {
+    const transform *to_world = &hit->placement->instance->to_world;
+    const float *tangents = hit->placement->shape->tangents;
+    vec3 along_u, along_v;
+    uv_directions(hit, material->maps[PHOTIC_MAP_NORMAL].uv_set, &along_u, &along_v);
+    vec3 tangent = transform_vector(to_world, tangents ? interpolate(hit, tangents, 4) : along_u);
+    tangent = vec3_normalize(vec3_add_scaled(tangent, smooth, -vec3_dot(tangent, smooth)));
+    if (vec3_length(tangent) == 0)
+        return smooth;
+    vec3 bitangent = vec3_cross(smooth, tangent);
+    if (!tangents)
+        bitangent = turn_toward(bitangent, transform_vector(to_world, along_v));
+    else if (tangents[4 * vertex_of(hit, 0) + 3] * transform_determinant(to_world) < 0)
+        bitangent = vec3_scale(bitangent, -1);
+
+    vec3 texel = map_color(world, hit, material, PHOTIC_MAP_NORMAL).rgb;
+    vec3 normal = vec3_scale(smooth, 2 * texel.z - 1);
+    normal = vec3_add_scaled(normal, tangent, (2 * texel.x - 1) * material->normal_scale);
+    normal = vec3_add_scaled(normal, bitangent, (2 * texel.y - 1) * material->normal_scale);
+    return vec3_length(normal) > 0 ? vec3_normalize(normal) : smooth;
+}
+
+/* Hanika, "Hacking the shadow terminator", 2021. */
+static vec3 terminator_lift(const ref_hit *hit, const ref_surface *surface) {
+    const shape *shape = hit->placement->shape;
+    vec3 lift = {0};
+    for (int i = 0; i < 3; i++) {
+        vec3 normal = world_normal(hit, attribute(hit, shape->normals, 3, i));
+        normal = turn_toward(normal, surface->geometric);
+        vec3 corner = transform_point(&hit->placement->instance->to_world,
+                                      ref_corner(shape, hit->primitive, i));
+        double height = vec3_dot(vec3_sub(corner, surface->position), normal);
+        lift = vec3_add_scaled(lift, normal, vec3_at(hit->weights, i) * MAX(height, 0));
+    }
+    return lift;
+}
+
+static vec3 bent_normal(const ref_surface *surface) {
+    vec3 mirrored = ref_mirror(surface->view, surface->normal);
+    double height = vec3_dot(mirrored, surface->geometric);
+    if (height >= GRAZING)
+        return surface->normal;
+    mirrored = vec3_normalize(vec3_add_scaled(mirrored, surface->geometric, GRAZING - height));
+    return vec3_normalize(vec3_add(surface->view, mirrored));
+}
+
+static void set_normals(ref_surface *surface, const ref_world *world, const ref_hit *hit) {
+    const float *normals = hit->placement->shape->normals;
+    double side = hit->front ? 1 : -1;
+    vec3 face = ref_front_normal(hit);
+    vec3 normal = turn_toward(world_normal(hit, interpolate(hit, normals, 3)), face);
+    if (vec3_length(normal) == 0)
+        normal = face;
+    if (surface->material->maps[PHOTIC_MAP_NORMAL].image >= 0)
+        normal = mapped_normal(world, hit, surface->material, normal);
+    surface->geometric = vec3_scale(face, side);
+    surface->normal = vec3_scale(normal, side);
+    bool flat = vec3_length(vec3_sub(normal, face)) < 0x1p-40;
+    surface->bent = flat ? surface->normal : bent_normal(surface);
+    if (normals)
+        surface->lift = terminator_lift(hit, surface);
+}
+
+static void set_pbr(ref_surface *surface, const ref_world *world, const ref_hit *hit) {
+    const photic_material *m = surface->material;
+    surface->metallic = m->metallic * map_number(world, hit, m, PHOTIC_MAP_METALLIC);
+    surface->roughness = m->roughness * map_number(world, hit, m, PHOTIC_MAP_ROUGHNESS);
+    surface->specular = m->specular_weight * map_number(world, hit, m, PHOTIC_MAP_SPECULAR_WEIGHT);
+    surface->transmission =
+        m->transmission_weight * map_number(world, hit, m, PHOTIC_MAP_TRANSMISSION_WEIGHT);
+    double amplitude = (m->ior - 1.0) / (m->ior + 1.0);
+    vec3 f0 = vec3_mul(vec3_from_floats(m->specular_color), surface->specular_tint);
+    f0 = vec3_min(vec3_scale(f0, amplitude * amplitude), ref_grey(1));
+    surface->f0 = vec3_scale(f0, surface->specular);
+    if (!hit->front && !m->thin_walled) {
+        vec3 depth = vec3_scale(vec3_from_floats(m->absorption), hit->t);
+        surface->absorption = (vec3){exp(-depth.x), exp(-depth.y), exp(-depth.z)};
+    }
+}
+
+ref_surface ref_surface_at(const ref_world *world, const ref_hit *hit,
+                           const photic_material *material, vec3 direction) {
+    const ref_placement *placement = hit->placement;
+    double occlusion = map_number(world, hit, material, PHOTIC_MAP_OCCLUSION);
+    ref_surface surface = {
+        .material = material,
+        .front = hit->front,
+        .position = ref_position(hit),
+        .uv = uv_at(hit, 0),
+        .view = vec3_scale(direction, -1),
+        /* A face that ties with this one must not shade it. */
+        .gap = SAME_DISTANCE / 2 * MIN(hit->t, placement->size) + placement->rounding,
+        .tint =
+            vec3_mul(map_color(world, hit, material, PHOTIC_MAP_COLOR).rgb, vertex_color(hit).rgb),
+        .absorption = ref_grey(1),
+        .alpha = ref_alpha(world, hit),
+        .occlusion = 1 + material->occlusion_strength * (occlusion - 1),
+        .specular_tint = map_color(world, hit, material, PHOTIC_MAP_SPECULAR_COLOR).rgb};
+    surface.color = vec3_mul(vec3_from_floats(material->color), surface.tint);
+    if (material->type == PHOTIC_MATERIAL_UNLIT)
+        surface.emission = surface.color;
+    else if (hit->front || !material->one_sided)
+        surface.emission = vec3_mul(vec3_from_floats(material->emission),
+                                    map_color(world, hit, material, PHOTIC_MAP_EMISSION).rgb);
+    set_normals(&surface, world, hit);
+    if (material->type == PHOTIC_MATERIAL_PBR)
+        set_pbr(&surface, world, hit);
+    return surface;
+}

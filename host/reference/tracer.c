@@ -1,0 +1,99 @@
+#include "reference/tracer.h"
+
+vec3 ref_from_frame(vec3 z, vec3 local) {
+    vec3 x = vec3_normalize(vec3_cross(z, fabs(z.x) < 0.5 ? (vec3){1, 0, 0} : (vec3){0, 1, 0}));
+    vec3 flat = vec3_add_scaled(vec3_scale(x, local.x), vec3_cross(z, x), local.y);
+    return vec3_add_scaled(flat, z, local.z);
+}
+
+vec3 ref_cosine_direction(ref_tracer *tracer, vec3 normal) {
+    double area = ref_random(tracer), angle = 2 * M_PI * ref_random(tracer), radius = sqrt(area);
+    return ref_from_frame(normal, (vec3){radius * cos(angle), radius * sin(angle), sqrt(1 - area)});
+}
+
+ref_hit ref_cast(ref_tracer *tracer, ref_ray ray, ref_search search) {
+    return ref_intersect(tracer->world, ray, search);
+}
+
+ref_ray ref_ray_from(const ref_surface *surface, ref_start start, vec3 direction) {
+    vec3 origin = vec3_add_scaled(surface->position, surface->geometric,
+                                  start == START_BELOW ? -surface->gap : surface->gap);
+    if (start == START_LIFTED)
+        origin = vec3_add_scaled(origin, surface->lift,
+                                 ref_clamp(1 - 10 * vec3_dot(direction, surface->geometric), 0, 1));
+    return (ref_ray){origin, direction, 0, INFINITY};
+}
+
+ref_ray ref_shadow_ray(const ref_surface *surface, ref_start start, vec3 direction,
+                       double distance) {
+    ref_ray ray = ref_ray_from(surface, start, direction);
+    if (isinf(distance))
+        return ray;
+    vec3 span = vec3_add_scaled(vec3_sub(surface->position, ray.origin), direction, distance);
+    ray.direction = vec3_normalize(span);
+    ray.t_max = vec3_length(span) * (1 - SAME_DISTANCE) - surface->gap;
+    return ray;
+}
+
+vec3 ref_visible(ref_tracer *tracer, ref_ray ray) {
+    vec3 visible = ref_grey(1);
+    tracer->rays.shadow++;
+    while (vec3_largest(visible) > 0) {
+        ref_hit hit = ref_cast(tracer, ray, FIND_BLOCKER);
+        if (!hit.placement)
+            break;
+        const photic_material *material = hit.placement->material;
+        if (ref_lets_no_light_through(material))
+            return ref_grey(0);
+        ref_surface surface = ref_surface_at(tracer->world, &hit, material, ray.direction);
+        vec3 through = ref_grey(1 - surface.alpha);
+        if (tracer->stage->settings.integrator != PHOTIC_PATH)
+            through = vec3_add_scaled(through, ref_phong_transmission(&surface), surface.alpha);
+        visible = vec3_mul(visible, through);
+        ray = ref_ray_beyond(ray, &hit);
+    }
+    return visible;
+}
+
+vec3 ref_open_share(ref_tracer *tracer, const ref_surface *surface) {
+    vec3 direction = ref_cosine_direction(tracer, surface->normal);
+    ref_ray ray = ref_ray_from(surface, START_LIFTED, direction);
+    ray.t_max = tracer->stage->settings.ao_distance;
+    return ref_visible(tracer, ray);
+}
+
+static double falloff(const photic_light *light, double distance) {
+    double squared = distance * distance;
+    if (light->falloff == PHOTIC_FALLOFF_CUSTOM)
+        return fmin(light->falloff_max, light->falloff_scale / (light->falloff_offset + squared));
+    return light->falloff == PHOTIC_FALLOFF_NONE ? 1 : 1 / squared;
+}
+
+static double cone(const photic_light *light, double cosine) {
+    double inner = cos(radians(light->inner)), outer = cos(radians(light->outer));
+    double share = ref_clamp((cosine - outer) / (inner - outer), 0, 1);
+    return share * share;
+}
+
+ref_beam ref_light_at(const photic_light *light, vec3 point) {
+    vec3 color = vec3_from(light->color), travel = vec3_normalize(vec3_from(light->direction));
+    if (light->type == PHOTIC_LIGHT_DIRECTIONAL)
+        return (ref_beam){color, vec3_scale(travel, -1), INFINITY};
+    vec3 span = vec3_sub(vec3_from(light->position), point), direction = vec3_normalize(span);
+    double distance = vec3_length(span), scale = distance > 0 ? falloff(light, distance) : 0;
+    if (light->has_beam) {
+        vec3 axis = vec3_normalize(vec3_from(light->beam_direction));
+        scale *= ref_clamp(light->beam_bias - vec3_dot(direction, axis), 0, 1);
+    }
+    if (light->type == PHOTIC_LIGHT_SPOT)
+        scale *= cone(light, -vec3_dot(direction, travel));
+    return (ref_beam){vec3_scale(color, scale), direction, distance};
+}
+
+void ref_set_guides(ref_tracer *tracer, vec3 albedo, vec3 normal) {
+    if (tracer->has_guides)
+        return;
+    tracer->has_guides = true;
+    tracer->albedo = albedo;
+    tracer->normal = normal;
+}

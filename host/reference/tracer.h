@@ -1,0 +1,69 @@
+/* What the integrators share: one sample's state, rays that leave surfaces, and lights. */
+#ifndef PHOTIC_REFERENCE_TRACER_H
+#define PHOTIC_REFERENCE_TRACER_H
+
+#include "base/hash.h"
+#include "reference/surface.h"
+#include "reference/texture.h"
+
+typedef struct ref_tracer {
+    const ref_world *world;
+    const stage *stage;
+    uint64_t random;
+    photic_ray_counts rays;
+    ref_rgba sum; /* the sample so far, premultiplied; alpha starts at 1 */
+    bool has_guides;
+    vec3 albedo, normal; /* the guides */
+} ref_tracer;
+
+/* Uniform in [0, 1). */
+static inline double ref_random(ref_tracer *tracer) {
+    tracer->random += 0x9e3779b97f4a7c15U;
+    return (double)(hash_mix(tracer->random) >> 11) * 0x1p-53;
+}
+
+/* The vector whose coordinates are `local` in a frame with the unit vector `z` as third axis. */
+vec3 ref_from_frame(vec3 z, vec3 local);
+vec3 ref_cosine_direction(ref_tracer *tracer, vec3 normal);
+
+ref_hit ref_cast(ref_tracer *tracer, ref_ray ray, ref_search search);
+
+typedef enum ref_start {
+    START_LIFTED, /* on the viewer's side, clear of a faceted shadow edge */
+    START_ABOVE,
+    START_BELOW
+} ref_start;
+
+ref_ray ref_ray_from(const ref_surface *surface, ref_start start, vec3 direction);
+
+/* The same, but aimed at the point `distance` away from the surface, and ending just before it. */
+ref_ray ref_shadow_ray(const ref_surface *surface, ref_start start, vec3 direction,
+                       double distance);
+
+/* The share of light that gets along a ray. */
+vec3 ref_visible(ref_tracer *tracer, ref_ray ray);
+
+/* What a `phong` or `ao` ray takes through a surface. */
+vec3 ref_phong_transmission(const ref_surface *surface);
+
+/* A point, spot or directional light, as seen from a point. */
+typedef struct ref_beam {
+    vec3 strength, direction; /* E and L */
+    double distance;
+} ref_beam;
+
+ref_beam ref_light_at(const photic_light *light, vec3 point);
+
+/* Keeps a sample's first guides. */
+void ref_set_guides(ref_tracer *tracer, vec3 albedo, vec3 normal);
+
+/* Adds what a camera ray sees when it hits nothing: the background or the floor. */
+void ref_add_backdrop(ref_tracer *tracer, ref_ray ray, double weight);
+
+/* The share of the hemisphere that one random ray finds open. */
+vec3 ref_open_share(ref_tracer *tracer, const ref_surface *surface);
+
+/* Adds a camera ray's colour to the sample. */
+void ref_phong(ref_tracer *tracer, ref_ray ray);
+
+#endif

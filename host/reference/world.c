@@ -1,0 +1,73 @@
+/* Builds one tree for each shape, and one over their placements. */
+#include "reference/world.h"
+
+static box3 primitive_box(const void *items, size_t index) {
+    const shape *shape = items;
+    if (shape->kind == SHAPE_SPHERES) {
+        vec3 center = shape_position(shape, index), ones = {1, 1, 1};
+        return (box3){vec3_add_scaled(center, ones, -shape->radii[index]),
+                      vec3_add_scaled(center, ones, shape->radii[index])};
+    }
+    box3 box = box3_empty();
+    for (int corner = 0; corner < 3; corner++)
+        box = box3_grow(box, ref_corner(shape, index, corner));
+    return box;
+}
+
+static box3 placement_box(const void *items, size_t index) {
+    const ref_placement *placement = (const ref_placement *)items + index;
+    vec3 pad = {placement->rounding, placement->rounding, placement->rounding};
+    return (box3){vec3_sub(placement->bounds.low, pad), vec3_add(placement->bounds.high, pad)};
+}
+
+static ref_placement place(const ref_world *world, const instance *instance, size_t shape_index) {
+    const shape *shape = &world->scene->shapes.items[shape_index];
+    ref_placement placement = {
+        .instance = instance,
+        .shape = shape,
+        .tree = &world->shape_trees[shape_index],
+        .material = &world->scene->materials.items[instance_material(instance, shape)],
+        .bounds = transform_box(&instance->to_world, shape->bounds)};
+    transform_invert(&instance->to_world, &placement.to_object);
+    placement.size = box3_diagonal(placement.bounds);
+    placement.rounding = 0x1p-48 * (vec3_length(box3_center(placement.bounds)) + placement.size +
+                                    vec3_length(transform_column(&instance->to_world, 3)));
+    return placement;
+}
+
+photic_status ref_world_build(ref_world *world, const photic_scene *scene, photic_error *error) {
+    *world = (ref_world){.scene = scene};
+    for (size_t byte = 0; byte < COUNT_OF(world->linear); byte++)
+        world->linear[byte] = srgb_to_linear((double)byte / 255);
+    size_t count = 0;
+    for (size_t i = 0; i < scene->instances.count; i++)
+        count += scene->instances.items[i].shape_count;
+    if (count == 0)
+        return PHOTIC_OK;
+    if (count > UINT32_MAX)
+        return FAIL_INPUT(error, "the reference cannot place %zu shapes", count);
+
+    world->shape_trees = memory_allocate_zeroed(scene->shapes.count, sizeof *world->shape_trees);
+    world->placements = memory_allocate(count, sizeof *world->placements);
+    if (!world->shape_trees || !world->placements)
+        return FAIL_MEMORY(error);
+    for (size_t i = 0; i < scene->shapes.count; i++) {
+        const shape *shape = &scene->shapes.items[i];
+        TRY(ref_tree_build(&world->shape_trees[i], shape, shape->count, primitive_box, error));
+    }
+    for (size_t i = 0; i < scene->instances.count; i++) {
+        const instance *instance = &scene->instances.items[i];
+        for (size_t j = 0; j < instance->shape_count; j++)
+            world->placements[world->placement_count++] =
+                place(world, instance, instance->first_shape + j);
+    }
+    return ref_tree_build(&world->placement_tree, world->placements, count, placement_box, error);
+}
+
+void ref_world_release(ref_world *world) {
+    for (size_t i = 0; world->shape_trees && i < world->scene->shapes.count; i++)
+        ref_tree_release(&world->shape_trees[i]);
+    ref_tree_release(&world->placement_tree);
+    free(world->shape_trees);
+    free(world->placements);
+}

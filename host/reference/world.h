@@ -1,0 +1,73 @@
+/* The scene's geometry, and where rays hit it. */
+#ifndef PHOTIC_REFERENCE_WORLD_H
+#define PHOTIC_REFERENCE_WORLD_H
+
+#include "reference/tree.h"
+#include "scene/scene.h"
+
+/* Distances that differ by less than this share are the same distance. */
+#define SAME_DISTANCE 0x1p-20
+
+/* One shape of one instance. Placements stand in the order that breaks ties. */
+typedef struct ref_placement {
+    const instance *instance;
+    const shape *shape;
+    const ref_tree *tree;
+    const photic_material *material;
+    transform to_object;
+    box3 bounds;
+    double size;     /* the diagonal of the bounds */
+    double rounding; /* more than doubles can be wrong by in a point of this shape */
+} ref_placement;
+
+typedef struct ref_world {
+    const photic_scene *scene;
+    ref_tree *shape_trees;
+    ref_placement *placements;
+    size_t placement_count;
+    ref_tree placement_tree;
+    double linear[256]; /* of each sRGB byte */
+} ref_world;
+
+typedef struct ref_hit {
+    const ref_placement *placement; /* NULL for a miss */
+    uint32_t primitive;
+    double t;
+    bool front;
+    vec3 weights; /* of a triangle's corners */
+    vec3 normal;  /* of the front, in the shape's own coordinates, of unit length */
+} ref_hit;
+
+typedef enum ref_search {
+    FIND_NEAREST,
+    FIND_FROM_CAMERA, /* the nearest but for hidden backs */
+    FIND_ANY,
+    FIND_BLOCKER /* any hit on a material that lets no light through, or else the nearest */
+} ref_search;
+
+/* Release the world even after a failure. */
+photic_status ref_world_build(ref_world *world, const photic_scene *scene, photic_error *error);
+void ref_world_release(ref_world *world);
+
+bool ref_lets_no_light_through(const photic_material *material);
+
+ref_hit ref_intersect(const ref_world *world, ref_ray ray, ref_search search);
+
+static inline vec3 ref_corner(const shape *shape, size_t triangle, int corner) {
+    return shape_position(shape, shape->indices[3 * triangle + corner]);
+}
+
+/* Points to the front, and is twice as long as the triangle's area. */
+static inline vec3 ref_area_vector(const shape *shape, size_t triangle) {
+    vec3 first = ref_corner(shape, triangle, 0);
+    return vec3_cross(vec3_sub(ref_corner(shape, triangle, 1), first),
+                      vec3_sub(ref_corner(shape, triangle, 2), first));
+}
+
+/* The rest of a ray, past a hit and past whatever ties with it. */
+static inline ref_ray ref_ray_beyond(ref_ray ray, const ref_hit *hit) {
+    ray.t_min = hit->t * (1 + SAME_DISTANCE);
+    return ray;
+}
+
+#endif
