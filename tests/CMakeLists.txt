@@ -1,4 +1,6 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+# The system's Python is the one that sees the distribution's NumPy, OpenImageIO and pytest.
+find_program(PHOTIC_PYTHON python3 HINTS /usr/bin REQUIRED)
 
 # The library with its internal functions visible, and the helpers that tests share.
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
@@ -7,6 +9,18 @@ target_link_libraries(photic_testing PUBLIC photic_core PkgConfig::CMOCKA)
 target_include_directories(photic_testing PUBLIC .)
 target_compile_definitions(photic_testing PUBLIC PHOTIC_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
+# Adds a test that shares the suite's kernel cache and leaves the user's alone.
+function(photic_add_test name)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set(environment
+    "PHOTIC_BUILD=${PROJECT_BINARY_DIR}"
+    "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache"
+    "PYTHONDONTWRITEBYTECODE=1"
+    "LSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/support/leaks.txt:print_suppressions=0")
+  set_tests_properties(${name} PROPERTIES
+    ENVIRONMENT "${environment}" TIMEOUT 600 SKIP_RETURN_CODE 77)
+endfunction()
+
 # Each test_*.c is one cmocka program.
 file(GLOB programs CONFIGURE_DEPENDS test_*.c)
 foreach(source IN LISTS programs)
@@ -14,5 +28,18 @@ foreach(source IN LISTS programs)
   add_executable(${name} "${source}")
   target_link_libraries(${name} PRIVATE photic_testing)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
-  add_test(NAME ${name} COMMAND ${name})
+  photic_add_test(${name} ${name})
+endforeach()
+
+# Each test_*.py drives the built programs.
+file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
+foreach(script IN LISTS scripts)
+  get_filename_component(name "${script}" NAME)
+  photic_add_test(${name} "${PHOTIC_PYTHON}" -m pytest -q -rs -p no:cacheprovider "${script}")
+endforeach()
+
+file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(list_file IN LISTS folders)
+  get_filename_component(folder "${list_file}" DIRECTORY)
+  add_subdirectory("${folder}")
 endforeach()
