@@ -1,5 +1,5 @@
 /* What lies behind the scene for a camera ray: the background, and the floor's shadow on it. */
-#include "reference/tracer.h"
+#include "reference/path.h"
 
 /* Luminance that falls on the floor, and the part of it that the scene stops. */
 typedef struct floor_light {
@@ -8,6 +8,11 @@ typedef struct floor_light {
 
 static floor_light fill_light(ref_tracer *tracer, const ref_surface *floor) {
     const stage *stage = tracer->stage;
+    if (stage->settings.integrator == PHOTIC_PATH) {
+        vec3 picture = stage->sky ? tracer->tables->sky.irradiance : ref_grey(1);
+        return (floor_light){luminance(vec3_mul(picture, stage->sky_color)),
+                             luminance(ref_hidden_sky(tracer, floor))};
+    }
     floor_light fill = {luminance(stage->ambient), 0};
     if (stage->settings.integrator == PHOTIC_AO)
         fill.blocked =

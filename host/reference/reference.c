@@ -2,11 +2,13 @@
 #include "reference/reference.h"
 
 #include "reference/camera.h"
+#include "reference/path.h"
 
 #include <float.h>
 
 struct reference {
     ref_world world;
+    ref_path_tables tables;
 };
 
 photic_status reference_create(const photic_scene *scene, reference **created,
@@ -25,6 +27,7 @@ photic_status reference_create(const photic_scene *scene, reference **created,
 void reference_destroy(reference *reference) {
     if (!reference)
         return;
+    ref_path_release(&reference->tables, &reference->world);
     ref_world_release(&reference->world);
     free(reference);
 }
@@ -65,7 +68,11 @@ static void trace_sample(ref_tracer *tracer, uint32_t x, uint32_t y, uint32_t sa
     tracer->sum = (ref_rgba){.alpha = 1};
     tracer->has_guides = false;
     tracer->rays.camera++;
-    ref_phong(tracer, ref_sample_ray(tracer, x, y, sample));
+    ref_ray ray = ref_sample_ray(tracer, x, y, sample);
+    if (tracer->stage->settings.integrator == PHOTIC_PATH)
+        ref_path(tracer, ray);
+    else
+        ref_phong(tracer, ray);
 }
 
 /* The sums saturate, so that no infinity reaches a picture. */
@@ -92,7 +99,7 @@ static void add_samples(ref_tracer *tracer, uint32_t x, uint32_t y, const work_u
 photic_status reference_render(reference *reference, const stage *stage, const work_unit *unit,
                                photic_ray_counts *rays, photic_error *error) {
     if (stage->settings.integrator == PHOTIC_PATH && unit->sample_count)
-        return FAIL_INPUT(error, "the reference has no path tracer");
+        TRY(ref_path_prepare(&reference->tables, &reference->world, stage, error));
     bool has_passes = false;
     for (int pass = 0; pass < PHOTIC_PASS_COUNT; pass++)
         has_passes |= unit->passes[pass] != NULL;
@@ -101,7 +108,8 @@ photic_status reference_render(reference *reference, const stage *stage, const w
 #pragma omp parallel for schedule(dynamic, 16) reduction(+ : camera, secondary, shadow)
     for (size_t pixel = 0; pixel < count; pixel++) {
         uint32_t x = (uint32_t)(pixel % width), y = unit->first_row + (uint32_t)(pixel / width);
-        ref_tracer tracer = {.world = &reference->world, .stage = stage};
+        ref_tracer tracer = {
+            .world = &reference->world, .tables = &reference->tables, .stage = stage};
         add_samples(&tracer, x, y, unit, pixel);
         if (has_passes)
             store_passes(&tracer, x, y, unit->passes, pixel);

@@ -8,6 +8,7 @@
 
 typedef struct ref_tracer {
     const ref_world *world;
+    const struct ref_path_tables *tables;
     const stage *stage;
     uint64_t random;
     photic_ray_counts rays;
