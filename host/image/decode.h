@@ -29,6 +29,7 @@ photic_status stored_image_create(int64_t width, int64_t height, stored_image *i
 /* The caller frees the pixels after a failure too. */
 photic_status stb_decode(const file_data *file, stored_image *image, photic_error *error);
 photic_status exr_decode(const file_data *file, stored_image *image, photic_error *error);
+photic_status npy_decode(const file_data *file, stored_image *image, photic_error *error);
 photic_status pfm_decode(const file_data *file, stored_image *image, photic_error *error);
 
 #endif

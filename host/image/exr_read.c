@@ -55,17 +55,22 @@ static photic_status choose_channels(exr_reader *reader, photic_error *error) {
     for (int i = 0; i < list->num_channels; i++)
         if (list->entries[i].x_sampling != 1 || list->entries[i].y_sampling != 1)
             return FAIL_INPUT(error, "EXR files with subsampled channels are not supported");
-    int grey = list->num_channels == 1 ? 0 : find_channel(list, "Y", false);
-    bool in_layers = grey < 0 && find_channel(list, "R", false) < 0;
+    int *sources = reader->sources;
+    int luminance = find_channel(list, "Y", false);
+    bool in_layers = luminance < 0 && find_channel(list, "R", false) < 0;
     for (int c = 0; c < 4; c++)
-        reader->sources[c] = find_channel(list, names[c], in_layers);
-    if (reader->sources[1] < 0 && grey >= 0) {
-        reader->sources[0] = grey;
-        reader->sources[2] = -1;
-        reader->sources[3] = reader->sources[3] == grey ? -1 : reader->sources[3];
-    } else if (reader->sources[0] < 0 || reader->sources[1] < 0 || reader->sources[2] < 0) {
-        return FAIL_INPUT(error, "the EXR file has neither R, G and B channels nor a Y channel");
+        sources[c] = find_channel(list, names[c], in_layers);
+    if (sources[0] >= 0 && sources[1] >= 0 && sources[2] >= 0)
+        return PHOTIC_OK;
+    if (luminance >= 0 && list->num_channels == 2 && sources[3] >= 0) {
+        sources[0] = luminance;
+        sources[1] = sources[2] = -1;
+        return PHOTIC_OK;
     }
+    if (list->num_channels < 1 || list->num_channels > 3)
+        return FAIL_INPUT(error, "the EXR file has no R, G and B channels");
+    for (int c = 0; c < 4; c++)
+        sources[c] = c < list->num_channels ? c : -1;
     return PHOTIC_OK;
 }
 

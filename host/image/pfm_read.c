@@ -1,6 +1,7 @@
 /* Portable float maps: "PF" or "Pf", the size, a scale whose sign gives the byte order, and then
  * the rows from the bottom up. */
 #include "image/decode.h"
+#include "image/raster.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -28,16 +29,6 @@ static photic_status parse_header(const char *text, pfm_header *header, photic_e
     return image_check_size(header->width, header->height, error);
 }
 
-static float read_float(const char *bytes, bool little_endian) {
-    uint32_t bits;
-    memcpy(&bits, bytes, sizeof bits);
-    if (little_endian != (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__))
-        bits = __builtin_bswap32(bits);
-    float value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
-
 photic_status pfm_decode(const file_data *file, stored_image *image, photic_error *error) {
     pfm_header header;
     TRY(parse_header(file->bytes, &header, error));
@@ -52,7 +43,8 @@ photic_status pfm_decode(const file_data *file, stored_image *image, photic_erro
         for (size_t x = 0; x < image->width; x++, pixel += 4, source += pixel_bytes)
             for (size_t c = 0; c < 3; c++)
                 pixel[c] =
-                    read_float(source + c % header.channels * sizeof(float), header.little_endian);
+                    (float)sample_read(source + c % header.channels * sizeof(float), SAMPLE_FLOAT,
+                                       header.little_endian != HOST_IS_LITTLE_ENDIAN);
     }
     return PHOTIC_OK;
 }

@@ -1,5 +1,6 @@
 #include "base/memory.h"
 #include "image/decode.h"
+#include "image/npy.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -41,6 +42,8 @@ static photic_status decode(const file_data *file, stored_image *image, photic_e
         return exr_decode(file, image, error);
     if (starts_with(file, "PF") || starts_with(file, "Pf"))
         return pfm_decode(file, image, error);
+    if (starts_with(file, NPY_SIGNATURE))
+        return npy_decode(file, image, error);
     return stb_decode(file, image, error);
 }
 
@@ -92,5 +95,17 @@ photic_status float_image_read(const char *path, float_image *image, photic_erro
     if (!pixels)
         return FAIL_MEMORY(error);
     *image = (float_image){stored.width, stored.height, pixels};
+    return PHOTIC_OK;
+}
+
+photic_status photic_picture_load(const char *path, photic_picture *picture, photic_error *error) {
+    if (!path || !picture)
+        return FAIL_INPUT(error, "photic_picture_load: an argument is NULL");
+    *picture = (photic_picture){0};
+    stored_image stored;
+    TRY(stored_image_read(path, &stored, error));
+    make_linear(&stored);
+    *picture = (photic_picture){
+        .width = stored.width, .height = stored.height, .samples = 1, .color = stored.pixels};
     return PHOTIC_OK;
 }

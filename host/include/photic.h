@@ -466,6 +466,64 @@ PHOTIC_API photic_status photic_trace_any(photic_renderer *renderer, const photi
 PHOTIC_API photic_status photic_trace_any64(photic_renderer *renderer, const photic_ray64 *rays,
                                             size_t count, uint8_t *blocked, photic_error *error);
 
+/* ---- Files ----
+ * The extension chooses the format. A file appears whole or not at all, and a failure leaves what
+ * was there. These functions may run on several threads at once. */
+
+/* .png, .jpg, .bmp and .tga take the settings' exposure and tone map; .hdr, .pfm, .exr and .npy
+ * hold the linear values. Alpha is saved if the settings are `transparent`. An EXR also gets the
+ * picture's passes, as layers. NULL settings are the defaults. */
+PHOTIC_API photic_status photic_picture_save(const photic_picture *picture,
+                                             const photic_settings *settings, const char *path,
+                                             photic_error *error);
+/* Exact values in .npy, .exr or .pfm, or a picture to look at in an 8-bit format. */
+PHOTIC_API photic_status photic_pass_save(const photic_picture *picture, photic_pass pass,
+                                          const char *path, photic_error *error);
+PHOTIC_API photic_status photic_file_save(const void *bytes, size_t size, const char *path,
+                                          photic_error *error);
+
+/* Say before rendering whether the path can be written, and its format holds the result. */
+PHOTIC_API photic_status photic_picture_check(const photic_settings *settings, const char *path,
+                                              photic_error *error);
+PHOTIC_API photic_status photic_pass_check(const photic_settings *settings, const char *path,
+                                           photic_error *error);
+PHOTIC_API photic_status photic_file_check(const char *path, photic_error *error);
+
+/* Reads the colours of any format above. 8-bit formats are taken to be sRGB. */
+PHOTIC_API photic_status photic_picture_load(const char *path, photic_picture *picture,
+                                             photic_error *error);
+/* Fills 4 bytes a pixel as a PNG would hold them: tone-mapped RGB, then straight alpha. */
+PHOTIC_API photic_status photic_picture_tonemap(const photic_picture *picture,
+                                                const photic_settings *settings, uint8_t *rgba,
+                                                photic_error *error);
+
+typedef struct photic_difference {
+    uint32_t width, height;
+    double max, mean, rmse; /* over the channels, where 1 is white */
+    uint64_t outliers;      /* pixels with a channel beyond the tolerance */
+} photic_difference;
+
+/* Compares two files' stored values. Against an 8-bit file, a linear one is tone-mapped first.
+ * Above 1 the tolerance is relative. `heat_map` is a file to write, or NULL. */
+PHOTIC_API photic_status photic_compare(const char *first, const char *second,
+                                        const photic_settings *settings, double tolerance,
+                                        const char *heat_map, photic_difference *difference,
+                                        photic_error *error);
+
+/* One of the two pointers is set, to memory that the caller must free(). */
+typedef struct photic_rays {
+    size_t count;
+    photic_ray *rays;
+    photic_ray64 *rays64;
+} photic_rays;
+
+/* NumPy files. Rays are N x 6 or N x 8, float32 or float64; hits are records. */
+PHOTIC_API photic_status photic_rays_load(const char *path, photic_rays *rays, photic_error *error);
+PHOTIC_API photic_status photic_hits_save(const photic_hit *hits, size_t count, const char *path,
+                                          photic_error *error);
+PHOTIC_API photic_status photic_blocked_save(const uint8_t *blocked, size_t count, const char *path,
+                                             photic_error *error);
+
 #ifdef __cplusplus
 }
 #endif
