@@ -1,0 +1,111 @@
+#include "bvh/bins.h"
+
+static void clear_bins(bins *filled, int count) {
+    for (int bin = 0; bin < count; bin++) {
+        filled->boxes[bin][0] = filled->boxes[bin][1] = filled->boxes[bin][2] = bounds_empty();
+        filled->entries[bin].all = filled->exits[bin].all = (int4){0};
+    }
+}
+
+static inline void join_each_axis(bounds sum[3], const bounds more[3]) {
+    sum[0] = bounds_join(sum[0], more[0]);
+    sum[1] = bounds_join(sum[1], more[1]);
+    sum[2] = bounds_join(sum[2], more[2]);
+}
+
+static void fill_in_chunks(const builder *build, const span *all, const grid *slices,
+                           bin_filler *fill, bins *filled) {
+    uint32_t chunks = chunk_count(build, all);
+#pragma omp taskloop grainsize(1)
+    for (uint32_t chunk = 0; chunk < chunks; chunk++) {
+        span part = chunk_of(all, chunk, chunks);
+        bins own;
+        clear_bins(&own, slices->count);
+        fill(build, &part, slices, &own);
+#pragma omp critical(photic_bvh)
+        for (int bin = 0; bin < slices->count; bin++) {
+            join_each_axis(filled->boxes[bin], own.boxes[bin]);
+            filled->entries[bin].all += own.entries[bin].all;
+            filled->exits[bin].all += own.exits[bin].all;
+        }
+    }
+}
+
+void bins_fill(const builder *build, const span *all, const grid *slices, bin_filler *fill,
+               bins *filled) {
+    clear_bins(filled, slices->count);
+    if (chunk_count(build, all) > 1)
+        fill_in_chunks(build, all, slices, fill, filled);
+    else
+        fill(build, all, slices, filled);
+}
+
+/* An empty side's cost is infinity times zero, which is never less than another cost. */
+static inline float4 side_costs(const bounds boxes[3], int4 counts, int leaf_shift) {
+    int4 tests = (counts + ((1 << leaf_shift) - 1)) >> leaf_shift;
+    return bounds_areas(boxes) * __builtin_convertvector(tests, float4);
+}
+
+split bins_best_split(const builder *build, const span *all, const grid *slices, const bins *filled,
+                      bool spatial) {
+    float4 right_costs[MAX_BINS];
+    int4 right_counts[MAX_BINS];
+    bounds boxes[3] = {bounds_empty(), bounds_empty(), bounds_empty()};
+    int4 counts = {0};
+    for (int bin = slices->count - 1; bin > 0; bin--) {
+        join_each_axis(boxes, filled->boxes[bin]);
+        counts += spatial ? filled->exits[bin].all : filled->entries[bin].all;
+        right_counts[bin] = counts;
+        right_costs[bin] = side_costs(boxes, counts, build->leaf_shift);
+    }
+
+    boxes[0] = boxes[1] = boxes[2] = bounds_empty();
+    counts = (int4){0};
+    int32_t room = (int32_t)(all->count + all->spare);
+    float4 best_costs = float4_all(INFINITY);
+    int4 best_bins = {0};
+    for (int bin = 1; bin < slices->count; bin++) {
+        join_each_axis(boxes, filled->boxes[bin - 1]);
+        counts += filled->entries[bin - 1].all;
+        float4 costs = side_costs(boxes, counts, build->leaf_shift) + right_costs[bin];
+        int4 better = (costs < best_costs) & (counts + right_counts[bin] <= room);
+        best_costs = float4_select(better, costs, best_costs);
+        best_bins = (better & bin) | (~better & best_bins);
+    }
+    int axis = best_costs[1] < best_costs[0];
+    axis = best_costs[2] < best_costs[axis] ? 2 : axis;
+    return (split){best_costs[axis], axis, best_bins[axis], *slices};
+}
+
+split_sides bins_sides(const bins *filled, const split *chosen, bool spatial) {
+    split_sides sides = {{bounds_empty(), bounds_empty()}, {0, 0}};
+    for (int bin = 0; bin < chosen->slices.count; bin++) {
+        int side = bin >= chosen->bin;
+        int4 counts = side && spatial ? filled->exits[bin].all : filled->entries[bin].all;
+        sides.boxes[side] = bounds_join(sides.boxes[side], filled->boxes[bin][chosen->axis]);
+        sides.counts[side] += (uint32_t)counts[chosen->axis];
+    }
+    return sides;
+}
+
+static void fill_by_center(const builder *build, const span *part, const grid *slices,
+                           bins *filled) {
+    (void)build;
+    const grid own = *slices;
+    for (const reference *item = part->items, *end = item + part->count; item < end; item++) {
+        const reference box = *item;
+        int4 places = grid_bins(&own, reference_center(&box));
+#pragma GCC unroll 3
+        for (int axis = 0; axis < 3; axis++) {
+            size_t bin = (uint32_t)places[axis];
+            filled->boxes[bin][axis] = bounds_join(filled->boxes[bin][axis], box);
+            filled->entries[bin].axis[axis]++;
+        }
+    }
+}
+
+split find_object_split(const builder *build, const span *all, int bin_count, bins *filled) {
+    grid slices = grid_over(all->centers, bin_count);
+    bins_fill(build, all, &slices, fill_by_center, filled);
+    return bins_best_split(build, all, &slices, filled, false);
+}

@@ -1,0 +1,97 @@
+/* Boxes held in two vectors of four floats. */
+#ifndef PHOTIC_BVH_BOUNDS_H
+#define PHOTIC_BVH_BOUNDS_H
+
+#include <math.h>
+#include <stdint.h>
+#include <string.h>
+#ifdef __SSE2__
+#include <xmmintrin.h>
+#endif
+
+typedef float float4 __attribute__((vector_size(16)));
+typedef int32_t int4 __attribute__((vector_size(16)));
+
+static inline float4 float4_all(float value) {
+    return (float4){value, value, value, value};
+}
+
+static inline float4 float4_load(const float *values) {
+    float4 v;
+    memcpy(&v, values, sizeof v);
+    return v;
+}
+
+static inline float4 float4_select(int4 mask, float4 yes, float4 no) {
+    return (float4)((mask & (int4)yes) | (~mask & (int4)no));
+}
+
+/* The minimum and maximum are `b` where either argument is not a number. */
+static inline float4 float4_min(float4 a, float4 b) {
+#ifdef __SSE2__
+    return _mm_min_ps(a, b);
+#else
+    return float4_select(a < b, a, b);
+#endif
+}
+
+static inline float4 float4_max(float4 a, float4 b) {
+#ifdef __SSE2__
+    return _mm_max_ps(a, b);
+#else
+    return float4_select(a > b, a, b);
+#endif
+}
+
+static inline float4 float4_clamp(float4 v, float4 low, float4 high) {
+    return float4_min(float4_max(v, low), high);
+}
+
+/* Lanes 0 to 2 are the axes. Lane 3 is carried along for the owner's use. */
+typedef struct bounds {
+    float4 low, high;
+} bounds;
+
+static inline bounds bounds_empty(void) {
+    return (bounds){float4_all(INFINITY), float4_all(-INFINITY)};
+}
+
+static inline bounds bounds_join(bounds a, bounds b) {
+    return (bounds){float4_min(a.low, b.low), float4_max(a.high, b.high)};
+}
+
+static inline bounds bounds_grow(bounds box, float4 point) {
+    return bounds_join(box, (bounds){point, point});
+}
+
+/* The part of `box` inside `limits`: flat, rather than inverted, where they do not meet. */
+static inline bounds bounds_clamp(bounds box, bounds limits) {
+    return (bounds){float4_clamp(box.low, limits.low, limits.high),
+                    float4_clamp(box.high, limits.low, limits.high)};
+}
+
+/* Half the surface area, which is in proportion to the chance that a ray meets the box. */
+static inline float bounds_area(bounds box) {
+    float4 size = box.high - box.low;
+    return size[0] * (size[1] + size[2]) + size[1] * size[2];
+}
+
+/* The areas of three boxes, in lanes 0 to 2. */
+static inline float4 bounds_areas(const bounds boxes[3]) {
+    float4 a = boxes[0].high - boxes[0].low;
+    float4 b = boxes[1].high - boxes[1].low;
+    float4 c = boxes[2].high - boxes[2].low;
+    float4 ab = __builtin_shufflevector(a, b, 0, 4, 1, 5);
+    float4 x = __builtin_shufflevector(ab, c, 0, 1, 4, 4);
+    float4 y = __builtin_shufflevector(ab, c, 2, 3, 5, 5);
+    float4 z = __builtin_shufflevector(__builtin_shufflevector(a, b, 2, 6, 3, 7), c, 0, 1, 6, 6);
+    return x * (y + z) + y * z;
+}
+
+static inline float bounds_largest_coordinate(bounds box) {
+    float4 reach = float4_max(-box.low, box.high);
+    reach = float4_max(reach, __builtin_shufflevector(reach, reach, 1, 2, 0, 3));
+    return float4_max(reach, __builtin_shufflevector(reach, reach, 1, 2, 0, 3))[0];
+}
+
+#endif

@@ -1,0 +1,143 @@
+/* Builds a tree of width 2 from the top down. Long spans are divided by OpenMP tasks; each short
+ * one becomes a subtree in memory of its own, which is then copied into the tree in one piece. */
+#include "bvh/builder.h"
+
+enum {
+    SUBTREE_SIZE = 4096,     /* the most references, spare ones included, in a subtree */
+    SHARED_SPANS = 16,       /* with this many spans, each has work for a thread of its own */
+    LEAST_SPATIAL_INPUT = 16 /* triangles; fewer gain nothing from spatial splits */
+};
+
+/* Where a spatial split cuts an edge, the point is off by at most 11 roundings of the largest
+ * coordinate, or under 1.5 BVH_PADDING. Every cut starts from the whole triangle, so these errors
+ * do not add up. The rest covers the rounding of the padded box itself. */
+static const float padding_share = 3 * BVH_PADDING;
+
+static reference first_reference(const bvh_input *input, uint32_t primitive) {
+    bounds box;
+    if (primitive < input->triangle_count) {
+        box.low = box.high = triangle_corner(input, primitive, 0);
+        box = bounds_grow(box, triangle_corner(input, primitive, 1));
+        box = bounds_grow(box, triangle_corner(input, primitive, 2));
+    } else {
+        const bvh_box *given = &input->boxes[primitive - input->triangle_count];
+        box = (bounds){{given->low[0], given->low[1], given->low[2]},
+                       {given->high[0], given->high[1], given->high[2]}};
+    }
+    return reference_make(box, primitive, padding_share * bounds_largest_coordinate(box));
+}
+
+static inline bvh_box padded_box(const span *all) {
+    float4 padding = float4_all(all->box.high[3]);
+    float4 low = all->box.low - padding;
+    float4 high = all->box.high + padding;
+    return (bvh_box){{low[0], low[1], low[2]}, {high[0], high[1], high[2]}};
+}
+
+/* Node 0 is the subtree's root, and `first` counts from the start of these arrays. */
+typedef struct subtree {
+    bvh_node nodes[2 * SUBTREE_SIZE];
+    uint32_t primitives[SUBTREE_SIZE];
+    uint32_t node_count, reference_count;
+} subtree;
+
+static void grow_subtree(const builder *build, subtree *part, bvh_node *node, span *all) {
+    span sides[2];
+    if (!span_divide(build, all, sides)) {
+        *node = (bvh_node){padded_box(all), part->reference_count, (uint16_t)all->count, true};
+        for (uint32_t i = 0; i < all->count; i++)
+            part->primitives[part->reference_count++] = reference_primitive(&all->items[i]);
+        return;
+    }
+    *node = (bvh_node){padded_box(all), part->node_count, 2, false};
+    part->node_count += 2;
+    grow_subtree(build, part, &part->nodes[node->first], &sides[0]);
+    grow_subtree(build, part, &part->nodes[node->first + 1], &sides[1]);
+}
+
+static uint32_t claim(uint32_t *used, uint32_t count) {
+    return __atomic_fetch_add(used, count, __ATOMIC_RELAXED);
+}
+
+static void build_subtree(builder *build, bvh_node *root, span *all) {
+    subtree *part = memory_allocate(1, sizeof *part);
+    if (!part) {
+        __atomic_store_n(&build->out_of_memory, true, __ATOMIC_RELAXED);
+        return;
+    }
+    part->node_count = 1;
+    part->reference_count = 0;
+    grow_subtree(build, part, part->nodes, all);
+
+    bvh *tree = build->tree;
+    uint32_t node_offset = claim(&tree->node_count, part->node_count - 1) - 1;
+    uint32_t reference_offset = claim(&build->reference_count, part->reference_count);
+    for (uint32_t i = 0; i < part->node_count; i++) {
+        bvh_node *node = i == 0 ? root : &tree->nodes[node_offset + i];
+        *node = part->nodes[i];
+        node->first += node->is_leaf ? reference_offset : node_offset;
+    }
+    memcpy(tree->primitives + reference_offset, part->primitives,
+           part->reference_count * sizeof *part->primitives);
+    free(part);
+}
+
+static void build_top(builder *build, bvh_node *node, span *all) {
+    /* A span that could be a leaf has no use for more spare entries than a subtree takes. */
+    if (all->count <= BVH_LEAF_SIZE)
+        all->spare = MIN(all->spare, SUBTREE_SIZE - all->count);
+    span sides[2];
+    if (all->count + all->spare <= SUBTREE_SIZE || !span_divide(build, all, sides)) {
+        build_subtree(build, node, all);
+        return;
+    }
+    *node = (bvh_node){padded_box(all), claim(&build->tree->node_count, 2), 2, false};
+    bvh_node *children = &build->tree->nodes[node->first];
+    span right = sides[1];
+#pragma omp task firstprivate(right)
+    build_top(build, &children[1], &right);
+    build_top(build, &children[0], &sides[0]);
+}
+
+static bool build_binary(const bvh_input *input, span *all, bvh *tree) {
+    builder build = {.input = input,
+                     .shared_size = MAX(2 * MIN_CHUNK_SIZE, all->count / SHARED_SPANS),
+                     .leaf_shift = input->width > 2 ? __builtin_ctz(BVH_LEAF_SIZE) : 0,
+                     .tree = tree};
+#pragma omp parallel if (all->count > SUBTREE_SIZE)
+    {
+#pragma omp for schedule(dynamic, MIN_CHUNK_SIZE)
+        for (uint32_t i = 0; i < all->count; i++)
+            all->items[i] = first_reference(input, i);
+#pragma omp single
+        {
+            span_measure(&build, all);
+            build.root_area = bounds_area(all->box);
+            build_top(&build, tree->nodes, all);
+        }
+    }
+    return !build.out_of_memory;
+}
+
+photic_status bvh_build(const bvh_input *input, bvh *tree, photic_error *error) {
+    span all = {.count = input->triangle_count + input->sphere_count + input->instance_count};
+    if (input->effort == BVH_THOROUGH && input->triangle_count >= LEAST_SPATIAL_INPUT)
+        all.spare = input->triangle_count / 4;
+    size_t room = (size_t)all.count + all.spare;
+    all.items = memory_allocate_aligned(room, sizeof *all.items);
+    /* Room for the largest possible tree. Pages that are never written cost nothing. */
+    *tree = (bvh){memory_allocate(2 * room, sizeof *tree->nodes),
+                  memory_allocate(room, sizeof *tree->primitives), 1};
+    bool built = all.items && tree->nodes && tree->primitives && build_binary(input, &all, tree);
+    free(all.items);
+    if (built && (input->width == 2 || bvh_collapse(tree)))
+        return PHOTIC_OK;
+    bvh_release(tree);
+    return FAIL_MEMORY(error);
+}
+
+void bvh_release(bvh *tree) {
+    free(tree->nodes);
+    free(tree->primitives);
+    *tree = (bvh){0};
+}

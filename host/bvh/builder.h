@@ -1,0 +1,96 @@
+/* What the builder's files share. */
+#ifndef PHOTIC_BVH_BUILDER_H
+#define PHOTIC_BVH_BUILDER_H
+
+#include "base/memory.h"
+#include "bvh/bounds.h"
+#include "bvh/bvh.h"
+
+/* A primitive, or the part of a triangle left by spatial splits. Lane 3 of `low` holds the
+ * primitive's number, and lane 3 of `high` the padding that a node which holds it needs. */
+typedef bounds reference;
+
+/* Set in every stored number, so that its bits read as a normal float: subnormal ones are slow. */
+enum {
+    REFERENCE_MARK = 1 << 30
+};
+
+static inline reference reference_make(bounds box, uint32_t primitive, float padding) {
+    const int4 axes = {-1, -1, -1, 0};
+    int4 number = {0, 0, 0, (int32_t)primitive | REFERENCE_MARK};
+    return (reference){float4_select(axes, box.low, (float4)number),
+                       float4_select(axes, box.high, float4_all(padding))};
+}
+
+static inline uint32_t reference_primitive(const reference *item) {
+    return (uint32_t)(((int4)item->low)[3] ^ REFERENCE_MARK);
+}
+
+/* Twice the centre, which orders references as well as the centre does. */
+static inline float4 reference_center(const reference *item) {
+    return item->low + item->high;
+}
+
+static inline float4 triangle_corner(const bvh_input *input, uint32_t triangle, int corner) {
+    return float4_load(input->vertices + 3 * (size_t)input->indices[3 * (size_t)triangle + corner]);
+}
+
+/* The references below one node. */
+typedef struct span {
+    reference *items;
+    uint32_t count;
+    uint32_t spare; /* free entries after the last, which spatial splits may fill */
+    uint32_t depth; /* inner nodes above */
+    bounds box, centers;
+} span;
+
+typedef struct builder {
+    const bvh_input *input;
+    uint32_t shared_size; /* spans this long are worked on by several threads at once */
+    int leaf_shift;       /* 2^leaf_shift primitives cost one test */
+    float root_area;
+    bvh *tree;
+    uint32_t reference_count; /* written to the tree so far */
+    bool out_of_memory;
+} builder;
+
+/* A long span is worked on in chunks, whose number never depends on the number of threads. */
+enum {
+    MAX_CHUNKS = 32,
+    MIN_CHUNK_SIZE = 8192
+};
+
+static inline uint32_t chunk_count(const builder *build, const span *all) {
+    return all->count < build->shared_size ? 1 : MIN(MAX_CHUNKS, all->count / MIN_CHUNK_SIZE);
+}
+
+static inline uint32_t chunk_start(const span *all, uint32_t chunk, uint32_t chunks) {
+    return (uint32_t)((uint64_t)all->count * chunk / chunks);
+}
+
+static inline span chunk_of(const span *all, uint32_t chunk, uint32_t chunks) {
+    span part = *all;
+    part.items += chunk_start(all, chunk, chunks);
+    part.count = chunk_start(all, chunk + 1, chunks) - chunk_start(all, chunk, chunks);
+    return part;
+}
+
+/* The tests that a ray makes in leaves that hold `count` primitives. */
+static inline float leaf_tests(const builder *build, uint32_t count) {
+    return (float)((count + (1U << build->leaf_shift) - 1) >> build->leaf_shift);
+}
+
+/* Sets the span's `box` and `centers`. */
+void span_measure(const builder *build, span *all);
+
+/* Each of these reorders the span and returns how many references form the left part. */
+uint32_t partition_by_center(const builder *build, const span *all, int axis, float threshold);
+uint32_t partition_in_half(const span *all);
+
+/* Divides a measured span in two measured ones. False: it is better as a leaf. */
+bool span_divide(const builder *build, span *all, span parts[2]);
+
+/* Turns a tree of width 2 into one of width 8. False: out of memory, and nothing changed. */
+bool bvh_collapse(bvh *tree);
+
+#endif

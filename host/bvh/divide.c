@@ -1,0 +1,114 @@
+/* The choice at one node: a leaf, or which split. */
+#include "bvh/bins.h"
+
+/* The cost of visiting a node of width 2, in primitive tests. */
+static const float node_cost = 1.2F;
+/* Spatial splits are tried where an object split's sides overlap by these shares of the root's
+ * area and of the node's. */
+static const float least_overlap_of_root = 1e-5F;
+static const float least_overlap_of_node = 0.05F;
+
+static bool fits_one_leaf(const bvh_input *input, const span *all) {
+    if (all->count > BVH_LEAF_SIZE)
+        return false;
+    if (input->sphere_count + input->instance_count == 0)
+        return true;
+    uint32_t triangles = 0;
+    for (uint32_t i = 0; i < all->count; i++) {
+        uint32_t primitive = reference_primitive(&all->items[i]);
+        if (primitive >= input->triangle_count + input->sphere_count)
+            return false;
+        triangles += primitive < input->triangle_count;
+    }
+    return triangles == 0 || triangles == all->count;
+}
+
+/* True where only halving from here on keeps the tree within its depth. */
+static bool must_halve(const span *all) {
+    uint32_t halvings = 32 - (uint32_t)__builtin_clz(all->count + all->spare - 1);
+    return all->depth + halvings >= BVH_MAX_DEPTH;
+}
+
+static int bin_count(bvh_effort effort, uint32_t count) {
+    return (int)MIN(MAX_BINS, effort == BVH_THOROUGH ? 4 + count / 2 : 4 + count / 16);
+}
+
+static bool sides_overlap(const builder *build, const span *all, const split_sides *sides) {
+    const bounds *boxes = sides->boxes;
+    bounds both = {float4_max(boxes[0].low, boxes[1].low),
+                   float4_min(boxes[0].high, boxes[1].high)};
+    int4 apart = both.low > both.high;
+    float area = apart[0] | apart[1] | apart[2] ? 0 : bounds_area(both);
+    return area > least_overlap_of_root * build->root_area &&
+           area > least_overlap_of_node * bounds_area(all->box);
+}
+
+/* Returns the left part's length, or 0 if no spatial split beats `object`. */
+static uint32_t try_spatial_split(const builder *build, span *all, const split *object,
+                                  bins *filled) {
+    if (object->cost < INFINITY) {
+        split_sides sides = bins_sides(filled, object, false);
+        if (!sides_overlap(build, all, &sides))
+            return 0;
+    }
+    split spatial = find_spatial_split(build, all, filled);
+    if (!(spatial.cost < object->cost))
+        return 0;
+    return partition_by_plane(build, all, &spatial, bins_sides(filled, &spatial, true));
+}
+
+/* Returns the left part's length, or 0 for a leaf. */
+static uint32_t partition(const builder *build, span *all) {
+    bool may_end = fits_one_leaf(build->input, all);
+    if (all->count == 1 || (may_end && (build->leaf_shift > 0 || must_halve(all))))
+        return 0;
+    if (must_halve(all))
+        return partition_in_half(all);
+
+    float area = bounds_area(all->box);
+    float cost_as_leaf = may_end ? area * (leaf_tests(build, all->count) - node_cost) : INFINITY;
+    if (all->count == 2)
+        return !may_end || bounds_area(all->items[0]) + bounds_area(all->items[1]) < cost_as_leaf;
+
+    bins filled;
+    split object =
+        find_object_split(build, all, bin_count(build->input->effort, all->count), &filled);
+    if (may_end && !(object.cost < cost_as_leaf))
+        return 0;
+    uint32_t left = all->spare > 0 ? try_spatial_split(build, all, &object, &filled) : 0;
+    if ((left == 0 || left == all->count) && object.cost < INFINITY) {
+        float threshold = grid_plane(&object.slices, object.axis, object.bin);
+        left = partition_by_center(build, all, object.axis, threshold);
+    }
+    return left > 0 && left < all->count ? left : partition_in_half(all);
+}
+
+/* Gives each part a share of the spare entries, moving the right part to make room. */
+static void share_spare_entries(const span *all, span parts[2]) {
+    float weights[2];
+    for (int side = 0; side < 2; side++)
+        weights[side] = (float)parts[side].count * sqrtf(bounds_area(parts[side].box));
+    double share = weights[0] / (weights[0] + weights[1]);
+    parts[0].spare = share >= 0 && share <= 1 ? (uint32_t)(share * all->spare) : 0;
+    parts[1].spare = all->spare - parts[0].spare;
+    reference *right = parts[1].items;
+    uint32_t moved = MIN(parts[0].spare, parts[1].count);
+    memcpy(right + MAX(parts[0].spare, parts[1].count), right, moved * sizeof *right);
+    parts[1].items += parts[0].spare;
+}
+
+bool span_divide(const builder *build, span *all, span parts[2]) {
+    uint32_t left = partition(build, all);
+    if (left == 0)
+        return false;
+    for (int side = 0; side < 2; side++) {
+        parts[side].items = side ? all->items + left : all->items;
+        parts[side].count = side ? all->count - left : left;
+        parts[side].spare = 0;
+        parts[side].depth = all->depth + 1;
+        span_measure(build, &parts[side]);
+    }
+    if (all->spare > 0)
+        share_spare_entries(all, parts);
+    return true;
+}
