@@ -1,10 +1,15 @@
 #include "device/folders.h"
 
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
+
+/* PoCL ends the process if the disk fills up while it compiles. */
+#define MIN_FREE_BYTES (8 << 20)
 
 bool file_path_join(file_path *path, const char *folder, const char *name) {
     return snprintf(path->text, sizeof path->text, "%s/%s", folder, name) < (int)sizeof path->text;
@@ -40,7 +45,10 @@ bool folder_in_private_temporary(file_path *path, const char *name) {
 
 static bool is_writable_folder(const char *path) {
     struct stat status;
-    return stat(path, &status) == 0 && S_ISDIR(status.st_mode) && access(path, W_OK | X_OK) == 0;
+    struct statvfs disk;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode) && access(path, W_OK | X_OK) == 0 &&
+           statvfs(path, &disk) == 0 &&
+           (disk.f_blocks == 0 || (uint64_t)disk.f_bavail * disk.f_frsize >= MIN_FREE_BYTES);
 }
 
 bool folder_make_writable(const file_path *path) {
@@ -54,4 +62,9 @@ bool folder_make_writable(const file_path *path) {
     }
     mkdir(path->text, S_IRWXU);
     return is_writable_folder(path->text);
+}
+
+bool folder_allows_code(const file_path *path) {
+    struct statvfs disk;
+    return statvfs(path->text, &disk) == 0 && !(disk.f_flag & ST_NOEXEC);
 }

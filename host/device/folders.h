@@ -16,7 +16,9 @@ bool folder_in_user_cache(file_path *path, const char *name);
 /* `name` in a temporary folder that this user alone can write to. That folder is made. */
 bool folder_in_private_temporary(file_path *path, const char *name);
 
-/* Makes a folder and its parents. True if files can be written there. */
+/* Makes a folder and its parents. True if files can be written there, and there is room. */
 bool folder_make_writable(const file_path *path);
+/* False on a file system mounted noexec. */
+bool folder_allows_code(const file_path *path);
 
 #endif

@@ -1,9 +1,17 @@
 /* Programs, from the cache or from source, and their kernels. */
 #include "base/hash.h"
+#include "device/cache.h"
 #include "device/opencl.h"
 #include "device/source.h"
 
 #include <stdio.h>
+
+typedef struct recipe {
+    const char *entry, *purpose;
+    char *source;
+    char options[1024];
+    uint64_t key; /* covers the source, the options, the device and its driver */
+} recipe;
 
 /* The compiler's log, or NULL. */
 static char *read_log(const device *device, cl_program program) {
@@ -33,31 +41,77 @@ static photic_status report_log(const device *device, cl_program program, const 
     return PHOTIC_ERROR_DEVICE;
 }
 
-static photic_status compile(const device *device, const char *source, const char *options,
-                             const char *entry, cl_program *program, photic_error *error) {
+static photic_status compile(const device *device, const recipe *recipe, cl_program *program,
+                             photic_error *error) {
+    notify(&device->notices, "compiling the %s kernels for %s", recipe->purpose,
+           device->found.info.name);
     cl_int code;
+    const char *source = recipe->source;
     *program = clCreateProgramWithSource(device->context, 1, &source, NULL, &code);
     TRY(opencl_check(device, code, "create a program", error));
-    code = clBuildProgram(*program, 1, &device->found.id, options, NULL, NULL);
+    code = clBuildProgram(*program, 1, &device->found.id, recipe->options, NULL, NULL);
     if (code == CL_BUILD_PROGRAM_FAILURE)
-        return report_log(device, *program, entry, error);
+        return report_log(device, *program, recipe->entry, error);
     return opencl_check(device, code, "compile a program", error);
+}
+
+/* PoCL generates its machine code when asked for the binary's size, so that cost falls here. */
+static void store_binary(cl_program program, uint64_t key) {
+    size_t size;
+    if (clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL) || size == 0)
+        return;
+    unsigned char *binary = memory_allocate_zeroed(size, 1);
+    if (binary && !clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL))
+        cache_store(key, binary, size);
+    free(binary);
+}
+
+/* The cached program, or NULL. */
+static cl_program load_binary(const device *device, const recipe *recipe) {
+    file_data binary;
+    if (!cache_load(recipe->key, &binary))
+        return NULL;
+    const unsigned char *bytes = (const unsigned char *)binary.bytes;
+    cl_program program = clCreateProgramWithBinary(device->context, 1, &device->found.id,
+                                                   &binary.size, &bytes, NULL, NULL);
+    free(binary.bytes);
+    if (program && clBuildProgram(program, 1, &device->found.id, recipe->options, NULL, NULL)) {
+        clReleaseProgram(program);
+        return NULL;
+    }
+    return program;
+}
+
+/* Even after a failure, `program` may need releasing. */
+static photic_status load_or_compile(const device *device, const recipe *recipe,
+                                     cl_program *program, photic_error *error) {
+    photic_status status = PHOTIC_OK;
+    int lock = cache_lock(recipe->key);
+    *program = load_binary(device, recipe);
+    if (!*program) {
+        status = compile(device, recipe, program, error);
+        if (status == PHOTIC_OK)
+            store_binary(*program, recipe->key);
+    }
+    cache_unlock(lock);
+    return status;
 }
 
 photic_status device_program_create(device *device, const embedded_file *files, const char *entry,
                                     const char *flags, const char *purpose,
                                     device_program **program, photic_error *error) {
     *program = NULL;
-    char options[1024];
-    snprintf(options, sizeof options, "-cl-std=CL1.2 %s", flags);
-    char *source;
-    TRY(source_expand(files, entry, &source, error));
+    recipe recipe = {.entry = entry, .purpose = purpose};
+    if (snprintf(recipe.options, sizeof recipe.options, "-cl-std=CL1.2 %s", flags) >=
+        (int)sizeof recipe.options)
+        return FAIL(error, PHOTIC_ERROR_DEVICE, "the flags for %s are too long", entry);
+    TRY(source_expand(files, entry, &recipe.source, error));
+    recipe.key = hash_bytes(device->found.identity, recipe.options, strlen(recipe.options));
+    recipe.key = hash_bytes(recipe.key, recipe.source, strlen(recipe.source));
     device_program *created = memory_allocate_zeroed(1, sizeof *created);
-    (void)purpose;
-    photic_status status = created
-                               ? compile(device, source, options, entry, &created->program, error)
-                               : FAIL_MEMORY(error);
-    free(source);
+    photic_status status =
+        created ? load_or_compile(device, &recipe, &created->program, error) : FAIL_MEMORY(error);
+    free(recipe.source);
     if (status == PHOTIC_OK)
         *program = created;
     else

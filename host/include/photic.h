@@ -289,7 +289,7 @@ PHOTIC_API photic_status photic_devices(photic_device_info *devices, size_t capa
 /* One line on how to get the driver that this list of devices lacks, or NULL if it lacks none. */
 PHOTIC_API const char *photic_device_advice(const photic_device_info *devices, size_t count);
 /* Sets environment variables so that OpenCL finds an NVIDIA driver that has no ICD file, and PoCL
- * starts without a writable home. Optional; call it before any thread or OpenCL call is made. */
+ * compiles each kernel once, in photic's cache. Optional; call it before any thread starts. */
 PHOTIC_API void photic_prepare_drivers(void);
 
 /* ---- Rendering ---- */
