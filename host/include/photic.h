@@ -249,6 +249,7 @@ typedef struct photic_scene_info {
     uint64_t texture_bytes;
     uint32_t objects, instances, materials, textures, lights;
     uint32_t views;      /* the scene's cameras, or 1 when it has none */
+    bool has_camera;     /* false: its views are framed automatically */
     double bounds[2][3]; /* the lowest and the highest corner */
 } photic_scene_info;
 
@@ -271,6 +272,27 @@ PHOTIC_API photic_settings photic_scene_settings(const photic_scene *scene);
 PHOTIC_API photic_status photic_scene_camera(const photic_scene *scene,
                                              const photic_settings *settings, uint32_t view,
                                              photic_camera *camera, photic_error *error);
+/* Moves a camera, keeping its direction and its lens, so that the scene fills the picture. With
+ * `turntable`, the scene stays whole in the picture wherever photic_camera_orbit then takes it. */
+PHOTIC_API photic_status photic_scene_frame(const photic_scene *scene,
+                                            const photic_settings *settings, bool turntable,
+                                            photic_camera *camera, photic_error *error);
+/* Carries a camera counter-clockwise about the line through its target along `settings->up`. */
+PHOTIC_API photic_status photic_camera_orbit(photic_camera *camera, const photic_settings *settings,
+                                             double degrees, photic_error *error);
+
+/* OpenCV's convention: camera space has x right, y down and z forward, and the first pixel's
+ * centre is 0,0. A point in camera space lies at the pixel K (x/z, y/z, 1), or at K (x, y, 1) in
+ * an orthographic view. */
+typedef struct photic_view_matrices {
+    double intrinsics[3][3]; /* K */
+    double world_to_camera[4][4], camera_to_world[4][4];
+} photic_view_matrices;
+
+PHOTIC_API photic_status photic_camera_matrices(const photic_camera *camera,
+                                                const photic_settings *settings,
+                                                photic_view_matrices *matrices,
+                                                photic_error *error);
 
 /* ---- Devices ---- */
 

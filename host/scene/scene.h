@@ -52,19 +52,27 @@ struct photic_scene {
     ARRAY(photic_camera) cameras;
     name_list object_names, material_names, image_names, input_files;
     photic_settings settings;
-    box3 bounds; /* holds every instance; kept by scene_add_instance */
+    box3 bounds;                   /* holds every instance, and is the origin when there is none */
+    uint64_t stored[2], placed[2]; /* primitives of each shape_kind */
+    uint64_t vertices_measured;    /* what exact bounds have cost so far */
 
     /* What the scene says of its surroundings. stage_prepare fills in the rest. */
     bool lights_given, background_given, ambient_given;
     float background[3], ambient[3];
     float_image sky; /* no pixels: none */
     double sky_strength, sky_rotation;
+    struct studio *studio; /* what the default lighting keeps between views */
 };
+
+/* The argument check of public functions. */
+#define REQUIRE(condition, error)                                                                  \
+    TRY((condition) ? PHOTIC_OK : FAIL_INPUT(error, "%s: a required pointer is NULL", __func__))
 
 void shape_release(shape *shape);
 
 /* These check what they are given, and give its index unless that pointer is NULL. Shapes and
- * images pass to the scene even on failure. Names are copied, and may be NULL. */
+ * images pass to the scene even on failure. Names are copied, and may be NULL. Whatever an
+ * argument refers to by index must be in the scene already. */
 photic_status scene_add_shape(photic_scene *scene, shape *shape, uint32_t *index,
                               photic_error *error);
 photic_status scene_add_image(photic_scene *scene, byte_image *image, const char *name,
@@ -78,6 +86,9 @@ photic_status scene_add_instance(photic_scene *scene, const instance *instance,
 photic_status scene_add_camera(photic_scene *scene, const photic_camera *camera,
                                photic_error *error);
 photic_status scene_add_input_file(photic_scene *scene, const char *path, photic_error *error);
+
+/* From a 4x4 matrix by rows, which must be affine. */
+photic_status transform_from_rows(const double rows[16], transform *result, photic_error *error);
 
 static inline uint32_t instance_material(const instance *instance, const shape *shape) {
     return instance->material < 0 ? shape->material : (uint32_t)instance->material;

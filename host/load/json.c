@@ -1,0 +1,20 @@
+#include "load/json.h"
+
+#include <errno.h>
+#include <string.h>
+
+photic_status json_parse(const char *bytes, size_t size, size_t flags, const char *path,
+                         json_t **root, photic_error *error) {
+    static const char mark[] = "\xEF\xBB\xBF";
+    size_t skip = size >= strlen(mark) && memcmp(bytes, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
+    json_error_t problem;
+    errno = 0;
+    *root = json_loadb(bytes + skip, size - skip, flags, &problem);
+    if (*root)
+        return PHOTIC_OK;
+    /* Jansson reports a failed allocation as bad syntax, or with no text at all. */
+    if (errno == ENOMEM || !problem.text[0])
+        return FAIL_MEMORY(error);
+    return FAIL_INPUT(error, "%s:%d:%d: not valid JSON: %s", path, problem.line, problem.column,
+                      problem.text);
+}

@@ -1,0 +1,28 @@
+#ifndef PHOTIC_SCENE_CAMERA_H
+#define PHOTIC_SCENE_CAMERA_H
+
+#include "scene/stage.h"
+
+/* A scene file may give a lens and leave the eye, and maybe the target, to automatic framing. What
+ * it leaves out is NaN in the scene's list, and photic_scene_camera fills it in. */
+static inline bool camera_is_unplaced(const photic_camera *camera) {
+    return isnan(camera->eye[0]);
+}
+
+photic_status camera_check(const photic_camera *camera, photic_error *error);
+
+/* Checks the camera and the settings. */
+photic_status camera_resolve(const photic_camera *camera, const photic_settings *settings,
+                             camera_frame *frame, photic_error *error);
+
+/* A model's own directions: x, y and z when y is up, and x, z and -y when z is. */
+typedef struct world_axes {
+    vec3 right, up, front;
+} world_axes;
+
+world_axes world_axes_about(vec3 up);
+
+/* The unit vector `azimuth` degrees from the front toward the right, `elevation` degrees high. */
+vec3 world_direction(const world_axes *axes, double azimuth, double elevation);
+
+#endif

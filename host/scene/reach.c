@@ -1,0 +1,58 @@
+#include "scene/reach.h"
+
+/* Exact answers may cost this many vertices, and a few passes over what the scene stores. */
+enum {
+    FREE_VERTICES = 1 << 22,
+    VERTICES_PER_PRIMITIVE = 18
+};
+
+static double box_reach(box3 box, vec3 direction) {
+    vec3 far = vec3_max(vec3_mul(box.low, direction), vec3_mul(box.high, direction));
+    return far.x + far.y + far.z;
+}
+
+static double shape_reach(const shape *shape, vec3 direction) {
+    double reach = -INFINITY;
+    double length = vec3_length(direction);
+    for (size_t vertex = 0; vertex < shape->vertex_count; vertex++) {
+        double along = vec3_dot(shape_position(shape, vertex), direction);
+        if (shape->kind == SHAPE_SPHERES)
+            along += shape->radii[vertex] * length;
+        reach = MAX(reach, along);
+    }
+    return reach;
+}
+
+static bool is_along_axis(vec3 v) {
+    return (v.x != 0) + (v.y != 0) + (v.z != 0) <= 1;
+}
+
+double instance_reach(const photic_scene *scene, const instance *instance, vec3 direction,
+                      double known, uint64_t *visited) {
+    uint64_t budget = FREE_VERTICES + VERTICES_PER_PRIMITIVE * (scene->stored[SHAPE_TRIANGLES] +
+                                                                scene->stored[SHAPE_SPHERES]);
+    /* transform_normal applies the transpose, which is what carries a direction backward. */
+    vec3 local = transform_normal(&instance->to_world, direction);
+    double offset = vec3_dot(transform_column(&instance->to_world, 3), direction);
+    for (uint32_t i = 0; i < instance->shape_count; i++) {
+        const shape *shape = &scene->shapes.items[instance->first_shape + i];
+        double reach = offset + box_reach(shape->bounds, local);
+        if (reach > known && !is_along_axis(local) && *visited < budget) {
+            reach = offset + shape_reach(shape, local);
+            *visited += shape->vertex_count;
+        }
+        known = MAX(known, reach);
+    }
+    return known;
+}
+
+double scene_reach(const photic_scene *scene, vec3 origin, vec3 direction) {
+    double reach = -INFINITY;
+    uint64_t visited = 0;
+    if (is_along_axis(direction) || scene->instances.count == 0)
+        reach = box_reach(scene->bounds, direction);
+    else
+        for (size_t i = 0; i < scene->instances.count; i++)
+            reach = instance_reach(scene, &scene->instances.items[i], direction, reach, &visited);
+    return reach - vec3_dot(origin, direction);
+}

@@ -1,0 +1,186 @@
+/* Checking and storing meshes and spheres. */
+#include "scene/check.h"
+
+#include <string.h>
+
+void shape_release(shape *shape) {
+    free(shape->positions);
+    free(shape->radii);
+    free(shape->indices);
+    free(shape->normals);
+    free(shape->tangents);
+    free(shape->uvs[0]);
+    free(shape->uvs[1]);
+    free(shape->colors);
+    free(shape->faces);
+    *shape = (struct shape){0};
+}
+
+/* Checks the indices, and moves each vertex that no triangle uses onto one that is used. Bounds
+ * and framing can then run over the vertices, and still depend on the surface alone. */
+static photic_status gather_unused_vertices(shape *mesh, photic_error *error) {
+    bool *used = memory_allocate_zeroed(mesh->vertex_count, sizeof *used);
+    if (!used)
+        return FAIL_MEMORY(error);
+    for (size_t corner = 0; corner < (size_t)3 * mesh->count; corner++) {
+        uint32_t vertex = mesh->indices[corner];
+        if (vertex >= mesh->vertex_count) {
+            free(used);
+            return FAIL_INPUT(error, "triangle %zu: vertex %u is out of range: the count is %u",
+                              corner / 3, vertex, mesh->vertex_count);
+        }
+        used[vertex] = true;
+    }
+    vec3 on_surface = shape_position(mesh, mesh->indices[0]);
+    for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++)
+        if (!used[vertex] && point_is_usable(shape_position(mesh, vertex)))
+            vec3_store(on_surface, mesh->positions + 3 * vertex);
+    free(used);
+    return PHOTIC_OK;
+}
+
+static photic_status fail_vertex(const shape *shape, size_t vertex, photic_error *error) {
+    bool spheres = shape->kind == SHAPE_SPHERES;
+    if (check_point(spheres ? "center" : "a coordinate", shape_position(shape, vertex), error) ==
+        PHOTIC_OK)
+        check_positive("radius", shape->radii[vertex], error);
+    if (shape->vertex_count > 1)
+        error_prefix(error, "%s %zu", spheres ? "sphere" : "vertex", vertex);
+    return PHOTIC_ERROR_INPUT;
+}
+
+static photic_status measure(shape *shape, photic_error *error) {
+    box3 bounds = box3_empty();
+    for (size_t vertex = 0; vertex < shape->vertex_count; vertex++) {
+        vec3 position = shape_position(shape, vertex);
+        if (!point_is_usable(position))
+            return fail_vertex(shape, vertex, error);
+        double radius = 0;
+        if (shape->kind == SHAPE_SPHERES) {
+            radius = shape->radii[vertex];
+            if (!(radius > 0 && radius <= LIMIT_MAGNITUDE))
+                return fail_vertex(shape, vertex, error);
+        }
+        vec3 reach = {radius, radius, radius};
+        bounds = box3_join(bounds, (box3){vec3_sub(position, reach), vec3_add(position, reach)});
+    }
+    shape->bounds = bounds;
+    return PHOTIC_OK;
+}
+
+/* `values` may be NULL, and has `width` numbers a vertex. */
+static photic_status check_finite(const char *name, const float *values, size_t vertex_count,
+                                  size_t width, photic_error *error) {
+    for (size_t i = 0; values && i < vertex_count * width; i++)
+        if (!isfinite(values[i]))
+            return FAIL_INPUT(error, "vertex %zu: its %s is not finite", i / width, name);
+    return PHOTIC_OK;
+}
+
+/* Exporters write zeros or NaN for the normals of degenerate faces. Both become zero. */
+static void normalize_normals(shape *mesh) {
+    for (size_t vertex = 0; mesh->normals && vertex < mesh->vertex_count; vertex++) {
+        vec3 normal = vec3_from_floats(mesh->normals + 3 * vertex);
+        vec3_store_floats(vec3_is_finite(normal) ? vec3_normalize(normal) : (vec3){0, 0, 0},
+                          mesh->normals + 3 * vertex);
+    }
+}
+
+static photic_status size_check(const photic_scene *scene, size_t count, size_t vertex_count,
+                                photic_error *error) {
+    if (count == 0)
+        return FAIL_INPUT(error, "a shape needs at least one triangle or sphere");
+    uint64_t stored = scene->stored[SHAPE_TRIANGLES] + scene->stored[SHAPE_SPHERES];
+    TRY(check_count("triangles and spheres", stored + MIN(count, UINT32_MAX), LIMIT_PRIMITIVES,
+                    error));
+    TRY(check_count("vertices", vertex_count, LIMIT_VERTICES, error));
+    return check_count("shapes", scene->shapes.count + 1, LIMIT_INSTANCES, error);
+}
+
+static photic_status store_shape(photic_scene *scene, shape *shape, photic_error *error) {
+    if (shape->kind == SHAPE_SPHERES)
+        shape->vertex_count = shape->count;
+    TRY(size_check(scene, shape->count, shape->vertex_count, error));
+    TRY(check_index("material", shape->material, scene->materials.count, error));
+    if (shape->kind == SHAPE_TRIANGLES)
+        TRY(gather_unused_vertices(shape, error));
+    TRY(measure(shape, error));
+    for (size_t set = 0; set < COUNT_OF(shape->uvs); set++)
+        TRY(check_finite("texture coordinate", shape->uvs[set], shape->vertex_count, 2, error));
+    TRY(check_finite("tangent", shape->tangents, shape->vertex_count, 4, error));
+    normalize_normals(shape);
+    if (!ARRAY_PUSH(scene->shapes, *shape))
+        return FAIL_MEMORY(error);
+    scene->stored[shape->kind] += shape->count;
+    return PHOTIC_OK;
+}
+
+photic_status scene_add_shape(photic_scene *scene, shape *shape, uint32_t *index,
+                              photic_error *error) {
+    photic_status status = store_shape(scene, shape, error);
+    if (status != PHOTIC_OK) {
+        shape_release(shape);
+        return status;
+    }
+    *shape = (struct shape){0};
+    if (index)
+        *index = (uint32_t)scene->shapes.count - 1;
+    return PHOTIC_OK;
+}
+
+/* A copy of an array that may be NULL. A failure clears `complete`. */
+static void *copy_of(const void *items, size_t count, size_t size, bool *complete) {
+    void *copy = items ? memory_duplicate(items, count, size) : NULL;
+    if (items && !copy)
+        *complete = false;
+    return copy;
+}
+
+/* Stores a shape whose other arrays were copied from the caller's, with their RGB `colors`. */
+static photic_status add_copy(photic_scene *scene, shape *copy, bool complete, const float *colors,
+                              uint32_t *index, photic_error *error) {
+    if (colors)
+        copy->colors = memory_allocate(copy->vertex_count, 4 * sizeof *copy->colors);
+    if (!complete || (colors && !copy->colors)) {
+        shape_release(copy);
+        return FAIL_MEMORY(error);
+    }
+    for (size_t vertex = 0; colors && vertex < copy->vertex_count; vertex++)
+        for (size_t channel = 0; channel < 4; channel++) {
+            float value = channel < 3 ? fminf(fmaxf(colors[3 * vertex + channel], 0), 1) : 1;
+            copy->colors[4 * vertex + channel] = (uint16_t)lrintf(value * UINT16_MAX);
+        }
+    return scene_add_shape(scene, copy, index, error);
+}
+
+photic_status photic_scene_add_mesh(photic_scene *scene, const photic_mesh *mesh, uint32_t *shape,
+                                    photic_error *error) {
+    REQUIRE(scene && mesh && mesh->positions && mesh->indices, error);
+    size_t vertices = mesh->vertex_count;
+    TRY(size_check(scene, mesh->triangle_count, vertices, error));
+    TRY(check_finite("normal", mesh->normals, vertices, 3, error));
+    TRY(check_finite("colour", mesh->colors, vertices, 3, error));
+    bool complete = true;
+    struct shape copy = {.kind = SHAPE_TRIANGLES,
+                         .count = (uint32_t)mesh->triangle_count,
+                         .vertex_count = (uint32_t)vertices};
+    copy.positions = copy_of(mesh->positions, vertices, 3 * sizeof(double), &complete);
+    copy.indices = copy_of(mesh->indices, copy.count, 3 * sizeof(uint32_t), &complete);
+    copy.normals = copy_of(mesh->normals, vertices, 3 * sizeof(float), &complete);
+    copy.uvs[0] = copy_of(mesh->uvs, vertices, 2 * sizeof(float), &complete);
+    return add_copy(scene, &copy, complete, mesh->colors, shape, error);
+}
+
+photic_status photic_scene_add_spheres(photic_scene *scene, const photic_spheres *spheres,
+                                       uint32_t *shape, photic_error *error) {
+    REQUIRE(scene && spheres && spheres->centers && spheres->radii, error);
+    size_t count = spheres->count;
+    TRY(size_check(scene, count, count, error));
+    TRY(check_finite("colour", spheres->colors, count, 3, error));
+    bool complete = true;
+    struct shape copy = {
+        .kind = SHAPE_SPHERES, .count = (uint32_t)count, .vertex_count = (uint32_t)count};
+    copy.positions = copy_of(spheres->centers, count, 3 * sizeof(double), &complete);
+    copy.radii = copy_of(spheres->radii, count, sizeof(double), &complete);
+    return add_copy(scene, &copy, complete, spheres->colors, shape, error);
+}

@@ -1,0 +1,204 @@
+#include "scene/studio.h"
+
+#include "scene/camera.h"
+
+#include <pthread.h>
+
+enum {
+    SKY_WIDTH = 128,
+    SKY_HEIGHT = 64
+};
+
+struct studio {
+    pthread_mutex_t lock;
+    float_image sky; /* no pixels until it is painted */
+    lamp_survey lamps;
+    size_t instances_surveyed;
+    float sky_pixels[3 * SKY_WIDTH * SKY_HEIGHT];
+};
+
+static const vec3 BACKDROP = {0.86, 0.87, 0.89};
+/* A background darker than this would light nothing, so it is taken as a backdrop only. */
+#define NEAR_BLACK 0.05
+
+/* A light at so many degrees right of the camera and above it. */
+typedef struct rig_light {
+    double azimuth, elevation;
+    vec3 color;
+} rig_light;
+
+/* Key, fill and rim. The last two are low, so that the key alone casts a shadow on the floor. */
+static const rig_light RIG[] = {
+    {-38, 32, {0.70, 0.66, 0.60}},
+    {55, -20, {0.13, 0.15, 0.18}},
+    {135, 15, {0.20, 0.21, 0.23}},
+};
+
+/* The soft sky's key light, in degrees right of the camera and above the horizon. */
+#define KEY_AZIMUTH (-45.0)
+#define KEY_ELEVATION 48.0
+
+studio *studio_create(void) {
+    studio *created = memory_allocate(1, sizeof *created);
+    if (!created)
+        return NULL;
+    pthread_mutex_init(&created->lock, NULL);
+    created->sky = (float_image){0};
+    created->lamps = (lamp_survey){0};
+    created->instances_surveyed = 0;
+    return created;
+}
+
+void studio_destroy(studio *studio) {
+    if (studio)
+        pthread_mutex_destroy(&studio->lock);
+    free(studio);
+}
+
+const lamp_survey *studio_lamps(const photic_scene *scene) {
+    studio *studio = scene->studio;
+    pthread_mutex_lock(&studio->lock);
+    if (studio->instances_surveyed != scene->instances.count) {
+        studio->lamps = lamps_survey(scene);
+        studio->instances_surveyed = scene->instances.count;
+    }
+    pthread_mutex_unlock(&studio->lock);
+    return &studio->lamps;
+}
+
+static double smoothstep(double from, double to, double x) {
+    double t = fmin(fmax((x - from) / (to - from), 0), 1);
+    return t * t * (3 - 2 * t);
+}
+
+static vec3 mix(vec3 a, vec3 b, double t) {
+    return vec3_add_scaled(a, vec3_sub(b, a), t);
+}
+
+/* A grey ground, a cool dome and one broad warm light. The camera stands on the sky's +z side. */
+static void paint_sky(float *pixels) {
+    const vec3 ground = {0.17, 0.165, 0.16};
+    const vec3 horizon = {0.40, 0.41, 0.43};
+    const vec3 zenith = {0.42, 0.45, 0.51};
+    const vec3 key_color = {4.6, 4.3, 3.85};
+    const world_axes axes = world_axes_about((vec3){0, 1, 0});
+    const vec3 key = world_direction(&axes, KEY_AZIMUTH, KEY_ELEVATION);
+    vec3 columns[SKY_WIDTH];
+    for (int column = 0; column < SKY_WIDTH; column++)
+        columns[column] = world_direction(&axes, -360 * (column + 0.5) / SKY_WIDTH, 0);
+    for (int row = 0; row < SKY_HEIGHT; row++) {
+        double height = cos(M_PI * (row + 0.5) / SKY_HEIGHT);
+        double level = sqrt(1 - height * height);
+        vec3 dome = mix(ground, mix(horizon, zenith, height), smoothstep(-0.25, 0.1, height));
+        for (int column = 0; column < SKY_WIDTH; column++, pixels += 3) {
+            double toward_key = level * vec3_dot(columns[column], key) + height * key.y;
+            vec3_store_floats(vec3_add_scaled(dome, key_color, smoothstep(0.86, 0.96, toward_key)),
+                              pixels);
+        }
+    }
+}
+
+static const float_image *soft_sky(studio *studio) {
+    pthread_mutex_lock(&studio->lock);
+    if (!studio->sky.pixels) {
+        paint_sky(studio->sky_pixels);
+        studio->sky = (float_image){SKY_WIDTH, SKY_HEIGHT, studio->sky_pixels};
+    }
+    pthread_mutex_unlock(&studio->lock);
+    return &studio->sky;
+}
+
+/* Turns the sky counter-clockwise about the zenith. */
+static void turn_sky(stage *stage, double degrees) {
+    world_axes axes = world_axes_about(vec3_from(stage->settings.up));
+    stage->sky_axes[1] = axes.up;
+    stage->sky_axes[2] = world_direction(&axes, degrees, 0);
+    stage->sky_axes[0] = vec3_cross(axes.up, stage->sky_axes[2]);
+}
+
+static void use_soft_sky(stage *stage, vec3 backdrop) {
+    /* The camera's right stays level even when it looks straight down. */
+    world_axes axes = world_axes_about(vec3_from(stage->settings.up));
+    vec3 right = stage->camera.right;
+    turn_sky(stage, atan2(-vec3_dot(right, axes.front), vec3_dot(right, axes.right)) / radians(1));
+    stage->sky = soft_sky(stage->scene->studio);
+    stage->sky_color = (vec3){1, 1, 1};
+    stage->has_backdrop = true;
+    stage->backdrop = backdrop;
+}
+
+static bool is_indoors(const stage *stage) {
+    box3 bounds = stage->scene->bounds;
+    vec3 eye = stage->camera.eye;
+    return vec3_largest(vec3_max(vec3_sub(bounds.low, eye), vec3_sub(eye, bounds.high))) < 0;
+}
+
+static bool is_lamp_lit(const stage *stage) {
+    const lamp_survey *lamps = studio_lamps(stage->scene);
+    return lamps->seen_outside || (lamps->strong && is_indoors(stage));
+}
+
+static void choose_sky(stage *stage) {
+    const photic_scene *scene = stage->scene;
+    vec3 background = vec3_from_floats(scene->background);
+    bool path = stage->settings.integrator == PHOTIC_PATH;
+    turn_sky(stage, scene->sky.pixels ? scene->sky_rotation : 0);
+    if (scene->sky.pixels) {
+        stage->sky = &scene->sky;
+        stage->sky_color = vec3_scale((vec3){1, 1, 1}, scene->sky_strength);
+        return;
+    }
+    stage->sky_color = background;
+    if (scene->lights_given)
+        return;
+    if (scene->background_given && (!path || vec3_largest(background) >= NEAR_BLACK))
+        return;
+    if (!path || (scene->lights.count == 0 && !is_lamp_lit(stage)))
+        use_soft_sky(stage, scene->background_given ? background : BACKDROP);
+}
+
+/* A light that does not fade, so that it suits a room of any size. */
+static void add_bulb(stage *stage, vec3 position, vec3 color) {
+    photic_light *light = &stage->rig[stage->rig_count++];
+    *light = photic_light_defaults(PHOTIC_LIGHT_POINT);
+    light->falloff = PHOTIC_FALLOFF_NONE;
+    vec3_store(position, light->position);
+    vec3_store(color, light->color);
+}
+
+/* Walls would block distant lights, so in a room the lights stand where the lamp and the eye do. */
+static void build_rig(stage *stage, double strength) {
+    const camera_frame *camera = &stage->camera;
+    const lamp_survey *lamps = studio_lamps(stage->scene);
+    if (lamps->is_room || (lamps->strong && is_indoors(stage))) {
+        add_bulb(stage, lamps->position, vec3_scale(RIG[0].color, strength));
+        add_bulb(stage, camera->eye, vec3_scale((vec3){0.2, 0.2, 0.2}, strength));
+        return;
+    }
+    const world_axes axes = {camera->right, vec3_scale(camera->down, -1),
+                             vec3_scale(camera->forward, -1)};
+    for (size_t i = 0; i < COUNT_OF(RIG); i++) {
+        photic_light *light = &stage->rig[stage->rig_count++];
+        *light = photic_light_defaults(PHOTIC_LIGHT_DIRECTIONAL);
+        vec3 toward = world_direction(&axes, RIG[i].azimuth, RIG[i].elevation);
+        vec3_store(vec3_scale(toward, -1), light->direction);
+        vec3_store(vec3_scale(RIG[i].color, strength), light->color);
+    }
+    if (is_indoors(stage)) {
+        stage->rig_count = 1;
+        add_bulb(stage, camera->eye, vec3_scale((vec3){0.5, 0.5, 0.5}, strength));
+    }
+}
+
+void studio_light(stage *stage) {
+    const photic_scene *scene = stage->scene;
+    photic_integrator integrator = stage->settings.integrator;
+    choose_sky(stage);
+    if (integrator == PHOTIC_PATH)
+        return;
+    if (!scene->lights_given && scene->lights.count == 0)
+        build_rig(stage, integrator == PHOTIC_AO ? 0.45 : 1);
+    double grey = integrator == PHOTIC_AO ? 0.55 : scene->lights_given ? 0 : 0.14;
+    stage->ambient =
+        scene->ambient_given ? vec3_from_floats(scene->ambient) : (vec3){grey, grey, grey};
+}
