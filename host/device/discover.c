@@ -68,6 +68,13 @@ static bool read_limits(cl_device_id id, photic_device_info *info) {
     return available && compiles;
 }
 
+/* Mesa's Clover offers GPUs with OpenCL C 1.1, which must not become the default. */
+static bool speaks_opencl_c_1_2(cl_device_id id) {
+    char version[MAX_TEXT] = ""; /* "OpenCL C <major>.<minor> <anything>" */
+    return query(id, CL_DEVICE_OPENCL_C_VERSION, version, sizeof version - 1) &&
+           strverscmp(version, "OpenCL C 1.2") >= 0;
+}
+
 static photic_status add_platform(cl_platform_id platform, found_devices *found,
                                   photic_error *error) {
     cl_device_id ids[MAX_PLATFORM_DEVICES];
@@ -77,7 +84,7 @@ static photic_status add_platform(cl_platform_id platform, found_devices *found,
     for (size_t i = 0; i < MIN(count, COUNT_OF(ids)); i++) {
         found_device device = {.platform = platform, .id = ids[i]};
         if (read_names(&device) && read_limits(device.id, &device.info) &&
-            !ARRAY_PUSH(*found, device))
+            speaks_opencl_c_1_2(device.id) && !ARRAY_PUSH(*found, device))
             return FAIL_MEMORY(error);
     }
     return PHOTIC_OK;
