@@ -1,7 +1,13 @@
 cmake_minimum_required(VERSION 3.18)
 project(photic VERSION 0.1.0 DESCRIPTION "A fast ray tracer for any OpenCL device" LANGUAGES C)
 
-option(PHOTIC_TESTS "Build the tests" ON)
+find_package(OpenMP REQUIRED)
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(CMOCKA QUIET cmocka)
+
+option(PHOTIC_TESTS "Build the tests, examples and benchmarks" ${CMOCKA_FOUND})
+option(PHOTIC_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(PHOTIC_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -18,10 +24,11 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 add_compile_definitions(_GNU_SOURCE PHOTIC_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -fno-math-errno -ffp-contract=off
                     $<$<BOOL:${PHOTIC_WERROR}>:-Werror>)
-
-find_package(OpenMP REQUIRED)
-find_package(Threads REQUIRED)
-find_package(PkgConfig REQUIRED)
+if(PHOTIC_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+  add_compile_options(${sanitizers} -O1 -g1 -fno-omit-frame-pointer)
+  add_link_options(${sanitizers})
+endif()
 
 add_subdirectory(host)
 if(PHOTIC_TESTS)
