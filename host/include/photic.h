@@ -546,6 +546,30 @@ PHOTIC_API photic_status photic_hits_save(const photic_hit *hits, size_t count, 
 PHOTIC_API photic_status photic_blocked_save(const uint8_t *blocked, size_t count, const char *path,
                                              photic_error *error);
 
+/* ---- Verification ---- */
+
+typedef struct photic_check {
+    uint64_t compared; /* pixels, regions or rays */
+    uint64_t excused;  /* those that differ by rounding only; of regions, those still too noisy */
+    uint64_t wrong;    /* counting stops at PHOTIC_MOST_FAULTS */
+    char fault[256];   /* one that is wrong, in words */
+} photic_check;
+
+#define PHOTIC_MOST_FAULTS 20
+
+typedef struct photic_verdict {
+    bool passed;
+    bool statistical; /* the colour is noisy, and was compared region by region */
+    photic_check color, passes, queries;
+} photic_verdict;
+
+/* Compares what the renderer draws with what the reference draws of `scene`, which is usually the
+ * renderer's own. A difference is a verdict and not an error. `progress` may be NULL. */
+PHOTIC_API photic_status photic_verify(photic_renderer *renderer, const photic_scene *scene,
+                                       const photic_camera *camera, const photic_settings *settings,
+                                       const photic_progress *progress, photic_verdict *verdict,
+                                       photic_error *error);
+
 #ifdef __cplusplus
 }
 #endif

@@ -1,10 +1,12 @@
 /* Rays against triangles and spheres, each in its shape's own coordinates. */
+#include "reference/blur.h"
 #include "reference/surface.h"
 
 typedef struct search {
     const ref_world *world;
     ref_search kind;
     ref_ray ray; /* t_max falls as hits are found */
+    ref_blur blur;
     ref_hit best;
     const ref_placement *placement; /* the one being searched */
     ref_ray local;                  /* the ray in its coordinates */
@@ -31,8 +33,21 @@ bool ref_lets_no_light_through(const photic_material *material) {
     return material->transmission_weight == 0;
 }
 
+/* Shifts each surface on its own, so that close ones may change places. No gap opens between
+ * them, and none that lies behind the ray comes before it: leaks and acne are never explained. */
+static void blur_hit(const search *search, ref_hit *hit) {
+    uint64_t placement = (uint64_t)(hit->placement - search->world->placements);
+    hit->drift = ref_blur_noise(&search->blur, (placement + 1) << 32 | hit->primitive,
+                                search->blur.distance);
+    vec3 normal = ref_front_normal(hit);
+    double shift = vec3_dot(hit->drift, normal) / vec3_dot(search->ray.direction, normal);
+    hit->t += ref_clamp(shift, -hit->t / 2, hit->t / 2);
+}
+
 static void offer(search *search, ref_hit hit) {
     const photic_material *material = hit.placement->material;
+    if (search->blur.distance > 0 && hit.t > 0)
+        blur_hit(search, &hit);
     if (!(hit.t > search->ray.t_min && hit.t < search->ray.t_max))
         return;
     if (search->kind == FIND_FROM_CAMERA && material->hide_back && !hit.front)
@@ -108,8 +123,13 @@ static void visit_placement(void *user, uint32_t index) {
                   placement->shape->kind == SHAPE_SPHERES ? visit_sphere : visit_triangle, search);
 }
 
-ref_hit ref_intersect(const ref_world *world, ref_ray ray, ref_search kind) {
-    search search = {.world = world, .kind = kind, .ray = ray};
+ref_hit ref_intersect(const ref_world *world, ref_ray ray, ref_search kind, uint32_t trial) {
+    search search = {
+        .world = world, .kind = kind, .ray = ray, .blur = ref_blur_of(world, ray, trial)};
+    if (trial)
+        search.ray.direction =
+            vec3_add_scaled(ray.direction, ref_blur_noise(&search.blur, 1, search.blur.angle),
+                            vec3_length(ray.direction));
     ref_tree_walk(&world->placement_tree, &search.ray, visit_placement, &search);
     return search.best;
 }

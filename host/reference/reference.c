@@ -1,6 +1,7 @@
 /* Pixels, passes and ray queries. */
 #include "reference/reference.h"
 
+#include "reference/blur.h"
 #include "reference/camera.h"
 #include "reference/path.h"
 
@@ -32,128 +33,165 @@ void reference_destroy(reference *reference) {
     free(reference);
 }
 
-static int32_t object_id(const ref_hit *hit) {
-    return hit->placement ? (int32_t)hit->placement->instance->object : -1;
+photic_status reference_prepare(reference *reference, const stage *stage, photic_error *error) {
+    if (stage->settings.integrator != PHOTIC_PATH)
+        return PHOTIC_OK;
+    return ref_path_prepare(&reference->tables, &reference->world, stage, error);
 }
 
-static int32_t primitive_id(const ref_hit *hit) {
-    return hit->placement ? (int32_t)shape_face(hit->placement->shape, hit->primitive) : -1;
+static reference_finding finding_of(const ref_world *world, const ref_hit *hit) {
+    const ref_placement *placement = hit->placement;
+    reference_finding finding = {
+        .material =
+            placement ? (int32_t)(placement->material - world->scene->materials.items) : -1};
+    finding.passes[PHOTIC_PASS_DISTANCE][0] = placement ? hit->t : INFINITY;
+    finding.passes[PHOTIC_PASS_OBJECT][0] = placement ? (int32_t)placement->instance->object : -1;
+    finding.passes[PHOTIC_PASS_PRIMITIVE][0] =
+        placement ? (int32_t)shape_face(placement->shape, hit->primitive) : -1;
+    return finding;
 }
 
-static void store_passes(ref_tracer *tracer, uint32_t x, uint32_t y, void *const passes[],
-                         size_t pixel) {
-    ref_ray ray = ref_central_ray(tracer->stage, x, y);
-    ref_hit hit = ref_cast(tracer, ray, FIND_FROM_CAMERA);
-    tracer->rays.camera++;
-    ref_surface surface = {0};
-    if (hit.placement)
-        surface = ref_surface_at(tracer->world, &hit, hit.placement->material, ray.direction);
-    double t = hit.placement ? hit.t : INFINITY;
-    float distance = (float)t, normal[3], albedo[3], uv[3];
-    float depth = (float)(t * vec3_dot(ray.direction, tracer->stage->camera.forward));
-    int32_t object = object_id(&hit), primitive = primitive_id(&hit);
-    vec3_store_floats(surface.normal, normal);
-    vec3_store_floats(surface.color, albedo);
-    vec3_store_floats(surface.uv, uv);
-    const void *values[PHOTIC_PASS_COUNT] = {&depth, &distance, &surface.position, normal,
-                                             albedo, uv,        &object,           &primitive};
-    for (photic_pass pass = 0; pass < PHOTIC_PASS_COUNT; pass++) {
-        size_t size = pass_pixel_bytes(pass);
-        if (passes[pass])
-            memcpy((char *)passes[pass] + pixel * size, values[pass], size);
-    }
+reference_finding reference_look(const reference *reference, const stage *stage, uint32_t x,
+                                 uint32_t y, uint32_t trial) {
+    const ref_world *world = &reference->world;
+    ref_ray ray = ref_blur_origin(world, ref_central_ray(stage, x, y), trial);
+    ref_hit hit = ref_intersect(world, ray, FIND_FROM_CAMERA, trial);
+    reference_finding finding = finding_of(world, &hit);
+    finding.passes[PHOTIC_PASS_DEPTH][0] =
+        finding.passes[PHOTIC_PASS_DISTANCE][0] * vec3_dot(ray.direction, stage->camera.forward);
+    if (!hit.placement)
+        return finding;
+    ref_surface surface = ref_surface_at(world, &hit, hit.placement->material, ray.direction);
+    vec3_store(surface.position, finding.passes[PHOTIC_PASS_POSITION]);
+    vec3_store(surface.normal, finding.passes[PHOTIC_PASS_NORMAL]);
+    vec3_store(surface.color, finding.passes[PHOTIC_PASS_ALBEDO]);
+    vec3_store(surface.uv, finding.passes[PHOTIC_PASS_UV]);
+    return finding;
 }
 
-static void trace_sample(ref_tracer *tracer, uint32_t x, uint32_t y, uint32_t sample) {
-    tracer->sum = (ref_rgba){.alpha = 1};
-    tracer->has_guides = false;
-    tracer->rays.camera++;
-    ref_ray ray = ref_sample_ray(tracer, x, y, sample);
-    if (tracer->stage->settings.integrator == PHOTIC_PATH)
-        ref_path(tracer, ray);
+static void store_pass(photic_pass pass, const double values[3], void *pixels, size_t pixel) {
+    size_t size = pass_pixel_bytes(pass);
+    void *target = (char *)pixels + pixel * size;
+    if (pass == PHOTIC_PASS_POSITION)
+        memcpy(target, values, size);
+    else if (pass == PHOTIC_PASS_OBJECT || pass == PHOTIC_PASS_PRIMITIVE)
+        *(int32_t *)target = (int32_t)values[0];
     else
-        ref_phong(tracer, ray);
+        for (size_t i = 0; i < size / sizeof(float); i++)
+            ((float *)target)[i] = (float)values[i];
+}
+
+static ref_tracer trace_sample(const reference *reference, const stage *stage, uint32_t x,
+                               uint32_t y, uint32_t sample, uint32_t trial) {
+    ref_tracer tracer = {.world = &reference->world,
+                         .tables = &reference->tables,
+                         .stage = stage,
+                         .trial = trial,
+                         .sum.alpha = 1};
+    ref_ray ray = ref_blur_origin(tracer.world, ref_sample_ray(&tracer, x, y, sample), trial);
+    if (stage->settings.integrator == PHOTIC_PATH)
+        ref_path(&tracer, ray);
+    else
+        ref_phong(&tracer, ray);
+    return tracer;
+}
+
+uint64_t reference_sample(const reference *reference, const stage *stage, uint32_t x, uint32_t y,
+                          uint32_t sample, uint32_t trial, double color[4]) {
+    ref_tracer tracer = trace_sample(reference, stage, x, y, sample, trial);
+    vec3_store(tracer.sum.rgb, color);
+    color[3] = tracer.sum.alpha;
+    return 1 + tracer.rays.secondary + tracer.rays.shadow;
 }
 
 /* The sums saturate, so that no infinity reaches a picture. */
 static void accumulate(float *sums, const double *values, size_t count, bool first) {
     for (size_t i = 0; i < count; i++)
-        sums[i] = (float)fmin((first ? 0 : sums[i]) + values[i], FLT_MAX);
+        sums[i] = (float)MIN((first ? 0 : sums[i]) + values[i], FLT_MAX);
 }
 
-static void add_samples(ref_tracer *tracer, uint32_t x, uint32_t y, const work_unit *unit,
-                        size_t pixel) {
-    for (uint32_t i = 0; i < unit->sample_count; i++) {
-        uint32_t sample = unit->first_sample + i;
-        trace_sample(tracer, x, y, sample);
-        double color[4] = {[3] = tracer->sum.alpha}, guides[6];
-        vec3_store(tracer->sum.rgb, color);
-        vec3_store(tracer->albedo, guides);
-        vec3_store(tracer->normal, guides + 3);
-        accumulate(unit->color + 4 * pixel, color, 4, sample == 0);
-        if (unit->guides)
-            accumulate(unit->guides + 6 * pixel, guides, 6, sample == 0);
-    }
+static void add_sample(const ref_tracer *tracer, const work_unit *unit, size_t pixel, bool first) {
+    double color[4] = {[3] = tracer->sum.alpha}, guides[6];
+    vec3_store(tracer->sum.rgb, color);
+    vec3_store(tracer->albedo, guides);
+    vec3_store(tracer->normal, guides + 3);
+    accumulate(unit->color + 4 * pixel, color, 4, first);
+    if (unit->guides)
+        accumulate(unit->guides + 6 * pixel, guides, 6, first);
 }
 
 photic_status reference_render(reference *reference, const stage *stage, const work_unit *unit,
                                photic_ray_counts *rays, photic_error *error) {
-    if (stage->settings.integrator == PHOTIC_PATH && unit->sample_count)
-        TRY(ref_path_prepare(&reference->tables, &reference->world, stage, error));
+    TRY(reference_prepare(reference, stage, error));
     bool has_passes = false;
     for (int pass = 0; pass < PHOTIC_PASS_COUNT; pass++)
         has_passes |= unit->passes[pass] != NULL;
     size_t width = stage->settings.width, count = width * unit->row_count;
-    uint64_t camera = 0, secondary = 0, shadow = 0;
-#pragma omp parallel for schedule(dynamic, 16) reduction(+ : camera, secondary, shadow)
+    uint64_t secondary = 0, shadow = 0;
+#pragma omp parallel for schedule(dynamic, 16) reduction(+ : secondary, shadow)
     for (size_t pixel = 0; pixel < count; pixel++) {
         uint32_t x = (uint32_t)(pixel % width), y = unit->first_row + (uint32_t)(pixel / width);
-        ref_tracer tracer = {
-            .world = &reference->world, .tables = &reference->tables, .stage = stage};
-        add_samples(&tracer, x, y, unit, pixel);
-        if (has_passes)
-            store_passes(&tracer, x, y, unit->passes, pixel);
-        camera += tracer.rays.camera;
-        secondary += tracer.rays.secondary;
-        shadow += tracer.rays.shadow;
+        for (uint32_t i = 0; i < unit->sample_count; i++) {
+            ref_tracer tracer = trace_sample(reference, stage, x, y, unit->first_sample + i, 0);
+            add_sample(&tracer, unit, pixel, unit->first_sample + i == 0);
+            secondary += tracer.rays.secondary;
+            shadow += tracer.rays.shadow;
+        }
+        if (!has_passes)
+            continue;
+        reference_finding finding = reference_look(reference, stage, x, y, 0);
+        for (photic_pass pass = 0; pass < PHOTIC_PASS_COUNT; pass++)
+            if (unit->passes[pass])
+                store_pass(pass, finding.passes[pass], unit->passes[pass], pixel);
     }
-    rays->camera += camera;
+    rays->camera += count * ((uint64_t)unit->sample_count + has_passes);
     rays->secondary += secondary;
     rays->shadow += shadow;
     return PHOTIC_OK;
 }
 
-static ref_ray batch_ray(const ray_batch *batch, size_t index) {
-    if (batch->rays64) {
-        const photic_ray64 *ray = &batch->rays64[index];
-        return (ref_ray){vec3_from(ray->origin), vec3_from(ray->direction), ray->t_min, ray->t_max};
-    }
-    const photic_ray *ray = &batch->rays[index];
+static reference_finding query(const ref_world *world, ref_ray ray, ref_search search,
+                               uint32_t trial) {
+    ref_hit hit = {0};
+    if (vec3_is_finite(ray.origin) && vec3_is_finite(ray.direction) &&
+        vec3_length(ray.direction) > 0 && ray.t_min < ray.t_max)
+        hit = ref_intersect(world, ref_blur_origin(world, ray, trial), search, trial);
+    reference_finding finding = finding_of(world, &hit);
+    if (hit.placement)
+        vec3_store(ref_front_normal(&hit), finding.passes[PHOTIC_PASS_NORMAL]);
+    return finding;
+}
+
+static ref_ray from_ray64(const photic_ray64 *ray) {
+    return (ref_ray){vec3_from(ray->origin), vec3_from(ray->direction), ray->t_min, ray->t_max};
+}
+
+static ref_ray from_ray32(const photic_ray *ray) {
     return (ref_ray){vec3_from_floats(ray->origin), vec3_from_floats(ray->direction), ray->t_min,
                      ray->t_max};
 }
 
-static ref_hit query(const ref_world *world, ref_ray ray, ref_search search) {
-    bool valid = vec3_is_finite(ray.origin) && vec3_is_finite(ray.direction) &&
-                 vec3_length(ray.direction) > 0 && ray.t_min < ray.t_max;
-    return valid ? ref_intersect(world, ray, search) : (ref_hit){0};
+reference_finding reference_query(const reference *reference, const photic_ray64 *ray,
+                                  uint32_t trial) {
+    return query(&reference->world, from_ray64(ray), FIND_NEAREST, trial);
 }
 
 photic_status reference_trace(reference *reference, const ray_batch *batch, photic_error *error) {
     (void)error;
 #pragma omp parallel for schedule(dynamic, 256)
     for (size_t i = 0; i < batch->count; i++) {
-        ref_hit hit =
-            query(&reference->world, batch_ray(batch, i), batch->hits ? FIND_NEAREST : FIND_ANY);
+        ref_ray ray = batch->rays ? from_ray32(&batch->rays[i]) : from_ray64(&batch->rays64[i]);
+        reference_finding found =
+            query(&reference->world, ray, batch->hits ? FIND_NEAREST : FIND_ANY, 0);
         if (!batch->hits) {
-            batch->blocked[i] = hit.placement != NULL;
+            batch->blocked[i] = found.material >= 0;
             continue;
         }
-        batch->hits[i] = (photic_hit){INFINITY, object_id(&hit), primitive_id(&hit), {0}};
-        if (hit.placement) {
-            batch->hits[i].t = (float)hit.t;
-            vec3_store_floats(ref_front_normal(&hit), batch->hits[i].normal);
-        }
+        photic_hit *hit = &batch->hits[i];
+        hit->t = (float)found.passes[PHOTIC_PASS_DISTANCE][0];
+        hit->object = (int32_t)found.passes[PHOTIC_PASS_OBJECT][0];
+        hit->primitive = (int32_t)found.passes[PHOTIC_PASS_PRIMITIVE][0];
+        vec3_store_floats(vec3_from(found.passes[PHOTIC_PASS_NORMAL]), hit->normal);
     }
     return PHOTIC_OK;
 }

@@ -16,4 +16,26 @@ photic_status reference_render(reference *reference, const stage *stage, const w
 
 photic_status reference_trace(reference *reference, const ray_batch *batch, photic_error *error);
 
+/* ---- Single rays, for verification ----
+ * Trial 0 gives the true answer. Each other trial gives one that the rounding of floats might have
+ * led to. Once a stage is prepared, any number of threads may ask about it. */
+
+photic_status reference_prepare(reference *reference, const stage *stage, photic_error *error);
+
+/* One sample of a pixel, in premultiplied RGBA. Returns the number of rays that it took. */
+uint64_t reference_sample(const reference *reference, const stage *stage, uint32_t x, uint32_t y,
+                          uint32_t sample, uint32_t trial, double color[4]);
+
+typedef struct reference_finding {
+    double passes[PHOTIC_PASS_COUNT][3];
+    int32_t material; /* -1 for a miss */
+} reference_finding;
+
+reference_finding reference_look(const reference *reference, const stage *stage, uint32_t x,
+                                 uint32_t y, uint32_t trial);
+
+/* Finds what a ray query reports: t as the distance, the geometric normal and the ids. */
+reference_finding reference_query(const reference *reference, const photic_ray64 *ray,
+                                  uint32_t trial);
+
 #endif

@@ -5,6 +5,9 @@
 /* The least height above the surface of a mirrored ray's direction. */
 static const double GRAZING = 0.01;
 
+/* A device starts its rays clear of its own errors, and so may jump a narrow space. */
+static const double DRIFTS_IN_A_GAP = 4;
+
 static bool on_sphere(const ref_hit *hit) {
     return hit->placement->shape->kind == SHAPE_SPHERES;
 }
@@ -72,7 +75,8 @@ double ref_alpha(const ref_world *world, const ref_hit *hit) {
         return 1;
     double alpha = material->alpha * map_color(world, hit, material, PHOTIC_MAP_COLOR).alpha *
                    map_number(world, hit, material, PHOTIC_MAP_ALPHA) * vertex_color(hit).alpha;
-    return material->alpha_mode == PHOTIC_MASK ? alpha >= material->alpha_cutoff : MIN(alpha, 1);
+    return material->alpha_mode == PHOTIC_MASK ? (float)alpha >= material->alpha_cutoff
+                                               : MIN(alpha, 1);
 }
 
 vec3 ref_position(const ref_hit *hit) {
@@ -230,6 +234,10 @@ ref_surface ref_surface_at(const ref_world *world, const ref_hit *hit,
         surface.emission = vec3_mul(vec3_from_floats(material->emission),
                                     map_color(world, hit, material, PHOTIC_MAP_EMISSION).rgb);
     set_normals(&surface, world, hit);
+    double rise = vec3_dot(hit->drift, surface.geometric);
+    surface.position =
+        vec3_add(surface.position, vec3_add_scaled(hit->drift, surface.geometric, -rise));
+    surface.gap += DRIFTS_IN_A_GAP * fabs(rise);
     if (material->type == PHOTIC_MATERIAL_PBR)
         set_pbr(&surface, world, hit);
     return surface;

@@ -12,7 +12,7 @@ vec3 ref_cosine_direction(ref_tracer *tracer, vec3 normal) {
 }
 
 ref_hit ref_cast(ref_tracer *tracer, ref_ray ray, ref_search search) {
-    return ref_intersect(tracer->world, ray, search);
+    return ref_intersect(tracer->world, ray, search, tracer->trial);
 }
 
 ref_ray ref_ray_from(const ref_surface *surface, ref_start start, vec3 direction) {

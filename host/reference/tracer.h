@@ -10,6 +10,7 @@ typedef struct ref_tracer {
     const ref_world *world;
     const struct ref_path_tables *tables;
     const stage *stage;
+    uint32_t trial; /* see blur.h */
     uint64_t random;
     photic_ray_counts rays;
     ref_rgba sum; /* the sample so far, premultiplied; alpha starts at 1 */

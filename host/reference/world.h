@@ -36,6 +36,7 @@ typedef struct ref_hit {
     bool front;
     vec3 weights; /* of a triangle's corners */
     vec3 normal;  /* of the front, in the shape's own coordinates, of unit length */
+    vec3 drift;   /* what a trial of rounding adds to the point */
 } ref_hit;
 
 typedef enum ref_search {
@@ -51,7 +52,8 @@ void ref_world_release(ref_world *world);
 
 bool ref_lets_no_light_through(const photic_material *material);
 
-ref_hit ref_intersect(const ref_world *world, ref_ray ray, ref_search search);
+/* See blur.h for `trial`. */
+ref_hit ref_intersect(const ref_world *world, ref_ray ray, ref_search search, uint32_t trial);
 
 static inline vec3 ref_corner(const shape *shape, size_t triangle, int corner) {
     return shape_position(shape, shape->indices[3 * triangle + corner]);
