@@ -2,6 +2,8 @@
 #ifndef PHOTIC_BVH_BOUNDS_H
 #define PHOTIC_BVH_BOUNDS_H
 
+#include "bvh/bvh.h"
+
 #include <math.h>
 #include <stdint.h>
 #include <string.h>
@@ -56,6 +58,15 @@ static inline bounds bounds_empty(void) {
     return (bounds){float4_all(INFINITY), float4_all(-INFINITY)};
 }
 
+static inline bounds bounds_from_box(const bvh_box *box) {
+    return (bounds){{box->low[0], box->low[1], box->low[2]},
+                    {box->high[0], box->high[1], box->high[2]}};
+}
+
+static inline bvh_box bounds_to_box(bounds box) {
+    return (bvh_box){{box.low[0], box.low[1], box.low[2]}, {box.high[0], box.high[1], box.high[2]}};
+}
+
 static inline bounds bounds_join(bounds a, bounds b) {
     return (bounds){float4_min(a.low, b.low), float4_max(a.high, b.high)};
 }
@@ -86,6 +97,12 @@ static inline float4 bounds_areas(const bounds boxes[3]) {
     float4 y = __builtin_shufflevector(ab, c, 2, 3, 5, 5);
     float4 z = __builtin_shufflevector(__builtin_shufflevector(a, b, 2, 6, 3, 7), c, 0, 1, 6, 6);
     return x * (y + z) + y * z;
+}
+
+static inline int bounds_longest_axis(bounds box) {
+    float4 size = box.high - box.low;
+    int axis = size[1] > size[0];
+    return size[2] > size[axis] ? 2 : axis;
 }
 
 static inline float bounds_largest_coordinate(bounds box) {

@@ -20,18 +20,14 @@ static reference first_reference(const bvh_input *input, uint32_t primitive) {
         box = bounds_grow(box, triangle_corner(input, primitive, 1));
         box = bounds_grow(box, triangle_corner(input, primitive, 2));
     } else {
-        const bvh_box *given = &input->boxes[primitive - input->triangle_count];
-        box = (bounds){{given->low[0], given->low[1], given->low[2]},
-                       {given->high[0], given->high[1], given->high[2]}};
+        box = bounds_from_box(&input->boxes[primitive - input->triangle_count]);
     }
     return reference_make(box, primitive, padding_share * bounds_largest_coordinate(box));
 }
 
 static inline bvh_box padded_box(const span *all) {
     float4 padding = float4_all(all->box.high[3]);
-    float4 low = all->box.low - padding;
-    float4 high = all->box.high + padding;
-    return (bvh_box){{low[0], low[1], low[2]}, {high[0], high[1], high[2]}};
+    return bounds_to_box((bounds){all->box.low - padding, all->box.high + padding});
 }
 
 /* Node 0 is the subtree's root, and `first` counts from the start of these arrays. */
@@ -101,6 +97,7 @@ static void build_top(builder *build, bvh_node *node, span *all) {
 
 static bool build_binary(const bvh_input *input, span *all, bvh *tree) {
     builder build = {.input = input,
+                     .primitive_count = all->count,
                      .shared_size = MAX(2 * MIN_CHUNK_SIZE, all->count / SHARED_SPANS),
                      .leaf_shift = input->width > 2 ? __builtin_ctz(BVH_LEAF_SIZE) : 0,
                      .tree = tree};
@@ -112,7 +109,7 @@ static bool build_binary(const bvh_input *input, span *all, bvh *tree) {
 #pragma omp single
         {
             span_measure(&build, all);
-            build.root_area = bounds_area(all->box);
+            all->scene_area = bounds_area(all->box);
             build_top(&build, tree->nodes, all);
         }
     }
@@ -130,6 +127,7 @@ photic_status bvh_build(const bvh_input *input, bvh *tree, photic_error *error) 
                   memory_allocate(room, sizeof *tree->primitives), 1};
     bool built = all.items && tree->nodes && tree->primitives && build_binary(input, &all, tree);
     free(all.items);
+    built = built && (input->effort == BVH_QUICK || bvh_reinsert(tree));
     if (built && (input->width == 2 || bvh_collapse(tree)))
         return PHOTIC_OK;
     bvh_release(tree);

@@ -41,14 +41,17 @@ typedef struct span {
     uint32_t count;
     uint32_t spare; /* free entries after the last, which spatial splits may fill */
     uint32_t depth; /* inner nodes above */
+    /* Of the last node above that held half the scene: unlike the root's, a huge floor does not
+     * change it. */
+    float scene_area;
     bounds box, centers;
 } span;
 
 typedef struct builder {
     const bvh_input *input;
+    uint32_t primitive_count;
     uint32_t shared_size; /* spans this long are worked on by several threads at once */
     int leaf_shift;       /* 2^leaf_shift primitives cost one test */
-    float root_area;
     bvh *tree;
     uint32_t reference_count; /* written to the tree so far */
     bool out_of_memory;
@@ -75,11 +78,6 @@ static inline span chunk_of(const span *all, uint32_t chunk, uint32_t chunks) {
     return part;
 }
 
-/* The tests that a ray makes in leaves that hold `count` primitives. */
-static inline float leaf_tests(const builder *build, uint32_t count) {
-    return (float)((count + (1U << build->leaf_shift) - 1) >> build->leaf_shift);
-}
-
 /* Sets the span's `box` and `centers`. */
 void span_measure(const builder *build, span *all);
 
@@ -89,6 +87,9 @@ uint32_t partition_in_half(const span *all);
 
 /* Divides a measured span in two measured ones. False: it is better as a leaf. */
 bool span_divide(const builder *build, span *all, span parts[2]);
+
+/* Rearranges the top of a tree of width 2. False: out of memory, and nothing changed. */
+bool bvh_reinsert(bvh *tree);
 
 /* Turns a tree of width 2 into one of width 8. False: out of memory, and nothing changed. */
 bool bvh_collapse(bvh *tree);

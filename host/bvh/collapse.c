@@ -41,12 +41,6 @@ static plan *plan_of(const collapser *work, const bvh_node *node) {
     return &work->plans[node->first / 2];
 }
 
-static float node_area(const bvh_node *node) {
-    const bvh_box *box = &node->box;
-    return bounds_area((bounds){{box->low[0], box->low[1], box->low[2]},
-                                {box->high[0], box->high[1], box->high[2]}});
-}
-
 /* Returns the left child's best share of `slots`, where an inner child gets at least `least`. */
 static int share_slots(const offers *left, const offers *right, int slots, int least, offer *both) {
     int best = MAX(MIN(least, left->most_slots), slots - right->most_slots);
@@ -73,8 +67,8 @@ static void combine_offers(const collapser *work, const bvh_node *node, const of
     chosen->most_slots = (uint8_t)most;
     chosen->descendants = children->node_count;
     own->most_slots = most;
-    own->best[1] =
-        (offer){children->area + node_area(node), children->node_count + 1, children->height + 1};
+    own->best[1] = (offer){children->area + bounds_area(bounds_from_box(&node->box)),
+                           children->node_count + 1, children->height + 1};
     for (int slots = 2; slots < most; slots++) {
         int share = share_slots(&sides[0], &sides[1], slots, 1, &own->best[slots]);
         bool stays_whole = own->best[1].area <= own->best[slots].area && !work->halve_depth;

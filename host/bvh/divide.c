@@ -3,10 +3,19 @@
 
 /* The cost of visiting a node of width 2, in primitive tests. */
 static const float node_cost = 1.2F;
-/* Spatial splits are tried where an object split's sides overlap by these shares of the root's
- * area and of the node's. */
-static const float least_overlap_of_root = 1e-5F;
-static const float least_overlap_of_node = 0.05F;
+/* A pair smaller than this share of the scene's area stays a leaf, which bounds the memory. */
+static const float least_divided_pair = 1e-4F;
+/* Spatial splits are tried where an object split's sides overlap by these shares of the scene's
+ * area and of the node's. Trying more often doubles the time and gives no better trees. */
+static const float least_overlap_of_scene = 1e-4F;
+static const float least_overlap_of_node = 0.2F;
+
+/* A quick build bins only a sample of a long span, and cuts a short one in the middle. */
+enum {
+    SAMPLE_SIZE = 128,
+    LEAST_SAMPLED = 4 * SAMPLE_SIZE,
+    SAMPLE_BINS = 16
+};
 
 static bool fits_one_leaf(const bvh_input *input, const span *all) {
     if (all->count > BVH_LEAF_SIZE)
@@ -30,16 +39,16 @@ static bool must_halve(const span *all) {
 }
 
 static int bin_count(bvh_effort effort, uint32_t count) {
-    return (int)MIN(MAX_BINS, effort == BVH_THOROUGH ? 4 + count / 2 : 4 + count / 16);
+    return (int)MIN(MAX_BINS, effort == BVH_THOROUGH ? 4 + count / 4 : 4 + count / 16);
 }
 
-static bool sides_overlap(const builder *build, const span *all, const split_sides *sides) {
+static bool sides_overlap(const span *all, const split_sides *sides) {
     const bounds *boxes = sides->boxes;
     bounds both = {float4_max(boxes[0].low, boxes[1].low),
                    float4_min(boxes[0].high, boxes[1].high)};
     int4 apart = both.low > both.high;
     float area = apart[0] | apart[1] | apart[2] ? 0 : bounds_area(both);
-    return area > least_overlap_of_root * build->root_area &&
+    return area > least_overlap_of_scene * all->scene_area &&
            area > least_overlap_of_node * bounds_area(all->box);
 }
 
@@ -48,7 +57,7 @@ static uint32_t try_spatial_split(const builder *build, span *all, const split *
                                   bins *filled) {
     if (object->cost < INFINITY) {
         split_sides sides = bins_sides(filled, object, false);
-        if (!sides_overlap(build, all, &sides))
+        if (!sides_overlap(all, &sides))
             return 0;
     }
     split spatial = find_spatial_split(build, all, filled);
@@ -57,37 +66,75 @@ static uint32_t try_spatial_split(const builder *build, span *all, const split *
     return partition_by_plane(build, all, &spatial, bins_sides(filled, &spatial, true));
 }
 
-/* Returns the left part's length, or 0 for a leaf. */
-static uint32_t partition(const builder *build, span *all) {
-    bool may_end = fits_one_leaf(build->input, all);
-    if (all->count == 1 || (may_end && (build->leaf_shift > 0 || must_halve(all))))
+static uint32_t apply_object_split(const builder *build, const span *all, const split *object) {
+    if (!(object->cost < INFINITY))
         return 0;
-    if (must_halve(all))
-        return partition_in_half(all);
+    float threshold = grid_plane(&object->slices, object->axis, object->bin);
+    return partition_by_center(build, all, object->axis, threshold);
+}
 
-    float area = bounds_area(all->box);
-    float cost_as_leaf = may_end ? area * (leaf_tests(build, all->count) - node_cost) : INFINITY;
-    if (all->count == 2)
-        return !may_end || bounds_area(all->items[0]) + bounds_area(all->items[1]) < cost_as_leaf;
+/* Returns 0 where the sample has missed something large, such as a floor. */
+static uint32_t partition_by_sample(const builder *build, const span *all) {
+    reference items[SAMPLE_SIZE];
+    span sample = {.items = items, .count = SAMPLE_SIZE};
+    for (uint32_t i = 0; i < SAMPLE_SIZE; i++)
+        items[i] = all->items[chunk_start(all, i, SAMPLE_SIZE)];
+    span_measure(build, &sample);
+    if (2 * bounds_area(sample.box) < bounds_area(all->box))
+        return 0;
+    bins filled;
+    split object = find_object_split(build, &sample, SAMPLE_BINS, &filled);
+    return apply_object_split(build, all, &object);
+}
 
+static uint32_t partition_quickly(const builder *build, const span *all) {
+    if (all->count >= LEAST_SAMPLED)
+        return partition_by_sample(build, all);
+    int axis = bounds_longest_axis(all->centers);
+    return partition_by_center(build, all, axis,
+                               0.5F * (all->centers.low[axis] + all->centers.high[axis]));
+}
+
+static bool divides(const span *all, uint32_t left) {
+    return left > 0 && left < all->count;
+}
+
+/* Returns the left part's length, or 0 if no split costs less than `cost_as_leaf`. */
+static uint32_t partition_by_cost(const builder *build, span *all, float cost_as_leaf) {
     bins filled;
     split object =
         find_object_split(build, all, bin_count(build->input->effort, all->count), &filled);
-    if (may_end && !(object.cost < cost_as_leaf))
+    if (cost_as_leaf < INFINITY && object.cost >= cost_as_leaf)
         return 0;
     uint32_t left = all->spare > 0 ? try_spatial_split(build, all, &object, &filled) : 0;
-    if ((left == 0 || left == all->count) && object.cost < INFINITY) {
-        float threshold = grid_plane(&object.slices, object.axis, object.bin);
-        left = partition_by_center(build, all, object.axis, threshold);
-    }
-    return left > 0 && left < all->count ? left : partition_in_half(all);
+    if (!divides(all, left))
+        left = apply_object_split(build, all, &object);
+    return divides(all, left) ? left : partition_in_half(all);
+}
+
+/* Returns the left part's length, or 0 for a leaf. */
+static uint32_t partition(const builder *build, span *all) {
+    bool is_quick = build->input->effort == BVH_QUICK;
+    bool may_end = fits_one_leaf(build->input, all);
+    if (all->count == 1 || (may_end && (build->leaf_shift > 0 || is_quick)))
+        return 0;
+    if (must_halve(all))
+        return may_end ? 0 : partition_in_half(all);
+
+    float area = bounds_area(all->box);
+    float cost_as_leaf = may_end ? area * ((float)all->count - node_cost) : INFINITY;
+    if (all->count == 2)
+        return !may_end || (area > least_divided_pair * all->scene_area &&
+                            bounds_area(all->items[0]) + bounds_area(all->items[1]) < cost_as_leaf);
+    uint32_t left = is_quick ? partition_quickly(build, all) : 0;
+    return divides(all, left) ? left : partition_by_cost(build, all, cost_as_leaf);
 }
 
 /* Gives each part a share of the spare entries, moving the right part to make room. */
 static void share_spare_entries(const span *all, span parts[2]) {
     float weights[2];
     for (int side = 0; side < 2; side++)
-        weights[side] = (float)parts[side].count * sqrtf(bounds_area(parts[side].box));
+        weights[side] = sqrtf((float)parts[side].count * bounds_area(parts[side].box));
     double share = weights[0] / (weights[0] + weights[1]);
     parts[0].spare = share >= 0 && share <= 1 ? (uint32_t)(share * all->spare) : 0;
     parts[1].spare = all->spare - parts[0].spare;
@@ -107,6 +154,8 @@ bool span_divide(const builder *build, span *all, span parts[2]) {
         parts[side].spare = 0;
         parts[side].depth = all->depth + 1;
         span_measure(build, &parts[side]);
+        bool holds_half = parts[side].count > build->primitive_count / 2;
+        parts[side].scene_area = holds_half ? bounds_area(parts[side].box) : all->scene_area;
     }
     if (all->spare > 0)
         share_spare_entries(all, parts);

@@ -105,9 +105,7 @@ static int compare_references(const void *first, const void *second, void *axis)
 }
 
 uint32_t partition_in_half(const span *all) {
-    float4 size = all->centers.high - all->centers.low;
-    int axis = size[1] > size[0];
-    axis = size[2] > size[axis] ? 2 : axis;
+    int axis = bounds_longest_axis(all->centers);
     qsort_r(all->items, all->count, sizeof *all->items, compare_references, &axis);
     return all->count / 2;
 }
