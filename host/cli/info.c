@@ -1,0 +1,110 @@
+/* photic info */
+#include "session.h"
+
+#include <inttypes.h>
+
+enum {
+    MAX_LISTED_NAMES = 20
+};
+
+static json_t *name_list(const photic_scene *scene, photic_name_kind kind) {
+    json_t *list = json_array();
+    const char *name;
+    for (size_t i = 0; (name = photic_scene_name(scene, kind, i)); i++)
+        list = json_push(list, json_name(name));
+    return list;
+}
+
+static photic_status print_json(const photic_scene *scene, const photic_scene_info *info,
+                                const photic_memory *memory, photic_error *error) {
+    // clang-format off
+    json_t *report = json_pack(
+        "{s:I, s:I, s:I, s:I, s:I, s:I, s:I, s:I, s:I, s:I, s:o, s:{s:I, s:I, s:I},"
+        " s:{s:o, s:o, s:o}, s:o}",
+        "triangles", (json_int_t)info->triangles,
+        "spheres", (json_int_t)info->spheres,
+        "stored_triangles", (json_int_t)info->stored_triangles,
+        "stored_spheres", (json_int_t)info->stored_spheres,
+        "objects", (json_int_t)info->objects,
+        "instances", (json_int_t)info->instances,
+        "materials", (json_int_t)info->materials,
+        "textures", (json_int_t)info->textures,
+        "lights", (json_int_t)info->lights,
+        "cameras", (json_int_t)(info->has_camera ? info->views : 0),
+        "bounds", json_matrix((const double *)info->bounds, 2, 3),
+        "memory",
+            "geometry", (json_int_t)memory->geometry,
+            "textures", (json_int_t)info->texture_bytes,
+            "total", (json_int_t)memory->total,
+        "names",
+            "objects", name_list(scene, PHOTIC_NAME_OBJECT),
+            "materials", name_list(scene, PHOTIC_NAME_MATERIAL),
+            "textures", name_list(scene, PHOTIC_NAME_TEXTURE),
+        "files", name_list(scene, PHOTIC_NAME_INPUT_FILE));
+    // clang-format on
+    return json_write(report, EXACT_DIGITS, "-", error);
+}
+
+static void print_count(const char *label, uint64_t count, uint64_t stored) {
+    printf("%-11s%" PRIu64, label, count);
+    if (stored != count)
+        printf(" (%" PRIu64 " stored)", stored);
+    putchar('\n');
+}
+
+/* Names come from files, and must not steer the terminal. */
+static void print_names(const char *label, uint32_t count, const photic_scene *scene,
+                        photic_name_kind kind) {
+    print_count(label, count, count);
+    size_t listed = 0;
+    const char *name;
+    for (size_t i = 0; (name = photic_scene_name(scene, kind, i)); i++) {
+        if (!*name)
+            continue;
+        if (listed++ == MAX_LISTED_NAMES) {
+            puts("  ... --json lists them all");
+            return;
+        }
+        printf("  %-9zu", i);
+        for (; *name; name++)
+            putchar((unsigned char)*name < ' ' ? '?' : *name);
+        putchar('\n');
+    }
+}
+
+static void print_text(const photic_scene *scene, const photic_scene_info *info,
+                       const photic_memory *memory) {
+    const double *low = info->bounds[0], *high = info->bounds[1];
+    print_count("triangles", info->triangles, info->stored_triangles);
+    print_count("spheres", info->spheres, info->stored_spheres);
+    printf("bounds     %.9g,%.9g,%.9g to %.9g,%.9g,%.9g\n", low[0], low[1], low[2], high[0],
+           high[1], high[2]);
+    printf("size       %.6g x %.6g x %.6g\n", high[0] - low[0], high[1] - low[1], high[2] - low[2]);
+    printf("lights     %" PRIu32 "\ncameras    %" PRIu32 "\ninstances  %" PRIu32 "\n", info->lights,
+           info->has_camera ? info->views : 0, info->instances);
+    print_names("objects", info->objects, scene, PHOTIC_NAME_OBJECT);
+    print_names("materials", info->materials, scene, PHOTIC_NAME_MATERIAL);
+    print_names("textures", info->textures, scene, PHOTIC_NAME_TEXTURE);
+    printf("memory     %s on the device: %s of geometry and trees, %s of textures\n",
+           format_bytes(memory->total).text, format_bytes(memory->geometry).text,
+           format_bytes(info->texture_bytes).text);
+}
+
+static photic_status describe(const invocation *call, session *work, photic_error *error) {
+    photic_scene_info info;
+    photic_memory memory;
+    RETURN_IF_FAILED(session_load(call, work, error));
+    RETURN_IF_FAILED(photic_scene_describe(work->scene, &info, error));
+    RETURN_IF_FAILED(photic_scene_memory(work->scene, call->options.layout, &memory, error));
+    if (call->options.json)
+        return print_json(work->scene, &info, &memory, error);
+    print_text(work->scene, &info, &memory);
+    return PHOTIC_OK;
+}
+
+photic_status run_info(invocation *call, photic_error *error) {
+    session work = {0};
+    photic_status status = describe(call, &work, error);
+    session_close(&work);
+    return status;
+}

@@ -1,0 +1,145 @@
+#include "options.h"
+
+#include <float.h>
+
+const char PROGRAM_SUMMARY[] = "a fast ray tracer for any OpenCL device";
+const char EXIT_STATUSES[] = "0 done, 1 a comparison failed, 2 bad usage or input, 3 the device or "
+                             "the system failed, 130 interrupted.";
+const char PASS_NAMES[] = "depth|distance|position|normal|albedo|uv|object|primitive";
+const char DEVICE_NAMES[] = "auto|gpu|cpu|reference|all";
+
+const command_spec COMMANDS[COMMAND_COUNT] = {
+    [COMMAND_RENDER] = {"render", "[SCENE] [-o FILE]", "Render a scene or a model",
+                        "SCENE is a scene file (.json) or a model: OBJ, PLY, STL, glTF, GLB, XYZ, "
+                        "PDB and more. Without one, the built-in Cornell box is rendered. Options "
+                        "override the scene file, and the last of a repeated option wins.",
+                        0, 1},
+    [COMMAND_VERIFY] = {"verify", "[SCENE]", "Check a device against the CPU reference",
+                        "Renders on the device and on the double-precision reference, and fails if "
+                        "they disagree. Without SCENE, it runs built-in scenes that cover every "
+                        "feature.",
+                        0, 1},
+    [COMMAND_COMPARE] = {"compare", "A B", "Measure how two pictures differ",
+                         "Prints error figures, and fails when too many pixels differ. Against an "
+                         "8-bit picture, a linear one is tone-mapped first.",
+                         2, 2},
+    [COMMAND_INFO] = {"info", "SCENE", "Show what a scene holds",
+                      "Lists counts, bounds, materials, textures and the device memory needed.", 1,
+                      1},
+    [COMMAND_DEVICES] = {"devices", "", "List the OpenCL devices",
+                         "Shows each device's number for --device, its limits, and which one is "
+                         "the default.",
+                         0, 0},
+    [COMMAND_TRACE] = {"trace", "SCENE --rays IN.npy -o OUT.npy", "Cast your own rays at a scene",
+                       "Writes a record for each ray's nearest hit: t, object, primitive and the "
+                       "geometric normal. The hit is at origin + t * direction. A miss has an "
+                       "infinite t and object -1.",
+                       1, 1},
+    [COMMAND_VIEW] = {"view", "[SCENE]", "Orbit a scene in a window",
+                      "The picture refines while the camera is still.", 0, 1},
+};
+
+enum {
+    RENDER = 1 << COMMAND_RENDER,
+    VERIFY = 1 << COMMAND_VERIFY,
+    COMPARE = 1 << COMMAND_COMPARE,
+    INFO = 1 << COMMAND_INFO,
+    DEVICES = 1 << COMMAND_DEVICES,
+    TRACE = 1 << COMMAND_TRACE,
+    VIEW = 1 << COMMAND_VIEW,
+    PICTURES = RENDER | VERIFY | VIEW,
+    ALL = (1 << COMMAND_COUNT) - 1
+};
+
+#define FIELD(field) offsetof(options, field), sizeof(((options *)0)->field)
+#define SWITCH(field) NULL, VALUE_ON, FIELD(field), 0, 0
+#define TEXT(placeholder, field) placeholder, VALUE_TEXT, FIELD(field), 0, 0
+#define CHOICE(names, field) names, VALUE_CHOICE, FIELD(field), 0, 0
+#define INTEGER(field, least, most) "N", VALUE_INTEGER, FIELD(field), least, most
+#define NUMBER(placeholder, field, least, most) placeholder, VALUE_NUMBER, FIELD(field), least, most
+#define POSITIVE(placeholder, field) placeholder, VALUE_POSITIVE, FIELD(field), 0, DBL_MAX
+#define VECTOR(field) "X,Y,Z", VALUE_TRIPLE, FIELD(field), -DBL_MAX, DBL_MAX
+
+const option_spec OPTIONS[] = {
+    {"Files", "output", 'o', TEXT("FILE", output), RENDER | VIEW,
+     "The picture (NAME.render.png): .png, .jpg, .bmp or .tga in 8 bits; .hdr, .pfm, .exr or .npy "
+     "in linear floats. #### in a name takes the view's number"},
+    {"Files", "pass", 0, "NAME[=FILE]", VALUE_PASS, FIELD(passes), 0, 0, RENDER,
+     "Also write depth, distance, position, normal, albedo, uv, object or primitive. Without FILE "
+     "it is a layer of an EXR picture, or else PICTURE.NAME.npy"},
+    {"Files", "cameras", 0, TEXT("FILE", cameras), RENDER,
+     "Write each view's camera matrices as JSON; - is standard output"},
+    {"Files", "rays", 0, TEXT("FILE", rays), TRACE,
+     "Float32 or float64 rays: N x 6 (origin, direction) or N x 8 (then the least and most t)"},
+    {"Files", "output", 'o', TEXT("FILE", output), TRACE, "The .npy file to write"},
+    {"Files", "any", 0, SWITCH(any), TRACE, "Write N booleans instead: whether each ray hits"},
+    {"Files", "diff", 0, TEXT("FILE", diff), COMPARE, "Write a heat map of the error"},
+    {"Files", "stats", 0, TEXT("FILE", stats), RENDER | TRACE,
+     "Write the device, ray counts and timings as JSON; - is standard output"},
+
+    {"Comparison", "tolerance", 0, NUMBER("LEVELS", tolerance, 0, DBL_MAX), COMPARE,
+     "How far a channel may be off, in levels of 255 (1)"},
+    {"Comparison", "outliers", 0, NUMBER("PERCENT", outliers, 0, 100), COMPARE,
+     "The share of pixels that may be off by more (0.1)"},
+
+    {"Picture", "size", 0, "WxH", VALUE_SIZE, offsetof(options, settings.width),
+     2 * sizeof(uint32_t), 1, UINT32_MAX, PICTURES, "Width and height in pixels (1024x768)"},
+    {"Picture", "integrator", 0, CHOICE("phong|ao|path", settings.integrator), PICTURES,
+     "Blinn-Phong, the same with ambient occlusion, or path tracing (phong)"},
+    {"Picture", "samples", 0, INTEGER(settings.samples, 1, UINT32_MAX), PICTURES,
+     "Samples a pixel (4 for phong, else 64)"},
+    {"Picture", "max-depth", 0, INTEGER(settings.max_depth, 1, UINT32_MAX), PICTURES,
+     "Surfaces hit along a path (5, or 16 for path)"},
+    {"Picture", "seed", 0, INTEGER(settings.seed, 0, UINT32_MAX), PICTURES,
+     "Another number gives other noise (0)"},
+    {"Picture", "ao-distance", 0, POSITIVE("D", settings.ao_distance), PICTURES,
+     "How far ambient occlusion reaches (a fifth of the scene's size)"},
+    {"Picture", "clamp", 0, NUMBER("MAX", settings.clamp, 0, FLT_MAX), PICTURES,
+     "The most that one indirect path may add; removes fireflies and some light (0, no limit)"},
+    {"Picture", "no-shadows", 0, NULL, VALUE_OFF, FIELD(settings.shadows), 0, 0, PICTURES,
+     "Lights cast no shadows under phong and ao"},
+    {"Picture", "denoise", 0, SWITCH(settings.denoise), RENDER,
+     "Remove noise with Open Image Denoise"},
+    {"Picture", "tonemap", 0, CHOICE("none|srgb|neutral", settings.tonemap), PICTURES | COMPARE,
+     "How linear values become 8 bits; neutral keeps highlights from clipping (srgb)"},
+    {"Picture", "exposure", 0, NUMBER("STOPS", settings.exposure, -100, 100), PICTURES | COMPARE,
+     "Brighten or darken before tone mapping (0)"},
+
+    {"Camera", "eye", 0, VECTOR(camera.eye), PICTURES, "Where the camera is"},
+    {"Camera", "target", 0, VECTOR(camera.target), PICTURES, "What it looks at"},
+    {"Camera", "up", 0, VECTOR(settings.up), PICTURES,
+     "Which way is up, for the camera, sky, floor and turntable (0,1,0; 0,0,1 for STL)"},
+    {"Camera", "fov", 0, POSITIVE("DEGREES", camera.fov), PICTURES, "The vertical angle of view"},
+    {"Camera", "aperture", 0, NUMBER("RADIUS", camera.aperture, 0, DBL_MAX), PICTURES,
+     "The lens's radius, for depth of field (0)"},
+    {"Camera", "focus", 0, POSITIVE("DISTANCE", camera.focus), PICTURES,
+     "The depth that is sharp (the target's)"},
+    {"Camera", "turntable", 0, INTEGER(turntable, 1, 1000000), RENDER,
+     "Render N views around the up axis"},
+
+    {"Scene", "background", 0, "R,G,B", VALUE_TRIPLE, FIELD(background), 0, FLT_MAX, PICTURES,
+     "A linear colour behind the scene"},
+    {"Scene", "environment", 0, TEXT("FILE", environment), PICTURES,
+     "An equirectangular sky, such as an HDR or EXR picture"},
+    {"Scene", "transparent", 0, SWITCH(settings.transparent), PICTURES,
+     "Alpha in place of the background, in .png, .tga, .exr or .npy"},
+    {"Scene", "floor", 0, SWITCH(settings.floor), PICTURES,
+     "A ground that shows only the shadows falling on it"},
+    {"Scene", "radius", 0, POSITIVE("R", radius), PICTURES | INFO | TRACE,
+     "The size of a point cloud's spheres (from their spacing)"},
+
+    {"Running", "device", 0, "DEVICE", VALUE_DEVICE, FIELD(device), 0, 0, PICTURES | TRACE,
+     "auto, gpu, cpu, reference, all, or numbers from 'photic devices' such as 0,2 (auto)"},
+    {"Running", "layout", 0, CHOICE("auto|gpu|cpu", layout), PICTURES | INFO | TRACE,
+     "Force the tree layout made for one kind of device (auto)"},
+    {"Running", "time-limit", 0, POSITIVE("SECONDS", time_limit), RENDER,
+     "Stop this long after starting, and save the samples done"},
+    {"Running", "checkpoint", 0, TEXT("FILE", checkpoint), RENDER,
+     "Save progress in FILE, and continue from it if it exists"},
+    {"Running", "json", 0, SWITCH(json), COMPARE | INFO | DEVICES, "Print JSON"},
+    {"Running", "quiet", 'q', SWITCH(quiet), ALL, "Report errors only"},
+    {"Running", "help", 'h', SWITCH(help), ALL, "Show this help"},
+    {0},
+};
+
+_Static_assert(sizeof OPTIONS / sizeof *OPTIONS <= MAX_OPTIONS, "raise MAX_OPTIONS");

@@ -1,0 +1,113 @@
+#include "options.h"
+
+#include "report.h"
+
+#include <getopt.h>
+#include <string.h>
+
+enum {
+    OPERAND = 1,     /* what getopt_long returns for one, given a leading "-" */
+    FIRST_ROW = 256, /* it returns a long option's row plus this, clear of every letter */
+};
+
+typedef struct getopt_tables {
+    struct option names[MAX_OPTIONS];
+    char letters[2 * MAX_OPTIONS];
+} getopt_tables;
+
+static void fill_tables(command_id command, getopt_tables *tables) {
+    struct option *name = tables->names;
+    char *letter = stpcpy(tables->letters, "-:");
+    for (const option_spec *option = OPTIONS; option->name; option++) {
+        if (!option_applies(option, command))
+            continue;
+        *name++ = (struct option){.name = option->name,
+                                  .has_arg = option->placeholder ? required_argument : no_argument,
+                                  .val = FIRST_ROW + (int)(option - OPTIONS)};
+        if (option->letter)
+            *letter++ = option->letter;
+        if (option->letter && option->placeholder)
+            *letter++ = ':';
+    }
+}
+
+/* The row for one of getopt_long's codes, or NULL. */
+static const option_spec *find_row(command_id command, int code) {
+    if (code >= FIRST_ROW)
+        return &OPTIONS[code - FIRST_ROW];
+    for (const option_spec *option = OPTIONS; code && option->name; option++)
+        if (option->letter == code && option_applies(option, command))
+            return option;
+    return NULL;
+}
+
+static photic_status refuse_option(command_id command, int code, const char *word,
+                                   photic_error *error) {
+    const char *name = COMMANDS[command].name;
+    const option_spec *option = find_row(command, optopt);
+    if (option && code == ':')
+        return REFUSE(error, "--%s needs a value: %s", option->name, option->placeholder);
+    if (option)
+        return REFUSE(error, "--%s takes no value", option->name);
+    if (optopt)
+        return REFUSE(error, "%s has no option -%c; see 'photic %s --help'", name, optopt, name);
+    return REFUSE(error, "%s has no option %.*s; see 'photic %s --help'", name,
+                  (int)strcspn(word, "="), word, name);
+}
+
+static photic_status add_operand(const command_spec *command, const char *word, options *parsed,
+                                 photic_error *error) {
+    for (size_t i = 0; i < command->max_operands; i++)
+        if (!parsed->operands[i]) {
+            parsed->operands[i] = word;
+            return PHOTIC_OK;
+        }
+    return REFUSE(error, "unexpected argument '%s'; usage: photic %s %s", word, command->name,
+                  command->usage);
+}
+
+photic_status options_parse(command_id command, int argc, char **argv, options *parsed,
+                            photic_error *error) {
+    const command_spec *spec = &COMMANDS[command];
+    getopt_tables tables = {0};
+    fill_tables(command, &tables);
+    *parsed = (options){0};
+    for (int code; (code = getopt_long(argc, argv, tables.letters, tables.names, NULL)) != -1;) {
+        if (code == OPERAND) {
+            RETURN_IF_FAILED(add_operand(spec, optarg, parsed, error));
+            continue;
+        }
+        const option_spec *option = find_row(command, code);
+        if (!option)
+            return refuse_option(command, code, argv[optind - 1], error);
+        RETURN_IF_FAILED(value_parse(option, optarg, parsed, error));
+        parsed->given[option - OPTIONS] = true;
+        if (parsed->help)
+            return PHOTIC_OK;
+        /* These two fill the same place, so the later one wins. */
+        if (option->offset == offsetof(options, background))
+            parsed->environment = NULL;
+    }
+    for (; optind < argc; optind++)
+        RETURN_IF_FAILED(add_operand(spec, argv[optind], parsed, error));
+    if (spec->min_operands && !parsed->operands[spec->min_operands - 1])
+        return REFUSE(error, "missing argument; usage: photic %s %s", spec->name, spec->usage);
+    return PHOTIC_OK;
+}
+
+bool option_given(const options *parsed, const void *field) {
+    for (size_t row = 0; OPTIONS[row].name; row++)
+        if (parsed->given[row] && (const char *)parsed + OPTIONS[row].offset == field)
+            return true;
+    return false;
+}
+
+void options_override(const options *parsed, const void *part, size_t size, void *values) {
+    size_t start = (size_t)((const char *)part - (const char *)parsed);
+    for (size_t row = 0; OPTIONS[row].name; row++) {
+        const option_spec *option = &OPTIONS[row];
+        if (parsed->given[row] && option->offset >= start && option->offset < start + size)
+            memcpy((char *)values + (option->offset - start), (const char *)parsed + option->offset,
+                   option->size);
+    }
+}

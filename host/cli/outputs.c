@@ -1,0 +1,156 @@
+#include "outputs.h"
+
+#include "file_guard.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+static const char NUMBER_MARK[] = "####";
+
+__attribute__((format(printf, 2, 3))) static void append(file_path *path, const char *format, ...) {
+    size_t used = strlen(path->text);
+    va_list parts;
+    va_start(parts, format);
+    vsnprintf(path->text + used, sizeof path->text - used, format, parts);
+    va_end(parts);
+}
+
+/* Starts a path with all of `path` but its extension. */
+static file_path stem_of(const char *path) {
+    file_path stem = {""};
+    append(&stem, "%.*s", (int)(extension_of(path) - path), path);
+    return stem;
+}
+
+file_path path_with_word(const char *path, const char *word) {
+    file_path result = stem_of(path);
+    append(&result, ".%s%s", word, extension_of(path));
+    return result;
+}
+
+file_path picture_path(const options *given) {
+    const char *scene = given->operands[0] ? file_name_of(given->operands[0]) : "cornell";
+    file_path path = stem_of(given->output ? given->output : scene);
+    append(&path, "%s", given->output ? extension_of(given->output) : ".render.png");
+    return path;
+}
+
+/* Each run of four or more # in the file's name becomes the number, with as many digits. */
+static file_path insert_number(const char *pattern, uint32_t view) {
+    file_path path = {""};
+    for (const char *from = file_name_of(pattern), *mark; (mark = strstr(from, NUMBER_MARK));) {
+        int digits = (int)strspn(mark, "#");
+        append(&path, "%.*s%0*" PRIu32, (int)(mark - pattern), pattern, digits, view);
+        pattern = from = mark + digits;
+    }
+    append(&path, "%s", pattern);
+    return path;
+}
+
+static file_path numbered(const output_plan *plan, const char *pattern, uint32_t view) {
+    if (plan->work->view_count > 1 && !strstr(file_name_of(pattern), NUMBER_MARK))
+        return insert_number(path_with_word(pattern, NUMBER_MARK).text, view);
+    return insert_number(pattern, view);
+}
+
+file_path output_path(const output_plan *plan, uint32_t view, size_t file) {
+    const pass_request *request = file ? &plan->pass_files.items[file - 1] : NULL;
+    if (request && request->path)
+        return numbered(plan, request->path, view);
+    file_path picture = numbered(plan, plan->picture.text, view);
+    if (!request)
+        return picture;
+    int length;
+    const char *name = choice_name(PASS_NAMES, request->pass, &length);
+    file_path path = stem_of(picture.text);
+    append(&path, ".%.*s.npy", length, name);
+    return path;
+}
+
+photic_status output_save(const output_plan *plan, const photic_picture *picture, size_t file,
+                          const char *path, photic_error *error) {
+    if (file > 0)
+        return photic_pass_save(picture, plan->pass_files.items[file - 1].pass, path, error);
+    photic_picture layered = *picture;
+    for (int pass = 0; pass < PHOTIC_PASS_COUNT; pass++)
+        if (!(plan->layers & PHOTIC_PASS_BIT(pass)))
+            layered.passes[pass] = NULL;
+    return photic_picture_save(&layered, &plan->work->settings, path, error);
+}
+
+static photic_status check_clashes(const options *given, const output_plan *plan,
+                                   photic_error *error) {
+    file_guard guard = {0};
+    file_guard_read_scene(&guard, plan->work->scene);
+    file_guard_write(&guard, given->stats);
+    file_guard_write(&guard, given->cameras);
+    file_guard_write(&guard, given->checkpoint);
+    for (uint32_t view = 0; view < plan->work->view_count; view++)
+        for (size_t file = 0; file <= plan->pass_files.count; file++)
+            file_guard_write(&guard, output_path(plan, view, file).text);
+    return file_guard_finish(&guard, error);
+}
+
+/* Later views share the first one's folder and format, so only a file in the way can stop them. */
+static photic_status check_writable(const output_plan *plan, photic_error *error) {
+    const photic_settings *settings = &plan->work->settings;
+    for (uint32_t view = 0; view < plan->work->view_count; view++)
+        for (size_t file = 0; file <= plan->pass_files.count; file++) {
+            file_path path = output_path(plan, view, file);
+            if (view == 0 || access(path.text, F_OK) == 0)
+                RETURN_IF_FAILED(file ? photic_pass_check(settings, path.text, error)
+                                      : photic_picture_check(settings, path.text, error));
+        }
+    return PHOTIC_OK;
+}
+
+photic_status output_plan_create(const options *given, const session *work, output_plan *plan,
+                                 photic_error *error) {
+    *plan = (output_plan){.work = work, .picture = picture_path(given)};
+    bool holds_layers = strcasecmp(extension_of(plan->picture.text), ".exr") == 0;
+    for (size_t i = 0; i < given->passes.count; i++) {
+        pass_request request = given->passes.items[i];
+        plan->passes |= PHOTIC_PASS_BIT(request.pass);
+        if (holds_layers && !request.path)
+            plan->layers |= PHOTIC_PASS_BIT(request.pass);
+        else
+            plan->pass_files.items[plan->pass_files.count++] = request;
+    }
+    RETURN_IF_FAILED(check_clashes(given, plan, error));
+    RETURN_IF_FAILED(check_writable(plan, error));
+    RETURN_IF_FAILED(check_report_path(given->stats, error));
+    return check_report_path(given->cameras, error);
+}
+
+static json_t *describe_view(const output_plan *plan, uint32_t view) {
+    const photic_camera *camera = &plan->work->cameras[view];
+    const photic_settings *settings = &plan->work->settings;
+    photic_view_matrices matrices;
+    if (photic_camera_matrices(camera, settings, &matrices, NULL) != PHOTIC_OK)
+        return NULL;
+    // clang-format off
+    return json_pack("{s:o, s:i, s:i, s:s, s:o, s:o, s:o, s:o, s:o, s:o}",
+        "file", json_name(output_path(plan, view, 0).text),
+        "width", (int)settings->width,
+        "height", (int)settings->height,
+        "projection", camera->projection == PHOTIC_ORTHOGRAPHIC ? "orthographic" : "perspective",
+        "eye", json_numbers(camera->eye, 3),
+        "target", json_numbers(camera->target, 3),
+        "up", json_numbers(camera->up, 3),
+        "intrinsics", json_matrix((const double *)matrices.intrinsics, 3, 3),
+        "world_to_camera", json_matrix((const double *)matrices.world_to_camera, 4, 4),
+        "camera_to_world", json_matrix((const double *)matrices.camera_to_world, 4, 4));
+    // clang-format on
+}
+
+photic_status write_cameras(const options *given, const output_plan *plan, photic_error *error) {
+    if (!given->cameras)
+        return PHOTIC_OK;
+    json_t *views = json_array();
+    for (uint32_t view = 0; view < plan->work->view_count; view++)
+        views = json_push(views, describe_view(plan, view));
+    return json_write(json_pack("{s:o}", "views", views), EXACT_DIGITS, given->cameras, error);
+}

@@ -1,0 +1,114 @@
+#include "session.h"
+
+#include <string.h>
+
+photic_status session_start_devices(const invocation *call, session *work, photic_error *error) {
+    photic_renderer_options wanted = {.device = call->options.device,
+                                      .layout = call->options.layout,
+                                      .notices = call->notices,
+                                      .local_rank = call->cluster.local_rank,
+                                      .links = call->cluster.links,
+                                      .link_count = call->cluster.link_count};
+    return photic_renderer_create(&wanted, &work->renderer, error);
+}
+
+photic_status session_load(const invocation *call, session *work, photic_error *error) {
+    const options *given = &call->options;
+    double start = seconds_now();
+    photic_load_options load = {
+        .radius = given->radius, .environment = given->environment, .notices = call->notices};
+    const char *builtin = given->settings.integrator == PHOTIC_PATH ? "cornell-path" : "cornell";
+    RETURN_IF_FAILED(given->operands[0]
+                         ? photic_scene_load(given->operands[0], &load, &work->scene, error)
+                         : photic_scene_load_builtin(builtin, &load, &work->scene, error));
+    if (option_given(given, given->background) && !given->environment) {
+        const double *rgb = given->background;
+        float color[3] = {(float)rgb[0], (float)rgb[1], (float)rgb[2]};
+        RETURN_IF_FAILED(photic_scene_set_background(work->scene, color, error));
+    }
+    work->settings = photic_scene_settings(work->scene);
+    options_override(given, &given->settings, sizeof given->settings, &work->settings);
+    work->load_seconds = seconds_now() - start;
+    return PHOTIC_OK;
+}
+
+/* Where the scene has no camera, whatever the options leave open still frames the model. */
+static photic_status place_camera(const options *given, const session *work, uint32_t view,
+                                  bool is_automatic, photic_camera *camera, photic_error *error) {
+    RETURN_IF_FAILED(photic_scene_camera(work->scene, &work->settings, view, camera, error));
+    if (option_given(given, given->settings.up))
+        memcpy(camera->up, work->settings.up, sizeof camera->up);
+    bool has_fov = option_given(given, &given->camera.fov);
+    if (has_fov) {
+        camera->projection = PHOTIC_FOV_Y;
+        camera->fov = given->camera.fov;
+    }
+    bool has_eye = option_given(given, given->camera.eye);
+    if (is_automatic && !has_eye && (has_fov || given->turntable > 1))
+        RETURN_IF_FAILED(
+            photic_scene_frame(work->scene, &work->settings, given->turntable > 1, camera, error));
+    if (is_automatic && has_eye) {
+        /* The automatic view is aimed to suit its own eye. From elsewhere, look at the middle. */
+        photic_scene_info info;
+        RETURN_IF_FAILED(photic_scene_describe(work->scene, &info, error));
+        for (int axis = 0; axis < 3; axis++)
+            camera->target[axis] = (info.bounds[0][axis] + info.bounds[1][axis]) / 2;
+    }
+    options_override(given, &given->camera, sizeof given->camera, camera);
+    /* This reports a bad camera or setting before any time goes into the tree. */
+    photic_view_matrices unused;
+    return photic_camera_matrices(camera, &work->settings, &unused, error);
+}
+
+photic_status session_place_cameras(const invocation *call, session *work, photic_error *error) {
+    const options *given = &call->options;
+    photic_scene_info info;
+    RETURN_IF_FAILED(photic_scene_describe(work->scene, &info, error));
+    work->view_count = given->turntable ? given->turntable : info.views;
+    work->cameras = calloc(work->view_count, sizeof *work->cameras);
+    if (!work->cameras)
+        return OUT_OF_MEMORY(error);
+    for (uint32_t view = 0; view < work->view_count; view++) {
+        photic_camera *camera = &work->cameras[view];
+        if (given->turntable && view > 0) {
+            *camera = work->cameras[0];
+            RETURN_IF_FAILED(photic_camera_orbit(camera, &work->settings,
+                                                 360.0 * view / work->view_count, error));
+        } else {
+            RETURN_IF_FAILED(place_camera(given, work, view, !info.has_camera, camera, error));
+        }
+    }
+    return PHOTIC_OK;
+}
+
+void session_close(session *work) {
+    photic_renderer_destroy(work->renderer);
+    photic_scene_destroy(work->scene);
+    free(work->cameras);
+    *work = (session){0};
+}
+
+photic_status session_write_stats(const invocation *call, const session *work,
+                                  photic_error *error) {
+    if (!call->options.stats)
+        return PHOTIC_OK;
+    photic_stats stats = photic_renderer_stats(work->renderer);
+    // clang-format off
+    json_t *report = json_pack("{s:o, s:{s:I, s:I, s:I}, s:{s:f, s:f, s:f, s:f, s:f, s:f, s:f, s:f}}",
+        "device", json_name(stats.device),
+        "rays",
+            "camera", (json_int_t)stats.rays.camera,
+            "secondary", (json_int_t)stats.rays.secondary,
+            "shadow", (json_int_t)stats.rays.shadow,
+        "seconds",
+            "load", work->load_seconds,
+            "build", stats.build_seconds,
+            "compile", stats.compile_seconds,
+            "upload", stats.upload_seconds,
+            "render", stats.render_seconds,
+            "denoise", stats.denoise_seconds,
+            "write", work->write_seconds,
+            "total", seconds_now() - call->start_time);
+    // clang-format on
+    return json_write(report, ROUNDED_DIGITS, call->options.stats, error);
+}
