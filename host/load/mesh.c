@@ -6,6 +6,12 @@ enum {
     PARALLEL_COLORS = 1 << 16
 };
 
+void *mesh_allocate_if(bool wanted, size_t count, size_t size, bool *failed) {
+    void *block = wanted ? memory_allocate(count, size) : NULL;
+    *failed |= wanted && !block;
+    return block;
+}
+
 photic_status mesh_check_count(const char *path, size_t count, photic_error *error) {
     if (count > MESH_LIMIT)
         return FAIL_INPUT(error, "%s: has more than %zu vertices, faces or corners", path,

@@ -25,7 +25,7 @@ typedef struct mesh_run {
     uint32_t smoothing_group;  /* 0: flat */
 } mesh_run;
 
-/* The values are laid out as in a shape. Empty when zeroed. */
+/* The values are laid out as in a shape, but normals may have any length. Empty when zeroed. */
 typedef struct mesh {
     double *positions;
     float *uvs, *normals;
@@ -46,16 +46,13 @@ static inline size_t mesh_run_end(const mesh *mesh, size_t run) {
     return run + 1 < mesh->runs.count ? mesh->runs.items[run + 1].first_face : mesh->face_count;
 }
 
-/* Of unit length, or zero when it has no direction. */
-static inline void mesh_store_normal(vec3 normal, float out[3]) {
-    normal = vec3_normalize(normal);
-    vec3_store_floats(vec3_is_finite(normal) ? normal : (vec3){0}, out);
-}
-
 /* A texture coordinate as a finite float. */
 static inline float mesh_coordinate(double value) {
     return fabs(value) < 1e30 ? (float)value : 0;
 }
+
+/* Room for `count` items, or NULL when they are not wanted. A failure sets `failed`. */
+void *mesh_allocate_if(bool wanted, size_t count, size_t size, bool *failed);
 
 photic_status mesh_check_count(const char *path, size_t count, photic_error *error);
 

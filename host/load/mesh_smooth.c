@@ -82,7 +82,7 @@ static bool append_normals(const smoother *smoother) {
                         3 * sizeof *mesh->normals))
         return false;
     for (size_t i = 0; i < smoother->sums.count; i++)
-        mesh_store_normal(smoother->sums.items[i], mesh->normals + 3 * mesh->normal_count++);
+        vec3_store_floats(smoother->sums.items[i], mesh->normals + 3 * mesh->normal_count++);
     return true;
 }
 

@@ -197,7 +197,7 @@ static bool store_vertex(const ply_piece *piece, const double *values, ply_conte
     vec3 position = vec3_from(values + PLY_X);
     vec3_store(position, mesh->positions + 3 * vertex);
     if (mesh->normals)
-        mesh_store_normal(vec3_from(values + PLY_NORMAL), mesh->normals + 3 * vertex);
+        vec3_store_floats(vec3_from(values + PLY_NORMAL), mesh->normals + 3 * vertex);
     for (size_t i = 0; i < 2 && mesh->uvs && !mesh->corners[MESH_UV]; i++)
         mesh->uvs[2 * vertex + i] = mesh_coordinate(values[PLY_UV + i]);
     if (content->srgb && !mesh->corners[MESH_COLOR])
@@ -275,12 +275,6 @@ static void read_piece(ply_piece *shared, ply_content *content) {
     *shared = piece;
 }
 
-static void *allocate_if(bool wanted, size_t count, size_t size, bool *failed) {
-    void *block = wanted ? memory_allocate(count, size) : NULL;
-    *failed |= wanted && !block;
-    return block;
-}
-
 /* Faces' own colours and texture coordinates count when there are no strips among the faces.
  * Colours at the vertices are the finer ones, and so are texture coordinates at the corners. */
 static bool allocate_content(const ply_header *header, const ply_piece *totals, bool all_triangles,
@@ -296,21 +290,22 @@ static bool allocate_content(const ply_header *header, const ply_piece *totals, 
     mesh *mesh = &content->mesh;
     mesh->position_count = count;
     mesh->face_count = totals->face;
-    mesh->positions = allocate_if(true, count, 3 * sizeof(double), &failed);
-    mesh->normals =
-        allocate_if(surface && ply_has(vertices, PLY_NORMAL, 3), count, 3 * sizeof(float), &failed);
-    mesh->uvs = allocate_if(corner_uvs || (surface && ply_has(vertices, PLY_UV, 2)),
-                            corner_uvs ? totals->corner : count, 2 * sizeof(float), &failed);
-    mesh->corners[MESH_POSITION] = allocate_if(surface, totals->corner, index, &failed);
-    mesh->corners[MESH_UV] = allocate_if(corner_uvs, totals->corner, index, &failed);
-    mesh->corners[MESH_COLOR] = allocate_if(face_colors, totals->corner, index, &failed);
-    mesh->face_starts = allocate_if(!all_triangles, totals->face + 1, index, &failed);
+    mesh->positions = mesh_allocate_if(true, count, 3 * sizeof(double), &failed);
+    mesh->normals = mesh_allocate_if(surface && ply_has(vertices, PLY_NORMAL, 3), count,
+                                     3 * sizeof(float), &failed);
+    mesh->uvs = mesh_allocate_if(corner_uvs || (surface && ply_has(vertices, PLY_UV, 2)),
+                                 corner_uvs ? totals->corner : count, 2 * sizeof(float), &failed);
+    mesh->corners[MESH_POSITION] = mesh_allocate_if(surface, totals->corner, index, &failed);
+    mesh->corners[MESH_UV] = mesh_allocate_if(corner_uvs, totals->corner, index, &failed);
+    mesh->corners[MESH_COLOR] = mesh_allocate_if(face_colors, totals->corner, index, &failed);
+    mesh->face_starts = mesh_allocate_if(!all_triangles, totals->face + 1, index, &failed);
     if (mesh->face_starts)
         mesh->face_starts[totals->face] = (uint32_t)totals->corner;
-    content->srgb = allocate_if(vertex_colors || face_colors, face_colors ? totals->face : count,
-                                3 * sizeof(float), &failed);
+    content->srgb =
+        mesh_allocate_if(vertex_colors || face_colors, face_colors ? totals->face : count,
+                         3 * sizeof(float), &failed);
     content->face_textures =
-        allocate_if(ply_has(faces, PLY_TEXTURE_NUMBER, 1), totals->face, index, &failed);
+        mesh_allocate_if(ply_has(faces, PLY_TEXTURE_NUMBER, 1), totals->face, index, &failed);
     return !failed;
 }
 

@@ -137,6 +137,15 @@ static const char *expect(stl_chunk *chunk, const char *at, const char *expected
     return NULL;
 }
 
+static const char *skip_normal(const char *at) {
+    for (int i = 0; i < 3; i++) {
+        char first = ascii_lower(*text_skip_blanks(at));
+        if (first != 'o' && first != 'v')
+            text_word(&at);
+    }
+    return at;
+}
+
 /* These return the end of what they read, or NULL. */
 static const char *read_inside_facet(stl_chunk *chunk, const char *at) {
     if (take(&at, "vertex")) {
@@ -145,10 +154,7 @@ static const char *read_inside_facet(stl_chunk *chunk, const char *at) {
             return expect(chunk, at, "a finite coordinate");
         chunk->out_of_memory |= !ARRAY_PUSH(chunk->corners, vec3_from(position));
     } else if (take(&at, "normal")) {
-        /* The next keyword is the first word with a u or an r: no number has either. */
-        at += strcspn(at, "uUrR\n");
-        while (!is_space(*at))
-            at--;
+        at = skip_normal(at);
     } else if (take(&at, "endfacet")) {
         chunk->in_facet = false;
         chunk->out_of_memory |= !ARRAY_PUSH(chunk->facet_ends, (uint32_t)chunk->corners.count);

@@ -98,10 +98,13 @@ text_span text_name(const char *at) {
         if (!is_blank(*at))
             end = at + 1;
     }
-    if (end - start >= 2 && *start == '"' &&
-        memchr(start + 1, '"', (size_t)(end - start - 1)) == end - 1)
-        start++, end--;
-    return (text_span){start, (size_t)(end - start)};
+    return span_unquoted((text_span){start, (size_t)(end - start)});
+}
+
+text_span span_unquoted(text_span span) {
+    bool quoted = span.length >= 2 && span.start[0] == '"' &&
+                  memchr(span.start + 1, '"', span.length - 1) == span_end(span) - 1;
+    return quoted ? (text_span){span.start + 1, span.length - 2} : span;
 }
 
 char *span_duplicate(text_span span) {

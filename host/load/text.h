@@ -72,6 +72,8 @@ void text_describe_fault(const text_file *text, text_fault fault, photic_error *
 /* The rest of the line as a name, without quotes or a comment. "Material #25" is one name. */
 text_span text_name(const char *at);
 
+text_span span_unquoted(text_span span);
+
 /* A string to be freed, or NULL when memory runs out. */
 char *span_duplicate(text_span span);
 
