@@ -1,0 +1,118 @@
+/* Runs Assimp with our own file access. So the files that a model names are found as for any other
+ * format, only regular files are opened, and each counts as an input of the scene. */
+#include "load/assimp/reader.h"
+
+#ifdef PHOTIC_ASSIMP_LIBRARY
+
+#include <assimp/config.h>
+#include <assimp/postprocess.h>
+#include <string.h>
+
+typedef struct file_access {
+    assimp_reader *reader;
+    photic_status status; /* of the first failure that was not the input's fault */
+} file_access;
+
+typedef struct open_file {
+    struct aiFile handle; /* first, so that the two pointers convert */
+    file_data data;
+    size_t position;
+    bool owns_data;
+} open_file;
+
+static size_t read_items(struct aiFile *handle, char *out, size_t size, size_t count) {
+    open_file *file = (open_file *)handle;
+    count = size ? MIN(count, (file->data.size - file->position) / size) : 0;
+    if (count)
+        memcpy(out, file->data.bytes + file->position, count * size);
+    file->position += count * size;
+    return count;
+}
+
+static size_t tell_position(struct aiFile *handle) {
+    return ((open_file *)handle)->position;
+}
+
+static size_t tell_size(struct aiFile *handle) {
+    return ((open_file *)handle)->data.size;
+}
+
+/* A step backward arrives as a huge offset that wraps around. */
+static enum aiReturn seek(struct aiFile *handle, size_t offset, enum aiOrigin origin) {
+    open_file *file = (open_file *)handle;
+    if (origin != aiOrigin_SET)
+        offset += origin == aiOrigin_CUR ? file->position : file->data.size;
+    if (offset > file->data.size)
+        return aiReturn_FAILURE;
+    file->position = offset;
+    return aiReturn_SUCCESS;
+}
+
+static photic_status read_other_file(assimp_reader *reader, const char *name, file_data *data) {
+    char *path;
+    /* Assimp has already put the model's folder before the name, so try it as it is first. */
+    TRY(path_find("", name, &path, reader->error));
+    if (!path)
+        TRY(path_find(reader->source->path, name, &path, reader->error));
+    if (!path)
+        return PHOTIC_ERROR_INPUT;
+    photic_status status = scene_add_input_file(reader->scene, path, reader->error);
+    if (status == PHOTIC_OK)
+        status = file_read(path, data, reader->error);
+    free(path);
+    return status;
+}
+
+static struct aiFile *open_for_reading(struct aiFileIO *io, const char *name, const char *mode) {
+    file_access *access = (file_access *)(void *)io->UserData;
+    assimp_reader *reader = access->reader;
+    if (mode[0] != 'r' || access->status != PHOTIC_OK)
+        return NULL;
+    open_file file = {.handle = {.ReadProc = read_items,
+                                 .TellProc = tell_position,
+                                 .FileSizeProc = tell_size,
+                                 .SeekProc = seek},
+                      .data = reader->source->file,
+                      .owns_data = strcmp(name, reader->source->path) != 0};
+    photic_status status = file.owns_data ? read_other_file(reader, name, &file.data) : PHOTIC_OK;
+    if (status != PHOTIC_OK) {
+        access->status = status == PHOTIC_ERROR_INPUT ? PHOTIC_OK : status;
+        return NULL;
+    }
+    open_file *opened = memory_duplicate(&file, 1, sizeof file);
+    if (opened)
+        return &opened->handle;
+    if (file.owns_data)
+        free(file.data.bytes);
+    access->status = FAIL_MEMORY(reader->error);
+    return NULL;
+}
+
+static void close_file(struct aiFileIO *io, struct aiFile *handle) {
+    (void)io;
+    open_file *file = (open_file *)handle;
+    if (file && file->owns_data)
+        free(file->data.bytes);
+    free(file);
+}
+
+photic_status assimp_import(assimp_reader *reader) {
+    const assimp_api *api = &reader->api;
+    file_access access = {.reader = reader};
+    struct aiFileIO io = {open_for_reading, close_file, (aiUserData)&access};
+    struct aiPropertyStore *properties = api->aiCreatePropertyStore();
+    /* Otherwise a file without geometry gets a made-up mesh of its nodes. */
+    api->aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, 1);
+#ifdef AI_CONFIG_IMPORT_FBX_IGNORE_UP_DIRECTION
+    api->aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_FBX_IGNORE_UP_DIRECTION, 1);
+#endif
+    reader->imported = api->aiImportFileExWithProperties(
+        reader->source->path, aiProcess_GenUVCoords | aiProcess_TransformUVCoords, &io, properties);
+    api->aiReleasePropertyStore(properties);
+    TRY(access.status);
+    if (!reader->imported || !reader->imported->mRootNode)
+        return FAIL_INPUT(reader->error, "Assimp cannot read it: %s", api->aiGetErrorString());
+    return PHOTIC_OK;
+}
+
+#endif

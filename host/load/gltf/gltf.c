@@ -1,0 +1,151 @@
+/* Reads glTF 2.0, as JSON or GLB. */
+#include "load/gltf/gltf.h"
+
+#include <string.h>
+
+static bool is_supported(const char *extension) {
+    static const char *const supported[] = {"EXT_mesh_gpu_instancing",
+                                            "EXT_meshopt_compression",
+                                            "KHR_draco_mesh_compression",
+                                            "KHR_lights_punctual",
+                                            "KHR_materials_emissive_strength",
+                                            "KHR_materials_ior",
+                                            "KHR_materials_pbrSpecularGlossiness",
+                                            "KHR_materials_specular",
+                                            "KHR_materials_transmission",
+                                            "KHR_materials_unlit",
+                                            "KHR_materials_volume",
+                                            "KHR_mesh_quantization",
+                                            "KHR_node_visibility",
+                                            "KHR_texture_transform",
+                                            "KHR_xmp_json_ld" /* metadata only */};
+    for (size_t i = 0; i < COUNT_OF(supported); i++)
+        if (strcmp(extension, supported[i]) == 0)
+            return true;
+    return false;
+}
+
+static void list_unsupported(gltf_item root, const char *key, omissions *list) {
+    const json_t *names = item_array(root, key);
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        const char *name = json_string_value(json_array_get(names, i));
+        if (!name)
+            item_report(root, "\"%s\" must be an array of strings", key);
+        else if (!is_supported(name))
+            omissions_add(list, name);
+    }
+}
+
+static photic_status check_requirements(gltf_reader *reader) {
+    gltf_item root = gltf_root(&reader->document), asset = item_child(root, "asset");
+    const char *version = item_string(asset, "version", NULL);
+    if (!version)
+        return ITEM_FAIL(root, "not a glTF file: it has no \"asset\" with a \"version\"");
+    const char *needed = strncmp(version, "2.", 2) == 0 || strcmp(version, "2") == 0
+                             ? item_string(asset, "minVersion", "2.0")
+                             : version;
+    if (strcmp(needed, "2.0") != 0)
+        return ITEM_FAIL(root, "this is glTF version %s; only version 2.0 can be read", needed);
+    omissions lacking = {0};
+    list_unsupported(root, "extensionsRequired", &lacking);
+    if (lacking.text[0])
+        return ITEM_FAIL(root, "it requires %s, which photic does not support", lacking.text);
+    list_unsupported(root, "extensionsUsed", &reader->left_out);
+    if (gltf_count(&reader->document, "animations"))
+        omissions_add(&reader->left_out, "animations");
+    return reader->document.status;
+}
+
+/* A file of bare meshes is a library of parts. Each gets a node, so that there is a picture. */
+static photic_status add_missing_nodes(gltf_reader *reader) {
+    json_t *root = reader->document.root;
+    if (json_object_get(root, "nodes") || json_object_get(root, "scenes"))
+        return PHOTIC_OK;
+    json_t *nodes = json_array();
+    bool failed = json_object_set_new(root, "nodes", nodes) != 0;
+    for (uint32_t i = 0; !failed && i < gltf_count(&reader->document, "meshes"); i++)
+        failed = json_array_append_new(nodes, json_pack("{sI}", "mesh", (json_int_t)i)) != 0;
+    return failed ? FAIL_MEMORY(reader->error) : PHOTIC_OK;
+}
+
+/* Zeroed room for each entry of a top-level array, and for one more. */
+static void *allocate_table(gltf_reader *reader, const char *list, size_t size) {
+    size_t count = json_array_size(item_array(gltf_root(&reader->document), list));
+    return gltf_keep(reader, memory_allocate_zeroed(count + 1, size));
+}
+
+static photic_status allocate_tables(gltf_reader *reader) {
+    reader->buffers = allocate_table(reader, "buffers", sizeof *reader->buffers);
+    reader->views = allocate_table(reader, "bufferViews", sizeof *reader->views);
+    reader->accessors = allocate_table(reader, "accessors", sizeof *reader->accessors);
+    reader->nodes = allocate_table(reader, "nodes", sizeof *reader->nodes);
+    reader->meshes = allocate_table(reader, "meshes", sizeof *reader->meshes);
+    reader->materials = allocate_table(reader, "materials", sizeof *reader->materials);
+    reader->image_tickets = allocate_table(reader, "images", sizeof *reader->image_tickets);
+    if (!reader->buffers || !reader->views || !reader->accessors || !reader->nodes ||
+        !reader->meshes || !reader->materials || !reader->image_tickets)
+        return FAIL_MEMORY(reader->error);
+    return reader->document.status;
+}
+
+static void mark_used_materials(gltf_reader *reader, gltf_item node) {
+    gltf_item mesh = item_follow(node, "mesh", "meshes");
+    if (!mesh.json || reader->meshes[mesh.index].used)
+        return;
+    reader->meshes[mesh.index].used = true;
+    for (size_t i = 0; i < json_array_size(item_array(mesh, "primitives")); i++)
+        gltf_material_of(reader, item_element(mesh, "primitives", i))->used = true;
+}
+
+/* Every node is an object, shown or not, so that an object's id is its node's index. */
+static photic_status add_objects(gltf_reader *reader) {
+    gltf_document *document = &reader->document;
+    uint32_t count = gltf_count(document, "nodes");
+    for (uint32_t i = 0; i < count; i++) {
+        gltf_item node = gltf_entry(document, "nodes", i);
+        if (reader->nodes[i].shown)
+            mark_used_materials(reader, node);
+        const char *name = item_string(node, "name", NULL);
+        TRY(document->status);
+        TRY(scene_add_object(reader->scene, name, NULL, reader->error));
+    }
+    TRY(gltf_add_materials(reader));
+    for (uint32_t i = 0; i < count; i++) {
+        gltf_item node = gltf_entry(document, "nodes", i);
+        if (reader->nodes[i].shown && item_has(node, "mesh"))
+            TRY(gltf_add_instances(reader, node, &reader->nodes[i].to_world));
+    }
+    return PHOTIC_OK;
+}
+
+static photic_status read_document(gltf_reader *reader) {
+    TRY(check_requirements(reader));
+    TRY(add_missing_nodes(reader));
+    TRY(allocate_tables(reader));
+    TRY(gltf_place_nodes(reader));
+    TRY(add_objects(reader));
+    if (reader->scene->instances.count) {
+        TRY(gltf_add_camera(reader));
+        TRY(gltf_add_lights(reader));
+    }
+    omissions_report(&reader->left_out, reader->source);
+    return PHOTIC_OK;
+}
+
+photic_status gltf_read(model_source *source, photic_scene *scene, photic_error *error) {
+    gltf_reader reader = {
+        .document.error = error, .source = source, .scene = scene, .error = error};
+    photic_status status = gltf_parse(&reader);
+    if (status == PHOTIC_OK) {
+        status = read_document(&reader);
+        if (status != PHOTIC_OK)
+            error_prefix(error, "%s", source->path);
+    }
+    json_decref(reader.document.root);
+    textures_release(&reader.textures);
+    for (size_t i = 0; i < reader.blocks.count; i++)
+        free(reader.blocks.items[i]);
+    free(reader.blocks.items);
+    free(reader.payloads.items);
+    return status;
+}

@@ -1,0 +1,182 @@
+/* What the parts of the glTF reader share. Buffers, views, accessors and meshes are read when first
+ * used, so those that the shown scene does not need cost nothing and cannot fail it. */
+#ifndef PHOTIC_LOAD_GLTF_GLTF_H
+#define PHOTIC_LOAD_GLTF_GLTF_H
+
+#include "load/gltf/item.h"
+#include "load/model.h"
+#include "load/omissions.h"
+#include "load/textures.h"
+
+typedef struct gltf_bytes {
+    const uint8_t *data; /* NULL until read */
+    size_t size;
+} gltf_bytes;
+
+typedef enum gltf_component {
+    GLTF_INT8 = 5120,
+    GLTF_UINT8 = 5121,
+    GLTF_INT16 = 5122,
+    GLTF_UINT16 = 5123,
+    GLTF_UINT32 = 5125,
+    GLTF_FLOAT = 5126
+} gltf_component;
+
+/* Checked elements in memory, with any sparse or compressed data already expanded. */
+typedef struct gltf_accessor {
+    const uint8_t *data; /* NULL until read */
+    size_t stride;
+    uint32_t count, components;
+    gltf_component type;
+    bool normalized;
+} gltf_accessor;
+
+/* The vertices that a primitive uses, in the order of its shape's. */
+typedef struct gltf_selection {
+    uint32_t *vertices; /* NULL: all of them */
+    uint32_t count;
+    uint32_t total; /* in the primitive's accessors */
+} gltf_selection;
+
+typedef struct gltf_node {
+    transform to_world;
+    uint32_t parent;
+    bool placed; /* to_world is set */
+    bool shown;
+} gltf_node;
+
+typedef struct gltf_mesh {
+    uint32_t first_shape, shape_count;
+    bool used; /* by a node that is shown */
+    bool read;
+} gltf_mesh;
+
+typedef struct gltf_material {
+    photic_material material;
+    uint32_t index;      /* in the scene */
+    uint64_t uv_sets[2]; /* the n of the TEXCOORD_n behind each of a shape's two sets */
+    bool uses_uv_set[2];
+    bool used;
+    bool has_glossiness; /* the roughness map is still a glossiness map */
+} gltf_material;
+
+/* How a node deforms its mesh. */
+typedef struct gltf_pose {
+    const json_t *weights; /* of the morph targets, or NULL */
+    transform *joints;     /* from the bind pose to the node's space, or NULL */
+    uint32_t joint_count;
+} gltf_pose;
+
+typedef struct gltf_reader {
+    gltf_document document;
+    model_source *source;
+    photic_scene *scene;
+    photic_error *error;
+
+    gltf_bytes binary_chunk;
+    ARRAY(gltf_bytes) payloads; /* base64 text that the JSON parser was spared */
+    ARRAY(void *) blocks;       /* freed with the reader */
+    size_t data_bytes;          /* read or expanded so far */
+    texture_set textures;
+    omissions left_out;
+
+    /* One for each entry in the file. The materials end with the default one. */
+    gltf_bytes *buffers, *views;
+    gltf_accessor *accessors;
+    gltf_node *nodes;
+    gltf_mesh *meshes;
+    gltf_material *materials;
+    int32_t *image_tickets; /* plus 1; 0 until requested */
+} gltf_reader;
+
+/* container.c */
+enum {
+    GLB_MAGIC = 0x46546C67,
+    GLB_JSON_CHUNK = 0x4E4F534A,
+    GLB_BINARY_CHUNK = 0x004E4942
+};
+photic_status gltf_parse(gltf_reader *reader);
+
+/* buffer.c */
+/* Frees `block` with the reader. NULL when it is NULL or memory runs out. */
+void *gltf_keep(gltf_reader *reader, void *block);
+/* The part of a buffer that `item` gives by "buffer", "byteOffset" and "byteLength". */
+photic_status gltf_buffer_range(gltf_reader *reader, gltf_item item, gltf_bytes *bytes);
+/* The content of the view that `item` refers to by "bufferView". */
+photic_status gltf_view(gltf_reader *reader, gltf_item item, gltf_bytes *bytes);
+
+/* uri.c. Each reads what the item's "uri" names. */
+photic_status gltf_uri_read(gltf_reader *reader, gltf_item item, gltf_bytes *bytes);
+photic_status gltf_uri_request_texture(gltf_reader *reader, gltf_item item, const char *name,
+                                       int32_t *ticket);
+/* Stands after ";base64," for a long text that is payloads[the number that follows]. */
+#define GLTF_PAYLOAD_MARK '@'
+
+/* meshopt.c */
+photic_status gltf_meshopt_expand(gltf_reader *reader, gltf_item view, gltf_item compression,
+                                  gltf_bytes *bytes);
+
+/* draco.c. Fills the accessors of a compressed primitive. */
+photic_status gltf_draco_expand(gltf_reader *reader, gltf_item primitive, gltf_item compression);
+
+/* accessor.c */
+/* An accessor's type and count, without its data. */
+photic_status gltf_accessor_describe(gltf_item item, gltf_accessor *accessor);
+/* The accessor that `item` refers to by `key`, or NULL if it has no such key. Its elements must
+ * have from `fewest` to `most` components. */
+photic_status gltf_accessor_open(gltf_reader *reader, gltf_item item, const char *key,
+                                 uint32_t fewest, uint32_t most, const gltf_accessor **accessor);
+bool gltf_is_unsigned(gltf_component type);
+/* What a normalised component's integer is divided by. */
+float gltf_component_range(gltf_component type);
+void gltf_accessor_element(const gltf_accessor *accessor, size_t element, float *values);
+/* Writes each selected element at the start of a row of `width` floats. */
+void gltf_accessor_floats(const gltf_accessor *accessor, const gltf_selection *selection,
+                          uint32_t width, float *values);
+/* For scalars of an unsigned type. */
+void gltf_accessor_integers(const gltf_accessor *accessor, uint32_t *values);
+
+/* material.c */
+gltf_material *gltf_material_of(gltf_reader *reader, gltf_item primitive);
+/* Adds the materials that are marked as used, and their images. */
+photic_status gltf_add_materials(gltf_reader *reader);
+
+/* texture.c */
+/* Sets one of the material's maps from a textureInfo object, which may be absent. */
+photic_status gltf_read_map(gltf_reader *reader, gltf_item info, photic_map map, uint32_t channel,
+                            gltf_material *material);
+
+/* topology.c. Sets the shape's kind, counts and indices. It stays empty if nothing can be drawn. */
+photic_status gltf_read_topology(gltf_reader *reader, gltf_item primitive, shape *shape,
+                                 gltf_selection *selection);
+
+/* mesh.c. `scale` is the size of one of the mesh's units in the world. */
+photic_status gltf_add_mesh(gltf_reader *reader, gltf_item item, const gltf_pose *pose,
+                            double scale, gltf_mesh *mesh);
+/* A vertex attribute, or NULL, checked against the primitive's number of vertices. */
+photic_status gltf_attribute_open(gltf_reader *reader, gltf_item attributes, const char *name,
+                                  uint32_t fewest, uint32_t most, const gltf_selection *selection,
+                                  const gltf_accessor **accessor);
+
+/* skin.c */
+/* Sets the pose's joints, to be freed even on failure, for a node with the inverse `to_node`. */
+photic_status gltf_read_skin(gltf_reader *reader, gltf_item skin, const transform *to_node,
+                             gltf_pose *pose);
+photic_status gltf_apply_skin(gltf_reader *reader, gltf_item attributes, const gltf_pose *pose,
+                              const gltf_selection *selection, shape *shape);
+
+/* node.c */
+transform gltf_transform_from_parts(const double translation[3], const double rotation[4],
+                                    const double scale[3]);
+transform gltf_transform_from_columns(const double matrix[16]);
+/* Sets every node's place, and which ones the chosen scene shows. */
+photic_status gltf_place_nodes(gltf_reader *reader);
+
+/* instance.c */
+photic_status gltf_add_instances(gltf_reader *reader, gltf_item node, const transform *to_world);
+
+/* camera.c and light.c. They need the geometry in the scene. */
+photic_status gltf_add_camera(gltf_reader *reader);
+photic_status gltf_add_lights(gltf_reader *reader);
+
+#endif
