@@ -5,3 +5,14 @@ photic_optional_library(photic_core MESHOPT meshoptimizer.h meshoptimizer)
 
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 target_link_libraries(photic_core PUBLIC PkgConfig::JANSSON)
+
+# The built-in scenes, and their names for load.c.
+set(scene_folder "${PROJECT_SOURCE_DIR}/scenes")
+file(GLOB verify_scenes CONFIGURE_DEPENDS RELATIVE "${scene_folder}" "${scene_folder}/verify/*.json")
+set(builtin_scenes cornell.json cornell-path.json sphere.json ${verify_scenes})
+list(TRANSFORM builtin_scenes REPLACE "^(.*)\\.json$" "\"\\1\"" OUTPUT_VARIABLE builtin_names)
+list(JOIN builtin_names "," builtin_names)
+set_source_files_properties("${CMAKE_CURRENT_LIST_DIR}/load.c" PROPERTIES
+                            COMPILE_DEFINITIONS "PHOTIC_BUILTIN_NAMES=${builtin_names}")
+list(TRANSFORM builtin_scenes PREPEND "${scene_folder}/")
+photic_embed(builtin_scenes ${builtin_scenes})

@@ -3,11 +3,15 @@
 
 #include "scene/stage.h"
 
-/* A scene file may give a lens and leave the eye, and maybe the target, to automatic framing. What
- * it leaves out is NaN in the scene's list, and photic_scene_camera fills it in. */
-static inline bool camera_is_unplaced(const photic_camera *camera) {
-    return isnan(camera->eye[0]);
+/* A scene file may leave out a camera's eye or target. Its x is then NaN in the scene's list, and
+ * photic_scene_camera fills it in: the target is the scene's centre, and the eye frames the scene.
+ */
+static inline bool point_is_given(const double point[3]) {
+    return !isnan(point[0]);
 }
+
+photic_status scene_add_partial_camera(photic_scene *scene, const photic_camera *camera,
+                                       photic_error *error);
 
 photic_status camera_check(const photic_camera *camera, photic_error *error);
 

@@ -152,7 +152,7 @@ static photic_camera default_lens(const photic_settings *settings) {
     photic_camera camera = photic_camera_defaults();
     double widest = tan(radians(WIDEST_FOV_X) / 2) * settings->height / settings->width;
     camera.fov = fmin(FOV_Y, 2 * atan(widest) / radians(1));
-    camera.target[0] = NAN;
+    camera.eye[0] = camera.target[0] = NAN;
     return camera;
 }
 
@@ -164,7 +164,9 @@ photic_status photic_scene_camera(const photic_scene *scene, const photic_settin
     const photic_camera lens =
         scene->cameras.count ? scene->cameras.items[view] : default_lens(settings);
     *camera = lens;
-    if (scene->cameras.count && !camera_is_unplaced(&lens))
+    if (!point_is_given(lens.target))
+        vec3_store(box3_center(scene->bounds), camera->target);
+    if (point_is_given(lens.eye))
         return PHOTIC_OK;
     world_axes axes = world_axes_about(vec3_from(settings->up));
     vec3_store(best_side(scene, &axes), camera->eye);
@@ -172,7 +174,7 @@ photic_status photic_scene_camera(const photic_scene *scene, const photic_settin
     vec3_store(axes.up, camera->up);
     TRY(photic_scene_frame(scene, settings, false, camera, error));
     camera->height = lens.height;
-    if (!isnan(lens.target[0]))
+    if (point_is_given(lens.target))
         vec3_store(vec3_from(lens.target), camera->target);
     return PHOTIC_OK;
 }

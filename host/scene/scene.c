@@ -134,6 +134,19 @@ photic_status scene_add_camera(photic_scene *scene, const photic_camera *camera,
     return ARRAY_PUSH(scene->cameras, *camera) ? PHOTIC_OK : FAIL_MEMORY(error);
 }
 
+photic_status scene_add_partial_camera(photic_scene *scene, const photic_camera *camera,
+                                       photic_error *error) {
+    /* The rest of it is checked with any view that suits its `up`. */
+    photic_camera whole = *camera;
+    if (!point_is_given(camera->eye) || !point_is_given(camera->target)) {
+        vec3_store(world_axes_about(vec3_from(camera->up)).right, whole.eye);
+        vec3_store((vec3){0, 0, 0}, whole.target);
+    }
+    TRY(scene_add_camera(scene, &whole, error));
+    scene->cameras.items[scene->cameras.count - 1] = *camera;
+    return PHOTIC_OK;
+}
+
 photic_status scene_add_input_file(photic_scene *scene, const char *path, photic_error *error) {
     return names_add(&scene->input_files, path, NULL, error);
 }
@@ -152,7 +165,7 @@ photic_status photic_scene_describe(const photic_scene *scene, photic_scene_info
         .textures = (uint32_t)scene->images.count,
         .lights = (uint32_t)scene->lights.count,
         .views = (uint32_t)MAX(scene->cameras.count, 1),
-        .has_camera = scene->cameras.count && !camera_is_unplaced(&scene->cameras.items[0]),
+        .has_camera = scene->cameras.count && point_is_given(scene->cameras.items[0].eye),
     };
     for (size_t i = 0; i < scene->images.count; i++)
         info->texture_bytes +=

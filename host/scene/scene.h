@@ -69,6 +69,8 @@ struct photic_scene {
     TRY((condition) ? PHOTIC_OK : FAIL_INPUT(error, "%s: a required pointer is NULL", __func__))
 
 void shape_release(shape *shape);
+/* Gives each vertex an opaque colour from 3 floats. False when memory runs out. */
+bool shape_set_colors(shape *shape, const float *rgb);
 
 /* These check what they are given, and give its index unless that pointer is NULL. Shapes and
  * images pass to the scene even on failure. Names are copied, and may be NULL. Whatever an

@@ -136,21 +136,23 @@ static void *copy_of(const void *items, size_t count, size_t size, bool *complet
     return copy;
 }
 
+bool shape_set_colors(shape *shape, const float *rgb) {
+    shape->colors = memory_allocate(shape->vertex_count, 4 * sizeof *shape->colors);
+    for (size_t vertex = 0; shape->colors && vertex < shape->vertex_count; vertex++)
+        for (size_t channel = 0; channel < 4; channel++) {
+            float value = channel < 3 ? fminf(fmaxf(rgb[3 * vertex + channel], 0), 1) : 1;
+            shape->colors[4 * vertex + channel] = (uint16_t)lrintf(value * UINT16_MAX);
+        }
+    return shape->colors != NULL;
+}
+
 /* Stores a shape whose other arrays were copied from the caller's, with their RGB `colors`. */
 static photic_status add_copy(photic_scene *scene, shape *copy, bool complete, const float *colors,
                               uint32_t *index, photic_error *error) {
-    if (colors)
-        copy->colors = memory_allocate(copy->vertex_count, 4 * sizeof *copy->colors);
-    if (!complete || (colors && !copy->colors)) {
-        shape_release(copy);
-        return FAIL_MEMORY(error);
-    }
-    for (size_t vertex = 0; colors && vertex < copy->vertex_count; vertex++)
-        for (size_t channel = 0; channel < 4; channel++) {
-            float value = channel < 3 ? fminf(fmaxf(colors[3 * vertex + channel], 0), 1) : 1;
-            copy->colors[4 * vertex + channel] = (uint16_t)lrintf(value * UINT16_MAX);
-        }
-    return scene_add_shape(scene, copy, index, error);
+    if (complete && (!colors || shape_set_colors(copy, colors)))
+        return scene_add_shape(scene, copy, index, error);
+    shape_release(copy);
+    return FAIL_MEMORY(error);
 }
 
 photic_status photic_scene_add_mesh(photic_scene *scene, const photic_mesh *mesh, uint32_t *shape,

@@ -1,0 +1,103 @@
+/* Chooses the reader for a file, or for a scene that is built in. */
+#include "base/embedded.h"
+#include "load/model.h"
+#include "load/scene_file/scene_file.h"
+#include "scene/check.h"
+
+#include <string.h>
+
+extern const embedded_file builtin_scenes[];
+/* Their names, in the same order: "verify/glass" for scenes/verify/glass.json. */
+static const char *const BUILTIN_NAMES[] = {PHOTIC_BUILTIN_NAMES};
+
+static const struct {
+    const char *extension;
+    model_reader *read;
+} READERS[] = {
+    {".obj", obj_read},  {".ply", ply_read},  {".stl", stl_read}, {".gltf", gltf_read},
+    {".glb", gltf_read}, {".vrm", gltf_read}, {".xyz", xyz_read}, {".xyzrgb", xyz_read},
+    {".xyzn", xyz_read}, {".pts", xyz_read},  {".csv", xyz_read}, {".asc", xyz_read},
+    {".txt", xyz_read},  {".pdb", pdb_read},  {".ent", pdb_read}, {".pqr", pdb_read},
+};
+
+static model_reader *reader_for(const char *path) {
+    for (size_t i = 0; i < COUNT_OF(READERS); i++)
+        if (path_has_extension(path, READERS[i].extension))
+            return READERS[i].read;
+    return assimp_read;
+}
+
+photic_status model_load(const char *path, double radius, const photic_notices *notices,
+                         photic_scene *scene, photic_error *error) {
+    model_source source = {.path = path, .radius = radius, .notices = notices};
+    TRY(scene_add_input_file(scene, path, error));
+    TRY(file_read(path, &source.file, error));
+    photic_status status = source.file.size ? reader_for(path)(&source, scene, error)
+                                            : FAIL_INPUT(error, "%s: the file is empty", path);
+    free(source.file.bytes);
+    TRY(status);
+    if (scene->instances.count == 0)
+        return FAIL_INPUT(error, "%s: there are no faces or points to show", path);
+    /* A model gives one picture, and its lights are not a statement that there are no others. */
+    scene->cameras.count = MIN(scene->cameras.count, 1);
+    scene->lights_given = false;
+    return PHOTIC_OK;
+}
+
+/* `builtin` is the scene file's content, or NULL to read `path`. */
+static photic_status fill_scene(const char *path, const embedded_file *builtin,
+                                const photic_load_options *options, photic_scene *scene,
+                                photic_error *error) {
+    TRY(check_amount("radius", options->radius, error));
+    if (builtin) {
+        TRY(scene_file_read(builtin->bytes, builtin->size, path, options, scene, error));
+    } else if (path_has_extension(path, ".json")) {
+        file_data file;
+        TRY(scene_add_input_file(scene, path, error));
+        TRY(file_read(path, &file, error));
+        photic_status status = scene_file_read(file.bytes, file.size, path, options, scene, error);
+        free(file.bytes);
+        TRY(status);
+    } else {
+        TRY(model_load(path, options->radius, &options->notices, scene, error));
+    }
+    if (options->environment)
+        TRY(photic_scene_set_environment(scene, options->environment, 1, 0, error));
+    return PHOTIC_OK;
+}
+
+static photic_status load(const char *path, const embedded_file *builtin,
+                          const photic_load_options *options, photic_scene **scene,
+                          photic_error *error) {
+    const photic_load_options defaults = {0};
+    TRY(photic_scene_create(scene, error));
+    photic_status status = fill_scene(path, builtin, options ? options : &defaults, *scene, error);
+    if (status != PHOTIC_OK) {
+        photic_scene_destroy(*scene);
+        *scene = NULL;
+    }
+    return status;
+}
+
+photic_status photic_scene_load(const char *path, const photic_load_options *options,
+                                photic_scene **scene, photic_error *error) {
+    if (scene)
+        *scene = NULL;
+    REQUIRE(path && scene, error);
+    return load(path, NULL, options, scene, error);
+}
+
+const char *photic_builtin_name(size_t index) {
+    return index < COUNT_OF(BUILTIN_NAMES) ? BUILTIN_NAMES[index] : NULL;
+}
+
+photic_status photic_scene_load_builtin(const char *name, const photic_load_options *options,
+                                        photic_scene **scene, photic_error *error) {
+    if (scene)
+        *scene = NULL;
+    REQUIRE(name && scene, error);
+    for (size_t i = 0; i < COUNT_OF(BUILTIN_NAMES); i++)
+        if (strcmp(name, BUILTIN_NAMES[i]) == 0)
+            return load(name, &builtin_scenes[i], options, scene, error);
+    return FAIL_INPUT(error, "there is no built-in scene called \"%s\"", name);
+}

@@ -1,0 +1,54 @@
+#include "load/scene_file/reader.h"
+
+static photic_status read_falloff(const node *at, photic_light *light) {
+    if (json_is_object(at->value)) {
+        const field fields[] = {{"scale", FIELD_NUMBER, &light->falloff_scale},
+                                {"offset", FIELD_NUMBER, &light->falloff_offset},
+                                {"max", FIELD_NUMBER, &light->falloff_max}};
+        light->falloff = PHOTIC_FALLOFF_CUSTOM;
+        return node_fields(at, fields, COUNT_OF(fields));
+    }
+    static const char *const words[] = {"inverse_square", "none", NULL};
+    int choice = PHOTIC_FALLOFF_INVERSE_SQUARE;
+    TRY(node_choice(at, words, &choice));
+    light->falloff = (photic_falloff)choice;
+    return PHOTIC_OK;
+}
+
+static photic_status read_beam(const node *at, photic_light *light) {
+    const field fields[] = {{"direction", FIELD_VECTOR, light->beam_direction},
+                            {"bias", FIELD_NUMBER, &light->beam_bias}};
+    light->has_beam = at->value != NULL;
+    return node_fields(at, fields, COUNT_OF(fields));
+}
+
+photic_status read_light(scene_reader *reader, const node *at) {
+    static const char *const types[] = {"point", "spot", "directional", NULL};
+    node type = node_member(at, "type");
+    int choice = PHOTIC_LIGHT_POINT;
+    TRY(node_choice(&type, types, &choice));
+    photic_light light = photic_light_defaults((photic_light_type)choice);
+    /* Each type has one run of these. */
+    const field fields[] = {
+        {"position", FIELD_VECTOR, light.position},
+        {"falloff", FIELD_OTHER, NULL},
+        {"beam", FIELD_OTHER, NULL},
+        {"type", FIELD_OTHER, NULL},
+        {"color", FIELD_TRIPLE, light.color},
+        {"ambient", FIELD_NUMBER, &light.ambient},
+        {"direction", FIELD_VECTOR, light.direction},
+        {"inner", FIELD_NUMBER, &light.inner},
+        {"outer", FIELD_NUMBER, &light.outer},
+    };
+    static const struct {
+        size_t first, count;
+    } runs[] = {[PHOTIC_LIGHT_POINT] = {0, 6},
+                [PHOTIC_LIGHT_SPOT] = {0, 9},
+                [PHOTIC_LIGHT_DIRECTIONAL] = {3, 4}};
+    TRY(node_fields(at, fields + runs[choice].first, runs[choice].count));
+    node falloff = node_member(at, "falloff");
+    node beam = node_member(at, "beam");
+    TRY(read_falloff(&falloff, &light));
+    TRY(read_beam(&beam, &light));
+    return node_locate(at, photic_scene_add_light(reader->scene, &light, at->error));
+}

@@ -1,0 +1,170 @@
+/* Model files inside a scene file. Each is read once into a scene of its own, which hands its
+ * shapes, materials and images to the main scene, and is then placed any number of times. */
+#include "load/model.h"
+#include "load/scene_file/reader.h"
+
+#include <limits.h>
+#include <string.h>
+
+static photic_status move_materials(photic_scene *model, photic_scene *scene, photic_error *error) {
+    int32_t first_image = (int32_t)scene->images.count;
+    for (size_t i = 0; i < model->images.count; i++)
+        TRY(scene_add_image(scene, &model->images.items[i], model->image_names.items[i], NULL,
+                            error));
+    for (size_t i = 1; i < model->materials.count; i++) {
+        photic_material *material = &model->materials.items[i];
+        for (int map = 0; map < PHOTIC_MAP_COUNT; map++)
+            if (material->maps[map].image >= 0)
+                material->maps[map].image += first_image;
+        TRY(scene_add_material(scene, material, model->material_names.items[i], NULL, error));
+    }
+    return PHOTIC_OK;
+}
+
+static bool continues(const instance *last, const instance *next) {
+    for (int row = 0; row < 3; row++)
+        for (int column = 0; column < 4; column++)
+            if (last->to_world.m[row][column] != next->to_world.m[row][column])
+                return false;
+    return last->material == next->material &&
+           last->first_shape + last->shape_count == next->first_shape;
+}
+
+/* The model's groups all get one object id, so those that lie together can share one tree. */
+static void join_instances(photic_scene *model) {
+    instance *instances = model->instances.items;
+    size_t last = 0;
+    for (size_t i = 1; i < model->instances.count; i++)
+        if (continues(&instances[last], &instances[i]))
+            instances[last].shape_count += instances[i].shape_count;
+        else
+            instances[++last] = instances[i];
+    model->instances.count = last + 1;
+}
+
+/* Afterwards the model's instances index the scene's arrays. Both have the same material 0. */
+static photic_status move_content(photic_scene *model, photic_scene *scene, photic_error *error) {
+    uint32_t material_shift = (uint32_t)scene->materials.count - 1;
+    uint32_t shape_shift = (uint32_t)scene->shapes.count;
+    TRY(move_materials(model, scene, error));
+    for (size_t i = 0; i < model->shapes.count; i++) {
+        shape *shape = &model->shapes.items[i];
+        shape->material += shape->material ? material_shift : 0;
+        TRY(scene_add_shape(scene, shape, NULL, error));
+    }
+    for (size_t i = 0; i < model->input_files.count; i++)
+        TRY(scene_add_input_file(scene, model->input_files.items[i], error));
+    join_instances(model);
+    for (size_t i = 0; i < model->instances.count; i++) {
+        instance *instance = &model->instances.items[i];
+        instance->first_shape += shape_shift;
+        instance->material += instance->material > 0 ? (int32_t)material_shift : 0;
+    }
+    return PHOTIC_OK;
+}
+
+typedef struct model_key {
+    char text[PATH_MAX + 32];
+} model_key;
+
+/* `kind` keeps names as written apart from real paths. */
+static const char *make_key(model_key *key, char kind, double radius, const char *name) {
+    snprintf(key->text, sizeof key->text, "%c%a %s", kind, radius, name);
+    return key->text;
+}
+
+/* Sets `index`, which stays owned by the reader's table. */
+static photic_status store_model(scene_reader *reader, const char *path, double radius,
+                                 json_t **index, photic_error *error) {
+    char real_path[PATH_MAX];
+    model_key key;
+    make_key(&key, 'p', radius, realpath(path, real_path) ? real_path : path);
+    *index = json_object_get(reader->model_indices, key.text);
+    if (*index)
+        return PHOTIC_OK;
+    if (!ARRAY_PUSH(reader->models, (stored_model){0}))
+        return FAIL_MEMORY(error);
+    photic_scene **model = &reader->models.items[reader->models.count - 1].rest;
+    TRY(photic_scene_create(model, error));
+    TRY(model_load(path, radius, &reader->options->notices, *model, error));
+    TRY(move_content(*model, reader->scene, error));
+    *index = json_integer((json_int_t)reader->models.count - 1);
+    return json_object_set_new_nocheck(reader->model_indices, key.text, *index) == 0
+               ? PHOTIC_OK
+               : FAIL_MEMORY(error);
+}
+
+static photic_status find_model(scene_reader *reader, const node *file, double radius,
+                                const photic_scene **model) {
+    const char *name = "";
+    TRY(node_text(file, &name));
+    if (path_has_extension(name, ".json"))
+        return FAIL_AT(file, "\"%s\" is a scene file, and only a model file can go here", name);
+    model_key key;
+    json_t *index = json_object_get(reader->model_indices, make_key(&key, 'n', radius, name));
+    if (!index) {
+        char *path = NULL;
+        TRY(find_named_file(reader, file, &path));
+        photic_status status = store_model(reader, path, radius, &index, file->error);
+        free(path);
+        TRY(node_locate(file, status));
+        if (json_object_set_nocheck(reader->model_indices, key.text, index) != 0)
+            return FAIL_MEMORY(file->error);
+    }
+    *model = reader->models.items[json_integer_value(index)].rest;
+    return PHOTIC_OK;
+}
+
+static void move_point(const transform *to_world, double point[3]) {
+    vec3_store(transform_point(to_world, vec3_from(point)), point);
+}
+
+static void move_vector(const transform *to_world, double vector[3]) {
+    vec3_store(transform_vector(to_world, vec3_from(vector)), vector);
+}
+
+/* Lights and lenses scale with the model, so that it looks the same at any size. */
+static photic_status place_fittings(scene_reader *reader, const photic_scene *model,
+                                    const transform *to_world, photic_error *error) {
+    double scale = cbrt(fabs(transform_determinant(to_world)));
+    for (size_t i = 0; reader->wants_model_lights && i < model->lights.count; i++) {
+        photic_light light = model->lights.items[i];
+        move_point(to_world, light.position);
+        move_vector(to_world, light.direction);
+        move_vector(to_world, light.beam_direction);
+        light.falloff_offset *= scale * scale;
+        if (light.falloff == PHOTIC_FALLOFF_CUSTOM)
+            light.falloff_scale *= scale * scale;
+        if (light.type != PHOTIC_LIGHT_DIRECTIONAL &&
+            light.falloff == PHOTIC_FALLOFF_INVERSE_SQUARE)
+            vec3_store(vec3_scale(vec3_from(light.color), scale * scale), light.color);
+        TRY(photic_scene_add_light(reader->scene, &light, error));
+    }
+    if (!reader->wants_model_camera || model->cameras.count == 0)
+        return PHOTIC_OK;
+    reader->wants_model_camera = false;
+    photic_camera camera = model->cameras.items[0];
+    move_point(to_world, camera.eye);
+    move_point(to_world, camera.target);
+    move_vector(to_world, camera.up);
+    camera.height *= scale;
+    camera.aperture *= scale;
+    camera.focus *= scale;
+    return scene_add_camera(reader->scene, &camera, error);
+}
+
+photic_status place_model(scene_reader *reader, const node *file, double radius,
+                          const instance *placement) {
+    const photic_scene *model = NULL;
+    TRY(find_model(reader, file, radius, &model));
+    for (size_t i = 0; i < model->instances.count; i++) {
+        instance placed = model->instances.items[i];
+        placed.to_world = transform_compose(&placement->to_world, &placed.to_world);
+        placed.object = placement->object;
+        if (placement->material >= 0)
+            placed.material = placement->material;
+        TRY(node_locate(file->parent, scene_add_instance(reader->scene, &placed, file->error)));
+    }
+    return node_locate(file->parent,
+                       place_fittings(reader, model, &placement->to_world, file->error));
+}
