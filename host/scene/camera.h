@@ -10,6 +10,15 @@ static inline bool point_is_given(const double point[3]) {
     return !isnan(point[0]);
 }
 
+/* The camera with its target filled in. */
+static inline photic_camera scene_camera_aimed(const photic_scene *scene,
+                                               const photic_camera *camera) {
+    photic_camera aimed = *camera;
+    if (!point_is_given(camera->target))
+        vec3_store(box3_center(scene->bounds), aimed.target);
+    return aimed;
+}
+
 photic_status scene_add_partial_camera(photic_scene *scene, const photic_camera *camera,
                                        photic_error *error);
 

@@ -163,9 +163,7 @@ photic_status photic_scene_camera(const photic_scene *scene, const photic_settin
     TRY(settings_check(settings, error));
     const photic_camera lens =
         scene->cameras.count ? scene->cameras.items[view] : default_lens(settings);
-    *camera = lens;
-    if (!point_is_given(lens.target))
-        vec3_store(box3_center(scene->bounds), camera->target);
+    *camera = scene_camera_aimed(scene, &lens);
     if (point_is_given(lens.eye))
         return PHOTIC_OK;
     world_axes axes = world_axes_about(vec3_from(settings->up));

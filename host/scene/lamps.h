@@ -5,11 +5,12 @@
 #include "scene/scene.h"
 
 typedef struct lamp_survey {
-    bool strong;       /* they give enough light for the scene's whole surface */
-    bool seen_outside; /* from some side, they light most of what is in view */
-    bool is_room;      /* and from the others, little of it */
-    vec3 opening;      /* toward that side */
-    vec3 position;     /* in the open, just off the strongest lamp */
+    bool any;      /* some surface glows brightly enough to be a lamp */
+    bool strong;   /* they would light a room of the scene's size */
+    bool in_view;  /* they light much of what its camera sees, or without one, of some side */
+    bool is_room;  /* they light much of what is seen from one side, and little from the others */
+    vec3 opening;  /* toward that side */
+    vec3 position; /* in a room, a point in the open near the lamps */
 } lamp_survey;
 
 lamp_survey lamps_survey(const photic_scene *scene);

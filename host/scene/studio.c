@@ -135,7 +135,9 @@ static bool is_indoors(const stage *stage) {
 
 static bool is_lamp_lit(const stage *stage) {
     const lamp_survey *lamps = studio_lamps(stage->scene);
-    return lamps->seen_outside || (lamps->strong && is_indoors(stage));
+    /* Whoever placed a camera and lamps against black meant them to be the only light. */
+    bool staged = lamps->any && stage->scene->background_given && stage->scene->cameras.count;
+    return staged || lamps->in_view || (lamps->strong && is_indoors(stage));
 }
 
 static void choose_sky(stage *stage) {
@@ -170,7 +172,7 @@ static void add_bulb(stage *stage, vec3 position, vec3 color) {
 static void build_rig(stage *stage, double strength) {
     const camera_frame *camera = &stage->camera;
     const lamp_survey *lamps = studio_lamps(stage->scene);
-    if (lamps->is_room || (lamps->strong && is_indoors(stage))) {
+    if (lamps->is_room) {
         add_bulb(stage, lamps->position, vec3_scale(RIG[0].color, strength));
         add_bulb(stage, camera->eye, vec3_scale((vec3){0.2, 0.2, 0.2}, strength));
         return;
