@@ -174,6 +174,8 @@ typedef struct photic_light {
 
 PHOTIC_API photic_camera photic_camera_defaults(void);
 PHOTIC_API photic_settings photic_settings_defaults(void);
+/* The samples a pixel, with 0 resolved to the integrator's default. */
+PHOTIC_API uint32_t photic_settings_samples(const photic_settings *settings);
 PHOTIC_API photic_material photic_material_defaults(photic_material_type type);
 PHOTIC_API photic_light photic_light_defaults(photic_light_type type);
 

@@ -13,9 +13,14 @@ enum {
 
 #define AO_SHARE_OF_SCENE 0.2
 
+uint32_t photic_settings_samples(const photic_settings *settings) {
+    if (settings && settings->samples)
+        return settings->samples;
+    return !settings || settings->integrator == PHOTIC_PHONG ? PHONG_SAMPLES : RANDOM_SAMPLES;
+}
+
 static void resolve_settings(const photic_scene *scene, photic_settings *settings) {
-    if (settings->samples == 0)
-        settings->samples = settings->integrator == PHOTIC_PHONG ? PHONG_SAMPLES : RANDOM_SAMPLES;
+    settings->samples = photic_settings_samples(settings);
     if (settings->max_depth == 0)
         settings->max_depth = settings->integrator == PHOTIC_PATH ? PATH_DEPTH : PHONG_DEPTH;
     double size = box3_diagonal(scene->bounds);
