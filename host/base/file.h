@@ -25,6 +25,7 @@ bool path_has_extension(const char *path, const char *extension);
 typedef struct output_file {
     FILE *stream;
     char *path, *temporary_path;
+    bool is_named; /* whether temporary_path exists yet */
 } output_file;
 
 photic_status output_open(output_file *output, const char *path, photic_error *error);

@@ -13,7 +13,6 @@
 
 enum {
     MAX_LINKS = 40,
-    MAX_NAME_ATTEMPTS = 100,
     PERMISSION_BITS = 0777,
     NEW_FILE_MODE = 0666
 };
@@ -78,26 +77,37 @@ static int follow_links(const char *path, char resolved[PATH_MAX]) {
     return ELOOP;
 }
 
-/* Unlike mkstemp, this gives the file the permissions that the umask asks for. */
+/* Where the system allows, the file has no name until it is complete, so that a killed process
+ * leaves nothing behind. Unlike mkstemp, both ways respect the umask. */
 static int create_temporary(output_file *output, int *descriptor) {
     size_t kept = folder_length(output->path);
     size_t room = sizeof ".photic-0123456789abcdef.tmp";
     char *name = memory_allocate(kept + room, 1);
     if (!name)
         return ENOMEM;
-    memcpy(name, output->path, kept);
-    uint64_t unique = (uint64_t)(clock_seconds() * 1e9) ^ ((uint64_t)getpid() << 40);
-    int cause = EEXIST;
-    for (int attempt = 0; attempt < MAX_NAME_ATTEMPTS && cause == EEXIST; attempt++) {
-        snprintf(name + kept, room, ".photic-%016" PRIx64 ".tmp", hash_mix(unique++));
+    output->temporary_path = memcpy(name, output->path, kept);
+    memcpy(name + kept, ".", sizeof ".");
+    bool can_name_later = access("/proc/self/fd", X_OK) == 0;
+    *descriptor = can_name_later ? open(name, O_WRONLY | O_TMPFILE | O_CLOEXEC, NEW_FILE_MODE) : -1;
+
+    uint64_t owner = hash_mix((uint64_t)getpid() << 48 ^ (uintptr_t)output);
+    uint64_t unique = hash_mix(owner + (uint64_t)(clock_seconds() * 1e9));
+    snprintf(name + kept, room, ".photic-%016" PRIx64 ".tmp", unique);
+    if (*descriptor < 0) {
         *descriptor = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, NEW_FILE_MODE);
-        cause = *descriptor < 0 ? errno : 0;
+        output->is_named = *descriptor >= 0;
     }
-    if (cause)
-        free(name);
-    else
-        output->temporary_path = name;
-    return cause;
+    return *descriptor < 0 ? errno : 0;
+}
+
+static int name_temporary(output_file *output) {
+    if (!output->temporary_path || output->is_named)
+        return 0;
+    char link[sizeof "/proc/self/fd/2147483647"];
+    snprintf(link, sizeof link, "/proc/self/fd/%u", (unsigned)fileno(output->stream));
+    output->is_named =
+        linkat(AT_FDCWD, link, AT_FDCWD, output->temporary_path, AT_SYMLINK_FOLLOW) == 0;
+    return output->is_named ? 0 : errno;
 }
 
 static int open_descriptor(output_file *output, const destination *found, int *descriptor) {
@@ -154,8 +164,9 @@ photic_status output_check(const char *path, photic_error *error) {
         return PHOTIC_OK;
     output_file output;
     TRY(output_open(&output, path, error));
+    int cause = name_temporary(&output);
     output_discard(&output);
-    return PHOTIC_OK;
+    return cause ? fail_to_write(path, cause, error) : PHOTIC_OK;
 }
 
 static int close_stream(output_file *output, bool durable) {
@@ -165,6 +176,8 @@ static int close_stream(output_file *output, bool durable) {
         cause = errno ? errno : EIO;
     if (!cause && durable && output->temporary_path && fsync(fileno(output->stream)) != 0)
         cause = errno;
+    if (!cause)
+        cause = name_temporary(output);
     if (fclose(output->stream) != 0 && !cause)
         cause = errno;
     output->stream = NULL;
@@ -186,8 +199,7 @@ static int move_into_place(output_file *output, bool durable) {
         return errno;
     if (durable)
         flush_folder(output->temporary_path);
-    free(output->temporary_path);
-    output->temporary_path = NULL;
+    output->is_named = false;
     return 0;
 }
 
@@ -206,7 +218,7 @@ photic_status output_commit(output_file *output, bool durable, photic_error *err
 void output_discard(output_file *output) {
     if (output->stream)
         fclose(output->stream);
-    if (output->temporary_path)
+    if (output->is_named)
         unlink(output->temporary_path);
     free(output->temporary_path);
     free(output->path);

@@ -1,8 +1,18 @@
-# stb is compiled in from its headers. Of OpenEXR only the C core is linked: the C++ libraries
-# would slow every start of the program.
+# stb is compiled in from its headers.
 find_path(STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb REQUIRED)
 pkg_check_modules(DEFLATE REQUIRED IMPORTED_TARGET libdeflate)
-pkg_check_modules(OPENEXR REQUIRED OpenEXR>=3.1)
-find_library(OPENEXR_CORE_LIBRARY OpenEXRCore HINTS ${OPENEXR_LIBRARY_DIRS} REQUIRED)
-target_include_directories(photic_core SYSTEM PRIVATE "${STB_INCLUDE_DIR}" ${OPENEXR_INCLUDE_DIRS})
-target_link_libraries(photic_core PUBLIC PkgConfig::DEFLATE "${OPENEXR_CORE_LIBRARY}")
+target_include_directories(photic_core SYSTEM PRIVATE "${STB_INCLUDE_DIR}")
+target_link_libraries(photic_core PUBLIC PkgConfig::DEFLATE)
+
+# Of OpenEXR only the C core is linked: the C++ libraries would slow every start of the program.
+# It came with version 3.1, which Ubuntu 22.04 lacks.
+pkg_check_modules(OPENEXR OpenEXR>=3.1)
+if(OPENEXR_FOUND)
+  find_library(OPENEXR_CORE_LIBRARY OpenEXRCore HINTS ${OPENEXR_LIBRARY_DIRS} REQUIRED)
+  target_include_directories(photic_core SYSTEM PRIVATE ${OPENEXR_INCLUDE_DIRS})
+  target_link_libraries(photic_core PUBLIC "${OPENEXR_CORE_LIBRARY}")
+  target_compile_definitions(photic_core PUBLIC PHOTIC_HAS_EXR)
+else()
+  message(STATUS "Building without .exr files: OpenEXR 3.1 not found")
+  set_source_files_properties(image/exr_read.c image/exr_write.c PROPERTIES HEADER_FILE_ONLY ON)
+endif()

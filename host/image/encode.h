@@ -34,7 +34,8 @@ photic_status stb_encode_bytes(const byte_raster *bytes, image_format format, FI
 photic_status stb_encode_hdr(const raster *color, FILE *stream, photic_error *error);
 photic_status pfm_encode(const raster *values, FILE *stream, photic_error *error);
 photic_status npy_encode(const raster *values, FILE *stream, photic_error *error);
-photic_status exr_encode(const raster *layers, size_t layer_count, FILE *stream,
+/* The passes of `layered`, unless that is NULL, become further layers. */
+photic_status exr_encode(const raster *values, const photic_picture *layered, FILE *stream,
                          photic_error *error);
 
 #endif

@@ -142,8 +142,13 @@ static exr_result_t write_chunks(exr_writer *writer) {
     return result;
 }
 
-photic_status exr_encode(const raster *layers, size_t layer_count, FILE *stream,
+photic_status exr_encode(const raster *values, const photic_picture *layered, FILE *stream,
                          photic_error *error) {
+    raster layers[1 + PHOTIC_PASS_COUNT] = {*values};
+    size_t layer_count = 1;
+    for (photic_pass pass = 0; layered && pass < PHOTIC_PASS_COUNT; pass++)
+        if (layered->passes[pass])
+            layers[layer_count++] = raster_of_pass(layered, pass);
     exr_writer writer = {.stream = stream, .width = layers->width, .height = layers->height};
     for (size_t layer = 0; layer < layer_count; layer++)
         for (size_t index = 0; index < layers[layer].channels; index++)

@@ -24,6 +24,8 @@ photic_status byte_image_decode(const void *bytes, size_t size, const char *name
  * and not negative. */
 photic_status float_image_read(const char *path, float_image *image, photic_error *error);
 
+#define WITHOUT_EXR "this build cannot use EXR files: build it with OpenEXR 3.1 or later"
+
 double srgb_to_linear(double value);
 double linear_to_srgb(double value);
 

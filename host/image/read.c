@@ -39,7 +39,11 @@ static bool starts_with(const file_data *file, const char *signature) {
 
 static photic_status decode(const file_data *file, stored_image *image, photic_error *error) {
     if (starts_with(file, "v/1\x01"))
+#ifdef PHOTIC_HAS_EXR
         return exr_decode(file, image, error);
+#else
+        return FAIL_INPUT(error, WITHOUT_EXR);
+#endif
     if (starts_with(file, "PF") || starts_with(file, "Pf"))
         return pfm_decode(file, image, error);
     if (starts_with(file, NPY_SIGNATURE))

@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "image/encode.h"
+#include "image/image.h"
 
 #include <inttypes.h>
 
@@ -43,6 +44,10 @@ typedef struct content {
 
 static photic_status check_format(const file_format *format, const content *what, const char *path,
                                   photic_error *error) {
+#ifndef PHOTIC_HAS_EXR
+    if (format->id == FORMAT_EXR)
+        return FAIL_INPUT(error, "%s: " WITHOUT_EXR, path);
+#endif
     if (what->has_alpha && !format->has_alpha)
         return FAIL_INPUT(error,
                           "%s: %s has no alpha for a transparent picture: use .png, .tga, "
@@ -93,24 +98,21 @@ static photic_status encode_bytes(const content *what, const raster *values, ima
 
 static photic_status encode(const content *what, const file_format *format, FILE *stream,
                             photic_error *error) {
-    raster layers[1 + PHOTIC_PASS_COUNT] = {what->is_pass
-                                                ? raster_of_pass(what->picture, what->pass)
-                                                : raster_of_color(what->picture, what->has_alpha)};
-    size_t layer_count = 1;
+    raster values = what->is_pass ? raster_of_pass(what->picture, what->pass)
+                                  : raster_of_color(what->picture, what->has_alpha);
     switch (format->id) {
     case FORMAT_HDR:
-        return stb_encode_hdr(layers, stream, error);
+        return stb_encode_hdr(&values, stream, error);
     case FORMAT_PFM:
-        return pfm_encode(layers, stream, error);
+        return pfm_encode(&values, stream, error);
     case FORMAT_NPY:
-        return npy_encode(layers, stream, error);
+        return npy_encode(&values, stream, error);
+#ifdef PHOTIC_HAS_EXR
     case FORMAT_EXR:
-        for (photic_pass pass = 0; !what->is_pass && pass < PHOTIC_PASS_COUNT; pass++)
-            if (what->picture->passes[pass])
-                layers[layer_count++] = raster_of_pass(what->picture, pass);
-        return exr_encode(layers, layer_count, stream, error);
+        return exr_encode(&values, what->is_pass ? NULL : what->picture, stream, error);
+#endif
     default:
-        return encode_bytes(what, layers, format->id, stream, error);
+        return encode_bytes(what, &values, format->id, stream, error);
     }
 }
 
