@@ -146,9 +146,7 @@ static photic_status render(const invocation *call, session *work, photic_error 
     RETURN_IF_FAILED(session_load(call, work, error));
     RETURN_IF_FAILED(session_place_cameras(call, work, error));
     render_run run = {.given = &call->options,
-                      .wanted_samples = work->settings.samples ? work->settings.samples
-                                        : work->settings.integrator == PHOTIC_PHONG ? 4
-                                                                                    : 64,
+                      .wanted_samples = photic_settings_samples(&work->settings),
                       .fewest_samples = UINT32_MAX};
     if (!call->cluster.leader)
         RETURN_IF_FAILED(output_plan_create(&call->options, work, &run.plan, error));
