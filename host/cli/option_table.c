@@ -77,6 +77,8 @@ const option_spec OPTIONS[] = {
     {"Files", "stats", 0, TEXT("FILE", stats), RENDER | TRACE,
      "Write the device, ray counts and timings as JSON; - is standard output"},
 
+    {"Comparison", "against", 0, TEXT("SCENE2", against), VERIFY,
+     "Have the reference render this scene instead, with SCENE's camera and settings"},
     {"Comparison", "tolerance", 0, NUMBER("LEVELS", tolerance, 0, DBL_MAX), COMPARE,
      "How far a channel may be off, in levels of 255 (1)"},
     {"Comparison", "outliers", 0, NUMBER("PERCENT", outliers, 0, 100), COMPARE,

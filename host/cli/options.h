@@ -42,6 +42,7 @@ typedef struct options {
     photic_camera camera;
     pass_requests passes;
     const char *output, *device, *environment, *checkpoint, *stats, *cameras, *rays, *diff;
+    const char *against;
     photic_layout layout;
     uint32_t turntable;
     double radius, time_limit, tolerance, outliers;

@@ -571,6 +571,11 @@ PHOTIC_API photic_status photic_verify(photic_renderer *renderer, const photic_s
                                        const photic_camera *camera, const photic_settings *settings,
                                        const photic_progress *progress, photic_verdict *verdict,
                                        photic_error *error);
+/* Scenes that together use every feature, each with its own camera and settings. The name is NULL
+ * past the last. */
+PHOTIC_API const char *photic_verify_scene_name(size_t index);
+PHOTIC_API photic_status photic_verify_scene_load(size_t index, photic_scene **scene,
+                                                  photic_error *error);
 
 #ifdef __cplusplus
 }

@@ -94,8 +94,7 @@ photic_status photic_verify(photic_renderer *renderer, const photic_scene *scene
                             const photic_camera *camera, const photic_settings *settings,
                             const photic_progress *progress, photic_verdict *verdict,
                             photic_error *error) {
-    if (!renderer || !scene || !camera || !settings || !verdict)
-        return FAIL_INPUT(error, "photic_verify: an argument is NULL");
+    REQUIRE(renderer && scene && camera && settings && verdict, error);
     *verdict = (photic_verdict){0};
     /* What these two do to a picture depends on its noise, which the two sides do not share. */
     photic_settings plain = *settings;
