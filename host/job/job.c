@@ -31,7 +31,7 @@ typedef struct session {
     uint32_t first_open; /* the views before it are delivered */
 
     checkpoint checkpoint;
-    uint64_t saved_rays;         /* the renderer's camera rays at the last good save */
+    uint64_t saved_work;         /* the renderer's at the last good save */
     double last_save, save_cost; /* seconds */
     photic_error save_failure;   /* of the last save, or PHOTIC_OK */
 } session;
@@ -74,7 +74,7 @@ static photic_status begin(session *session, photic_error *error) {
     size_t fitting = MAX(OPEN_VIEW_BYTES / view_bytes, 1);
     session->most_open = workers == 1 ? 1 : MIN(VIEWS_PER_WORKER * workers, fitting);
     session->view_work = (double)settings->width * settings->height * settings->samples;
-    session->saved_rays = session->renderer->rays.camera;
+    session->saved_work = session->renderer->work;
     session->last_save = clock_seconds();
     session->save_cost = (double)view_bytes / GUESSED_DISK_RATE;
     session->open.films = memory_allocate(session->most_open, sizeof(film *));
@@ -126,14 +126,14 @@ static photic_status open_views(session *session, photic_error *error) {
 /* Saves the checkpoint, if there is one and anything is new. A failure is only noted, because the
  * samples in memory are still worth a picture. */
 static void save(session *session) {
-    uint64_t rays = session->renderer->rays.camera;
-    if (!session->job->checkpoint || rays == session->saved_rays)
+    uint64_t work = session->renderer->work;
+    if (!session->job->checkpoint || work == session->saved_work)
         return;
     double start = clock_seconds();
     if (checkpoint_save(&session->checkpoint, session->first_open, session->open.films,
                         session->open.film_count, &session->save_failure) == PHOTIC_OK) {
         session->save_failure.status = PHOTIC_OK;
-        session->saved_rays = rays;
+        session->saved_work = work;
     }
     session->last_save = clock_seconds();
     session->save_cost = session->last_save - start;

@@ -35,6 +35,7 @@ struct photic_renderer {
     flat_scene *flat[PHOTIC_LAYOUT_CPU + 1];
     denoiser *denoiser;
 
+    uint64_t work; /* samples that films have gained, over all pixels */
     photic_ray_counts rays;
     double build_seconds, upload_seconds, denoise_seconds;
 };

@@ -56,7 +56,8 @@ static void record(member *member, const view *view, const task *task) {
     member->render_seconds += task->render_seconds;
 }
 
-static void count_rays(photic_renderer *renderer, const task *task) {
+static void count_result(photic_renderer *renderer, const task *task) {
+    renderer->work += (uint64_t)task_work(task);
     renderer->rays.camera += task->rays.camera;
     renderer->rays.secondary += task->rays.secondary;
     renderer->rays.shadow += task->rays.shadow;
@@ -74,7 +75,7 @@ static photic_status turn_alone(photic_renderer *renderer, const workload *workl
     sweep_settle(film, &task, status == PHOTIC_OK ? TASK_DONE : TASK_SPOILED);
     TRY(status);
     record(member, &film->view, &task);
-    count_rays(renderer, &task);
+    count_result(renderer, &task);
     return PHOTIC_OK;
 }
 
@@ -144,7 +145,7 @@ static photic_status collect(photic_renderer *renderer, member *member, photic_e
         return renderer_lose(renderer, member, errand->status, &errand->error, error);
     record(member, &errand->view, &errand->task);
     if (wanted)
-        count_rays(renderer, &errand->task);
+        count_result(renderer, &errand->task);
     return PHOTIC_OK;
 }
 
