@@ -109,10 +109,10 @@ static photic_status resolve_materials(obj_reader *reader, photic_error *error) 
 static photic_status add_points(obj_reader *reader, photic_error *error) {
     const text_file *text = &reader->text;
     if (!reader->content.mesh.position_count)
-        return FAIL_AT(text, text->end, error, "the file ends without any vertices or faces");
+        return FAIL_LINE(text, text->end, error, "the file ends without any vertices or faces");
     if (!reader->has_points && reader->source->radius == 0)
-        return FAIL_AT(text, text->end, error,
-                       "the file ends without any faces; give a radius to draw it as points");
+        return FAIL_LINE(text, text->end, error,
+                         "the file ends without any faces; give a radius to draw it as points");
     return mesh_add_points(&reader->content.mesh, reader->source, reader->scene, error);
 }
 

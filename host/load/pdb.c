@@ -73,8 +73,8 @@ static photic_status read_atom(pdb_reader *reader, text_span line, photic_error 
     const text_file *text = &reader->text;
     bool last = text->unterminated && span_end(line) + 1 == text->end;
     if (line.length < COORDINATES_END || (last && line.length + 2 < reader->previous_length))
-        return FAIL_AT(text, line.start, error, "the atom's line stops short, at column %zu",
-                       line.length);
+        return FAIL_LINE(text, line.start, error, "the atom's line stops short, at column %zu",
+                         line.length);
     reader->previous_length = line.length;
     atom atom = {.number = reader->atoms_seen++};
     for (size_t axis = 0; axis < 3; axis++) {
@@ -85,9 +85,9 @@ static photic_status read_atom(pdb_reader *reader, text_span line, photic_error 
         memcpy(digits, number.start, number.length);
         const char *end = number_scan(digits, true, &atom.position[axis]);
         if (!end || *end || !isfinite(atom.position[axis]))
-            return FAIL_AT(text, line.start, error,
-                           "expected a coordinate in columns %zu to %zu, found '%s'", column + 1,
-                           column + COORDINATE_WIDTH, digits);
+            return FAIL_LINE(text, line.start, error,
+                             "expected a coordinate in columns %zu to %zu, found '%s'", column + 1,
+                             column + COORDINATE_WIDTH, digits);
     }
     atom.element = element_find(field(line, ELEMENT_COLUMN, 2));
     if (!atom.element)
@@ -124,7 +124,7 @@ static photic_status read_lines(pdb_reader *reader, const model_source *source,
         }
     }
     if (reader->needs_end && !reader->ended)
-        return FAIL_AT(text, text->end, error, "the file stops without END or ENDMDL");
+        return FAIL_LINE(text, text->end, error, "the file stops without END or ENDMDL");
     return PHOTIC_OK;
 }
 

@@ -59,7 +59,7 @@ static bool role_fits(const ply_element *element, ply_property property) {
 
 static photic_status read_property(ply_header *header, const char *at, photic_error *error) {
     if (!header->elements.count)
-        return FAIL_AT(&header->text, at, error, "a property comes before any element");
+        return FAIL_LINE(&header->text, at, error, "a property comes before any element");
     ply_element *element = &header->elements.items[header->elements.count - 1];
     const char *after_list = at;
     ply_property property = {.is_list = span_is(text_word(&after_list), "list")};
@@ -122,7 +122,7 @@ static photic_status read_lines(ply_header *header, photic_error *error) {
                 return FAIL_MEMORY(error);
         }
     }
-    return has_format ? PHOTIC_OK : FAIL_AT(text, text->end, error, "the header has no format");
+    return has_format ? PHOTIC_OK : FAIL_LINE(text, text->end, error, "the header has no format");
 }
 
 static photic_status check_element(ply_header *header, const ply_element *element,
@@ -132,21 +132,21 @@ static photic_status check_element(ply_header *header, const ply_element *elemen
     size_t room = (size_t)(header->body_end - header->body);
     size_t least_size = header->binary ? element->least_size : element->properties.count;
     if (least_size && element->count > room / least_size)
-        return FAIL_AT(
+        return FAIL_LINE(
             text, at, error, "the header promises %zu of '%.*s', but the file ends at byte %zu",
             element->count, SPAN_QUOTED(element->name), (size_t)(header->body_end - text->origin));
     if (element->kind == PLY_OTHER || element->count == 0)
         return PHOTIC_OK;
     if (element->kind == PLY_VERTICES && !ply_has(element, PLY_X, 3))
-        return FAIL_AT(text, at, error, "the vertices lack x, y or z");
+        return FAIL_LINE(text, at, error, "the vertices lack x, y or z");
     if (element->kind != PLY_VERTICES && !ply_has(element, PLY_CORNERS, 1))
-        return FAIL_AT(text, at, error, "the faces lack a list named vertex_indices");
+        return FAIL_LINE(text, at, error, "the faces lack a list named vertex_indices");
     if (element->kind == PLY_STRIPS)
         return PHOTIC_OK;
     const ply_element **slot = element->kind == PLY_VERTICES ? &header->vertices : &header->faces;
     if (*slot)
-        return FAIL_AT(text, at, error, "a second element is named '%.*s'",
-                       SPAN_QUOTED(element->name));
+        return FAIL_LINE(text, at, error, "a second element is named '%.*s'",
+                         SPAN_QUOTED(element->name));
     *slot = element;
     return mesh_check_count(text->path, element->count, error);
 }

@@ -59,7 +59,7 @@ size_t text_line_number(const text_file *text, const char *at);
 /* Puts "file:line" before the error's message. */
 void text_locate(const text_file *text, const char *at, photic_error *error);
 
-#define FAIL_AT(text, at, error, ...)                                                              \
+#define FAIL_LINE(text, at, error, ...)                                                            \
     (error_format(error, PHOTIC_ERROR_INPUT, __VA_ARGS__), text_locate(text, at, error),           \
      PHOTIC_ERROR_INPUT)
 

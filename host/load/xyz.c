@@ -71,8 +71,8 @@ static photic_status count_rows(xyz_reader *reader, const char *const *starts, x
         promised += chunks[i].promised;
     }
     if (layout->count_line && !is_row(layout, layout->count_line, &promised) && promised != rows)
-        return FAIL_AT(text, text->end, error, "the file ends after %zu points, but it counts %zu",
-                       rows, promised);
+        return FAIL_LINE(text, text->end, error,
+                         "the file ends after %zu points, but it counts %zu", rows, promised);
     reader->mesh.position_count = rows;
     return mesh_check_count(text->path, rows, error);
 }

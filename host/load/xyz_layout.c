@@ -192,9 +192,9 @@ photic_status xyz_layout_find(const text_file *text, xyz_layout *layout, photic_
         if (xyz_is_count(at, &promised))
             layout->count_line = at;
         else if (is_digit(at[strspn(at, " \t+-.")]) && is_short_row(at))
-            return FAIL_AT(text, at, error, "a point needs three coordinates");
+            return FAIL_LINE(text, at, error, "a point needs three coordinates");
         else if (is_letter(at[strspn(at, " \t#/%\",;")]))
             header = at;
     }
-    return FAIL_AT(text, text->end, error, "the file ends without a row of three numbers");
+    return FAIL_LINE(text, text->end, error, "the file ends without a row of three numbers");
 }

@@ -68,12 +68,12 @@ static photic_status read_atoms(const text_file *text, const model_source *sourc
             return FAIL_MEMORY(error);
     }
     if ((int64_t)atoms->count < count)
-        return FAIL_AT(text, at, error, "the file ends after %zu of its %lld atoms", atoms->count,
-                       (long long)count);
+        return FAIL_LINE(text, at, error, "the file ends after %zu of its %lld atoms", atoms->count,
+                         (long long)count);
     text_span label;
     if (at < text->end && is_atom(at, &label) && element_of(label))
-        return FAIL_AT(text, at, error, "there are more atoms than the %lld that the file counts",
-                       (long long)count);
+        return FAIL_LINE(text, at, error, "there are more atoms than the %lld that the file counts",
+                         (long long)count);
     if (at < text->end && xyz_is_count(at, &next_count))
         notify(source->notices, "%s:%zu: only the first of several frames is drawn", source->path,
                text_line_number(text, at));

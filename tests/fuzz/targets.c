@@ -1,0 +1,139 @@
+#include "fuzz/targets.h"
+
+#include "image/decode.h"
+#include "job/checkpoint.h"
+#include "load/model.h"
+#include "load/scene_file/scene_file.h"
+#include "support/testing.h"
+
+#include <limits.h>
+
+/* Inputs pretend to lie here, beside the files that the seeds name. */
+#define COMPANIONS PHOTIC_SOURCE_DIR "/tests/fuzz/companions/"
+
+static photic_status read_model(model_reader *read, const char *path, file_data file,
+                                photic_error *error) {
+    photic_scene *scene;
+    TRY(photic_scene_create(&scene, error));
+    photic_status status = read(&(model_source){.path = path, .file = file}, scene, error);
+    photic_scene_destroy(scene);
+    return status;
+}
+
+#define MODEL_TARGET(format)                                                                       \
+    static photic_status parse_##format(file_data file, photic_error *error) {                     \
+        return read_model(format##_read, COMPANIONS "input." #format, file, error);                \
+    }
+
+MODEL_TARGET(obj)
+MODEL_TARGET(ply)
+MODEL_TARGET(stl)
+MODEL_TARGET(xyz)
+MODEL_TARGET(pdb)
+MODEL_TARGET(gltf)
+
+static photic_status parse_scene(file_data file, photic_error *error) {
+    photic_scene *scene;
+    TRY(photic_scene_create(&scene, error));
+    photic_status status = scene_file_read(file.bytes, file.size, COMPANIONS "input.json",
+                                           &(photic_load_options){0}, scene, error);
+    photic_scene_destroy(scene);
+    return status;
+}
+
+static void copy_companions_to_scratch(void) {
+    static const char *const names[] = {"leaf.png", "normals.png", "heights.png"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        char path[PATH_MAX];
+        file_data file;
+        snprintf(path, sizeof path, "%s%s", COMPANIONS, names[i]);
+        assert_ok(file_read(path, &file, &test_error));
+        scratch_write(names[i], file.bytes, file.size);
+        free(file.bytes);
+    }
+}
+
+/* A library is read only through a model that uses its materials. */
+static photic_status parse_mtl(file_data file, photic_error *error) {
+    static bool prepared;
+    if (!prepared)
+        copy_companions_to_scratch();
+    prepared = true;
+    remove(scratch_path("input.mtl"));
+    scratch_write("input.mtl", file.bytes, file.size);
+    char model[256] = "mtllib input.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\n"
+                      "usemtl a\nf 1 2 3\nusemtl b\nf 1 2 3\nusemtl c\nf 1 2 3\n";
+    return read_model(obj_read, scratch_path("input.obj"), (file_data){model, strlen(model)},
+                      error);
+}
+
+static photic_status parse_pfm(file_data file, photic_error *error) {
+    stored_image image = {0};
+    photic_status status = pfm_decode(&file, &image, error);
+    free(image.pixels);
+    return status;
+}
+
+/* An array may be a picture or rays. */
+static photic_status parse_npy(file_data file, photic_error *error) {
+    stored_image image = {0};
+    photic_status status = npy_decode(&file, &image, error);
+    free(image.pixels);
+    photic_rays rays;
+    remove(scratch_path("input.npy"));
+    if (photic_rays_load(scratch_write("input.npy", file.bytes, file.size), &rays, NULL) ==
+        PHOTIC_OK)
+        photic_rays_free(&rays);
+    return status;
+}
+
+static photic_status check_checkpoint(file_data file, checkpoint_header expected,
+                                      photic_error *error) {
+    FILE *stream = fmemopen(file.bytes, MAX(file.size, 1), "rb");
+    assert_non_null(stream);
+    photic_status status = checkpoint_check(stream, &expected, error);
+    fclose(stream);
+    return status;
+}
+
+/* The second reading has the header's checksum mended, or no change to it would get further. The
+ * size is the job's own in real use, so it is kept small here. */
+static photic_status parse_checkpoint(file_data file, photic_error *error) {
+    checkpoint_header header = {0};
+    memcpy(&header, file.bytes, MIN(file.size, sizeof header));
+    header.width = MAX(header.width % 64, 1);
+    header.height = MAX(header.height % 64, 1);
+    photic_status status = check_checkpoint(file, header, error);
+    if (file.size >= sizeof header) {
+        header.checksum = hash_bytes(0, &header, offsetof(checkpoint_header, checksum));
+        memcpy(file.bytes, &header, sizeof header);
+        check_checkpoint(file, header, NULL);
+    }
+    return status;
+}
+
+const fuzz_target fuzz_targets[] = {{"obj", parse_obj},
+                                    {"mtl", parse_mtl},
+                                    {"ply", parse_ply},
+                                    {"stl", parse_stl},
+                                    {"xyz", parse_xyz},
+                                    {"pdb", parse_pdb},
+                                    {"gltf", parse_gltf},
+                                    {"scene", parse_scene},
+                                    {"npy", parse_npy},
+                                    {"pfm", parse_pfm},
+                                    {"checkpoint", parse_checkpoint},
+                                    {NULL, NULL}};
+
+photic_status fuzz_run(const fuzz_target *target, const void *bytes, size_t size,
+                       photic_error *error) {
+    file_data file = {calloc(size + FILE_PADDING, 1), size};
+    assert_non_null(file.bytes);
+    memcpy(file.bytes, bytes, size);
+    *error = (photic_error){0};
+    photic_status status = target->parse(file, error);
+    free(file.bytes);
+    if (status != PHOTIC_OK && (error->status != status || !error->message[0]))
+        abort();
+    return status;
+}
