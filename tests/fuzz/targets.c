@@ -83,7 +83,7 @@ static photic_status parse_npy(file_data file, photic_error *error) {
     remove(scratch_path("input.npy"));
     if (photic_rays_load(scratch_write("input.npy", file.bytes, file.size), &rays, NULL) ==
         PHOTIC_OK)
-        photic_rays_free(&rays);
+        free(rays.rays ? (void *)rays.rays : (void *)rays.rays64);
     return status;
 }
 
