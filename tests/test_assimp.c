@@ -59,7 +59,7 @@ static const char collada[] =
 
 TEST(collada_with_shared_nodes_and_a_texture_file) {
     scratch_text("paint.ppm", "P6 1 1 255 abc");
-    assert_ok(try_text("model.dae", collada));
+    assert_ok(try_text("model.dae", collada));assert_string_equal(gltf_notices, "");
     assert_int_equal(scene->shapes.count, 1);
     assert_vec3(vec3_from(scene->settings.up), 0, 1, 0);
     assert_vec3(world_corner(scene, 0, 2), 0, 1, 0);

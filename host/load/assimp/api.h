@@ -1,4 +1,5 @@
-/* The functions of the Assimp library, which is loaded on first use. */
+/* The functions of the Assimp library, which is loaded on first use. Its log and its last error are
+ * global, so every import runs in the OpenMP critical section photic_assimp. */
 #ifndef PHOTIC_LOAD_ASSIMP_API_H
 #define PHOTIC_LOAD_ASSIMP_API_H
 
@@ -14,7 +15,7 @@
 #include <assimp/scene.h>
 
 typedef struct assimp_api {
-    LIBRARY_FUNCTION(aiCreatePropertyStore);
+    LIBRARY_FUNCTION(aiAttachLogStream);LIBRARY_FUNCTION(aiCreatePropertyStore);LIBRARY_FUNCTION(aiDetachLogStream);
     LIBRARY_FUNCTION(aiGetErrorString);
     LIBRARY_FUNCTION(aiGetMaterialFloatArray);
     LIBRARY_FUNCTION(aiGetMaterialString);

@@ -8,6 +8,10 @@
 #include <assimp/postprocess.h>
 #include <string.h>
 
+enum {
+    COMPLAINT_BYTES = 512
+};
+
 typedef struct file_access {
     assimp_reader *reader;
     photic_status status; /* of the first failure that was not the input's fault */
@@ -96,22 +100,46 @@ static void close_file(struct aiFileIO *io, struct aiFile *handle) {
     free(file);
 }
 
-photic_status assimp_import(assimp_reader *reader) {
+/* Keeps the first error. Lines look like "Error, T0: text\n". */
+static void record_error(const char *line, char *complaint) {
+    const char *text = strstr(line, ": ");
+    if (!complaint[0] && text && strncmp(line, "Error", strlen("Error")) == 0)
+        snprintf(complaint, COMPLAINT_BYTES, "%.*s", (int)strcspn(text + 2, "\n"), text + 2);
+}
+
+static void import_file(file_access *access, char complaint[COMPLAINT_BYTES]) {
+    assimp_reader *reader = access->reader;
     const assimp_api *api = &reader->api;
-    file_access access = {.reader = reader};
-    struct aiFileIO io = {open_for_reading, close_file, (aiUserData)&access};
+    struct aiFileIO io = {open_for_reading, close_file, (aiUserData)access};
+    struct aiLogStream log = {record_error, complaint};
     struct aiPropertyStore *properties = api->aiCreatePropertyStore();
     /* Otherwise a file without geometry gets a made-up mesh of its nodes. */
     api->aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, 1);
 #ifdef AI_CONFIG_IMPORT_FBX_IGNORE_UP_DIRECTION
     api->aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_FBX_IGNORE_UP_DIRECTION, 1);
 #endif
+    api->aiAttachLogStream(&log);
     reader->imported = api->aiImportFileExWithProperties(
         reader->source->path, aiProcess_GenUVCoords | aiProcess_TransformUVCoords, &io, properties);
+    api->aiDetachLogStream(&log);
     api->aiReleasePropertyStore(properties);
+    if (!reader->imported)
+        snprintf(complaint, COMPLAINT_BYTES, "%s", api->aiGetErrorString());
+}
+
+photic_status assimp_import(assimp_reader *reader) {
+    file_access access = {.reader = reader};
+    char complaint[COMPLAINT_BYTES] = "";
+#pragma omp critical(photic_assimp)
+    import_file(&access, complaint);
     TRY(access.status);
-    if (!reader->imported || !reader->imported->mRootNode)
-        return FAIL_INPUT(reader->error, "Assimp cannot read it: %s", api->aiGetErrorString());
+    /* Assimp only logs that an OFF file is cut short or has a wrong index, and makes up the rest.
+     * In other formats, it logs as errors things that leave the model whole. */
+    bool made_up = strncmp(complaint, "OFF:", strlen("OFF:")) == 0;
+    if (!reader->imported || !reader->imported->mRootNode || made_up)
+        return FAIL_INPUT(reader->error, "Assimp cannot read it: %s", complaint);
+    if (complaint[0])
+        notify(reader->source->notices, "%s: Assimp says: %s", reader->source->path, complaint);
     return PHOTIC_OK;
 }
 

@@ -33,6 +33,11 @@ typedef struct draco_reader {
 #define APPEND(text, length, ...)                                                                  \
     ((length) += snprintf((text) + (length), MAX_TEXT - (length), __VA_ARGS__))
 
+/* Assimp before 5.3 loses 32-bit Draco indices, so they are asked for only when needed. */
+static bool needs_wide_indices(const draco_reader *draco) {
+    return draco->position.description.count > UINT16_MAX + 1;
+}
+
 /* Returns the length, which is a multiple of 4. */
 static int write_json(const draco_reader *draco, char text[MAX_TEXT]) {
     static const char *const types[] = {NULL, "SCALAR", "VEC2", "VEC3", "VEC4"};
@@ -42,7 +47,7 @@ static int write_json(const draco_reader *draco, char text[MAX_TEXT]) {
            "\"scene\":0,\"scenes\":[{\"nodes\":[0]}],\"nodes\":[{\"mesh\":0}],"
            "\"buffers\":[{\"byteLength\":%zu}],\"bufferViews\":[{\"buffer\":0,\"byteLength\":%zu}],"
            "\"accessors\":[{\"componentType\":%d,\"type\":\"SCALAR\",\"count\":%u}",
-           draco->stream.size, draco->stream.size, GLTF_UINT32, draco->indices.description.count);
+           draco->stream.size, draco->stream.size, needs_wide_indices(draco) ? GLTF_UINT32 : GLTF_UINT16, draco->indices.description.count);
     for (int i = -1; i < draco->other_count; i++) {
         const gltf_accessor *wanted = &(i < 0 ? &draco->position : &draco->others[i])->description;
         APPEND(text, length, ",{\"componentType\":%d,\"type\":\"%s\",\"count\":%u}", GLTF_FLOAT,
@@ -81,17 +86,21 @@ static photic_status import(const draco_reader *draco, const struct aiScene **sc
     put_words(file + 4, 2, size);
     char *out = mempcpy(put_words(file + 12, length, GLB_JSON_CHUNK), text, length);
     memcpy(put_words(out, padded, GLB_BINARY_CHUNK), draco->stream.data, draco->stream.size);
+    const char *hint = needs_wide_indices(draco) ? " (over 65536 vertices need Assimp 5.3 or later)" : "";
+#pragma omp critical(photic_assimp)
+    {
     *scene = draco->api.aiImportFileFromMemory(file, (unsigned)size, 0, "glb");
-    free(file);
     if (!*scene)
-        return ITEM_FAIL(draco->primitive, "Assimp cannot decode its Draco data: %s",
+        item_report(draco->primitive, "Assimp cannot decode its Draco data%s: %s", hint,
                          draco->api.aiGetErrorString());
-    return PHOTIC_OK;
+    }
+    free(file);
+    return *scene ? PHOTIC_OK : PHOTIC_ERROR_INPUT;
 }
 
-static photic_status store_floats(gltf_reader *reader, const attribute *wanted, const void *values,
-                                  size_t width) {
+static photic_status store_floats(gltf_reader *reader, const attribute *wanted, const void *values, uint32_t count, size_t width) {
     gltf_accessor accessor = wanted->description;
+    accessor.count = count;
     float *data = gltf_keep(reader, memory_duplicate(values, accessor.count, width * sizeof *data));
     if (!data)
         return FAIL_MEMORY(reader->error);
@@ -131,16 +140,16 @@ static photic_status store_indices(draco_reader *draco, const struct aiMesh *mes
 static photic_status store_all(draco_reader *draco, const struct aiScene *scene) {
     const struct aiMesh *mesh = scene->mNumMeshes == 1 ? scene->mMeshes[0] : NULL;
     bool whole = mesh && mesh->mVertices && mesh->mFaces &&
-                 mesh->mNumVertices == draco->position.description.count &&
+                 
                  mesh->mNumFaces == draco->indices.description.count / 3;
     for (int i = 0; whole && i < draco->other_count; i++)
-        whole = mesh->mColors[i] && draco->others[i].description.count == mesh->mNumVertices;
+        whole = mesh->mColors[i] && draco->others[i].description.count == draco->position.description.count;
     if (!whole)
         return ITEM_FAIL(draco->primitive, "its Draco data does not match its accessors");
     TRY(store_indices(draco, mesh));
-    TRY(store_floats(draco->reader, &draco->position, mesh->mVertices, 3));
+    TRY(store_floats(draco->reader, &draco->position, mesh->mVertices, mesh->mNumVertices, 3));
     for (int i = 0; i < draco->other_count; i++)
-        TRY(store_floats(draco->reader, &draco->others[i], mesh->mColors[i], 4));
+        TRY(store_floats(draco->reader, &draco->others[i], mesh->mColors[i], mesh->mNumVertices, 4));
     return PHOTIC_OK;
 }
 
