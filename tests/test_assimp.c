@@ -36,7 +36,7 @@ TEST(broken_files_are_refused) {
 
 static const char collada[] =
     "<COLLADA version='1.4.1'><asset><up_axis>Z_UP</up_axis></asset>"
-    "<library_images><image id='i'><init_from>maps\\PAINT.ppm</init_from></image></library_images>"
+    "<library_images><image id='i'><init_from>maps\\PAINT.tga</init_from></image></library_images>"
     "<library_effects><effect id='e'><profile_COMMON><technique sid='t'><phong>"
     " <diffuse><texture texture='i' texcoord='uv'/></diffuse>"
     " <specular><color>0.5 0.25 0 1</color></specular><shininess><float>40</float></shininess>"
@@ -58,8 +58,10 @@ static const char collada[] =
     "<scene><instance_visual_scene url='#w'/></scene></COLLADA>";
 
 TEST(collada_with_shared_nodes_and_a_texture_file) {
-    scratch_text("paint.ppm", "P6 1 1 255 abc");
-    assert_ok(try_text("model.dae", collada));assert_string_equal(gltf_notices, "");
+    static const char tga[21] = {[2] = 2, [12] = 1, [14] = 1, [16] = 24, [18] = 'c', 'b', 'a'};
+    scratch_write("paint.tga", tga, sizeof tga);
+    assert_ok(try_text("model.dae", collada));
+    assert_string_equal(gltf_notices, "");
     assert_int_equal(scene->shapes.count, 1);
     assert_vec3(vec3_from(scene->settings.up), 0, 1, 0);
     assert_vec3(world_corner(scene, 0, 2), 0, 1, 0);

@@ -5,7 +5,9 @@
 #include "base/memory.h"
 
 photic_status assimp_api_load(assimp_api *api, photic_error *error) {
-    const library_symbol symbols[] = {LIBRARY_SYMBOL(api, aiAttachLogStream),LIBRARY_SYMBOL(api, aiCreatePropertyStore),LIBRARY_SYMBOL(api, aiDetachLogStream),
+    const library_symbol symbols[] = {LIBRARY_SYMBOL(api, aiAttachLogStream),
+                                      LIBRARY_SYMBOL(api, aiCreatePropertyStore),
+                                      LIBRARY_SYMBOL(api, aiDetachLogStream),
                                       LIBRARY_SYMBOL(api, aiGetErrorString),
                                       LIBRARY_SYMBOL(api, aiGetMaterialFloatArray),
                                       LIBRARY_SYMBOL(api, aiGetMaterialString),

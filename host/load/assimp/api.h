@@ -15,7 +15,9 @@
 #include <assimp/scene.h>
 
 typedef struct assimp_api {
-    LIBRARY_FUNCTION(aiAttachLogStream);LIBRARY_FUNCTION(aiCreatePropertyStore);LIBRARY_FUNCTION(aiDetachLogStream);
+    LIBRARY_FUNCTION(aiAttachLogStream);
+    LIBRARY_FUNCTION(aiCreatePropertyStore);
+    LIBRARY_FUNCTION(aiDetachLogStream);
     LIBRARY_FUNCTION(aiGetErrorString);
     LIBRARY_FUNCTION(aiGetMaterialFloatArray);
     LIBRARY_FUNCTION(aiGetMaterialString);

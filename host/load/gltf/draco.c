@@ -47,7 +47,8 @@ static int write_json(const draco_reader *draco, char text[MAX_TEXT]) {
            "\"scene\":0,\"scenes\":[{\"nodes\":[0]}],\"nodes\":[{\"mesh\":0}],"
            "\"buffers\":[{\"byteLength\":%zu}],\"bufferViews\":[{\"buffer\":0,\"byteLength\":%zu}],"
            "\"accessors\":[{\"componentType\":%d,\"type\":\"SCALAR\",\"count\":%u}",
-           draco->stream.size, draco->stream.size, needs_wide_indices(draco) ? GLTF_UINT32 : GLTF_UINT16, draco->indices.description.count);
+           draco->stream.size, draco->stream.size,
+           needs_wide_indices(draco) ? GLTF_UINT32 : GLTF_UINT16, draco->indices.description.count);
     for (int i = -1; i < draco->other_count; i++) {
         const gltf_accessor *wanted = &(i < 0 ? &draco->position : &draco->others[i])->description;
         APPEND(text, length, ",{\"componentType\":%d,\"type\":\"%s\",\"count\":%u}", GLTF_FLOAT,
@@ -86,19 +87,21 @@ static photic_status import(const draco_reader *draco, const struct aiScene **sc
     put_words(file + 4, 2, size);
     char *out = mempcpy(put_words(file + 12, length, GLB_JSON_CHUNK), text, length);
     memcpy(put_words(out, padded, GLB_BINARY_CHUNK), draco->stream.data, draco->stream.size);
-    const char *hint = needs_wide_indices(draco) ? " (over 65536 vertices need Assimp 5.3 or later)" : "";
+    const char *hint =
+        needs_wide_indices(draco) ? " (over 65536 vertices need Assimp 5.3 or later)" : "";
 #pragma omp critical(photic_assimp)
     {
-    *scene = draco->api.aiImportFileFromMemory(file, (unsigned)size, 0, "glb");
-    if (!*scene)
-        item_report(draco->primitive, "Assimp cannot decode its Draco data%s: %s", hint,
-                         draco->api.aiGetErrorString());
+        *scene = draco->api.aiImportFileFromMemory(file, (unsigned)size, 0, "glb");
+        if (!*scene)
+            item_report(draco->primitive, "Assimp cannot decode its Draco data%s: %s", hint,
+                        draco->api.aiGetErrorString());
     }
     free(file);
     return *scene ? PHOTIC_OK : PHOTIC_ERROR_INPUT;
 }
 
-static photic_status store_floats(gltf_reader *reader, const attribute *wanted, const void *values, uint32_t count, size_t width) {
+static photic_status store_floats(gltf_reader *reader, const attribute *wanted, const void *values,
+                                  uint32_t count, size_t width) {
     gltf_accessor accessor = wanted->description;
     accessor.count = count;
     float *data = gltf_keep(reader, memory_duplicate(values, accessor.count, width * sizeof *data));
@@ -140,16 +143,18 @@ static photic_status store_indices(draco_reader *draco, const struct aiMesh *mes
 static photic_status store_all(draco_reader *draco, const struct aiScene *scene) {
     const struct aiMesh *mesh = scene->mNumMeshes == 1 ? scene->mMeshes[0] : NULL;
     bool whole = mesh && mesh->mVertices && mesh->mFaces &&
-                 
+
                  mesh->mNumFaces == draco->indices.description.count / 3;
     for (int i = 0; whole && i < draco->other_count; i++)
-        whole = mesh->mColors[i] && draco->others[i].description.count == draco->position.description.count;
+        whole = mesh->mColors[i] &&
+                draco->others[i].description.count == draco->position.description.count;
     if (!whole)
         return ITEM_FAIL(draco->primitive, "its Draco data does not match its accessors");
     TRY(store_indices(draco, mesh));
     TRY(store_floats(draco->reader, &draco->position, mesh->mVertices, mesh->mNumVertices, 3));
     for (int i = 0; i < draco->other_count; i++)
-        TRY(store_floats(draco->reader, &draco->others[i], mesh->mColors[i], mesh->mNumVertices, 4));
+        TRY(store_floats(draco->reader, &draco->others[i], mesh->mColors[i], mesh->mNumVertices,
+                         4));
     return PHOTIC_OK;
 }
 
