@@ -6,6 +6,10 @@ list(FILTER sources EXCLUDE REGEX "/(main|mpi[^/]*)\\.c$")
 add_library(photic_command OBJECT ${sources})
 target_link_libraries(photic_command PUBLIC photic PkgConfig::JANSSON Threads::Threads m)
 
+include(../optional_library.cmake)
+photic_optional_library(photic_command SDL2 SDL2/SDL.h SDL2)
+target_link_libraries(photic_command PUBLIC ${CMAKE_DL_LIBS})
+
 add_executable(photic_cli main.c)
 target_link_libraries(photic_cli PRIVATE photic_command)
 set_target_properties(photic_cli PROPERTIES OUTPUT_NAME photic)

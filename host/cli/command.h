@@ -39,5 +39,6 @@ photic_status run_compare(invocation *call, photic_error *error);
 photic_status run_info(invocation *call, photic_error *error);
 photic_status run_devices(invocation *call, photic_error *error);
 photic_status run_trace(invocation *call, photic_error *error);
+photic_status run_view(invocation *call, photic_error *error);
 
 #endif

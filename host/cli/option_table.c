@@ -36,7 +36,11 @@ const command_spec COMMANDS[COMMAND_COUNT] = {
                        "infinite t and object -1.",
                        1, 1},
     [COMMAND_VIEW] = {"view", "[SCENE]", "Orbit a scene in a window",
-                      "The picture refines while the camera is still.", 0, 1},
+                      "Drag to orbit, drag with the right button to pan, and scroll to zoom. The "
+                      "picture refines while the camera is still. Keys: 1, 2 and 3 choose phong, "
+                      "ao and path; F frames the scene; R resets the camera; S saves the picture "
+                      "under a new name; C prints the camera as options; Q quits.",
+                      0, 1},
 };
 
 enum {
@@ -112,6 +116,8 @@ const option_spec OPTIONS[] = {
     {"Camera", "up", 0, VECTOR(settings.up), PICTURES,
      "Which way is up, for the camera, sky, floor and turntable (0,1,0; 0,0,1 for STL)"},
     {"Camera", "fov", 0, POSITIVE("DEGREES", camera.fov), PICTURES, "The vertical angle of view"},
+    {"Camera", "orthographic", 0, POSITIVE("HEIGHT", camera.height), PICTURES,
+     "Parallel rays, in a view this high in scene units"},
     {"Camera", "aperture", 0, NUMBER("RADIUS", camera.aperture, 0, DBL_MAX), PICTURES,
      "The lens's radius, for depth of field (0)"},
     {"Camera", "focus", 0, POSITIVE("DISTANCE", camera.focus), PICTURES,
