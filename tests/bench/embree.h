@@ -1,0 +1,34 @@
+/* Embree 3 or 4 as a peer: the same triangles, rays and threads. */
+#ifndef PHOTIC_BENCH_EMBREE_H
+#define PHOTIC_BENCH_EMBREE_H
+
+#include "scene/stage.h"
+
+typedef struct triangles {
+    float *vertices; /* 3 a vertex, and one more */
+    uint32_t *indices;
+    size_t vertex_count, count;
+} triangles;
+
+typedef struct embree embree;
+
+/* `seconds` gets the time that the build took. */
+embree *embree_create(const triangles *mesh, bool high_quality, double *seconds);
+void embree_destroy(embree *peer);
+const char *embree_version(void);
+
+/* One ray at a time, on all cores. Normals keep Embree's length. */
+void embree_trace(const embree *peer, const photic_ray *rays, size_t count, photic_hit *hits);
+
+typedef struct view {
+    camera_frame camera;
+    uint32_t width, height; /* multiples of 8 and 4 */
+    vec3 light;
+    float offset; /* rays leave surfaces from this far off */
+} view;
+
+/* Draws white triangles under the view's light, with camera and shadow rays in packets of 8.
+ * `color` gets 4 floats a pixel. Returns the number of rays. */
+uint64_t embree_render(const embree *peer, const view *view, float *color);
+
+#endif

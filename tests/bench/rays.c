@@ -1,0 +1,281 @@
+/* Times photic and Embree in turn on one scene. Each line of output holds, between tabs, a
+ * measure, photic's figure, and Embree's if it has one. Rates are millions of rays a second. */
+#include "base/clock.h"
+#include "ray_scenes.h"
+#include "ray_sets.h"
+#include "render/render.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    MOST_REPEATS = 99,
+    MOST_DEVICES = 64,
+    SETTLE_MICROSECONDS = 15000, /* for the other side's idle threads to stop spinning */
+    MEDIUM_RAYS_PER_TRIANGLE = 10,
+    SMALL_BATCH_CALLS = 200
+};
+
+static const char usage[] =
+    "usage: PHOTIC_DATA=FOLDER bench_rays [-d DEVICE_NUMBER] [-l gpu|cpu] [-r REPEATS]\n"
+    "           sibenik|conference|sponza|heads [kernel] [api] [render] [build]\n";
+
+static photic_error failure;
+
+static void check(photic_status status) {
+    if (status != PHOTIC_OK) {
+        fprintf(stderr, "bench_rays: %s\n", failure.message);
+        exit(EXIT_FAILURE);
+    }
+}
+
+typedef struct bench {
+    size_t device_index;
+    photic_layout layout;
+    int repeats;
+    triangles mesh;
+    photic_scene *scene;
+    photic_camera camera;
+    photic_settings settings;
+    view view;
+    embree *peer;
+    ray_set sets[2];
+    photic_hit *hits;
+} bench;
+
+static const char *const set_names[] = {"primary", "diffuse"};
+
+/* Seconds for photic and for Embree. Round 0 is the warm-up. */
+typedef struct timings {
+    double own[MOST_REPEATS + 1], peer[MOST_REPEATS + 1];
+} timings;
+
+static int compare_doubles(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static double median(const bench *run, double *seconds) {
+    qsort(seconds + 1, (size_t)run->repeats, sizeof *seconds, compare_doubles);
+    return seconds[(run->repeats + 1) / 2];
+}
+
+static double start_clock(void) {
+    usleep(SETTLE_MICROSECONDS);
+    return clock_seconds();
+}
+
+static void print_rates(const bench *run, const char *measure, const char *rays, double count,
+                        timings *times) {
+    double own = 1e-6 * count / median(run, times->own);
+    double peer = 1e-6 * count / median(run, times->peer);
+    printf("%s %s\t%.2f\t%.2f\n", measure, rays, own, peer);
+}
+
+static void time_kernel_on_set(const bench *run, device_renderer *renderer, int set) {
+    const ray_set *rays = &run->sets[set];
+    ray_batch batch = {.count = rays->count, .rays = rays->rays, .hits = run->hits};
+    timings times;
+    for (int round = 0; round <= run->repeats; round++) {
+        double start = start_clock();
+        embree_trace(run->peer, rays->rays, rays->count, rays->expected);
+        times.peer[round] = clock_seconds() - start;
+        start_clock();
+        check(device_renderer_trace(renderer, &batch, &failure));
+        times.own[round] = device_renderer_kernel_seconds(renderer);
+    }
+    print_rates(run, "kernel", set_names[set], (double)rays->count, &times);
+    printf("differing per million %s\t%.1f\n", set_names[set],
+           1e6 * (double)count_disagreements(rays, &run->view, run->hits) / (double)rays->count);
+}
+
+static void time_kernel(const bench *run) {
+    device *opened;
+    flat_scene *flat;
+    device_renderer *renderer;
+    check(device_open(run->device_index, NULL, &opened, &failure));
+    check(flat_scene_create(run->scene, run->layout, 0, &flat, &failure));
+    check(device_renderer_create(opened, flat, &renderer, &failure));
+    printf("bytes a triangle\t%.1f\n",
+           (double)flat_scene_measure(flat).geometry / (double)run->mesh.count);
+    for (int set = 0; set < 2; set++)
+        time_kernel_on_set(run, renderer, set);
+    device_renderer_destroy(renderer);
+    flat_scene_destroy(flat);
+    device_close(opened);
+}
+
+static photic_renderer *start_renderer(const bench *run) {
+    char number[24];
+    snprintf(number, sizeof number, "%zu", run->device_index);
+    photic_renderer_options options = {.device = number, .layout = run->layout};
+    photic_renderer *renderer;
+    check(photic_renderer_create(&options, &renderer, &failure));
+    check(photic_renderer_set_scene(renderer, run->scene, 0, &failure));
+    return renderer;
+}
+
+static void time_batches(const bench *run, photic_renderer *renderer, int set, size_t size) {
+    const ray_set *rays = &run->sets[set];
+    size_t calls = MIN(SMALL_BATCH_CALLS, rays->count / size);
+    timings times;
+    for (int round = 0; round <= run->repeats; round++) {
+        double start = start_clock();
+        for (size_t first = 0; first < calls * size; first += size)
+            check(photic_trace(renderer, rays->rays + first, size, run->hits + first, &failure));
+        times.own[round] = clock_seconds() - start;
+    }
+    printf("api %s", set_names[set]);
+    if (size < rays->count)
+        printf(" by %zu", size);
+    printf("\t%.4g\n", 1e-6 * (double)(calls * size) / median(run, times.own));
+}
+
+static void time_api(const bench *run) {
+    photic_renderer *renderer = start_renderer(run);
+    for (int set = 0; set < 2; set++)
+        time_batches(run, renderer, set, run->sets[set].count);
+    const size_t small_sizes[] = {10000, 100, 1};
+    for (size_t i = 0; i < COUNT_OF(small_sizes); i++)
+        time_batches(run, renderer, 1, small_sizes[i]);
+    photic_renderer_destroy(renderer);
+}
+
+static double share_of_unlike_pixels(const float *a, const float *b, size_t pixels) {
+    size_t unlike = 0;
+    for (size_t i = 0; i < pixels; i++)
+        unlike += fabsf(a[4 * i] - b[4 * i]) > 0.02F;
+    return (double)unlike / (double)pixels;
+}
+
+static void time_render(const bench *run) {
+    photic_renderer *renderer = start_renderer(run);
+    size_t pixels = (size_t)run->view.width * run->view.height;
+    float *expected = memory_allocate(pixels, 4 * sizeof *expected);
+    photic_picture picture = {0};
+    uint64_t rays = 0;
+    timings times;
+    for (int round = 0; round <= run->repeats; round++) {
+        double start = start_clock();
+        rays = embree_render(run->peer, &run->view, expected);
+        times.peer[round] = clock_seconds() - start;
+        photic_picture_free(&picture);
+        start = start_clock();
+        check(photic_render(renderer, &run->camera, &run->settings, 0, &picture, &failure));
+        times.own[round] = clock_seconds() - start;
+    }
+    print_rates(run, "render", "camera and shadow", (double)rays, &times);
+    printf("differing per million pixels\t%.1f\n",
+           1e6 * share_of_unlike_pixels(picture.color, expected, pixels));
+    photic_picture_free(&picture);
+    free(expected);
+    photic_renderer_destroy(renderer);
+}
+
+/* photic's time includes writing the device's arrays, as Embree's includes filling its leaves. */
+static void time_build(const bench *run) {
+    for (int high = 0; high < 2; high++) {
+        double expected_rays = high ? 0 : MEDIUM_RAYS_PER_TRIANGLE * (double)run->mesh.count;
+        timings times;
+        for (int round = 1; round <= run->repeats; round++) {
+            start_clock();
+            embree_destroy(embree_create(&run->mesh, high, &times.peer[round]));
+            flat_scene *flat;
+            double start = start_clock();
+            check(flat_scene_create(run->scene, run->layout, expected_rays, &flat, &failure));
+            times.own[round] = clock_seconds() - start;
+            flat_scene_destroy(flat);
+        }
+        printf("build seconds %s\t%.4f\t%.4f\n", high ? "high" : "medium", median(run, times.own),
+               median(run, times.peer));
+    }
+}
+
+static bool choose_device(bench *run, long wanted) {
+    static photic_device_info devices[MOST_DEVICES];
+    size_t count;
+    check(photic_devices(devices, MOST_DEVICES, &count, &failure));
+    for (size_t i = 0; i < MIN(count, MOST_DEVICES); i++) {
+        if (wanted < 0 ? !devices[i].is_default : (size_t)wanted != i)
+            continue;
+        run->device_index = i;
+        run->layout = layout_for_device(run->layout, &devices[i]);
+        run->view.width = devices[i].is_gpu ? 3840 : 1280;
+        run->view.height = devices[i].is_gpu ? 2160 : 720;
+        printf("# %s beside Embree %s\n", devices[i].name, embree_version());
+        return true;
+    }
+    return false;
+}
+
+static void load_scene(bench *run, const ray_scene *chosen, const char *data) {
+    check(ray_scene_load(chosen, data, &run->mesh, &failure));
+    check(scene_from_triangles(&run->mesh, chosen->light, &run->scene, &failure));
+    run->camera = photic_camera_defaults();
+    vec3_store(chosen->eye, run->camera.eye);
+    vec3_store(chosen->target, run->camera.target);
+    run->camera.fov = chosen->fov;
+    run->settings = photic_settings_defaults();
+    run->settings.width = run->view.width;
+    run->settings.height = run->view.height;
+    run->settings.samples = 1;
+    run->view.light = chosen->light;
+    check(view_prepare(run->scene, &run->camera, &run->settings, &run->view, &failure));
+}
+
+static void prepare_rays(bench *run) {
+    if (run->peer)
+        return;
+    double seconds;
+    run->peer = embree_create(&run->mesh, true, &seconds);
+    run->sets[0] = primary_rays(run->peer, &run->view);
+    run->sets[1] = diffuse_rays(run->peer, &run->view, &run->sets[0]);
+    run->hits = memory_allocate_aligned(2 * run->sets[0].count, sizeof *run->hits);
+}
+
+static bool measure(bench *run, const char *name) {
+    static const struct {
+        const char *name;
+        void (*function)(const bench *run);
+    } measures[] = {
+        {"kernel", time_kernel}, {"api", time_api}, {"render", time_render}, {"build", time_build}};
+    for (size_t i = 0; i < COUNT_OF(measures); i++) {
+        if (strcmp(measures[i].name, name) != 0)
+            continue;
+        if (measures[i].function != time_build)
+            prepare_rays(run);
+        measures[i].function(run);
+        return true;
+    }
+    return false;
+}
+
+int main(int count, char **arguments) {
+    static bench run = {.repeats = 5};
+    long wanted_device = -1;
+    bool understood = true;
+    for (int option; (option = getopt(count, arguments, "d:l:r:")) != -1;) {
+        if (option == 'd')
+            wanted_device = strtol(optarg, NULL, 10);
+        else if (option == 'l')
+            run.layout = strcmp(optarg, "gpu") == 0 ? PHOTIC_LAYOUT_GPU : PHOTIC_LAYOUT_CPU;
+        else if (option == 'r')
+            run.repeats = (int)MAX(1, MIN(MOST_REPEATS, strtol(optarg, NULL, 10)));
+        else
+            understood = false;
+    }
+    const char *data = getenv("PHOTIC_DATA");
+    const ray_scene *chosen = optind + 1 < count ? ray_scene_find(arguments[optind]) : NULL;
+    understood = understood && data && chosen;
+    if (understood) {
+        photic_prepare_drivers();
+        if (!choose_device(&run, wanted_device))
+            check(FAIL(&failure, PHOTIC_ERROR_DEVICE, "no such OpenCL device"));
+        load_scene(&run, chosen, data);
+    }
+    for (int i = optind + 1; understood && i < count; i++)
+        understood = measure(&run, arguments[i]);
+    if (!understood)
+        fputs(usage, stderr);
+    return understood ? EXIT_SUCCESS : EXIT_FAILURE;
+}
