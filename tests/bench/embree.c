@@ -90,8 +90,8 @@ void embree_trace(const embree *peer, const photic_ray *rays, size_t count, phot
     }
 }
 
-static void trace_camera_packet(const embree *peer, const view *view, uint32_t left, uint32_t top,
-                                struct RTCRayHit8 *query) {
+static void trace_camera_packet(const embree *peer, const lit_view *view, uint32_t left,
+                                uint32_t top, struct RTCRayHit8 *query) {
     const camera_frame *camera = &view->camera;
     vec3 across = vec3_scale(camera->right, 1 / camera->fx);
     vec3 down = vec3_scale(camera->down, 1 / camera->fy);
@@ -122,7 +122,7 @@ static void trace_camera_packet(const embree *peer, const view *view, uint32_t l
 }
 
 /* Turns the camera rays into shadow rays. A surface that faces away from the light sends none. */
-static void trace_shadow_packet(const embree *peer, const view *view, struct RTCRayHit8 *query,
+static void trace_shadow_packet(const embree *peer, const lit_view *view, struct RTCRayHit8 *query,
                                 float cosines[PACKET]) {
     struct RTCRay8 *rays = &query->ray;
     const struct RTCHit8 *hits = &query->hit;
@@ -147,7 +147,7 @@ static void trace_shadow_packet(const embree *peer, const view *view, struct RTC
     TRACE_EIGHT(Occluded, valid, peer->scene, rays);
 }
 
-uint64_t embree_render(const embree *peer, const view *view, float *color) {
+uint64_t embree_render(const embree *peer, const lit_view *view, float *color) {
     uint64_t rays = 0;
 #pragma omp parallel for schedule(dynamic) reduction(+ : rays)
     for (uint32_t top = 0; top < view->height; top += PACKET_HEIGHT) {

@@ -20,15 +20,15 @@ const char *embree_version(void);
 /* One ray at a time, on all cores. Normals keep Embree's length. */
 void embree_trace(const embree *peer, const photic_ray *rays, size_t count, photic_hit *hits);
 
-typedef struct view {
+typedef struct lit_view {
     camera_frame camera;
     uint32_t width, height; /* multiples of 8 and 4 */
     vec3 light;
     float offset; /* rays leave surfaces from this far off */
-} view;
+} lit_view;
 
 /* Draws white triangles under the view's light, with camera and shadow rays in packets of 8.
  * `color` gets 4 floats a pixel. Returns the number of rays. */
-uint64_t embree_render(const embree *peer, const view *view, float *color);
+uint64_t embree_render(const embree *peer, const lit_view *view, float *color);
 
 #endif

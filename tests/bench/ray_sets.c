@@ -41,8 +41,9 @@ photic_status scene_from_triangles(const triangles *mesh, vec3 light, photic_sce
     return status;
 }
 
-photic_status view_prepare(const photic_scene *scene, const photic_camera *camera,
-                           const photic_settings *settings, view *view, photic_error *error) {
+photic_status lit_view_prepare(const photic_scene *scene, const photic_camera *camera,
+                               const photic_settings *settings, lit_view *view,
+                               photic_error *error) {
     const double offset_share = 1e-5;
     stage prepared;
     TRY(stage_prepare(scene, camera, settings, &prepared, error));
@@ -66,7 +67,7 @@ static void add_ray(ray_set *set, vec3 origin, vec3 direction) {
     ray->t_max = INFINITY;
 }
 
-ray_set primary_rays(const embree *peer, const view *view) {
+ray_set primary_rays(const embree *peer, const lit_view *view) {
     const camera_frame *camera = &view->camera;
     const size_t tiles_across = view->width / TILE_WIDTH;
     const size_t pixels = (size_t)view->width * view->height;
@@ -98,7 +99,7 @@ static void add_bounce(ray_set *set, const photic_ray *ray, const photic_hit *hi
     add_ray(set, vec3_add_scaled(point, normal, offset), vec3_add(normal, uniform));
 }
 
-ray_set diffuse_rays(const embree *peer, const view *view, const ray_set *primary) {
+ray_set diffuse_rays(const embree *peer, const lit_view *view, const ray_set *primary) {
     ray_set set = allocate_rays(BOUNCES * primary->count);
     ray_set last = *primary;
     uint64_t seed = 0;
@@ -118,7 +119,7 @@ void ray_set_release(ray_set *set) {
     free(set->expected);
 }
 
-size_t count_disagreements(const ray_set *set, const view *view, const photic_hit *hits) {
+size_t count_disagreements(const ray_set *set, const lit_view *view, const photic_hit *hits) {
     size_t count = 0;
     for (size_t i = 0; i < set->count; i++) {
         float expected = set->expected[i].t;

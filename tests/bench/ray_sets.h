@@ -15,16 +15,17 @@ photic_status scene_from_triangles(const triangles *mesh, vec3 light, photic_sce
                                    photic_error *error);
 
 /* Sets all of the view but its light. */
-photic_status view_prepare(const photic_scene *scene, const photic_camera *camera,
-                           const photic_settings *settings, view *view, photic_error *error);
+photic_status lit_view_prepare(const photic_scene *scene, const photic_camera *camera,
+                               const photic_settings *settings, lit_view *view,
+                               photic_error *error);
 
 /* One ray through each pixel's centre, in tiles of 8 by 4. */
-ray_set primary_rays(const embree *peer, const view *view);
+ray_set primary_rays(const embree *peer, const lit_view *view);
 /* A cosine-weighted bounce from each primary hit, then another from each of those hits. */
-ray_set diffuse_rays(const embree *peer, const view *view, const ray_set *primary);
+ray_set diffuse_rays(const embree *peer, const lit_view *view, const ray_set *primary);
 void ray_set_release(ray_set *set);
 
 /* The hits whose distance is not Embree's, within a ten-thousandth plus the view's offset. */
-size_t count_disagreements(const ray_set *set, const view *view, const photic_hit *hits);
+size_t count_disagreements(const ray_set *set, const lit_view *view, const photic_hit *hits);
 
 #endif

@@ -38,7 +38,7 @@ typedef struct bench {
     photic_scene *scene;
     photic_camera camera;
     photic_settings settings;
-    view view;
+    lit_view view;
     embree *peer;
     ray_set sets[2];
     photic_hit *hits;
@@ -220,7 +220,7 @@ static void load_scene(bench *run, const ray_scene *chosen, const char *data) {
     run->settings.height = run->view.height;
     run->settings.samples = 1;
     run->view.light = chosen->light;
-    check(view_prepare(run->scene, &run->camera, &run->settings, &run->view, &failure));
+    check(lit_view_prepare(run->scene, &run->camera, &run->settings, &run->view, &failure));
 }
 
 static void prepare_rays(bench *run) {

@@ -39,7 +39,7 @@ static triangles generate_cave(void) {
     return mesh;
 }
 
-static void check_hits(photic_renderer *renderer, const ray_set *set, const view *view) {
+static void check_hits(photic_renderer *renderer, const ray_set *set, const lit_view *view) {
     photic_hit *hits = memory_allocate(set->count, sizeof *hits);
     assert_ok(photic_trace(renderer, set->rays, set->count, hits, &test_error));
     size_t other_faces = 0;
@@ -57,7 +57,7 @@ static void check_hits(photic_renderer *renderer, const ray_set *set, const view
 
 TEST(a_million_rays_agree_on_both_layouts) {
     triangles mesh = generate_cave();
-    view view = {0};
+    lit_view view = {0};
     photic_scene *scene;
     assert_ok(scene_from_triangles(&mesh, view.light, &scene, &test_error));
     photic_camera camera = photic_camera_defaults();
@@ -66,7 +66,7 @@ TEST(a_million_rays_agree_on_both_layouts) {
     photic_settings settings = photic_settings_defaults();
     settings.width = 640;
     settings.height = 528;
-    assert_ok(view_prepare(scene, &camera, &settings, &view, &test_error));
+    assert_ok(lit_view_prepare(scene, &camera, &settings, &view, &test_error));
 
     double seconds;
     embree *peer = embree_create(&mesh, false, &seconds);

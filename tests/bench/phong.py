@@ -1,0 +1,98 @@
+"""`phong` and `ao` as whole processes, beside Tachyon and POV-Ray."""
+
+import os
+import shutil
+from pathlib import Path
+
+import classic_scene
+from classic_scene import DEPTH, FOV, Group, Scene
+from geometry import read_ply, smooth_normals, sponge, write_ply
+from harness import Argument, Bench, Result, Results, tool, write_json
+
+THREADS = len(os.sched_getaffinity(0))
+SKY_SAMPLES = 16
+
+
+def picture_side(bench: Bench) -> int:
+    return 256 if bench.quick else 1024
+
+
+def tachyon(bench: Bench, scene: Path) -> list[Argument]:
+    side = picture_side(bench)
+    options: list[Argument] = ["-res", side, side, "-raydepth", DEPTH, "-numthreads", THREADS]
+    return [tool("tachyon"), scene, *options, "-o", bench.work / f"{scene.stem}.tachyon.tga"]
+
+
+def povray(bench: Bench, scene: Path) -> list[Argument]:
+    side = picture_side(bench)
+    options = [f"+W{side}", f"+H{side}", f"+WT{THREADS}", "-A", "-D", "-V", "-CC", "+FT"]
+    output = scene.with_suffix(".povray.tga")
+    return [tool("povray"), f"+I{scene}", f"+O{output}", "File_Gamma=1", *options]
+
+
+def photic_seconds(bench: Bench, scene: Path) -> float:
+    size = f"{picture_side(bench)}x{picture_side(bench)}"
+    return bench.render(scene, "--size", size, "-o", scene.with_suffix(".photic.tga")).seconds
+
+
+def compare(bench: Bench, name: str, scene: Scene, for_tachyon: Path) -> Result:
+    own = photic_seconds(bench, classic_scene.write_for_photic(scene, bench.work / f"{name}.json"))
+    peers = {}
+    if shutil.which("tachyon"):
+        peers["Tachyon"] = bench.median_seconds(tachyon(bench, for_tachyon))
+    if shutil.which("povray"):
+        for_povray = classic_scene.write_for_povray(scene, bench.work / f"{name}.pov")
+        peers["POV-Ray"] = bench.median_seconds(povray(bench, for_povray))
+    notes = [
+        f"{peer} {peers[peer]:.3g} s" if peer in peers else f"{peer} is not installed"
+        for peer in ("Tachyon", "POV-Ray")
+    ]
+    fastest = min(peers, key=lambda peer: peers[peer], default="")
+    target = 8 if name == "balls4" else 3
+    return Result(name, own, "s", fastest, peers.get(fastest), target, note=", ".join(notes))
+
+
+def head_scene(bench: Bench) -> Scene:
+    mesh = read_ply(bench.data("meshes/igea.ply"))
+    assert mesh.faces is not None
+    mesh.positions = 1000 * mesh.positions
+    mesh.normals = smooth_normals(mesh.positions, mesh.faces)
+    lights: list[list[float]] = [[-200, 300, 400], [400, 100, 200]]
+    clay = Group([0.9, 0.8, 0.7], diffuse=0.6, mesh=mesh)
+    return Scene([40, 15, 115], [0, 0, 0], [0, 1, 0], [0.1, 0.1, 0.1], lights, [clay])
+
+
+def whole_process(bench: Bench) -> Results:
+    for name in filter(bench.wants, ["balls4", "mount", "teapot", "tetra6"]):
+        source = bench.data(f"spd/{name}.nff")
+        yield compare(bench, name, classic_scene.read_nff(source), source)
+    if bench.wants("igea"):
+        scene = head_scene(bench)
+        for_tachyon = classic_scene.write_for_tachyon(scene, bench.work / "igea.dat")
+        yield compare(bench, "igea", scene, for_tachyon)
+
+
+def million_spheres(bench: Bench) -> Results:
+    cloud, radius = sponge(30_000 if bench.quick else 1_000_000)
+    eye, center, up, white = [1.2, 1.0, 1.8], [0.0] * 3, [0.0, 1.0, 0.0], [1.0] * 3
+    model = write_ply(bench.work / "sponge.ply", cloud)
+    content = {
+        "camera": {"eye": eye, "target": center, "fov": FOV},
+        "render": {"integrator": "ao", "samples": SKY_SAMPLES, "ao_distance": 10, "tonemap": "none"},
+        "background": white,
+        "ambient": white,
+        "materials": {"white": {"diffuse": white}},
+        "lights": [],
+        "objects": [{"type": "model", "file": model.name, "radius": radius, "material": "white"}],
+    }
+    own = photic_seconds(bench, write_json(bench.work / "sponge.json", content))
+    result = Result(f"{len(cloud.positions):,} spheres", own, "s", "Tachyon's skylight", target=5)
+    if shutil.which("tachyon"):
+        spheres = Group(white, spheres=[[*point, radius] for point in cloud.positions.tolist()])
+        scene = Scene(eye, center, up, white, [], [spheres])
+        source = classic_scene.write_for_tachyon(scene, bench.work / "sponge.dat", ambient=0)
+        sky: list[Argument] = ["-add_skylight", 1, "-skylight_samples", SKY_SAMPLES]
+        result.peer_value = bench.median_seconds([*tachyon(bench, source), *sky])
+    else:
+        result.note = "Tachyon is not installed"
+    yield result
