@@ -60,7 +60,9 @@ def table_line(row: str, result: Result) -> str:
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="*", metavar="ROW", help=f"default: {', '.join(ROWS)}")
-    parser.add_argument("--only", default="", metavar="TEXT", help="only cases with this in their name")
+    parser.add_argument(
+        "--only", default="", metavar="TEXT", help="only cases with this in their name"
+    )
     parser.add_argument("--quick", action="store_true", help="small sizes: figures do not count")
     parser.add_argument("--device", type=int, metavar="N", help="as in `photic devices`")
     parser.add_argument("--layout", choices=["gpu", "cpu"], help="force a layout of the tree")
@@ -119,7 +121,9 @@ def main() -> int:
         work = (arguments.keep or Path(scratch)).resolve()
         work.mkdir(parents=True, exist_ok=True)
         folder = Path(data).resolve() if data else None
-        bench = Bench(build, work, folder, device, arguments.layout, arguments.quick, arguments.only)
+        bench = Bench(
+            build, work, folder, device, arguments.layout, arguments.quick, arguments.only
+        )
         return 0 if run_rows(bench, arguments.rows or list(ROWS), arguments.json) else 1
 
 

@@ -83,7 +83,9 @@ def lumpy_ball(triangles: int) -> Mesh:
     side = round((triangles / 2) ** 0.5) + 1
     u, v = (axis.ravel() for axis in np.meshgrid(*[np.linspace(0, 1, side)] * 2))
     around, down = 2 * np.pi * u, np.pi * v
-    directions = np.stack([np.sin(down) * np.cos(around), np.cos(down), np.sin(down) * np.sin(around)], 1)
+    directions = np.stack(
+        [np.sin(down) * np.cos(around), np.cos(down), np.sin(down) * np.sin(around)], 1
+    )
     positions = directions * (1 + 0.15 * np.prod(np.sin(7 * directions), axis=1, keepdims=True))
     first = np.arange(side * side).reshape(side, side)[:-1, :-1].reshape(-1, 1)
     faces = (first + np.array([0, 1, side, 1, side + 1, side])).reshape(-1, 3)

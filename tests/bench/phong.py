@@ -78,7 +78,12 @@ def million_spheres(bench: Bench) -> Results:
     model = write_ply(bench.work / "sponge.ply", cloud)
     content = {
         "camera": {"eye": eye, "target": center, "fov": FOV},
-        "render": {"integrator": "ao", "samples": SKY_SAMPLES, "ao_distance": 10, "tonemap": "none"},
+        "render": {
+            "integrator": "ao",
+            "samples": SKY_SAMPLES,
+            "ao_distance": 10,
+            "tonemap": "none",
+        },
         "background": white,
         "ambient": white,
         "materials": {"white": {"diffuse": white}},

@@ -1,0 +1,103 @@
+"""`path` beside Mitsuba and Cycles: the time that each takes to reach the same error."""
+
+import dataclasses
+import importlib.util
+import math
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from geometry import Array
+from harness import Bench, Result, Results, run, write_json
+from path_scenes import PathScene, from_scene_file, helmet
+from peer_task import SEEDS
+
+# Each takes a sixteenth of the picture's height.
+SCENES: dict[str, Callable[[Bench, int], PathScene]] = {
+    "cornell-tungsten": lambda b, n: from_scene_file(b, "cornell-tungsten", [16 * n, 16 * n]),
+    "staircase": lambda b, n: from_scene_file(b, "staircase", [9 * n, 16 * n]),
+    "DamagedHelmet": lambda b, n: helmet(b, [16 * n, 16 * n]),
+}
+SAMPLES = 64
+PEER_MODULES = {"mitsuba": "mitsuba", "cycles": "bpy"}
+
+
+@dataclass
+class Measurement:
+    name: str
+    samples: int
+    seconds: float
+    pictures: Array  # one for each seed
+
+    @property
+    def error(self) -> float:
+        """The mean squared error against the converged picture, which is half the mean squared
+        difference between two seeds. Compressing x to x / (1 + x) keeps a few fireflies and the
+        edges of lamps from deciding it."""
+        first, second = self.pictures / (1 + self.pictures)
+        return float(np.mean((first - second) ** 2) / 2)
+
+    @property
+    def rate(self) -> float:
+        """Millions of samples a second."""
+        return float(1e-6 * self.samples * self.pictures[0, ..., 0].size / self.seconds)
+
+
+def measure_photic(bench: Bench, name: str, scene: PathScene, samples: int) -> Measurement:
+    size = "x".join(map(str, scene.task.size))
+    output = bench.work / f"{name}.photic.npy"
+    times, pictures = [], []
+    for seed in SEEDS:
+        done = bench.render_once(
+            scene.file, "--size", size, "--samples", samples, "--seed", seed, "-o", output
+        )
+        times.append(done.stages["render"])
+        pictures.append(np.load(output)[..., :3])
+    return Measurement("photic", samples, min(times), np.array(pictures))
+
+
+def measure_peer(bench: Bench, name: str, scene: PathScene, peer: str) -> Measurement:
+    task = write_json(bench.work / f"{name}.{peer}.json", dataclasses.asdict(scene.task))
+    run([sys.executable, Path(__file__).with_name(f"peer_{peer}.py"), task])
+    answer = np.load(task.with_suffix(".npz"))
+    seconds = float(answer["seconds"])
+    return Measurement(str(answer["name"]), scene.task.samples, seconds, answer["pictures"])
+
+
+def seconds_to_reach(error: float, few: Measurement, many: Measurement) -> float:
+    """Error falls as a power of the samples, which two measurements fix."""
+    power = math.log(many.samples / few.samples) / math.log(many.error / few.error)
+    return float(many.seconds * (error / many.error) ** power)
+
+
+def compare(bench: Bench, name: str, scene: PathScene) -> Results:
+    samples = scene.task.samples
+    few, own = (measure_photic(bench, name, scene, count) for count in (samples // 4, samples))
+    for peer, module in PEER_MODULES.items():
+        if bench.is_gpu and peer == "cycles":
+            continue
+        if not importlib.util.find_spec(module):
+            yield Result(f"{name}, samples", own.rate, "M/s", note=f"{module} is not installed")
+            continue
+        other = measure_peer(bench, name, scene, peer)
+        seconds = seconds_to_reach(other.error, few, own)
+        note = (
+            f"at {samples} samples, photic has {own.error / other.error:.2f} of the squared error"
+            f" and {own.pictures.mean() / other.pictures.mean():.3f} of the brightness"
+        )
+        target = 3 if bench.is_gpu else 2
+        yield Result(
+            f"{name}, equal error", seconds, "s", other.name, other.seconds, target, note=note
+        )
+        yield Result(f"{name}, samples", own.rate, "M/s", other.name, other.rate)
+
+
+def time_to_equal_error(bench: Bench) -> Results:
+    scale = 6 if bench.quick else 80 if bench.is_gpu else 16
+    for name in filter(bench.wants, SCENES):
+        scene = SCENES[name](bench, scale)
+        scene.task.samples = SAMPLES
+        scene.task.on_gpu = bench.is_gpu
+        yield from compare(bench, name, scene)

@@ -1,0 +1,55 @@
+"""Small jobs, where starting, loading and writing count as much as rendering."""
+
+import tempfile
+
+from harness import Bench, Result, Results, run
+
+BUNNY = "meshes/stanford-bunny.obj"
+
+
+def cold_seconds(bench: Bench, *options: str) -> float:
+    """With photic's kernel cache and the driver's own both empty."""
+    with tempfile.TemporaryDirectory(dir=bench.work) as empty:
+        caches = dict.fromkeys(["XDG_CACHE_HOME", "POCL_CACHE_DIR", "CUDA_CACHE_PATH"], empty)
+        command = bench.photic("render", *options, "-o", bench.work / "cold.png")
+        return run(command, caches).seconds
+
+
+def model_to_picture(bench: Bench) -> Results:
+    output = bench.work / "model.png"
+    if not bench.is_gpu:
+        seconds = bench.render(bench.data(BUNNY), "--size", "512x512", "-o", output).seconds
+        yield Result("bunny to a 512x512 PNG", seconds, "s", limit=0.25)
+        yield Result("model to PNG on a GPU", peer="an empty process", note="no GPU")
+        return
+    empty = bench.median_seconds([bench.program("tests/bench/bench_empty"), bench.device["index"]])
+    for model in (BUNNY, "meshes/igea.ply"):
+        seconds = bench.render(bench.data(model), "-o", output).seconds
+        yield Result(f"{model} to PNG", seconds, "s", "an empty process", empty, 1 / 1.3)
+
+
+def small_jobs(bench: Bench) -> Results:
+    if bench.wants("warm"):
+        seconds = bench.render("-o", bench.work / "default.png").seconds
+        yield Result(
+            "default scene, warm cache", seconds, "s", limit=None if bench.is_gpu else 0.15
+        )
+    if bench.wants("cold"):
+        yield Result("default scene, cold cache", cold_seconds(bench), "s", limit=5)
+        seconds = cold_seconds(bench, "--integrator", "path", "--size", "64x64", "--samples", "1")
+        yield Result("path at 64x64, cold cache", seconds, "s", limit=15)
+    if bench.wants("model"):
+        yield from model_to_picture(bench)
+
+
+def many_views(bench: Bench) -> Results:
+    views = 20 if bench.quick else 2000 if bench.is_gpu else 200
+    folder = bench.work / "views"
+    folder.mkdir(exist_ok=True)
+    options = ["--size", "256x256", "--samples", "1", "-o", f"{folder}/####.png"]
+    for name in ("depth", "object", "primitive"):
+        options += ["--pass", f"{name}={folder}/####.{name}.npy"]
+    done = bench.render(bench.data(BUNNY), "--turntable", views, *options, repeats=1)
+    aim = 1000 if bench.is_gpu else 60
+    work = f"{views} views of the bunny, depth and ids"
+    yield Result(work, views / done.seconds, "views/s", "the aim", aim, 1)
