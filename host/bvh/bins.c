@@ -13,21 +13,26 @@ static inline void join_each_axis(bounds sum[3], const bounds more[3]) {
     sum[2] = bounds_join(sum[2], more[2]);
 }
 
+static void add_chunk(const builder *build, const span *part, const grid *slices, bin_filler *fill,
+                      bins *filled) {
+    bins own;
+    clear_bins(&own, slices->count);
+    fill(build, part, slices, &own);
+#pragma omp critical(photic_bvh)
+    for (int bin = 0; bin < slices->count; bin++) {
+        join_each_axis(filled->boxes[bin], own.boxes[bin]);
+        filled->entries[bin].all += own.entries[bin].all;
+        filled->exits[bin].all += own.exits[bin].all;
+    }
+}
+
 static void fill_in_chunks(const builder *build, const span *all, const grid *slices,
                            bin_filler *fill, bins *filled) {
     uint32_t chunks = chunk_count(build, all);
 #pragma omp taskloop grainsize(1)
     for (uint32_t chunk = 0; chunk < chunks; chunk++) {
         span part = chunk_of(all, chunk, chunks);
-        bins own;
-        clear_bins(&own, slices->count);
-        fill(build, &part, slices, &own);
-#pragma omp critical(photic_bvh)
-        for (int bin = 0; bin < slices->count; bin++) {
-            join_each_axis(filled->boxes[bin], own.boxes[bin]);
-            filled->entries[bin].all += own.entries[bin].all;
-            filled->exits[bin].all += own.exits[bin].all;
-        }
+        add_chunk(build, &part, slices, fill, filled);
     }
 }
 
