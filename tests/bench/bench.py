@@ -76,7 +76,7 @@ def parse_arguments() -> argparse.Namespace:
 
 def find_device(build: Path, index: int | None) -> dict[str, Any]:
     listed = json.loads(run([build / "photic", "devices", "--json"]).output)
-    for device in listed["devices"]:
+    for device in listed:
         if device["default"] if index is None else device["index"] == index:
             return dict(device)
     raise Failed("no such OpenCL device")

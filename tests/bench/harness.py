@@ -79,7 +79,9 @@ def run(command: Sequence[Argument], environment: Mapping[str, str] | None = Non
         )
         seconds = time.perf_counter() - start
         if done.returncode != 0:
-            raise Failed(f"{' '.join(words)}: {done.stderr.strip()[-400:]}")
+            raise Failed(
+                f"{' '.join(words)}: status {done.returncode}: {done.stderr.strip()[-400:]}"
+            )
         return Run(seconds, 1024 * int(peak.read() or 0), done.stdout)
 
 

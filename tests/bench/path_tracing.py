@@ -3,6 +3,7 @@
 import dataclasses
 import importlib.util
 import math
+import os
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -58,9 +59,18 @@ def measure_photic(bench: Bench, name: str, scene: PathScene, samples: int) -> M
     return Measurement("photic", samples, min(times), np.array(pictures))
 
 
+def newest_llvm() -> dict[str, str]:
+    """Mitsuba's JIT aborts on the old LLVM that PoCL brings along on Debian 12."""
+    found = Path("/usr/lib").glob("*/libLLVM-[0-9][0-9].so*")
+    newest = max(found, key=lambda path: path.name, default=None)
+    return (
+        {"DRJIT_LIBLLVM_PATH": os.environ.get("DRJIT_LIBLLVM_PATH", str(newest))} if newest else {}
+    )
+
+
 def measure_peer(bench: Bench, name: str, scene: PathScene, peer: str) -> Measurement:
     task = write_json(bench.work / f"{name}.{peer}.json", dataclasses.asdict(scene.task))
-    run([sys.executable, Path(__file__).with_name(f"peer_{peer}.py"), task])
+    run([sys.executable, Path(__file__).with_name(f"peer_{peer}.py"), task], newest_llvm())
     answer = np.load(task.with_suffix(".npz"))
     seconds = float(answer["seconds"])
     return Measurement(str(answer["name"]), scene.task.samples, seconds, answer["pictures"])

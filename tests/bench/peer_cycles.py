@@ -65,6 +65,7 @@ def add_surface(scene: Blender, surface: Surface) -> None:
     mesh.from_pydata((given.positions @ AXES).tolist(), [], given.faces.tolist())
     if given.uvs is not None:
         mesh.uv_layers.new().data.foreach_set("uv", given.uvs[given.faces].ravel())
+    mesh.validate()  # faces that repeat a corner would crash Blender
     if given.normals is not None:
         mesh.shade_smooth()
         mesh.normals_split_custom_set_from_vertices((given.normals @ AXES).tolist())

@@ -92,9 +92,9 @@ def main() -> None:
     scene = mi.load_dict(describe(task))
 
     def render(samples: int, seed: int) -> Array:
-        return np.array(mi.render(scene, spp=samples, seed=seed))
+        return np.array(mi.render(scene, spp=samples, seed=mi.UInt32(seed)))
 
-    time_peer(f"Mitsuba {mi.__version__} {mi.variant().split('_')[0]}", task, render)
+    time_peer(f"Mitsuba {mi.__version__} {str(mi.variant()).split('_')[0]}", task, render)
 
 
 if __name__ == "__main__":

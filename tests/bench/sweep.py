@@ -22,7 +22,7 @@ def count_and_size(bench: Bench) -> tuple[int, list[Argument]]:
 
 def scenes(bench: Bench) -> Results:
     count, size = count_and_size(bench)
-    plain = {}
+    plain: dict[str, float] = {}
     for name in (name for name in SCENES if name == "plain" or bench.wants(name)):
         scene = write_scene(bench.work, name, count)
         for integrator in ("phong", "path"):
