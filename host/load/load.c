@@ -44,6 +44,16 @@ photic_status model_load(const char *path, double radius, const photic_notices *
     return PHOTIC_OK;
 }
 
+/* The plain grey shows little of a bare shape against a light backdrop. A darker, slightly glossy
+ * clay shows more. Readers give vertex colours a white material of their own. */
+static void dress_bare_model(photic_scene *scene) {
+    const vec3 color = {0.52, 0.54, 0.58};
+    photic_material *clay = &scene->materials.items[0];
+    vec3_store_floats(color, clay->color);
+    vec3_store_floats(color, clay->ambient);
+    vec3_store_floats((vec3){0.16, 0.16, 0.16}, clay->specular);
+}
+
 /* `builtin` is the scene file's content, or NULL to read `path`. */
 static photic_status fill_scene(const char *path, const embedded_file *builtin,
                                 const photic_load_options *options, photic_scene *scene,
@@ -60,6 +70,7 @@ static photic_status fill_scene(const char *path, const embedded_file *builtin,
         TRY(status);
     } else {
         TRY(model_load(path, options->radius, &options->notices, scene, error));
+        dress_bare_model(scene);
     }
     if (options->environment)
         TRY(photic_scene_set_environment(scene, options->environment, 1, 0, error));

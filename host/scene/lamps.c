@@ -171,7 +171,7 @@ static vec3 measure_views(const photic_scene *scene, const lamp_points *lamps, p
             continue;
         shares[views[i]]++;
         vec3 near =
-            vec3_add_scaled(shadows[i].origin, shadows[i].direction, 0.8 * shadows[i].length);
+            vec3_add_scaled(shadows[i].origin, shadows[i].direction, 0.92 * shadows[i].length);
         mean = vec3_add_scaled(mean, vec3_sub(near, mean), 1 / ++clear);
     }
     /* A side that shows next to nothing says nothing. */

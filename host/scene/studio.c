@@ -29,8 +29,8 @@ typedef struct rig_light {
 
 /* Key, fill and rim. The last two are low, so that the key alone casts a shadow on the floor. */
 static const rig_light RIG[] = {
-    {-38, 32, {0.70, 0.66, 0.60}},
-    {55, -20, {0.13, 0.15, 0.18}},
+    {-40, 36, {0.88, 0.83, 0.75}},
+    {45, -20, {0.17, 0.19, 0.22}},
     {135, 15, {0.20, 0.21, 0.23}},
 };
 
