@@ -7,8 +7,10 @@
 #include <OpenImageDenoise/oidn.h>
 #include <float.h>
 
-/* The filter leaves a faint ripple on flat areas. Alpha this near to 0 or 1 is put back there. */
-#define ALPHA_RIPPLE 0.01F
+/* The filter leaves a ripple of about this share on flat areas, which must not pass for shadow. */
+#define RIPPLE 0.01
+/* Stands in alpha, during filtering, where no object shows. */
+#define BARE_PAPER (-1.0F)
 
 struct denoiser {
     LIBRARY_FUNCTION(oidnNewDevice);
@@ -72,59 +74,86 @@ void denoiser_destroy(denoiser *denoiser) {
     free(denoiser);
 }
 
-/* Some channels of a plane. */
-typedef struct channels {
-    int plane;
-    size_t first;
-    OIDNFormat format;
-} channels;
-
-static const channels rgb = {PLANE_COLOR, 0, OIDN_FORMAT_FLOAT3};
-static const channels alpha = {PLANE_COLOR, 3, OIDN_FORMAT_FLOAT};
-static const channels albedo = {PLANE_GUIDES, 0, OIDN_FORMAT_FLOAT3};
-static const channels normal = {PLANE_GUIDES, 3, OIDN_FORMAT_FLOAT3};
-
 static void attach(const denoiser *denoiser, OIDNFilter filter, const char *name,
-                   const band *picture, const channels *channels) {
-    size_t row = band_plane_bytes(picture, channels->plane) / picture->row_count;
-    denoiser->oidnSetSharedFilterImage(filter, name, picture->planes[channels->plane],
-                                       channels->format, picture->width, picture->row_count,
-                                       channels->first * sizeof(float), row / picture->width, row);
+                   const band *picture, int plane, size_t first_channel) {
+    size_t channels = plane == PLANE_COLOR ? COLOR_CHANNELS : GUIDE_CHANNELS;
+    denoiser->oidnSetSharedFilterImage(filter, name, picture->planes[plane], OIDN_FORMAT_FLOAT3,
+                                       picture->width, picture->row_count,
+                                       first_channel * sizeof(float), channels * sizeof(float), 0);
 }
 
 static photic_status run_filter(const denoiser *denoiser, const band *picture,
-                                const channels *noisy, photic_error *error) {
+                                photic_error *error) {
     OIDNFilter filter = denoiser->oidnNewFilter(denoiser->device, "RT");
     TRY(check(denoiser, error));
-    attach(denoiser, filter, "color", picture, noisy);
-    attach(denoiser, filter, "output", picture, noisy);
+    attach(denoiser, filter, "color", picture, PLANE_COLOR, 0);
+    attach(denoiser, filter, "output", picture, PLANE_COLOR, 0);
     if (picture->planes[PLANE_GUIDES]) {
-        attach(denoiser, filter, "albedo", picture, &albedo);
-        attach(denoiser, filter, "normal", picture, &normal);
+        attach(denoiser, filter, "albedo", picture, PLANE_GUIDES, 0);
+        attach(denoiser, filter, "normal", picture, PLANE_GUIDES, 3);
     }
-    denoiser->oidnSetFilterBool(filter, "hdr", noisy == &rgb);
+    denoiser->oidnSetFilterBool(filter, "hdr", true);
     denoiser->oidnCommitFilter(filter);
     denoiser->oidnExecuteFilter(filter);
     denoiser->oidnReleaseFilter(filter);
     return check(denoiser, error);
 }
 
-static void tidy_pixel(float pixel[COLOR_CHANNELS]) {
-    float coverage = pixel[3] < ALPHA_RIPPLE ? 0 : pixel[3] < 1 - ALPHA_RIPPLE ? pixel[3] : 1;
-    for (int channel = 0; channel < 3; channel++)
-        pixel[channel] = coverage > 0 && pixel[channel] > 0 ? MIN(pixel[channel], FLT_MAX) : 0;
-    pixel[3] = coverage;
+static size_t count_pixels(const band *picture) {
+    return (size_t)picture->width * picture->row_count;
 }
 
-photic_status denoise(denoiser *denoiser, const band *picture, bool has_alpha,
+static bool is_zero(const float values[3]) {
+    return values[0] == 0 && values[1] == 0 && values[2] == 0;
+}
+
+static bool shows_object(const band *picture, size_t pixel) {
+    const float *color = (float *)picture->planes[PLANE_COLOR] + COLOR_CHANNELS * pixel;
+    const float *guides = picture->planes[PLANE_GUIDES];
+    return !is_zero(color) ||
+           (guides ? !is_zero(guides + GUIDE_CHANNELS * pixel + 3) : color[3] == 1);
+}
+
+/* A transparent picture is filtered as it looks on grey paper. That keeps edges free of fringes,
+ * and smooths the floor's shadow, which lies in alpha. Gives the grey: the objects' own mean. */
+static float lay_on_paper(const band *picture) {
+    float(*color)[COLOR_CHANNELS] = picture->planes[PLANE_COLOR];
+    double light = 0;
+    double coverage = 0;
+    for (size_t i = 0; i < count_pixels(picture); i++) {
+        light += luminance(vec3_from_floats(color[i]));
+        coverage += shows_object(picture, i) ? color[i][3] : 0;
+    }
+    float paper = light > 0 && coverage > 0 ? (float)fmin(light / coverage, FLT_MAX) : 1;
+    for (size_t i = 0; i < count_pixels(picture); i++) {
+        bool is_bare = !shows_object(picture, i);
+        for (int channel = 0; channel < 3; channel++)
+            color[i][channel] += (1 - color[i][3]) * paper;
+        if (is_bare)
+            color[i][3] = BARE_PAPER;
+    }
+    return paper;
+}
+
+static void lift_from_paper(float pixel[COLOR_CHANNELS], float paper, bool has_floor) {
+    if (pixel[3] == BARE_PAPER) {
+        double shadow = has_floor ? 1 - luminance(vec3_from_floats(pixel)) / paper : 0;
+        pixel[0] = pixel[1] = pixel[2] = 0;
+        pixel[3] = (float)fmin(fmax((shadow - RIPPLE) / (1 - RIPPLE), 0), 1);
+    }
+    for (int channel = 0; channel < 3; channel++) {
+        float value = pixel[channel] - (1 - pixel[3]) * paper;
+        pixel[channel] = value > 0 ? MIN(value, FLT_MAX) : 0;
+    }
+}
+
+photic_status denoise(denoiser *denoiser, const band *picture, const photic_settings *settings,
                       photic_error *error) {
-    TRY(run_filter(denoiser, picture, &rgb, error));
-    /* The floor's shadow lies in alpha, and is as noisy as any colour. */
-    if (has_alpha)
-        TRY(run_filter(denoiser, picture, &alpha, error));
-    float *color = picture->planes[PLANE_COLOR];
-    for (size_t i = 0; i < (size_t)picture->width * picture->row_count; i++)
-        tidy_pixel(color + COLOR_CHANNELS * i);
+    float paper = settings->transparent ? lay_on_paper(picture) : 0;
+    TRY(run_filter(denoiser, picture, error));
+    float(*color)[COLOR_CHANNELS] = picture->planes[PLANE_COLOR];
+    for (size_t i = 0; i < count_pixels(picture); i++)
+        lift_from_paper(color[i], paper, settings->floor);
     return PHOTIC_OK;
 }
 
@@ -146,9 +175,9 @@ void denoiser_destroy(denoiser *denoiser) {
     (void)denoiser;
 }
 
-photic_status denoise(denoiser *denoiser, const band *picture, bool has_alpha,
+photic_status denoise(denoiser *denoiser, const band *picture, const photic_settings *settings,
                       photic_error *error) {
-    (void)denoiser, (void)picture, (void)has_alpha;
+    (void)denoiser, (void)picture, (void)settings;
     return refuse(error);
 }
 

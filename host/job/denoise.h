@@ -11,6 +11,7 @@ photic_status denoiser_create(denoiser **created, photic_error *error);
 void denoiser_destroy(denoiser *denoiser);
 
 /* Filters a picture's mean colours in place, with its guides if it has them. */
-photic_status denoise(denoiser *denoiser, const band *picture, bool has_alpha, photic_error *error);
+photic_status denoise(denoiser *denoiser, const band *picture, const photic_settings *settings,
+                      photic_error *error);
 
 #endif

@@ -46,7 +46,7 @@ static photic_status develop(photic_renderer *renderer, const film *film, band *
         develop_stripe(film, i, pixels);
     if (film->view.settings.denoise) {
         double start = clock_seconds();
-        TRY(denoise(renderer->denoiser, pixels, film->view.settings.transparent, error));
+        TRY(denoise(renderer->denoiser, pixels, &film->view.settings, error));
         renderer->denoise_seconds += clock_seconds() - start;
     }
     *picture = (photic_picture){.width = pixels->width,

@@ -4,6 +4,8 @@
 #include "job/develop.h"
 #include "job/schedule.h"
 
+#include <string.h>
+
 /* Several workers keep a few views open each, while these fit in this much memory. */
 #define VIEWS_PER_WORKER 2
 #define OPEN_VIEW_BYTES ((size_t)1 << 30)
@@ -159,8 +161,7 @@ static photic_status deliver_first(session *session, photic_error *error) {
     workload *open = &session->open;
     film *film = open->films[0];
     open->film_count--;
-    for (size_t i = 0; i < open->film_count; i++)
-        open->films[i] = open->films[i + 1];
+    memmove(open->films, open->films + 1, open->film_count * sizeof(struct film *));
     uint32_t view = session->first_open++;
     photic_picture picture;
     photic_status status = develop_in_place(session->renderer, film, &picture, error);
