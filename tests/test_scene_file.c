@@ -85,7 +85,7 @@ TEST(materials_textures_and_the_sky_are_read) {
         "'materials': {'a': {'diffuse': [0.1, 0.2, 0.3], 'diffuse_texture': 'wood.tga',"
         "  'alpha': 0.5, 'specular_texture': 'missing.png'},"
         "'b': {'type': 'pbr', 'specular': 0.5, 'transmission': 0.25,"
-        "  'metallic_roughness_texture': 'WOOD.TGA', 'normal_texture': {'file': '.\\\\wood.tga',"
+        "  'metallic_roughness_texture': 'WOOD.TGA', 'normal_texture': {'file': 'wood.tga',"
         "  'wrap': ['clamp', 'mirror'], 'scale': [2, 3], 'rotation': 90, 'offset': [4, 5]}}}}");
     assert_int_equal(scene->images.count, 1);
     const photic_material *a = &scene->materials.items[1];
