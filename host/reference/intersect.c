@@ -74,7 +74,9 @@ static void visit_triangle(void *user, uint32_t triangle) {
         y[i] = vec3_dot(corners[i], search->across[1]);
     }
     vec3 edges = {x[1] * y[2] - x[2] * y[1], x[2] * y[0] - x[0] * y[2], x[0] * y[1] - x[1] * y[0]};
-    if ((edges.x < 0 || edges.y < 0 || edges.z < 0) && (edges.x > 0 || edges.y > 0 || edges.z > 0))
+    int negative = (edges.x < 0) + (edges.y < 0) + (edges.z < 0);
+    int positive = (edges.x > 0) + (edges.y > 0) + (edges.z > 0);
+    if (negative && positive)
         return;
     double sum = edges.x + edges.y + edges.z;
     vec3 area = ref_area_vector(shape, triangle);

@@ -4,7 +4,7 @@
 #include "base/memory.h"
 
 enum {
-    LEAF_SIZE = 3,
+    LEAF_SIZE = 2,
     TASK_SIZE = 4096 /* smaller subtrees are not worth a thread */
 };
 

@@ -1,0 +1,101 @@
+"""photic verify passes a sound device, and fails when the device's picture is subtly wrong.
+
+With --against, the device draws a scene that has a fault and the reference draws the sound one.
+"""
+
+import json
+
+import pytest
+from conftest import SCENES, write_scene
+
+CORNELL = SCENES / "cornell.json"
+LAMPLIT = SCENES / "cornell-path.json"
+
+
+@pytest.mark.parametrize("layout", ["cpu", "gpu"])
+def test_builtin_scenes_pass(photic, layout):
+    lines = photic("verify", "--layout", layout).stdout.splitlines()
+    verdicts = [line for line in lines if not line.startswith(" ")]
+    assert all(line.startswith("pass ") for line in verdicts)
+    for feature in ["phong", "ao", "path", "textures", "instances", "depth of field"]:
+        assert any(feature in line for line in verdicts)
+
+
+def test_a_sound_scene_passes_quietly(photic):
+    result = photic("verify", CORNELL, "--size", "128x128", "--quiet")
+    assert result.stdout + result.stderr == ""
+
+
+@pytest.mark.parametrize("factor", [0.95, 1.05])
+def test_a_highlight_five_percent_off_fails(photic, factor):
+    scene = json.loads(CORNELL.read_text())
+    scene["materials"]["violet"]["specular"] = [0.1 * factor] * 3
+    faulty = write_scene(**scene)
+    report = photic("verify", faulty, "--against", CORNELL, "--size", "64x64", status=1).stdout
+    assert "FAIL" in report
+    assert "wrong: pixel" in report.splitlines()[1]
+    assert "none wrong" in report.splitlines()[2]
+
+
+def test_one_missing_triangle_of_a_few_pixels_fails(photic):
+    side = 32
+    vertices = [[x, y, (x * y) % 3 / 10] for y in range(side + 1) for x in range(side + 1)]
+    corners = [y * (side + 1) + x for y in range(side) for x in range(side)]
+    faces = [f for i in corners for f in ([i, i + 1, i + side + 2], [i, i + side + 2, i + side + 1])]
+    keys = {
+        "camera": {"eye": [15, 17, 40], "target": [16, 16, 0]},
+        "render": {"size": [64, 64]},
+        "objects": [{"type": "mesh", "vertices": vertices, "faces": faces}],
+    }
+    whole = write_scene("whole.json", **keys)
+    faces[1000] = [0, 0, 0]  # the other faces keep their numbers
+    photic("verify", whole)
+    report = photic("verify", write_scene(**keys), "--against", whole, status=1).stdout
+    assert "wrong: pixel" in report.splitlines()[1]
+    assert "has object -1, not 0" in report.splitlines()[2]
+
+
+@pytest.mark.parametrize(("integrator", "factor"), [("path", 0.97), ("path", 1.03), ("ao", 1.03)])
+def test_three_percent_in_one_material_fails(photic, integrator, factor):
+    scene = json.loads(LAMPLIT.read_text())
+    scene["materials"]["red"]["diffuse"] = [factor * c for c in scene["materials"]["red"]["diffuse"]]
+    options = ["--against", LAMPLIT, "--size", "24x24", "--integrator", integrator]
+    assert '"red"' in photic("verify", write_scene(**scene), *options, status=1).stdout
+
+
+def test_fireflies_raise_no_alarm(photic):
+    """A small lamp behind a glass ball lights the ground by rare, very bright paths."""
+    scene = write_scene(
+        camera={"eye": [0, 3, 4], "target": [0, 0, 0]},
+        render={"size": [6, 6], "integrator": "path"},
+        background=[0, 0, 0],
+        materials={
+            "glass": {"type": "pbr", "transmission": 1, "roughness": 0},
+            "lamp": {"emission": [1000, 1000, 1000]},
+        },
+        objects=[
+            {"type": "sphere", "center": [0, -100, 0], "radius": 100},
+            {"type": "sphere", "center": [0, 1, 0], "radius": 0.9, "material": "glass"},
+            {"type": "sphere", "center": [1, 5, -2], "radius": 0.1, "material": "lamp"},
+        ],
+    )
+    for seed in range(4):
+        photic("verify", scene, "--seed", seed)
+
+
+def test_depth_of_field_is_compared_by_regions(photic):
+    scene = json.loads(CORNELL.read_text())
+    scene["render"] |= {"size": [32, 32], "samples": 4}
+    scene["camera"] |= {"aperture": 30, "focus": 600}
+    assert "regions" in photic("verify", write_scene(**scene)).stdout
+
+
+def test_without_a_device_the_status_is_3(refused, tmp_path):
+    no_drivers = {"OCL_ICD_VENDORS": str(tmp_path)}
+    refused("verify", naming="no OpenCL device", status=3, env=no_drivers)
+
+
+def test_meaningless_requests_are_refused(refused):
+    refused("verify", CORNELL, "--device", "reference", naming="cannot verify itself")
+    refused("verify", "--against", CORNELL, naming="need a SCENE")
+    refused("verify", CORNELL, "--against", "absent.json", naming="absent.json")
