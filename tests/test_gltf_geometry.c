@@ -124,6 +124,20 @@ TEST(nodes_compose_and_share_their_mesh) {
     assert_int_equal(gltf_load()->instances.items[0].object, 4);
 }
 
+TEST(meshes_that_differ_only_in_material_share_a_shape) {
+    gltf_begin();
+    gltf_set("materials", "[{'name': 'second'}]");
+    gltf_set("meshes/1/primitives/0", "{'attributes': {'POSITION': 0}, 'material': 0}");
+    gltf_set("nodes/1/mesh", "1");
+    gltf_set("scenes/0/nodes", "[0, 1]");
+    const photic_scene *scene = gltf_load();
+    assert_int_equal(scene->shapes.count, 1);
+    uint32_t material = instance_material(&scene->instances.items[1], scene->shapes.items);
+    assert_string_equal(photic_scene_name(scene, PHOTIC_NAME_MATERIAL, material), "second");
+    SET_BYTES("meshes/1/primitives/0/indices", "SCALAR", 3, 2, 1, 0);
+    assert_vec3(world_corner(gltf_load(), 1, 0), 0, 1, 0);
+}
+
 TEST(files_without_scenes_or_nodes_show_everything) {
     gltf_begin();
     gltf_set("scenes", NULL);
@@ -298,6 +312,7 @@ int main(void) {
         cmocka_unit_test(interleaved_and_quantised_attributes),
         cmocka_unit_test(sparse_accessors_with_and_without_a_view),
         cmocka_unit_test(nodes_compose_and_share_their_mesh),
+        cmocka_unit_test(meshes_that_differ_only_in_material_share_a_shape),
         cmocka_unit_test(files_without_scenes_or_nodes_show_everything),
         cmocka_unit_test(instances_are_placed_inside_their_node),
         cmocka_unit_test(morph_weights_come_from_the_node_or_the_mesh),

@@ -89,9 +89,8 @@ static photic_status set_payloads_aside(gltf_reader *reader, gltf_bytes text, gl
     return PHOTIC_OK;
 }
 
-/* The flags admit what JSON allows in "extras": integers of any size, and \u0000. */
-static photic_status parse_text(gltf_reader *reader, gltf_bytes text) {
-    return json_parse((const char *)text.data, text.size, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL,
+static photic_status parse_text(gltf_reader *reader, gltf_bytes text, size_t flags) {
+    return json_parse((const char *)text.data, text.size, flags | JSON_ALLOW_NUL,
                       reader->source->path, &reader->document.root, reader->error);
 }
 
@@ -105,8 +104,9 @@ photic_status gltf_parse(gltf_reader *reader) {
         return PHOTIC_ERROR_INPUT;
     }
     TRY(set_payloads_aside(reader, text, &rest));
-    photic_status status = parse_text(reader, rest);
-    /* Only the whole text gives a fault's true column. */
-    return status == PHOTIC_ERROR_INPUT && reader->payloads.count ? parse_text(reader, text)
-                                                                  : status;
+    photic_status status = parse_text(reader, rest, 0);
+    /* The slow way admits the huge integers that "extras" may hold, and gives a fault's true
+     * column. */
+    return status == PHOTIC_ERROR_INPUT ? parse_text(reader, text, JSON_DECODE_INT_AS_REAL)
+                                        : status;
 }

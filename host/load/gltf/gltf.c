@@ -82,8 +82,9 @@ static photic_status allocate_tables(gltf_reader *reader) {
     reader->meshes = allocate_table(reader, "meshes", sizeof *reader->meshes);
     reader->materials = allocate_table(reader, "materials", sizeof *reader->materials);
     reader->image_tickets = allocate_table(reader, "images", sizeof *reader->image_tickets);
-    if (!reader->buffers || !reader->views || !reader->accessors || !reader->nodes ||
-        !reader->meshes || !reader->materials || !reader->image_tickets)
+    reader->position_users = allocate_table(reader, "accessors", sizeof *reader->position_users);
+    if (!reader->position_users || !reader->buffers || !reader->views || !reader->accessors ||
+        !reader->nodes || !reader->meshes || !reader->materials || !reader->image_tickets)
         return FAIL_MEMORY(reader->error);
     return reader->document.status;
 }

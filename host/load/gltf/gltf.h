@@ -47,7 +47,8 @@ typedef struct gltf_node {
 
 typedef struct gltf_mesh {
     uint32_t first_shape, shape_count;
-    bool used; /* by a node that is shown */
+    int32_t material; /* for its instances: -1, unless the shape is another mesh's */
+    bool used;        /* by a node that is shown */
     bool read;
 } gltf_mesh;
 
@@ -59,6 +60,10 @@ typedef struct gltf_material {
     bool used;
     bool has_glossiness; /* the roughness map is still a glossiness map */
 } gltf_material;
+
+static inline bool gltf_has_normal_map(const gltf_material *material) {
+    return material->material.maps[PHOTIC_MAP_NORMAL].image >= 0;
+}
 
 /* How a node deforms its mesh. */
 typedef struct gltf_pose {
@@ -86,7 +91,8 @@ typedef struct gltf_reader {
     gltf_node *nodes;
     gltf_mesh *meshes;
     gltf_material *materials;
-    int32_t *image_tickets; /* plus 1; 0 until requested */
+    int32_t *image_tickets;   /* plus 1; 0 until requested */
+    uint32_t *position_users; /* by accessor: the last plain mesh made from it, plus 1 */
 } gltf_reader;
 
 /* container.c */

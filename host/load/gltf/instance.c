@@ -53,15 +53,54 @@ static bool copy_transform(const copy_list *copies, uint32_t copy, transform *re
     return true;
 }
 
+static bool same_geometry(gltf_reader *reader, gltf_item a, gltf_item b) {
+    static const char *const keys[] = {"attributes", "indices", "mode", "extensions"};
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        const json_t *in_a = json_object_get(a.json, keys[i]),
+                     *in_b = json_object_get(b.json, keys[i]);
+        if (in_a != in_b && !json_equal(in_a, in_b))
+            return false;
+    }
+    /* A shape holds only the attributes that its material reads. */
+    const gltf_material *first = gltf_material_of(reader, a), *second = gltf_material_of(reader, b);
+    return first->uv_sets[0] == second->uv_sets[0] && first->uv_sets[1] == second->uv_sets[1] &&
+           first->uses_uv_set[1] == second->uses_uv_set[1] &&
+           gltf_has_normal_map(first) == gltf_has_normal_map(second);
+}
+
+/* glTF ties a material to a mesh, so one object in many colours is many meshes over the same
+ * accessors. Those of one primitive share a shape. */
+static photic_status read_shared_mesh(gltf_reader *reader, gltf_item item, double scale) {
+    gltf_mesh *mesh = &reader->meshes[item.index];
+    gltf_pose pose = {.weights = item_array(item, "weights")};
+    gltf_item primitive = item_element(item, "primitives", 0);
+    uint32_t positions = item_index(item_child(primitive, "attributes"), "POSITION", "accessors");
+    if (!pose.weights && positions != GLTF_NONE &&
+        json_array_size(item_array(item, "primitives")) == 1) {
+        uint32_t *user = &reader->position_users[positions];
+        if (*user) {
+            gltf_item other = gltf_entry(&reader->document, "meshes", *user - 1);
+            if (same_geometry(reader, primitive, item_element(other, "primitives", 0))) {
+                *mesh = reader->meshes[other.index];
+                mesh->material = (int32_t)gltf_material_of(reader, primitive)->index;
+                return PHOTIC_OK;
+            }
+        }
+        *user = item.index + 1;
+    }
+    return gltf_add_mesh(reader, item, &pose, scale, mesh);
+}
+
 /* The shapes are shared between nodes, unless this one poses them in its own way. */
 static photic_status node_shapes(gltf_reader *reader, gltf_item node, const transform *to_world,
                                  gltf_mesh *shapes) {
     gltf_item mesh = item_follow(node, "mesh", "meshes"), skin = item_follow(node, "skin", "skins");
     gltf_pose pose = {.weights = item_array(node, "weights")};
     TRY(reader->document.status);
-    gltf_mesh *shared = skin.json || pose.weights ? NULL : &reader->meshes[mesh.index];
-    if (shared && shared->read) {
-        *shapes = *shared;
+    if (!skin.json && !pose.weights) {
+        if (!reader->meshes[mesh.index].read)
+            TRY(read_shared_mesh(reader, mesh, placement_scale(to_world)));
+        *shapes = reader->meshes[mesh.index];
         return PHOTIC_OK;
     }
     if (!pose.weights)
@@ -74,8 +113,6 @@ static photic_status node_shapes(gltf_reader *reader, gltf_item node, const tran
     if (status == PHOTIC_OK)
         status = gltf_add_mesh(reader, mesh, &pose, placement_scale(to_world), shapes);
     free(pose.joints);
-    if (status == PHOTIC_OK && shared)
-        *shared = *shapes;
     return status;
 }
 
@@ -92,7 +129,7 @@ photic_status gltf_add_instances(gltf_reader *reader, gltf_item node, const tran
     TRY(open_copies(reader, node, &copies));
     instance instance = {.first_shape = shapes.first_shape,
                          .shape_count = shapes.shape_count,
-                         .material = -1,
+                         .material = shapes.material,
                          .object = node.index};
     for (uint32_t i = 0; shapes.shape_count && i < copies.count; i++) {
         transform copy;

@@ -111,7 +111,7 @@ static photic_status read_uvs(primitive_reader *primitive, uint64_t set, float *
 static photic_status read_surface(primitive_reader *primitive, const gltf_material *material) {
     shape *shape = &primitive->shape;
     TRY(read_attribute(primitive, "NORMAL", 3, &shape->normals));
-    if (shape->normals && material->material.maps[PHOTIC_MAP_NORMAL].image >= 0)
+    if (shape->normals && gltf_has_normal_map(material))
         TRY(read_attribute(primitive, "TANGENT", 4, &shape->tangents));
     TRY(read_uvs(primitive, material->uv_sets[0], &shape->uvs[0]));
     if (material->uses_uv_set[1])
@@ -142,7 +142,8 @@ static photic_status read_primitive(primitive_reader *primitive, double scale) {
 
 photic_status gltf_add_mesh(gltf_reader *reader, gltf_item item, const gltf_pose *pose,
                             double scale, gltf_mesh *mesh) {
-    *mesh = (gltf_mesh){.first_shape = (uint32_t)reader->scene->shapes.count, .read = true};
+    *mesh = (gltf_mesh){
+        .first_shape = (uint32_t)reader->scene->shapes.count, .material = -1, .read = true};
     item_require(item, "primitives");
     size_t count = json_array_size(item_array(item, "primitives"));
     uint32_t faces = 0;
