@@ -71,8 +71,8 @@ photic_status window_create(uint32_t width, uint32_t height, window **window, ph
 void window_destroy(window *window);
 /* False when nothing has happened, which it never is after a `wait`. */
 bool window_next_action(window *window, bool wait, action *action);
-/* Ends a wait, from any thread. */
-void window_wake(void *window);
+/* Ends a wait of the window `user`, from any thread. */
+void window_wake(void *user);
 void window_set_title(window *window, const char *title);
 /* Stretches the frame over the window. */
 void window_draw(window *window, const frame *frame);

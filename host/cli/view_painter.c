@@ -169,7 +169,8 @@ void painter_destroy(painter *painter) {
     if (!painter)
         return;
     pthread_mutex_lock(&painter->lock);
-    painter->quitting = painter->interrupted = true;
+    painter->quitting = true;
+    painter->interrupted = true;
     pthread_cond_signal(&painter->changed);
     pthread_mutex_unlock(&painter->lock);
     pthread_join(painter->thread, NULL);

@@ -32,9 +32,18 @@ bool gltf_is_unsigned(gltf_component type) {
 }
 
 float gltf_component_range(gltf_component type) {
-    if (type == GLTF_FLOAT)
-        return 1;
-    return (float)((UINT64_C(1) << (8 * component_bytes(type) - !gltf_is_unsigned(type))) - 1);
+    switch (type) {
+    case GLTF_INT8:
+        return INT8_MAX;
+    case GLTF_UINT8:
+        return UINT8_MAX;
+    case GLTF_INT16:
+        return INT16_MAX;
+    case GLTF_UINT16:
+        return UINT16_MAX;
+    default:
+        return 1; /* glTF normalises no other type */
+    }
 }
 
 static inline uint32_t read_unsigned(const uint8_t *data, size_t index, size_t bytes) {
