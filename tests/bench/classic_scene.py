@@ -169,16 +169,19 @@ def write_for_tachyon(scene: Scene, path: Path, ambient: float = AMBIENT) -> Pat
         *(f"Light Center {spaced(position)} Rad 0 Color 1 1 1" for position in scene.lights),
     ]
     for index, group in enumerate(scene.groups):
+        finish = (
+            f"Ambient {ambient} Diffuse {group.diffuse} Specular {group.specular}"
+            f" Opacity {1 - group.transmission} Color {spaced(group.color)} TexFunc 0"
+        )
         parts += [
-            f"TexDef m{index} Ambient {ambient} Diffuse {group.diffuse} Specular {group.specular}",
-            f"  Opacity {1 - group.transmission} Color {spaced(group.color)} TexFunc 0",
+            f"TexDef m{index} {finish}",
             *(f"Sphere Center {spaced(s[:3])} Rad {s[3]:.7g} m{index}" for s in group.spheres),
         ]
         if group.mesh and group.mesh.normals is not None and group.mesh.faces is not None:
             parts += [
                 f"VertexArray Numverts {len(group.mesh.positions)}",
                 f"Coords\n{tachyon_rows(group.mesh.positions)}",
-                f"Normals\n{tachyon_rows(group.mesh.normals)}\nm{index}",
+                f"Normals\n{tachyon_rows(group.mesh.normals)}\nTexture {finish}",
                 f"TriMesh {len(group.mesh.faces)}\n{tachyon_rows(group.mesh.faces)}",
                 "End_VertexArray",
             ]

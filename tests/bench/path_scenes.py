@@ -81,7 +81,7 @@ def helmet(bench: Bench, size: list[int]) -> PathScene:
     model = bench.data("gltf/DamagedHelmet/DamagedHelmet.glb")
     sky = str(bench.data("environments/noon_grass_1k.hdr"))
     content = {
-        "camera": {"eye": [1.6, 0.6, 2.6], "target": [0, 0, -0.1], "up": [0, 1, 0], "fov": 38},
+        "camera": {"eye": [1.8, 0.7, 3.0], "target": [0, 0, -0.1], "up": [0, 1, 0], "fov": 38},
         "render": {"integrator": "path", "max_depth": 16},
         "background": {"file": sky},
         "lights": [],

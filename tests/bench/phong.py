@@ -7,7 +7,7 @@ from pathlib import Path
 import classic_scene
 from classic_scene import DEPTH, FOV, Group, Scene
 from geometry import read_ply, smooth_normals, sponge, write_ply
-from harness import Argument, Bench, Result, Results, tool, write_json
+from harness import Argument, Bench, Failed, Result, Results, write_json
 
 THREADS = len(os.sched_getaffinity(0))
 SKY_SAMPLES = 16
@@ -17,17 +17,22 @@ def picture_side(bench: Bench) -> int:
     return 256 if bench.quick else 1024
 
 
-def tachyon(bench: Bench, scene: Path) -> list[Argument]:
+def tachyon_seconds(bench: Bench, scene: Path, *more: Argument) -> float:
     side = picture_side(bench)
     options: list[Argument] = ["-res", side, side, "-raydepth", DEPTH, "-numthreads", THREADS]
-    return [tool("tachyon"), scene, *options, "-o", bench.work / f"{scene.stem}.tachyon.tga"]
+    output = bench.work / f"{scene.stem}.tachyon.tga"
+    output.unlink(missing_ok=True)
+    seconds = bench.median_seconds(["tachyon", scene, *options, *more, "-o", output])
+    if not output.exists():  # its exit status is 0 even then
+        raise Failed(f"Tachyon made no picture of {scene}")
+    return seconds
 
 
-def povray(bench: Bench, scene: Path) -> list[Argument]:
+def povray_seconds(bench: Bench, scene: Path) -> float:
     side = picture_side(bench)
-    options = [f"+W{side}", f"+H{side}", f"+WT{THREADS}", "-A", "-D", "-V", "-CC", "+FT"]
+    options = [f"+W{side}", f"+H{side}", f"+WT{THREADS}", "-A", "-D", "-V", "+FT", "File_Gamma=1"]
     output = scene.with_suffix(".povray.tga")
-    return [tool("povray"), f"+I{scene}", f"+O{output}", "File_Gamma=1", *options]
+    return bench.median_seconds(["povray", f"+I{scene}", f"+O{output}", *options])
 
 
 def photic_seconds(bench: Bench, scene: Path) -> float:
@@ -39,10 +44,10 @@ def compare(bench: Bench, name: str, scene: Scene, for_tachyon: Path) -> Result:
     own = photic_seconds(bench, classic_scene.write_for_photic(scene, bench.work / f"{name}.json"))
     peers = {}
     if shutil.which("tachyon"):
-        peers["Tachyon"] = bench.median_seconds(tachyon(bench, for_tachyon))
+        peers["Tachyon"] = tachyon_seconds(bench, for_tachyon)
     if shutil.which("povray"):
         for_povray = classic_scene.write_for_povray(scene, bench.work / f"{name}.pov")
-        peers["POV-Ray"] = bench.median_seconds(povray(bench, for_povray))
+        peers["POV-Ray"] = povray_seconds(bench, for_povray)
     notes = [
         f"{peer} {peers[peer]:.3g} s" if peer in peers else f"{peer} is not installed"
         for peer in ("Tachyon", "POV-Ray")
@@ -97,7 +102,7 @@ def million_spheres(bench: Bench) -> Results:
         scene = Scene(eye, center, up, white, [], [spheres])
         source = classic_scene.write_for_tachyon(scene, bench.work / "sponge.dat", ambient=0)
         sky: list[Argument] = ["-add_skylight", 1, "-skylight_samples", SKY_SAMPLES]
-        result.peer_value = bench.median_seconds([*tachyon(bench, source), *sky])
+        result.peer_value = tachyon_seconds(bench, source, *sky)
     else:
         result.note = "Tachyon is not installed"
     yield result
