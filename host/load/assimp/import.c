@@ -100,10 +100,16 @@ static void close_file(struct aiFileIO *io, struct aiFile *handle) {
     free(file);
 }
 
+/* Assimp logs these as errors, though nothing that we draw is lost. */
+static bool is_harmless(const char *line) {
+    return strstr(line, "no material assigned") || strstr(line, "binormal layer") ||
+           strstr(line, "animation track");
+}
+
 /* Keeps the first error. Lines look like "Error, T0: text\n". */
 static void record_error(const char *line, char *complaint) {
     const char *text = strstr(line, ": ");
-    if (!complaint[0] && text && strncmp(line, "Error", strlen("Error")) == 0)
+    if (!complaint[0] && text && strncmp(line, "Error", strlen("Error")) == 0 && !is_harmless(line))
         snprintf(complaint, COMPLAINT_BYTES, "%.*s", (int)strcspn(text + 2, "\n"), text + 2);
 }
 
@@ -127,7 +133,29 @@ static void import_file(file_access *access, char complaint[COMPLAINT_BYTES]) {
         snprintf(complaint, COMPLAINT_BYTES, "%s", api->aiGetErrorString());
 }
 
+/* Assimp allocates whatever an OFF header asks for. Its counts are the file's first numbers. */
+static photic_status check_off_header(const model_source *source, photic_error *error) {
+    enum {
+        HEADER_WORDS = 3 /* "OFF", vertices, faces */
+    };
+    static const char blanks[] = " \t\r\n";
+    const char *at = source->file.bytes;
+    for (int word = 0; word < HEADER_WORDS; word++) {
+        for (at += strspn(at, blanks); *at == '#'; at += strspn(at, blanks))
+            at += strcspn(at, "\r\n");
+        size_t length = strcspn(at, blanks), letters = strcspn(at, "0123456789");
+        unsigned long long count = letters < length ? strtoull(at + letters, NULL, 10) : 0;
+        if (count > source->file.size)
+            return FAIL_INPUT(error, "its header promises %llu elements in %zu bytes", count,
+                              source->file.size);
+        at += length;
+    }
+    return PHOTIC_OK;
+}
+
 photic_status assimp_import(assimp_reader *reader) {
+    if (path_has_extension(reader->source->path, ".off"))
+        TRY(check_off_header(reader->source, reader->error));
     file_access access = {.reader = reader};
     char complaint[COMPLAINT_BYTES] = "";
 #pragma omp critical(photic_assimp)

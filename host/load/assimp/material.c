@@ -95,7 +95,7 @@ static photic_status read_map(material_reader *in, enum aiTextureType type, phot
     if (map->image >= 0 ||
         reader->api.aiGetMaterialTexture(in->from, type, 0, &name, NULL, &uv_set, NULL, NULL, modes,
                                          NULL) != aiReturn_SUCCESS ||
-        !name.length)
+        !name.length || name.data[0] == '$' /* Assimp's stand-in for a texture */)
         return PHOTIC_OK;
     map->uv_set = uv_set == 1;
     map->wrap[0] = wrap_of(modes[0]);
