@@ -5,8 +5,9 @@
 #include "scene/reach.h"
 #include "scene/studio.h"
 
-/* The share of the picture's width or height that the scene fills. */
+/* The share of the picture's width or height that the scene fills. A shadow needs room too. */
 #define FILL 0.88
+#define FILL_WITH_FLOOR 0.78
 /* Degrees. A longish lens keeps a model's proportions. */
 #define FOV_Y 30.0
 #define WIDEST_FOV_X 50.0
@@ -65,8 +66,9 @@ static placement place(const subject *subject, const camera_frame *frame,
     const vec3 across[2] = {frame->right, frame->down};
     const double focal[2] = {frame->fx, frame->fy};
     /* Pixels from the optical axis to the nearer edge. */
-    const double room[2] = {FILL * fmax(1, fmin(frame->cx, settings->width - frame->cx)),
-                            FILL * fmax(1, fmin(frame->cy, settings->height - frame->cy))};
+    const double fill = settings->floor ? FILL_WITH_FLOOR : FILL;
+    const double room[2] = {fill * fmax(1, fmin(frame->cx, settings->width - frame->cx)),
+                            fill * fmax(1, fmin(frame->cy, settings->height - frame->cy))};
     /* Outside the scene's ball, so that nothing pokes at the lens. */
     placement result = {.distance = 1.5 * subject->radius, .pixels_per_unit = INFINITY};
     span spans[2];

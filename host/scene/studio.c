@@ -21,19 +21,6 @@ static const vec3 BACKDROP = {0.86, 0.87, 0.89};
 /* A background darker than this would light nothing, so it is taken as a backdrop only. */
 #define NEAR_BLACK 0.05
 
-/* A light at so many degrees right of the camera and above it. */
-typedef struct rig_light {
-    double azimuth, elevation;
-    vec3 color;
-} rig_light;
-
-/* Key, fill and rim. The last two are low, so that the key alone casts a shadow on the floor. */
-static const rig_light RIG[] = {
-    {-40, 36, {0.88, 0.83, 0.75}},
-    {45, -20, {0.17, 0.19, 0.22}},
-    {135, 15, {0.20, 0.21, 0.23}},
-};
-
 /* The soft sky's key light, in degrees right of the camera and above the horizon. */
 #define KEY_AZIMUTH (-45.0)
 #define KEY_ELEVATION 48.0
@@ -127,20 +114,14 @@ static void use_soft_sky(stage *stage, vec3 backdrop) {
     stage->backdrop = backdrop;
 }
 
-static bool is_indoors(const stage *stage) {
-    box3 bounds = stage->scene->bounds;
-    vec3 eye = stage->camera.eye;
-    return vec3_largest(vec3_max(vec3_sub(bounds.low, eye), vec3_sub(eye, bounds.high))) < 0;
-}
-
 static bool is_lamp_lit(const stage *stage) {
     const lamp_survey *lamps = studio_lamps(stage->scene);
     /* Whoever placed a camera and lamps against black meant them to be the only light. */
     bool staged = lamps->any && stage->scene->background_given && stage->scene->cameras.count;
-    return staged || lamps->in_view || (lamps->strong && is_indoors(stage));
+    return staged || lamps->in_view || (lamps->strong && stage_is_indoors(stage));
 }
 
-static void choose_sky(stage *stage) {
+void studio_choose_sky(stage *stage) {
     const photic_scene *scene = stage->scene;
     vec3 background = vec3_from_floats(scene->background);
     bool path = stage->settings.integrator == PHOTIC_PATH;
@@ -157,50 +138,4 @@ static void choose_sky(stage *stage) {
         return;
     if (!path || (scene->lights.count == 0 && !is_lamp_lit(stage)))
         use_soft_sky(stage, scene->background_given ? background : BACKDROP);
-}
-
-/* A light that does not fade, so that it suits a room of any size. */
-static void add_bulb(stage *stage, vec3 position, vec3 color) {
-    photic_light *light = &stage->rig[stage->rig_count++];
-    *light = photic_light_defaults(PHOTIC_LIGHT_POINT);
-    light->falloff = PHOTIC_FALLOFF_NONE;
-    vec3_store(position, light->position);
-    vec3_store(color, light->color);
-}
-
-/* Walls would block distant lights, so in a room the lights stand where the lamp and the eye do. */
-static void build_rig(stage *stage, double strength) {
-    const camera_frame *camera = &stage->camera;
-    const lamp_survey *lamps = studio_lamps(stage->scene);
-    if (lamps->is_room) {
-        add_bulb(stage, lamps->position, vec3_scale(RIG[0].color, strength));
-        add_bulb(stage, camera->eye, vec3_scale((vec3){0.2, 0.2, 0.2}, strength));
-        return;
-    }
-    const world_axes axes = {camera->right, vec3_scale(camera->down, -1),
-                             vec3_scale(camera->forward, -1)};
-    for (size_t i = 0; i < COUNT_OF(RIG); i++) {
-        photic_light *light = &stage->rig[stage->rig_count++];
-        *light = photic_light_defaults(PHOTIC_LIGHT_DIRECTIONAL);
-        vec3 toward = world_direction(&axes, RIG[i].azimuth, RIG[i].elevation);
-        vec3_store(vec3_scale(toward, -1), light->direction);
-        vec3_store(vec3_scale(RIG[i].color, strength), light->color);
-    }
-    if (is_indoors(stage)) {
-        stage->rig_count = 1;
-        add_bulb(stage, camera->eye, vec3_scale((vec3){0.5, 0.5, 0.5}, strength));
-    }
-}
-
-void studio_light(stage *stage) {
-    const photic_scene *scene = stage->scene;
-    photic_integrator integrator = stage->settings.integrator;
-    choose_sky(stage);
-    if (integrator == PHOTIC_PATH)
-        return;
-    if (!scene->lights_given && scene->lights.count == 0)
-        build_rig(stage, integrator == PHOTIC_AO ? 0.45 : 1);
-    double grey = integrator == PHOTIC_AO ? 0.55 : scene->lights_given ? 0 : 0.14;
-    stage->ambient =
-        scene->ambient_given ? vec3_from_floats(scene->ambient) : (vec3){grey, grey, grey};
 }

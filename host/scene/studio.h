@@ -14,8 +14,15 @@ void studio_destroy(studio *studio);
 
 const lamp_survey *studio_lamps(const photic_scene *scene);
 
-/* Sets the rig, the ambient colour, the sky and the backdrop of a stage that has its scene,
- * settings and camera. */
-void studio_light(stage *stage);
+/* These complete a stage that has its scene, settings and camera. */
+void studio_choose_sky(stage *stage);
+/* The rig and the ambient colour, which `path` does without. */
+void studio_choose_lights(stage *stage);
+
+static inline bool stage_is_indoors(const stage *stage) {
+    box3 bounds = stage->scene->bounds;
+    vec3 eye = stage->camera.eye;
+    return vec3_largest(vec3_max(vec3_sub(bounds.low, eye), vec3_sub(eye, bounds.high))) < 0;
+}
 
 #endif

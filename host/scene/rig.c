@@ -1,0 +1,84 @@
+/* The default lights of `phong` and `ao`. Each costs a shadow ray, so there are three at most. */
+#include "scene/camera.h"
+#include "scene/studio.h"
+
+/* A light at so many degrees right of the camera and above it. */
+typedef struct rig_light {
+    double azimuth, elevation;
+    vec3 color;
+} rig_light;
+
+/* Key, fill and rim. The last two are level with the floor in the automatic view, so that the key
+ * alone casts a shadow there. */
+static const rig_light RIG[] = {
+    {-40, 36, {0.88, 0.83, 0.75}},
+    {45, -15, {0.16, 0.18, 0.21}},
+    {135, 14, {0.26, 0.27, 0.30}},
+};
+
+#define AMBIENT 0.14
+/* Under `ao` the ambient light does the modelling, and the rig steps back. */
+#define AO_AMBIENT 0.72
+#define AO_AMBIENT_WITH_LIGHTS 0.25
+#define AO_RIG 0.4
+
+static void add_distant_light(stage *stage, const rig_light *wanted, double strength) {
+    const camera_frame *camera = &stage->camera;
+    const world_axes axes = {camera->right, vec3_scale(camera->down, -1),
+                             vec3_scale(camera->forward, -1)};
+    photic_light *light = &stage->rig[stage->rig_count++];
+    *light = photic_light_defaults(PHOTIC_LIGHT_DIRECTIONAL);
+    vec3_store(vec3_scale(world_direction(&axes, wanted->azimuth, wanted->elevation), -1),
+               light->direction);
+    vec3_store(vec3_scale(wanted->color, strength), light->color);
+}
+
+/* A light that does not fade, so that it suits a room of any size. */
+static void add_bulb(stage *stage, vec3 position, vec3 color, double strength) {
+    photic_light *light = &stage->rig[stage->rig_count++];
+    *light = photic_light_defaults(PHOTIC_LIGHT_POINT);
+    light->falloff = PHOTIC_FALLOFF_NONE;
+    vec3_store(position, light->position);
+    vec3_store(vec3_scale(color, strength), light->color);
+}
+
+/* Above the eye, ahead and to the left, by parts of the height that is left over it. */
+static vec3 overhead(const stage *stage) {
+    const camera_frame *camera = &stage->camera;
+    vec3 up = vec3_from(stage->settings.up);
+    vec3 low = vec3_mul(vec3_sub(stage->scene->bounds.low, camera->eye), up);
+    vec3 high = vec3_mul(vec3_sub(stage->scene->bounds.high, camera->eye), up);
+    double headroom = vec3_dot(vec3_max(low, high), (vec3){1, 1, 1});
+    vec3 offset = vec3_add_scaled(vec3_add(up, camera->forward), camera->right, -0.15);
+    return vec3_add_scaled(camera->eye, offset, 0.4 * headroom);
+}
+
+/* Walls would block distant lights, so a room gets a bulb, and one at the eye that nothing in view
+ * can hide from. */
+static void build_rig(stage *stage, double strength) {
+    const lamp_survey *lamps = studio_lamps(stage->scene);
+    const vec3 cool = {0.92, 0.96, 1};
+    if (lamps->is_room) {
+        add_bulb(stage, lamps->position, RIG[0].color, 0.75 * strength);
+        add_bulb(stage, stage->camera.eye, cool, 0.28 * strength);
+    } else if (stage_is_indoors(stage)) {
+        add_distant_light(stage, &RIG[0], 0.5 * strength);
+        add_bulb(stage, overhead(stage), RIG[0].color, 0.7);
+        add_bulb(stage, stage->camera.eye, cool, 0.45 * strength);
+    } else {
+        for (size_t i = 0; i < COUNT_OF(RIG); i++)
+            add_distant_light(stage, &RIG[i], strength);
+    }
+}
+
+void studio_choose_lights(stage *stage) {
+    const photic_scene *scene = stage->scene;
+    bool ao = stage->settings.integrator == PHOTIC_AO;
+    if (!scene->lights_given && scene->lights.count == 0)
+        build_rig(stage, ao ? AO_RIG : 1);
+    double grey = scene->lights_given ? 0 : AMBIENT;
+    if (ao)
+        grey = scene->lights.count ? AO_AMBIENT_WITH_LIGHTS : AO_AMBIENT;
+    stage->ambient =
+        scene->ambient_given ? vec3_from_floats(scene->ambient) : (vec3){grey, grey, grey};
+}
