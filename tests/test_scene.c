@@ -255,7 +255,14 @@ TEST(lamps_that_light_nothing_in_view_leave_the_sky_on) {
     inside.eye[2] = 0.5;
     photic_settings settings = path.settings;
     assert_ok(stage_prepare(scene, &inside, &settings, &path, &test_error));
-    assert_null(path.sky);
+    assert_true(!path.sky && !path.rig_count);
+    photic_scene_destroy(scene);
+
+    /* With no lamp at all, the inside gets a light of its own. */
+    scene = empty_scene();
+    add_ball(scene, (vec3){0, 0, 0}, 1, 0);
+    assert_ok(stage_prepare(scene, &inside, &settings, &path, &test_error));
+    assert_true(path.rig_count > 0);
     photic_scene_destroy(scene);
 }
 

@@ -15,6 +15,8 @@
 #define SIDEWAYS_AZIMUTH 58.0
 #define ELEVATION 20.0
 #define OVERHEAD_ELEVATION 50.0
+/* The share of both angles that is given up for an upright board, so that it can be read. */
+#define FACE_ON_TURN 0.4
 
 enum {
     /* Between two of these a model reaches at most 3.5% farther, which the margin absorbs. */
@@ -143,6 +145,9 @@ static vec3 best_side(const photic_scene *scene, const world_axes *axes) {
     double azimuth = AZIMUTH + (SIDEWAYS_AZIMUTH - AZIMUTH) * flatness(width, depth, 0.7);
     double elevation =
         ELEVATION + (OVERHEAD_ELEVATION - ELEVATION) * flatness(height, fmin(width, depth), 0.5);
+    double face_on = 1 - FACE_ON_TURN * flatness(depth, fmin(width, height), 0.4);
+    azimuth *= face_on;
+    elevation *= face_on;
     /* Something that lies along the diagonal would be seen edge on, so take the other diagonal. */
     if (2.5 * width_along(scene, world_direction(axes, azimuth + 90, 0)) <
         width_along(scene, world_direction(axes, 90 - azimuth, 0)))

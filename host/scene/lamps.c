@@ -203,11 +203,14 @@ lamp_survey lamps_survey(const photic_scene *scene) {
     uint64_t placed = scene->placed[SHAPE_TRIANGLES] + scene->placed[SHAPE_SPHERES];
     lamp_points lamps = {0};
     weigh_lamps(scene, placed, &lamps);
-    if (!(lamps.power > 0))
-        return (lamp_survey){0};
+    lamp_survey survey = {.any = lamps.power > 0};
+    for (size_t i = 0; i < scene->materials.count; i++)
+        survey.glows |= luminance(vec3_from_floats(scene->materials.items[i].emission)) > 0;
+    if (!survey.any)
+        return survey;
     vec3 size = vec3_sub(scene->bounds.high, scene->bounds.low);
     double walls = 2 * vec3_dot(size, (vec3){size.y, size.z, size.x});
-    lamp_survey survey = {.any = true, .strong = lamps.power >= LIT_RADIANCE * walls};
+    survey.strong = lamps.power >= LIT_RADIANCE * walls;
     if (placed > MOST_PROBED) {
         survey.in_view = survey.strong;
         return survey;

@@ -5,6 +5,7 @@
 #include "scene/scene.h"
 
 typedef struct lamp_survey {
+    bool glows;    /* some material emits, however faintly */
     bool any;      /* some surface glows brightly enough to be a lamp */
     bool strong;   /* they would light a room of the scene's size */
     bool in_view;  /* they light much of what its camera sees, or without one, of some side */

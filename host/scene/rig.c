@@ -1,4 +1,4 @@
-/* The default lights of `phong` and `ao`. Each costs a shadow ray, so there are three at most. */
+/* The default lights. Each costs a shadow ray, so there are three at most. */
 #include "scene/camera.h"
 #include "scene/studio.h"
 
@@ -15,6 +15,8 @@ static const rig_light RIG[] = {
     {45, -15, {0.16, 0.18, 0.21}},
     {135, 14, {0.26, 0.27, 0.30}},
 };
+
+static const vec3 COOL_WHITE = {0.92, 0.96, 1};
 
 #define AMBIENT 0.14
 /* Under `ao` the ambient light does the modelling, and the rig steps back. */
@@ -57,22 +59,35 @@ static vec3 overhead(const stage *stage) {
  * can hide from. */
 static void build_rig(stage *stage, double strength) {
     const lamp_survey *lamps = studio_lamps(stage->scene);
-    const vec3 cool = {0.92, 0.96, 1};
     if (lamps->is_room) {
         add_bulb(stage, lamps->position, RIG[0].color, 0.75 * strength);
-        add_bulb(stage, stage->camera.eye, cool, 0.28 * strength);
+        add_bulb(stage, stage->camera.eye, COOL_WHITE, 0.28 * strength);
     } else if (stage_is_indoors(stage)) {
         add_distant_light(stage, &RIG[0], 0.5 * strength);
         add_bulb(stage, overhead(stage), RIG[0].color, 0.7);
-        add_bulb(stage, stage->camera.eye, cool, 0.45 * strength);
+        add_bulb(stage, stage->camera.eye, COOL_WHITE, 0.45 * strength);
     } else {
         for (size_t i = 0; i < COUNT_OF(RIG); i++)
             add_distant_light(stage, &RIG[i], strength);
     }
 }
 
+/* Under `path` the default sky cannot reach into a room, which would be black if nothing glowed. */
+static void light_dark_room(stage *stage) {
+    const photic_scene *scene = stage->scene;
+    if (!stage->has_backdrop || scene->background_given || !stage_is_indoors(stage) ||
+        studio_lamps(scene)->glows)
+        return;
+    add_bulb(stage, overhead(stage), RIG[0].color, 0.55);
+    add_bulb(stage, stage->camera.eye, COOL_WHITE, 0.15);
+}
+
 void studio_choose_lights(stage *stage) {
     const photic_scene *scene = stage->scene;
+    if (stage->settings.integrator == PHOTIC_PATH) {
+        light_dark_room(stage);
+        return;
+    }
     bool ao = stage->settings.integrator == PHOTIC_AO;
     if (!scene->lights_given && scene->lights.count == 0)
         build_rig(stage, ao ? AO_RIG : 1);

@@ -38,8 +38,7 @@ photic_status stage_prepare(const photic_scene *scene, const photic_camera *came
     *stage = (struct stage){.scene = scene, .settings = *settings, .camera = frame};
     resolve_settings(scene, &stage->settings);
     studio_choose_sky(stage);
-    if (stage->settings.integrator != PHOTIC_PATH)
-        studio_choose_lights(stage);
+    studio_choose_lights(stage);
     if (stage->settings.floor) {
         vec3 down = vec3_scale(vec3_from(stage->settings.up), -1);
         stage->floor_height = -scene_reach(scene, (vec3){0, 0, 0}, down);

@@ -16,7 +16,7 @@ const lamp_survey *studio_lamps(const photic_scene *scene);
 
 /* These complete a stage that has its scene, settings and camera. */
 void studio_choose_sky(stage *stage);
-/* The rig and the ambient colour, which `path` does without. */
+/* The rig and the ambient colour, once the sky is chosen. */
 void studio_choose_lights(stage *stage);
 
 static inline bool stage_is_indoors(const stage *stage) {
