@@ -261,6 +261,15 @@ TEST(spatial_splits_lower_the_cost_of_uneven_triangles) {
     release_input(&input);
 }
 
+/* Binning by centres cannot tell the floor from the model that stands at its centre. */
+TEST(a_huge_floor_does_not_swell_the_nodes_of_a_tiny_model) {
+    bvh_input input = generate(tiny_on_floor, 4000, 0, 0);
+    const double floor_area = 4;
+    const double least_cost = 3 * floor_area; /* the root, and the floor's two triangles */
+    assert_true(build_and_check(input, 2, BVH_MEDIUM, 100).cost < 1.01 * least_cost);
+    release_input(&input);
+}
+
 TEST(nodes_and_leaves_are_well_filled) {
     bvh_input input = generate(terrain, 7001, 0, 0);
     for (bvh_effort effort = BVH_QUICK; effort <= BVH_THOROUGH; effort++) {
@@ -279,6 +288,7 @@ int main(void) {
         cmocka_unit_test(awkward_inputs_keep_every_promise),
         cmocka_unit_test(threads_do_not_change_the_tree),
         cmocka_unit_test(spatial_splits_lower_the_cost_of_uneven_triangles),
+        cmocka_unit_test(a_huge_floor_does_not_swell_the_nodes_of_a_tiny_model),
         cmocka_unit_test(nodes_and_leaves_are_well_filled),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

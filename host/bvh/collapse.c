@@ -33,6 +33,7 @@ typedef struct collapser {
     const bvh_node *binary;
     plan *plans;
     bvh_node *wide;
+    int task_depth;
     bool halve_depth; /* every wide node takes in two levels or more, whatever that costs */
 } collapser;
 
@@ -85,7 +86,7 @@ static void make_plans(const collapser *work, const bvh_node *node, int depth, o
     }
     offers sides[2];
     const bvh_node *children = &work->binary[node->first];
-    if (depth < TASK_DEPTH) {
+    if (depth < work->task_depth) {
 #pragma omp taskloop grainsize(1) shared(sides)
         for (int side = 0; side < 2; side++)
             make_plans(work, &children[side], depth + 1, &sides[side]);
@@ -146,12 +147,14 @@ static uint32_t collapse_from_root(collapser *work) {
 bool bvh_collapse(bvh *tree) {
     if (tree->nodes[0].is_leaf)
         return true;
+    bool is_large = tree->node_count > LEAST_TASK_NODES;
     collapser work = {.binary = tree->nodes,
+                      .task_depth = is_large ? TASK_DEPTH : 0,
                       .plans = memory_allocate(tree->node_count / 2, sizeof(plan))};
     if (!work.plans)
         return false;
     uint32_t node_count = 0;
-#pragma omp parallel if (tree->node_count > LEAST_TASK_NODES)
+#pragma omp parallel if (is_large)
 #pragma omp single
     node_count = collapse_from_root(&work);
     free(work.plans);
