@@ -1,0 +1,17 @@
+#ifndef PHOTIC_BASE_THREADS_H
+#define PHOTIC_BASE_THREADS_H
+
+#include <omp.h>
+#include <stdbool.h>
+
+/* The size of the team for a brief loop with a dynamic schedule, or 1 unless `worthwhile`.
+ *
+ * With a thread for each processor, GCC's OpenMP waits by spinning. When another thread is at work
+ * too, such as a driver's that is starting up, every loop then loses about 8 ms. With one thread
+ * more it sleeps instead. */
+static inline int threads_for_brief_work(bool worthwhile) {
+    int threads = worthwhile ? omp_get_max_threads() : 1;
+    return threads + (threads > 1 && threads == omp_get_num_procs());
+}
+
+#endif
