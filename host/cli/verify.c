@@ -15,6 +15,8 @@ static bool show_progress(void *bar, double done) {
 
 static void print_check(const char *name, const photic_check *check, const char *items,
                         const char *excuse) {
+    if (check->compared == 0)
+        return;
     printf("  %-8s %" PRIu64 " %s, ", name, check->compared, items);
     if (check->wrong)
         printf("%" PRIu64 "%s wrong: %s\n", check->wrong,
@@ -25,13 +27,14 @@ static void print_check(const char *name, const photic_check *check, const char 
 
 static void print_verdict(const char *name, const session *work, uint32_t view,
                           const photic_verdict *verdict) {
-    const char *rounding = "off by rounding";
+    const char *rounding = "off by rounding", *noise = "too noisy to be sure of";
     printf("%s %s", verdict->passed ? "pass" : "FAIL", name);
     if (work->view_count > 1)
         printf(", view %" PRIu32, view);
     putchar('\n');
+    print_check("direct", &verdict->direct, "regions", noise);
     if (verdict->statistical)
-        print_check("colour", &verdict->color, "regions", "too noisy to be sure of");
+        print_check("colour", &verdict->color, "regions", noise);
     else
         print_check("colour", &verdict->color, "pixels", rounding);
     print_check("passes", &verdict->passes, "pixels", rounding);

@@ -563,6 +563,7 @@ typedef struct photic_verdict {
     bool passed;
     bool statistical; /* the colour is noisy, and was compared region by region */
     photic_check color, passes, queries;
+    photic_check direct; /* under `path`, the colour without indirect light; `color` waits on it */
 } photic_verdict;
 
 /* Compares what the renderer draws with what the reference draws of `scene`, which is usually the

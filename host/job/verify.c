@@ -5,7 +5,8 @@
 static const uint32_t TRIAL_ROUNDS[] = {0, 5, 50, 1000};
 
 enum {
-    ITEMS_BETWEEN_REPORTS = 16384
+    ITEMS_BETWEEN_REPORTS = 16384,
+    DIRECT_DEPTH = 2 /* a surface, and a lamp that lights it */
 };
 
 photic_status verifier_progress(const verifier *verifier, double done, photic_error *error) {
@@ -60,6 +61,20 @@ static void begin_check(verifier *verifier, double share) {
     verifier->share = share;
 }
 
+/* Direct light has no fireflies, so a small bias shows there long before it does in the whole. */
+static photic_status verify_noisy(verifier *verifier, photic_verdict *verdict,
+                                  photic_error *error) {
+    const photic_settings *settings = &verifier->stage.settings;
+    if (settings->integrator == PHOTIC_PATH && settings->max_depth > DIRECT_DEPTH) {
+        begin_check(verifier, 0.2);
+        TRY(verify_regions(verifier, DIRECT_DEPTH, &verdict->direct, error));
+    }
+    begin_check(verifier, 1 - verifier->done - verifier->share);
+    if (verdict->direct.wrong)
+        return PHOTIC_OK;
+    return verify_regions(verifier, settings->max_depth, &verdict->color, error);
+}
+
 static photic_status verify_picture(verifier *verifier, photic_verdict *verdict,
                                     photic_error *error) {
     photic_settings settings = *verifier->settings;
@@ -70,12 +85,11 @@ static photic_status verify_picture(verifier *verifier, photic_verdict *verdict,
                       PHOTIC_PASS_BIT(PHOTIC_PASS_COUNT) - 1, &picture, error));
     begin_check(verifier, 0.1);
     photic_status status = verify_passes(verifier, &picture, &verdict->passes, error);
-    begin_check(verifier, 0.9);
-    if (status == PHOTIC_OK)
-        status = verdict->statistical ? verify_regions(verifier, &verdict->color, error)
-                                      : verify_pixels(verifier, &picture, &verdict->color, error);
+    if (status == PHOTIC_OK && !verdict->statistical) {
+        begin_check(verifier, 0.9);
+        status = verify_pixels(verifier, &picture, &verdict->color, error);
+    }
     photic_picture_free(&picture);
-    begin_check(verifier, 0);
     return status;
 }
 
@@ -85,8 +99,12 @@ static photic_status run_checks(verifier *verifier, photic_verdict *verdict, pho
                            (stage->camera.aperture > 0 && stage->settings.samples > 1);
     TRY(reference_prepare(verifier->reference, stage, error));
     TRY(verify_picture(verifier, verdict, error));
+    if (verdict->statistical)
+        TRY(verify_noisy(verifier, verdict, error));
+    begin_check(verifier, 0);
     TRY(verify_queries(verifier, &verdict->queries, error));
-    verdict->passed = verdict->color.wrong + verdict->passes.wrong + verdict->queries.wrong == 0;
+    verdict->passed = !(verdict->color.wrong || verdict->direct.wrong || verdict->passes.wrong ||
+                        verdict->queries.wrong);
     return PHOTIC_OK;
 }
 

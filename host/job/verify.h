@@ -59,6 +59,8 @@ photic_status verify_queries(const verifier *verifier, photic_check *check, phot
 
 /* ---- The check of noisy pictures ---- */
 
-photic_status verify_regions(const verifier *verifier, photic_check *check, photic_error *error);
+/* With `depth` in place of the settings' max_depth. */
+photic_status verify_regions(const verifier *verifier, uint32_t depth, photic_check *check,
+                             photic_error *error);
 
 #endif

@@ -8,17 +8,19 @@
 #include <stdio.h>
 
 /* Shares of a region's brightness, and the standard errors by which each must be passed. */
-static const double WRONG_BIAS = 0.01, WRONG_ERRORS = 6;
-static const double CLEAR_BIAS = 0.02, CLEAR_ERRORS = 3;
+static const double WRONG_BIAS = 0.005, WRONG_ERRORS = 5;
+static const double CLEAR_BIAS = 0.02, CLEAR_ERRORS = 2.5;
+/* There are many more blocks than materials, and so more chances of a false alarm. */
+static const double WRONG_BLOCK_ERRORS = 6;
 /* A region darker than this share of a typical pixel is judged as if it were that bright. */
 static const double DARK_SHARE = 0.1;
-static const uint64_t MOST_RAYS = 40000000;
+static const uint64_t MOST_RAYS = 24000000;
 
 enum {
     MOST_PIXELS = 4096,
     LEAST_PIXELS = 16, /* of a region that is worth more batches */
     BATCH_SAMPLES = 16,
-    LEAST_BATCHES = 12,
+    LEAST_BATCHES = 10,
     MOST_BATCHES = 512,
     COARSE_BLOCKS = 4, /* along each side */
     FINE_BLOCKS = 16
@@ -60,7 +62,7 @@ typedef struct survey {
     region regions[2 * MOST_PIXELS + 1 + COARSE_BLOCKS * COARSE_BLOCKS + FINE_BLOCKS * FINE_BLOCKS];
 } survey;
 
-static photic_status shrink_view(survey *survey, photic_error *error) {
+static photic_status shrink_view(survey *survey, uint32_t depth, photic_error *error) {
     photic_camera *camera = &survey->camera;
     photic_settings *settings = &survey->settings;
     *camera = *survey->verifier->camera;
@@ -73,6 +75,7 @@ static photic_status shrink_view(survey *survey, photic_error *error) {
     settings->width = (uint32_t)fmin(fmax(settings->width * scale, 1), MOST_PIXELS);
     settings->height = (uint32_t)fmin(fmax(settings->height * scale, 1), MOST_PIXELS);
     settings->samples = BATCH_SAMPLES;
+    settings->max_depth = depth;
     survey->pixel_count = (size_t)settings->width * settings->height;
     return stage_prepare(survey->verifier->stage.scene, camera, settings, &survey->stage, error);
 }
@@ -191,13 +194,14 @@ static void name_region(const survey *survey, const region *region, char *text, 
 /* Whether the region is wrong. Sets `open` and, if it is wrong, `fault`. */
 static bool judge_region(const survey *survey, region *region, photic_check *fault) {
     double n = region->batches;
-    bool clear = true;
+    bool clear = true, is_block = region->kind > REGION_PICTURE;
     for (int c = 0; c < 4; c++) {
         double mean = region->difference[c] / n, truth = region->level[c] / n;
         double noise = sqrt(fmax(region->squares[c] / n - mean * mean, 0) / (n - 1));
         double level = fmax(truth, DARK_SHARE * (c < 3 ? survey->typical : 1));
         clear &= fabs(mean) + student(CLEAR_ERRORS, n - 1) * noise <= CLEAR_BIAS * level;
-        if (fabs(mean) - student(WRONG_ERRORS, n - 1) * noise <= WRONG_BIAS * level)
+        if (fabs(mean) - student(is_block ? WRONG_BLOCK_ERRORS : WRONG_ERRORS, n - 1) * noise <=
+            WRONG_BIAS * level)
             continue;
         char name[100];
         name_region(survey, region, name, sizeof name);
@@ -206,7 +210,7 @@ static bool judge_region(const survey *survey, region *region, photic_check *fau
                  100 * noise / level);
         return true;
     }
-    region->open = !clear && region->kind != REGION_FINE && region->pixels >= LEAST_PIXELS;
+    region->open = !clear && !is_block && region->pixels >= LEAST_PIXELS;
     return false;
 }
 
@@ -230,8 +234,6 @@ static photic_check judge_regions(survey *survey) {
 }
 
 static photic_status run_survey(survey *survey, photic_check *check, photic_error *error) {
-    TRY(shrink_view(survey, error));
-    label_pixels(survey);
     for (uint32_t batch = 0;; batch++) {
         double done = fmax((double)batch / MOST_BATCHES, (double)survey->rays / (double)MOST_RAYS);
         if (batch >= LEAST_BATCHES) {
@@ -244,12 +246,17 @@ static photic_status run_survey(survey *survey, photic_check *check, photic_erro
     }
 }
 
-photic_status verify_regions(const verifier *verifier, photic_check *check, photic_error *error) {
+photic_status verify_regions(const verifier *verifier, uint32_t depth, photic_check *check,
+                             photic_error *error) {
     survey *survey = memory_allocate_zeroed(1, sizeof *survey);
     if (!survey)
         return FAIL_MEMORY(error);
     survey->verifier = verifier;
-    photic_status status = run_survey(survey, check, error);
+    photic_status status = shrink_view(survey, depth, error);
+    if (status == PHOTIC_OK) {
+        label_pixels(survey);
+        status = run_survey(survey, check, error);
+    }
     free(survey);
     return status;
 }

@@ -11,6 +11,7 @@ typedef struct ref_tracer {
     const struct ref_path_tables *tables;
     const stage *stage;
     uint32_t trial; /* see blur.h */
+    uint32_t sample;
     uint64_t random;
     photic_ray_counts rays;
     ref_rgba sum; /* the sample so far, premultiplied; alpha starts at 1 */
@@ -18,10 +19,17 @@ typedef struct ref_tracer {
     vec3 albedo, normal; /* the guides */
 } ref_tracer;
 
-/* Uniform in [0, 1). */
+enum {
+    STRATA = 16
+};
+
+/* Uniform in [0, 1). The samples of a group share `random`, and each takes another of the strata:
+ * a Latin hypercube, which is quieter than chance and as unbiased. */
 static inline double ref_random(ref_tracer *tracer) {
     tracer->random += 0x9e3779b97f4a7c15U;
-    return (double)(hash_mix(tracer->random) >> 11) * 0x1p-53;
+    uint64_t shared = hash_mix(tracer->random);
+    uint64_t stratum = (tracer->sample * (shared | 1) + (shared >> 32)) % STRATA;
+    return ((double)stratum + (double)(hash_mix(shared + tracer->sample) >> 32) * 0x1p-32) / STRATA;
 }
 
 /* The vector whose coordinates are `local` in a frame with the unit vector `z` as third axis. */
