@@ -44,4 +44,8 @@ photic_status device_renderer_render(device_renderer *renderer, const stage *sta
 photic_status device_renderer_trace(device_renderer *renderer, const ray_batch *batch,
                                     photic_error *error);
 
+/* For benchmarks: traces a batch of float rays in one launch, and times it without the copies. */
+photic_status device_renderer_time_trace(device_renderer *renderer, const ray_batch *batch,
+                                         double *seconds, photic_error *error);
+
 #endif

@@ -1,0 +1,188 @@
+/* Rays against boxes, triangles and spheres, and the rule for which hit wins. The tests are macros
+ * over the number type, so that one text serves a ray and a primitive, a ray and four primitives,
+ * and eight rays and a primitive. Vectors are arrays of three such numbers. */
+#include "texture.cl"
+
+/* Hits closer together than this share of their distance are tied. */
+#define TIE 0x1p-20f
+
+INLINE float reach_of(const hit *best) {
+    return best->t * (1.0f + TIE);
+}
+
+#define DOT(a, b) ((a)[0] * (b)[0] + (a)[1] * (b)[1] + (a)[2] * (b)[2])
+
+/* Slabs: a plane is at distance plane * inverse + offset. The builder pads boxes for the rounding
+ * that grows with a primitive's coordinates, and the offsets pad them for what grows with the
+ * ray's origin. A zero in the direction counts as a tiny number, so no NaN arises. */
+#define DEFINE_SLABS(real)                                                                         \
+    typedef struct slabs_##real {                                                                  \
+        real inverse[3], near_offset[3], far_offset[3];                                            \
+    } slabs_##real;                                                                                \
+                                                                                                   \
+    INLINE real longest_##real(const real v[3]) {                                                  \
+        real xy = GREATER(fabs(v[0]), fabs(v[1]));                                                 \
+        return GREATER(xy, fabs(v[2]));                                                            \
+    }                                                                                              \
+                                                                                                   \
+    INLINE void prepare_slabs_##real(const real origin[3], const real direction[3],                \
+                                     slabs_##real *slabs) {                                        \
+        real padding = 8.0f * ROUNDING * longest_##real(origin);                                   \
+        real tiny = 0x1p-50f * longest_##real(direction);                                          \
+        _Pragma("unroll") for (int axis = 0; axis < 3; axis++) {                                   \
+            real inverse = 1.0f / (fabs(direction[axis]) < tiny ? tiny : direction[axis]);         \
+            slabs->inverse[axis] = inverse;                                                        \
+            slabs->near_offset[axis] = -origin[axis] * inverse - padding * fabs(inverse);          \
+            slabs->far_offset[axis] = -origin[axis] * inverse + padding * fabs(inverse);           \
+        }                                                                                          \
+    }
+
+/* Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection", 2013. Axes are turned so that
+ * the ray runs mostly along axis 2. The edge functions have exact signs, so neighbours agree on
+ * which side of their edge a ray passes.
+ *
+ * The distance comes from the triangle's plane rather than from the edge functions: for a plane
+ * along the axes it is then exact however large the triangle, so coplanar surfaces tie and a huge
+ * floor needs no large ray offset. It is clamped to the corners' range for edge-on triangles. */
+#define DEFINE_TRIANGLE_TEST(real, truth)                                                          \
+    typedef struct triangle_test_##real {                                                          \
+        real origin[3], shear[2], inverse; /* the ray: direction[0, 1] / direction[2], and 1 / */  \
+        real a[3], b[3], c[3];                                                                     \
+        real edges[3];                                                                             \
+        real t, u, v;                                                                              \
+        truth is_back;                                                                             \
+    } triangle_test_##real;                                                                        \
+                                                                                                   \
+    INLINE truth crosses_triangle_##real(triangle_test_##real *test) {                             \
+        const real *o = test->origin;                                                              \
+        real az = test->a[2] - o[2], bz = test->b[2] - o[2], cz = test->c[2] - o[2];               \
+        real ax = fma(-test->shear[0], az, test->a[0] - o[0]);                                     \
+        real ay = fma(-test->shear[1], az, test->a[1] - o[1]);                                     \
+        real bx = fma(-test->shear[0], bz, test->b[0] - o[0]);                                     \
+        real by = fma(-test->shear[1], bz, test->b[1] - o[1]);                                     \
+        real cx = fma(-test->shear[0], cz, test->c[0] - o[0]);                                     \
+        real cy = fma(-test->shear[1], cz, test->c[1] - o[1]);                                     \
+        real e0 = test->edges[0] = DIFFERENCE_OF_PRODUCTS(cx, by, cy, bx);                         \
+        real e1 = test->edges[1] = DIFFERENCE_OF_PRODUCTS(ax, cy, ay, cx);                         \
+        real e2 = test->edges[2] = DIFFERENCE_OF_PRODUCTS(bx, ay, by, ax);                         \
+        real low = LESSER(LESSER(e0, e1), e2), high = GREATER(GREATER(e0, e1), e2);                \
+        return (low >= 0.0f) ^ (high <= 0.0f);                                                     \
+    }                                                                                              \
+                                                                                                   \
+    INLINE void locate_crossing_##real(triangle_test_##real *test) {                               \
+        const real *o = test->origin, *a = test->a, *b = test->b, *c = test->c;                    \
+        real p[3] = {b[0] - a[0], b[1] - a[1], b[2] - a[2]};                                       \
+        real q[3] = {c[0] - a[0], c[1] - a[1], c[2] - a[2]};                                       \
+        real n[3] = {DIFFERENCE_OF_PRODUCTS(p[1], q[2], p[2], q[1]),                               \
+                     DIFFERENCE_OF_PRODUCTS(p[2], q[0], p[0], q[2]),                               \
+                     DIFFERENCE_OF_PRODUCTS(p[0], q[1], p[1], q[0])};                              \
+        real to_a[3] = {a[0] - o[0], a[1] - o[1], a[2] - o[2]};                                    \
+        real z = DOT(n, to_a) / (n[0] * test->shear[0] + n[1] * test->shear[1] + n[2]);            \
+        real low = LESSER(LESSER(a[2], b[2]), c[2]) - o[2];                                        \
+        real high = GREATER(GREATER(a[2], b[2]), c[2]) - o[2];                                     \
+        z = GREATER(z, low);                                                                       \
+        test->t = LESSER(z, high) * test->inverse;                                                 \
+        real scale = 1.0f / (test->edges[0] + test->edges[1] + test->edges[2]);                    \
+        test->u = test->edges[1] * scale;                                                          \
+        test->v = test->edges[2] * scale;                                                          \
+        test->is_back = scale * test->inverse < 0.0f;                                              \
+    }
+
+/* Haines et al., "Precision Improvements for Ray/Sphere Intersection", 2019: the ray's closest
+ * point to the centre is found first, so nothing large is ever squared and subtracted. */
+#define DEFINE_SPHERE_TEST(real, truth)                                                            \
+    typedef struct sphere_test_##real {                                                            \
+        real from_center[3], direction[3], inverse_length2, radius;                                \
+        real middle, closest[3], half_chord2; /* the ray crosses at middle -+ half the chord */    \
+    } sphere_test_##real;                                                                          \
+                                                                                                   \
+    INLINE truth crosses_sphere_##real(sphere_test_##real *test) {                                 \
+        test->middle = -DOT(test->from_center, test->direction) * test->inverse_length2;           \
+        _Pragma("unroll") for (int axis = 0; axis < 3; axis++) test->closest[axis] =               \
+            fma(test->middle, test->direction[axis], test->from_center[axis]);                     \
+        real inside = test->radius * test->radius - DOT(test->closest, test->closest);             \
+        test->half_chord2 = inside * test->inverse_length2;                                        \
+        return inside >= 0.0f;                                                                     \
+    }
+
+DEFINE_SLABS(float)
+
+INLINE int main_axis(float3 direction) {
+    float3 size = fabs(direction);
+    return size.x > greater(size.y, size.z) ? 0 : size.y > size.z ? 1 : 2;
+}
+
+/* `v` with its axes turned until `axis` is the last. */
+INLINE float3 turn_axes(float3 v, int axis) {
+    return axis == 0 ? v.yzx : axis == 1 ? v.zxy : v;
+}
+
+#define ARRAY_OF(v)                                                                                \
+    { (v).x, (v).y, (v).z }
+
+/* A ray in the space of the tree that it is walking, made ready for the tests. */
+typedef struct walk {
+    float3 origin, direction;
+    slabs_float slabs;
+    float3 turned_origin, shear; /* shear.z is the inverse of the main component */
+    int axis;
+    uint first_part;
+} walk;
+
+INLINE void start_walk(float3 origin, float3 direction, uint first_part, walk *w) {
+    float origins[3] = ARRAY_OF(origin), directions[3] = ARRAY_OF(direction);
+    prepare_slabs_float(origins, directions, &w->slabs);
+    w->origin = origin;
+    w->direction = direction;
+    w->axis = main_axis(direction);
+    w->turned_origin = turn_axes(origin, w->axis);
+    float3 turned = turn_axes(direction, w->axis);
+    w->shear = (float3)(turned.xy, 1.0f) / turned.z;
+    w->first_part = first_part;
+}
+
+INLINE void enter_instance(const __global placement_record *placement, const ray *r, walk *w) {
+    start_walk(transform_point(placement->to_local, r->origin),
+               transform_vector(placement->to_local, r->direction), placement->first_part, w);
+}
+
+INLINE bool may_hide(uint part_flags) {
+    return HAS_TEXTURES && (part_flags & (PART_HIDES_BACK | PART_CUT_OUT));
+}
+
+/* Keeps `found` if it beats `best`, and says so. */
+INLINE bool offer_hit(const scene *s, const ray *r, hit found, hit *best) {
+    if (!(found.t > r->t_min && found.t <= reach_of(best)))
+        return false;
+    if (found.t >= best->t * (1.0f - TIE)) {
+        bool wins = best->part == NONE         ? found.t < best->t
+                    : found.part == best->part ? found.primitive < best->primitive
+                                               : found.part < best->part;
+        if (!wins)
+            return false;
+    }
+    uint flags = HAS_TEXTURES ? part_of(s, &found)->flags : 0;
+    if (may_hide(flags)) {
+        if ((flags & PART_HIDES_BACK) && r->from_camera && (found.part & HIT_BACK))
+            return false;
+        hit copy = found; /* so that `found` can stay in registers */
+        if ((flags & PART_CUT_OUT) && is_cut_out(s, &copy))
+            return false;
+    }
+    *best = found;
+    return true;
+}
+
+/* Offers where a ray enters a sphere, then where it leaves. `found` comes with its ids. */
+INLINE bool offer_sphere(const scene *s, const ray *r, const walk *w, float middle, float3 closest,
+                         float half_chord2, hit found, hit *best) {
+    float step = -sqrt(half_chord2);
+    for (int side = 0; side < 2; side++, step = -step, found.part |= HIT_BACK) {
+        float3 point = closest + step * w->direction;
+        found.t = middle + step;
+        found.u = point.x, found.v = point.y, found.w = point.z;
+        if (offer_hit(s, r, found, best))
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,236 @@
+/* How the host lays out data for the kernels. Valid as C and as OpenCL C: every field has 32 bits,
+ * and both compilers check the sizes. Lengths are in device space, which is the scene moved near
+ * the origin and scaled to about unit size. */
+#ifndef PHOTIC_KERNELS_LAYOUT_H
+#define PHOTIC_KERNELS_LAYOUT_H
+
+#define CHECK_SIZE(type, bytes) typedef char type##_size_check[sizeof(type) == (bytes) ? 1 : -1]
+
+#define NONE 0xFFFFFFFFU
+
+/* ---- Trees ---- */
+
+/* A child word below CHILD_TRIANGLES is a node's index. Otherwise its top bits give its kind, and
+ * the rest a leaf's offset in 16-byte rows, or an instance's placement. The leaf at offset 0 holds
+ * nothing, and stands in for missing children. */
+#define CHILD_TRIANGLES 0x80000000U
+#define CHILD_SPHERES 0xA0000000U
+#define CHILD_INSTANCE 0xC0000000U
+#define CHILD_MARKER 0xE0000000U /* only ever on a traversal's stack */
+#define CHILD_INDEX 0x1FFFFFFFU
+
+/* The GPU layout. A leaf is a row of records, ended by the one with `is_last`. */
+typedef struct pair_node {
+    float xy[2][4]; /* each child's low x, high x, low y, high y */
+    float z[2][2];
+    unsigned children[2], unused[2];
+} pair_node;
+CHECK_SIZE(pair_node, 64);
+
+typedef struct triangle_record {
+    float a[3];
+    unsigned primitive;
+    float b[3];
+    unsigned part;
+    float c[3];
+    unsigned is_last;
+} triangle_record;
+CHECK_SIZE(triangle_record, 48);
+
+typedef struct sphere_record {
+    float center[3], radius;
+    unsigned primitive, part, is_last, unused;
+} sphere_record;
+CHECK_SIZE(sphere_record, 32);
+
+/* The CPU layout. A leaf is one block, filled up with NaN. */
+typedef struct wide_node {
+    float planes[3][2][8]; /* axis, low or high, child */
+    unsigned children[8], unused[8];
+} wide_node;
+CHECK_SIZE(wide_node, 256);
+
+typedef struct triangle_block {
+    float corners[3][3][4]; /* corner, axis, triangle */
+    unsigned primitive[4], part[4];
+} triangle_block;
+CHECK_SIZE(triangle_block, 176);
+
+typedef struct sphere_block {
+    float center[3][4], radius[4];
+    unsigned primitive[4], part[4];
+} sphere_block;
+CHECK_SIZE(sphere_block, 96);
+
+/* The most entries that a walk through both levels of trees can stack up. */
+#define PAIR_STACK_SIZE 100
+#define WIDE_STACK_SIZE 352
+
+/* ---- Surfaces ---- */
+
+/* Rows of affine transforms. An instance's leaves are in its local space. */
+typedef struct placement_record {
+    float to_world[3][4], to_local[3][4];
+    unsigned root, first_part, unused[2];
+} placement_record;
+CHECK_SIZE(placement_record, 112);
+
+#define PART_SPHERES 1U
+#define PART_INSTANCED 2U /* its leaves are in local space */
+#define PART_TURNED 4U    /* its normals and tangents need the placement */
+#define PART_MIRRORED 8U  /* unless instanced, its leaves hold corners 0, 2, 1 */
+#define PART_HIDES_BACK 16U
+#define PART_CUT_OUT 32U
+#define PART_BLENDS 64U
+#define PART_TRANSMITS 128U /* lets phong's shadow rays through */
+
+/* One shape of one instance. Leaves number parts from their placement's first_part. */
+typedef struct part_record {
+    unsigned flags, shape, material, object, placement;
+    unsigned emitter; /* offset in words of its emitter table, or NONE */
+    float emitter_chance;
+    unsigned unused;
+} part_record;
+CHECK_SIZE(part_record, 32);
+
+/* Offsets in words of a shape's arrays, or NONE. Colours are four 16-bit channels. */
+typedef struct shape_record {
+    unsigned indices, normals, tangents, uvs[2], colors, faces, first_face;
+} shape_record;
+CHECK_SIZE(shape_record, 32);
+
+/* The words begin with the linear value of each sRGB byte. */
+#define SRGB_WORDS 256
+
+/* A choice table is its count n, then n + 1 running totals from 0 to CHOICE_TOTAL. An emitter
+ * table chooses a primitive; after it come 9 floats for each triangle or 4 for each sphere, as in
+ * the leaves. The scene's table of emitters chooses a part; after it come their indices. */
+#define CHOICE_BITS 28
+#define CHOICE_TOTAL (1U << CHOICE_BITS)
+
+#define MAP_COLOR 0
+#define MAP_EMISSION 1
+#define MAP_SPECULAR_COLOR 2
+#define MAP_NORMAL 3
+#define MAP_ALPHA 4
+#define MAP_METALLIC 5
+#define MAP_ROUGHNESS 6
+#define MAP_SPECULAR_WEIGHT 7
+#define MAP_TRANSMISSION_WEIGHT 8
+#define MAP_OCCLUSION 9
+#define MAP_COUNT 10
+
+#define WRAP_REPEAT 0
+#define WRAP_CLAMP 1
+#define WRAP_MIRROR 2
+
+typedef struct map_record {
+    unsigned first_texel, size[2], wrap[2], uv_set, channel, nearest;
+    float transform[6];
+} map_record;
+CHECK_SIZE(map_record, 56);
+
+#define MATERIAL_PBR 1U
+#define MATERIAL_UNLIT 2U
+#define MATERIAL_ONE_SIDED 4U
+#define MATERIAL_THIN 8U
+#define MATERIAL_ABSORBS 16U
+#define MATERIAL_GLOWS 32U
+
+/* Material i is record 2i as given, and record 2i + 1 as `path` renders it. */
+typedef struct material_record {
+    unsigned flags;
+    unsigned map_mask, maps; /* a bit for each map; the offset in words of MAP_COUNT records */
+    unsigned albedo_table;
+    float color[3], alpha;
+    float emission[3], alpha_cutoff;
+    float ambient[3], occlusion_strength;
+    float specular[3], shininess;
+    float reflection[3], normal_scale;
+    float transmission[3], ior;
+    float specular_color[3], specular_weight;
+    float absorption[3], transmission_weight;
+    float metallic, roughness, unused[2];
+} material_record;
+CHECK_SIZE(material_record, 160);
+
+/* An albedo table has two floats a cell, by roughness and then by the square root of the view's
+ * cosine. Table 0 holds A and B of docs/shading.md; each other holds the albedo of one kind of
+ * glass, entering and leaving. */
+#define ALBEDO_SIDE 32
+#define ALBEDO_CELLS (ALBEDO_SIDE * ALBEDO_SIDE)
+
+/* ---- Views ---- */
+
+#define LIGHT_DIRECTIONAL 1U
+#define LIGHT_BEAM 2U
+#define LIGHT_CONE 4U
+
+typedef struct light_record {
+    float position[3]; /* or the direction toward a directional light */
+    unsigned flags;
+    float color[3], ambient;
+    float falloff_scale, falloff_offset, falloff_max, cone_scale;
+    float beam_direction[3], beam_bias;
+    float cone_direction[3], cone_cosine;
+} light_record;
+CHECK_SIZE(light_record, 80);
+
+#define VIEW_SHADOWS 1U
+#define VIEW_OCCLUSION 2U
+#define VIEW_TRANSPARENT 4U
+#define VIEW_BACKDROP 8U
+#define VIEW_FLOOR 16U
+#define VIEW_LENS 32U
+#define VIEW_CENTERED 64U /* one ray through each pixel's centre */
+
+/* The sky's share of light samples is in sixteenths. */
+#define SKY_SHARES 16U
+
+/* The view's lights follow it in its buffer. */
+typedef struct view_record {
+    /* Rows 0 to 4 weigh 1, the picture's x and y from its centre, and the lens point's x and y.
+     * Rays start `skipped` ahead of the eye along the view axis, to be exact from far away. */
+    float origin[5][4], direction[5][4];
+    float forward[3], skipped;
+    float ambient[3], ao_distance;
+    float backdrop[3], clamp;
+    float sky_color[3], floor_fill;
+    float sky_axes[3][4];
+    float up[3], floor_height;
+    unsigned width, height, flags, seed;
+    unsigned max_depth, light_count, root, emitters; /* the last is an offset in words, or NONE */
+    /* The sky buffer holds RGB floats. A choice table for its rows of cells follows at sky_tables,
+     * then one for each row. */
+    unsigned sky_size[2], sky_cells[2];
+    unsigned sky_tables, sky_share;
+    float to_scene_units, unused;
+} view_record;
+CHECK_SIZE(view_record, 352);
+
+/* ---- Launches ---- */
+
+#define TILE_WIDTH 8
+#define TILE_HEIGHT 4
+#define TILE_PIXELS (TILE_WIDTH * TILE_HEIGHT)
+
+/* Tiles count along rows from the band's first row, as do the pixels of the launch's buffers. */
+typedef struct launch_record {
+    unsigned first_row, row_count, first_tile, tile_count, first_sample, sample_count;
+} launch_record;
+CHECK_SIZE(launch_record, 24);
+
+typedef struct query_record {
+    float center[3], scale; /* device = (scene - center) * scale */
+    unsigned root, count;
+} query_record;
+CHECK_SIZE(query_record, 24);
+
+/* Zeroed before each launch. Rays are counted in several stripes, to spread the atomic updates. */
+#define COUNTER_STRIPES 32
+typedef struct counter_record {
+    unsigned next_item, secondary, shadow, unused[13];
+} counter_record;
+CHECK_SIZE(counter_record, 64);
+
+#endif
