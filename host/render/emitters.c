@@ -38,7 +38,8 @@ static double map_brightness(const flat_scene *flat, const photic_texture *map, 
         double u = t[2];
         double v = t[5];
         for (size_t k = 0; k < 3; k++) {
-            const float *uv = shape->uvs[map->uv_set] + 2 * (size_t)shape->indices[3 * triangle + k];
+            const float *uv =
+                shape->uvs[map->uv_set] + 2 * (size_t)shape->indices[3 * triangle + k];
             u += weights[k] * ((double)t[0] * uv[0] + (double)t[1] * uv[1]);
             v += weights[k] * ((double)t[3] * uv[0] + (double)t[4] * uv[1]);
         }
@@ -142,9 +143,9 @@ static photic_status list_emitters(emitter_list *list, const scene_plan *plan,
 
 photic_status flatten_emitters(flat_scene *flat, const scene_plan *plan, photic_error *error) {
     flat->emitters = NONE;
-    emitter_list list = {.flat = flat,
-                         .tables =
-                             memory_allocate_zeroed(flat->scene->shapes.count, sizeof(shape_table))};
+    emitter_list list = {
+        .flat = flat,
+        .tables = memory_allocate_zeroed(flat->scene->shapes.count, sizeof(shape_table))};
     photic_status status = list.tables ? list_emitters(&list, plan, error) : FAIL_MEMORY(error);
     free(list.tables);
     free(list.parts.items);

@@ -50,9 +50,10 @@ photic_status flatten_attributes(flat_scene *flat, photic_error *error) {
         size_t vertices = shape->vertex_count;
         size_t count = shape->count;
         /* The leaves hold the positions, so only other attributes need indices. */
-        bool is_indexed = shape->normals || shape->tangents || shape->uvs[0] || shape->uvs[1] ||
-                          shape->colors;
-        TRY(add_array(flat, is_indexed ? shape->indices : NULL, 3 * count, &record->indices, error));
+        bool is_indexed =
+            shape->normals || shape->tangents || shape->uvs[0] || shape->uvs[1] || shape->colors;
+        TRY(add_array(flat, is_indexed ? shape->indices : NULL, 3 * count, &record->indices,
+                      error));
         TRY(add_array(flat, shape->normals, 3 * vertices, &record->normals, error));
         TRY(add_array(flat, shape->tangents, 4 * vertices, &record->tangents, error));
         for (int set = 0; set < 2; set++)

@@ -28,8 +28,8 @@ uint32_t material_part_flags(const photic_material *material, const shape *shape
 static uint32_t material_flags(const photic_material *m) {
     if (m->type == PHOTIC_MATERIAL_UNLIT)
         return MATERIAL_UNLIT;
-    uint32_t flags = (is_lit(m->emission) ? MATERIAL_GLOWS : 0) |
-                     (m->one_sided ? MATERIAL_ONE_SIDED : 0);
+    uint32_t flags =
+        (is_lit(m->emission) ? MATERIAL_GLOWS : 0) | (m->one_sided ? MATERIAL_ONE_SIDED : 0);
     if (m->type != PHOTIC_MATERIAL_PBR)
         return flags;
     if (m->thin_walled)
@@ -84,7 +84,7 @@ static photic_status add_maps(flat_scene *flat, const photic_material *material,
     if (!record->map_mask)
         return PHOTIC_OK;
     flat->has_textures = true;
-    TRY(flat_add_words(flat, sizeof maps / sizeof(uint32_t), &record->maps, error));
+    TRY(flat_add_words(flat, sizeof maps / (sizeof(uint32_t)), &record->maps, error));
     memcpy(flat_words(flat, record->maps), maps, sizeof maps);
     return PHOTIC_OK;
 }

@@ -98,7 +98,8 @@ static photic_status add_use(part_writer *writer, const instance *instance, run 
             return FAIL_MEMORY(error);
     }
     space own = plan->prototypes.items[run->prototype].space;
-    transform from_own = space_transform((space){vec3_scale(own.center, -own.scale), 1 / own.scale});
+    transform from_own =
+        space_transform((space){vec3_scale(own.center, -own.scale), 1 / own.scale});
     prototype_use use = {run->prototype, writer->placement_count,
                          transform_compose(to_device, &from_own)};
     if (!ARRAY_PUSH(plan->uses, use))
@@ -154,7 +155,8 @@ photic_status flatten_parts(flat_scene *flat, scene_plan *plan, photic_error *er
     for (size_t i = 0; i < count; i++)
         parts += instances[i].shape_count;
     if (parts > CHILD_INDEX)
-        return FAIL_INPUT(error, "the scene places %zu shapes; the limit is %u", parts, CHILD_INDEX);
+        return FAIL_INPUT(error, "the scene places %zu shapes; the limit is %u", parts,
+                          CHILD_INDEX);
     TRY(flat_allocate(flat, BUFFER_PARTS, parts, sizeof(part_record), error));
     TRY(flat_allocate(flat, BUFFER_PLACEMENTS, count, sizeof(placement_record), error));
     part_writer writer = {.flat = flat,

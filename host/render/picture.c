@@ -52,9 +52,8 @@ static photic_status launch_tiles(device_renderer *renderer, program_kind kind,
                                   const launch_record *launch, photic_ray_counts *rays,
                                   photic_error *error) {
     queue_state *queue = &renderer->queues[0];
-    device_argument arguments[3 + PHOTIC_PASS_COUNT] = {transfer_argument(&renderer->view),
-                                                        {renderer->sky_buffer, 0},
-                                                        {launch, sizeof *launch}};
+    device_argument arguments[3 + PHOTIC_PASS_COUNT] = {
+        transfer_argument(&renderer->view), {renderer->sky_buffer, 0}, {launch, sizeof *launch}};
     size_t count = 3;
     for (int i = 0; i < (kind == PROGRAM_PASSES ? PHOTIC_PASS_COUNT : 2); i++)
         arguments[count++] = transfer_argument(&queue->transfers[i]);
@@ -63,8 +62,8 @@ static photic_status launch_tiles(device_renderer *renderer, program_kind kind,
     size_t lanes = (size_t)launch->tile_count * (size_t)TILE_PIXELS;
     double start = clock_seconds();
     TRY(renderer_launch(renderer, 0, kind, lanes, arguments, count, error));
-    TRY(device_read(renderer->device, 0, queue->counters, renderer->counts,
-                    sizeof renderer->counts, error));
+    TRY(device_read(renderer->device, 0, queue->counters, renderer->counts, sizeof renderer->counts,
+                    error));
     TRY(device_finish(renderer->device, 0, error));
     pace_update(&renderer->paces[kind], (double)lanes * launch->sample_count,
                 clock_seconds() - start);
@@ -87,7 +86,8 @@ static photic_status launch_band(device_renderer *renderer, program_kind kind, c
     launch_record launch = {band->first_row, band->row_count, .first_sample = first_sample};
     for (uint32_t left = sample_count; left; left -= launch.sample_count) {
         /* The margin lets a costly region shrink the launch without starving the device. */
-        launch.sample_count = (uint32_t)fmin(left, fmax(*budget / TILE_PIXELS / least_tiles / 4, 1));
+        launch.sample_count =
+            (uint32_t)fmin(left, fmax(*budget / TILE_PIXELS / least_tiles / 4, 1));
         for (launch.first_tile = 0; launch.first_tile < tiles;
              launch.first_tile += launch.tile_count) {
             double fitting = fmax(*budget / TILE_PIXELS / launch.sample_count, least_tiles / 16);
@@ -138,7 +138,8 @@ static photic_status render_passes(device_renderer *renderer, const band *band,
     TRY(launch_band(renderer, PROGRAM_PASSES, band, 0, 1, rays, error));
     double *positions = unit->passes[PHOTIC_PASS_POSITION];
     if (positions)
-        widen_positions(renderer->flat->space, positions + 3 * band->first_pixel, band_pixels(band));
+        widen_positions(renderer->flat->space, positions + 3 * band->first_pixel,
+                        band_pixels(band));
     return PHOTIC_OK;
 }
 

@@ -18,7 +18,8 @@ enum {
     LARGEST_TRANSFER = 256 * MIB
 };
 
-/* Launches aim at half of the 50 ms that a desktop can spare, as some parts cost more than others. */
+/* Launches aim at half of the 50 ms that a desktop can spare, as some parts cost more than others.
+ */
 static const double LAUNCH_SECONDS = 0.025;
 static const double FASTEST_GROWTH = 4;
 
@@ -144,8 +145,8 @@ static photic_status prepare_albedo(device_renderer *renderer, photic_error *err
         return PHOTIC_OK;
     TRY(renderer_build(renderer, PROGRAM_ALBEDO, error));
     device_buffer *tables;
-    TRY(device_buffer_create(renderer->device, NULL, count * sizeof(float[ALBEDO_CELLS][2]), &tables,
-                             error));
+    TRY(device_buffer_create(renderer->device, NULL, count * sizeof(float[ALBEDO_CELLS][2]),
+                             &tables, error));
     photic_status status =
         renderer_settle(renderer, integrate_albedo(renderer, tables, error), error);
     if (status == PHOTIC_OK)
@@ -167,7 +168,8 @@ photic_status device_renderer_compile(device_renderer *renderer, const stage *st
 
 size_t renderer_full_load(const device_renderer *renderer) {
     const photic_device_info *info = device_describe(renderer->device);
-    return (size_t)MAX(info->compute_units, 1) * (info->is_cpu ? CPU_LANES_A_UNIT : GPU_LANES_A_UNIT);
+    return (size_t)MAX(info->compute_units, 1) *
+           (info->is_cpu ? CPU_LANES_A_UNIT : GPU_LANES_A_UNIT);
 }
 
 photic_status renderer_launch(device_renderer *renderer, int queue, program_kind kind, size_t lanes,
@@ -181,8 +183,12 @@ photic_status renderer_launch(device_renderer *renderer, int queue, program_kind
         all[i] = (device_argument){renderer->scene_buffers[i], 0};
     all[SCENE_BUFFERS] = (device_argument){counters, 0};
     memcpy(all + SCENE_BUFFERS + 1, arguments, argument_count * sizeof *arguments);
-    device_launch launch = {renderer->programs[kind], programs[kind].kernel, all,
-                            SCENE_BUFFERS + 1 + argument_count, lanes, GPU_GROUP_SIZE};
+    device_launch launch = {renderer->programs[kind],
+                            programs[kind].kernel,
+                            all,
+                            SCENE_BUFFERS + 1 + argument_count,
+                            lanes,
+                            GPU_GROUP_SIZE};
     if (is_wide(renderer)) {
         launch.items =
             (size_t)MAX(device_describe(renderer->device)->compute_units, 1) * CPU_ITEMS_A_UNIT;

@@ -36,7 +36,7 @@ struct device_renderer {
     flat_sky sky;
     transfer view;
     ARRAY(char) view_bytes;
-    size_t transfer_limit; /* the most bytes to lend at a time */
+    size_t transfer_limit;                  /* the most bytes to lend at a time */
     counter_record counts[COUNTER_STRIPES]; /* as read after the latest launch */
 };
 
@@ -47,7 +47,8 @@ photic_status renderer_launch(device_renderer *renderer, int queue, program_kind
                               const device_argument *arguments, size_t argument_count,
                               photic_error *error);
 
-/* Waits for the queues and ends every loan. Passes `status` on, unless that is the first failure. */
+/* Waits for the queues and ends every loan. Passes `status` on, unless that is the first failure.
+ */
 photic_status renderer_settle(device_renderer *renderer, photic_status status, photic_error *error);
 
 /* The fewest lanes that keep the device busy. */

@@ -53,7 +53,8 @@ static photic_status launch_chunk(device_renderer *renderer, int queue, const ra
 }
 
 static size_t largest_chunk(const device_renderer *renderer) {
-    size_t fitting = renderer->transfer_limit / DEVICE_QUEUES / (sizeof(photic_ray) + sizeof(photic_hit));
+    size_t fitting =
+        renderer->transfer_limit / DEVICE_QUEUES / (sizeof(photic_ray) + sizeof(photic_hit));
     return MAX(MIN(fitting, LARGEST_CHUNK), 1);
 }
 

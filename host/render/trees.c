@@ -56,7 +56,8 @@ static photic_status gather(tree *tree, const leaf_shape *shapes, size_t count, 
     size_t vertex_count = 0;
     for (size_t i = 0; i < count; i++) {
         counts[shapes[i].shape->kind] += shapes[i].shape->count;
-        vertex_count += shapes[i].shape->kind == SHAPE_TRIANGLES ? shapes[i].shape->vertex_count : 0;
+        vertex_count +=
+            shapes[i].shape->kind == SHAPE_TRIANGLES ? shapes[i].shape->vertex_count : 0;
     }
     size_t primitives = counts[SHAPE_TRIANGLES] + counts[SHAPE_SPHERES];
     if (primitives + tree->input.instance_count > CHILD_INDEX || vertex_count > UINT32_MAX)

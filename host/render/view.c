@@ -13,8 +13,8 @@ static double depth_to_skip(const flat_scene *flat, const camera_frame *camera) 
     box3 bounds = flat->scene->bounds;
     double nearest = INFINITY;
     for (int corner = 0; corner < 8; corner++)
-        nearest = fmin(nearest, vec3_dot(vec3_sub(box3_corner(bounds, corner), camera->eye),
-                                         camera->forward));
+        nearest = fmin(
+            nearest, vec3_dot(vec3_sub(box3_corner(bounds, corner), camera->eye), camera->forward));
     return fmax(nearest - FARTHEST_START * box3_diagonal(bounds), 0);
 }
 
