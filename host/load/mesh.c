@@ -3,12 +3,18 @@
 enum {
     /* A multiple of 255, so that 8-bit colours fall on the steps of the table. */
     COLOR_STEPS = 255 * 8,
-    PARALLEL_COLORS = 1 << 16
+    HUGE_PAGE = 2 << 20
 };
 
 void *mesh_allocate_if(bool wanted, size_t count, size_t size, bool *failed) {
-    void *block = wanted ? memory_allocate(count, size) : NULL;
-    *failed |= wanted && !block;
+    if (!wanted)
+        return NULL;
+    /* Clearing one huge page is several times quicker than faulting in a quarter of it page by
+     * page. */
+    void *block = count * size >= HUGE_PAGE / 4
+                      ? memory_allocate_aligned(MAX(count * size, HUGE_PAGE), 1)
+                      : memory_allocate(count, size);
+    *failed |= !block;
     return block;
 }
 
@@ -27,6 +33,13 @@ photic_status mesh_add_object(photic_scene *scene, text_span name, uint32_t *ind
     photic_status status = scene_add_object(scene, copy, index, error);
     free(copy);
     return status;
+}
+
+photic_status mesh_start_object(mesh *mesh, size_t first_face, text_span name, photic_scene *scene,
+                                photic_error *error) {
+    mesh_run run = {.first_face = (uint32_t)first_face};
+    TRY(mesh_add_object(scene, name, &run.object, error));
+    return ARRAY_PUSH(mesh->runs, run) ? PHOTIC_OK : FAIL_MEMORY(error);
 }
 
 photic_status mesh_add_white_material(photic_scene *scene, int32_t image, uint32_t *index,
@@ -56,7 +69,7 @@ photic_status mesh_convert_colors(const float *srgb, size_t count, float full, u
     for (int step = 0; step < COLOR_STEPS + 2; step++)
         linear[step] = (float)(srgb_to_linear((double)step / COLOR_STEPS) * UINT16_MAX + 0.5);
     float scale = COLOR_STEPS / (full > 0 ? full : likely_full_scale(srgb, 3 * count));
-#pragma omp parallel for if (count > PARALLEL_COLORS)
+#pragma omp parallel for schedule(guided) num_threads(threads_for_bytes(count * sizeof *out))
     for (size_t i = 0; i < count; i++) {
         for (size_t channel = 0; channel < 3; channel++) {
             float place = srgb[3 * i + channel] * scale;

@@ -51,7 +51,7 @@ static inline float mesh_coordinate(double value) {
     return fabs(value) < 1e30 ? (float)value : 0;
 }
 
-/* Room for `count` items, or NULL when they are not wanted. A failure sets `failed`. */
+/* Room for up to MESH_LIMIT items, or NULL when they are not wanted. A failure sets `failed`. */
 void *mesh_allocate_if(bool wanted, size_t count, size_t size, bool *failed);
 
 photic_status mesh_check_count(const char *path, size_t count, photic_error *error);
@@ -59,6 +59,10 @@ photic_status mesh_check_count(const char *path, size_t count, photic_error *err
 /* Adds an object to the scene under a name from a file. */
 photic_status mesh_add_object(photic_scene *scene, text_span name, uint32_t *index,
                               photic_error *error);
+
+/* Adds an object, and a run of it with the default material. */
+photic_status mesh_start_object(mesh *mesh, size_t first_face, text_span name, photic_scene *scene,
+                                photic_error *error);
 
 /* The default material in white, so that vertex colours or an image (unless -1) show as they are.
  */

@@ -3,8 +3,7 @@
 
 enum {
     /* How many vertices at one position are tried for reuse. A miss only stores one twice. */
-    REUSE_DEPTH = 8,
-    PARALLEL_VERTICES = 1 << 16
+    REUSE_DEPTH = 8
 };
 
 typedef struct face_range {
@@ -127,7 +126,7 @@ static inline photic_status gather(const shape_builder *builder, mesh_attribute 
     char *out = *gathered = memory_allocate(count, size);
     if (!out)
         return FAIL_MEMORY(error);
-#pragma omp parallel for if (count > PARALLEL_VERTICES)
+#pragma omp parallel for schedule(guided) num_threads(threads_for_bytes(count *size))
     for (size_t i = 0; i < count; i++) {
         uint32_t index = corners[vertices[i].corner];
         if (index == MESH_NO_VALUE)

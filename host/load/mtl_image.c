@@ -7,8 +7,7 @@ enum {
     /* A flat normal map is (128, 128, 255). */
     NORMAL_LEAST_BLUE = 170,
     NORMAL_CENTRE = 128,
-    NORMAL_MOST_TILT = 40,
-    PARALLEL_TEXELS = 1 << 16
+    NORMAL_MOST_TILT = 40
 };
 
 /* From black to white, as a share of the image's width. */
@@ -56,7 +55,7 @@ photic_status mtl_image_add_normals(photic_scene *scene, int32_t heights, int32_
     if (!image.pixels)
         return FAIL_MEMORY(error);
     double slope_scale = height_range * (double)width / 2;
-#pragma omp parallel for if (width * height > PARALLEL_TEXELS)
+#pragma omp parallel for schedule(guided) num_threads(threads_for_bytes(4 * width * height))
     for (size_t y = 0; y < height; y++)
         for (size_t x = 0; x < width; x++) {
             double rightward = height_at(from, x + 1, y) - height_at(from, x + width - 1, y);

@@ -22,7 +22,8 @@ static const double powers_of_ten[DOUBLE_POWER + 1] = {
 
 /* For the 17 to 19 digits that Python and NumPy write. Rounding twice errs only when the first
  * result lies exactly between two doubles. */
-static bool scale_extended(uint64_t digits, int64_t exponent, double *value) {
+__attribute__((noinline)) static bool scale_extended(uint64_t digits, int64_t exponent,
+                                                     double *value) {
     int64_t size = llabs(exponent);
     if (LDBL_MANT_DIG < 64 || size > EXTENDED_POWER)
         return false;
@@ -34,7 +35,8 @@ static bool scale_extended(uint64_t digits, int64_t exponent, double *value) {
 }
 
 /* strtod gets the digits without their point, which is all that a locale changes. */
-static double scale_slowly(const char *at, const char *end, int64_t exponent) {
+__attribute__((noinline)) static double scale_slowly(const char *at, const char *end,
+                                                     int64_t exponent) {
     char text[DECIDING_DIGITS + 32] = "0";
     size_t length = 1;
     for (; at < end; at++) {
@@ -60,7 +62,7 @@ static size_t significant_digits(const char *at, const char *end) {
 }
 
 /* nan, -nan(ind), Infinity, 1.#QNAN0 and the like. */
-static const char *scan_not_finite(const char *at, double *value) {
+__attribute__((noinline)) static const char *scan_not_finite(const char *at, double *value) {
     while (is_letter(*at) || is_digit(*at) || *at == '(' || *at == ')')
         at++;
     *value = NAN;
@@ -72,26 +74,20 @@ static bool starts_with_one_of(const char *at, const char *first, const char *se
     return span_is(start, first) || span_is(start, second);
 }
 
-static inline const char *scan_digits(const char *at, uint64_t *digits) {
-    uint64_t sum = *digits;
-    for (; is_digit(*at); at++)
-        sum = sum * 10 + (uint64_t)(*at - '0');
-    *digits = sum;
-    return at;
-}
-
 const char *number_scan(const char *at, bool decimal_comma, double *value) {
     bool negative = *at == '-';
     const char *first = at + (negative | (*at == '+'));
     uint64_t digits = 0;
-    at = scan_digits(first, &digits);
+    /* Few digits come before the point, and a plain loop is quicker for those. */
+    for (at = first; is_digit(*at); at++)
+        digits = digits * 10 + (uint64_t)(*at - '0');
     ptrdiff_t count = at - first;
     int64_t exponent = 0;
     if (*at == '.' || (*at == ',' && decimal_comma && is_digit(at[1]))) {
         const char *fraction = at + 1;
         if (*fraction == '#' && is_letter(fraction[1]))
             return scan_not_finite(fraction + 1, value);
-        at = scan_digits(fraction, &digits);
+        at = digits_scan(fraction, &digits);
         exponent = fraction - at;
         count -= exponent;
     }

@@ -242,7 +242,7 @@ static photic_status read_chunks(obj_target *target, photic_error *error) {
     const char *starts[TEXT_CHUNKS + 1];
     obj_chunk chunks[TEXT_CHUNKS] = {0};
     text_split(text, text->start, starts);
-#pragma omp parallel for schedule(dynamic) if (text->end - text->start > PARALLEL_BYTES)
+#pragma omp parallel for schedule(dynamic) num_threads(threads_for_bytes(text->end - text->start))
     for (int i = 0; i < TEXT_CHUNKS; i++)
         chunks[i].next = count_chunk(starts[i], starts[i + 1]);
     for (int i = 0; i < TEXT_CHUNKS; i++) {
@@ -253,7 +253,7 @@ static photic_status read_chunks(obj_target *target, photic_error *error) {
         target->totals.corners += chunks[i].next.corners;
     }
     TRY(allocate_target(target, error));
-#pragma omp parallel for schedule(dynamic) if (text->end - text->start > PARALLEL_BYTES)
+#pragma omp parallel for schedule(dynamic) num_threads(threads_for_bytes(text->end - text->start))
     for (int i = 0; i < TEXT_CHUNKS; i++)
         read_chunk(target, &chunks[i], starts[i], starts[i + 1]);
     for (int i = 0; i < TEXT_CHUNKS; i++)

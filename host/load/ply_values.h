@@ -16,6 +16,12 @@ static inline bool ply_expect(ply_cursor *cursor, const char *expected) {
     return false;
 }
 
+static inline bool ply_start_record(ply_cursor *cursor) {
+    if (cursor->layout != PLY_BINARY)
+        cursor->at = text_next_word(cursor->at, cursor->end);
+    return cursor->at < cursor->end || ply_expect(cursor, "a number");
+}
+
 /* It loads eight bytes whatever the type, which the file's padding allows. */
 static inline double ply_decode(const char *at, ply_type type, bool swapped) {
     union {
@@ -57,25 +63,19 @@ static inline double ply_decode(const char *at, ply_type type, bool swapped) {
     }
 }
 
-static inline bool ply_read_text(ply_cursor *cursor, ply_type type, double *value) {
+static inline bool ply_read_text(ply_cursor *cursor, double *value) {
     if (cursor->layout == PLY_FREE_TEXT)
         cursor->at = text_next_word(cursor->at, cursor->end);
-    if (cursor->at == cursor->end)
+    const char *at = cursor->at;
+    if (at == cursor->end || !text_number(&at, value))
         return ply_expect(cursor, "a number");
-    int64_t whole;
-    const char *end =
-        type < PLY_FLOAT32 ? integer_scan(text_skip_blanks(cursor->at), &whole) : NULL;
-    if (end && is_word_end(*end)) {
-        *value = (double)whole;
-        cursor->at = end;
-        return true;
-    }
-    return text_number(&cursor->at, value) || ply_expect(cursor, "a number");
+    cursor->at = at;
+    return true;
 }
 
 static inline bool ply_read_value(ply_cursor *cursor, ply_type type, double *value) {
     if (cursor->layout != PLY_BINARY)
-        return ply_read_text(cursor, type, value);
+        return ply_read_text(cursor, value);
     size_t size = ply_type_size(type);
     if ((size_t)(cursor->end - cursor->at) < size) {
         cursor->at = cursor->end;
@@ -86,15 +86,39 @@ static inline bool ply_read_value(ply_cursor *cursor, ply_type type, double *val
     return true;
 }
 
+/* The usual spellings of an integer, which need not pass through a double. Returns its end. */
+static inline const char *ply_peek_integer(const ply_cursor *cursor, ply_type type,
+                                           int64_t *value) {
+    const char *at = cursor->at;
+    if (cursor->layout == PLY_LINES) {
+        at = integer_scan(text_skip_blanks(at), value);
+        return at && is_word_end(*at) ? at : NULL;
+    }
+    if (cursor->layout != PLY_BINARY || cursor->end - at < (ptrdiff_t)sizeof(int32_t))
+        return NULL;
+    if (type == PLY_UINT8) {
+        *value = (uint8_t)*at;
+        return at + 1;
+    }
+    int32_t word;
+    memcpy(&word, at, sizeof word);
+    *value = cursor->swapped ? (int32_t)__builtin_bswap32((uint32_t)word) : word;
+    return type == PLY_INT32 || (type == PLY_UINT32 && *value >= 0) ? at + sizeof word : NULL;
+}
+
 /* Reads a whole number from `lowest` to `highest`. */
-static inline bool ply_read_integer(ply_cursor *cursor, ply_type type, double lowest,
-                                    double highest, const char *expected, int64_t *integer) {
-    const char *start = cursor->at;
-    double value;
-    if (!ply_read_value(cursor, type, &value))
-        return false;
-    *integer = value >= lowest && value <= highest ? (int64_t)value : INT64_MIN;
-    if (*integer != INT64_MIN && (double)*integer == value)
+static inline bool ply_read_integer(ply_cursor *cursor, ply_type type, int64_t lowest,
+                                    int64_t highest, const char *expected, int64_t *integer) {
+    const char *start = cursor->at, *end = ply_peek_integer(cursor, type, integer);
+    if (end) {
+        cursor->at = end;
+    } else {
+        double value;
+        if (!ply_read_value(cursor, type, &value))
+            return false;
+        *integer = fabs(value) <= UINT32_MAX && value == floor(value) ? (int64_t)value : INT64_MIN;
+    }
+    if (*integer >= lowest && *integer <= highest)
         return true;
     cursor->at = start;
     return ply_expect(cursor, expected);
@@ -103,7 +127,7 @@ static inline bool ply_read_integer(ply_cursor *cursor, ply_type type, double lo
 /* The length of a list. In a binary file, all its items are known to be there. */
 static inline bool ply_read_length(ply_cursor *cursor, const ply_property *list, size_t *length) {
     int64_t integer;
-    if (!ply_read_integer(cursor, list->length_type, 0, MESH_LIMIT, "the length of a list",
+    if (!ply_read_integer(cursor, list->length_type, 0, INT32_MAX, "the length of a list",
                           &integer))
         return false;
     *length = (size_t)integer;

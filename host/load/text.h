@@ -6,6 +6,7 @@
 #define PHOTIC_LOAD_TEXT_H
 
 #include "base/file.h"
+#include "base/threads.h"
 #include "load/number.h"
 
 #include <string.h>
@@ -40,6 +41,10 @@ enum {
 /* The arguments for "%.*s". */
 #define SPAN_QUOTED(span)                                                                          \
     (int)((span).length < QUOTED_LENGTH ? (span).length : QUOTED_LENGTH), (span).start
+
+static inline int threads_for_bytes(size_t bytes) {
+    return threads_for_brief_work(bytes > PARALLEL_BYTES);
+}
 
 size_t byte_order_mark_length(const char *bytes);
 

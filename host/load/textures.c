@@ -1,7 +1,10 @@
 #include "load/textures.h"
 
 #include "base/hash.h"
+#include "base/threads.h"
 #include "load/model.h"
+
+#include <sys/stat.h>
 
 typedef struct decoded_texture {
     byte_image image;
@@ -10,11 +13,11 @@ typedef struct decoded_texture {
 } decoded_texture;
 
 static bool same_request(const texture_request *a, const texture_request *b) {
-    if (a->hash != b->hash || !a->bytes != !b->bytes || !a->path != !b->path)
+    if (a->key != b->key || !a->bytes != !b->bytes || !a->path != !b->path)
         return false;
     if (a->bytes)
-        return a->size == b->size && memcmp(a->bytes, b->bytes, a->size) == 0;
-    return a->path ? strcmp(a->path, b->path) == 0 : strcmp(a->name, b->name) == 0;
+        return memcmp(a->bytes, b->bytes, a->size) == 0;
+    return a->path ? a->device == b->device : strcmp(a->name, b->name) == 0;
 }
 
 /* Takes over the request's path. */
@@ -37,14 +40,19 @@ photic_status textures_request_file(texture_set *set, const char *referrer, cons
                                     int32_t *ticket, photic_error *error) {
     texture_request request = {.image = -1};
     TRY(path_find(referrer, name, &request.path, error));
-    const char *key = request.path ? request.path : name;
-    request.hash = hash_bytes(0, key, strlen(key));
+    struct stat status;
+    if (request.path && stat(request.path, &status) == 0) {
+        request.device = status.st_dev;
+        request.key = status.st_ino;
+    } else {
+        request.key = hash_bytes(0, name, strlen(name));
+    }
     return add_request(set, request, name, ticket, error);
 }
 
 photic_status textures_request_bytes(texture_set *set, const void *bytes, size_t size,
                                      const char *name, int32_t *ticket, photic_error *error) {
-    texture_request request = {.bytes = size ? bytes : "", .size = size, .hash = size, .image = -1};
+    texture_request request = {.bytes = size ? bytes : "", .size = size, .key = size, .image = -1};
     return add_request(set, request, name, ticket, error);
 }
 
@@ -85,7 +93,7 @@ photic_status textures_load(texture_set *set, const char *referrer, const photic
     decoded_texture *decoded = memory_allocate_zeroed(set->count, sizeof *decoded);
     if (!decoded)
         return FAIL_MEMORY(error);
-#pragma omp parallel for schedule(dynamic) if (set->count > 1)
+#pragma omp parallel for schedule(dynamic) num_threads(threads_for_brief_work(set->count > 1))
     for (size_t i = 0; i < set->count; i++)
         decoded[i].status = decode(&set->items[i], &decoded[i].image, &decoded[i].error);
     photic_status status = PHOTIC_OK;

@@ -12,8 +12,8 @@ typedef struct texture_request {
     char *path;        /* NULL for bytes in memory and for a missing file */
     const void *bytes; /* NULL for a file */
     size_t size;
-    uint64_t hash;
-    int32_t image; /* after textures_load: its index in the scene, or -1 */
+    uint64_t device, key; /* a file's inode, a missing one's hashed name, or the size of bytes */
+    int32_t image;        /* after textures_load: its index in the scene, or -1 */
 } texture_request;
 
 /* Empty when zeroed. A ticket is an index into it. */

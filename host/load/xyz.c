@@ -61,7 +61,7 @@ static photic_status count_rows(xyz_reader *reader, const char *const *starts, x
                                 photic_error *error) {
     const text_file *text = &reader->text;
     const xyz_layout *layout = &reader->layout;
-#pragma omp parallel for schedule(dynamic) if (text->end - text->start > PARALLEL_BYTES)
+#pragma omp parallel for schedule(dynamic) num_threads(threads_for_bytes(text->end - text->start))
     for (int i = 0; i < TEXT_CHUNKS; i++)
         chunks[i] = count_chunk(layout, starts[i], starts[i + 1]);
     size_t rows = 0, promised = 0;
@@ -92,7 +92,7 @@ static photic_status read_cloud(xyz_reader *reader, photic_error *error) {
         mesh_allocate_if(reader->layout.color[0] >= 0, count, 3 * sizeof(float), &failed);
     if (failed)
         return FAIL_MEMORY(error);
-#pragma omp parallel for schedule(dynamic) if (text->end - text->start > PARALLEL_BYTES)
+#pragma omp parallel for schedule(dynamic) num_threads(threads_for_bytes(text->end - text->start))
     for (int i = 0; i < TEXT_CHUNKS; i++)
         chunks[i].fault = read_chunk(reader, chunks[i].first_row, starts[i], starts[i + 1]);
     for (int i = 0; i < TEXT_CHUNKS; i++)

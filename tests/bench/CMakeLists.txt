@@ -11,6 +11,12 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 
 photic_add_benchmark(bench_empty empty.c)
 
+find_library(ASSIMP_PEER assimp)
+if(ASSIMP_PEER)
+  photic_add_benchmark(bench_load load.c)
+  target_link_libraries(bench_load PRIVATE "${ASSIMP_PEER}")
+endif()
+
 find_library(EMBREE_LIBRARY NAMES embree4 embree3)
 find_path(EMBREE_INCLUDE NAMES embree4/rtcore.h embree3/rtcore.h)
 if(NOT EMBREE_LIBRARY OR NOT EMBREE_INCLUDE)

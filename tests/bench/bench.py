@@ -10,6 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import loading
 import path_tracing
 import phong
 import ray_rates
@@ -22,6 +23,8 @@ ROWS: dict[str, Callable[[Bench], Results]] = {
     "rays": ray_rates.nearest_hits,
     "packets": ray_rates.camera_and_shadow_rays,
     "build": ray_rates.tree_builds,
+    "load": loading.load_times,
+    "memory": loading.peak_memory,
     "phong": phong.whole_process,
     "ao": phong.million_spheres,
     "path": path_tracing.time_to_equal_error,
