@@ -81,8 +81,7 @@ static void time_kernel_on_set(const bench *run, device_renderer *renderer, int 
         embree_trace(run->peer, rays->rays, rays->count, rays->expected);
         times.peer[round] = clock_seconds() - start;
         start_clock();
-        check(device_renderer_trace(renderer, &batch, &failure));
-        times.own[round] = device_renderer_kernel_seconds(renderer);
+        check(device_renderer_time_trace(renderer, &batch, &times.own[round], &failure));
     }
     print_rates(run, "kernel", set_names[set], (double)rays->count, &times);
     printf("differing per million %s\t%.1f\n", set_names[set],
