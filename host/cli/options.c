@@ -66,6 +66,22 @@ static photic_status add_operand(const command_spec *command, const char *word, 
                   command->usage);
 }
 
+/* Of two options that decide the same thing, the later one wins. */
+static void override_rivals(const option_spec *option, options *parsed) {
+    static const size_t rivals[][2] = {
+        {offsetof(options, background), offsetof(options, environment)},
+        {offsetof(options, camera.fov), offsetof(options, camera.height)},
+    };
+    for (size_t pair = 0; pair < sizeof rivals / sizeof *rivals; pair++)
+        for (size_t row = 0; OPTIONS[row].name; row++)
+            for (size_t side = 0; side < 2; side++)
+                if (option->offset == rivals[pair][side] &&
+                    OPTIONS[row].offset == rivals[pair][!side]) {
+                    parsed->given[row] = false;
+                    memset((char *)parsed + OPTIONS[row].offset, 0, OPTIONS[row].size);
+                }
+}
+
 photic_status options_parse(command_id command, int argc, char **argv, options *parsed,
                             photic_error *error) {
     const command_spec *spec = &COMMANDS[command];
@@ -84,9 +100,7 @@ photic_status options_parse(command_id command, int argc, char **argv, options *
         parsed->given[option - OPTIONS] = true;
         if (parsed->help)
             return PHOTIC_OK;
-        /* These two fill the same place, so the later one wins. */
-        if (option->offset == offsetof(options, background))
-            parsed->environment = NULL;
+        override_rivals(option, parsed);
     }
     for (; optind < argc; optind++)
         RETURN_IF_FAILED(add_operand(spec, argv[optind], parsed, error));

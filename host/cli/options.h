@@ -45,7 +45,7 @@ typedef struct options {
     const char *against;
     photic_layout layout;
     uint32_t turntable;
-    double radius, time_limit, tolerance, outliers;
+    double radius, time_limit, checkpoint_interval, tolerance, outliers;
     double background[3];
     bool any, json, quiet, help;
 } options;

@@ -157,7 +157,8 @@ static photic_status render(const invocation *call, session *work, photic_error 
                       .user = &run,
                       .passes = run.plan.passes,
                       .progress = {on_progress, &run},
-                      .checkpoint = call->options.checkpoint};
+                      .checkpoint = call->options.checkpoint,
+                      .checkpoint_interval = call->options.checkpoint_interval};
     RETURN_IF_FAILED(photic_renderer_set_scene(work->renderer, work->scene,
                                                photic_job_rays(work->scene, &job), error));
     if (call->cluster.leader)

@@ -21,7 +21,7 @@ photic_status session_load(const invocation *call, session *work, photic_error *
     RETURN_IF_FAILED(given->operands[0]
                          ? photic_scene_load(given->operands[0], &load, &work->scene, error)
                          : photic_scene_load_builtin(builtin, &load, &work->scene, error));
-    if (option_given(given, given->background) && !given->environment) {
+    if (option_given(given, given->background)) {
         const double *rgb = given->background;
         float color[3] = {(float)rgb[0], (float)rgb[1], (float)rgb[2]};
         RETURN_IF_FAILED(photic_scene_set_background(work->scene, color, error));
@@ -54,6 +54,8 @@ static photic_status place_camera(const options *given, const session *work, uin
         for (int axis = 0; axis < 3; axis++)
             camera->target[axis] = (info.bounds[0][axis] + info.bounds[1][axis]) / 2;
     }
+    if (option_given(given, &given->camera.height))
+        camera->projection = PHOTIC_ORTHOGRAPHIC;
     options_override(given, &given->camera, sizeof given->camera, camera);
     /* This reports a bad camera or setting before any time goes into the tree. */
     photic_view_matrices unused;

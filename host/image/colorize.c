@@ -66,7 +66,7 @@ static double brightness(photic_pass pass, const value_range *range, size_t chan
 void pass_colorize(const raster *values, photic_pass pass, const byte_raster *out) {
     value_range range = range_of_hits(values);
     size_t count = (size_t)values->width * values->height;
-#pragma omp parallel for if (count > PARALLEL_PIXELS)
+#pragma omp parallel for schedule(dynamic, PIXELS_PER_TURN) num_threads(threads_for_pixels(count))
     for (size_t pixel = 0; pixel < count; pixel++) {
         bool hit = is_hit(values, pixel);
         for (size_t c = 0; c < 3; c++) {

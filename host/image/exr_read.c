@@ -2,7 +2,10 @@
 #include "base/memory.h"
 #include "image/decode.h"
 #include "image/exr.h"
+#include "image/raster.h"
 
+#define IMATH_HALF_NO_LOOKUP_TABLE
+#include <half.h>
 #include <string.h>
 
 typedef struct exr_reader {
@@ -62,9 +65,9 @@ static photic_status choose_channels(exr_reader *reader, photic_error *error) {
         sources[c] = find_channel(list, names[c], in_layers);
     if (sources[0] >= 0 && sources[1] >= 0 && sources[2] >= 0)
         return PHOTIC_OK;
-    if (luminance >= 0 && list->num_channels == 2 && sources[3] >= 0) {
-        sources[0] = luminance;
-        sources[1] = sources[2] = -1;
+    if (list->num_channels == 1 || (luminance >= 0 && list->num_channels == 2 && sources[3] >= 0)) {
+        sources[0] = sources[1] = sources[2] = MAX(luminance, 0);
+        sources[3] = list->num_channels == 1 ? -1 : sources[3];
         return PHOTIC_OK;
     }
     if (list->num_channels < 1 || list->num_channels > 3)
@@ -97,19 +100,29 @@ static photic_status read_layout(exr_reader *reader, photic_error *error) {
     return PHOTIC_OK;
 }
 
-/* Points the wanted channels at `corner`, the chunk's first pixel. */
-static void aim_channels(const exr_reader *reader, exr_decode_pipeline_t *pipeline, float *corner,
-                         uint32_t image_width) {
-    for (int c = 0; c < 4; c++) {
-        if (reader->sources[c] < 0)
-            continue;
-        exr_coding_channel_info_t *channel = &pipeline->channels[reader->sources[c]];
-        channel->decode_to_ptr = (uint8_t *)(corner + c);
-        channel->user_data_type = EXR_PIXEL_FLOAT;
-        channel->user_bytes_per_element = sizeof(float);
-        channel->user_pixel_stride = 4 * sizeof(float);
-        channel->user_line_stride = channel->user_pixel_stride * (int32_t)image_width;
-    }
+/* The file's samples are little-endian. */
+static float sample_value(const uint8_t *bytes, exr_pixel_type_t type) {
+    if (type == EXR_PIXEL_HALF)
+        return imath_half_to_float((uint16_t)(bytes[0] | bytes[1] << 8));
+    return (float)sample_read(bytes, type == EXR_PIXEL_FLOAT ? SAMPLE_FLOAT : SAMPLE_INT32,
+                              !HOST_IS_LITTLE_ENDIAN);
+}
+
+/* In place of the library's own routines, which in version 3.1 scramble four half channels and
+ * crash when one is left out. `corner` is the chunk's first pixel. */
+static void unpack(const exr_reader *reader, const exr_decode_pipeline_t *pipeline, float *corner,
+                   size_t image_width) {
+    const uint8_t *row = pipeline->unpacked_buffer;
+    size_t width = (size_t)pipeline->chunk.width;
+    for (int y = 0; y < pipeline->chunk.height; y++, corner += 4 * image_width)
+        for (int index = 0; index < pipeline->channel_count; index++) {
+            const exr_coding_channel_info_t *channel = &pipeline->channels[index];
+            size_t size = (size_t)channel->bytes_per_element;
+            for (size_t c = 0; c < 4; c++)
+                for (size_t x = 0; reader->sources[c] == index && x < width; x++)
+                    corner[4 * x + c] = sample_value(row + x * size, channel->data_type);
+            row += width * size;
+        }
 }
 
 static exr_result_t read_chunk(const exr_reader *reader, uint32_t column, uint32_t row,
@@ -129,12 +142,13 @@ static exr_result_t read_chunk(const exr_reader *reader, uint32_t column, uint32
         return EXR_ERR_BAD_CHUNK_LEADER;
     exr_decode_pipeline_t pipeline = EXR_DECODE_PIPELINE_INITIALIZER;
     result = exr_decoding_initialize(reader->context, 0, &chunk, &pipeline);
-    if (result == EXR_ERR_SUCCESS) {
-        aim_channels(reader, &pipeline, image->pixels + 4 * (y * image->width + x), image->width);
+    if (result == EXR_ERR_SUCCESS)
         result = exr_decoding_choose_default_routines(reader->context, 0, &pipeline);
-    }
+    pipeline.unpack_and_convert_fn = NULL;
     if (result == EXR_ERR_SUCCESS)
         result = exr_decoding_run(reader->context, 0, &pipeline);
+    if (result == EXR_ERR_SUCCESS)
+        unpack(reader, &pipeline, image->pixels + 4 * (y * image->width + x), image->width);
     exr_decoding_destroy(reader->context, &pipeline);
     return result;
 }
@@ -143,7 +157,9 @@ static exr_result_t read_chunks(const exr_reader *reader, stored_image *image) {
     uint32_t columns = (image->width - 1) / reader->chunk_width + 1;
     uint32_t rows = (image->height - 1) / reader->chunk_height + 1;
     exr_result_t failure = EXR_ERR_SUCCESS;
-#pragma omp parallel for schedule(dynamic) reduction(max : failure)
+#pragma omp parallel for schedule(dynamic) reduction(max                                           \
+                                                     : failure)                                    \
+    num_threads(threads_for_pixels((size_t)image->width * image->height))
     for (uint32_t i = 0; i < columns * rows; i++)
         if (failure <= EXR_ERR_SUCCESS)
             failure = read_chunk(reader, i % columns, i / columns, image);
@@ -156,11 +172,7 @@ static photic_status read_part(exr_reader *reader, stored_image *image, photic_e
     const exr_attr_box2i_t *window = &reader->window;
     TRY(stored_image_create((int64_t)window->max.x - window->min.x + 1,
                             (int64_t)window->max.y - window->min.y + 1, image, error));
-    TRY(check(read_chunks(reader, image), error));
-    if (reader->sources[1] < 0)
-        for (size_t i = 0; i < (size_t)image->width * image->height; i++)
-            image->pixels[4 * i + 1] = image->pixels[4 * i + 2] = image->pixels[4 * i];
-    return PHOTIC_OK;
+    return check(read_chunks(reader, image), error);
 }
 
 photic_status exr_decode(const file_data *file, stored_image *image, photic_error *error) {

@@ -119,7 +119,7 @@ static const uint8_t *make_chunk(const exr_writer *writer, const chunk_buffers *
 static exr_result_t write_chunks(exr_writer *writer) {
     size_t room = ZIP_ROWS * writer->width * writer->channel_count * sizeof(float);
     exr_result_t result = EXR_ERR_SUCCESS;
-#pragma omp parallel if (writer->width * writer->height > PARALLEL_PIXELS)
+#pragma omp parallel num_threads(threads_for_pixels(writer->width * writer->height))
     {
         uint8_t *memory = memory_allocate(3, room);
         chunk_buffers buffers = {0};

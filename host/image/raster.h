@@ -3,6 +3,7 @@
 #define PHOTIC_IMAGE_RASTER_H
 
 #include "base/error.h"
+#include "base/threads.h"
 
 #include <string.h>
 
@@ -10,8 +11,13 @@
 
 enum {
     /* Below this many pixels, waking other threads costs more than it saves. */
-    PARALLEL_PIXELS = 1 << 18
+    PARALLEL_PIXELS = 1 << 18,
+    PIXELS_PER_TURN = 1 << 14
 };
+
+static inline int threads_for_pixels(size_t count) {
+    return threads_for_brief_work(count > PARALLEL_PIXELS);
+}
 
 typedef enum sample_type {
     SAMPLE_FLOAT,

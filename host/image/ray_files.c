@@ -34,7 +34,8 @@ static photic_status convert_rays(const file_data *file, photic_rays *rays, phot
     if (!rows)
         return FAIL_MEMORY(error);
     bool is_wide = array.type == SAMPLE_DOUBLE;
-#pragma omp parallel for firstprivate(array) if (count > PARALLEL_PIXELS)
+#pragma omp parallel for firstprivate(array) schedule(dynamic, PIXELS_PER_TURN)                    \
+    num_threads(threads_for_pixels(count))
     for (size_t i = 0; i < count; i++)
         for (size_t j = 0; j < RAY_NUMBERS_WITH_LIMITS; j++) {
             double no_limit = j == RAY_NUMBERS ? 0 : INFINITY;

@@ -81,7 +81,7 @@ void tonemap(const float *color, const photic_settings *settings, const byte_ras
     quantizer table;
     quantizer_prepare(&table, curve != PHOTIC_TONEMAP_NONE);
     size_t width = out->width;
-#pragma omp parallel for schedule(dynamic, 16) if (width * out->height > PARALLEL_PIXELS)
+#pragma omp parallel for schedule(dynamic, 16) num_threads(threads_for_pixels(width * out->height))
     for (size_t y = 0; y < out->height; y++)
         map_row(&table, color + y * width * 4, out->levels + y * width * out->channels, width,
                 out->channels, gain, curve == PHOTIC_TONEMAP_NEUTRAL);

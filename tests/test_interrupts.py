@@ -1,0 +1,74 @@
+"""The progress bar, and what SIGINT and SIGTERM leave behind."""
+
+import os
+import pty
+import re
+import signal
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from conftest import PHOTIC
+
+RENDER = ["render", "--device", "reference", "--size", "16x12", "-o", "a.npy"]
+ENDLESS = ["--samples", "1000000"]
+
+
+def interrupt(*arguments, signal_number=signal.SIGINT):
+    """Signals the command once its terminal shows the time left. Gives its last line."""
+    screen, terminal = pty.openpty()
+    environment = os.environ | {"TERM": "xterm"}
+    process = subprocess.Popen([PHOTIC, *RENDER, *arguments], stderr=terminal, env=environment)
+    os.close(terminal)
+    try:
+        shown = b""
+        while not re.search(rb"\[[#.]+\] +\d+% .* left", shown):
+            shown += os.read(screen, 4096)
+        process.send_signal(signal_number)
+        process.send_signal(signal_number)  # as timeout and mpirun do
+        while not shown.endswith(b"\n"):
+            shown += os.read(screen, 4096)
+        assert process.wait(60) == 130
+    finally:
+        process.kill()
+        os.close(screen)
+    return shown.decode().split("\x1b[K")[-1]
+
+
+@pytest.mark.parametrize("signal_number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupt_saves_the_samples_done(photic, signal_number):
+    message = interrupt(*ENDLESS, signal_number=signal_number)
+    assert re.search(r"interrupted.* a\.npy has [1-9]\d* of 1000000 samples", message)
+    photic(*RENDER, "--samples", 256, "-o", "whole.npy")
+    assert np.load("a.npy").mean() == pytest.approx(np.load("whole.npy").mean(), 0.02)
+
+
+def test_an_interrupt_keeps_a_finished_picture():
+    Path("a.npy").write_text("finished")
+    message = interrupt(*ENDLESS, "--pass", "depth")
+    assert "a.partial.npy" in message
+    assert Path("a.npy").read_text() == "finished"
+    assert sorted(os.listdir()) == ["a.depth.npy", "a.npy", "a.partial.npy"]
+    assert np.load("a.partial.npy").any()
+
+    os.remove("a.partial.npy")
+    assert "continues from saved" in interrupt(*ENDLESS, "--checkpoint", "saved")
+    assert Path("a.npy").read_text() == "finished"
+    assert sorted(os.listdir()) == ["a.depth.npy", "a.npy", "saved"]
+
+
+def test_an_interrupt_writes_every_finished_view():
+    message = interrupt("--samples", "64", "--turntable", "9000")
+    finished = int(re.search(r"after (\d+) of 9000 views", message)[1])
+    assert finished > 0
+    for view in range(finished):
+        assert np.load(f"a.{view:04}.npy").shape == (12, 16, 3)
+    assert len(os.listdir()) <= finished + 1
+
+
+def test_a_time_limit_serves_every_view_and_says_so(photic):
+    result = photic(*RENDER, *ENDLESS, "--turntable", 3, "--time-limit", 0.2)
+    assert re.fullmatch(r".*\(3 views\).* of 1000000 samples at the time limit.*\n", result.stderr)
+    assert sorted(os.listdir()) == ["a.0000.npy", "a.0001.npy", "a.0002.npy"]
+    assert np.load("a.0000.npy").any()
