@@ -29,7 +29,9 @@ def examples(page):
 @pytest.mark.parametrize("page", filter(examples, PAGES), ids=lambda page: page.name)
 def test_examples_work(photic, page):
     shutil.copytree(SCENES, "scenes")
-    search_path = os.pathsep.join([str(BUILD), str(Path(sys.executable).parent), os.environ["PATH"]])
+    search_path = os.pathsep.join(
+        [str(BUILD), str(Path(sys.executable).parent), os.environ["PATH"]]
+    )
     for language, text in examples(page):
         if language == "json":
             Path("example.json").write_text(text)

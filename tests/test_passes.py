@@ -209,7 +209,9 @@ def test_trace(trace, device, dtype):
     np.testing.assert_allclose(hits["t"], [2, 3, 3.5, np.inf, np.inf, np.inf, 4.5, np.inf], 1e-6)
     assert list(hits["object"]) == [1, 1, 0, -1, -1, -1, 0, -1]
     assert list(hits["primitive"]) == [0, 1, 0, -1, -1, -1, 0, -1]
-    np.testing.assert_allclose(hits["normal"], np.outer([1, 1, 1, 0, 0, 0, -1, 0], [0, 0, 1]), 0, 1e-6)
+    np.testing.assert_allclose(
+        hits["normal"], np.outer([1, 1, 1, 0, 0, 0, -1, 0], [0, 0, 1]), 0, 1e-6
+    )
     blocked = trace(RAYS.astype(dtype), "--device", device, "--any")
     assert blocked.dtype == bool
     assert np.array_equal(blocked, hits["object"] >= 0)

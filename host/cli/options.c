@@ -8,6 +8,7 @@
 enum {
     OPERAND = 1,     /* what getopt_long returns for one, given a leading "-" */
     FIRST_ROW = 256, /* it returns a long option's row plus this, clear of every letter */
+    SHORTEST_LIKENESS = 3
 };
 
 typedef struct getopt_tables {
@@ -41,6 +42,22 @@ static const option_spec *find_row(command_id command, int code) {
     return NULL;
 }
 
+/* The command's option whose name starts most like `typed`, or NULL if none comes close. */
+static const option_spec *likeliest_option(command_id command, const char *typed) {
+    const option_spec *best = NULL;
+    size_t longest = SHORTEST_LIKENESS - 1;
+    for (const option_spec *option = OPTIONS; option->name; option++) {
+        size_t same = 0;
+        while (typed[same] && typed[same] == option->name[same])
+            same++;
+        if (same > longest && option_applies(option, command)) {
+            best = option;
+            longest = same;
+        }
+    }
+    return best;
+}
+
 static photic_status refuse_option(command_id command, int code, const char *word,
                                    photic_error *error) {
     const char *name = COMMANDS[command].name;
@@ -51,8 +68,12 @@ static photic_status refuse_option(command_id command, int code, const char *wor
         return REFUSE(error, "--%s takes no value", option->name);
     if (optopt)
         return REFUSE(error, "%s has no option -%c; see 'photic %s --help'", name, optopt, name);
-    return REFUSE(error, "%s has no option %.*s; see 'photic %s --help'", name,
-                  (int)strcspn(word, "="), word, name);
+    int length = (int)strcspn(word, "=");
+    option = likeliest_option(command, word + strspn(word, "-"));
+    if (option)
+        return REFUSE(error, "%s has no option %.*s; did you mean --%s?", name, length, word,
+                      option->name);
+    return REFUSE(error, "%s has no option %.*s; see 'photic %s --help'", name, length, word, name);
 }
 
 static photic_status add_operand(const command_spec *command, const char *word, options *parsed,
