@@ -208,7 +208,7 @@ def test_stats_count_this_run(photic):
     assert stats["rays"] == {"camera": 32 * 24 * 2, "secondary": 0, "shadow": 0}
     for stage in ["load", "build", "compile", "upload", "render", "write"]:
         assert 0 <= stats["seconds"][stage] < stats["seconds"]["total"]
-    assert json.loads(photic("render", *SMALL, "--stats", "-").stdout)["rays"]["shadow"] > 0
+    assert json.loads(photic("render", MODEL, *SMALL, "--stats", "-").stdout)["rays"]["shadow"] > 0
 
 
 def test_info_counts_instances(photic):

@@ -129,7 +129,7 @@ def test_passes_in_other_formats(photic):
         channels = [i for i, full in enumerate(spec.channelnames) if full.startswith(name + ".")]
         is_id = expected.dtype == np.int32
         assert spec.channelformat(channels[0]) == (oiio.UINT32 if is_id else oiio.FLOAT)
-        layer = file.read_image(0, 0, channels[0], channels[-1] + 1, "uint32" if is_id else "float")
+        layer = file.read_image(0, 0, channels[0], channels[-1] + 1, "uint" if is_id else "float")
         assert np.array_equal(layer.squeeze(), expected.astype(layer.dtype))
         assert not read_picture(f"{name}.png")[miss].any()
     assert np.array_equal(read_picture("normal.exr"), np.load("normal.npy"))
