@@ -3,7 +3,11 @@
 #include "scene/stage.h"
 #include "support/testing.h"
 
+#include <locale.h>
+#include <spawn.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 /* The texts here use ' for ", to spare the backslashes. */
 static const char *write_json(const char *name, const char *text) {
@@ -178,6 +182,35 @@ TEST(a_models_camera_and_lights_serve_when_the_file_has_none) {
     photic_scene_destroy(scene);
 }
 
+/* Few machines have such a locale installed, so this compiles one. */
+static bool enter_comma_locale(void) {
+    const char *source = scratch_text("comma.txt", "LC_NUMERIC\ndecimal_point \",\"\n"
+                                                   "thousands_sep \".\"\ngrouping 3\n"
+                                                   "END LC_NUMERIC\n");
+    const char *command[] = {"localedef",           "--quiet", "-c", "-i", source,
+                             scratch_path("comma"), NULL};
+    pid_t child;
+    if (posix_spawnp(&child, command[0], NULL, NULL, (char *const *)command, environ) != 0)
+        return false;
+    waitpid(child, NULL, 0);
+    setenv("LOCPATH", scratch_path(""), 1);
+    bool entered = setlocale(LC_NUMERIC, "comma") != NULL;
+    unsetenv("LOCPATH");
+    return entered;
+}
+
+TEST(a_comma_decimal_locale_changes_nothing) {
+    scratch_text("half.obj", "v 0 0 0\nv 2.5 0 0\nv 0 0.123456789012345678901234 0\nf 1 2 3\n");
+    if (!enter_comma_locale())
+        skip();
+    assert_string_equal(localeconv()->decimal_point, ",");
+    photic_scene *scene = load("{'objects': [{'type': 'model', 'file': 'half.obj',"
+                               "'transform': {'translate': [0.25, 0, 1.5e-1]}}]}");
+    setlocale(LC_NUMERIC, "C");
+    assert_vector(scene->bounds.high, 2.75, 0.1234568, 0.15);
+    photic_scene_destroy(scene);
+}
+
 #define WITH(keys) "{'objects': [], " keys "}"
 #define OBJECT(keys) "{'materials': {'gold': {}}, 'objects': [{" keys "}]}"
 #define MESH(keys) OBJECT("'type': 'mesh', 'vertices': [[0, 0, 0], [1, 0, 0], [0, 1, 0]], " keys)
@@ -279,6 +312,7 @@ int main(void) {
         cmocka_unit_test(objects_are_scaled_then_turned_then_moved),
         cmocka_unit_test(a_model_named_many_times_is_stored_once),
         cmocka_unit_test(a_models_camera_and_lights_serve_when_the_file_has_none),
+        cmocka_unit_test(a_comma_decimal_locale_changes_nothing),
         cmocka_unit_test(bad_files_are_refused_with_their_place),
         cmocka_unit_test(every_built_in_scene_is_the_file_of_its_name),
     };
