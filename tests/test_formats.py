@@ -105,6 +105,8 @@ def test_reads_exr_channels_by_name(assert_reads_as, pixel_type, names, shown):
 def test_reads_lossy_exr(assert_reads_as, refused):
     write_picture("a.exr", NOISE[..., :3], "half", compression="b44")
     assert_reads_as("a.exr", read_picture("a.exr"))
+    write_picture("a.exr", NOISE, "float", compression="b44")
+    refused("compare", "a.exr", "a.exr", naming=["a.exr", "B44"])
     write_picture("a.exr", NOISE, "half", compression="dwab")
     refused("compare", "a.exr", "a.exr", naming=["a.exr", "DWAB"])
 

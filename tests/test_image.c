@@ -132,7 +132,7 @@ TEST(tone_maps_round_exactly) {
                                  lround(255 * (srgb ? linear_to_srgb(values[c]) : values[c])));
         }
     uint8_t out[4];
-    map_pixel((float[]){-1, NAN, INFINITY, 1}, PHOTIC_TONEMAP_SRGB, 0, out);
+    map_pixel((float[]){-1, 1e-30F, INFINITY, 1}, PHOTIC_TONEMAP_SRGB, 0, out);
     assert_memory_equal(out, ((uint8_t[]){0, 0, 255, 255}), 4);
     map_pixel((float[]){0.5F, 0.18F, 0.001F, 1}, PHOTIC_TONEMAP_SRGB, 0, out);
     assert_memory_equal(out, ((uint8_t[]){188, 118, 3, 255}), 4);

@@ -11,6 +11,7 @@
 typedef struct exr_reader {
     exr_context_t context;
     exr_attr_box2i_t window;
+    exr_compression_t compression;
     bool is_tiled;
     uint32_t chunk_width, chunk_height;
     int sources[4]; /* the file's channel for R, G, B and A, or -1 */
@@ -51,13 +52,24 @@ static int find_channel(const exr_attr_chlist_t *list, const char *name, bool in
     return -1;
 }
 
+static photic_status check_channels(const exr_attr_chlist_t *list, exr_compression_t compression,
+                                    photic_error *error) {
+    bool is_b44 = compression == EXR_COMPRESSION_B44 || compression == EXR_COMPRESSION_B44A;
+    for (int i = 0; i < list->num_channels; i++) {
+        if (list->entries[i].x_sampling != 1 || list->entries[i].y_sampling != 1)
+            return FAIL_INPUT(error, "EXR files with subsampled channels are not supported");
+        /* OpenEXR 3.1 gives wrong values for these. */
+        if (is_b44 && list->entries[i].pixel_type != EXR_PIXEL_HALF)
+            return FAIL_INPUT(error, "B44 compression is supported for half floats only");
+    }
+    return PHOTIC_OK;
+}
+
 static photic_status choose_channels(exr_reader *reader, photic_error *error) {
     static const char *const names[] = {"R", "G", "B", "A"};
     const exr_attr_chlist_t *list;
     TRY(check(exr_get_channels(reader->context, 0, &list), error));
-    for (int i = 0; i < list->num_channels; i++)
-        if (list->entries[i].x_sampling != 1 || list->entries[i].y_sampling != 1)
-            return FAIL_INPUT(error, "EXR files with subsampled channels are not supported");
+    TRY(check_channels(list, reader->compression, error));
     int *sources = reader->sources;
     int luminance = find_channel(list, "Y", false);
     bool in_layers = luminance < 0 && find_channel(list, "R", false) < 0;
@@ -79,10 +91,10 @@ static photic_status choose_channels(exr_reader *reader, photic_error *error) {
 
 static photic_status read_layout(exr_reader *reader, photic_error *error) {
     exr_storage_t storage;
-    exr_compression_t compression;
     TRY(check(exr_get_storage(reader->context, 0, &storage), error));
-    TRY(check(exr_get_compression(reader->context, 0, &compression), error));
+    TRY(check(exr_get_compression(reader->context, 0, &reader->compression), error));
     TRY(check(exr_get_data_window(reader->context, 0, &reader->window), error));
+    exr_compression_t compression = reader->compression;
     if (compression == EXR_COMPRESSION_DWAA || compression == EXR_COMPRESSION_DWAB)
         return FAIL_INPUT(error, "%s compression is not supported: save the EXR with ZIP or PIZ",
                           compression == EXR_COMPRESSION_DWAA ? "DWAA" : "DWAB");

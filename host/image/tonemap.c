@@ -5,41 +5,49 @@
 #include <math.h>
 
 enum {
-    LEVELS = 256,
-    /* The closest two sRGB levels are 1/3295 apart, so a bucket holds at most one step. */
-    BUCKETS = 4096
+    WHITE = 255,
+    /* Positive floats sort as their bits do. A bucket is the floats that share their top 16 bits,
+     * and neither curve has two steps in one. Every value below 2^-13 is black. */
+    BUCKET_SHIFT = 16,
+    BLACK_BITS = 0x39000000,
+    WHITE_BITS = 0x3f800000,
+    BUCKETS = ((WHITE_BITS - BLACK_BITS) >> BUCKET_SHIFT) + 1
 };
 
-/* Rounds exactly as the formula does, for two look-ups and no pow. */
+/* Rounds exactly as the formula does, with one look-up. A bucket's entry is its first level in the
+ * top half, over the amount that makes the low bits carry into it from the bucket's step on. */
 typedef struct quantizer {
-    float next_step[LEVELS]; /* the least value that is above each level */
-    uint8_t bucket_level[BUCKETS + 1];
+    uint32_t entries[BUCKETS];
 } quantizer;
 
-static void quantizer_prepare(quantizer *table, bool srgb) {
-    for (int level = 0; level < LEVELS; level++) {
-        double halfway = (level + 0.5) / (LEVELS - 1);
-        double exact = srgb ? srgb_to_linear(halfway) : halfway;
-        float step = (float)exact;
-        table->next_step[level] = step < exact ? nextafterf(step, INFINITY) : step;
-    }
-    int level = 0;
-    for (int bucket = 0; bucket <= BUCKETS; bucket++) {
-        level += (float)bucket / BUCKETS >= table->next_step[level];
-        table->bucket_level[bucket] = (uint8_t)level;
-    }
+static inline int32_t bits_of(float value) {
+    int32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
 }
 
-/* NaN becomes 0. */
-static inline float saturate(float value) {
-    value = value > 0 ? value : 0;
-    return value < 1 ? value : 1;
+/* The bits of the least float that rounds to more than `level`. */
+static int32_t step_after(uint32_t level, bool srgb) {
+    double halfway = (level + 0.5) / WHITE;
+    double exact = srgb ? srgb_to_linear(halfway) : halfway;
+    return level < WHITE ? bits_of((float)exact) + ((float)exact < exact) : INT32_MAX;
+}
+
+static void quantizer_prepare(quantizer *table, bool srgb) {
+    uint32_t level = 0;
+    int32_t step = step_after(level, srgb);
+    for (int32_t bucket = 0; bucket < BUCKETS; bucket++) {
+        int32_t end = BLACK_BITS + ((bucket + 1) << BUCKET_SHIFT);
+        table->entries[bucket] = (level << BUCKET_SHIFT) + (uint32_t)MAX(end - step, 0);
+        if (step < end)
+            step = step_after(++level, srgb);
+    }
 }
 
 static inline uint8_t quantize(const quantizer *table, float value) {
-    value = saturate(value);
-    unsigned level = table->bucket_level[(int)(value * BUCKETS)];
-    return (uint8_t)(level + (value >= table->next_step[level]));
+    int32_t bits = MAX(bits_of(value), BLACK_BITS);
+    uint32_t offset = (uint32_t)(MIN(bits, WHITE_BITS) - BLACK_BITS);
+    return (uint8_t)((table->entries[offset >> BUCKET_SHIFT] + (uint16_t)offset) >> BUCKET_SHIFT);
 }
 
 /* Khronos PBR Neutral (2024): keeps base colours as they are and rolls highlights off to white. */
@@ -58,20 +66,31 @@ static inline void compress_highlights(float rgb[3]) {
         rgb[c] = rgb[c] * (new_peak / peak) * kept + new_peak * (1 - kept);
 }
 
+static inline uint8_t alpha_level(float alpha) {
+    return alpha > 0 ? (uint8_t)lrintf(MIN(alpha, 1) * WHITE) : 0;
+}
+
 static void map_row(const quantizer *table, const float *restrict color, uint8_t *restrict levels,
                     size_t width, size_t channels, float gain, bool neutral) {
+    if (channels == 3 && !neutral) { /* the usual case, kept free of branches */
+        for (size_t x = 0; x < width; x++, color += 4, levels += 3) {
+            levels[0] = quantize(table, color[0] * gain);
+            levels[1] = quantize(table, color[1] * gain);
+            levels[2] = quantize(table, color[2] * gain);
+        }
+        return;
+    }
     for (size_t x = 0; x < width; x++, color += 4, levels += channels) {
         float scale = gain;
         if (channels == 4) {
-            levels[3] = (uint8_t)lrintf(saturate(color[3]) * (LEVELS - 1));
+            levels[3] = alpha_level(color[3]);
             scale = color[3] > 0 ? gain / color[3] : 0;
         }
         float rgb[3] = {color[0] * scale, color[1] * scale, color[2] * scale};
         if (neutral)
             compress_highlights(rgb);
-        levels[0] = quantize(table, rgb[0]);
-        levels[1] = quantize(table, rgb[1]);
-        levels[2] = quantize(table, rgb[2]);
+        for (int c = 0; c < 3; c++)
+            levels[c] = quantize(table, rgb[c]);
     }
 }
 
