@@ -24,8 +24,7 @@ def test_each_ordinary_file_gives_its_twins_picture(photic):
     for name in MODELS:
         picture, messages = picture_of(photic, ORDINARY / name)
         twin = twins["red.obj" if name.startswith("red") else "plain.obj"]
-        # A sample that falls on an edge may go either way in a model of another size.
-        assert (np.abs(picture - twin).max(axis=2) > 1).sum() <= 2, name
+        assert np.abs(picture - twin).max() <= 1, name
         assert messages.count("is missing") == (name == "missing-mtl.obj"), messages
 
 

@@ -39,6 +39,7 @@ TEST(faults_are_named_with_their_line) {
         {SQUARE "f 1 2 3x\n", ":5: expected a corner"},
         {"v 0 0\n" SQUARE "f 1 2 3\n", ":1: expected a finite coordinate, but the line ends"},
         {"\r\nv 0 nan 0\r\n", ":2: expected a finite coordinate, found 'nan'"},
+        {"v 0 0 0 v 1 0 0\n", ":1: expected a number or the end of the line"},
         {"v 0 1e999 0\n", "found '1e999'"},
         {"v1 0 0\n" SQUARE "f 1 2 3\n", ":1: expected a keyword"},
         {SQUARE "f 1 2 3\nf 1 3", ":6: expected the rest of a face, but the file ends"},

@@ -89,8 +89,13 @@ static const char *read_position(const obj_target *target, obj_chunk *chunk, con
     size_t index = chunk->next.lines[LINE_POSITION];
     if (!text_position(&at, target->content->mesh.positions + 3 * index))
         return expect(chunk, at, "a finite coordinate");
-    double color[3];
-    if (*at == '\n' || !text_position(&at, color))
+    /* Then may come a weight, or a colour with or without alpha. */
+    double color[4];
+    size_t count = 0;
+    for (; !is_line_end(*(at = text_skip_blanks(at))); count++)
+        if (!text_number(&at, &color[MIN(count, 3)]))
+            return expect(chunk, at, "a number or the end of the line");
+    if (count < 3)
         return at;
     if (!chunk->has_colors)
         clear_colors(target, chunk);

@@ -22,10 +22,18 @@ static inline const char *next_field(const char *at, char separator) {
     return at + (*at == separator);
 }
 
+/* A spreadsheet's #N/A, #VALUE! or #NAME? looks like a comment, but stands for a lost number. */
+static bool is_error_cell(const char *at) {
+    text_span cell = {at, strcspn(at, ",;\t \n")};
+    return span_is(cell, "#N/A") ||
+           (at[1] >= 'A' && at[1] <= 'Z' && strchr("!?", span_end(cell)[-1]));
+}
+
 bool xyz_is_empty(const char *at) {
     while (is_blank(*at) || *at == ',' || *at == ';' || *at == '"')
         at++;
-    return is_line_end(*at) || *at == '%' || (at[0] == '/' && at[1] == '/');
+    return *at == '\n' || (*at == '#' && !is_error_cell(at)) || *at == '%' ||
+           (at[0] == '/' && at[1] == '/');
 }
 
 bool xyz_is_count(const char *at, int64_t *count) {
@@ -47,6 +55,9 @@ int xyz_read_row(const char **cursor, char separator, int count, double *values,
         if (is_line_end(*start))
             break;
         const char *end = number_scan(start, separator != ',', &values[column]);
+        bool quoted = start > at && start[-1] == '"';
+        if (end && quoted && *text_skip_blanks(end) != '"')
+            end = NULL;
         const char *after = end ? skip_padding(end, separator) : NULL;
         if (end && (separator == ' ' ? after > end || is_line_end(*end)
                                      : is_field_end(*after, separator))) {

@@ -165,11 +165,18 @@ static bool is_row(const char *line, char separator, bool under_header) {
     return under_header || (words & 7) == 0 || (count == 4 && words == 1);
 }
 
-/* Two numbers and nothing else are a damaged row, not a title. */
-static bool is_short_row(const char *line) {
-    int columns;
-    return (count_numbers(line, ' ', &columns) == 2 && columns <= 3) ||
-           (count_numbers(line, ',', &columns) == 2 && columns <= 3);
+/* A title may hold numbers too, but a line of mostly numbers is a damaged row. */
+static bool is_damaged_row(const char *line, char separator, int count) {
+    int columns, numbers = count_numbers(line, separator, &columns);
+    return numbers >= 2 && (columns == count || columns == numbers);
+}
+
+static photic_status check_titles(const text_file *text, const xyz_layout *layout, int count,
+                                  photic_error *error) {
+    for (const char *at = text->start; at < layout->first_row; at = text_next_line(at, text->end))
+        if (!xyz_is_empty(at) && is_damaged_row(at, layout->separator, count))
+            return FAIL_LINE(text, at, error, "a point needs three coordinates");
+    return PHOTIC_OK;
 }
 
 photic_status xyz_layout_find(const text_file *text, xyz_layout *layout, photic_error *error) {
@@ -187,12 +194,10 @@ photic_status xyz_layout_find(const text_file *text, xyz_layout *layout, photic_
             for (int i = 0; i < 3; i++)
                 layout->column_count =
                     MAX(layout->column_count, 1 + MAX(layout->position[i], layout->color[i]));
-            return PHOTIC_OK;
+            return check_titles(text, layout, count, error);
         }
         if (xyz_is_count(at, &promised))
             layout->count_line = at;
-        else if (is_digit(at[strspn(at, " \t+-.")]) && is_short_row(at))
-            return FAIL_LINE(text, at, error, "a point needs three coordinates");
         else if (is_letter(at[strspn(at, " \t#/%\",;")]))
             header = at;
     }
