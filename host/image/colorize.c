@@ -1,5 +1,4 @@
 /* Passes as pictures to look at. Where nothing was hit they are black. */
-#include "base/hash.h"
 #include "base/memory.h"
 #include "image/encode.h"
 #include "image/image.h"
@@ -8,6 +7,8 @@
 
 /* The least brightness of a depth or an id, which keeps it apart from a miss. */
 static const double DIMMEST = 0.2;
+/* 1/x, 1/x^2 and 1/x^3 where x^4 = x + 1. Such steps keep the colours of near ids far apart. */
+static const double ID_STEPS[3] = {0.8191725133961645, 0.6710436067037893, 0.5497004779019703};
 
 typedef struct value_range {
     double low[3], high[3];
@@ -56,10 +57,8 @@ static double brightness(photic_pass pass, const value_range *range, size_t chan
         return linear_to_srgb(value);
     case PHOTIC_PASS_UV:
         return channel < 2 ? value - floor(value) : 0;
-    default: {
-        uint8_t random = (uint8_t)(hash_mix((uint64_t)value + 1) >> (8 * channel));
-        return DIMMEST + (1 - DIMMEST) * random / UINT8_MAX;
-    }
+    default:
+        return DIMMEST + (1 - DIMMEST) * fmod((value + 1) * ID_STEPS[channel], 1);
     }
 }
 

@@ -3,8 +3,8 @@ find_path(STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb REQUIRED)
 pkg_check_modules(DEFLATE REQUIRED IMPORTED_TARGET libdeflate)
 target_include_directories(photic_core SYSTEM PRIVATE "${STB_INCLUDE_DIR}")
 target_link_libraries(photic_core PUBLIC PkgConfig::DEFLATE)
-# Lets the compiler vectorise stb's PNG filters.
-set_source_files_properties(image/stb_read.c image/stb_write.c PROPERTIES
+# Lets the compiler unroll and vectorise their loops over pixels.
+set_source_files_properties(image/stb_read.c image/stb_write.c image/tonemap.c PROPERTIES
   COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 
 # Of OpenEXR only the C core is linked: the C++ libraries would slow every start of the program.

@@ -72,14 +72,6 @@ static inline uint8_t alpha_level(float alpha) {
 
 static void map_row(const quantizer *table, const float *restrict color, uint8_t *restrict levels,
                     size_t width, size_t channels, float gain, bool neutral) {
-    if (channels == 3 && !neutral) { /* the usual case, kept free of branches */
-        for (size_t x = 0; x < width; x++, color += 4, levels += 3) {
-            levels[0] = quantize(table, color[0] * gain);
-            levels[1] = quantize(table, color[1] * gain);
-            levels[2] = quantize(table, color[2] * gain);
-        }
-        return;
-    }
     for (size_t x = 0; x < width; x++, color += 4, levels += channels) {
         float scale = gain;
         if (channels == 4) {
@@ -89,8 +81,9 @@ static void map_row(const quantizer *table, const float *restrict color, uint8_t
         float rgb[3] = {color[0] * scale, color[1] * scale, color[2] * scale};
         if (neutral)
             compress_highlights(rgb);
-        for (int c = 0; c < 3; c++)
-            levels[c] = quantize(table, rgb[c]);
+        levels[0] = quantize(table, rgb[0]);
+        levels[1] = quantize(table, rgb[1]);
+        levels[2] = quantize(table, rgb[2]);
     }
 }
 
