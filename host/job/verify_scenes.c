@@ -9,8 +9,8 @@ enum {
     IMAGE_HEIGHT = 7,
     SKY_WIDTH = 32,
     SKY_HEIGHT = 16,
-    NOISY_WIDTH = 56,
-    NOISY_HEIGHT = 40
+    NOISY_WIDTH = 40,
+    NOISY_HEIGHT = 28
 };
 
 typedef enum verify_image {
