@@ -63,7 +63,8 @@ reference_finding reference_look(const reference *reference, const stage *stage,
         return finding;
     ref_surface surface = ref_surface_at(world, &hit, hit.placement->material, ray.direction);
     vec3_store(surface.position, finding.passes[PHOTIC_PASS_POSITION]);
-    vec3_store(surface.normal, finding.passes[PHOTIC_PASS_NORMAL]);
+    bool faces_camera = vec3_dot(surface.normal, surface.view) > 0;
+    vec3_store(faces_camera ? surface.normal : surface.bent, finding.passes[PHOTIC_PASS_NORMAL]);
     vec3_store(surface.color, finding.passes[PHOTIC_PASS_ALBEDO]);
     vec3_store(surface.uv, finding.passes[PHOTIC_PASS_UV]);
     return finding;

@@ -27,9 +27,10 @@ ref_bsdf ref_bsdf_of(const ref_surface *surface, const ref_albedo_table *albedos
                      .alpha = surface->roughness * surface->roughness,
                      .cosine = ref_clamp(vec3_dot(surface->bent, surface->view), 1e-9, 1),
                      .ior = ref_relative_ior(surface)};
-    if (!albedos || bsdf.alpha < SMOOTH_ALPHA ||
-        (solid > 0 && fabs(surface->material->ior - 1.0) < CLEAR_IOR))
+    if (!albedos || bsdf.alpha < SMOOTH_ALPHA)
         bsdf.alpha = 0;
+    bsdf.rough_solid =
+        solid > 0 && bsdf.alpha > 0 && fabs(surface->material->ior - 1.0) >= CLEAR_IOR;
     ref_albedo albedo = bsdf.alpha == 0 ? (ref_albedo){1, ref_schlick(bsdf.cosine), 1, 1}
                                         : ref_albedo_at(albedos, surface->roughness, bsdf.cosine);
 
@@ -38,7 +39,7 @@ ref_bsdf ref_bsdf_of(const ref_surface *surface, const ref_albedo_table *albedos
     double under = fmax(1 - vec3_largest(lobe_albedo(surface->f0, surface->specular, albedo)), 0);
     bsdf.diffuse = vec3_scale(surface->color, (dielectric - clear) * under);
     bsdf.thin = vec3_scale(surface->color, thin * under / albedo.a);
-    bsdf.solid = solid / (surface->front ? albedo.outside : albedo.inside);
+    bsdf.solid = solid / (!bsdf.rough_solid ? 1 : surface->front ? albedo.outside : albedo.inside);
 
     bsdf.chance[LOBE_DIFFUSE] = vec3_largest(bsdf.diffuse);
     bsdf.chance[LOBE_THIN] = vec3_largest(bsdf.thin);
@@ -80,7 +81,7 @@ static vec3 flip(vec3 direction, vec3 normal) {
 static void add_rough_reflection(ref_scatter *sum, const ref_bsdf *bsdf) {
     double cosine, density = mirrored_density(bsdf, sum->direction, &cosine);
     add_rough(sum, bsdf, LOBE_GLOSS, gloss_color(bsdf, cosine), density);
-    if (bsdf->solid > 0 && density > 0)
+    if (bsdf->rough_solid && density > 0)
         add_rough(sum, bsdf, LOBE_SOLID, ref_grey(bsdf->solid),
                   density * ref_fresnel(cosine, bsdf->ior));
 }
@@ -95,7 +96,7 @@ static void add_rough_transmission(ref_scatter *sum, const ref_bsdf *bsdf) {
     vec3 facet = vec3_normalize(vec3_scale(half, vec3_dot(half, surface->bent)));
     double beyond = -vec3_dot(sum->direction, facet);
     double density = ref_facet_density(surface->bent, surface->view, facet, bsdf->alpha);
-    if (beyond <= 0 || density == 0)
+    if (!bsdf->rough_solid || beyond <= 0 || density == 0)
         return;
     density *= bsdf->ior * bsdf->ior * beyond / vec3_dot(half, half);
     add_rough(sum, bsdf, LOBE_SOLID, vec3_scale(surface->color, bsdf->solid),
@@ -140,8 +141,9 @@ ref_scatter ref_bsdf_sample(const ref_bsdf *bsdf, ref_tracer *tracer) {
         return weigh(bsdf, ref_cosine_direction(tracer, surface->normal), false);
 
     double u = ref_random(tracer), v = ref_random(tracer);
-    vec3 facet = bsdf->alpha > 0 ? ref_facet_sample(surface->bent, surface->view, bsdf->alpha, u, v)
-                                 : surface->bent;
+    bool rough = lobe == LOBE_SOLID ? bsdf->rough_solid : bsdf->alpha > 0;
+    vec3 facet =
+        rough ? ref_facet_sample(surface->bent, surface->view, bsdf->alpha, u, v) : surface->bent;
     vec3 direction = ref_mirror(surface->view, facet), color = gloss_color(bsdf, bsdf->cosine);
     bool transmitted = lobe == LOBE_THIN;
     if (lobe == LOBE_THIN) {
@@ -153,7 +155,7 @@ ref_scatter ref_bsdf_sample(const ref_bsdf *bsdf, ref_tracer *tracer) {
             ref_refract(surface->view, facet, bsdf->ior, &direction);
         color = vec3_scale(transmitted ? surface->color : ref_grey(1), bsdf->solid);
     }
-    if (bsdf->alpha == 0)
+    if (!rough)
         return (ref_scatter){direction, transmitted, vec3_scale(color, 1 / bsdf->chance[lobe]),
                              INFINITY};
     bool wrong_side = (vec3_dot(direction, surface->bent) < 0) != transmitted;

@@ -15,6 +15,7 @@ typedef enum ref_lobe {
 typedef struct ref_bsdf {
     const ref_surface *surface;
     double alpha; /* 0 when smooth */
+    bool rough_solid;
     double cosine, ior;
     vec3 gloss_head_on, gloss_grazing; /* what multiplies s at the two ends of Schlick's curve */
     vec3 diffuse, thin;                /* what multiplies 1 / pi, and the mirrored s */

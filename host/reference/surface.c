@@ -151,19 +151,23 @@ static vec3 mapped_normal(const ref_world *world, const ref_hit *hit,
     return vec3_length(normal) > 0 ? vec3_normalize(normal) : smooth;
 }
 
-/* Hanika, "Hacking the shadow terminator", 2021. */
-static vec3 terminator_lift(const ref_hit *hit, const ref_surface *surface) {
+/* Blends the corners' normals into the front's, and sets the lift (Hanika, 2021). */
+static vec3 smooth_normal(const ref_hit *hit, vec3 face, ref_surface *surface) {
     const shape *shape = hit->placement->shape;
-    vec3 lift = {0};
+    vec3 normals[3], blend = {0};
     for (int i = 0; i < 3; i++) {
-        vec3 normal = world_normal(hit, attribute(hit, shape->normals, 3, i));
-        normal = turn_toward(normal, surface->geometric);
+        normals[i] = world_normal(hit, attribute(hit, shape->normals, 3, i));
+        blend = vec3_add_scaled(blend, normals[i], vec3_at(hit->weights, i));
+    }
+    for (int i = 0; i < 3; i++) {
+        vec3 normal = vec3_scale(normals[i], vec3_dot(blend, surface->geometric) < 0 ? -1 : 1);
         vec3 corner = transform_point(&hit->placement->instance->to_world,
                                       ref_corner(shape, hit->primitive, i));
         double height = vec3_dot(vec3_sub(corner, surface->position), normal);
-        lift = vec3_add_scaled(lift, normal, vec3_at(hit->weights, i) * MAX(height, 0));
+        surface->lift =
+            vec3_add_scaled(surface->lift, normal, vec3_at(hit->weights, i) * MAX(height, 0));
     }
-    return lift;
+    return vec3_length(blend) > 0 ? turn_toward(vec3_normalize(blend), face) : face;
 }
 
 static vec3 bent_normal(const ref_surface *surface) {
@@ -175,21 +179,23 @@ static vec3 bent_normal(const ref_surface *surface) {
     return vec3_normalize(vec3_add(surface->view, mirrored));
 }
 
+/* Whether N is G. In a trial of rounding, a vertex normal that is nearly G may fall either way. */
+static bool is_flat(const ref_hit *hit, vec3 normal, vec3 face) {
+    double difference = vec3_length(vec3_sub(normal, face));
+    if (hit->drift.x != 0 && hit->placement->shape->normals)
+        return difference < 0x1p-20 && hit->drift.x > 0;
+    return difference < 0x1p-40;
+}
+
 static void set_normals(ref_surface *surface, const ref_world *world, const ref_hit *hit) {
-    const float *normals = hit->placement->shape->normals;
     double side = hit->front ? 1 : -1;
     vec3 face = ref_front_normal(hit);
-    vec3 normal = turn_toward(world_normal(hit, interpolate(hit, normals, 3)), face);
-    if (vec3_length(normal) == 0)
-        normal = face;
+    surface->geometric = vec3_scale(face, side);
+    vec3 normal = hit->placement->shape->normals ? smooth_normal(hit, face, surface) : face;
     if (surface->material->maps[PHOTIC_MAP_NORMAL].image >= 0)
         normal = mapped_normal(world, hit, surface->material, normal);
-    surface->geometric = vec3_scale(face, side);
     surface->normal = vec3_scale(normal, side);
-    bool flat = vec3_length(vec3_sub(normal, face)) < 0x1p-40;
-    surface->bent = flat ? surface->normal : bent_normal(surface);
-    if (normals)
-        surface->lift = terminator_lift(hit, surface);
+    surface->bent = is_flat(hit, normal, face) ? surface->normal : bent_normal(surface);
 }
 
 static void set_pbr(ref_surface *surface, const ref_world *world, const ref_hit *hit) {

@@ -1,5 +1,8 @@
 #include "reference/tracer.h"
 
+/* The share of the way to a light that a shadow ray covers. */
+static const double SHADOW_REACH = 1 - 0x1p-17;
+
 vec3 ref_from_frame(vec3 z, vec3 local) {
     vec3 x = vec3_normalize(vec3_cross(z, fabs(z.x) < 0.5 ? (vec3){1, 0, 0} : (vec3){0, 1, 0}));
     vec3 flat = vec3_add_scaled(vec3_scale(x, local.x), vec3_cross(z, x), local.y);
@@ -31,7 +34,7 @@ ref_ray ref_shadow_ray(const ref_surface *surface, ref_start start, vec3 directi
         return ray;
     vec3 span = vec3_add_scaled(vec3_sub(surface->position, ray.origin), direction, distance);
     ray.direction = vec3_normalize(span);
-    ray.t_max = vec3_length(span) * (1 - SAME_DISTANCE) - surface->gap;
+    ray.t_max = vec3_length(span) * SHADOW_REACH - surface->gap;
     return ray;
 }
 
