@@ -12,9 +12,12 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Where refinement stops under ao and path, unless --samples or the scene asks for more. */
 enum {
-    REFINED_SAMPLES = 1024
+    REFINED_SAMPLES = 1024, /* under ao and path, unless --samples or the scene says otherwise */
+    /* The window looks for new frames, because waking SDL from another thread races with closing.
+     */
+    BUSY_MILLISECONDS = 5,
+    IDLE_MILLISECONDS = 60000
 };
 
 typedef struct viewer {
@@ -24,6 +27,7 @@ typedef struct viewer {
     painter *painter;
     shot shot;
     frame shown;
+    char title[512];
     bool needs_drawing, wants_saving, quitting;
 } viewer;
 
@@ -131,15 +135,17 @@ static bool shows_the_shot(const viewer *viewer) {
     return viewer->shown.shot.number == viewer->shot.number && !viewer->shown.is_preview;
 }
 
-static void update_title(const viewer *viewer) {
+static void update_title(viewer *viewer) {
     static const char *const integrators[] = {"phong", "ao", "path"};
     const char *scene = viewer->call->options.operands[0];
     const photic_settings *settings = &viewer->shot.settings;
-    char title[512];
+    char title[sizeof viewer->title];
     snprintf(title, sizeof title, "%.400s - %s, %u of %u samples - photic",
              scene ? file_name_of(scene) : "cornell", integrators[settings->integrator],
              shows_the_shot(viewer) ? viewer->shown.picture.samples : 0, settings->samples);
-    window_set_title(viewer->window, title);
+    if (strcmp(title, viewer->title) != 0)
+        window_set_title(viewer->window, title);
+    memcpy(viewer->title, title, sizeof title);
 }
 
 static photic_status show_news(viewer *viewer, photic_error *error) {
@@ -165,7 +171,10 @@ static photic_status run_window(viewer *viewer, photic_error *error) {
     while (!viewer->quitting || viewer->wants_saving) {
         painter_request(viewer->painter, &viewer->shot);
         action action;
-        for (bool wait = true; window_next_action(viewer->window, wait, &action); wait = false)
+        bool finished = shows_the_shot(viewer) &&
+                        viewer->shown.picture.samples == viewer->shot.settings.samples;
+        for (int patience = finished ? IDLE_MILLISECONDS : BUSY_MILLISECONDS;
+             window_next_action(viewer->window, patience, &action); patience = 0)
             act(viewer, &action);
         RETURN_IF_FAILED(show_news(viewer, error));
     }
@@ -194,8 +203,7 @@ static photic_status view(viewer *viewer, photic_error *error) {
     if (!call->options.quiet)
         print_message("drag: orbit, right drag: pan, wheel: zoom, 1 2 3: phong ao path, "
                       "F: frame, R: reset, S: save, C: print the camera, Q: quit");
-    RETURN_IF_FAILED(
-        painter_create(work->renderer, window_wake, viewer->window, &viewer->painter, error));
+    RETURN_IF_FAILED(painter_create(work->renderer, &viewer->painter, error));
     return run_window(viewer, error);
 }
 

@@ -35,10 +35,8 @@ void frame_release(frame *frame);
 
 typedef struct painter painter;
 
-/* The painter uses the renderer until it is destroyed. It calls `wake` from its thread whenever
- * painter_collect has something new. */
-photic_status painter_create(photic_renderer *renderer, void (*wake)(void *user), void *user,
-                             painter **painter, photic_error *error);
+/* The painter uses the renderer until it is destroyed. */
+photic_status painter_create(photic_renderer *renderer, painter **painter, photic_error *error);
 void painter_destroy(painter *painter);
 /* Drops the shot in hand for this one, unless their numbers are equal. */
 void painter_request(painter *painter, const shot *shot);
@@ -69,10 +67,8 @@ typedef struct window window;
 /* Destroy it after a failure too. */
 photic_status window_create(uint32_t width, uint32_t height, window **window, photic_error *error);
 void window_destroy(window *window);
-/* False when nothing has happened, which it never is after a `wait`. */
-bool window_next_action(window *window, bool wait, action *action);
-/* Ends a wait of the window `user`, from any thread. */
-void window_wake(void *user);
+/* False if nothing happens within so many milliseconds. */
+bool window_next_action(window *window, int patience, action *action);
 void window_set_title(window *window, const char *title);
 /* Stretches the frame over the window. */
 void window_draw(window *window, const frame *frame);

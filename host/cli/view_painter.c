@@ -15,8 +15,6 @@ static const double FEWEST_PREVIEW_PIXELS = 64 * 48;
 
 struct painter {
     photic_renderer *renderer;
-    void (*wake)(void *user);
-    void *user;
     pthread_t thread;
     double preview_pixels[PHOTIC_PATH + 1]; /* for each integrator */
 
@@ -47,7 +45,6 @@ static photic_status publish(painter *painter, frame *made, photic_error *error)
         painter->ready = *made;
         pthread_mutex_unlock(&painter->lock);
         *made = unseen;
-        painter->wake(painter->user);
     }
     frame_release(made);
     return status;
@@ -139,21 +136,18 @@ static void *run(void *user) {
             pthread_mutex_lock(&painter->lock);
             painter->failure = error;
             pthread_mutex_unlock(&painter->lock);
-            painter->wake(painter->user);
             break;
         }
     }
     return NULL;
 }
 
-photic_status painter_create(photic_renderer *renderer, void (*wake)(void *user), void *user,
-                             painter **painter, photic_error *error) {
+photic_status painter_create(photic_renderer *renderer, painter **painter, photic_error *error) {
     struct painter *made = malloc(sizeof *made);
     if (!made)
         return OUT_OF_MEMORY(error);
     *made = (struct painter){.renderer = renderer,
-                             .wake = wake,
-                             .user = user,
+
                              .lock = PTHREAD_MUTEX_INITIALIZER,
                              .changed = PTHREAD_COND_INITIALIZER};
     if (pthread_create(&made->thread, NULL, run, made) != 0) {

@@ -14,9 +14,9 @@
 #define SDL_FUNCTIONS(X)                                                                           \
     X(SDL_CreateRGBSurfaceWithFormatFrom) X(SDL_CreateWindow) X(SDL_DestroyWindow) X(SDL_FillRect) \
     X(SDL_FreeSurface) X(SDL_GetCurrentVideoDriver) X(SDL_GetError) X(SDL_GetModState)             \
-    X(SDL_GetWindowSurface) X(SDL_Init) X(SDL_MapRGB) X(SDL_PollEvent) X(SDL_PushEvent)            \
-    X(SDL_Quit) X(SDL_SetHint) X(SDL_SetSurfaceBlendMode) X(SDL_SetWindowTitle)                    \
-    X(SDL_UpdateWindowSurface) X(SDL_UpperBlitScaled) X(SDL_WaitEvent)
+    X(SDL_GetWindowSurface) X(SDL_Init) X(SDL_MapRGB) X(SDL_Quit) X(SDL_SetHint)                   \
+    X(SDL_SetSurfaceBlendMode) X(SDL_SetWindowTitle) X(SDL_UpdateWindowSurface)                    \
+    X(SDL_UpperBlitScaled) X(SDL_WaitEventTimeout)
 // clang-format on
 
 enum {
@@ -129,12 +129,10 @@ static action window_action(const SDL_WindowEvent *event) {
     return (action){.kind = event->event == SDL_WINDOWEVENT_EXPOSED ? ACTION_REDRAW : ACTION_NONE};
 }
 
-bool window_next_action(window *window, bool wait, action *next) {
+bool window_next_action(window *window, int patience, action *next) {
     SDL_Event event;
-    if (!(wait ? window->SDL_WaitEvent(&event) : window->SDL_PollEvent(&event))) {
-        *next = (action){.kind = ACTION_QUIT}; /* a wait fails only if the display has gone */
-        return wait;
-    }
+    if (!window->SDL_WaitEventTimeout(&event, patience))
+        return false;
     if (event.type == SDL_KEYDOWN)
         *next = key_action(&event.key);
     else if (event.type == SDL_MOUSEMOTION)
@@ -146,10 +144,6 @@ bool window_next_action(window *window, bool wait, action *next) {
     else
         *next = (action){.kind = event.type == SDL_QUIT ? ACTION_QUIT : ACTION_NONE};
     return true;
-}
-
-void window_wake(void *user) {
-    ((window *)user)->SDL_PushEvent(&(SDL_Event){.type = SDL_USEREVENT});
 }
 
 void window_set_title(window *window, const char *title) {
