@@ -144,6 +144,10 @@ static photic_status make_vertices(shape_builder *builder, shape *shape, photic_
         return FAIL_MEMORY(error);
     builder->first_vertex += (uint32_t)builder->vertices.count;
     builder->vertices.count = 0;
+    /* A closed surface has half as many vertices as triangles. */
+    if (!memory_reserve(&builder->vertices.items, &builder->vertices.capacity, shape->count / 2 + 3,
+                        sizeof(shape_vertex)))
+        return FAIL_MEMORY(error);
     for (size_t i = 0; i < 3 * (size_t)shape->count; i++)
         if (!corner_to_vertex(builder, &shape->indices[i]))
             return FAIL_MEMORY(error);

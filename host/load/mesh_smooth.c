@@ -61,7 +61,7 @@ static bool smooth_face(smoother *smoother, size_t face) {
         if (!lacks_normal(mesh, corner))
             continue;
         uint32_t *latest = &smoother->latest[mesh->corners[MESH_POSITION][corner]];
-        if (*latest <= smoother->first_of_group) {
+        if (!smoother->sums.count || *latest <= smoother->first_of_group) {
             if (!ARRAY_PUSH(smoother->sums, (vec3){0}))
                 return false;
             *latest = (uint32_t)smoother->sums.count;

@@ -103,7 +103,8 @@ const char *number_scan(const char *at, bool decimal_comma, double *value) {
     }
     bool fits = count <= WORD_DIGITS || significant_digits(first, digits_end) <= WORD_DIGITS;
     double magnitude;
-    if (fits && digits <= UINT64_C(1) << DBL_MANT_DIG && llabs(exponent) <= DOUBLE_POWER)
+    if (fits && digits <= UINT64_C(1) << DBL_MANT_DIG && exponent >= -DOUBLE_POWER &&
+        exponent <= DOUBLE_POWER)
         magnitude = exponent < 0 ? (double)(int64_t)digits / powers_of_ten[-exponent]
                                  : (double)(int64_t)digits * powers_of_ten[exponent];
     else if (!fits || !scale_extended(digits, exponent, &magnitude))

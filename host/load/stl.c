@@ -96,8 +96,7 @@ static photic_status read_chunks(const model_source *source, size_t chunk_count,
                                  mesh *mesh, photic_error *error) {
     const file_data *file = &source->file;
     size_t faces = mesh->face_count, first_bad = SIZE_MAX;
-    int threads = threads_for_bytes(file->size);
-#pragma omp parallel for schedule(dynamic) num_threads(threads)
+#pragma omp parallel for schedule(dynamic) num_threads(threads_for_bytes(file->size))
     for (size_t i = 0; i < chunk_count; i++)
         starts[i + 1] = number_vertices(file, i * CHUNK_FACETS, MIN((i + 1) * CHUNK_FACETS, faces),
                                         mesh->corners[MESH_POSITION]);
@@ -109,7 +108,9 @@ static photic_status read_chunks(const model_source *source, size_t chunk_count,
     mesh->positions = mesh_allocate_if(true, mesh->position_count, 3 * sizeof(double), &failed);
     if (failed)
         return FAIL_MEMORY(error);
-#pragma omp parallel for schedule(dynamic) num_threads(threads) reduction(min : first_bad)
+#pragma omp parallel for schedule(dynamic) num_threads(threads_for_bytes(file->size))              \
+    reduction(min                                                                                  \
+              : first_bad)
     for (size_t i = 0; i < chunk_count; i++) {
         size_t bad = store_vertices(file, i * CHUNK_FACETS, MIN((i + 1) * CHUNK_FACETS, faces),
                                     starts[i], mesh);

@@ -151,7 +151,7 @@ def load_times(bench: Bench) -> Results:
 
 def bytes_each(bench: Bench, path: Path, count: int) -> float:
     """The whole process counts: the driver, the picture, and the buffers of a CPU device."""
-    arguments = [path, "-o", bench.work / "memory.png"]
+    arguments = (path, "-o", bench.work / "memory.png")
     bench.warm_up(*arguments)
     return bench.render_once(*arguments).peak_bytes / count
 
