@@ -101,7 +101,7 @@ static bool build_binary(const bvh_input *input, span *all, bvh *tree) {
                      .shared_size = MAX(2 * MIN_CHUNK_SIZE, all->count / SHARED_SPANS),
                      .leaf_shift = input->width > 2 ? __builtin_ctz(BVH_LEAF_SIZE) : 0,
                      .tree = tree};
-#pragma omp parallel if (all->count > SUBTREE_SIZE)
+#pragma omp parallel num_threads(threads_for_brief_work(all->count > SUBTREE_SIZE))
     {
 #pragma omp for schedule(dynamic, MIN_CHUNK_SIZE)
         for (uint32_t i = 0; i < all->count; i++)

@@ -3,6 +3,7 @@
 #define PHOTIC_BVH_BUILDER_H
 
 #include "base/memory.h"
+#include "base/threads.h"
 #include "bvh/bounds.h"
 #include "bvh/bvh.h"
 

@@ -154,7 +154,7 @@ bool bvh_collapse(bvh *tree) {
     if (!work.plans)
         return false;
     uint32_t node_count = 0;
-#pragma omp parallel if (is_large)
+#pragma omp parallel num_threads(threads_for_brief_work(is_large))
 #pragma omp single
     node_count = collapse_from_root(&work);
     free(work.plans);

@@ -88,7 +88,7 @@ static void copy_crown(const bvh *tree, int32_t size, crown *top, heap *open) {
         for (int side = 0; side < 2; side++)
             top->nodes[parent].children[side] = add_to_crown(top, open, &children[side], parent);
     }
-#pragma omp parallel for schedule(dynamic, 16) if (size > 4 * LEAST_CROWN)
+#pragma omp parallel for schedule(dynamic, 16) num_threads(threads_for_brief_work(size > 4 * LEAST_CROWN))
     for (int32_t i = 0; i < open->count; i++) {
         crown_node *edge = &top->nodes[open->items[i]];
         edge->height = height_of(tree, &edge->stored);

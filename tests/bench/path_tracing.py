@@ -1,6 +1,7 @@
 """`path` beside Mitsuba and Cycles: the time that each takes to reach the same error."""
 
 import dataclasses
+import functools
 import importlib.util
 import math
 import os
@@ -22,6 +23,7 @@ SCENES: dict[str, Callable[[Bench, int], PathScene]] = {
     "DamagedHelmet": lambda b, n: helmet(b, [16 * n, 16 * n]),
 }
 SAMPLES = 64
+MOST_SAMPLES = 16 * SAMPLES
 PEER_MODULES = {"mitsuba": "mitsuba", "cycles": "bpy"}
 
 
@@ -76,15 +78,23 @@ def measure_peer(bench: Bench, name: str, scene: PathScene, peer: str) -> Measur
     return Measurement(str(answer["name"]), scene.task.samples, seconds, answer["pictures"])
 
 
-def seconds_to_reach(error: float, few: Measurement, many: Measurement) -> float:
-    """Error falls as a power of the samples, which two measurements fix."""
-    power = math.log(many.samples / few.samples) / math.log(many.error / few.error)
-    return float(many.seconds * (error / many.error) ** power)
+def seconds_to_reach(error: float, measure: Callable[[int], Measurement]) -> float | None:
+    """Doubles or halves the samples until two measurements lie on either side of the error, and
+    interpolates between them by a power law."""
+    few = many = measure(SAMPLES)
+    while many.error > error and many.samples < MOST_SAMPLES:
+        few, many = many, measure(2 * many.samples)
+    while few.error <= error and few.samples > 1:
+        few, many = measure(few.samples // 2), few
+    if not many.error <= error < few.error:
+        return None
+    share = math.log(few.error / error) / math.log(few.error / many.error)
+    return float(few.seconds * (many.seconds / few.seconds) ** share)
 
 
 def compare(bench: Bench, name: str, scene: PathScene) -> Results:
-    samples = scene.task.samples
-    few, own = (measure_photic(bench, name, scene, count) for count in (samples // 4, samples))
+    measure = functools.cache(lambda samples: measure_photic(bench, name, scene, samples))
+    own = measure(SAMPLES)
     for peer, module in PEER_MODULES.items():
         if bench.is_gpu and peer == "cycles":
             continue
@@ -92,9 +102,9 @@ def compare(bench: Bench, name: str, scene: PathScene) -> Results:
             yield Result(f"{name}, samples", own.rate, "M/s", note=f"{module} is not installed")
             continue
         other = measure_peer(bench, name, scene, peer)
-        seconds = seconds_to_reach(other.error, few, own)
+        seconds = seconds_to_reach(other.error, measure)
         note = (
-            f"at {samples} samples, photic has {own.error / other.error:.2f} of the squared error"
+            f"at {SAMPLES} samples, photic has {own.error / other.error:.2f} of the squared error"
             f" and {own.pictures.mean() / other.pictures.mean():.3f} of the brightness"
         )
         target = 3 if bench.is_gpu else 2

@@ -171,7 +171,8 @@ static void time_render(const bench *run) {
     photic_renderer_destroy(renderer);
 }
 
-/* photic's time includes writing the device's arrays, as Embree's includes filling its leaves. */
+/* photic's time includes writing the device's arrays, as Embree's includes filling its leaves.
+ * Both trees have width 8. */
 static void time_build(const bench *run) {
     for (int high = 0; high < 2; high++) {
         double expected_rays = high ? 0 : MEDIUM_RAYS_PER_TRIANGLE * (double)run->mesh.count;
@@ -181,7 +182,7 @@ static void time_build(const bench *run) {
             embree_destroy(embree_create(&run->mesh, high, &times.peer[round]));
             flat_scene *flat;
             double start = start_clock();
-            check(flat_scene_create(run->scene, run->layout, expected_rays, &flat, &failure));
+            check(flat_scene_create(run->scene, PHOTIC_LAYOUT_CPU, expected_rays, &flat, &failure));
             times.own[round] = clock_seconds() - start;
             flat_scene_destroy(flat);
         }
