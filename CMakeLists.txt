@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 3.19)
 project(photic VERSION 0.1.0 DESCRIPTION "A fast ray tracer for any OpenCL device" LANGUAGES C)
 
 find_package(OpenMP REQUIRED)

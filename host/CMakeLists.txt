@@ -24,6 +24,11 @@ endforeach()
 add_library(photic SHARED)
 target_link_libraries(photic PRIVATE photic_core)
 target_include_directories(photic PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
-set_target_properties(photic PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+set(exports "${CMAKE_CURRENT_SOURCE_DIR}/package/exports.map")
+target_link_options(photic PRIVATE "LINKER:--version-script=${exports}")
+set_target_properties(photic PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION 0 LINK_DEPENDS "${exports}")
+add_library(photic::photic ALIAS photic)
 
 add_subdirectory(cli)
+add_subdirectory(package)
