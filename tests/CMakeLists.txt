@@ -1,6 +1,7 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 # The system's Python is the one that sees the distribution's NumPy, OpenImageIO and pytest.
 find_program(PHOTIC_PYTHON python3 HINTS /usr/bin REQUIRED)
+set(PHOTIC_TEST_CACHE "${PROJECT_BINARY_DIR}/cache" CACHE PATH "Where the tests cache kernels")
 
 # The library with its internal functions visible, and the helpers that tests share.
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
@@ -14,7 +15,7 @@ function(photic_add_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
   set(environment
     "PHOTIC_BUILD=${PROJECT_BINARY_DIR}"
-    "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache"
+    "XDG_CACHE_HOME=${PHOTIC_TEST_CACHE}"
     "PYTHONDONTWRITEBYTECODE=1"
     "LSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/support/leaks.txt:print_suppressions=0")
   set_tests_properties(${name} PROPERTIES
@@ -33,6 +34,10 @@ endforeach()
 
 # Each test_*.py drives the built programs.
 file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
+if(PHOTIC_SANITIZE)
+  # These load the library into processes that do not start with the sanitizers' runtime.
+  list(FILTER scripts EXCLUDE REGEX "/test_(install|oclgrind)\\.py$")
+endif()
 foreach(script IN LISTS scripts)
   get_filename_component(name "${script}" NAME)
   photic_add_test(${name} "${PHOTIC_PYTHON}" -m pytest -q -rs -p no:cacheprovider "${script}")

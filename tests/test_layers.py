@@ -1,0 +1,62 @@
+"""Includes run one way between the folders of host/."""
+
+import re
+
+import pytest
+from conftest import ROOT
+
+HOST = ROOT / "host"
+KERNELS = ROOT / "kernels"
+MAY_INCLUDE = {
+    "include": set(),
+    "base": set(),
+    "image": {"base"},
+    "scene": {"base", "image"},
+    "load": {"base", "image", "scene"},
+    "bvh": {"base"},
+    "device": {"base"},
+    "render": {"base", "image", "scene", "bvh", "device", "kernel layout"},
+    "reference": {"base", "image", "scene"},
+    "job": {"base", "image", "scene", "render", "reference"},
+    "cli": set(),
+}
+# job opens the devices that it hands to render.
+MAY_INCLUDE_FILES = {"job": {"device/device.h"}}
+
+
+def includes(layer):
+    for path in sorted((HOST / layer).rglob("*.[ch]")):
+        for name in re.findall(r'^\s*#\s*include\s*["<](.+?)[">]', path.read_text(), re.MULTILINE):
+            yield path, name
+
+
+def owner(path, name):
+    """The layer that holds an included file, or None for a system header."""
+    for folder in path.parent, HOST, HOST / "include", KERNELS, ROOT:
+        found = (folder / name).resolve()
+        if found.is_file() and found.is_relative_to(HOST):
+            return found.relative_to(HOST).parts[0]
+        if found.is_file():
+            return "kernel layout" if found == KERNELS / "layout.h" else str(found)
+    return None
+
+
+def test_every_folder_of_code_has_a_rule():
+    assert {path.relative_to(HOST).parts[0] for path in HOST.rglob("*.[ch]")} == set(MAY_INCLUDE)
+
+
+@pytest.mark.parametrize("layer", MAY_INCLUDE)
+def test_a_layer_includes_only_those_below_it(layer):
+    allowed = MAY_INCLUDE[layer] | {layer, "include", None}
+    assert not [
+        f"{path.relative_to(ROOT)} includes {name}"
+        for path, name in includes(layer)
+        if owner(path, name) not in allowed and name not in MAY_INCLUDE_FILES.get(layer, ())
+    ]
+
+
+def test_only_the_device_layer_sees_opencl():
+    users = {layer for layer in MAY_INCLUDE for _, name in includes(layer) if name[:3] == "CL/"}
+    assert users == {"device"}
+    for layer in set(MAY_INCLUDE) - users:
+        assert "device/opencl.h" not in {name for _, name in includes(layer)}
