@@ -89,9 +89,12 @@ def test_a_picture_above_the_allocation_limit_renders_in_parts(photic):
 
 def test_denoising_lowers_the_error_or_says_how_to_get_it(photic, refused):
     view = ["--floor", "--transparent"]
-    if "PHOTIC_OIDN_LIBRARY:INTERNAL=\n" in (BUILD / "CMakeCache.txt").read_text():
+    configuration = (BUILD / "CMakeCache.txt").read_text()
+    if "PHOTIC_OIDN_LIBRARY:INTERNAL=\n" in configuration:
         refused(*render("64x48", 1 << 20, "--denoise"), naming="openimagedenoise")
         return
+    if "PHOTIC_SANITIZE:BOOL=ON" in configuration:
+        pytest.skip("the sanitizers load the system's C++ runtime, which may be too old")
     photic(*render("64x48", 1024, *view, "-o", "truth.npy"))
     photic(*render("64x48", 2, *view, "-o", "noisy.npy"))
     photic(*render("64x48", 2, *view, "--denoise", "-o", "clean.npy"))

@@ -1,8 +1,14 @@
 #include "job/denoise.h"
 
-#ifdef PHOTIC_OIDN_LIBRARY
-
 #include "base/library.h"
+
+void denoiser_load_runtime(void) {
+#ifdef PHOTIC_OIDN_RUNTIME
+    library_load(PHOTIC_OIDN_RUNTIME, NULL, 0, NULL);
+#endif
+}
+
+#ifdef PHOTIC_OIDN_LIBRARY
 
 #include <OpenImageDenoise/oidn.h>
 #include <float.h>

@@ -6,6 +6,10 @@
 
 typedef struct denoiser denoiser;
 
+/* A process keeps the first C++ runtime that it loads. Where the library needs a newer one than the
+ * system's, this loads it, and so must come before any driver starts. */
+void denoiser_load_runtime(void);
+
 /* In a build without the library, this says how to get it. */
 photic_status denoiser_create(denoiser **created, photic_error *error);
 void denoiser_destroy(denoiser *denoiser);

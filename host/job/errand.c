@@ -3,26 +3,16 @@
 #include "base/clock.h"
 #include "job/sweep.h"
 
-#include <string.h>
-
-static void *run(void *argument) {
+static void run(void *argument) {
     errand *errand = argument;
     errand->status = worker_render(errand->worker, &errand->view, &errand->task, &errand->error);
     atomic_store(&errand->finished, true);
     sem_post(errand->bell);
-    return NULL;
 }
 
-static photic_status start_thread(errand *errand, photic_error *error) {
-    const band *rows = &errand->claim.band;
-    TRY(band_allocate(&errand->task.band, band_planes(rows), error));
-    if (errand->claim.first_sample > 0)
-        band_copy(&errand->task.band, rows, PLANES_SUMS);
-    int failure = pthread_create(&errand->thread, NULL, run, errand);
-    if (!failure)
-        return PHOTIC_OK;
+static void clear(errand *errand) {
+    errand_abandon(errand);
     band_release(&errand->task.band);
-    return FAIL(error, PHOTIC_ERROR_SYSTEM, "cannot start a thread: %s", strerror(failure));
 }
 
 photic_status errand_start(errand *errand, const worker *worker, film *film, const task *claim,
@@ -34,25 +24,24 @@ photic_status errand_start(errand *errand, const worker *worker, film *film, con
                               .worker = worker,
                               .view = film->view,
                               .task = *claim};
-    photic_status status = start_thread(errand, error);
-    errand->running = status == PHOTIC_OK;
-    if (!errand->running)
-        errand_abandon(errand);
+    photic_status status = band_allocate(&errand->task.band, band_planes(&claim->band), error);
+    if (status == PHOTIC_OK && claim->first_sample > 0)
+        band_copy(&errand->task.band, &claim->band, PLANES_SUMS);
+    if (status == PHOTIC_OK)
+        status = thread_start(&errand->thread, run, errand, error);
+    if (status != PHOTIC_OK)
+        clear(errand);
     return status;
 }
 
 void errand_join(errand *errand) {
-    if (!errand->running)
-        return;
-    pthread_join(errand->thread, NULL);
+    thread_join(&errand->thread);
     if (errand->film && errand->status == PHOTIC_OK) {
         band_copy(&errand->claim.band, &errand->task.band, PLANES_ALL);
         sweep_settle(errand->film, &errand->claim, TASK_DONE);
         errand->film = NULL;
     }
-    errand_abandon(errand);
-    band_release(&errand->task.band);
-    errand->running = false;
+    clear(errand);
 }
 
 void errand_abandon(errand *errand) {

@@ -3,22 +3,21 @@
 #ifndef PHOTIC_JOB_ERRAND_H
 #define PHOTIC_JOB_ERRAND_H
 
+#include "job/thread.h"
 #include "job/worker.h"
 
-#include <pthread.h>
 #include <semaphore.h>
 #include <stdatomic.h>
 
 typedef struct errand {
-    bool running; /* from errand_start to errand_join */
-    film *film;   /* NULL once its result is not wanted */
-    task claim;   /* as handed out, pointing into the film */
+    thread thread;
+    film *film; /* NULL once its result is not wanted */
+    task claim; /* as handed out, pointing into the film */
     double start;
     bool is_second_try;
     atomic_bool finished;
 
     /* The thread's own until it is joined. */
-    pthread_t thread;
     sem_t *bell; /* rung on finishing */
     const worker *worker;
     view view;

@@ -229,7 +229,7 @@ static void name_members(const photic_renderer *renderer, char *text, size_t siz
 }
 
 photic_stats photic_renderer_stats(const photic_renderer *renderer) {
-    if (!renderer || renderer->startup.running)
+    if (!renderer || renderer->startup.thread.running)
         return (photic_stats){0};
     photic_stats stats = {.rays = renderer->rays,
                           .build_seconds = renderer->build_seconds,

@@ -17,8 +17,7 @@ typedef struct member {
 
 /* The devices are chosen and opened on a thread, while the scene loads and the tree builds. */
 typedef struct startup {
-    pthread_t thread;
-    bool running;
+    thread thread;
     sem_t chosen; /* posted once the members, or the reason that there are none, are known */
     photic_status choice_status, open_status;
     photic_error error;

@@ -123,21 +123,21 @@ static photic_status employ_idle(photic_renderer *renderer, const workload *work
         member *fastest = NULL;
         for (size_t i = 0; i < renderer->member_count; i++) {
             member *member = &renderer->members[i];
-            if (!member->failed && !member->errand.running &&
+            if (!member->failed && !member->errand.thread.running &&
                 (!fastest || full_budget(member, workload) > full_budget(fastest, workload)))
                 fastest = member;
         }
         if (!fastest)
             return PHOTIC_OK;
         TRY(employ(renderer, fastest, workload, error));
-        if (!fastest->errand.running)
+        if (!fastest->errand.thread.running)
             return PHOTIC_OK;
     }
 }
 
 static photic_status collect(photic_renderer *renderer, member *member, photic_error *error) {
     errand *errand = &member->errand;
-    if (!errand->running || !atomic_load(&errand->finished))
+    if (!errand->thread.running || !atomic_load(&errand->finished))
         return PHOTIC_OK;
     bool wanted = errand->film != NULL;
     errand_join(errand);

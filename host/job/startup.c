@@ -2,7 +2,6 @@
 #include "job/renderer.h"
 
 #include <errno.h>
-#include <string.h>
 
 static photic_status enlist(photic_renderer *renderer, photic_error *error) {
     const photic_renderer_options *options = &renderer->options;
@@ -39,22 +38,18 @@ static photic_status open_devices(photic_renderer *renderer, photic_error *error
     return PHOTIC_OK;
 }
 
-static void *start_devices(void *argument) {
+static void start_devices(void *argument) {
     photic_renderer *renderer = argument;
     startup *startup = &renderer->startup;
     startup->choice_status = enlist(renderer, &startup->error);
     sem_post(&startup->chosen);
     if (startup->choice_status == PHOTIC_OK)
         startup->open_status = open_devices(renderer, &startup->error);
-    return NULL;
 }
 
 photic_status startup_begin(photic_renderer *renderer, photic_error *error) {
-    int failure = pthread_create(&renderer->startup.thread, NULL, start_devices, renderer);
-    if (failure)
-        return FAIL(error, PHOTIC_ERROR_SYSTEM, "cannot start a thread: %s", strerror(failure));
-    renderer->startup.running = true;
-    return PHOTIC_OK;
+    denoiser_load_runtime();
+    return thread_start(&renderer->startup.thread, start_devices, renderer, error);
 }
 
 static photic_status report(const startup *startup, photic_status status, photic_error *error) {
@@ -71,8 +66,6 @@ photic_status startup_await_choice(photic_renderer *renderer, photic_error *erro
 
 photic_status startup_finish(photic_renderer *renderer, photic_error *error) {
     startup *startup = &renderer->startup;
-    if (startup->running)
-        pthread_join(startup->thread, NULL);
-    startup->running = false;
+    thread_join(&startup->thread);
     return report(startup, startup->open_status, error);
 }
