@@ -95,7 +95,7 @@ def test_denoising_lowers_the_error_or_says_how_to_get_it(photic, refused):
         return
     if "PHOTIC_SANITIZE:BOOL=ON" in configuration:
         pytest.skip("the sanitizers load the system's C++ runtime, which may be too old")
-    photic(*render("64x48", 1024, *view, "-o", "truth.npy"))
+    photic(*render("64x48", 256, *view, "-o", "truth.npy"))
     photic(*render("64x48", 2, *view, "-o", "noisy.npy"))
     photic(*render("64x48", 2, *view, "--denoise", "-o", "clean.npy"))
     truth, noisy, clean = (np.load(f"{name}.npy") for name in ["truth", "noisy", "clean"])

@@ -5,6 +5,7 @@
 
 #include <float.h>
 #include <malloc.h>
+#include <omp.h>
 #include <pthread.h>
 
 #define assert_refused(call, text) assert_fails(call, PHOTIC_ERROR_INPUT, text)
@@ -169,23 +170,26 @@ TEST(separate_renderers_work_from_separate_threads) {
     test_job_close(&test);
 }
 
-static void run_cycles(int count) {
+static size_t heap_after_cycles(photic_renderer_options options, int count) {
     for (int cycle = 0; cycle < count; cycle++) {
         test_job test;
-        test_job_open(&test, cycle % 10 ? on_reference : on_cpu);
-        test.job.settings.width = test.job.settings.height = test.job.settings.samples = 2;
+        test_job_open(&test, options);
+        test.job.settings.integrator = PHOTIC_PHONG;
+        test.job.settings.width = test.job.settings.height = 2;
         assert_ok(test_job_run(&test));
         test_job_close(&test);
     }
+    return mallinfo2().uordblks;
 }
 
-/* Under AddressSanitizer the heap's figures stay zero, and its own check at exit takes over. */
+/* A driver's caches grow for hundreds of cycles, so only AddressSanitizer's check at exit judges
+ * those on a device. */
 TEST(a_thousand_cycles_leak_nothing) {
-    run_cycles(20);
-    size_t before = mallinfo2().uordblks;
-    run_cycles(1000);
-    print_message("grew %ld\n", (long)(mallinfo2().uordblks - before));
-    assert_true(mallinfo2().uordblks < before + 16 * 1000);
+    const size_t smallest_block = 32;
+    omp_set_num_threads(1); /* spinning threads would take most of the time on a busy machine */
+    heap_after_cycles(on_cpu, 20);
+    size_t before = heap_after_cycles(on_reference, 100);
+    assert_true(heap_after_cycles(on_reference, 1000) < before + 1000 * smallest_block / 2);
 }
 
 TEST(a_renderer_takes_another_scene) {

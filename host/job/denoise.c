@@ -15,8 +15,9 @@ void denoiser_load_runtime(void) {
 
 /* The filter leaves a ripple of about this share on flat areas, which must not pass for shadow. */
 #define RIPPLE 0.01
-/* Stands in alpha, during filtering, where no object shows. */
-#define BARE_PAPER (-1.0F)
+/* It also darkens the picture's border. Shadow needs some sample this many pixels near to show it.
+ */
+#define SHADOW_REACH 4
 
 struct denoiser {
     LIBRARY_FUNCTION(oidnNewDevice);
@@ -121,7 +122,8 @@ static bool shows_object(const band *picture, size_t pixel) {
 }
 
 /* A transparent picture is filtered as it looks on grey paper. That keeps edges free of fringes,
- * and smooths the floor's shadow, which lies in alpha. Gives the grey: the objects' own mean. */
+ * and smooths the floor's shadow, which lies in alpha. Gives the grey: the objects' own mean.
+ * Pixels that show no object are marked by the sign of their alpha. */
 static float lay_on_paper(const band *picture) {
     float(*color)[COLOR_CHANNELS] = picture->planes[PLANE_COLOR];
     double light = 0;
@@ -136,20 +138,42 @@ static float lay_on_paper(const band *picture) {
         for (int channel = 0; channel < 3; channel++)
             color[i][channel] += (1 - color[i][3]) * paper;
         if (is_bare)
-            color[i][3] = BARE_PAPER;
+            color[i][3] = -fabsf(color[i][3]);
     }
     return paper;
 }
 
-static void lift_from_paper(float pixel[COLOR_CHANNELS], float paper, bool has_floor) {
-    if (pixel[3] == BARE_PAPER) {
-        double shadow = has_floor ? 1 - luminance(vec3_from_floats(pixel)) / paper : 0;
-        pixel[0] = pixel[1] = pixel[2] = 0;
-        pixel[3] = (float)fmin(fmax((shadow - RIPPLE) / (1 - RIPPLE), 0), 1);
+static bool is_near_alpha(const band *picture, size_t x, size_t y) {
+    float(*color)[COLOR_CHANNELS] = picture->planes[PLANE_COLOR];
+    size_t right = MIN(x + SHADOW_REACH, picture->width - 1);
+    size_t bottom = MIN(y + SHADOW_REACH, picture->row_count - 1);
+    for (size_t row = y - MIN(y, SHADOW_REACH); row <= bottom; row++)
+        for (size_t column = x - MIN(x, SHADOW_REACH); column <= right; column++)
+            if (color[row * picture->width + column][3] != 0)
+                return true;
+    return false;
+}
+
+/* Leaves the shadow of each pixel without an object in its red, since neighbours read its alpha. */
+static void find_shadows(const band *picture, float paper, bool has_floor) {
+    float(*color)[COLOR_CHANNELS] = picture->planes[PLANE_COLOR];
+    for (size_t i = 0; i < count_pixels(picture); i++) {
+        if (!signbit(color[i][3]))
+            continue;
+        double shadow = 1 - luminance(vec3_from_floats(color[i])) / paper / (1 - RIPPLE);
+        bool is_real = has_floor && shadow > 0 &&
+                       is_near_alpha(picture, i % picture->width, i / picture->width);
+        color[i][0] = is_real ? (float)fmin(shadow, 1) : 0;
     }
+}
+
+static void lift_from_paper(float pixel[COLOR_CHANNELS], float paper) {
+    bool is_bare = signbit(pixel[3]);
+    if (is_bare)
+        pixel[3] = pixel[0];
     for (int channel = 0; channel < 3; channel++) {
         float value = pixel[channel] - (1 - pixel[3]) * paper;
-        pixel[channel] = value > 0 ? MIN(value, FLT_MAX) : 0;
+        pixel[channel] = !is_bare && value > 0 ? MIN(value, FLT_MAX) : 0;
     }
 }
 
@@ -157,9 +181,11 @@ photic_status denoise(denoiser *denoiser, const band *picture, const photic_sett
                       photic_error *error) {
     float paper = settings->transparent ? lay_on_paper(picture) : 0;
     TRY(run_filter(denoiser, picture, error));
+    if (settings->transparent)
+        find_shadows(picture, paper, settings->floor);
     float(*color)[COLOR_CHANNELS] = picture->planes[PLANE_COLOR];
     for (size_t i = 0; i < count_pixels(picture); i++)
-        lift_from_paper(color[i], paper, settings->floor);
+        lift_from_paper(color[i], paper);
     return PHOTIC_OK;
 }
 
