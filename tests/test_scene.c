@@ -201,6 +201,14 @@ TEST(defaults_depend_on_the_integrator) {
     assert_true(!path.rig_count && path.sky && path.has_backdrop);
     assert_near(vec3_dot(path.sky_axes[0], path.camera.right), 1, 1e-12);
 
+    /* The plain grey is pale, so it stands against a dark backdrop until most of it is not. */
+    assert_true(luminance(phong.backdrop) < 0.2);
+    photic_material dark = photic_material_defaults(PHOTIC_MATERIAL_PHONG);
+    dark.color[1] = 0;
+    assert_ok(photic_scene_add_material(scene, &dark, NULL, &test_error));
+    add_ball(scene, (vec3){9, 0, 0}, 5, 1);
+    assert_true(luminance(default_stage(scene, PHOTIC_PHONG).backdrop) > 0.8);
+
     /* A colour lights the scene alone, unless it is too dark to. */
     assert_ok(photic_scene_set_background(scene, (float[]){1, 1, 1}, &test_error));
     path = default_stage(scene, PHOTIC_PATH);

@@ -11,7 +11,7 @@ typedef struct rig_light {
 /* Key, fill and rim. The last two are level with the floor in the automatic view, so that the key
  * alone casts a shadow there. */
 static const rig_light RIG[] = {
-    {-40, 36, {0.88, 0.83, 0.75}},
+    {-43, 36, {0.88, 0.83, 0.75}},
     {45, -15, {0.16, 0.18, 0.21}},
     {135, 14, {0.26, 0.27, 0.30}},
 };

@@ -13,17 +13,21 @@ struct studio {
     pthread_mutex_t lock;
     float_image sky; /* no pixels until it is painted */
     lamp_survey lamps;
+    bool is_pale;
     size_t instances_surveyed;
     float sky_pixels[3 * SKY_WIDTH * SKY_HEIGHT];
 };
 
-static const vec3 BACKDROP = {0.86, 0.87, 0.89};
+static const vec3 LIGHT_BACKDROP = {0.86, 0.87, 0.89};
+/* For a model whose colour has at least the luminance PALE, which would vanish on the light one. */
+static const vec3 SLATE_BACKDROP = {0.04, 0.048, 0.065};
+#define PALE 0.75
 /* A background darker than this would light nothing, so it is taken as a backdrop only. */
 #define NEAR_BLACK 0.05
 
 /* The soft sky's key light, in degrees right of the camera and above the horizon. */
-#define KEY_AZIMUTH (-45.0)
-#define KEY_ELEVATION 48.0
+#define KEY_AZIMUTH (-55.0)
+#define KEY_ELEVATION 46.0
 
 studio *studio_create(void) {
     studio *created = memory_allocate(1, sizeof *created);
@@ -32,6 +36,7 @@ studio *studio_create(void) {
     pthread_mutex_init(&created->lock, NULL);
     created->sky = (float_image){0};
     created->lamps = (lamp_survey){0};
+    created->is_pale = false;
     created->instances_surveyed = 0;
     return created;
 }
@@ -42,15 +47,38 @@ void studio_destroy(studio *studio) {
     free(studio);
 }
 
-const lamp_survey *studio_lamps(const photic_scene *scene) {
+/* Whether two thirds of the surface is plain white or nearly so, judged by each shape's box. */
+static bool is_pale(const photic_scene *scene) {
+    double balance = 0;
+    for (size_t i = 0; i < scene->instances.count; i++) {
+        const instance *instance = &scene->instances.items[i];
+        for (uint32_t s = 0; s < instance->shape_count; s++) {
+            const shape *shape = &scene->shapes.items[instance->first_shape + s];
+            const photic_material *material =
+                &scene->materials.items[instance_material(instance, shape)];
+            bool pale = !shape->colors && material->maps[PHOTIC_MAP_COLOR].image < 0 &&
+                        luminance(vec3_from_floats(material->color)) >= PALE;
+            double size = box3_diagonal(transform_box(&instance->to_world, shape->bounds));
+            balance += size * size * (pale ? 1 : -2);
+        }
+    }
+    return balance > 0;
+}
+
+static const studio *surveyed_studio(const photic_scene *scene) {
     studio *studio = scene->studio;
     pthread_mutex_lock(&studio->lock);
     if (studio->instances_surveyed != scene->instances.count) {
         studio->lamps = lamps_survey(scene);
+        studio->is_pale = is_pale(scene);
         studio->instances_surveyed = scene->instances.count;
     }
     pthread_mutex_unlock(&studio->lock);
-    return &studio->lamps;
+    return studio;
+}
+
+const lamp_survey *studio_lamps(const photic_scene *scene) {
+    return &surveyed_studio(scene)->lamps;
 }
 
 static double smoothstep(double from, double to, double x) {
@@ -64,10 +92,10 @@ static vec3 mix(vec3 a, vec3 b, double t) {
 
 /* A grey ground, a cool dome and one broad warm light. The camera stands on the sky's +z side. */
 static void paint_sky(float *pixels) {
-    const vec3 ground = {0.17, 0.165, 0.16};
-    const vec3 horizon = {0.40, 0.41, 0.43};
-    const vec3 zenith = {0.42, 0.45, 0.51};
-    const vec3 key_color = {4.6, 4.3, 3.85};
+    const vec3 ground = {0.15, 0.145, 0.14};
+    const vec3 horizon = {0.33, 0.34, 0.36};
+    const vec3 zenith = {0.22, 0.245, 0.29};
+    const vec3 key_color = {4.3, 4.05, 3.65};
     const world_axes axes = world_axes_about((vec3){0, 1, 0});
     const vec3 key = world_direction(&axes, KEY_AZIMUTH, KEY_ELEVATION);
     vec3 columns[SKY_WIDTH];
@@ -136,6 +164,8 @@ void studio_choose_sky(stage *stage) {
         return;
     if (scene->background_given && (!path || vec3_largest(background) >= NEAR_BLACK))
         return;
-    if (!path || (scene->lights.count == 0 && !is_lamp_lit(stage)))
-        use_soft_sky(stage, scene->background_given ? background : BACKDROP);
+    if (path && (scene->lights.count || is_lamp_lit(stage)))
+        return;
+    vec3 backdrop = surveyed_studio(scene)->is_pale ? SLATE_BACKDROP : LIGHT_BACKDROP;
+    use_soft_sky(stage, scene->background_given ? background : backdrop);
 }
