@@ -72,7 +72,7 @@ def thin_triangles(folder: Path, count: int) -> Content:
 
 
 def nested_spheres(_: Path, count: int) -> Content:
-    radii = np.linspace(0.01, 1, count // 10).tolist()
+    radii = np.linspace(0.01, 1, count // 100).tolist()
     return {"objects": [{"type": "sphere", "center": [0, 0, 0], "radius": r} for r in radii]}
 
 
