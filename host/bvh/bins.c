@@ -93,18 +93,29 @@ split_sides bins_sides(const bins *filled, const split *chosen, bool spatial) {
     return sides;
 }
 
+/* Finding a batch's bins before touching any keeps loads from waiting for the addresses of earlier
+ * stores, on processors that do not guess them. */
 static void fill_by_center(const builder *build, const span *part, const grid *slices,
                            bins *filled) {
     (void)build;
     const grid own = *slices;
-    for (const reference *item = part->items, *end = item + part->count; item < end; item++) {
-        const reference box = *item;
-        int4 places = grid_bins(&own, reference_center(&box));
-#pragma GCC unroll 3
-        for (int axis = 0; axis < 3; axis++) {
-            size_t bin = (uint32_t)places[axis];
-            filled->boxes[bin][axis] = bounds_join(filled->boxes[bin][axis], box);
-            filled->entries[bin].axis[axis]++;
+    for (uint32_t first = 0, total = part->count; first < total; first += BATCH_SIZE) {
+        const reference *items = part->items + first;
+        uint32_t count = MIN(BATCH_SIZE, total - first);
+        lanes places[BATCH_SIZE];
+        for (uint32_t i = 0; i < count; i++)
+            places[i].all = grid_bins(&own, reference_center(&items[i]));
+        for (uint32_t i = 0; i < count; i++) {
+            const reference box = items[i];
+            size_t x = (uint32_t)places[i].axis[0];
+            size_t y = (uint32_t)places[i].axis[1];
+            size_t z = (uint32_t)places[i].axis[2];
+            filled->boxes[x][0] = bounds_join(filled->boxes[x][0], box);
+            filled->boxes[y][1] = bounds_join(filled->boxes[y][1], box);
+            filled->boxes[z][2] = bounds_join(filled->boxes[z][2], box);
+            filled->entries[x].axis[0]++;
+            filled->entries[y].axis[1]++;
+            filled->entries[z].axis[2]++;
         }
     }
 }

@@ -33,13 +33,15 @@ static inline float grid_plane(const grid *slices, int axis, int bin) {
     return slices->origin[axis] + (float)bin / slices->scale[axis];
 }
 
+typedef union lanes {
+    int4 all;
+    int32_t axis[4];
+} lanes;
+
 typedef struct bins {
     bounds boxes[MAX_BINS][3];
     /* The references that begin and end in each bin. Only spatial bins count their ends. */
-    union {
-        int4 all;
-        int32_t axis[4];
-    } entries[MAX_BINS], exits[MAX_BINS];
+    lanes entries[MAX_BINS], exits[MAX_BINS];
 } bins;
 
 typedef struct split {

@@ -58,6 +58,11 @@ typedef struct builder {
     bool out_of_memory;
 } builder;
 
+/* Loops that store to addresses which depend on the data find this many addresses beforehand. */
+enum {
+    BATCH_SIZE = 64
+};
+
 /* A long span is worked on in chunks, whose number never depends on the number of threads. */
 enum {
     MAX_CHUNKS = 32,

@@ -34,15 +34,21 @@ void span_measure(const builder *build, span *all) {
         measure_serially(all);
 }
 
-/* Lomuto's scheme, which needs no branch that depends on the data. */
+/* Lomuto's scheme, with a batch's comparisons made beforehand and kept as bits. */
 static uint32_t partition_serially(const span *part, int axis, float threshold) {
     reference *boundary = part->items;
-    for (reference *item = part->items, *end = item + part->count; item < end; item++) {
-        bool is_left = item->low[axis] + item->high[axis] < threshold;
-        reference moved = *item;
-        *item = *boundary;
-        *boundary = moved;
-        boundary += is_left;
+    for (uint32_t first = 0, total = part->count; first < total; first += BATCH_SIZE) {
+        reference *items = part->items + first;
+        uint32_t count = MIN(BATCH_SIZE, total - first);
+        uint64_t lefts = 0;
+        for (uint32_t i = count; i-- > 0;)
+            lefts = 2 * lefts + (items[i].low[axis] + items[i].high[axis] < threshold);
+        for (; lefts != 0; lefts &= lefts - 1) {
+            reference *item = &items[__builtin_ctzll(lefts)];
+            reference moved = *item;
+            *item = *boundary;
+            *boundary++ = moved;
+        }
     }
     return (uint32_t)(boundary - part->items);
 }

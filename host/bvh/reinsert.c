@@ -7,7 +7,7 @@
 enum {
     NODES_PER_CROWN_NODE = 32,
     LARGEST_CROWN = 16384,
-    PASSES = 3,
+    PASSES = 2,
     LEAST_CROWN = 64,
     MOST_VISITS = 256, /* in one search, which would be endless where all boxes overlap */
     NONE = -1
@@ -88,7 +88,8 @@ static void copy_crown(const bvh *tree, int32_t size, crown *top, heap *open) {
         for (int side = 0; side < 2; side++)
             top->nodes[parent].children[side] = add_to_crown(top, open, &children[side], parent);
     }
-#pragma omp parallel for schedule(dynamic, 16) num_threads(threads_for_brief_work(size > 4 * LEAST_CROWN))
+#pragma omp parallel for schedule(dynamic, 16)                                                     \
+    num_threads(threads_for_brief_work(size > 4 * LEAST_CROWN))
     for (int32_t i = 0; i < open->count; i++) {
         crown_node *edge = &top->nodes[open->items[i]];
         edge->height = height_of(tree, &edge->stored);
