@@ -205,7 +205,8 @@ static census build_and_check(bvh_input input, uint32_t width, bvh_effort effort
     uint32_t count = input.triangle_count + input.sphere_count + input.instance_count;
     assert_int_equal(sum.inner_nodes + sum.leaves, tree.node_count);
     assert_in_range(sum.depth, 0, width == 2 ? BVH_MAX_DEPTH : BVH_MAX_WIDE_DEPTH);
-    assert_in_range(sum.references, count, effort == BVH_THOROUGH ? count + count / 4 : count);
+    uint32_t added = effort == BVH_THOROUGH ? count / (width == 2 ? 4 : 2) : 0;
+    assert_in_range(sum.references, count, count + added);
     for (uint32_t primitive = 0; primitive < count; primitive += stride)
         check_coverage(&input, &tree, primitive);
     bvh_release(&tree);

@@ -119,7 +119,7 @@ static bool build_binary(const bvh_input *input, span *all, bvh *tree) {
 photic_status bvh_build(const bvh_input *input, bvh *tree, photic_error *error) {
     span all = {.count = input->triangle_count + input->sphere_count + input->instance_count};
     if (input->effort == BVH_THOROUGH && input->triangle_count >= LEAST_SPATIAL_INPUT)
-        all.spare = input->triangle_count / 4;
+        all.spare = input->triangle_count / (input->width == 2 ? 4 : 2);
     size_t room = (size_t)all.count + all.spare;
     all.items = memory_allocate_aligned(room, sizeof *all.items);
     /* Room for the largest possible tree. Pages that are never written cost nothing. */

@@ -19,10 +19,12 @@ typedef struct bvh_box {
     float low[3], high[3];
 } bvh_box;
 
+/* Spatial splits add at most a quarter more references at width 2, and half more at width 8,
+ * where a reference takes less memory. */
 typedef enum bvh_effort {
-    BVH_QUICK,   /* for a few rays a primitive */
-    BVH_MEDIUM,  /* binned surface area heuristic */
-    BVH_THOROUGH /* with spatial splits, which add at most a quarter more references */
+    BVH_QUICK,   /* for a few rays a primitive: a third of the time, up to half more steps a ray */
+    BVH_MEDIUM,  /* binned surface area heuristic, then reinsertion */
+    BVH_THOROUGH /* with spatial splits too */
 } bvh_effort;
 
 /* Primitives are numbered triangles first, then spheres, then instances: at least one, and fewer
