@@ -1,7 +1,7 @@
 #include "label.cl"
 #include "launch.cl"
 #include "surface.cl"
-#include "traverse_group.cl"
+#include "traverse.cl"
 
 /* The outputs are in the order of photic_pass, and any may be NULL. Positions stay in device
  * space, and are NaN for a miss. */
@@ -20,7 +20,7 @@ __kernel void render_passes(SCENE_PARAMETERS, VIEW_PARAMETERS, __global float *d
         trace_group(&s, &g, p.lanes, false);
         FOR_EACH_LANE(lane, p.lanes) {
             size_t index = band_index(v, launch, patch_pixel(p, lane));
-            ray r = lane_ray(&g, &g.rays, lane);
+            ray r = lane_ray(&g, lane);
             hit h = lane_hit(&g, lane);
             float distance = (h.t + distance_skipped(v, r.direction)) * v->to_scene_units;
             float3 position = NAN, normal = 0.0f, albedo = 0.0f;

@@ -1,9 +1,8 @@
 /* The rays that one work-item traces at a time, one in each lane. On a GPU that is one ray. On a
- * CPU it is a tile's worth, so that neighbours can walk the tree together. */
-#include "traverse_pair.cl"
-#include "traverse_wide.cl"
+ * CPU it is a tile's worth, so that they can walk the tree together. */
+#include "intersect.cl"
 
-#if WIDE_TREE
+#if GROUPED
 #define LANES TILE_PIXELS
 #define FOR_EACH_LANE(lane, mask) FOR_EACH_BIT(lane, mask)
 #define LANE_ALIGNED __attribute__((aligned(32)))
@@ -15,12 +14,8 @@
 
 #define ALL_LANES (0xFFFFFFFFU >> (32 - LANES))
 
-typedef struct LANE_ALIGNED group_rays {
-    float origin[3][LANES], direction[3][LANES];
-} group_rays;
-
 typedef struct LANE_ALIGNED group {
-    group_rays rays;
+    float origin[3][LANES], direction[3][LANES];
     float t[LANES], u[LANES], v[LANES], w[LANES];
     uint part[LANES], primitive[LANES], slot[LANES];
     uint from_camera; /* a bit for each lane */
@@ -34,15 +29,15 @@ INLINE void set_lane_vector(float v[3][LANES], uint lane, float3 value) {
     v[0][lane] = value.x, v[1][lane] = value.y, v[2][lane] = value.z;
 }
 
-INLINE ray lane_ray(const group *g, const group_rays *rays, uint lane) {
-    ray r = {lane_vector(rays->origin, lane), lane_vector(rays->direction, lane), 0.0f,
+INLINE ray lane_ray(const group *g, uint lane) {
+    ray r = {lane_vector(g->origin, lane), lane_vector(g->direction, lane), 0.0f,
              g->from_camera >> lane & 1};
     return r;
 }
 
 INLINE void set_lane_ray(group *g, uint lane, float3 origin, float3 direction, float reach) {
-    set_lane_vector(g->rays.origin, lane, origin);
-    set_lane_vector(g->rays.direction, lane, direction);
+    set_lane_vector(g->origin, lane, origin);
+    set_lane_vector(g->direction, lane, direction);
     g->t[lane] = reach;
     g->part[lane] = NONE;
 }

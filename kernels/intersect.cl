@@ -12,33 +12,51 @@ INLINE float reach_of(const hit *best) {
 
 #define DOT(a, b) ((a)[0] * (b)[0] + (a)[1] * (b)[1] + (a)[2] * (b)[2])
 
-/* Slabs: a plane is at distance plane * inverse + offset. The builder pads boxes for the rounding
+/* A ray in the space of the tree that it is walking, made ready for the tests.
+ *
+ * A box's plane is at distance plane * inverse + offset. The builder pads boxes for the rounding
  * that grows with a primitive's coordinates, and the offsets pad them for what grows with the
- * ray's origin. A zero in the direction counts as a tiny number, so no NaN arises. */
-#define DEFINE_SLABS(real)                                                                         \
-    typedef struct slabs_##real {                                                                  \
-        real inverse[3], near_offset[3], far_offset[3];                                            \
-    } slabs_##real;                                                                                \
-                                                                                                   \
-    INLINE real longest_##real(const real v[3]) {                                                  \
-        real xy = GREATER(fabs(v[0]), fabs(v[1]));                                                 \
-        return GREATER(xy, fabs(v[2]));                                                            \
-    }                                                                                              \
-                                                                                                   \
-    INLINE void prepare_slabs_##real(const real origin[3], const real direction[3],                \
-                                     slabs_##real *slabs) {                                        \
-        real padding = 8.0f * ROUNDING * longest_##real(origin);                                   \
-        real tiny = 0x1p-50f * longest_##real(direction);                                          \
-        _Pragma("unroll") for (int axis = 0; axis < 3; axis++) {                                   \
-            real inverse = 1.0f / (fabs(direction[axis]) < tiny ? tiny : direction[axis]);         \
-            slabs->inverse[axis] = inverse;                                                        \
-            slabs->near_offset[axis] = -origin[axis] * inverse - padding * fabs(inverse);          \
-            slabs->far_offset[axis] = -origin[axis] * inverse + padding * fabs(inverse);           \
-        }                                                                                          \
+ * ray's origin. A zero in the direction counts as a tiny number, so no NaN arises.
+ *
+ * For triangles, the axes are turned until the ray runs mostly along the last. */
+#define DEFINE_WALK(real, whole) \
+    typedef struct walk_##real { \
+        real origin[3], direction[3]; \
+        real inverse[3], near_offset[3], far_offset[3]; \
+        real turned_origin[3], shear[2], turned_inverse; \
+        whole axis; \
+    } walk_##real; \
+ \
+    INLINE real longest_##real(const real v[3]) { \
+        real xy = GREATER(fabs(v[0]), fabs(v[1])); \
+        return GREATER(xy, fabs(v[2])); \
+    } \
+ \
+    /* Component k of `v` once `axis` has been turned to be the last. */ \
+    INLINE real turned_##real(const real v[3], whole axis, int k) { \
+        return axis == 0 ? v[(k + 1) % 3] : axis == 1 ? v[(k + 2) % 3] : v[k]; \
+    } \
+ \
+    /* Fills in the rest from the origin and the direction. */ \
+    INLINE void prepare_walk_##real(walk_##real *w) { \
+        const real *o = w->origin, *d = w->direction; \
+        real padding = 8.0f * ROUNDING * longest_##real(o), length = longest_##real(d); \
+        real tiny = 0x1p-50f * length; \
+        w->axis = fabs(d[2]) == length ? (whole)(2) : fabs(d[1]) == length ? (whole)(1) : 0; \
+        _Pragma("unroll") for (int k = 0; k < 3; k++) { \
+            real inverse = w->inverse[k] = 1.0f / (fabs(d[k]) < tiny ? tiny : d[k]); \
+            w->near_offset[k] = -o[k] * inverse - padding * fabs(inverse); \
+            w->far_offset[k] = -o[k] * inverse + padding * fabs(inverse); \
+            w->turned_origin[k] = turned_##real(o, w->axis, k); \
+        } \
+        real along = turned_##real(d, w->axis, 2); \
+        w->turned_inverse = turned_##real(w->inverse, w->axis, 2); \
+        w->shear[0] = turned_##real(d, w->axis, 0) / along; \
+        w->shear[1] = turned_##real(d, w->axis, 1) / along; \
     }
 
-/* Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection", 2013. Axes are turned so that
- * the ray runs mostly along axis 2. The edge functions have exact signs, so neighbours agree on
+/* Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection", 2013. All in the walk's
+ * turned axes. The edge functions have exact signs, so neighbours agree on
  * which side of their edge a ray passes.
  *
  * The distance comes from the triangle's plane rather than from the edge functions: for a plane
@@ -46,7 +64,7 @@ INLINE float reach_of(const hit *best) {
  * floor needs no large ray offset. It is clamped to the corners' range for edge-on triangles. */
 #define DEFINE_TRIANGLE_TEST(real, truth)                                                          \
     typedef struct triangle_test_##real {                                                          \
-        real origin[3], shear[2], inverse; /* the ray: direction[0, 1] / direction[2], and 1 / */  \
+        real origin[3], shear[2], inverse;  \
         real a[3], b[3], c[3];                                                                     \
         real edges[3];                                                                             \
         real t, u, v;                                                                              \
@@ -105,46 +123,8 @@ INLINE float reach_of(const hit *best) {
         return inside >= 0.0f;                                                                     \
     }
 
-DEFINE_SLABS(float)
-
-INLINE int main_axis(float3 direction) {
-    float3 size = fabs(direction);
-    return size.x > greater(size.y, size.z) ? 0 : size.y > size.z ? 1 : 2;
-}
-
-/* `v` with its axes turned until `axis` is the last. */
-INLINE float3 turn_axes(float3 v, int axis) {
-    return axis == 0 ? v.yzx : axis == 1 ? v.zxy : v;
-}
-
-#define ARRAY_OF(v)                                                                                \
+#define ARRAY_OF(v) \
     { (v).x, (v).y, (v).z }
-
-/* A ray in the space of the tree that it is walking, made ready for the tests. */
-typedef struct walk {
-    float3 origin, direction;
-    slabs_float slabs;
-    float3 turned_origin, shear; /* shear.z is the inverse of the main component */
-    int axis;
-    uint first_part;
-} walk;
-
-INLINE void start_walk(float3 origin, float3 direction, uint first_part, walk *w) {
-    float origins[3] = ARRAY_OF(origin), directions[3] = ARRAY_OF(direction);
-    prepare_slabs_float(origins, directions, &w->slabs);
-    w->origin = origin;
-    w->direction = direction;
-    w->axis = main_axis(direction);
-    w->turned_origin = turn_axes(origin, w->axis);
-    float3 turned = turn_axes(direction, w->axis);
-    w->shear = (float3)(turned.xy, 1.0f) / turned.z;
-    w->first_part = first_part;
-}
-
-INLINE void enter_instance(const __global placement_record *placement, const ray *r, walk *w) {
-    start_walk(transform_point(placement->to_local, r->origin),
-               transform_vector(placement->to_local, r->direction), placement->first_part, w);
-}
 
 INLINE bool may_hide(uint part_flags) {
     return HAS_TEXTURES && (part_flags & (PART_HIDES_BACK | PART_CUT_OUT));
@@ -174,11 +154,11 @@ INLINE bool offer_hit(const scene *s, const ray *r, hit found, hit *best) {
 }
 
 /* Offers where a ray enters a sphere, then where it leaves. `found` comes with its ids. */
-INLINE bool offer_sphere(const scene *s, const ray *r, const walk *w, float middle, float3 closest,
+INLINE bool offer_sphere(const scene *s, const ray *r, float3 direction, float middle, float3 closest,
                          float half_chord2, hit found, hit *best) {
     float step = -sqrt(half_chord2);
     for (int side = 0; side < 2; side++, step = -step, found.part |= HIT_BACK) {
-        float3 point = closest + step * w->direction;
+        float3 point = closest + step * direction;
         found.t = middle + step;
         found.u = point.x, found.v = point.y, found.w = point.z;
         if (offer_hit(s, r, found, best))

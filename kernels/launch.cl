@@ -4,7 +4,7 @@
 
 /* An item is LANES pixels or rays. A GPU has a work-item for each. A CPU's few threads take the
  * next one as they become free, which balances them better than its driver does. */
-#if WIDE_TREE
+#if GROUPED
 #define FOR_EACH_ITEM(item, count, counters)                                                       \
     for (uint item; (item = atomic_inc(&(counters)->next_item)) < (count);)
 #else

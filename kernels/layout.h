@@ -64,7 +64,7 @@ CHECK_SIZE(sphere_block, 96);
 
 /* The most entries that a walk through both levels of trees can stack up. */
 #define PAIR_STACK_SIZE 100
-#define WIDE_STACK_SIZE 352
+#define WIDE_STACK_SIZE 360
 
 /* ---- Surfaces ---- */
 

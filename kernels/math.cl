@@ -5,7 +5,7 @@
 
 /* For big functions with several callers: one copy compiles far sooner on a CPU. GPUs need them
  * inlined, to keep their arguments in registers. */
-#if WIDE_TREE
+#if GROUPED
 #define SHARED static __attribute__((noinline))
 #else
 #define SHARED INLINE

@@ -1,7 +1,7 @@
 /* The phong and ao integrators. Each stage runs over all of a work-item's lanes before the next,
  * so that the rays between the stages can be traced as a group. */
 #include "escape.cl"
-#include "traverse_group.cl"
+#include "traverse.cl"
 
 #define LEAST_WEIGHT 0x1p-12f
 
@@ -167,7 +167,7 @@ INLINE void light_points(const scene *s, view v, uint step, uint lit, phong_stat
         trace_group(s, &all->shadows, asking, true);
         FOR_EACH_LANE(lane, asking) {
             lane_state *state = &all->lanes[lane];
-            ray r = lane_ray(&all->shadows, &all->shadows.rays, lane);
+            ray r = lane_ray(&all->shadows, lane);
             hit blocker = lane_hit(&all->shadows, lane);
             float3 share = light_past(s, &blocker, r.origin, r.direction, state->reach);
             if (round < 0)
@@ -236,7 +236,7 @@ INLINE void phong_sample(const scene *s, view v, const __global float *sky, laun
         uint lit = 0;
         FOR_EACH_LANE(lane, going) {
             lane_state *state = &all->lanes[lane];
-            ray r = lane_ray(&all->rays, &all->rays.rays, lane);
+            ray r = lane_ray(&all->rays, lane);
             hit h = lane_hit(&all->rays, lane);
             if (h.part == NONE)
                 escape(s, v, sky, &r, state, &all->tally);

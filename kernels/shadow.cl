@@ -1,8 +1,7 @@
 /* How much light gets along a shadow ray. The including kernel defines FOR_PATH: under `path`,
  * only blended surfaces let it through. */
 #include "phong_material.cl"
-#include "traverse_pair.cl"
-#include "traverse_wide.cl"
+#include "traverse.cl"
 
 /* Bounds every walk through see-through surfaces. */
 #define MOST_LAYERS 1024
@@ -18,8 +17,7 @@ SHARED float3 light_through_layers(const scene *s, float3 origin, float3 directi
     float3 share = 1.0f;
     ray r = ray_from(origin, direction);
     for (int layer = 0; layer < MOST_LAYERS && largest(share) > 0.0f; layer++) {
-        hit h = miss_within(greater(reach - dot3(r.origin - origin, direction), 0.0f));
-        trace_nearest(s, &r, &h);
+        hit h = trace_one(s, &r, greater(reach - dot3(r.origin - origin, direction), 0.0f), false);
         if (h.part == NONE)
             return share;
         if (!may_pass_light(s, &h))
@@ -45,7 +43,6 @@ INLINE float3 light_past(const scene *s, const hit *blocker, float3 origin, floa
 
 INLINE float3 light_along(const scene *s, float3 origin, float3 direction, float reach) {
     ray r = ray_from(origin, direction);
-    hit blocker = miss_within(reach);
-    trace_any(s, &r, &blocker);
+    hit blocker = trace_one(s, &r, reach, true);
     return light_past(s, &blocker, origin, direction, reach);
 }

@@ -34,7 +34,8 @@ INLINE float3 front_normal(const scene *s, const hit *h, float3 direction) {
         is_sphere(part) ? (float3)(h->u, h->v, h->w) : area_normal(leaf_triangle(s, h->slot));
     if (is_instanced(part))
         normal = transform_normal(s->placements[part->placement].to_local, normal);
-    return unit_or(normal, h->part & HIT_BACK ? direction : -direction);
+    normal = unit_or(normal, (float3)(0.0f));
+    return largest(fabs(normal)) > 0.0f ? normal : unit(h->part & HIT_BACK ? direction : -direction);
 }
 
 /* Rounding on the way into an instance's space and back, in world units. */

@@ -1,70 +1,84 @@
-/* One ray's walk through the CPU layout: eight boxes or four primitives in each vector. */
-#include "intersect.cl"
+/* The walk through the CPU layout: eight boxes or four primitives in each vector.
+ *
+ * A lone ray keeps a CPU waiting, on loads and on branches that it cannot predict. So all of a
+ * group's rays advance one step at a time, in loops that have no such branches: those at a node,
+ * then those at a leaf, then the few that crossed a primitive. One ray's step then overlaps the
+ * next one's. A node's children are sorted in a vector and pushed with a single store. */
+#include "group.cl"
 
 #if WIDE_TREE
 
+DEFINE_WALK(float8, int8)
 DEFINE_TRIANGLE_TEST(float4, int4)
 DEFINE_SPHERE_TEST(float4, int4)
 
+/* Lanes come in rows of eight. */
+#define ROWS ((LANES + 7) / 8)
+#define FOR_EACH_ROW(row, lanes)                                                                   \
+    for (uint row = 0; row < ROWS; row++)                                                          \
+        if ((lanes) >> 8 * row & 0xFF)
+#if GROUPED
+#define ROW(type, array, row) (((type *)(array))[row])
+#else
+#define ROW(type, array, row) ((type)((array)[0]))
+#endif
+
 /* A lane of a vector in private memory. */
-#define LANE(type, vector, lane) (((const type *)&(vector))[lane])
+#define LANE(type, vector, lane) (((type *)&(vector))[lane])
+#define EACH_LANE ((int8)(0, 1, 2, 3, 4, 5, 6, 7))
 
-INLINE bool test_triangles(const scene *s, const ray *r, const walk *w, uint row, hit *best) {
-    const __global triangle_block *block = (const __global triangle_block *)(s->leaves + row);
-    const __global float4 *z = s->leaves + row + w->axis;
-    const __global float4 *x = s->leaves + row + (w->axis == 2 ? 0 : w->axis + 1);
-    const __global float4 *y = s->leaves + row + (w->axis == 0 ? 2 : w->axis - 1);
-    triangle_test_float4 test = {
-        ARRAY_OF(w->turned_origin), {w->shear.x, w->shear.y}, w->shear.z,
-        {x[0], y[0], z[0]},         {x[3], y[3], z[3]},       {x[6], y[6], z[6]}};
-    uint crossed = mask4(crosses_triangle_float4(&test));
-    if (!crossed)
-        return false;
-    locate_crossing_float4(&test);
-    float4 t = test.t, u = test.u, v = test.v;
-    uint backs = mask4(test.is_back);
-    bool found_one = false;
-    FOR_EACH_BIT(i, crossed & mask4((t > r->t_min) & (t <= reach_of(best)))) {
-        hit found = {LANE(float, t, i),
-                     LANE(float, u, i),
-                     LANE(float, v, i),
-                     0.0f,
-                     (w->first_part + block->part[i]) | (backs >> i) << 31,
-                     block->primitive[i],
-                     4 * row + i};
-        found_one |= offer_hit(s, r, found, best);
+INLINE int8 row_lanes(uint lanes, uint row) {
+    return ((int8)(lanes >> 8 * row) & (int8)(1, 2, 4, 8, 16, 32, 64, 128)) != 0;
+}
+
+/* Eight rays on their way. */
+typedef struct walk_row {
+    walk_float8 ray;
+    uint8 near_plane[3];  /* byte offsets in a node */
+    uint8 turned_axis[3]; /* byte offsets in a leaf */
+    int8 t_min, reach;    /* the bits of floats */
+    uint8 top;            /* the stack entry that the ray is at */
+    uint8 first_part, lane;
+} walk_row;
+
+INLINE void prepare_row(walk_row *row) {
+    prepare_walk_float8(&row->ray);
+#pragma unroll
+    for (int k = 0; k < 3; k++) {
+        row->near_plane[k] = as_uint8(64 * k + ((row->ray.inverse[k] < 0.0f) & 32));
+        int8 axis = row->ray.axis + (k + 1);
+        row->turned_axis[k] = as_uint8(16 * (axis - ((axis > 2) & 3)));
     }
-    return found_one;
 }
 
-INLINE bool test_spheres(const scene *s, const ray *r, const walk *w, uint row, hit *best) {
-    const __global float4 *rows = s->leaves + row;
-    const __global sphere_block *block = (const __global sphere_block *)rows;
-    sphere_test_float4 test = {
-        {w->origin.x - rows[0], w->origin.y - rows[1], w->origin.z - rows[2]},
-        ARRAY_OF(w->direction),
-        1.0f / dot3(w->direction, w->direction),
-        rows[3]};
-    uint crossed = mask4(crosses_sphere_float4(&test));
-    if (!crossed)
-        return false;
-    float4 middle = test.middle, half_chord2 = test.half_chord2;
-    float4 x = test.closest[0], y = test.closest[1], z = test.closest[2];
-    bool found_one = false;
-    FOR_EACH_BIT(i, crossed) {
-        hit found = {.part = w->first_part + block->part[i],
-                     .primitive = block->primitive[i],
-                     .slot = 4 * row + i};
-        float3 closest = (float3)(LANE(float, x, i), LANE(float, y, i), LANE(float, z, i));
-        found_one |= offer_sphere(s, r, w, LANE(float, middle, i), closest,
-                                  LANE(float, half_chord2, i), found, best);
+/* Idle lanes follow the first ray, so that they hold nothing slow or misleading. */
+SHARED void start_rows(const group *g, uint lanes, bool idle_rows_too, walk_row *rows) {
+    uint first = lowest_bit(lanes);
+    FOR_EACH_ROW(row, idle_rows_too ? ALL_LANES : lanes) {
+        int8 is_live = row_lanes(lanes, row);
+        walk_float8 *ray = &rows[row].ray;
+#pragma unroll
+        for (int k = 0; k < 3; k++) {
+            ray->origin[k] = is_live ? ROW(float8, g->origin[k], row) : g->origin[k][first];
+            ray->direction[k] =
+                is_live ? ROW(float8, g->direction[k], row) : g->direction[k][first];
+        }
+        prepare_row(&rows[row]);
     }
-    return found_one;
 }
 
-INLINE const __global wide_node *wide_node_at(const scene *s, uint child) {
-    return (const __global wide_node *)s->nodes + child;
-}
+/* A ray's own lane of row 0's fields: `walker` points as far past the rows' start as they lie. */
+typedef char *walker;
+#define OWN(type, field) (*(type *)(w + (size_t) & ((walk_row *)0)->field))
+
+/* Children to visit, under the bits of their distances. Each lane has a stretch. */
+typedef struct stacks {
+    uint children[LANES * WIDE_STACK_SIZE];
+    int distances[LANES * WIDE_STACK_SIZE];
+} stacks;
+
+#define LEAVE_INSTANCE CHILD_MARKER
+#define FINISHED NONE
 
 /* Distances that matter are not negative, so their bits order as integers do, and integer minima
  * and maxima are quicker. */
@@ -76,110 +90,268 @@ INLINE int8 earliest(int8 a, int8 b) {
     return LESSER(a, b);
 }
 
-/* A child waiting on the stack, under the bits of its distance, so that entries sort as numbers. */
-INLINE ulong stack_entry(int distance, uint child) {
-    return (ulong)(uint)distance << 32 | child;
+/* Each child's distance with its number in the low three bits, or -1 if it was missed. */
+INLINE int8 child_keys(int8 distances, int8 missed) {
+    return (distances & ~7) | EACH_LANE | missed;
 }
 
-/* Puts `entry` among those from `bottom` to `top`, with the nearest on top. */
-INLINE void push_sorted(ulong *bottom, ulong *top, ulong entry) {
-    for (; top > bottom && top[-1] < entry; top--)
-        top[0] = top[-1];
-    *top = entry;
+INLINE uint count_met(int8 keys) {
+    return 8 - popcount(mask8(keys < 0));
 }
 
-#define LEAVE_INSTANCE CHILD_MARKER
-#define FINISHED NONE
+/* Farthest first, and misses last: a bitonic sorting network. */
+INLINE int8 sort_keys(int8 keys) {
+#define EXCHANGE(partners, takes_greater)                                                          \
+    keys = (EACH_LANE & takes_greater) == 0 ? latest(keys, keys.partners)                          \
+                                            : earliest(keys, keys.partners)
+    EXCHANGE(s10325476, 1);
+    EXCHANGE(s32107654, 2);
+    EXCHANGE(s10325476, 1);
+    EXCHANGE(s76543210, 4);
+    EXCHANGE(s23016745, 2);
+    EXCHANGE(s10325476, 1);
+#undef EXCHANGE
+    return keys;
+}
 
-/* Walks the subtree under `child`. `r` is in the space of that subtree. */
-INLINE void traverse(const scene *s, const ray *r, uint child, uint first_part, bool any_will_do,
-                     hit *best) {
-    ulong stack[WIDE_STACK_SIZE];
-    ulong *top = stack;
-    *top++ = FINISHED;
-    walk w;
-    start_walk(r->origin, r->direction, first_part, &w);
-    for (;;) {
-        const slabs_float *slabs = &w.slabs;
-        uint side[3] = {slabs->inverse[0] < 0.0f, slabs->inverse[1] < 0.0f,
-                        slabs->inverse[2] < 0.0f};
-        int reach = as_int(reach_of(best));
-        while (child < CHILD_TRIANGLES) {
-            const __global wide_node *node = wide_node_at(s, child);
-            const __global float8 *planes = (const __global float8 *)node;
-#define NEAR(k) as_int8(planes[2 * k + side[k]] * slabs->inverse[k] + slabs->near_offset[k])
-#define FAR(k) as_int8(planes[2 * k + 1 - side[k]] * slabs->inverse[k] + slabs->far_offset[k])
-            int8 near = latest(latest(NEAR(0), NEAR(1)), latest(NEAR(2), as_int(r->t_min)));
-            int8 far = earliest(earliest(FAR(0), FAR(1)), earliest(FAR(2), reach));
-#undef NEAR
-#undef FAR
-            uint hits = mask8(near > far) ^ 0xFF;
-            if (!hits) {
-                do
-                    top--;
-                while (!any_will_do && (int)(*top >> 32) > reach);
-                child = (uint)*top;
-                continue;
-            }
-            uint i = lowest_bit(hits);
-            child = node->children[i];
-            hits &= hits - 1;
-            if (!hits)
-                continue;
-            ulong nearest = stack_entry(LANE(int, near, i), child);
-            ulong *bottom = top;
-            do {
-                i = lowest_bit(hits);
-                ulong entry = stack_entry(LANE(int, near, i), node->children[i]);
-                if (any_will_do)
-                    *top++ = GREATER(entry, nearest);
-                else
-                    push_sorted(bottom, top++, GREATER(entry, nearest));
-                nearest = LESSER(entry, nearest);
-                hits &= hits - 1;
-            } while (hits);
-            child = (uint)nearest;
-        }
-        bool found_one = false;
-        if (child < CHILD_SPHERES) {
-            found_one = test_triangles(s, r, &w, child & CHILD_INDEX, best);
-        } else if (child == FINISHED) {
-            return;
-        } else if (!HAS_INSTANCES || child < CHILD_INSTANCE) {
-            found_one = test_spheres(s, r, &w, child & CHILD_INDEX, best);
-        } else if (child == LEAVE_INSTANCE) {
-            start_walk(r->origin, r->direction, 0, &w);
-        } else {
-            const __global placement_record *placement = s->placements + (child & CHILD_INDEX);
-            enter_instance(placement, r, &w);
-            *top++ = LEAVE_INSTANCE;
-            *top++ = placement->root;
-        }
-        if (any_will_do && found_one)
-            return;
-        reach = as_int(reach_of(best));
-        do
-            top--;
-        while (!any_will_do && (int)(*top >> 32) > reach);
-        child = (uint)*top;
+INLINE uint8 permute(uint8 values, int8 keys) {
+#if defined(__clang__) && defined(__AVX2__)
+    return as_uint8(__builtin_ia32_permvarsi256(as_int8(values), keys));
+#else
+    return shuffle(values, as_uint8(keys));
+#endif
+}
+
+/* vstore8, which some compilers split up. */
+#ifdef __clang__
+typedef uint8 __attribute__((aligned(4))) unaligned_uint8;
+#define STORE8(values, address) (*(unaligned_uint8 *)(address) = as_uint8(values))
+#else
+#define STORE8(values, address) vstore8(values, 0, address)
+#endif
+
+INLINE const __global wide_node *wide_node_at(const scene *s, uint child) {
+    return (const __global wide_node *)s->nodes + child;
+}
+
+#define AT_OFFSET(type, base, bytes) (*(const __global type *)((const __global char *)(base) + (bytes)))
+
+/* The keys of order_children for the node on top of a ray's stack. */
+INLINE int8 cross_node(const __global wide_node *node, walker w) {
+    int8 enter = OWN(int, t_min), leave = OWN(int, reach);
+#pragma unroll
+    for (int k = 0; k < 3; k++) {
+        size_t near = OWN(uint, near_plane[k]);
+        float inverse = OWN(float, ray.inverse[k]);
+        enter = latest(enter, as_int8(AT_OFFSET(float8, node, near) * inverse +
+                                      OWN(float, ray.near_offset[k])));
+        leave = earliest(leave, as_int8(AT_OFFSET(float8, node, near ^ 32) * inverse +
+                                        OWN(float, ray.far_offset[k])));
+    }
+    return child_keys(enter, enter > leave);
+}
+
+INLINE uint cross_triangles(const __global float4 *leaf, walker w, triangle_test_float4 *test) {
+#pragma unroll
+    for (int k = 0; k < 3; k++) {
+        const __global float4 *along = &AT_OFFSET(float4, leaf, OWN(uint, turned_axis[k]));
+        test->origin[k] = OWN(float, ray.turned_origin[k]);
+        test->a[k] = along[0], test->b[k] = along[3], test->c[k] = along[6];
+    }
+    test->shear[0] = OWN(float, ray.shear[0]), test->shear[1] = OWN(float, ray.shear[1]);
+    test->inverse = OWN(float, ray.turned_inverse);
+    return mask4(crosses_triangle_float4(test));
+}
+
+INLINE uint cross_spheres(const __global float4 *leaf, walker w, sphere_test_float4 *test) {
+#pragma unroll
+    for (int k = 0; k < 3; k++) {
+        test->from_center[k] = OWN(float, ray.origin[k]) - leaf[k];
+        test->direction[k] = OWN(float, ray.direction[k]);
+    }
+    test->inverse_length2 = 1.0f / DOT(test->direction, test->direction);
+    test->radius = leaf[3];
+    return mask4(crosses_sphere_float4(test));
+}
+
+INLINE bool offer_triangles(const scene *s, const ray *r, walker w, uint row, hit *best) {
+    const __global triangle_block *block = (const __global triangle_block *)(s->leaves + row);
+    triangle_test_float4 test;
+    uint crossed = cross_triangles(s->leaves + row, w, &test);
+    locate_crossing_float4(&test);
+    float4 t = test.t, u = test.u, v = test.v;
+    uint backs = mask4(test.is_back);
+    bool found_one = false;
+    FOR_EACH_BIT(i, crossed) {
+        hit found = {LANE(float, t, i),
+                     LANE(float, u, i),
+                     LANE(float, v, i),
+                     0.0f,
+                     (OWN(uint, first_part) + block->part[i]) | (backs >> i) << 31,
+                     block->primitive[i],
+                     4 * row + i};
+        found_one |= offer_hit(s, r, found, best);
+    }
+    return found_one;
+}
+
+INLINE bool offer_spheres(const scene *s, const ray *r, walker w, uint row, hit *best) {
+    const __global sphere_block *block = (const __global sphere_block *)(s->leaves + row);
+    sphere_test_float4 test;
+    uint crossed = cross_spheres(s->leaves + row, w, &test);
+    float3 direction = (float3)(test.direction[0].x, test.direction[1].x, test.direction[2].x);
+    float4 middle = test.middle, half_chord2 = test.half_chord2;
+    float4 x = test.closest[0], y = test.closest[1], z = test.closest[2];
+    bool found_one = false;
+    FOR_EACH_BIT(i, crossed) {
+        hit found = {.part = OWN(uint, first_part) + block->part[i],
+                     .primitive = block->primitive[i],
+                     .slot = 4 * row + i};
+        float3 closest = (float3)(LANE(float, x, i), LANE(float, y, i), LANE(float, z, i));
+        found_one |= offer_sphere(s, r, direction, LANE(float, middle, i), closest,
+                                  LANE(float, half_chord2, i), found, best);
+    }
+    return found_one;
+}
+
+/* Offers the leaf that a ray has just left. A hit drops what lies beyond it from the stack. */
+INLINE void offer_leaf(const scene *s, group *g, walker w, stacks *all, bool any_will_do) {
+    uint lane = OWN(uint, lane), top = OWN(uint, top), child = all->children[top + 1];
+    ray r = {.t_min = OWN(float, t_min), .from_camera = g->from_camera >> lane & 1};
+    hit best = lane_hit(g, lane);
+    if (!(child < CHILD_SPHERES ? offer_triangles(s, &r, w, child & CHILD_INDEX, &best)
+                                : offer_spheres(s, &r, w, child & CHILD_INDEX, &best)))
+        return;
+    set_lane_hit(g, lane, best);
+    int reach = OWN(int, reach) = as_int(reach_of(&best));
+    uint kept = lane * WIDE_STACK_SIZE;
+    for (uint i = kept + 1; i <= top && !any_will_do; i++) {
+        int distance = all->distances[i];
+        all->children[kept + 1] = all->children[i];
+        all->distances[kept + 1] = distance;
+        kept += (distance & ~7) <= reach;
+    }
+    OWN(uint, top) = kept;
+}
+
+/* Takes a ray into the instance on top of its stack, or out again. Its row must be prepared anew. */
+INLINE void change_space(const scene *s, const group *g, walker w, stacks *all) {
+    uint top = OWN(uint, top), child = all->children[top];
+    ray r = lane_ray(g, OWN(uint, lane));
+    OWN(uint, first_part) = 0;
+    OWN(uint, top) = top - 1;
+    if (child != LEAVE_INSTANCE) {
+        const __global placement_record *placement = s->placements + (child & CHILD_INDEX);
+        r.origin = transform_point(placement->to_local, r.origin);
+        r.direction = transform_vector(placement->to_local, r.direction);
+        OWN(uint, first_part) = placement->first_part;
+        OWN(uint, top) = top + 1;
+        all->children[top] = LEAVE_INSTANCE, all->distances[top] = 0;
+        all->children[top + 1] = placement->root;
+    }
+    float origin[3] = ARRAY_OF(r.origin), direction[3] = ARRAY_OF(r.direction);
+#pragma unroll
+    for (int k = 0; k < 3; k++)
+        OWN(float, ray.origin[k]) = origin[k], OWN(float, ray.direction[k]) = direction[k];
+}
+
+/* Rays that wait for one kind of step, with the child that each is at. */
+typedef struct queue {
+    walker walkers[LANES + 1];
+    uint children[LANES + 1];
+} queue;
+
+INLINE void visit_nodes(const __global wide_node *nodes, const queue *q, size_t count, stacks *all) {
+    int8 keys[LANES];
+    for (size_t i = 0; i < count; i++)
+        keys[i] = cross_node(nodes + q->children[i], q->walkers[i]);
+    for (size_t i = 0; i < count; i++) {
+        walker w = q->walkers[i];
+        size_t top = OWN(uint, top);
+        OWN(uint, top) = top + count_met(keys[i]) - 1;
+        int8 sorted = sort_keys(keys[i]);
+        STORE8(sorted, all->distances + top);
+        STORE8(permute(*(const __global uint8 *)nodes[q->children[i]].children, sorted),
+               all->children + top);
     }
 }
 
-SHARED void trace_nearest_under(const scene *s, const ray *r, uint child, uint first_part,
-                                hit *best) {
-    traverse(s, r, child, first_part, false, best);
+INLINE void visit_leaves(const scene *s, group *g, walk_row *rows, stacks *all,
+                         const queue *q, size_t count, bool any_will_do) {
+    walker crossing[LANES + 1];
+    size_t crossings = 0;
+    uint changed = 0;
+    for (size_t i = 0; i < count; i++) {
+        walker w = q->walkers[i];
+        uint child = q->children[i];
+        if (HAS_INSTANCES && child >= CHILD_INSTANCE) {
+            change_space(s, g, w, all);
+            changed |= 1U << OWN(uint, lane);
+            continue;
+        }
+        OWN(uint, top)--;
+        const __global float4 *leaf = s->leaves + (child & CHILD_INDEX);
+        triangle_test_float4 triangles;
+        sphere_test_float4 spheres;
+        crossing[crossings] = w;
+        crossings += (child < CHILD_SPHERES ? cross_triangles(leaf, w, &triangles)
+                                            : cross_spheres(leaf, w, &spheres)) != 0;
+    }
+    for (size_t i = 0; i < crossings; i++)
+        offer_leaf(s, g, crossing[i], all, any_will_do);
+    FOR_EACH_ROW(row, changed)
+        prepare_row(&rows[row]);
 }
 
-SHARED void trace_any_under(const scene *s, const ray *r, uint child, uint first_part, hit *best) {
-    traverse(s, r, child, first_part, true, best);
+/* Walks the subtree under `child` with prepared rows, which it may change. */
+SHARED void walk_apart(const scene *s, group *g, walk_row *rows, uint lanes, const float *t_min,
+                       uint child, uint first_part, bool any_will_do) {
+    FOR_EACH_ROW(row, lanes) {
+        rows[row].t_min = t_min ? as_int8(ROW(float8, t_min, row)) : 0;
+        rows[row].reach = as_int8(ROW(float8, g->t, row) * (1.0f + TIE));
+        rows[row].lane = as_uint8(EACH_LANE) + 8 * row;
+        rows[row].top = rows[row].lane * WIDE_STACK_SIZE + 1;
+        rows[row].first_part = first_part;
+    }
+    stacks all;
+    queue at_node, at_leaf, moved;
+    size_t nodes = 0, leaves = 0, count = 0;
+    FOR_EACH_LANE(lane, lanes) {
+        all.children[lane * WIDE_STACK_SIZE] = FINISHED;
+        moved.children[count] = all.children[lane * WIDE_STACK_SIZE + 1] = child;
+        moved.walkers[count++] = (walker)&rows[lane / 8] + lane % 8 * sizeof(float);
+    }
+    for (;;) {
+        for (size_t i = 0; i < count; i++) {
+            int next = moved.children[i];
+            at_node.walkers[nodes] = at_leaf.walkers[leaves] = moved.walkers[i];
+            at_node.children[nodes] = at_leaf.children[leaves] = next;
+            nodes += next >= 0;
+            leaves += next < (int)FINISHED;
+        }
+        const queue *taken = &at_node;
+        if (nodes > leaves) {
+            visit_nodes(wide_node_at(s, 0), taken, count = nodes, &all);
+            nodes = 0;
+        } else if (leaves) {
+            visit_leaves(s, g, rows, &all, taken = &at_leaf, count = leaves, any_will_do);
+            leaves = 0;
+        } else {
+            return;
+        }
+        for (size_t i = 0; i < count; i++) {
+            walker w = moved.walkers[i] = taken->walkers[i];
+            uint next = moved.children[i] = all.children[OWN(uint, top)];
+            //PREFETCH
+        }
+    }
 }
 
-INLINE void trace_nearest(const scene *s, const ray *r, hit *best) {
-    trace_nearest_under(s, r, s->root, 0, best);
-}
-
-INLINE void trace_any(const scene *s, const ray *r, hit *best) {
-    trace_any_under(s, r, s->root, 0, best);
+INLINE void trace_apart(const scene *s, group *g, uint lanes, const float *t_min,
+                        bool any_will_do) {
+    walk_row rows[ROWS];
+    start_rows(g, lanes, false, rows);
+    walk_apart(s, g, rows, lanes, t_min, s->root, 0, any_will_do);
 }
 
 #endif

@@ -33,8 +33,9 @@ static const struct {
     [PROGRAM_ALBEDO] = {"entry_albedo.cl", "integrate_albedo", "material"},
 };
 
-static bool is_wide(const device_renderer *renderer) {
-    return renderer->flat->layout == PHOTIC_LAYOUT_CPU;
+/* Whether a work-item traces a tile's worth of rays at a time. GPUs lack the private memory. */
+static bool is_grouped(const device_renderer *renderer) {
+    return renderer->flat->layout == PHOTIC_LAYOUT_CPU && device_describe(renderer->device)->is_cpu;
 }
 
 static photic_status check_fit(const flat_scene *flat, const photic_device_info *info,
@@ -112,11 +113,11 @@ photic_status renderer_build(device_renderer *renderer, program_kind kind, photi
         return PHOTIC_OK;
     const flat_scene *flat = renderer->flat;
     /* Spheres cost a CPU too little to be worth a second compile. */
-    char flags[128] = "-DWIDE_TREE=0";
+    char flags[128] = "-DGROUPED=0";
     if (kind != PROGRAM_ALBEDO)
         snprintf(flags, sizeof flags,
-                 "-DWIDE_TREE=%d -DHAS_SPHERES=%d -DHAS_INSTANCES=%d -DHAS_TEXTURES=%d",
-                 is_wide(renderer), flat->has_spheres || device_describe(renderer->device)->is_cpu,
+                 "-DWIDE_TREE=%d -DGROUPED=%d -DHAS_SPHERES=%d -DHAS_INSTANCES=%d -DHAS_TEXTURES=%d",
+                 flat->layout == PHOTIC_LAYOUT_CPU, is_grouped(renderer), flat->has_spheres || device_describe(renderer->device)->is_cpu,
                  flat->has_instances, flat->has_textures);
     return device_program_create(renderer->device, kernel_files, programs[kind].file, flags,
                                  programs[kind].purpose, &renderer->programs[kind], error);
@@ -189,7 +190,7 @@ photic_status renderer_launch(device_renderer *renderer, int queue, program_kind
                             SCENE_BUFFERS + 1 + argument_count,
                             lanes,
                             GPU_GROUP_SIZE};
-    if (is_wide(renderer)) {
+    if (is_grouped(renderer)) {
         launch.items =
             (size_t)MAX(device_describe(renderer->device)->compute_units, 1) * CPU_ITEMS_A_UNIT;
         launch.group_size = 1;

@@ -2,7 +2,7 @@
 #include "render/tree.h"
 
 _Static_assert(PAIR_STACK_SIZE >= 2 * BVH_MAX_DEPTH + 3 &&
-                   WIDE_STACK_SIZE >= 2 * (BVH_MAX_WIDE_DEPTH * (BVH_MAX_WIDTH - 1) + 1) + 3,
+                   WIDE_STACK_SIZE >= 2 * (BVH_MAX_WIDE_DEPTH * (BVH_MAX_WIDTH - 1) + 1) + 3 + BVH_MAX_WIDTH,
                "the kernels' stacks hold a walk through two trees");
 
 /* Rays a primitive from which a better tree repays its build. A GPU traces so much faster than its

@@ -1,31 +1,17 @@
-/* A group's walk through the tree. In the CPU layout, rays that run alike share it: bounds on all
- * of them rule out most of a node's children at once (Boulos et al., "Geometric and Arithmetic
- * Culling Methods for Entire Ray Packets", 2006), and they meet the remaining boxes and primitives
- * eight at a time. Where few rays are left, each goes on alone. */
-#include "group.cl"
+/* Rays that run alike share one walk through the CPU layout. Bounds on all of them rule out most of
+ * a node's children at once (Boulos et al., "Geometric and Arithmetic Culling Methods for Entire
+ * Ray Packets", 2006), and they meet the remaining boxes and primitives eight at a time. */
+#include "traverse_wide.cl"
 
-#if WIDE_TREE
+#if GROUPED
 
-DEFINE_SLABS(float8)
 DEFINE_TRIANGLE_TEST(float8, int8)
 DEFINE_SPHERE_TEST(float8, int8)
 
-#define ROWS (LANES / 8)
-#define ROW(type, array, row) (((type *)(array))[row])
-#define ROW_VECTOR(v, row, x, y, z)                                                                \
-    { ROW(float8, (v)[x], row), ROW(float8, (v)[y], row), ROW(float8, (v)[z], row) }
-#define FOR_EACH_ROW(row, lanes)                                                                   \
-    for (uint row = 0; row < ROWS; row++)                                                          \
-        if ((lanes) >> 8 * row & 0xFF)
-
 /* With fewer rays than this, sharing costs more than it saves. */
-#define FEWEST_TO_SHARE 3
+#define FEWEST_TO_SHARE 4
 /* The most that a shared direction may differ from the first ray's, over its main component. */
-#define WIDEST_SPREAD 0.25f
-
-INLINE int8 row_lanes(uint lanes, uint row) {
-    return ((int8)(lanes >> 8 * row) & (int8)(1, 2, 4, 8, 16, 32, 64, 128)) != 0;
-}
+#define WIDEST_SPREAD 0.125f
 
 INLINE float least_of(float8 v) {
     float4 four = LESSER(v.lo, v.hi);
@@ -35,68 +21,65 @@ INLINE float least_of(float8 v) {
 
 /* A group's rays in the space of the tree that they are walking. */
 typedef struct packet {
-    const group_rays *rays;
-    slabs_float8 slabs[ROWS];
-    float8 shear[ROWS][2];
+    walk_row rows[ROWS];
     uint side[3], axes[3], first_part;
     /* Over all the rays: the range of each inverse, and the origins nearest to and farthest from
      * the planes ahead. */
     float least_inverse[3], most_inverse[3], near_origin[3], far_origin[3];
 } packet;
 
-/* False if the rays do not run alike. */
-SHARED bool start_packet(const group_rays *rays, uint lanes, uint first_part, packet *p) {
+/* Fills in the packet from its prepared rows. False if the rays do not run alike. */
+SHARED bool bound_packet(packet *p, uint lanes, uint first_part) {
     if (popcount(lanes) < FEWEST_TO_SHARE)
         return false;
     uint first = lowest_bit(lanes);
-    float3 lead = lane_vector(rays->direction, first);
-    float spread = WIDEST_SPREAD * largest(fabs(lead));
-    uint z = main_axis(lead), x = (z + 1) % 3, y = (z + 2) % 3;
+    const walk_float8 *lead = &p->rows[first / 8].ray;
+#define LEAD(type, field) LANE(type, lead->field, first % 8)
+    int axis = LEAD(int, axis);
     float8 least[2][3], most[2][3]; /* origins, then inverses */
-    for (int k = 0; k < 6; k++)
-        least[k / 3][k % 3] = INFINITY, most[k / 3][k % 3] = -INFINITY;
+#pragma unroll
+    for (int k = 0; k < 3; k++) {
+        least[0][k] = most[0][k] = LEAD(float, origin[k]);
+        least[1][k] = most[1][k] = LEAD(float, inverse[k]);
+    }
+    int8 strays = 0;
     FOR_EACH_ROW(row, lanes) {
-        /* Idle lanes follow the first ray, so that they hold nothing slow or misleading. */
-        int8 is_live = row_lanes(lanes, row), strays = 0;
-        float8 origin[3], direction[3];
+        const walk_float8 *ray = &p->rows[row].ray;
+        strays |= (ray->axis != axis) | (fabs(ray->shear[0] - LEAD(float, shear[0])) > WIDEST_SPREAD) |
+                  (fabs(ray->shear[1] - LEAD(float, shear[1])) > WIDEST_SPREAD);
+#pragma unroll
         for (int k = 0; k < 3; k++) {
-            origin[k] = is_live ? ROW(float8, rays->origin[k], row) : rays->origin[k][first];
-            direction[k] =
-                is_live ? ROW(float8, rays->direction[k], row) : rays->direction[k][first];
-            strays |= fabs(direction[k] - rays->direction[k][first]) > spread;
-        }
-        if (mask8(strays))
-            return false;
-        prepare_slabs_float8(origin, direction, &p->slabs[row]);
-        p->shear[row][0] = direction[x] * p->slabs[row].inverse[z];
-        p->shear[row][1] = direction[y] * p->slabs[row].inverse[z];
-        for (int k = 0; k < 3; k++) {
-            float8 inverse = p->slabs[row].inverse[k];
-            least[0][k] = LESSER(least[0][k], origin[k]), most[0][k] = GREATER(most[0][k], origin[k]);
-            least[1][k] = LESSER(least[1][k], inverse), most[1][k] = GREATER(most[1][k], inverse);
+            strays |= as_int8(ray->inverse[k]) ^ LEAD(int, inverse[k]);
+            least[0][k] = LESSER(least[0][k], ray->origin[k]);
+            most[0][k] = GREATER(most[0][k], ray->origin[k]);
+            least[1][k] = LESSER(least[1][k], ray->inverse[k]);
+            most[1][k] = GREATER(most[1][k], ray->inverse[k]);
         }
     }
-    float low[3], high[3];
+#undef LEAD
+    if (mask8(strays < 0))
+        return false;
+    float low[3], high[3], size = 0.0f;
+#pragma unroll
     for (int k = 0; k < 3; k++) {
         low[k] = least_of(least[0][k]), high[k] = -least_of(-most[0][k]);
-        p->least_inverse[k] = least_of(least[1][k]), p->most_inverse[k] = -least_of(-most[1][k]);
-        if (!(p->least_inverse[k] * p->most_inverse[k] > 0.0f))
-            return false;
+        size = greater(size, greater(-low[k], high[k]));
     }
-    float padding = 16.0f * ROUNDING * greater(longest_float(low), longest_float(high));
+    float padding = 16.0f * ROUNDING * size;
+#pragma unroll
     for (int k = 0; k < 3; k++) {
+        p->least_inverse[k] = least_of(least[1][k]), p->most_inverse[k] = -least_of(-most[1][k]);
         p->side[k] = p->least_inverse[k] < 0.0f;
         p->near_origin[k] = p->side[k] ? low[k] - padding : high[k] + padding;
         p->far_origin[k] = p->side[k] ? high[k] + padding : low[k] - padding;
+        p->axes[k] = (axis + k + 1) % 3;
     }
-    p->axes[0] = x, p->axes[1] = y, p->axes[2] = z;
-    p->rays = rays;
     p->first_part = first_part;
     return true;
 }
 
-/* The children that some ray may meet, and the least distance at which it can. */
-INLINE uint cull_children(const packet *p, const __global wide_node *node, int8 *near) {
+/* Orders the children that some ray may meet, and counts them. */
+INLINE uint cull_children(const packet *p, const __global wide_node *node, int8 *order) {
     const __global float8 *planes = (const __global float8 *)node;
     int8 enter = 0, leave = as_int(INFINITY);
 #pragma unroll
@@ -106,8 +89,9 @@ INLINE uint cull_children(const packet *p, const __global wide_node *node, int8 
         enter = latest(enter, as_int8(LESSER(a * p->least_inverse[k], a * p->most_inverse[k])));
         leave = earliest(leave, as_int8(GREATER(b * p->least_inverse[k], b * p->most_inverse[k])));
     }
-    *near = enter;
-    return mask8(enter > leave) ^ 0xFF;
+    int8 keys = child_keys(enter, enter > leave);
+    *order = sort_keys(keys) & 7;
+    return count_met(keys);
 }
 
 /* Those of `lanes` that meet the box of one child. */
@@ -120,12 +104,12 @@ INLINE uint cross_child(const packet *p, const group *g, const __global wide_nod
     uint misses = 0;
 #pragma unroll
     for (uint row = 0; row < ROWS; row++) {
-        const slabs_float8 *slabs = &p->slabs[row];
+        const walk_float8 *ray = &p->rows[row].ray;
         int8 enter = 0, leave = as_int8(ROW(float8, g->t, row) * (1.0f + TIE));
 #pragma unroll
         for (int k = 0; k < 3; k++) {
-            enter = latest(enter, as_int8(near[k] * slabs->inverse[k] + slabs->near_offset[k]));
-            leave = earliest(leave, as_int8(far[k] * slabs->inverse[k] + slabs->far_offset[k]));
+            enter = latest(enter, as_int8(near[k] * ray->inverse[k] + ray->near_offset[k]));
+            leave = earliest(leave, as_int8(far[k] * ray->inverse[k] + ray->far_offset[k]));
         }
         misses |= mask8(enter > leave) << 8 * row;
     }
@@ -142,7 +126,7 @@ typedef struct row_hits {
 SHARED void offer_lanes(const scene *s, group *g, uint row, uint lanes, const row_hits *hits) {
     FOR_EACH_BIT(i, lanes) {
         uint lane = 8 * row + i;
-        ray r = lane_ray(g, &g->rays, lane);
+        ray r = lane_ray(g, lane);
         hit best = lane_hit(g, lane);
         hit found = {LANE(float, hits->t, i),
                      LANE(float, hits->u, i),
@@ -180,9 +164,11 @@ INLINE void share_triangles(const scene *s, const packet *p, group *g, uint offs
     for (uint i = 0; i < 4 && block->part[i] != NONE; i++) {
 #define CORNER(k) {block->corners[k][x][i], block->corners[k][y][i], block->corners[k][z][i]}
         FOR_EACH_ROW(row, lanes) {
-            triangle_test_float8 test = {ROW_VECTOR(p->rays->origin, row, x, y, z),
-                                         {p->shear[row][0], p->shear[row][1]},
-                                         p->slabs[row].inverse[z],
+            const walk_float8 *ray = &p->rows[row].ray;
+            triangle_test_float8 test = {
+                {ray->turned_origin[0], ray->turned_origin[1], ray->turned_origin[2]},
+                {ray->shear[0], ray->shear[1]},
+                ray->turned_inverse,
                                          CORNER(0),
                                          CORNER(1),
                                          CORNER(2)};
@@ -203,8 +189,7 @@ INLINE void share_triangles(const scene *s, const packet *p, group *g, uint offs
 INLINE void share_spheres(const scene *s, const packet *p, group *g, uint offset, uint lanes) {
     const __global sphere_block *block = (const __global sphere_block *)(s->leaves + offset);
     FOR_EACH_ROW(row, lanes) {
-        float8 o[3] = ROW_VECTOR(p->rays->origin, row, 0, 1, 2);
-        float8 d[3] = ROW_VECTOR(p->rays->direction, row, 0, 1, 2);
+        const float8 *o = p->rows[row].ray.origin, *d = p->rows[row].ray.direction;
         float8 inverse_length2 = 1.0f / DOT(d, d);
         for (uint i = 0; i < 4 && block->part[i] != NONE; i++) {
             sphere_test_float8 test = {{o[0] - block->center[0][i], o[1] - block->center[1][i],
@@ -230,19 +215,6 @@ INLINE void share_spheres(const scene *s, const packet *p, group *g, uint offset
     }
 }
 
-SHARED void trace_alone(const scene *s, group *g, const group_rays *rays, uint lanes, uint child,
-                        uint first_part, bool any_will_do) {
-    FOR_EACH_BIT(lane, lanes) {
-        ray r = lane_ray(g, rays, lane);
-        hit best = lane_hit(g, lane);
-        if (any_will_do)
-            trace_any_under(s, &r, child, first_part, &best);
-        else
-            trace_nearest_under(s, &r, child, first_part, &best);
-        set_lane_hit(g, lane, best);
-    }
-}
-
 INLINE uint lanes_without_hit(const group *g) {
     uint lanes = 0;
     for (uint row = 0; row < ROWS; row++)
@@ -250,87 +222,67 @@ INLINE uint lanes_without_hit(const group *g) {
     return lanes;
 }
 
-INLINE void transform_rays(matrix m, const group_rays *rays, group_rays *moved) {
+INLINE void enter_instance(matrix m, const packet *world, packet *inner) {
     for (uint row = 0; row < ROWS; row++) {
-        float8 origin[3] = ROW_VECTOR(rays->origin, row, 0, 1, 2);
-        float8 direction[3] = ROW_VECTOR(rays->direction, row, 0, 1, 2);
+        const walk_float8 *ray = &world->rows[row].ray;
         for (int k = 0; k < 3; k++) {
-            ROW(float8, moved->origin[k], row) = DOT(m[k], origin) + m[k][3];
-            ROW(float8, moved->direction[k], row) = DOT(m[k], direction);
+            inner->rows[row].ray.origin[k] = DOT(m[k], ray->origin) + m[k][3];
+            inner->rows[row].ray.direction[k] = DOT(m[k], ray->direction);
         }
+        prepare_row(&inner->rows[row]);
     }
 }
 
-/* A child whose box is yet to be tested: its parent's index times 8 plus its own, and the rays that
- * reached the parent. With no rays, it marks the end of an instance. */
-typedef struct waiting_child {
-    uint place, lanes;
-} waiting_child;
-
-SHARED void trace_group(const scene *s, group *g, uint lanes, bool any_will_do) {
+SHARED void trace_packet(const scene *s, group *g, uint lanes, bool any_will_do) {
     packet world, inner;
-    group_rays inner_rays;
-    if (!start_packet(&g->rays, lanes, 0, &world)) {
-        trace_alone(s, g, &g->rays, lanes, s->root, 0, any_will_do);
+    start_rows(g, lanes, true, world.rows);
+    if (!bound_packet(&world, lanes, 0)) {
+        walk_apart(s, g, world.rows, lanes, 0, s->root, 0, any_will_do);
         return;
     }
     const packet *p = &world;
-    waiting_child stack[WIDE_STACK_SIZE];
-    waiting_child *top = stack;
+    /* Children whose boxes are yet to be tested: the parent's index times 8 plus their own, and the
+     * rays that reached the parent. No rays mark the end of an instance. */
+    uint places[WIDE_STACK_SIZE], askers[WIDE_STACK_SIZE];
+    size_t top = 0;
     uint open = lanes;
     for (uint child = s->root;;) {
-        if (child < CHILD_TRIANGLES && popcount(lanes) >= FEWEST_TO_SHARE) {
-            int8 near;
-            ulong order[8];
-            uint count = 0;
-            FOR_EACH_BIT(i, cull_children(p, wide_node_at(s, child), &near))
-                push_sorted(order, order + count++, stack_entry(LANE(int, near, i), i));
-            for (uint i = 0; i < count; i++, top++)
-                top->place = 8 * child + (uint)order[i], top->lanes = lanes;
+        if (child < CHILD_TRIANGLES) {
+            int8 order;
+            uint count = cull_children(p, wide_node_at(s, child), &order);
+            STORE8(8 * child + as_uint8(order), places + top);
+            STORE8((uint8)(lanes), askers + top);
+            top += count;
         } else {
-            if (child < CHILD_TRIANGLES) {
-                trace_alone(s, g, p->rays, lanes, child, p->first_part, any_will_do);
-            } else if (child < CHILD_SPHERES) {
+            if (child < CHILD_SPHERES) {
                 share_triangles(s, p, g, child & CHILD_INDEX, lanes);
             } else if (!HAS_INSTANCES || child < CHILD_INSTANCE) {
                 share_spheres(s, p, g, child & CHILD_INDEX, lanes);
             } else {
                 const __global placement_record *placement = s->placements + (child & CHILD_INDEX);
                 child = placement->root;
-                transform_rays(placement->to_local, &g->rays, &inner_rays);
-                if (start_packet(&inner_rays, lanes, placement->first_part, &inner)) {
-                    top++->lanes = 0;
+                enter_instance(placement->to_local, &world, &inner);
+                if (bound_packet(&inner, lanes, placement->first_part)) {
+                    askers[top++] = 0;
                     p = &inner;
                     continue;
                 }
-                trace_alone(s, g, &inner_rays, lanes, child, placement->first_part, any_will_do);
+                walk_apart(s, g, inner.rows, lanes, 0, child, placement->first_part, any_will_do);
             }
             if (any_will_do && !(open &= lanes_without_hit(g)))
                 return;
         }
         for (lanes = 0; !lanes;) {
-            if (top == stack)
+            if (top-- == 0)
                 return;
-            top--;
-            if (HAS_INSTANCES && !top->lanes) {
+            if (HAS_INSTANCES && !askers[top]) {
                 p = &world;
                 continue;
             }
-            const __global wide_node *node = wide_node_at(s, top->place / 8);
-            lanes = cross_child(p, g, node, top->place % 8, top->lanes & open);
-            child = node->children[top->place % 8];
+            const __global wide_node *node = wide_node_at(s, places[top] / 8);
+            lanes = cross_child(p, g, node, places[top] % 8, askers[top] & open);
+            child = node->children[places[top] % 8];
         }
-    }
-}
-
-#else
-
-INLINE void trace_group(const scene *s, group *g, uint lanes, bool any_will_do) {
-    FOR_EACH_LANE(lane, lanes) {
-        ray r = lane_ray(g, &g->rays, lane);
-        hit best = miss_within(g->t[lane]);
-        traverse(s, &r, any_will_do, &best);
-        set_lane_hit(g, lane, best);
     }
 }
 
