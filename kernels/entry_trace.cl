@@ -42,12 +42,16 @@ __kernel void trace_rays(SCENE_PARAMETERS, __global counter_record *counters, qu
     FOR_EACH_ITEM(item, (query.count + LANES - 1) / LANES, counters) {
         size_t first = (size_t)item * LANES;
         uint count = min((uint)LANES, query.count - item * LANES), sound = 0;
+        float latest_start = 0.0f;
         for (uint lane = 0; lane < count; lane++) {
             factors[lane] =
                 load_query(vload8(first + lane, rays), center, query.scale, &g, t_min, lane);
             sound |= (uint)(factors[lane] > 0.0f) << lane;
+            latest_start = greater(latest_start, t_min[lane]);
         }
-        if (sound)
+        if (sound && GROUPED && latest_start == 0.0f)
+            trace_group(&s, &g, sound, blocked != 0);
+        else if (sound)
             trace_apart(&s, &g, sound, t_min, blocked != 0);
         for (uint lane = 0; lane < count; lane++) {
             if (blocked)

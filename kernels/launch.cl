@@ -4,19 +4,26 @@
 
 /* An item is LANES pixels or rays. A GPU has a work-item for each. A CPU's few threads take the
  * next one as they become free, which balances them better than its driver does. */
+INLINE uint take_item(__global counter_record *counters, bool is_first) {
 #if GROUPED
-#define FOR_EACH_ITEM(item, count, counters)                                                       \
-    for (uint item; (item = atomic_inc(&(counters)->next_item)) < (count);)
+    return atomic_inc(&counters->next_item);
 #else
-#define FOR_EACH_ITEM(item, count, counters)                                                       \
-    for (uint item = get_global_id(0); item < (count); item = NONE)
+    return is_first ? get_global_id(0) : NONE;
 #endif
+}
+
+#define FOR_EACH_ITEM(item, count, counters) \
+    for (uint item = take_item(counters, true); item < (count); item = take_item(counters, false))
 
 #define VIEW_PARAMETERS                                                                            \
     __global counter_record *counters, const __global view_record *restrict v,                     \
         const __global float *restrict sky, launch_record launch
 
-#define FOR_EACH_PATCH(item) FOR_EACH_ITEM(item, launch.tile_count *(TILE_PIXELS / LANES), counters)
+INLINE uint patch_count(launch_record launch) {
+    return launch.tile_count * (TILE_PIXELS / LANES);
+}
+
+#define FOR_EACH_PATCH(item) FOR_EACH_ITEM(item, patch_count(launch), counters)
 
 /* The pixels of one item. */
 typedef struct patch {

@@ -34,13 +34,3 @@ INLINE arrival light_arrival(const __global light_record *light, float3 position
 
 /* A shadow ray stops just short of its light, which may lie on a surface. */
 #define SHADOW_REACH (1.0f - 0x1p-17f)
-
-/* Turns `a`, found for the point `position`, into the shadow ray from `origin` close by. */
-INLINE void aim_shadow(float3 position, float3 origin, arrival *a) {
-    if (a->distance == INFINITY)
-        return;
-    float3 offset = a->direction * a->distance + (position - origin);
-    float distance = sqrt(greater(dot3(offset, offset), 1e-30f));
-    a->direction = offset * (1.0f / distance);
-    a->distance = distance * SHADOW_REACH;
-}

@@ -4,7 +4,8 @@
 #include "emitter.cl"
 #include "escape.cl"
 
-/* Paths may end at random once they have met this many surfaces. */
+/* Paths lighter than this weight may end at random, once they have met this many surfaces. */
+#define ROULETTE_WEIGHT 1.0f
 #define ROULETTE_DEPTH 3
 /* Up to this many point, spot and directional lights are all sampled at every surface. */
 #define FEW_LIGHTS 4
@@ -12,6 +13,8 @@
 #define LIGHT_CANDIDATES 32
 
 typedef struct path {
+    uint2 pixel;
+    uint sample;
     ray ray;
     float4 color;
     float3 weight;
@@ -19,6 +22,10 @@ typedef struct path {
     float travelled; /* from the last bounce to the ray's origin, through blended surfaces */
     uint depth, step;
     sampler random;
+    /* The surface that the path is at, and its random numbers. */
+    surface at;
+    bsdf bsdf;
+    uint8 bits;
 } path;
 
 typedef struct path_scene {
@@ -36,10 +43,10 @@ INLINE float sky_chance(view v) {
     return v->sky_share * (1.0f / SKY_SHARES);
 }
 
-INLINE void start_path(view v, uint2 pixel, uint sample, path *p) {
-    p->random = sampler_for(pixel, sample, v->seed);
+INLINE void start_path(view v, path *p) {
+    p->random = sampler_for(p->pixel, p->sample, v->seed);
     uint4 bits = draw_bits(p->random, 0).lo;
-    p->ray = random_camera_ray(v, pixel, FRACTION(float4, bits));
+    p->ray = random_camera_ray(v, p->pixel, FRACTION(float4, bits));
     p->color = (float4)(0.0f, 0.0f, 0.0f, 1.0f);
     p->weight = 1.0f;
     p->density = p->travelled = 0.0f;
@@ -101,9 +108,9 @@ SHARED arrival pick_light(view v, float3 position, uint bits) {
 }
 
 /* A sample of the sky's picture or of the emitters, with its density. */
-INLINE arrival sample_area_light(const path_scene *w, const path *p, float3 position, uint8 bits,
-                                 float *density) {
+INLINE arrival sample_area_light(const path_scene *w, const path *p, float *density) {
     view v = w->view;
+    uint8 bits = p->bits;
     arrival a = {(float3)(0.0f, 0.0f, 1.0f), (float3)(0.0f), INFINITY};
     *density = 0.0f;
     if (bits.s4 >> CHOICE_BITS < v->sky_share) {
@@ -112,97 +119,109 @@ INLINE arrival sample_area_light(const path_scene *w, const path *p, float3 posi
     } else if (p->depth < v->max_depth) {
         /* With no sky to choose, the ticket can have the best-spread bits. */
         uint ticket = v->sky_share ? bits.s4 % CHOICE_TOTAL : ticket_from(bits.s4);
-        a = sample_emitter(&w->scene, v->emitters, position, ticket, bits.s01,
+        a = sample_emitter(&w->scene, v->emitters, p->at.position, ticket, bits.s01,
                            FRACTION(float, bits.s5), density);
         *density *= 1.0f - sky_chance(v);
     }
     return a;
 }
 
-INLINE void gather_lights(const path_scene *w, const surface *at, const bsdf *b, uint8 bits,
-                          path *p, tally *rays) {
-    view v = w->view;
-    int count = v->light_count <= FEW_LIGHTS ? v->light_count : 1;
-    for (int i = v->sky_share || v->emitters != NONE ? -1 : 0; i < count; i++) {
-        float density = 0.0f;
-        arrival a = i < 0 ? sample_area_light(w, p, at->position, bits, &density)
-                    : v->light_count <= FEW_LIGHTS ? light_arrival(light_of(v, i), at->position)
-                                                   : pick_light(v, at->position, mix_uint(bits.s5));
-        if (!(largest(a.strength) > 0.0f) || (i < 0 && !(density > 0.0f)))
-            continue;
-        float4 response = bsdf_response(b, a.direction);
-        float3 light = a.strength * response.xyz *
-                       (i < 0 ? power_heuristic(density, response.w) / density : M_PI_F);
-        if (!(largest(light) > 0.0f))
-            continue;
-        float3 origin =
-            comes_through(b, a.direction) ? origin_beyond(at) : origin_toward(at, a.direction);
-        aim_shadow(at->position, origin, &a);
-        rays->shadow++;
-        gather(v, p, light * light_along(&w->scene, origin, a.direction, a.distance));
-    }
+/* Round -1 samples the sky or the emitters, and the others the lights. */
+INLINE int first_light_round(view v) {
+    return v->sky_share || v->emitters != NONE ? -1 : 0;
 }
 
-INLINE bool continue_path(const surface *at, const bsdf *b, uint8 bits, path *p) {
-    float8 u = FRACTION(float8, bits);
-    bounce next = sample_bsdf(b, u.s6, u.s23);
+INLINE int light_rounds_end(view v) {
+    return v->light_count <= FEW_LIGHTS ? v->light_count : 1;
+}
+
+/* Sets the light at stake in a round, and its shadow ray. False if there is nothing to decide. */
+INLINE bool prepare_light(const path_scene *w, const path *p, int round, shadow_query *query,
+                          group *shadows, uint lane) {
+    view v = w->view;
+    const surface *at = &p->at;
+    float density = 0.0f;
+    arrival a = round < 0                      ? sample_area_light(w, p, &density)
+                : v->light_count <= FEW_LIGHTS ? light_arrival(light_of(v, round), at->position)
+                                               : pick_light(v, at->position, mix_uint(p->bits.s5));
+    if (!(largest(a.strength) > 0.0f) || (round < 0 && !(density > 0.0f)))
+        return false;
+    float4 response = bsdf_response(&p->bsdf, a.direction);
+    query->at_stake = a.strength * response.xyz *
+                      (round < 0 ? density / (square(density) + square(response.w)) : M_PI_F);
+    if (!(largest(query->at_stake) > 0.0f))
+        return false;
+    bool is_beyond = comes_through(&p->bsdf, a.direction);
+    ask_shadow(at->position, is_beyond ? origin_beyond(at) : origin_toward(at, a.direction), a,
+               query, shadows, lane);
+    return true;
+}
+
+INLINE bool takes_light(const path *p) {
+    return p->bsdf.diffuse_chance > 0.0f || has_rough_lobes(&p->bsdf);
+}
+
+/* Sends the path on from its surface. False if it ends there. */
+INLINE bool scatter(view v, path *p) {
+    if (p->depth == v->max_depth && largest(load3(v->sky_color)) <= 0.0f)
+        return false;
+    float8 u = FRACTION(float8, p->bits);
+    bounce next = sample_bsdf(&p->bsdf, u.s6, u.s23);
     p->weight *= next.weight;
-    float size = largest(p->weight);
-    if (p->depth >= ROULETTE_DEPTH && size < 1.0f) {
-        if (u.s7 >= size)
+    float survival = largest(p->weight) * (1.0f / ROULETTE_WEIGHT);
+    if (p->depth >= ROULETTE_DEPTH && survival < 1.0f) {
+        if (u.s7 >= survival)
             return false;
-        p->weight /= size;
+        p->weight *= 1.0f / survival;
     }
+    const surface *at = &p->at;
     p->ray = ray_from(next.goes_through ? origin_beyond(at) : origin_toward(at, next.direction),
                       next.direction);
     p->density = next.density;
     p->travelled = 0.0f;
-    return size > 0.0f;
+    return survival > 0.0f;
 }
 
-/* Takes a path through the hit `h` of its ray. False when the path has ended. `guides` points at
- * the pixel's own. */
-INLINE bool advance_path(const path_scene *w, const hit *h, __global float *guides, uint sample,
-                         path *p, tally *rays) {
+typedef enum outcome {
+    PATH_ENDS,
+    PATH_PASSES, /* through a blended surface */
+    PATH_SCATTERS
+} outcome;
+
+/* Takes a path to the hit `h` of its ray. `guides` points at the pixel's own, or is NULL. */
+INLINE outcome arrive(const path_scene *w, const hit *h, __global float *guides, path *p,
+                      tally *rays) {
     const scene *s = &w->scene;
     view v = w->view;
     bool guiding = guides && p->step == 0;
     if (h->part == NONE) {
         if (guiding)
-            add_guides(guides, 0, sample, background(v, w->sky, p->ray.direction, true), 0.0f);
+            add_guides(guides, 0, p->sample, background(v, w->sky, p->ray.direction, true), 0.0f);
         gather_sky(w, p, rays);
-        return false;
+        return PATH_ENDS;
     }
     if (p->depth == v->max_depth && !may_pass_light(s, h))
-        return false;
-    surface at;
-    surface_at(s, &p->ray, h, true, &at);
+        return PATH_ENDS;
+    surface *at = &p->at;
+    surface_at(s, &p->ray, h, true, at);
     if (guiding)
-        add_guides(guides, 0, sample, surface_color(&at), at.normal);
-    p->weight *= absorption_at(&at, h->t);
+        add_guides(guides, 0, p->sample, surface_color(at), at->normal);
+    p->weight *= absorption_at(at, h->t);
     p->step++;
-    if (HAS_TEXTURES && at.tint.w < 1.0f) {
-        /* A step of its own, so that a path's later numbers do not depend on this one. */
-        if (FRACTION(float, draw_bits(p->random, p->step++).s0) >= at.tint.w) {
-            p->ray.origin = origin_beyond(&at);
-            p->travelled += h->t;
-            return p->step < 2 * (MOST_LAYERS + v->max_depth);
-        }
+    if (HAS_TEXTURES && at->tint.w < 1.0f &&
+        FRACTION(float, draw_bits(p->random, p->step++).s0) >= at->tint.w) {
+        p->ray.origin = origin_beyond(at);
+        p->travelled += h->t;
+        return p->step < 2 * (MOST_LAYERS + v->max_depth) ? PATH_PASSES : PATH_ENDS;
     }
     if (p->depth == v->max_depth)
-        return false;
-    if (at.material->flags & MATERIAL_UNLIT) {
-        gather(v, p, surface_color(&at));
-        return false;
+        return PATH_ENDS;
+    if (at->material->flags & MATERIAL_UNLIT) {
+        gather(v, p, surface_color(at));
+        return PATH_ENDS;
     }
-    gather_emission(w, &at, *h, p);
+    gather_emission(w, at, *h, p);
     p->depth++;
-    bsdf b;
-    bsdf_at(s, w->albedo, &at, -p->ray.direction, &b);
-    uint8 bits = draw_bits(p->random, p->step);
-    if (b.diffuse_chance > 0.0f || has_rough_lobes(&b))
-        gather_lights(w, &at, &b, bits, p, rays);
-    if (p->depth == v->max_depth && largest(load3(v->sky_color)) <= 0.0f)
-        return false;
-    return continue_path(&at, &b, bits, p);
+    bsdf_at(s, w->albedo, at, -p->ray.direction, &p->bsdf);
+    return PATH_SCATTERS;
 }

@@ -25,9 +25,7 @@ typedef struct lane_state {
     surface at;
     float3 view, ambient, diffuse, specular;
     float shininess;
-    /* What its shadow ray decides. */
-    float3 at_stake;
-    float reach;
+    shadow_query shadow;
 } lane_state;
 
 typedef struct phong_state {
@@ -129,15 +127,12 @@ INLINE bool prepare_light(view v, const __global light_record *light, lane_state
                                            ? 0.0f
                                            : native_powr(closeness, state->shininess));
     }
-    state->at_stake = a.strength * response;
+    state->shadow.at_stake = a.strength * response;
     if (!casts_shadows)
-        state->color.xyz += state->at_stake;
-    if (!casts_shadows || largest(state->at_stake) <= 0.0f)
+        state->color.xyz += state->shadow.at_stake;
+    if (!casts_shadows || largest(state->shadow.at_stake) <= 0.0f)
         return false;
-    float3 origin = origin_toward(at, a.direction);
-    aim_shadow(at->position, origin, &a);
-    state->reach = a.distance;
-    set_lane_ray(shadows, lane, origin, a.direction, a.distance);
+    ask_shadow(at->position, origin_toward(at, a.direction), a, &state->shadow, shadows, lane);
     return true;
 }
 
@@ -146,8 +141,8 @@ INLINE bool prepare_occlusion(view v, uint step, lane_state *state, group *shado
         return false;
     uint2 bits = draw_bits(state->random, step).s67;
     float3 direction = cosine_direction(state->at.normal, FRACTION(float2, bits));
-    state->reach = v->ao_distance;
-    set_lane_ray(shadows, lane, origin_toward(&state->at, direction), direction, state->reach);
+    state->shadow.reach = v->ao_distance;
+    set_lane_ray(shadows, lane, origin_toward(&state->at, direction), direction, v->ao_distance);
     return true;
 }
 
@@ -167,13 +162,11 @@ INLINE void light_points(const scene *s, view v, uint step, uint lit, phong_stat
         trace_group(s, &all->shadows, asking, true);
         FOR_EACH_LANE(lane, asking) {
             lane_state *state = &all->lanes[lane];
-            ray r = lane_ray(&all->shadows, lane);
-            hit blocker = lane_hit(&all->shadows, lane);
-            float3 share = light_past(s, &blocker, r.origin, r.direction, state->reach);
+            float3 share = shadow_answer(s, &state->shadow, &all->shadows, lane);
             if (round < 0)
                 state->ambient *= share;
             else
-                state->color.xyz += state->at_stake * share;
+                state->color.xyz += state->shadow.at_stake * share;
         }
     }
     FOR_EACH_LANE(lane, lit)

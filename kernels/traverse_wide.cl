@@ -341,8 +341,7 @@ SHARED void walk_apart(const scene *s, group *g, walk_row *rows, uint lanes, con
         }
         for (size_t i = 0; i < count; i++) {
             walker w = moved.walkers[i] = taken->walkers[i];
-            uint next = moved.children[i] = all.children[OWN(uint, top)];
-            //PREFETCH
+            moved.children[i] = all.children[OWN(uint, top)];
         }
     }
 }
