@@ -30,6 +30,10 @@ void interrupt_set_response(interrupt_response response) {
     struct sigaction action = {.sa_handler = handle, .sa_flags = SA_RESTART};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
+    /* A lost terminal counts too, except under nohup. */
+    struct sigaction inherited;
+    if (sigaction(SIGHUP, NULL, &inherited) == 0 && inherited.sa_handler == SIG_DFL)
+        sigaction(SIGHUP, &action, NULL);
     /* A file size limit then fails the write, as a full disk does, instead of killing us. */
     signal(SIGXFSZ, SIG_IGN);
 }
