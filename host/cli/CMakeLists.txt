@@ -20,6 +20,7 @@ set_target_properties(photic_manual PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 set(manuals "${PROJECT_BINARY_DIR}/photic.1" "${PROJECT_BINARY_DIR}/photic.bash")
 add_custom_command(OUTPUT ${manuals} COMMAND photic_manual ${manuals} DEPENDS photic_manual VERBATIM)
-add_custom_target(photic_manuals ALL DEPENDS ${manuals})
+add_custom_target(photic_manuals DEPENDS ${manuals})
+add_dependencies(photic_cli photic_manuals)
 
 include(mpi.cmake OPTIONAL)

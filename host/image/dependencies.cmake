@@ -6,6 +6,9 @@ target_link_libraries(photic_core PUBLIC PkgConfig::DEFLATE)
 # Lets the compiler unroll and vectorise their loops over pixels.
 set_source_files_properties(image/stb_read.c image/stb_write.c image/tonemap.c PROPERTIES
   COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+# stb's JPEG code shifts bits out of a signed int, which GCC and Clang both define.
+set_property(SOURCE image/stb_read.c image/stb_write.c APPEND PROPERTY
+  COMPILE_OPTIONS -fno-sanitize=shift-base)
 
 # Of OpenEXR only the C core is linked: the C++ libraries would slow every start of the program.
 # It came with version 3.1, which Ubuntu 22.04 lacks.
