@@ -1,7 +1,10 @@
 /* Integrates the albedo tables of layout.h, one cell in each work-item. */
 #include "microfacet.cl"
 
+/* A simulator may be given fewer. */
+#ifndef ALBEDO_SAMPLES
 #define ALBEDO_SAMPLES 512
+#endif
 
 INLINE float reflected_share(float3 view, float3 facet, float alpha) {
     float cosine = mirror(view, facet).z;
