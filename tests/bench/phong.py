@@ -96,13 +96,17 @@ def million_spheres(bench: Bench) -> Results:
         "objects": [{"type": "model", "file": model.name, "radius": radius, "material": "white"}],
     }
     own = photic_seconds(bench, write_json(bench.work / "sponge.json", content))
-    result = Result(f"{len(cloud.positions):,} spheres", own, "s", "Tachyon's skylight", target=5)
-    if shutil.which("tachyon"):
-        spheres = Group(white, spheres=[[*point, radius] for point in cloud.positions.tolist()])
-        scene = Scene(eye, center, up, white, [], [spheres])
-        source = classic_scene.write_for_tachyon(scene, bench.work / "sponge.dat", ambient=0)
-        sky: list[Argument] = ["-add_skylight", 1, "-skylight_samples", SKY_SAMPLES]
-        result.peer_value = tachyon_seconds(bench, source, *sky)
-    else:
-        result.note = "Tachyon is not installed"
-    yield result
+    work = f"{len(cloud.positions):,} spheres"
+    if not shutil.which("tachyon"):
+        yield Result(work, own, "s", note="Tachyon is not installed")
+        return
+    spheres = Group(white, spheres=[[*point, radius] for point in cloud.positions.tolist()])
+    scene = Scene(eye, center, up, white, [], [spheres])
+    source = classic_scene.write_for_tachyon(scene, bench.work / "sponge.dat", ambient=0)
+    for camera_rays, peer in {
+        SKY_SAMPLES: "Tachyon, same rays",
+        1: "Tachyon, jagged edges",
+    }.items():
+        sky: list[Argument] = ["-add_skylight", 1, "-skylight_samples", SKY_SAMPLES // camera_rays]
+        seconds = tachyon_seconds(bench, source, *sky, "-aasamples", camera_rays - 1)
+        yield Result(work, own, "s", peer, seconds, target=5)
