@@ -146,7 +146,7 @@ TEST(each_fault_is_named_with_its_place) {
         {"buffers/0/byteLength", "1e12", "buffers[0]: its data ends at byte 76"},
         {"buffers/0/uri", "'gone.bin'", "gone.bin: no such file"},
         {"buffers/0/uri", "'.'", "no such file"},
-        {"buffers/0/uri", "'http://example.invalid/a.bin'", "nothing is fetched from a network"},
+        {"buffers/0/uri", "'http:///a.bin'", "nothing is fetched from a network"},
         {"buffers/0/uri", "'data:abc'", "no comma"},
         {"buffers/0/uri", "'data:;base64,@0'", "not valid base64"},
         {"materials/0/alphaMode", "'CLEAR'", "materials[0]: \"alphaMode\" cannot be"},

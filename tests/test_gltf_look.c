@@ -135,7 +135,7 @@ TEST(a_material_may_use_any_two_sets_of_coordinates) {
 }
 
 TEST(a_missing_or_remote_texture_gives_one_warning) {
-    static const char *const uris[] = {"'gone%20away.png'", "'https://example.invalid/gone away'"};
+    static const char *const uris[] = {"'gone%20away.png'", "'https:///gone away'"};
     for (size_t i = 0; i < COUNT_OF(uris); i++) {
         begin_with_material("{'emissiveTexture': {'index': 0}, 'normalTexture': {'index': 0}}");
         gltf_set("images/0/uri", uris[i]);

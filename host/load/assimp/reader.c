@@ -55,13 +55,14 @@ static int32_t metadata_integer(const struct aiMetadata *metadata, const char *k
     return fallback;
 }
 
-/* Assimp turns most formats so that y is up. It leaves FBX, which states its axis, and the formats
- * for 3D printing. */
+/* Assimp turns most formats so that y is up. It leaves FBX, which states its axis, and Blender's
+ * files and those for 3D printing, where z is up. */
 static void set_up_axis(assimp_reader *reader) {
     const struct aiMetadata *metadata = reader->imported->mMetaData;
     const char *path = reader->source->path;
-    bool for_printing = path_has_extension(path, ".3mf") || path_has_extension(path, ".amf");
-    int32_t axis = metadata_integer(metadata, "UpAxis", for_printing ? 2 : 1);
+    bool z_is_up = path_has_extension(path, ".blend") || path_has_extension(path, ".3mf") ||
+                   path_has_extension(path, ".amf");
+    int32_t axis = metadata_integer(metadata, "UpAxis", z_is_up ? 2 : 1);
     int sign = metadata_integer(metadata, "UpAxisSign", 1) < 0 ? -1 : 1;
     for (int i = 0; i < 3 && axis >= 0 && axis < 3; i++)
         reader->scene->settings.up[i] = i == axis ? sign : 0;
