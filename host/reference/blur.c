@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 
-/* Trials take turns at errors of 16, 8, 4, 2 and 1 times a float's rounding. */
+/* Trials take turns at errors of 16, 4, 1, 1/4 and 1/16 times a float's rounding. */
 static const double LARGEST_ERROR = 0x1p-20;
 enum {
     ERROR_SIZES = 5
@@ -15,7 +15,7 @@ ref_blur ref_blur_of(const ref_world *world, ref_ray ray, uint32_t trial) {
     box3 bounds = world->scene->bounds;
     double reach =
         box3_diagonal(bounds) / 2 + vec3_length(vec3_sub(ray.origin, box3_center(bounds)));
-    double error = ldexp(LARGEST_ERROR, -(int)(trial % ERROR_SIZES));
+    double error = ldexp(LARGEST_ERROR, -2 * (int)(trial % ERROR_SIZES));
     vec3 line[2] = {ray.origin, ray.direction};
     return (ref_blur){hash_bytes(trial, line, sizeof line), error,
                       isfinite(reach) ? error * reach : 0};

@@ -243,7 +243,8 @@ ref_surface ref_surface_at(const ref_world *world, const ref_hit *hit,
     double rise = vec3_dot(hit->drift, surface.geometric);
     surface.position =
         vec3_add(surface.position, vec3_add_scaled(hit->drift, surface.geometric, -rise));
-    surface.gap += DRIFTS_IN_A_GAP * fabs(rise);
+    if (rise != 0)
+        surface.gap = DRIFTS_IN_A_GAP * fabs(rise) + placement->rounding;
     if (material->type == PHOTIC_MATERIAL_PBR)
         set_pbr(&surface, world, hit);
     return surface;
