@@ -116,7 +116,8 @@ static inline photic_status gather(const shape_builder *builder, mesh_attribute 
                                    const void *values, size_t size, void **gathered,
                                    photic_error *error) {
     const mesh *mesh = builder->mesh;
-    const uint32_t *corners = mesh->corners[mesh->corners[attribute] ? attribute : MESH_POSITION];
+    bool has_own_corners = attribute != MESH_POSITION && mesh->corners[attribute];
+    const uint32_t *corners = mesh->corners[has_own_corners ? attribute : MESH_POSITION];
     const shape_vertex *vertices = builder->vertices.items;
     size_t count = builder->vertices.count, absent = 0;
     while (absent < count && corners[vertices[absent].corner] == MESH_NO_VALUE)

@@ -14,13 +14,17 @@ static void content_release(ply_content *content) {
  * format allows any line breaks, so a file that fails gets a second reading. */
 static photic_status read_records(const ply_header *header, ply_content *content,
                                   photic_error *error) {
-    photic_status status =
-        ply_records_read(header, header->binary ? PLY_BINARY : PLY_LINES, content, error);
-    if (status != PHOTIC_ERROR_INPUT || header->binary)
-        return status;
-    content_release(content);
-    status = ply_records_read(header, PLY_FREE_TEXT, content, NULL);
-    return status == PHOTIC_ERROR_SYSTEM ? FAIL_MEMORY(error) : status;
+    if (header->binary)
+        return ply_records_read(header, PLY_BINARY, content, error);
+    photic_error by_line;
+    photic_status status = ply_records_read(header, PLY_LINES, content, &by_line);
+    if (status == PHOTIC_ERROR_INPUT) {
+        content_release(content);
+        status = ply_records_read(header, PLY_FREE_TEXT, content, NULL);
+    }
+    if (status == PHOTIC_ERROR_INPUT)
+        return FAIL_INPUT(error, "%s", by_line.message);
+    return status == PHOTIC_OK ? PHOTIC_OK : FAIL_MEMORY(error);
 }
 
 static photic_status convert_colors(const ply_header *header, ply_content *content,
