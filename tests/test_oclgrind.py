@@ -3,7 +3,6 @@
 import json
 import shutil
 import subprocess
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -30,17 +29,19 @@ def every_feature():
 
 
 def simulate(layout, *arguments):
-    checks = ["--check-api", "--data-races", "--uniform-writes", "--log", "oclgrind.log"]
-    options = ["--device", "0", "--layout", layout, "--stats", "-"]
+    checks = ["--check-api", "--data-races", "--uniform-writes"]
+    # At full quality, integrating the materials' tables would take minutes here.
+    checks += ["--build-options", "-DALBEDO_SAMPLES=2"]
+    options = ["--device", "0", "--layout", layout, "--quiet", "--stats", "-"]
     result = subprocess.run(
         ["oclgrind", *checks, PHOTIC, *arguments, *options],
         capture_output=True,
         text=True,
+        timeout=300,
         check=False,
     )
-    assert result.returncode == 0, result.stderr
+    assert (result.returncode, result.stderr) == (0, "")
     assert "Oclgrind" in json.loads(result.stdout)["device"]
-    assert Path("oclgrind.log").read_text() == ""
 
 
 @pytest.mark.parametrize("integrator", ["phong", "ao", "path"])

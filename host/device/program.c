@@ -97,13 +97,21 @@ static photic_status load_or_compile(const device *device, const recipe *recipe,
     return status;
 }
 
+/* Oclgrind's simulator cannot run some of what its compiler makes: the optimiser's bit reversals,
+ * and the alias scopes of inlined functions. */
+static const char *workarounds(const device *device) {
+    return strcmp(device->found.info.platform, "Oclgrind") == 0
+               ? " -cl-opt-disable -Dalways_inline="
+               : "";
+}
+
 photic_status device_program_create(device *device, const embedded_file *files, const char *entry,
                                     const char *flags, const char *purpose,
                                     device_program **program, photic_error *error) {
     *program = NULL;
     recipe recipe = {.entry = entry, .purpose = purpose};
-    if (snprintf(recipe.options, sizeof recipe.options, "-cl-std=CL1.2 %s", flags) >=
-        (int)sizeof recipe.options)
+    if (snprintf(recipe.options, sizeof recipe.options, "-cl-std=CL1.2 %s%s", flags,
+                 workarounds(device)) >= (int)sizeof recipe.options)
         return FAIL(error, PHOTIC_ERROR_DEVICE, "the flags for %s are too long", entry);
     TRY(source_expand(files, entry, &recipe.source, error));
     recipe.key = hash_bytes(device->found.identity, recipe.options, strlen(recipe.options));
