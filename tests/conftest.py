@@ -20,6 +20,12 @@ def scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+def check_status(result, status=0):
+    if "this build cannot use EXR" in result.stderr:
+        pytest.skip("built without OpenEXR")
+    assert result.returncode == status, f"{result.args}\n{result.stdout}{result.stderr}"
+
+
 def run_photic(*arguments, status=0, env=None, **run_options):
     """Runs the command with `env` added to the environment, and checks its exit status."""
     result = subprocess.run(
@@ -32,7 +38,7 @@ def run_photic(*arguments, status=0, env=None, **run_options):
         check=False,
         **run_options,
     )
-    assert result.returncode == status, result.stdout + result.stderr
+    check_status(result, status)
     return result
 
 

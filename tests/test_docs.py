@@ -11,7 +11,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from conftest import BUILD, ROOT, SCENES
+from conftest import BUILD, ROOT, SCENES, check_status
 
 PAGES = sorted((ROOT / "docs").glob("*.md"))
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
@@ -45,7 +45,7 @@ def test_examples_work(photic, page):
             timeout=300,
             check=False,
         )
-        assert result.returncode == 0, text + result.stdout + result.stderr
+        check_status(result)
 
 
 @pytest.mark.parametrize("page", [*ROOT.glob("*.md"), *PAGES], ids=lambda page: page.name)

@@ -4,7 +4,7 @@ pkg_check_modules(DEFLATE REQUIRED IMPORTED_TARGET libdeflate)
 target_include_directories(photic_core SYSTEM PRIVATE "${STB_INCLUDE_DIR}")
 target_link_libraries(photic_core PUBLIC PkgConfig::DEFLATE)
 # Lets the compiler unroll and vectorise their loops over pixels.
-set_source_files_properties(image/stb_read.c image/stb_write.c image/tonemap.c PROPERTIES
+set_source_files_properties(image/stb_write.c image/tonemap.c PROPERTIES
   COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 # stb's JPEG code shifts bits out of a signed int, which GCC and Clang both define.
 set_property(SOURCE image/stb_read.c image/stb_write.c APPEND PROPERTY
