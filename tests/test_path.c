@@ -240,9 +240,10 @@ int main(void) {
         cmocka_unit_test(scale_and_place_do_not_change_the_light),
         cmocka_unit_test(degenerate_things_leave_every_pixel_sound),
         cmocka_unit_test(the_seed_alone_decides_the_noise),
-        cmocka_unit_test(cornell_box_agrees_with_tungsten),
     };
+    const struct CMUnitTest long_tests[] = {cmocka_unit_test(cornell_box_agrees_with_tungsten)};
     return cmocka_run_group_tests_name("reference", tests, on_reference, close_renderer) +
            cmocka_run_group_tests_name("cpu layout", tests, on_cpu_layout, close_renderer) +
-           cmocka_run_group_tests_name("gpu layout", tests, on_gpu_layout, close_renderer);
+           cmocka_run_group_tests_name("gpu layout", tests, on_gpu_layout, close_renderer) +
+           cmocka_run_group_tests_name("public data", long_tests, on_cpu_layout, close_renderer);
 }

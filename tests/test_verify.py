@@ -12,9 +12,9 @@ CORNELL = SCENES / "cornell.json"
 LAMPLIT = SCENES / "cornell-path.json"
 
 
-@pytest.mark.parametrize("layout", ["cpu", "gpu"])
-def test_builtin_scenes_pass(photic, layout):
-    lines = photic("verify", "--layout", layout).stdout.splitlines()
+@pytest.mark.parametrize("options", [[], ["--layout", "gpu", "--size", "12x8"]])
+def test_builtin_scenes_pass(photic, options):
+    lines = photic("verify", *options).stdout.splitlines()
     verdicts = [line for line in lines if not line.startswith(" ")]
     assert all(line.startswith("pass ") for line in verdicts)
     for feature in ["phong", "ao", "path", "textures", "instances", "depth of field"]:

@@ -154,13 +154,11 @@ static vec3 mapped_normal(const ref_world *world, const ref_hit *hit,
 /* Blends the corners' normals into the front's, and sets the lift (Hanika, 2021). */
 static vec3 smooth_normal(const ref_hit *hit, vec3 face, ref_surface *surface) {
     const shape *shape = hit->placement->shape;
-    vec3 normals[3], blend = {0};
+    vec3 blend = {0};
     for (int i = 0; i < 3; i++) {
-        normals[i] = world_normal(hit, attribute(hit, shape->normals, 3, i));
-        blend = vec3_add_scaled(blend, normals[i], vec3_at(hit->weights, i));
-    }
-    for (int i = 0; i < 3; i++) {
-        vec3 normal = vec3_scale(normals[i], vec3_dot(blend, surface->geometric) < 0 ? -1 : 1);
+        vec3 normal = world_normal(hit, attribute(hit, shape->normals, 3, i));
+        blend = vec3_add_scaled(blend, normal, vec3_at(hit->weights, i));
+        normal = turn_toward(normal, surface->geometric);
         vec3 corner = transform_point(&hit->placement->instance->to_world,
                                       ref_corner(shape, hit->primitive, i));
         double height = vec3_dot(vec3_sub(corner, surface->position), normal);
