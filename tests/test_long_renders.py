@@ -14,6 +14,7 @@ import pytest
 from conftest import BUILD, PHOTIC, TEST_DATA
 
 SCENE = TEST_DATA / "checkpoint" / "scene.json"
+HEADER_BYTES = 56
 MPI = BUILD / "photic-mpi"
 needs_mpi = pytest.mark.skipif(
     not MPI.exists() or not shutil.which("mpirun"), reason="built without MPI"
@@ -51,7 +52,7 @@ def test_fifty_kills_change_no_bit(photic):
             wait_for_save(process, "saved")
             time.sleep(moments.uniform(0, 0.01))
             process.kill()
-    first_stripe_samples = int(np.fromfile("saved", "<u4", 1, offset=56)[0])
+    first_stripe_samples = int(np.fromfile("saved", "<u4", 1, offset=HEADER_BYTES)[0])
     samples = first_stripe_samples * 9 // 8 + 600  # beyond the sweep that was under way
     photic(*render("48x43", samples, *saving, "--stats", "stats.json"))
     assert 0 < camera_rays() <= 48 * 43 * (samples - 50)
@@ -104,20 +105,20 @@ def test_denoising_lowers_the_error_or_says_how_to_get_it(photic, refused):
 
 
 def mpi_command(*groups):
-    """Each group is a number of ranks, mpirun's options for them, and photic's arguments."""
-    command = ["mpirun", "--quiet", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none"]
+    """Each group is a number of ranks and their arguments."""
+    # Open MPI keeps memory until exit, in plug-ins that it has unloaded by then.
+    command = ["env", "ASAN_OPTIONS=detect_leaks=0"]
+    command += ["mpirun", "--quiet", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none"]
     command += ["--mca", "pml", "ob1", "--mca", "btl", "self,vader"]
     command += ["--mca", "oob_tcp_if_include", "lo", "--mca", "odls_base_sigkill_timeout", "0"]
-    for ranks, options, arguments in groups:
-        command += ["-n", str(ranks), *options, MPI, *arguments, ":"]
+    for ranks, arguments in groups:
+        command += ["-n", str(ranks), MPI, *arguments, ":"]
     return command[:-1]
 
 
 def run_mpi(*groups, status=0):
-    # Open MPI keeps memory until exit, in plug-ins that it has unloaded by then.
-    env = os.environ | {"ASAN_OPTIONS": "detect_leaks=0"}
     result = subprocess.run(
-        mpi_command(*groups), capture_output=True, text=True, timeout=300, check=False, env=env
+        mpi_command(*groups), capture_output=True, text=True, timeout=300, check=False
     )
     assert result.returncode == status, result.stderr
     return result.stderr.splitlines()
@@ -130,7 +131,7 @@ def test_ranks_change_no_bit(photic, ranks):
     photic(*render("50x61", 60, *views, "-o", "alone.npy"))
     photic(*render("50x61", 5, *views, "--checkpoint", "saved", "-o", "start.npy"))
     shared = render("50x61", 60, *views, "--checkpoint", "saved", "-o", "shared.npy")
-    lines = run_mpi((ranks, [], [*shared, "--stats", "stats.json"]))
+    lines = run_mpi((ranks, [*shared, "--stats", "stats.json"]))
     assert sum("wrote" in line for line in lines) == 1
     assert ranks == 1 or f"{ranks} x " in lines[-1]
     assert camera_rays() // (50 * 61 * 2) in (55, 56)  # the pass takes rays too
@@ -149,7 +150,7 @@ def test_ranks_change_no_bit(photic, ranks):
 )
 def test_an_error_on_any_rank_ends_all_with_one_message(leader, follower, status, words):
     command = render("16x12", 4)
-    lines = run_mpi((1, [], command + leader), (2, [], command + follower), status=status)
+    lines = run_mpi((1, command + leader), (2, command + follower), status=status)
     assert len(lines) == 1 and all(word in lines[0] for word in words), lines
     assert not list(Path().iterdir())
 
@@ -157,13 +158,14 @@ def test_an_error_on_any_rank_ends_all_with_one_message(leader, follower, status
 @needs_mpi
 def test_terminated_ranks_save_their_checkpoint(photic):
     arguments = render("48x43", 1 << 20, "--checkpoint", "saved", "-o", "partial.npy")
-    with subprocess.Popen(mpi_command((2, [], arguments)), stderr=subprocess.PIPE) as process:
+    with subprocess.Popen(mpi_command((2, arguments)), stderr=subprocess.PIPE) as process:
         wait_for_save(process, "saved")
-        periodic = version_of("saved")
         ranks = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
         time.sleep(0.3)
         for rank in ranks:
             os.kill(int(rank), signal.SIGTERM)
         assert b"interrupted" in process.communicate(timeout=60)[1]
     assert process.returncode == 130
-    assert version_of("saved") != periodic and Path("partial.npy").exists()
+    samples = np.fromfile("saved", "<u4", 1, offset=HEADER_BYTES).astype("<f4")
+    sums = np.fromfile("saved", "<f4", 8 * 48 * 4, offset=HEADER_BYTES + 4).reshape(8, 48, 4)
+    np.testing.assert_array_equal(np.load("partial.npy")[:8], sums[..., :3] / samples)

@@ -109,6 +109,23 @@ TEST(units_fit_their_budget_and_samples_advance_evenly) {
     film_release(&film);
 }
 
+TEST(a_slow_worker_leaves_no_stripe_behind) {
+    film film;
+    init_film(&film, 100, 80, 100000);
+    const budget fast = {.own = 8e5, .total = 8e5};
+    const budget slow = {.own = 800, .total = 8e5, .is_slow = true};
+    for (int turn = 0; turn < 50; turn++) {
+        task small, large;
+        assert_true(sweep_claim(&film, &slow, &small));
+        assert_true(sweep_claim(&film, &fast, &large));
+        sweep_settle(&film, &large, TASK_DONE);
+        sweep_settle(&film, &small, TASK_DONE);
+    }
+    film_survey survey = film_take_survey(&film);
+    assert_true(survey.fewest > survey.most / 2);
+    film_release(&film);
+}
+
 TEST(a_quick_picture_is_one_unit) {
     film film;
     init_film(&film, 100, 203, 4);
@@ -319,6 +336,7 @@ int main(void) {
         cmocka_unit_test(a_cancelled_job_delivers_a_whole_picture),
         cmocka_unit_test(a_time_limit_leaves_every_view_whole),
         cmocka_unit_test(units_fit_their_budget_and_samples_advance_evenly),
+        cmocka_unit_test(a_slow_worker_leaves_no_stripe_behind),
         cmocka_unit_test(a_quick_picture_is_one_unit),
         cmocka_unit_test(no_nan_or_infinity_reaches_a_picture),
         cmocka_unit_test(separate_renderers_work_from_separate_threads),

@@ -170,15 +170,22 @@ static photic_status deliver_first(session *session, photic_error *error) {
     return session->job->deliver(session->job->user, view, &picture, error);
 }
 
+static void retire_first(session *session) {
+    checkpoint *checkpoint = &session->checkpoint;
+    bool was_failing = checkpoint->retired_count < session->first_open;
+    photic_error failure;
+    photic_status status =
+        checkpoint_retire(checkpoint, session->first_open, session->open.films[0], &failure);
+    if (status != PHOTIC_OK && !was_failing)
+        notify(&session->renderer->options.notices, "%s", failure.message);
+}
+
 /* Developing overwrites the sums, so the checkpoint takes them first. */
 static photic_status finish_first(session *session, photic_error *error) {
-    const photic_job *job = session->job;
-    photic_error failure;
-    if (session->first_open + 1 == job->view_count)
+    if (session->first_open + 1 == session->job->view_count)
         save(session);
-    else if (job->checkpoint && checkpoint_retire(&session->checkpoint, session->first_open,
-                                                  session->open.films[0], &failure) != PHOTIC_OK)
-        notify(&session->renderer->options.notices, "%s", failure.message);
+    else if (session->job->checkpoint)
+        retire_first(session);
     return deliver_first(session, error);
 }
 
