@@ -2,6 +2,7 @@
 #ifndef PHOTIC_RENDER_TREE_H
 #define PHOTIC_RENDER_TREE_H
 
+#include "base/threads.h"
 #include "render/flat_scene.h"
 
 /* Below this many items, a loop is not worth waking threads for. */
@@ -22,6 +23,11 @@ typedef struct tree {
     bvh built;
     uint32_t *children; /* each node's child word */
 } tree;
+
+/* Fills the tree's input. `boxes`, which the caller frees, gets the spheres', with room for the
+ * instances' after them. */
+photic_status tree_gather(tree *tree, const leaf_shape *shapes, size_t count, bvh_box **boxes,
+                          photic_error *error);
 
 /* The room taken so far in the buffers that all trees share. */
 typedef struct tree_room {

@@ -139,7 +139,8 @@ static void pack_spheres(const tree *tree, const bvh_node *leaf, void *out) {
 void tree_pack(const tree *tree, flat_scene *flat) {
     void *nodes = flat->buffers[BUFFER_NODES].bytes;
     char *leaves = flat->buffers[BUFFER_LEAVES].bytes;
-#pragma omp parallel for if (tree->built.node_count >= PARALLEL_ITEMS)
+#pragma omp parallel for schedule(guided)                                                          \
+    num_threads(threads_for_brief_work(tree->built.node_count >= PARALLEL_ITEMS))
     for (uint32_t i = 0; i < tree->built.node_count; i++) {
         const bvh_node *node = &tree->built.nodes[i];
         uint32_t child = tree->children[i];

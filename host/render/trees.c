@@ -1,8 +1,9 @@
-/* Rounds each tree's geometry to floats, and has the trees built and packed. */
+/* Has the world's tree and each prototype's built and packed. */
 #include "render/tree.h"
 
 _Static_assert(PAIR_STACK_SIZE >= 2 * BVH_MAX_DEPTH + 3 &&
-                   WIDE_STACK_SIZE >= 2 * (BVH_MAX_WIDE_DEPTH * (BVH_MAX_WIDTH - 1) + 1) + 3 + BVH_MAX_WIDTH,
+                   WIDE_STACK_SIZE >=
+                       2 * (BVH_MAX_WIDE_DEPTH * (BVH_MAX_WIDTH - 1) + 1) + 3 + BVH_MAX_WIDTH,
                "the kernels' stacks hold a walk through two trees");
 
 /* Rays a primitive from which a better tree repays its build. A GPU traces so much faster than its
@@ -20,79 +21,6 @@ static bvh_effort effort_for(const flat_scene *flat, double expected_rays) {
     if (expected_rays == 0 || expected_rays >= RAYS_FOR_THOROUGH * primitives)
         return BVH_THOROUGH;
     return expected_rays >= RAYS_FOR_MEDIUM * primitives ? BVH_MEDIUM : BVH_QUICK;
-}
-
-static void copy_triangles(const leaf_shape *placed, uint32_t first_vertex, float *vertices,
-                           uint32_t *indices) {
-    const shape *shape = placed->shape;
-    int corners[3] = {0, leaf_corner(placed, 1), leaf_corner(placed, 2)};
-#pragma omp parallel if (shape->count >= PARALLEL_ITEMS)
-    {
-#pragma omp for nowait
-        for (size_t i = 0; i < shape->vertex_count; i++)
-            leaf_vertex(placed, i, vertices + 3 * (first_vertex + i));
-#pragma omp for nowait
-        for (size_t i = 0; i < shape->count; i++)
-            for (size_t k = 0; k < 3; k++)
-                indices[3 * i + k] = first_vertex + shape->indices[3 * i + corners[k]];
-    }
-}
-
-static void copy_spheres(const leaf_shape *placed, float (*spheres)[4], bvh_box *boxes) {
-#pragma omp parallel for if (placed->shape->count >= PARALLEL_ITEMS)
-    for (size_t i = 0; i < placed->shape->count; i++) {
-        leaf_sphere(placed, i, spheres[i]);
-        for (int axis = 0; axis < 3; axis++) {
-            boxes[i].low[axis] = spheres[i][axis] - spheres[i][3];
-            boxes[i].high[axis] = spheres[i][axis] + spheres[i][3];
-        }
-    }
-}
-
-/* Fills the tree's input. `boxes` gets the spheres', with room for the instances' after them. */
-static photic_status gather(tree *tree, const leaf_shape *shapes, size_t count, bvh_box **boxes,
-                            photic_error *error) {
-    size_t counts[2] = {0, 0};
-    size_t vertex_count = 0;
-    for (size_t i = 0; i < count; i++) {
-        counts[shapes[i].shape->kind] += shapes[i].shape->count;
-        vertex_count +=
-            shapes[i].shape->kind == SHAPE_TRIANGLES ? shapes[i].shape->vertex_count : 0;
-    }
-    size_t primitives = counts[SHAPE_TRIANGLES] + counts[SHAPE_SPHERES];
-    if (primitives + tree->input.instance_count > CHILD_INDEX || vertex_count > UINT32_MAX)
-        return FAIL_INPUT(error, "the scene has too many primitives for one tree");
-    float *vertices = memory_allocate(3 * vertex_count + 1, sizeof *vertices);
-    uint32_t *indices = memory_allocate(3 * counts[SHAPE_TRIANGLES], sizeof *indices);
-    *boxes = memory_allocate(counts[SHAPE_SPHERES] + tree->input.instance_count, sizeof **boxes);
-    tree->input.vertices = vertices;
-    tree->input.indices = indices;
-    tree->input.triangle_count = (uint32_t)counts[SHAPE_TRIANGLES];
-    tree->input.sphere_count = (uint32_t)counts[SHAPE_SPHERES];
-    tree->spheres = memory_allocate(counts[SHAPE_SPHERES], sizeof *tree->spheres);
-    tree->members = memory_allocate(count, sizeof *tree->members);
-    tree->member_of = memory_allocate(primitives, sizeof *tree->member_of);
-    if (!vertices || !indices || !*boxes || !tree->spheres || !tree->members || !tree->member_of)
-        return FAIL_MEMORY(error);
-    vertices[3 * vertex_count] = 0;
-    uint32_t next[2] = {[SHAPE_SPHERES] = tree->input.triangle_count};
-    uint32_t next_vertex = 0;
-    for (size_t i = 0; i < count; i++) {
-        const shape *shape = shapes[i].shape;
-        size_t first = next[shape->kind];
-        if (shape->kind == SHAPE_TRIANGLES) {
-            copy_triangles(&shapes[i], next_vertex, vertices, indices + 3 * first);
-            next_vertex += shape->vertex_count;
-        } else {
-            size_t sphere = first - counts[SHAPE_TRIANGLES];
-            copy_spheres(&shapes[i], tree->spheres + sphere, *boxes + sphere);
-        }
-        tree->members[i] = (tree_member){(uint32_t)first, shapes[i].part};
-        for (uint32_t k = 0; k < shape->count; k++)
-            tree->member_of[first + k] = (uint32_t)i;
-        next[shape->kind] += shape->count;
-    }
-    return PHOTIC_OK;
 }
 
 /* The boxes just under the root fit a turned instance more tightly than the root's own does. */
@@ -125,16 +53,15 @@ static photic_status grow_tree(forest *forest, tree *tree, const leaf_shape *sha
     tree->input.effort = forest->effort;
     tree->input.instance_count = (uint32_t)use_count;
     bvh_box *boxes = NULL;
-    photic_status status = gather(tree, shapes, count, &boxes, error);
+    photic_status status = tree_gather(tree, shapes, count, &boxes, error);
     if (status == PHOTIC_OK) {
         for (size_t i = 0; i < use_count; i++)
             boxes[tree->input.sphere_count + i] =
                 instance_box(&forest->trees[uses[i].prototype].built, &uses[i].to_world);
-        tree->input.boxes = boxes;
         status = bvh_build(&tree->input, &tree->built, error);
     }
     free(boxes);
-    return status == PHOTIC_OK ? tree_reserve(tree, uses, &forest->room, error) : status;
+    return status;
 }
 
 static photic_status grow_prototype(forest *forest, size_t index, photic_error *error) {
@@ -150,16 +77,44 @@ static photic_status grow_prototype(forest *forest, size_t index, photic_error *
     return status;
 }
 
+static bool is_small(const forest *forest, size_t index) {
+    const prototype *prototype = &forest->plan->prototypes.items[index];
+    uint64_t primitives = 0;
+    for (uint32_t i = 0; i < prototype->shape_count; i++)
+        primitives += forest->flat->scene->shapes.items[prototype->first_shape + i].count;
+    return primitives < PARALLEL_ITEMS;
+}
+
+/* Small prototypes get a thread each, and large ones get all threads in turn. */
+static photic_status grow_prototypes(forest *forest, photic_error *error) {
+    size_t count = forest->plan->prototypes.count;
+    bool out_of_memory = false; /* the only way for a small one to fail */
+#pragma omp parallel for schedule(dynamic) reduction(||                                            \
+                                                     : out_of_memory)                              \
+    num_threads(threads_for_brief_work(count > 1))
+    for (size_t i = 0; i < count; i++)
+        if (is_small(forest, i) && grow_prototype(forest, i, NULL) != PHOTIC_OK)
+            out_of_memory = true;
+    if (out_of_memory)
+        return FAIL_MEMORY(error);
+    for (size_t i = 0; i < count; i++) {
+        if (!is_small(forest, i))
+            TRY(grow_prototype(forest, i, error));
+        TRY(tree_reserve(&forest->trees[i], NULL, &forest->room, error));
+    }
+    return PHOTIC_OK;
+}
+
 static photic_status grow_forest(forest *forest, photic_error *error) {
     flat_scene *flat = forest->flat;
     const scene_plan *plan = forest->plan;
-    for (size_t i = 0; i < plan->prototypes.count; i++)
-        TRY(grow_prototype(forest, i, error));
+    TRY(grow_prototypes(forest, error));
     tree *world = &forest->trees[plan->prototypes.count];
     bool is_empty = plan->copies.count + plan->uses.count == 0;
     if (!is_empty)
         TRY(grow_tree(forest, world, plan->copies.items, plan->copies.count, plan->uses.count,
                       error));
+    TRY(tree_reserve(world, plan->uses.items, &forest->room, error));
     size_t node_size = flat->layout == PHOTIC_LAYOUT_CPU ? sizeof(wide_node) : sizeof(pair_node);
     TRY(flat_allocate(flat, BUFFER_NODES, forest->room.nodes, node_size, error));
     TRY(flat_allocate(flat, BUFFER_LEAVES, forest->room.leaf_rows, 4 * sizeof(float), error));
