@@ -121,11 +121,11 @@ def test_an_entry_alone_is_enough_for_eight_processes(warm_cache, picture, tmp_p
     assert render_eight_at_once(warm_cache, tmp_path) == [(picture, False)] * 8
 
 
-def test_a_corrupt_cache_costs_one_compile(warm_cache, picture):
+def test_a_corrupt_cache_costs_only_time(warm_cache, picture, tmp_path):
     for path in filter(Path.is_file, warm_cache.rglob("*")):
         path.write_bytes(path.read_bytes()[::-1])
-    assert render_with_cache(warm_cache, "first.pfm") == (picture, True)
-    assert render_with_cache(warm_cache, "second.pfm") == (picture, False)
+    assert set(render_eight_at_once(warm_cache, tmp_path)) - {(picture, False)} == {(picture, True)}
+    assert render_with_cache(warm_cache, "again.pfm") == (picture, False)
 
 
 def test_a_cache_that_cannot_be_made_costs_only_time(picture, tmp_path):

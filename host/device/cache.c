@@ -60,20 +60,58 @@ static bool strip_checksum(uint64_t key, file_data *entry) {
     return checksum == hash_bytes(key, entry->bytes, entry->size);
 }
 
+typedef enum entry_state {
+    ENTRY_ABSENT,
+    ENTRY_DAMAGED,
+    ENTRY_WHOLE
+} entry_state;
+
+/* Only a whole entry leaves bytes to free. */
+static entry_state read_entry(const file_path *folder, uint64_t key, file_path *path,
+                              file_data *binary) {
+    if (!entry_path(folder, key, path) || file_read(path->text, binary, NULL) != PHOTIC_OK)
+        return ENTRY_ABSENT;
+    if (strip_checksum(key, binary))
+        return ENTRY_WHOLE;
+    free(binary->bytes);
+    return ENTRY_DAMAGED;
+}
+
 bool cache_load(uint64_t key, file_data *binary) {
     file_path folder, path;
-    if (!cache_folder(&folder) || !entry_path(&folder, key, &path) ||
-        file_read(path.text, binary, NULL) != PHOTIC_OK)
+    if (!cache_folder(&folder) || read_entry(&folder, key, &path, binary) != ENTRY_WHOLE)
         return false;
-    if (strip_checksum(key, binary)) {
-        utimensat(AT_FDCWD, path.text, NULL, 0);
-        return true;
-    }
-    free(binary->bytes);
-    /* What damaged this entry may have damaged the driver's files, written at the same time. */
+    utimensat(AT_FDCWD, path.text, NULL, 0);
+    return true;
+}
+
+static bool is_entry_name(const char *name) {
+    return strlen(name) == NAME_SIZE - 1 && path_has_extension(name, ENTRY_EXTENSION);
+}
+
+static bool remove_if_damaged(const file_path *folder, uint64_t key) {
+    file_path path;
+    file_data binary;
+    entry_state state = read_entry(folder, key, &path, &binary);
+    if (state == ENTRY_WHOLE)
+        free(binary.bytes);
+    return state == ENTRY_DAMAGED && unlink(path.text) == 0;
+}
+
+/* All damage goes at once, so that the driver's files are not dropped again under later compiles.
+ */
+void cache_repair(uint64_t key) {
+    file_path folder;
+    if (!cache_folder(&folder) || !remove_if_damaged(&folder, key))
+        return;
     forget_unpacked(&folder);
-    unlink(path.text);
-    return false;
+    DIR *listing = opendir(folder.text);
+    if (!listing)
+        return;
+    for (const struct dirent *item; (item = readdir(listing));)
+        if (is_entry_name(item->d_name))
+            remove_if_damaged(&folder, strtoull(item->d_name, NULL, 16));
+    closedir(listing);
 }
 
 /* Gives the size of all entries and the name of the one unused for longest. */
@@ -83,9 +121,7 @@ static uint64_t survey(DIR *listing, char oldest[NAME_SIZE]) {
     rewinddir(listing);
     for (const struct dirent *item; (item = readdir(listing));) {
         struct stat status;
-        if (strlen(item->d_name) != NAME_SIZE - 1 ||
-            !path_has_extension(item->d_name, ENTRY_EXTENSION) ||
-            fstatat(dirfd(listing), item->d_name, &status, 0) != 0)
+        if (!is_entry_name(item->d_name) || fstatat(dirfd(listing), item->d_name, &status, 0) != 0)
             continue;
         double time = (double)status.st_mtim.tv_sec + 1e-9 * (double)status.st_mtim.tv_nsec;
         if (total == 0 || time < oldest_time) {

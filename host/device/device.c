@@ -132,9 +132,8 @@ photic_status device_run(device *device, int queue, const device_launch *launch,
                          "set a kernel's argument", error));
     if (launch->items == 0)
         return PHOTIC_OK;
-    size_t group = MAX(launch->group_size, 1);
-    while (group > kernel->max_group_size)
-        group /= 2;
+    size_t group = MIN(launch->group_size, kernel->max_group_size);
+    group = MAX(group, 1);
     size_t items = (launch->items + group - 1) / group * group;
     cl_int code = clEnqueueNDRangeKernel(device->queues[queue], kernel->kernel, 1, NULL, &items,
                                          &group, 0, NULL, NULL);

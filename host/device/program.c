@@ -85,10 +85,14 @@ static cl_program load_binary(const device *device, const recipe *recipe) {
 /* Even after a failure, `program` may need releasing. */
 static photic_status load_or_compile(const device *device, const recipe *recipe,
                                      cl_program *program, photic_error *error) {
+    *program = load_binary(device, recipe);
+    if (*program)
+        return PHOTIC_OK;
     photic_status status = PHOTIC_OK;
     int lock = cache_lock(recipe->key);
-    *program = load_binary(device, recipe);
+    *program = load_binary(device, recipe); /* the lock's last holder may have made it */
     if (!*program) {
+        cache_repair(recipe->key);
         status = compile(device, recipe, program, error);
         if (status == PHOTIC_OK)
             store_binary(*program, recipe->key);
