@@ -14,10 +14,7 @@
 
 enum {
     REFINED_SAMPLES = 1024, /* under ao and path, unless --samples or the scene says otherwise */
-    /* The window looks for new frames, because waking SDL from another thread races with closing.
-     */
-    BUSY_MILLISECONDS = 5,
-    IDLE_MILLISECONDS = 60000
+    POLL_MICROSECONDS = 8000
 };
 
 typedef struct viewer {
@@ -169,13 +166,10 @@ static photic_status show_news(viewer *viewer, photic_error *error) {
 /* Quitting waits for a picture that was asked for. */
 static photic_status run_window(viewer *viewer, photic_error *error) {
     while (!viewer->quitting || viewer->wants_saving) {
-        painter_request(viewer->painter, &viewer->shot);
-        action action;
-        bool finished = shows_the_shot(viewer) &&
-                        viewer->shown.picture.samples == viewer->shot.settings.samples;
-        for (int patience = finished ? IDLE_MILLISECONDS : BUSY_MILLISECONDS;
-             window_next_action(viewer->window, patience, &action); patience = 0)
+        usleep(POLL_MICROSECONDS);
+        for (action action; window_next_action(viewer->window, &action);)
             act(viewer, &action);
+        painter_request(viewer->painter, &viewer->shot);
         RETURN_IF_FAILED(show_news(viewer, error));
     }
     return PHOTIC_OK;

@@ -67,8 +67,8 @@ typedef struct window window;
 /* Destroy it after a failure too. */
 photic_status window_create(uint32_t width, uint32_t height, window **window, photic_error *error);
 void window_destroy(window *window);
-/* False if nothing happens within so many milliseconds. */
-bool window_next_action(window *window, int patience, action *action);
+/* False when nothing more has happened. It never waits. */
+bool window_next_action(window *window, action *action);
 void window_set_title(window *window, const char *title);
 /* Stretches the frame over the window. */
 void window_draw(window *window, const frame *frame);

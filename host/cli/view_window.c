@@ -16,7 +16,7 @@
     X(SDL_FreeSurface) X(SDL_GetCurrentVideoDriver) X(SDL_GetError) X(SDL_GetModState)             \
     X(SDL_GetWindowSurface) X(SDL_Init) X(SDL_MapRGB) X(SDL_Quit) X(SDL_SetHint)                   \
     X(SDL_SetSurfaceBlendMode) X(SDL_SetWindowTitle) X(SDL_UpdateWindowSurface)                    \
-    X(SDL_UpperBlitScaled) X(SDL_WaitEventTimeout)
+    X(SDL_UpperBlitScaled) X(SDL_PollEvent)
 // clang-format on
 
 enum {
@@ -129,9 +129,11 @@ static action window_action(const SDL_WindowEvent *event) {
     return (action){.kind = event->event == SDL_WINDOWEVENT_EXPOSED ? ACTION_REDRAW : ACTION_NONE};
 }
 
-bool window_next_action(window *window, int patience, action *next) {
+/* SDL's own waiting sends wake-up messages over a second X connection. One that arrives after the
+ * window has closed ends the process, so the caller sleeps instead. */
+bool window_next_action(window *window, action *next) {
     SDL_Event event;
-    if (!window->SDL_WaitEventTimeout(&event, patience))
+    if (!window->SDL_PollEvent(&event))
         return false;
     if (event.type == SDL_KEYDOWN)
         *next = key_action(&event.key);
