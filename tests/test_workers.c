@@ -63,7 +63,8 @@ static void assert_each_sample_counted_once(void) {
 }
 
 TEST(two_devices_give_the_bits_of_one) {
-    two.job.view_count = JOB_VIEWS;
+    two.job.view_count = 3;
+    two.job.settings.samples = 200; /* several sweeps */
     two.job.passes = ALL_PASSES;
     assert_ok(test_job_run(&two));
     assert_true(fault.launches > 0);
