@@ -74,8 +74,9 @@ static photic_status read_data_uri(gltf_reader *reader, gltf_item item, const ch
                                    gltf_bytes *bytes) {
     static const char encoding[] = ";base64,";
     const char *content = strchr(uri, ',');
-    if (!content++)
+    if (!content)
         return ITEM_FAIL(item, "its data URI has no comma");
+    content++;
     if ((size_t)(content - uri) < strlen(encoding) ||
         !starts_with(content - strlen(encoding), encoding))
         return decode_percents(reader, content, bytes);
