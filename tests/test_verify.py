@@ -41,7 +41,9 @@ def test_one_missing_triangle_of_a_few_pixels_fails(photic):
     side = 32
     vertices = [[x, y, (x * y) % 3 / 10] for y in range(side + 1) for x in range(side + 1)]
     corners = [y * (side + 1) + x for y in range(side) for x in range(side)]
-    faces = [f for i in corners for f in ([i, i + 1, i + side + 2], [i, i + side + 2, i + side + 1])]
+    faces = [
+        f for i in corners for f in ([i, i + 1, i + side + 2], [i, i + side + 2, i + side + 1])
+    ]
     keys = {
         "camera": {"eye": [15, 17, 40], "target": [16, 16, 0]},
         "render": {"size": [64, 64]},
@@ -58,7 +60,9 @@ def test_one_missing_triangle_of_a_few_pixels_fails(photic):
 @pytest.mark.parametrize(("integrator", "factor"), [("path", 0.97), ("path", 1.03), ("ao", 1.03)])
 def test_three_percent_in_one_material_fails(photic, integrator, factor):
     scene = json.loads(LAMPLIT.read_text())
-    scene["materials"]["red"]["diffuse"] = [factor * c for c in scene["materials"]["red"]["diffuse"]]
+    scene["materials"]["red"]["diffuse"] = [
+        factor * c for c in scene["materials"]["red"]["diffuse"]
+    ]
     options = ["--against", LAMPLIT, "--size", "24x24", "--integrator", integrator]
     assert '"red"' in photic("verify", write_scene(**scene), *options, status=1).stdout
 

@@ -32,6 +32,7 @@ enum {
 
 /* Rows are even in roughness and columns in the square root of the view's cosine. */
 typedef struct ref_albedo_table {
+    struct ref_albedo_table *next;
     float ior;
     bool known[ALBEDO_STEPS + 1];
     ref_albedo rows[ALBEDO_STEPS + 1][ALBEDO_STEPS + 1];

@@ -13,7 +13,7 @@ typedef struct ref_path_material {
 /* What only `path` needs. It starts zeroed. */
 typedef struct ref_path_tables {
     ref_path_material *materials;
-    ARRAY(ref_albedo_table *) albedos; /* one for each ior */
+    ref_albedo_table *albedos; /* a list, with one for each ior */
     ref_lamps lamps;
     ref_sky_table sky;
 } ref_path_tables;

@@ -9,15 +9,15 @@ static bool is_lambertian(const photic_material *material) {
 
 /* NULL when memory runs out. */
 static ref_albedo_table *albedos_for(ref_path_tables *tables, float ior) {
-    for (size_t i = 0; i < tables->albedos.count; i++)
-        if (tables->albedos.items[i]->ior == ior)
-            return tables->albedos.items[i];
+    for (ref_albedo_table *table = tables->albedos; table; table = table->next)
+        if (table->ior == ior)
+            return table;
     ref_albedo_table *table = memory_allocate_zeroed(1, sizeof *table);
-    if (!table || !ARRAY_PUSH(tables->albedos, table)) {
-        free(table);
-        return NULL;
+    if (table) {
+        table->ior = ior;
+        table->next = tables->albedos;
+        tables->albedos = table;
     }
-    table->ior = ior;
     return table;
 }
 
@@ -56,9 +56,10 @@ photic_status ref_path_prepare(ref_path_tables *tables, const ref_world *world, 
 }
 
 void ref_path_release(ref_path_tables *tables, const ref_world *world) {
-    for (size_t i = 0; i < tables->albedos.count; i++)
-        free(tables->albedos.items[i]);
-    free(tables->albedos.items);
+    for (ref_albedo_table *table = tables->albedos, *next; table; table = next) {
+        next = table->next;
+        free(table);
+    }
     free(tables->materials);
     free(tables->sky.cells.totals);
     ref_lamps_release(&tables->lamps, world);

@@ -105,10 +105,10 @@ uint64_t reference_sample(const reference *reference, const stage *stage, uint32
     return 1 + tracer.rays.secondary + tracer.rays.shadow;
 }
 
-/* The sums saturate, so that no infinity reaches a picture. */
+/* The sums saturate, and neither a NaN nor an infinity reaches a picture. */
 static void accumulate(float *sums, const double *values, size_t count, bool first) {
     for (size_t i = 0; i < count; i++)
-        sums[i] = (float)MIN((first ? 0 : sums[i]) + values[i], FLT_MAX);
+        sums[i] = (float)MIN((first ? 0 : sums[i]) + (isnan(values[i]) ? 0 : values[i]), FLT_MAX);
 }
 
 static void add_sample(const ref_tracer *tracer, const work_unit *unit, size_t pixel, bool first) {

@@ -36,7 +36,7 @@ typedef struct ref_sky_table {
 } ref_sky_table;
 
 /* Rebuilds the table if the stage has another picture. free() the totals of its cells. */
-photic_status ref_sky_prepare(ref_sky_table *table, const stage *stage, photic_error *error);
+photic_status ref_sky_prepare(ref_sky_table *table, const stage *given, photic_error *error);
 vec3 ref_sky_sample(const ref_sky_table *table, ref_tracer *tracer);
 double ref_sky_density(const ref_sky_table *table, const stage *stage, vec3 direction);
 

@@ -53,7 +53,7 @@ void ref_world_release(ref_world *world);
 bool ref_lets_no_light_through(const photic_material *material);
 
 /* See blur.h for `trial`. */
-ref_hit ref_intersect(const ref_world *world, ref_ray ray, ref_search search, uint32_t trial);
+ref_hit ref_intersect(const ref_world *world, ref_ray ray, ref_search kind, uint32_t trial);
 
 static inline vec3 ref_corner(const shape *shape, size_t triangle, int corner) {
     return shape_position(shape, shape->indices[3 * triangle + corner]);
