@@ -5,8 +5,7 @@
 static const uint32_t TRIAL_ROUNDS[] = {0, 5, 50, 1000};
 
 enum {
-    ITEMS_BETWEEN_REPORTS = 16384,
-    DIRECT_DEPTH = 2 /* a surface, and a lamp that lights it */
+    ITEMS_BETWEEN_REPORTS = 16384
 };
 
 photic_status verifier_progress(const verifier *verifier, double done, photic_error *error) {
@@ -67,12 +66,12 @@ static photic_status verify_noisy(verifier *verifier, photic_verdict *verdict,
     const photic_settings *settings = &verifier->stage.settings;
     if (settings->integrator == PHOTIC_PATH && settings->max_depth > DIRECT_DEPTH) {
         begin_check(verifier, 0.2);
-        TRY(verify_regions(verifier, DIRECT_DEPTH, &verdict->direct, error));
+        TRY(verify_regions(verifier, true, &verdict->direct, error));
     }
     begin_check(verifier, 1 - verifier->done - verifier->share);
     if (verdict->direct.wrong)
         return PHOTIC_OK;
-    return verify_regions(verifier, settings->max_depth, &verdict->color, error);
+    return verify_regions(verifier, false, &verdict->color, error);
 }
 
 static photic_status verify_picture(verifier *verifier, photic_verdict *verdict,

@@ -59,8 +59,12 @@ photic_status verify_queries(const verifier *verifier, photic_check *check, phot
 
 /* ---- The check of noisy pictures ---- */
 
-/* With `depth` in place of the settings' max_depth. */
-photic_status verify_regions(const verifier *verifier, uint32_t depth, photic_check *check,
+enum {
+    DIRECT_DEPTH = 2 /* a surface, and a lamp that lights it */
+};
+
+/* `direct` cuts paths short at that depth. */
+photic_status verify_regions(const verifier *verifier, bool direct, photic_check *check,
                              photic_error *error);
 
 #endif

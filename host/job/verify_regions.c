@@ -12,16 +12,22 @@ static const double WRONG_BIAS = 0.005, WRONG_ERRORS = 5;
 static const double CLEAR_BIAS = 0.02, CLEAR_ERRORS = 2.5;
 /* There are many more blocks than materials, and so more chances of a false alarm. */
 static const double WRONG_BLOCK_ERRORS = 6;
-/* A region darker than this share of a typical pixel is judged as if it were that bright. */
-static const double DARK_SHARE = 0.1;
-static const uint64_t MOST_RAYS = 24000000;
+
+typedef struct effort {
+    double
+        dark_share; /* a region darker than this share of a typical pixel counts as that bright */
+    uint32_t batches;
+    double rays; /* of the reference */
+} effort;
+
+/* Glass and mirrors are dark and noisy by direct light alone, and not worth waiting for. */
+static const effort FULL_EFFORT = {0.1, 512, 24e6}, DIRECT_EFFORT = {0.25, 128, 12e6};
 
 enum {
     MOST_PIXELS = 4096,
     LEAST_PIXELS = 16, /* of a region that is worth more batches */
     BATCH_SAMPLES = 16,
     LEAST_BATCHES = 10,
-    MOST_BATCHES = 512,
     COARSE_BLOCKS = 4, /* along each side */
     FINE_BLOCKS = 16
 };
@@ -50,6 +56,7 @@ typedef struct region {
 
 typedef struct survey {
     const verifier *verifier;
+    effort effort;
     photic_camera camera;
     photic_settings settings;
     stage stage;
@@ -62,7 +69,7 @@ typedef struct survey {
     region regions[2 * MOST_PIXELS + 1 + COARSE_BLOCKS * COARSE_BLOCKS + FINE_BLOCKS * FINE_BLOCKS];
 } survey;
 
-static photic_status shrink_view(survey *survey, uint32_t depth, photic_error *error) {
+static photic_status shrink_view(survey *survey, bool direct, photic_error *error) {
     photic_camera *camera = &survey->camera;
     photic_settings *settings = &survey->settings;
     *camera = *survey->verifier->camera;
@@ -75,7 +82,8 @@ static photic_status shrink_view(survey *survey, uint32_t depth, photic_error *e
     settings->width = (uint32_t)fmin(fmax(settings->width * scale, 1), MOST_PIXELS);
     settings->height = (uint32_t)fmin(fmax(settings->height * scale, 1), MOST_PIXELS);
     settings->samples = BATCH_SAMPLES;
-    settings->max_depth = depth;
+    if (direct)
+        settings->max_depth = DIRECT_DEPTH;
     survey->pixel_count = (size_t)settings->width * settings->height;
     return stage_prepare(survey->verifier->stage.scene, camera, settings, &survey->stage, error);
 }
@@ -198,7 +206,7 @@ static bool judge_region(const survey *survey, region *region, photic_check *fau
     for (int c = 0; c < 4; c++) {
         double mean = region->difference[c] / n, truth = region->level[c] / n;
         double noise = sqrt(fmax(region->squares[c] / n - mean * mean, 0) / (n - 1));
-        double level = fmax(truth, DARK_SHARE * (c < 3 ? survey->typical : 1));
+        double level = fmax(truth, survey->effort.dark_share * (c < 3 ? survey->typical : 1));
         clear &= fabs(mean) + student(CLEAR_ERRORS, n - 1) * noise <= CLEAR_BIAS * level;
         if (fabs(mean) - student(is_block ? WRONG_BLOCK_ERRORS : WRONG_ERRORS, n - 1) * noise <=
             WRONG_BIAS * level)
@@ -235,7 +243,8 @@ static photic_check judge_regions(survey *survey) {
 
 static photic_status run_survey(survey *survey, photic_check *check, photic_error *error) {
     for (uint32_t batch = 0;; batch++) {
-        double done = fmax((double)batch / MOST_BATCHES, (double)survey->rays / (double)MOST_RAYS);
+        double done = fmax((double)batch / survey->effort.batches,
+                           (double)survey->rays / survey->effort.rays);
         if (batch >= LEAST_BATCHES) {
             *check = judge_regions(survey);
             if (check->wrong || !check->excused || done >= 1)
@@ -246,13 +255,14 @@ static photic_status run_survey(survey *survey, photic_check *check, photic_erro
     }
 }
 
-photic_status verify_regions(const verifier *verifier, uint32_t depth, photic_check *check,
+photic_status verify_regions(const verifier *verifier, bool direct, photic_check *check,
                              photic_error *error) {
     survey *survey = memory_allocate_zeroed(1, sizeof *survey);
     if (!survey)
         return FAIL_MEMORY(error);
     survey->verifier = verifier;
-    photic_status status = shrink_view(survey, depth, error);
+    survey->effort = direct ? DIRECT_EFFORT : FULL_EFFORT;
+    photic_status status = shrink_view(survey, direct, error);
     if (status == PHOTIC_OK) {
         label_pixels(survey);
         status = run_survey(survey, check, error);

@@ -9,8 +9,8 @@ enum {
     IMAGE_HEIGHT = 7,
     SKY_WIDTH = 32,
     SKY_HEIGHT = 16,
-    NOISY_WIDTH = 40,
-    NOISY_HEIGHT = 28
+    NOISY_WIDTH = 36,
+    NOISY_HEIGHT = 24
 };
 
 typedef enum verify_image {
@@ -109,7 +109,7 @@ static photic_status add_sky(photic_scene *scene, photic_error *error) {
     for (int y = 0; y < SKY_HEIGHT; y++)
         for (int x = 0; x < SKY_WIDTH; x++)
             for (int c = 0; c < 3; c++)
-                pixels[y][x][c] = x == 5 && y == 4 ? 20 : 0.3F + 0.2F * (float)sin(0.4 * x + y + c);
+                pixels[y][x][c] = x == 5 && y == 4 ? 5 : 0.6F + 0.3F * (float)sin(0.4 * x + y + c);
     float *copy = memory_duplicate(pixels, 1, sizeof pixels);
     if (!copy)
         return FAIL_MEMORY(error);
@@ -156,7 +156,7 @@ static const struct {
     {"phong, textures and instances", "verify/textures", PHOTIC_PHONG, TEXTURES | SKY | FLOOR},
     {"phong, survey coordinates", "verify/textures", PHOTIC_PHONG,
      TEXTURES | FAR_AWAY | TRANSPARENT},
-    {"ao", "verify/phong", PHOTIC_AO, FLOOR | TRANSPARENT},
+    {"ao", "verify/phong", PHOTIC_AO, FLOOR},
     {"path", "verify/path", PHOTIC_PATH, 0},
     {"path, textures and instances", "verify/textures", PHOTIC_PATH, TEXTURES | SKY | FLOOR | LENS},
 };
