@@ -2,11 +2,11 @@
 #include "device/cache.h"
 #include "device/opencl.h"
 #include "device/source.h"
+#include "job/thread.h"
 #include "support/testing.h"
 
 #include <fcntl.h>
 #include <glob.h>
-#include <pthread.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -186,20 +186,19 @@ TEST(devices_rank_by_kind_and_then_by_power) {
             assert_int_equal(device_is_better(&ranked[a], &ranked[b]), a < b);
 }
 
-static void *count_devices(void *count) {
+static void count_devices(void *count) {
     photic_devices(NULL, 0, count, NULL);
-    return NULL;
 }
 
 /* Must come before any other OpenCL call, to race with the driver's start. */
 TEST(threads_that_start_opencl_together_all_see_the_devices) {
-    pthread_t threads[8];
+    thread threads[8];
     size_t counts[COUNT_OF(threads)] = {0};
     photic_prepare_drivers();
     for (size_t i = 0; i < COUNT_OF(threads); i++)
-        assert_int_equal(pthread_create(&threads[i], NULL, count_devices, &counts[i]), 0);
+        assert_ok(thread_start(&threads[i], count_devices, &counts[i], &test_error));
     for (size_t i = 0; i < COUNT_OF(threads); i++)
-        pthread_join(threads[i], NULL);
+        thread_join(&threads[i]);
     for (size_t i = 0; i < COUNT_OF(threads); i++)
         assert_true(counts[i] > 0 && counts[i] == counts[0]);
 }
