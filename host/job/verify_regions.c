@@ -17,7 +17,7 @@ typedef struct effort {
     double
         dark_share; /* a region darker than this share of a typical pixel counts as that bright */
     uint32_t batches;
-    double rays; /* of the reference */
+    double rays; /* of the reference, in a small scene */
 } effort;
 
 /* Glass and mirrors are dark and noisy by direct light alone, and not worth waiting for. */
@@ -28,6 +28,7 @@ enum {
     LEAST_PIXELS = 16, /* of a region that is worth more batches */
     BATCH_SAMPLES = 16,
     LEAST_BATCHES = 10,
+    SMALL_TREE_LEVELS = 6,
     COARSE_BLOCKS = 4, /* along each side */
     FINE_BLOCKS = 16
 };
@@ -262,6 +263,10 @@ photic_status verify_regions(const verifier *verifier, bool direct, photic_check
         return FAIL_MEMORY(error);
     survey->verifier = verifier;
     survey->effort = direct ? DIRECT_EFFORT : FULL_EFFORT;
+    /* A ray costs more in a deeper tree. */
+    const uint64_t *placed = verifier->stage.scene->placed;
+    double levels = log2(1.0 + (double)(placed[SHAPE_TRIANGLES] + placed[SHAPE_SPHERES]));
+    survey->effort.rays /= fmax(1, levels / SMALL_TREE_LEVELS);
     photic_status status = shrink_view(survey, direct, error);
     if (status == PHOTIC_OK) {
         label_pixels(survey);
