@@ -1,31 +1,32 @@
 /* From a point of the picture to a ray. */
 #include "sample.cl"
-#include "scene.cl"
 
 typedef const __global view_record *view;
 
-INLINE float3 blend_rows(matrix rows, float2 point) {
-    return load3(rows[0]) * point.x + load3(rows[1]) * point.y;
+typedef struct rays {
+    vec origin, direction;
+} rays;
+
+INLINE vec add_rows(vec start, matrix rows, duo point) {
+    return vec_add(start, vec_blend(vec_load(rows[0]), point.x, vec_load(rows[1]), point.y));
 }
 
-/* `offset` is within the pixel's square, and `lens` within the unit disc. */
-INLINE ray camera_ray(view v, uint2 pixel, float2 offset, float2 lens) {
-    float2 point = convert_float2(as_int2(pixel)) - 0.5f * (float2)(v->width, v->height) + offset;
-    ray r = {load3(v->origin[0]) + blend_rows(v->origin + 1, point),
-             load3(v->direction[0]) + blend_rows(v->direction + 1, point), 0.0f, true};
-    if (v->flags & VIEW_LENS) {
-        r.origin += blend_rows(v->origin + 3, lens);
-        r.direction += blend_rows(v->direction + 3, lens);
+/* `offset` is within the pixel's square. Without `random`, rays leave the lens's centre. */
+INLINE rays camera_rays(view v, whole x, whole y, duo offset, const sampler *random) {
+    duo point = duo_of(to_real(x) - 0.5f * v->width + offset.x,
+                       to_real(y) - 0.5f * v->height + offset.y);
+    rays r = {add_rows(vec_load(v->origin[0]), v->origin + 1, point),
+              add_rows(vec_load(v->direction[0]), v->direction + 1, point)};
+    if (random && (v->flags & VIEW_LENS)) {
+        duo lens = disc_point(fractions(roll(random, 0, FOR_LENS)));
+        r.origin = add_rows(r.origin, v->origin + 3, lens);
+        r.direction = add_rows(r.direction, v->direction + 3, lens);
     }
-    r.direction = unit(r.direction);
+    r.direction = vec_unit(r.direction);
     return r;
 }
 
-INLINE ray random_camera_ray(view v, uint2 pixel, float4 u) {
-    return camera_ray(v, pixel, u.xy, v->flags & VIEW_LENS ? disc_point(u.zw) : (float2)(0.0f));
-}
-
 /* How far a camera ray has come from the eye when it starts. */
-INLINE float distance_skipped(view v, float3 direction) {
-    return v->skipped / dot3(direction, load3(v->forward));
+INLINE real distance_skipped(view v, vec direction) {
+    return v->skipped / vec_dot(direction, vec_load(v->forward));
 }

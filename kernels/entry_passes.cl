@@ -1,56 +1,87 @@
-#include "label.cl"
 #include "launch.cl"
 #include "surface.cl"
 #include "traverse.cl"
+
+/* One row's value in every pass. */
+typedef struct labels {
+    real depth, distance;
+    vec position, normal, albedo;
+    coordinates uv;
+    whole object, primitive;
+} labels;
+
+INLINE void label_surfaces(const scene *s, const group *g, uint hitting, uint row,
+                           const place *where, labels *found) {
+    surface at;
+    surface_at(s, g, hitting, row, false, &at);
+    vec toward_eye = vec_negate(row_vec(g->direction, row));
+    vec normal = vec_pick(vec_dot(at.normal, toward_eye) > 0.0f, at.normal, bent_normal(&at, toward_eye));
+    found->position = vec_pick(at.live, at.position, found->position);
+    found->normal = vec_or_zero(at.live, normal);
+    found->albedo = vec_or_zero(at.live, at.color);
+    corners c = corners_at(s, where);
+    load_coordinates(s, where, &c, at.live, &found->uv);
+}
+
+INLINE labels label_row(const scene *s, view v, const group *g, uint hitting, uint row,
+                        bool needs_surfaces) {
+    vec direction = row_vec(g->direction, row);
+    labels found = {.position = vec_all(NAN), .object = NONE, .primitive = NONE};
+    found.distance =
+        (IN_ROW(const real, g->t, row) + distance_skipped(v, direction)) * v->to_scene_units;
+    found.depth = found.distance * vec_dot(direction, vec_load(v->forward));
+    if (!some(row_truth(hitting, row)))
+        return found;
+    place where = row_place(s, g, hitting, row);
+    found.object = where.live ? where.object : found.object;
+    found.primitive = where.live ? face_at(s, &where) : found.primitive;
+    if (needs_surfaces)
+        label_surfaces(s, g, hitting, row, &where, &found);
+    return found;
+}
 
 /* The outputs are in the order of photic_pass, and any may be NULL. Positions stay in device
  * space, and are NaN for a miss. */
 __kernel void render_passes(SCENE_PARAMETERS, VIEW_PARAMETERS, __global float *depths,
                             __global float *distances, __global float *positions,
                             __global float *normals, __global float *albedos, __global float *uvs,
-                            __global int *objects, __global int *primitives) {
+                            __global uint *objects, __global uint *primitives) {
     scene s = SCENE_FROM_PARAMETERS(v->root);
-    group g = {.from_camera = ALL_LANES};
+    group g;
+    g.from_camera = ALL_LANES;
     FOR_EACH_PATCH(item) {
         patch p = patch_for(v, launch, item);
-        FOR_EACH_LANE(lane, p.lanes) {
-            ray r = camera_ray(v, patch_pixel(p, lane), (float2)(0.5f), (float2)(0.0f));
-            set_lane_ray(&g, lane, r.origin, r.direction, INFINITY);
+        FOR_EACH_ROW(row, p.lanes) {
+            rays r = camera_rays(v, patch_x(p, row), patch_y(p, row), duo_of(0.5f, 0.5f), 0);
+            set_row_rays(&g, row, r.origin, r.direction, INFINITY);
         }
-        trace_group(&s, &g, p.lanes, false);
-        FOR_EACH_LANE(lane, p.lanes) {
-            size_t index = band_index(v, launch, patch_pixel(p, lane));
-            ray r = lane_ray(&g, lane);
-            hit h = lane_hit(&g, lane);
-            float distance = (h.t + distance_skipped(v, r.direction)) * v->to_scene_units;
-            float3 position = NAN, normal = 0.0f, albedo = 0.0f;
-            float2 uv = 0.0f;
-            if (h.part != NONE && (positions || normals || albedos || uvs)) {
-                surface at;
-                surface_at(&s, &r, &h, false, &at);
-                position = at.position;
-                normal = dot3(at.normal, r.direction) < 0.0f ? at.normal
-                                                             : bent_normal(&at, -r.direction);
-                albedo = surface_color(&at);
-                if (uvs)
-                    uv = coordinates_at(&s, &h, corners_at(&s, &h)).xy;
+        if (p.lanes)
+            trace_group(&s, &g, p.lanes, false);
+        FOR_EACH_ROW(row, p.lanes) {
+            labels found = label_row(&s, v, &g, lanes_that_hit(&g, p.lanes), row,
+                                     positions || normals || albedos || uvs);
+            whole pixels = BAND_INDEX(patch_x(p, row), patch_y(p, row));
+            FOR_EACH_TRUE(i, row_truth(p.lanes, row)) {
+                size_t index = LANE(uint, pixels, i);
+                if (depths)
+                    depths[index] = LANE(float, found.depth, i);
+                if (distances)
+                    distances[index] = LANE(float, found.distance, i);
+                if (positions)
+                    vstore3(vec_lane(&found.position, i), index, positions);
+                if (normals)
+                    vstore3(vec_lane(&found.normal, i), index, normals);
+                if (albedos)
+                    vstore3(vec_lane(&found.albedo, i), index, albedos);
+                if (uvs) {
+                    uvs[2 * index] = LANE(float, found.uv.sets[0].x, i);
+                    uvs[2 * index + 1] = LANE(float, found.uv.sets[0].y, i);
+                }
+                if (objects)
+                    objects[index] = LANE(uint, found.object, i);
+                if (primitives)
+                    primitives[index] = LANE(uint, found.primitive, i);
             }
-            if (depths)
-                depths[index] = distance * dot3(r.direction, load3(v->forward));
-            if (distances)
-                distances[index] = distance;
-            if (positions)
-                vstore3(position, index, positions);
-            if (normals)
-                vstore3(normal, index, normals);
-            if (albedos)
-                vstore3(albedo, index, albedos);
-            if (uvs)
-                vstore2(uv, index, uvs);
-            if (objects)
-                objects[index] = object_id(&s, &h);
-            if (primitives)
-                primitives[index] = face_id(&s, &h);
         }
     }
 }

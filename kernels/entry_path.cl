@@ -23,51 +23,77 @@ INLINE bool take_pixel(view v, launch_record launch, __global counter_record *co
     return true;
 }
 
-INLINE void gather_lights(const path_scene *w, path *paths, uint lanes, group *shadows,
-                          tally *rays) {
+typedef struct path_state {
+    paths rows[ROWS];
+    sampler random[ROWS];
+    group rays;
+    shadows shadows;
+    tally tally;
+} path_state;
+
+INLINE void escape(const path_scene *w, uint lanes, path_state *all) {
+    uint direct = lanes & all->rays.from_camera;
+    quad seen[ROWS];
+    if (direct)
+        see_past_scene(&w->scene, w->view, w->sky, &all->rays, direct, all->random, seen,
+                       &all->tally);
+    FOR_EACH_ROW(row, direct) {
+        paths *p = &all->rows[row];
+        add_light(w->view, row_truth(direct, row), seen[row].xyz, p);
+        p->color.w = row_truth(direct, row) ? seen[row].w : p->color.w;
+    }
+    FOR_EACH_ROW(row, lanes & ~direct)
+        add_sky(w, row_truth(lanes & ~direct, row), &all->rows[row]);
+}
+
+INLINE void add_lights(const path_scene *w, uint lanes, path_state *all) {
     for (int round = first_light_round(w->view); round < light_rounds_end(w->view); round++) {
-        shadow_query queries[LANES];
         uint asking = 0;
-        FOR_EACH_LANE(lane, lanes)
-            asking |= (uint)prepare_light(w, &paths[lane], round, &queries[lane], shadows, lane)
-                      << lane;
-        if (!asking)
-            continue;
-        rays->shadow += popcount(asking);
-        trace_apart(&w->scene, shadows, asking, 0, true);
-        FOR_EACH_LANE(lane, asking)
-            gather(w->view, &paths[lane],
-                   queries[lane].at_stake * shadow_answer(&w->scene, &queries[lane], shadows, lane));
+        FOR_EACH_ROW(row, lanes)
+            asking |= row_bits(prepare_light(w, &all->random[row], row_truth(lanes, row), round,
+                                             &all->rows[row], &all->shadows, row),
+                               row);
+        answer_shadows(&w->scene, w->view, asking, false, &all->shadows, &all->tally);
+        FOR_EACH_ROW(row, asking)
+            add_light(w->view, row_truth(asking, row),
+                      vec_mul(all->rows[row].at_stake, all->shadows.share[row]), &all->rows[row]);
     }
 }
 
-/* Takes each path one surface further, and returns those that go on. */
-INLINE uint advance(const path_scene *w, launch_record launch, path *paths, uint lanes,
-                    __global float *guides, group *g, tally *rays) {
+/* Takes each path one surface further, and gives those that go on. */
+INLINE uint advance(const path_scene *w, launch_record launch, uint lanes, uint fresh,
+                    __global float *guides, path_state *all) {
+    view v = w->view;
+    group *g = &all->rays;
     g->from_camera = 0;
-    FOR_EACH_LANE(lane, lanes) {
-        set_lane_ray(g, lane, paths[lane].ray.origin, paths[lane].ray.direction, INFINITY);
-        g->from_camera |= (uint)paths[lane].ray.from_camera << lane;
+    FOR_EACH_ROW(row, lanes) {
+        const paths *p = &all->rows[row];
+        set_row_rays(g, row, p->rays.origin, p->rays.direction, INFINITY);
+        g->from_camera |= row_bits(p->from_camera, row);
     }
-    trace_apart(&w->scene, g, lanes, 0, false);
-    uint going = 0, scattering = 0, lit = 0;
-    FOR_EACH_LANE(lane, lanes) {
-        path *p = &paths[lane];
-        hit h = lane_hit(g, lane);
-        outcome next =
-            arrive(w, &h, guides ? guides + 6 * band_index(w->view, launch, p->pixel) : 0, p, rays);
-        going |= (uint)(next == PATH_PASSES) << lane;
-        scattering |= (uint)(next == PATH_SCATTERS) << lane;
+    if (GROUPED && fresh == lanes)
+        trace_group(&w->scene, g, lanes, false);
+    else
+        trace_apart(&w->scene, g, lanes, 0, false);
+    uint hitting = lanes_that_hit(g, lanes), going = 0, scattering = 0, lit = 0;
+    escape(w, lanes & ~hitting, all);
+    FOR_EACH_ROW(row, hitting) {
+        paths *p = &all->rows[row];
+        surface_at(&w->scene, g, hitting, row, true, &p->at);
+        truth passing, stays = arrive(w, g, row, &all->random[row], p, &passing);
+        going |= row_bits(passing, row);
+        scattering |= row_bits(stays, row);
+        lit |= row_bits(stays & ((p->bsdf.diffuse_chance > 0.0f) | p->bsdf.is_rough), row);
     }
-    FOR_EACH_LANE(lane, scattering) {
-        paths[lane].bits = draw_bits(paths[lane].random, paths[lane].step);
-        lit |= (uint)takes_light(&paths[lane]) << lane;
+    FOR_EACH_ROW(row, guides ? fresh : 0) {
+        const paths *p = &all->rows[row];
+        guide_denoiser(v, w->sky, g, fresh, row, &p->at, BAND_INDEX(p->x, p->y), p->sample, guides);
     }
-    g->from_camera = 0;
-    gather_lights(w, paths, lit, g, rays);
-    FOR_EACH_LANE(lane, scattering)
-        going |= (uint)scatter(w->view, &paths[lane]) << lane;
-    rays->secondary += popcount(going);
+    if (lit)
+        add_lights(w, lit, all);
+    FOR_EACH_ROW(row, scattering)
+        going |= row_bits(scatter(v, &all->random[row], row_truth(scattering, row), &all->rows[row]), row);
+    all->tally.secondary += popcount(going);
     return going;
 }
 
@@ -75,33 +101,40 @@ __kernel void render_path(SCENE_PARAMETERS, VIEW_PARAMETERS, __global float *res
                           __global float *restrict guides,
                           const __global float2 *restrict albedo) {
     pixel_supply supply = {.item = take_item(counters, true)};
+    if (supply.item >= patch_count(launch))
+        return;
     path_scene world = {SCENE_FROM_PARAMETERS(v->root), v, sky, albedo};
-    path paths[LANES];
-    float4 totals[LANES];
-    group g = {0};
-    tally rays = {0, 0};
+    path_state all = {0};
+    quad totals[ROWS] = {0};
     for (uint busy = 0, going = 0;;) {
         FOR_EACH_LANE(lane, ALL_LANES & ~busy) {
-            path *p = &paths[lane];
-            if (!take_pixel(v, launch, counters, &supply, &p->pixel))
+            uint2 pixel;
+            if (!take_pixel(v, launch, counters, &supply, &pixel))
                 break;
-            p->sample = launch.first_sample;
-            totals[lane] = load_sum(sums, band_index(v, launch, p->pixel), p->sample);
+            paths *p = &all.rows[lane / 8];
+            LANE(uint, p->x, lane % 8) = pixel.x, LANE(uint, p->y, lane % 8) = pixel.y;
+            LANE(uint, p->sample, lane % 8) = launch.first_sample;
+            load_sum(sums, BAND_INDEX(pixel.x, pixel.y), launch, &totals[lane / 8], lane % 8);
             busy |= 1U << lane;
         }
         if (!busy)
             break;
-        FOR_EACH_LANE(lane, busy & ~going)
-            start_path(v, &paths[lane]);
-        going = advance(&world, launch, paths, busy, guides, &g, &rays);
-        FOR_EACH_LANE(lane, busy & ~going) {
-            path *p = &paths[lane];
-            totals[lane] += finite_sample(p->color);
-            if (++p->sample == launch.first_sample + launch.sample_count) {
-                vstore4(totals[lane], band_index(v, launch, p->pixel), sums);
-                busy &= ~(1U << lane);
-            }
+        uint fresh = busy & ~going;
+        FOR_EACH_ROW(row, fresh)
+            start_paths(v, row_truth(fresh, row), &all.random[row], &all.rows[row]);
+        going = advance(&world, launch, busy, fresh, guides, &all);
+        uint ended = busy & ~going;
+        FOR_EACH_ROW(row, ended) {
+            paths *p = &all.rows[row];
+            truth lanes = row_truth(ended, row);
+            add_sample(lanes, p->color, &totals[row]);
+            p->sample += index_if(lanes, 1);
+            lanes &= p->sample == launch.first_sample + launch.sample_count;
+            whole pixels = BAND_INDEX(p->x, p->y);
+            FOR_EACH_TRUE(i, lanes)
+                store_sum(sums, LANE(uint, pixels, i), &totals[row], i);
+            busy &= ~row_bits(lanes, row);
         }
     }
-    report_tally(counters, rays);
+    report_tally(counters, all.tally);
 }

@@ -1,63 +1,77 @@
-#include "label.cl"
 #include "launch.cl"
-#include "surface.cl"
+#include "locate.cl"
 #include "traverse.cl"
 
-/* Puts a photic_ray in a lane. Gives the factor that takes its distances to the lane's, or 0 if it
- * can hit nothing. */
-INLINE float load_query(float8 given, float3 center, float scale, group *g, float *t_min,
-                        uint lane) {
+/* A group of the caller's rays. */
+typedef struct queries {
+    group rays;
+    real t_min[ROWS];
+    real factor[ROWS]; /* from the caller's distances to the group's */
+} queries;
+
+/* Puts photic_ray records in a row, and gives the lanes that can hit something. */
+INLINE truth load_queries(const __global float *given, whole index, query_record query, queries *all,
+                          uint row) {
+    quad first = gather4(given, index, sizeof(float[8]));
+    quad second = gather4(given + 4, index, sizeof(float[8]));
+    vec center = vec_of(query.center[0], query.center[1], query.center[2]);
+    vec origin = vec_scale(vec_sub(first.xyz, center), query.scale);
+    vec direction = vec_of(first.w, second.xyz.x, second.xyz.y);
     /* A power of two brings the direction near unit length without turning it. */
-    uint exponent = as_uint(largest(fabs(given.s345))) & 0x7F800000U;
-    float3 direction = given.s345 * as_float(0x7F000000U - exponent);
-    float3 origin = (given.s012 - center) * scale;
-    float factor = as_float(exponent) * scale;
-    set_lane_ray(g, lane, origin, direction, given.s7 * factor);
-    t_min[lane] = greater(given.s6 * factor, 0.0f);
-    float size = dot3(fabs(origin) + fabs(direction), (float3)(1.0f));
-    bool is_sound = size < 1e18f && exponent < 0x7F000000U && given.s6 < given.s7;
-    return is_sound && g->t[lane] > 0.0f ? factor : 0.0f;
+    real length = power_below(vec_largest(vec_abs(direction)));
+    direction = vec_scale(direction, power_inverse(length));
+    real factor = all->factor[row] = length * query.scale, reach = second.w * factor;
+    set_row_rays(&all->rays, row, origin, direction, reach);
+    all->t_min[row] = at_least(second.xyz.z * factor, 0.0f);
+    real size = vec_dot(vec_add(vec_abs(origin), vec_abs(direction)), vec_all(1.0f));
+    return (size < 1e18f) & (length < 1e38f) & (second.xyz.z < second.w) & (reach > 0.0f);
 }
 
-INLINE void store_hit(const scene *s, const group *g, uint lane, float factor,
-                      __global float *out) {
-    hit h = lane_hit(g, lane);
-    float3 normal = 0.0f;
-    if (h.part != NONE)
-        normal = front_normal(s, &h, lane_ray(g, lane).direction);
-    out[0] = h.part == NONE ? INFINITY : h.t / factor;
-    ((__global int *)out)[1] = object_id(s, &h);
-    ((__global int *)out)[2] = face_id(s, &h);
-    vstore3(normal, 1, out);
+/* Writes a row's photic_hit records. */
+INLINE void store_hits(const scene *s, const queries *all, uint lanes, uint hitting, uint row,
+                       __global float *hits) {
+    const group *g = &all->rays;
+    vec ids = vec_of(INFINITY, as_real((whole)(NONE)), as_real((whole)(NONE)));
+    vec normal = vec_all(0.0f);
+    if (some(row_truth(hitting, row))) {
+        place at = row_place(s, g, hitting, row);
+        triangle own = leaf_primitive(s, &at, IN_ROW(const whole, g->slot, row));
+        vec fallback = vec_scale(vec_unit(row_vec(g->direction, row)), minus_if(!at.is_back));
+        normal = vec_or_zero(at.live, vec_unit_or(front_direction(s, &at, own), fallback));
+        ids = vec_pick(at.live,
+                       vec_of(IN_ROW(const real, g->t, row) / all->factor[row], as_real(at.object),
+                              as_real(face_at(s, &at))),
+                       ids);
+    }
+    FOR_EACH_TRUE(i, row_truth(lanes, row)) {
+        vstore3(vec_lane(&ids, i), 2 * (8 * row + i), hits);
+        vstore3(vec_lane(&normal, i), 2 * (8 * row + i) + 1, hits);
+    }
 }
 
-/* `rays` are photic_ray records. One output is NULL: `hits`, of photic_hit records, or `blocked`. */
+/* One output is NULL: `hits` or `blocked`. */
 __kernel void trace_rays(SCENE_PARAMETERS, __global counter_record *counters, query_record query,
-                         const __global float *restrict rays, __global float *restrict hits,
+                         const __global float *restrict given, __global float *restrict hits,
                          __global uchar *restrict blocked) {
     scene s = SCENE_FROM_PARAMETERS(query.root);
-    float3 center = (float3)(query.center[0], query.center[1], query.center[2]);
-    group g = {0};
-    float t_min[LANES] LANE_ALIGNED = {0}, factors[LANES];
+    queries all;
+    all.rays.from_camera = 0;
     FOR_EACH_ITEM(item, (query.count + LANES - 1) / LANES, counters) {
-        size_t first = (size_t)item * LANES;
-        uint count = min((uint)LANES, query.count - item * LANES), sound = 0;
-        float latest_start = 0.0f;
-        for (uint lane = 0; lane < count; lane++) {
-            factors[lane] =
-                load_query(vload8(first + lane, rays), center, query.scale, &g, t_min, lane);
-            sound |= (uint)(factors[lane] > 0.0f) << lane;
-            latest_start = greater(latest_start, t_min[lane]);
+        uint first = item * LANES, sound = 0, starting_late = 0;
+        uint lanes = ALL_LANES >> (LANES - min((uint)LANES, query.count - first));
+        FOR_EACH_ROW(row, lanes) {
+            whole index = min(LANE_NUMBERS + (first + 8 * row), (whole)(query.count - 1));
+            sound |= row_bits(load_queries(given, index, query, &all, row), row) & lanes;
+            starting_late |= row_bits(all.t_min[row] > 0.0f, row);
         }
-        if (sound && GROUPED && latest_start == 0.0f)
-            trace_group(&s, &g, sound, blocked != 0);
+        if (sound && GROUPED && !starting_late)
+            trace_group(&s, &all.rays, sound, blocked != 0);
         else if (sound)
-            trace_apart(&s, &g, sound, t_min, blocked != 0);
-        for (uint lane = 0; lane < count; lane++) {
-            if (blocked)
-                blocked[first + lane] = g.part[lane] != NONE;
-            else
-                store_hit(&s, &g, lane, factors[lane], hits + 6 * (first + lane));
-        }
+            trace_apart(&s, &all.rays, sound, (const float *)all.t_min, blocked != 0);
+        uint hitting = lanes_that_hit(&all.rays, sound);
+        FOR_EACH_LANE(lane, blocked ? lanes : 0)
+            blocked[first + lane] = hitting >> lane & 1;
+        FOR_EACH_ROW(row, hits ? lanes : 0)
+            store_hits(&s, &all, lanes, hitting, row, hits + 6 * (size_t)first);
     }
 }

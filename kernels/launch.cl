@@ -17,7 +17,7 @@ INLINE uint take_item(__global counter_record *counters, bool is_first) {
 
 #define VIEW_PARAMETERS                                                                            \
     __global counter_record *counters, const __global view_record *restrict v,                     \
-        const __global float *restrict sky, launch_record launch
+        const __global uint *restrict sky, launch_record launch
 
 INLINE uint patch_count(launch_record launch) {
     return launch.tile_count * (TILE_PIXELS / LANES);
@@ -32,10 +32,20 @@ typedef struct patch {
     uint lanes; /* those inside the band */
 } patch;
 
-/* Each eight lanes are four pixels by two, to keep them close together. */
+/* Where a tile's pixel `i` lies. Each eight are four by two, to keep a row's close together. */
+#define TILE_X(i) (((i)&3) | ((i) >> 1 & 4))
+#define TILE_Y(i) (((i) >> 2 & 1) | ((i) >> 3 & 2))
+
 INLINE uint2 patch_pixel(patch p, uint lane) {
-    uint i = p.first + lane;
-    return p.corner + (uint2)((i & 3) | (i >> 1 & 4), (i >> 2 & 1) | (i >> 3 & 2));
+    return p.corner + (uint2)(TILE_X(p.first + lane), TILE_Y(p.first + lane));
+}
+
+INLINE whole patch_x(patch p, uint row) {
+    return p.corner.x + TILE_X(LANE_NUMBERS + (p.first + 8 * row));
+}
+
+INLINE whole patch_y(patch p, uint row) {
+    return p.corner.y + TILE_Y(LANE_NUMBERS + (p.first + 8 * row));
 }
 
 INLINE patch patch_for(view v, launch_record launch, uint item) {
@@ -54,29 +64,41 @@ INLINE patch patch_for(view v, launch_record launch, uint item) {
 }
 
 /* A pixel's place in the launch's buffers. */
-INLINE size_t band_index(view v, launch_record launch, uint2 pixel) {
-    return (size_t)(pixel.y - launch.first_row) * v->width + pixel.x;
+#define BAND_INDEX(x, y) (((y) - launch.first_row) * v->width + (x))
+
+INLINE void load_sum(const __global float *sums, size_t index, launch_record launch, quad *sum,
+                     uint i) {
+    float4 so_far = launch.first_sample ? vload4(index, sums) : (float4)(0.0f);
+    LANE(float, sum->xyz.x, i) = so_far.x, LANE(float, sum->xyz.y, i) = so_far.y;
+    LANE(float, sum->xyz.z, i) = so_far.z, LANE(float, sum->w, i) = so_far.w;
 }
 
-INLINE float4 load_sum(const __global float *sums, size_t index, uint samples_so_far) {
-    return samples_so_far ? vload4(index, sums) : (float4)(0.0f);
+INLINE void store_sum(__global float *sums, size_t index, const quad *sum, uint i) {
+    vstore4((float4)(vec_lane(&sum->xyz, i), LANE(const float, sum->w, i)), index, sums);
 }
 
-/* A sample that overflowed or is NaN must not spoil its pixel. */
-INLINE float4 finite_sample(float4 value) {
-    const float limit = 1e32f; /* so that the most samples allowed still have a finite sum */
-    return value < limit ? value : value >= limit ? (float4)(limit) : (float4)(0.0f);
+/* A sample that overflowed or is NaN must not spoil its pixel. The limit is such that the most
+ * samples allowed still have a finite sum. */
+INLINE real finite_sample(truth lanes, real value) {
+    return or_zero(lanes & (value > -1e32f), at_most(value, 1e32f));
 }
 
-INLINE void add_guides(__global float *guides, size_t index, uint sample, float3 albedo,
-                       float3 normal) {
-    albedo = LESSER(albedo, (float3)(1.0f));
-    if (sample) {
-        albedo += vload3(2 * index, guides);
-        normal += vload3(2 * index + 1, guides);
+INLINE void add_sample(truth lanes, quad value, quad *sum) {
+    sum->xyz = vec_add(sum->xyz, vec_of(finite_sample(lanes, value.xyz.x),
+                                        finite_sample(lanes, value.xyz.y),
+                                        finite_sample(lanes, value.xyz.z)));
+    sum->w += finite_sample(lanes, value.w);
+}
+
+SHARED void add_guides(__global float *guides, truth lanes, whole pixels, whole samples, vec albedo,
+                       vec normal) {
+    albedo = vec_at_most(albedo, 1.0f);
+    FOR_EACH_TRUE(i, lanes) {
+        __global float *own = guides + 6 * (size_t)LANE(uint, pixels, i);
+        bool is_first = LANE(uint, samples, i) == 0;
+        vstore3(vec_lane(&albedo, i) + (is_first ? (float3)(0.0f) : vload3(0, own)), 0, own);
+        vstore3(vec_lane(&normal, i) + (is_first ? (float3)(0.0f) : vload3(1, own)), 1, own);
     }
-    vstore3(albedo, 2 * index, guides);
-    vstore3(normal, 2 * index + 1, guides);
 }
 
 typedef struct tally {

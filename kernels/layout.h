@@ -83,6 +83,7 @@ CHECK_SIZE(placement_record, 112);
 #define PART_CUT_OUT 32U
 #define PART_BLENDS 64U
 #define PART_TRANSMITS 128U /* lets phong's shadow rays through */
+#define PART_HAS_ATTRIBUTES 256U
 
 /* One shape of one instance. Leaves number parts from their placement's first_part. */
 typedef struct part_record {
@@ -99,7 +100,9 @@ typedef struct shape_record {
 } shape_record;
 CHECK_SIZE(shape_record, 32);
 
-/* The words begin with the linear value of each sRGB byte. */
+/* The words begin with the linear value of each sRGB byte. Kernels read four words at a time, so
+ * this buffer and the sky's end with spare ones. */
+#define SPARE_WORDS 4
 #define SRGB_WORDS 256
 
 /* A choice table is its count n, then n + 1 running totals from 0 to CHOICE_TOTAL. An emitter
@@ -126,9 +129,9 @@ CHECK_SIZE(shape_record, 32);
 
 typedef struct map_record {
     unsigned first_texel, size[2], wrap[2], uv_set, channel, nearest;
-    float transform[6];
+    float transform[2][4];
 } map_record;
-CHECK_SIZE(map_record, 56);
+CHECK_SIZE(map_record, 64);
 
 #define MATERIAL_PBR 1U
 #define MATERIAL_UNLIT 2U
@@ -136,6 +139,8 @@ CHECK_SIZE(map_record, 56);
 #define MATERIAL_THIN 8U
 #define MATERIAL_ABSORBS 16U
 #define MATERIAL_GLOWS 32U
+#define MATERIAL_SENDS_RAYS 64U /* a phong material that reflects or transmits */
+#define MATERIAL_HAS_FACETS 128U /* a pbr material that is not Lambertian */
 
 /* Material i is record 2i as given, and record 2i + 1 as `path` renders it. */
 typedef struct material_record {
@@ -149,8 +154,8 @@ typedef struct material_record {
     float reflection[3], normal_scale;
     float transmission[3], ior;
     float specular_color[3], specular_weight;
-    float absorption[3], transmission_weight;
-    float metallic, roughness, unused[2];
+    float metallic, roughness, transmission_weight, unused;
+    float absorption[4];
 } material_record;
 CHECK_SIZE(material_record, 160);
 
@@ -183,6 +188,7 @@ CHECK_SIZE(light_record, 80);
 #define VIEW_FLOOR 16U
 #define VIEW_LENS 32U
 #define VIEW_CENTERED 64U /* one ray through each pixel's centre */
+#define VIEW_SEE_THROUGH 128U /* some part blends or transmits */
 
 /* The sky's share of light samples is in sixteenths. */
 #define SKY_SHARES 16U

@@ -3,34 +3,42 @@
 
 /* Light that arrives at a point, before shadows. */
 typedef struct arrival {
-    float3 direction; /* toward the light */
-    float3 strength;
-    float distance;
+    vec direction; /* toward the light */
+    vec strength;
+    real distance;
 } arrival;
+
+INLINE arrival arrival_pick(truth lanes, arrival a, arrival b) {
+    arrival picked = {vec_pick(lanes, a.direction, b.direction),
+                      vec_pick(lanes, a.strength, b.strength), lanes ? a.distance : b.distance};
+    return picked;
+}
+
+INLINE arrival no_arrival(void) {
+    arrival none = {vec_of(0.0f, 0.0f, 1.0f), vec_all(0.0f), (real)(INFINITY)};
+    return none;
+}
 
 INLINE const __global light_record *light_of(view v, uint index) {
     return (const __global light_record *)(v + 1) + index;
 }
 
-INLINE arrival light_arrival(const __global light_record *light, float3 position) {
-    arrival a = {load3(light->position), load3(light->color), INFINITY};
+INLINE arrival light_arrival(const __global light_record *light, vec position) {
+    arrival a = {vec_load(light->position), vec_load(light->color), (real)(INFINITY)};
     if (light->flags & LIGHT_DIRECTIONAL)
         return a;
-    float3 offset = a.direction - position;
-    float distance2 = greater(dot3(offset, offset), 1e-30f);
+    vec offset = vec_sub(a.direction, position);
+    real distance2 = at_least(vec_dot(offset, offset), 1e-30f);
     a.distance = sqrt(distance2);
-    a.direction = offset * (1.0f / a.distance);
-    float share =
-        lesser(light->falloff_scale / (light->falloff_offset + distance2), light->falloff_max);
+    a.direction = vec_scale(offset, 1.0f / a.distance);
+    real share =
+        at_most(light->falloff_scale / (light->falloff_offset + distance2), light->falloff_max);
     if (light->flags & LIGHT_BEAM)
-        share *= saturate(light->beam_bias - dot3(a.direction, load3(light->beam_direction)));
+        share *= saturate(light->beam_bias - vec_dot(a.direction, vec_load(light->beam_direction)));
     if (light->flags & LIGHT_CONE) {
-        float cosine = -dot3(a.direction, load3(light->cone_direction));
+        real cosine = -vec_dot(a.direction, vec_load(light->cone_direction));
         share *= square(saturate((cosine - light->cone_cosine) * light->cone_scale));
     }
-    a.strength *= share;
+    a.strength = vec_scale(a.strength, share);
     return a;
 }
-
-/* A shadow ray stops just short of its light, which may lie on a surface. */
-#define SHADOW_REACH (1.0f - 0x1p-17f)

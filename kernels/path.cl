@@ -1,127 +1,165 @@
-/* The path integrator, as stages over one path's state. Lights and the BSDF are both sampled, and
- * weighted by the power heuristic (Veach and Guibas, 1995). */
+/* The path integrator, as stages over the state of a row of paths. Lights and the BSDF are both
+ * sampled, and weighted by the power heuristic (Veach and Guibas, 1995). */
 #include "bsdf.cl"
 #include "emitter.cl"
 #include "escape.cl"
 
 /* Paths lighter than this weight may end at random, once they have met this many surfaces. */
-#define ROULETTE_WEIGHT 1.0f
+#define ROULETTE_WEIGHT 0.5f
 #define ROULETTE_DEPTH 3
-/* Up to this many point, spot and directional lights are all sampled at every surface. */
+/* Up to this many point, spot and directional lights are all sampled at every surface. Of more,
+ * one is picked by strength. */
 #define FEW_LIGHTS 4
-/* Of more, one is picked by strength among at most this many. */
-#define LIGHT_CANDIDATES 32
 
-typedef struct path {
-    uint2 pixel;
-    uint sample;
-    ray ray;
-    float4 color;
-    float3 weight;
-    float density;   /* of the ray's direction; 0 where light sampling could not have found it */
-    float travelled; /* from the last bounce to the ray's origin, through blended surfaces */
-    uint depth, step;
-    sampler random;
-    /* The surface that the path is at, and its random numbers. */
+typedef struct paths {
+    whole x, y, sample;
+    rays rays;
+    truth from_camera;
+    quad color;
+    vec weight;
+    real density;   /* of the ray's direction; 0 where light sampling could not have found it */
+    real travelled; /* from the last bounce to the ray's origin, through blended surfaces */
+    whole depth, step;
+    /* The surfaces that the paths are at. */
     surface at;
     bsdf bsdf;
-    uint8 bits;
-} path;
+    vec at_stake;
+} paths;
 
 typedef struct path_scene {
     scene scene;
     view view;
-    const __global float *sky;
+    const __global uint *sky;
     const __global float2 *albedo;
 } path_scene;
 
-INLINE float power_heuristic(float chosen, float other) {
-    return 1.0f / (1.0f + square(other / chosen));
+/* The weight of a direction that the BSDF found, where light sampling has density `other`. */
+INLINE real bsdf_weight(const paths *p, real other) {
+    return p->density > 0.0f ? 1.0f / (1.0f + square(other / p->density)) : (real)(1.0f);
 }
 
 INLINE float sky_chance(view v) {
     return v->sky_share * (1.0f / SKY_SHARES);
 }
 
-INLINE void start_path(view v, path *p) {
-    p->random = sampler_for(p->pixel, p->sample, v->seed);
-    uint4 bits = draw_bits(p->random, 0).lo;
-    p->ray = random_camera_ray(v, p->pixel, FRACTION(float4, bits));
-    p->color = (float4)(0.0f, 0.0f, 0.0f, 1.0f);
-    p->weight = 1.0f;
-    p->density = p->travelled = 0.0f;
-    p->depth = p->step = 0;
+INLINE void start_paths(view v, truth lanes, sampler *random, paths *p) {
+    *random = sampler_for(p->x, p->y, p->sample, v->seed);
+    rays fresh = camera_rays(v, p->x, p->y, fractions(roll(random, 0, FOR_PIXEL)), random);
+    p->rays.origin = vec_pick(lanes, fresh.origin, p->rays.origin);
+    p->rays.direction = vec_pick(lanes, fresh.direction, p->rays.direction);
+    p->from_camera |= lanes;
+    p->color = quad_of(vec_or_zero(!lanes, p->color.xyz), lanes ? (real)(1.0f) : p->color.w);
+    p->weight = vec_pick(lanes, vec_all(1.0f), p->weight);
+    p->density = or_zero(!lanes, p->density);
+    p->depth = index_if(!lanes, p->depth), p->step = index_if(!lanes, p->step);
 }
 
 /* Adds light that reaches the camera after `p->depth` reflections. */
-INLINE void gather(view v, path *p, float3 light) {
-    light *= p->weight;
-    if (v->clamp > 0.0f && p->depth >= 2 && largest(light) > v->clamp)
-        light *= v->clamp / largest(light);
-    p->color.xyz += light;
+INLINE void add_light(view v, truth lanes, vec light, paths *p) {
+    light = vec_mul(light, p->weight);
+    if (v->clamp > 0.0f)
+        light = vec_pick(p->depth >= 2, vec_scale(light, at_most(v->clamp / vec_largest(light), 1.0f)),
+                         light);
+    p->color.xyz = vec_add(p->color.xyz, vec_or_zero(lanes, light));
 }
 
-INLINE void gather_sky(const path_scene *w, path *p, tally *rays) {
+INLINE void add_sky(const path_scene *w, truth lanes, paths *p) {
     view v = w->view;
-    if (p->ray.from_camera) {
-        float4 seen = escaped_camera_ray(&w->scene, v, w->sky, &p->ray, p->random, rays);
-        p->color = (float4)(p->weight * seen.xyz, seen.w);
-    } else if (v->sky_share && p->density > 0.0f) {
-        sky_point point = sky_point_toward(v, p->ray.direction);
-        float other = sky_chance(v) * sky_density(v, w->sky, point);
-        gather(v, p, sky_picture(v, w->sky, point.uv) * power_heuristic(p->density, other));
-    } else {
-        gather(v, p, background(v, w->sky, p->ray.direction, false));
+    vec light = vec_load(v->sky_color);
+    if (v->sky_size[0]) {
+        real density;
+        look_at_sky(v, w->sky, &p->rays.direction, &light, &density);
+        light = vec_scale(light, bsdf_weight(p, sky_chance(v) * density));
     }
+    add_light(v, lanes, light, p);
 }
 
-INLINE void gather_emission(const path_scene *w, const surface *at, hit h, path *p) {
+INLINE void add_emission(const path_scene *w, const group *g, truth lanes, uint row, paths *p) {
     const scene *s = &w->scene;
-    float3 light = emission_of(s, at->material, at->is_back, at->coordinates);
-    if (largest(light) <= 0.0f)
-        return;
-    if (p->density > 0.0f && is_sampled_emitter(s, &h)) {
-        ray whole = ray_from(p->ray.origin - p->travelled * p->ray.direction, p->ray.direction);
-        h.t += p->travelled;
-        float other = (1.0f - sky_chance(w->view)) * emitter_density(s, &whole, &h);
-        light *= power_heuristic(p->density, other);
+    vec light = emission_of(s, &p->at.finish, p->at.is_back);
+    truth competes = lanes & (p->density > 0.0f) & (vec_largest(light) > 0.0f);
+    if (some(competes)) {
+        place at = row_place(s, g, row_bits(competes, row), row);
+        vec from = vec_add_scaled(p->rays.origin, p->rays.direction, -p->travelled);
+        real density = emitter_density(s, w->view, &at, &from, &p->rays.direction,
+                                       IN_ROW(const real, g->t, row) + p->travelled);
+        real weight = bsdf_weight(p, (1.0f - sky_chance(w->view)) * density);
+        light = vec_pick(competes, vec_scale(light, weight), light);
     }
-    gather(w->view, p, light);
+    add_light(w->view, lanes, light, p);
 }
 
-/* One of many lights, divided by its chance: a weighted reservoir over an evenly spaced subset. */
-SHARED arrival pick_light(view v, float3 position, uint bits) {
-    uint stride = (v->light_count + LIGHT_CANDIDATES - 1) / LIGHT_CANDIDATES;
-    uint ticket = bits * stride;
-    float total = 0.0f, picked_size = 1.0f;
-    arrival picked = {(float3)(0.0f, 0.0f, 1.0f), (float3)(0.0f), INFINITY};
-    for (uint i = mul_hi(bits, stride); i < v->light_count; i += stride) {
-        arrival a = light_arrival(light_of(v, i), position);
-        float size = largest(a.strength);
+/* Sends on the paths that go through a blended surface, and gives them. */
+INLINE truth pass_through(const sampler *random, real distance, paths *p) {
+    truth passes = p->at.live & (fraction(roll(random, p->step, FOR_BLENDING).x) >= p->at.alpha);
+    p->rays.origin = vec_pick(passes, origin_beyond(&p->at), p->rays.origin);
+    p->travelled += or_zero(passes, distance);
+    return passes;
+}
+
+/* Takes paths onto their surfaces. Gives those that scatter there; `passing` go straight on. */
+INLINE truth arrive(const path_scene *w, const group *g, uint row, const sampler *random, paths *p,
+                    truth *passing) {
+    view v = w->view;
+    const surface *at = &p->at;
+    real distance = IN_ROW(const real, g->t, row);
+    p->weight = absorb(&w->scene, at, distance, p->weight);
+    p->step += index_if(at->live, 1);
+    truth passes = all_if(false);
+    if (HAS_TEXTURES && some(at->alpha < 1.0f))
+        passes = pass_through(random, distance, p);
+    *passing = passes & (p->step < MOST_LAYERS + v->max_depth);
+    truth stays = at->live & (p->depth < v->max_depth) & !passes;
+    truth is_unlit = stays & has(at->finish.flags, MATERIAL_UNLIT);
+    if (some(is_unlit))
+        add_light(v, is_unlit, at->color, p);
+    if (some(stays & glows(&at->finish, at->is_back)))
+        add_emission(w, g, stays, row, p);
+    stays &= !is_unlit;
+    p->depth += index_if(stays, 1);
+    bsdf_at(&w->scene, w->albedo, at, vec_negate(p->rays.direction), &p->bsdf);
+    return stays;
+}
+
+/* One of many lights, divided by its chance: a weighted reservoir. */
+SHARED void pick_light(view v, const vec *position, real u, arrival *picked) {
+    real total = 0.0f, picked_size = 1.0f;
+    *picked = no_arrival();
+    whole ticket = as_whole(u);
+    for (uint i = 0; i < v->light_count; i++) {
+        arrival a = light_arrival(light_of(v, i), *position);
+        real size = vec_largest(a.strength);
         total += size;
-        ticket = mix_uint(ticket + i + 1);
-        if (FRACTION(float, ticket) * total < size)
-            picked = a, picked_size = size;
+        truth wins = fraction(mix_bits(mix_bits(ticket) + i)) * total < size;
+        *picked = arrival_pick(wins, a, *picked);
+        picked_size = wins ? size : picked_size;
     }
-    picked.strength *= stride * total / picked_size;
-    return picked;
+    picked->strength = vec_scale(picked->strength, total / picked_size);
 }
 
 /* A sample of the sky's picture or of the emitters, with its density. */
-INLINE arrival sample_area_light(const path_scene *w, const path *p, float *density) {
+INLINE arrival sample_area_light(const path_scene *w, const sampler *random, truth lanes,
+                                 const paths *p, real *density) {
     view v = w->view;
-    uint8 bits = p->bits;
-    arrival a = {(float3)(0.0f, 0.0f, 1.0f), (float3)(0.0f), INFINITY};
+    dice point = roll(random, p->step, FOR_LIGHT_POINT), which = {(whole)(0), (whole)(0)};
+    if (v->emitters != NONE)
+        which = roll(random, p->step, FOR_LIGHT_CHOICE);
+    truth by_sky = which.x >> CHOICE_BITS < v->sky_share;
+    truth by_emitter = lanes & (p->depth < v->max_depth) & !by_sky;
+    arrival a = no_arrival();
     *density = 0.0f;
-    if (bits.s4 >> CHOICE_BITS < v->sky_share) {
-        a = sample_sky(v, w->sky, bits.s01, density);
-        *density *= sky_chance(v);
-    } else if (p->depth < v->max_depth) {
+    if (some(by_emitter)) {
         /* With no sky to choose, the ticket can have the best-spread bits. */
-        uint ticket = v->sky_share ? bits.s4 % CHOICE_TOTAL : ticket_from(bits.s4);
-        a = sample_emitter(&w->scene, v->emitters, p->at.position, ticket, bits.s01,
-                           FRACTION(float, bits.s5), density);
-        *density *= 1.0f - sky_chance(v);
+        whole ticket = v->sky_share ? which.x % CHOICE_TOTAL : ticket_from(which.x);
+        sample_emitter(&w->scene, v, &p->at.position, ticket, point, fraction(which.y), &a, density);
+        *density = or_zero(by_emitter, *density * (1.0f - sky_chance(v)));
+    }
+    if (some(lanes & by_sky)) {
+        arrival from_sky;
+        real sky_density;
+        sample_sky(v, w->sky, point, &from_sky, &sky_density);
+        a = arrival_pick(by_sky, from_sky, a);
+        *density = by_sky ? sky_density * sky_chance(v) : *density;
     }
     return a;
 }
@@ -135,93 +173,44 @@ INLINE int light_rounds_end(view v) {
     return v->light_count <= FEW_LIGHTS ? v->light_count : 1;
 }
 
-/* Sets the light at stake in a round, and its shadow ray. False if there is nothing to decide. */
-INLINE bool prepare_light(const path_scene *w, const path *p, int round, shadow_query *query,
-                          group *shadows, uint lane) {
+/* Sets the light at stake in a round, and its shadow rays. Gives the lanes that need one. */
+INLINE truth prepare_light(const path_scene *w, const sampler *random, truth lanes, int round,
+                           paths *p, shadows *asked, uint row) {
     view v = w->view;
     const surface *at = &p->at;
-    float density = 0.0f;
-    arrival a = round < 0                      ? sample_area_light(w, p, &density)
-                : v->light_count <= FEW_LIGHTS ? light_arrival(light_of(v, round), at->position)
-                                               : pick_light(v, at->position, mix_uint(p->bits.s5));
-    if (!(largest(a.strength) > 0.0f) || (round < 0 && !(density > 0.0f)))
-        return false;
-    float4 response = bsdf_response(&p->bsdf, a.direction);
-    query->at_stake = a.strength * response.xyz *
-                      (round < 0 ? density / (square(density) + square(response.w)) : M_PI_F);
-    if (!(largest(query->at_stake) > 0.0f))
-        return false;
-    bool is_beyond = comes_through(&p->bsdf, a.direction);
-    ask_shadow(at->position, is_beyond ? origin_beyond(at) : origin_toward(at, a.direction), a,
-               query, shadows, lane);
-    return true;
+    real density = 1.0f;
+    arrival a;
+    if (round < 0)
+        a = sample_area_light(w, random, lanes, p, &density);
+    else if (v->light_count <= FEW_LIGHTS)
+        a = light_arrival(light_of(v, round), at->position);
+    else
+        pick_light(v, &at->position, fraction(roll(random, p->step, FOR_BLENDING).y), &a);
+    quad response = bsdf_response(&p->bsdf, a.direction);
+    real weight = round < 0 ? 1.0f / (density + square(response.w) / density) : (real)(M_PI_F);
+    p->at_stake = vec_scale(vec_mul(a.strength, response.xyz), weight);
+    vec origin = vec_pick(comes_through(&p->bsdf, a.direction), origin_beyond(at),
+                          origin_toward(at, a.direction));
+    ask_shadows(at->position, origin, a, asked, row);
+    return lanes & (density > 0.0f) & (vec_largest(p->at_stake) > 0.0f);
 }
 
-INLINE bool takes_light(const path *p) {
-    return p->bsdf.diffuse_chance > 0.0f || has_rough_lobes(&p->bsdf);
-}
-
-/* Sends the path on from its surface. False if it ends there. */
-INLINE bool scatter(view v, path *p) {
-    if (p->depth == v->max_depth && largest(load3(v->sky_color)) <= 0.0f)
-        return false;
-    float8 u = FRACTION(float8, p->bits);
-    bounce next = sample_bsdf(&p->bsdf, u.s6, u.s23);
-    p->weight *= next.weight;
-    float survival = largest(p->weight) * (1.0f / ROULETTE_WEIGHT);
-    if (p->depth >= ROULETTE_DEPTH && survival < 1.0f) {
-        if (u.s7 >= survival)
-            return false;
-        p->weight *= 1.0f / survival;
-    }
-    const surface *at = &p->at;
-    p->ray = ray_from(next.goes_through ? origin_beyond(at) : origin_toward(at, next.direction),
-                      next.direction);
-    p->density = next.density;
-    p->travelled = 0.0f;
-    return survival > 0.0f;
-}
-
-typedef enum outcome {
-    PATH_ENDS,
-    PATH_PASSES, /* through a blended surface */
-    PATH_SCATTERS
-} outcome;
-
-/* Takes a path to the hit `h` of its ray. `guides` points at the pixel's own, or is NULL. */
-INLINE outcome arrive(const path_scene *w, const hit *h, __global float *guides, path *p,
-                      tally *rays) {
-    const scene *s = &w->scene;
-    view v = w->view;
-    bool guiding = guides && p->step == 0;
-    if (h->part == NONE) {
-        if (guiding)
-            add_guides(guides, 0, p->sample, background(v, w->sky, p->ray.direction, true), 0.0f);
-        gather_sky(w, p, rays);
-        return PATH_ENDS;
-    }
-    if (p->depth == v->max_depth && !may_pass_light(s, h))
-        return PATH_ENDS;
-    surface *at = &p->at;
-    surface_at(s, &p->ray, h, true, at);
-    if (guiding)
-        add_guides(guides, 0, p->sample, surface_color(at), at->normal);
-    p->weight *= absorption_at(at, h->t);
-    p->step++;
-    if (HAS_TEXTURES && at->tint.w < 1.0f &&
-        FRACTION(float, draw_bits(p->random, p->step++).s0) >= at->tint.w) {
-        p->ray.origin = origin_beyond(at);
-        p->travelled += h->t;
-        return p->step < 2 * (MOST_LAYERS + v->max_depth) ? PATH_PASSES : PATH_ENDS;
-    }
-    if (p->depth == v->max_depth)
-        return PATH_ENDS;
-    if (at->material->flags & MATERIAL_UNLIT) {
-        gather(v, p, surface_color(at));
-        return PATH_ENDS;
-    }
-    gather_emission(w, at, *h, p);
-    p->depth++;
-    bsdf_at(s, w->albedo, at, -p->ray.direction, &p->bsdf);
-    return PATH_SCATTERS;
+/* Sends paths on from their surfaces, and gives those that go. */
+INLINE truth scatter(view v, const sampler *random, truth lanes, paths *p) {
+    bool has_sky = v->sky_color[0] + v->sky_color[1] + v->sky_color[2] > 0.0f;
+    duo choices = fractions(roll(random, p->step, FOR_LOBE_AND_ROULETTE));
+    bounce next = sample_bsdf(&p->bsdf, choices.x, fractions(roll(random, p->step, FOR_DIRECTION)));
+    vec weight = vec_mul(p->weight, next.weight);
+    real size = vec_largest(weight);
+    real survival = p->depth >= ROULETTE_DEPTH ? at_most(size / ROULETTE_WEIGHT, 1.0f) : (real)(1.0f);
+    vec origin =
+        vec_pick(next.goes_through, origin_beyond(&p->at), origin_toward(&p->at, next.direction));
+    p->rays.origin = vec_pick(lanes, origin, p->rays.origin);
+    p->rays.direction = vec_pick(lanes, next.direction, p->rays.direction);
+    p->from_camera &= !lanes;
+    p->weight = vec_pick(lanes, vec_scale(weight, 1.0f / survival), p->weight);
+    p->density = lanes ? next.density : p->density;
+    p->travelled = or_zero(!lanes, p->travelled);
+    return lanes & (size > 0.0f) & (choices.y < survival) &
+           (all_if(has_sky) | (p->depth < v->max_depth));
 }

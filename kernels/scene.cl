@@ -22,20 +22,11 @@ typedef struct scene {
 #define SCENE_FROM_PARAMETERS(root)                                                                \
     { nodes, leaves, placements, parts, shapes, materials, words, texels, root }
 
-INLINE const __global float *floats_at(const scene *s, uint offset) {
-    return (const __global float *)s->words + offset;
-}
-
 typedef struct ray {
     float3 origin, direction;
     float t_min; /* not negative */
     bool from_camera;
 } ray;
-
-INLINE ray ray_from(float3 origin, float3 direction) {
-    ray r = {origin, direction, 0.0f, false};
-    return r;
-}
 
 #define HIT_BACK 0x80000000U
 
@@ -55,26 +46,4 @@ INLINE hit miss_within(float reach) {
 
 INLINE const __global part_record *part_of(const scene *s, const hit *h) {
     return s->parts + (h->part & ~HIT_BACK);
-}
-
-typedef struct triangle {
-    float3 a, b, c;
-} triangle;
-
-INLINE float3 leaf_vector(const scene *s, uint slot, uint index) {
-#if WIDE_TREE
-    const __global float *x = (const __global float *)s->leaves + slot + 12 * index;
-    return (float3)(x[0], x[4], x[8]);
-#else
-    return s->leaves[slot / 4 + index].xyz;
-#endif
-}
-
-INLINE triangle leaf_triangle(const scene *s, uint slot) {
-    triangle t = {leaf_vector(s, slot, 0), leaf_vector(s, slot, 1), leaf_vector(s, slot, 2)};
-    return t;
-}
-
-INLINE float leaf_radius(const scene *s, uint slot) {
-    return ((const __global float *)s->leaves)[slot + (WIDE_TREE ? 12 : 3)];
 }

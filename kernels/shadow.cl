@@ -1,75 +1,90 @@
-/* How much light gets along a shadow ray. The including kernel defines FOR_PATH: under `path`,
- * only blended surfaces let it through. */
+/* How much light gets along shadow rays. The including kernel defines FOR_PATH: under `path`, only
+ * blended surfaces let it through. */
+#include "launch.cl"
 #include "light.cl"
-#include "phong_material.cl"
+#include "material.cl"
 #include "traverse.cl"
 
 /* Bounds every walk through see-through surfaces. */
 #define MOST_LAYERS 1024
 
-INLINE bool may_pass_light(const scene *s, const hit *blocker) {
-    uint flags = (HAS_TEXTURES ? PART_BLENDS : 0) | (FOR_PATH ? 0 : PART_TRANSMITS);
-    return flags && (part_of(s, blocker)->flags & flags);
+/* A shadow ray stops just short of its light, which may lie on a surface. */
+#define SHADOW_REACH (1.0f - 0x1p-17f)
+
+typedef struct shadows {
+    group rays;
+    real reach[ROWS];
+    vec share[ROWS]; /* the answer: 0 in lanes that did not ask */
+} shadows;
+
+/* Aims a row's rays at the light `a`, which was found for `position`, from `origin` close by. */
+INLINE void ask_shadows(vec position, vec origin, arrival a, shadows *all, uint row) {
+    vec direction = vec_add_scaled(a.direction, vec_sub(position, origin), 1.0f / a.distance);
+    all->reach[row] = a.distance * SHADOW_REACH;
+    set_row_rays(&all->rays, row, origin, direction, all->reach[row]);
 }
 
-/* Steps from one nearest hit to the next, so that each crossing counts once however many leaves
- * hold the surface, and however many triangles meet there. */
-SHARED float3 light_through_layers(const scene *s, float3 origin, float3 direction, float reach) {
-    float3 share = 1.0f;
-    reach *= sqrt(dot3(direction, direction));
-    direction = unit(direction);
-    ray r = ray_from(origin, direction);
-    for (int layer = 0; layer < MOST_LAYERS && largest(share) > 0.0f; layer++) {
-        hit h = trace_one(s, &r, greater(reach - dot3(r.origin - origin, direction), 0.0f), false);
-        if (h.part == NONE)
-            return share;
-        if (!may_pass_light(s, &h))
-            break;
-        surface at;
-        surface_at(s, &r, &h, FOR_PATH, &at);
-        float3 transmission = FOR_PATH ? (float3)(0.0f) : phong_at(s, &at).transmission;
-        share *= 1.0f - at.tint.w + at.tint.w * transmission;
-        r.origin = origin_beyond(&at);
+/* Those of `lanes` whose hits are on a surface that may let light through. */
+INLINE uint see_through_lanes(const scene *s, const group *g, uint lanes) {
+    uint found = 0;
+    FOR_EACH_ROW(row, lanes) {
+        whole flags = row_place(s, g, lanes, row).flags;
+        found |= row_bits(has(flags, PART_BLENDS | (FOR_PATH ? 0 : PART_TRANSMITS)), row);
     }
-    return 0.0f;
+    return found;
 }
 
-/* `blocker` is any hit along the ray, or a miss. */
-INLINE float3 light_past(const scene *s, const hit *blocker, float3 origin, float3 direction,
-                         float reach) {
-    if (blocker->part == NONE)
-        return 1.0f;
-    if (!may_pass_light(s, blocker))
-        return 0.0f;
-    return light_through_layers(s, origin, direction, reach);
+/* Dims `lanes` by the surfaces that they hit and sends them on. Gives those with light left. */
+INLINE uint cross_layer(const scene *s, uint lanes, shadows *all) {
+    uint lit = 0;
+    FOR_EACH_ROW(row, lanes) {
+        surface at;
+        surface_at(s, &all->rays, lanes, row, FOR_PATH, &at);
+        vec passed = vec_all(1.0f - at.alpha);
+        if (!FOR_PATH) {
+            phong terms;
+            phong_at(s, &at, &terms);
+            passed = vec_add_scaled(passed, terms.transmission, at.alpha);
+        }
+        all->share[row] = vec_pick(at.live, vec_mul(all->share[row], passed), all->share[row]);
+        all->reach[row] -= IN_ROW(real, all->rays.t, row);
+        set_row_rays(&all->rays, row, origin_beyond(&at), row_vec(all->rays.direction, row),
+                     at_least(all->reach[row], 0.0f));
+        lit |= row_bits(at.live & (vec_largest(all->share[row]) > 0.0f), row);
+    }
+    return lit;
 }
 
-INLINE float3 light_along(const scene *s, float3 origin, float3 direction, float reach) {
-    ray r = ray_from(origin, direction);
-    hit blocker = trace_one(s, &r, reach, true);
-    return light_past(s, &blocker, origin, direction, reach);
+INLINE void darken(uint lanes, shadows *all) {
+    FOR_EACH_ROW(row, lanes)
+        all->share[row] = vec_or_zero(!row_truth(lanes, row), all->share[row]);
 }
 
-/* What waits on a lane's shadow ray. */
-typedef struct shadow_query {
-    float3 at_stake;
-    float reach;
-} shadow_query;
-
-/* Aims a lane's ray at the light `a`, which was found for `position`, from `origin` close by. */
-INLINE void ask_shadow(float3 position, float3 origin, arrival a, shadow_query *query,
-                       group *shadows, uint lane) {
-    float3 direction = a.direction;
-    if (a.distance < INFINITY)
-        direction += (position - origin) * (1.0f / a.distance);
-    query->reach = a.distance * SHADOW_REACH;
-    set_lane_ray(shadows, lane, origin, direction, query->reach);
-}
-
-/* The share of the light that gets through, once the lane's ray has been traced. */
-INLINE float3 shadow_answer(const scene *s, const shadow_query *query, const group *shadows,
-                            uint lane) {
-    ray r = lane_ray(shadows, lane);
-    hit blocker = lane_hit(shadows, lane);
-    return light_past(s, &blocker, r.origin, r.direction, query->reach);
+/* Any hit settles most rays. One that meets a see-through surface starts again, and steps from one
+ * nearest hit to the next, so that each crossing counts once however many leaves hold the surface
+ * and however many triangles meet there. */
+SHARED void answer_shadows(const scene *s, view v, uint lanes, bool run_alike, shadows *all,
+                           tally *rays) {
+    rays->shadow += popcount(lanes);
+    all->rays.from_camera = 0;
+    for (uint row = 0; row < ROWS; row++)
+        all->share[row] = vec_all(or_zero(row_truth(lanes, row), 1.0f));
+    for (uint layer = 0; lanes && layer < MOST_LAYERS; layer++) {
+        if (GROUPED && run_alike)
+            trace_group(s, &all->rays, lanes, layer == 0);
+        else
+            trace_apart(s, &all->rays, lanes, 0, layer == 0);
+        uint blocked = lanes_that_hit(&all->rays, lanes);
+        bool may_pass = (HAS_TEXTURES || !FOR_PATH) && (v->flags & VIEW_SEE_THROUGH);
+        lanes = may_pass ? see_through_lanes(s, &all->rays, blocked) : 0;
+        darken(blocked & ~lanes, all);
+        if (layer > 0)
+            lanes = cross_layer(s, lanes, all);
+        else
+            FOR_EACH_ROW(row, lanes) {
+                IN_ROW(real, all->rays.t, row) = all->reach[row];
+                IN_ROW(whole, all->rays.part, row) = NONE;
+            }
+    }
+    darken(lanes, all);
 }

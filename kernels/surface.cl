@@ -1,243 +1,166 @@
 /* From a hit to the point that is shaded, and from there to the next ray's origin. */
-#include "texture.cl"
+#include "locate.cl"
 
 typedef struct surface {
-    float3 position;
-    float3 geometric, normal; /* of unit length, on the side that the ray came from */
-    float3 lift;              /* from the flat triangle up to the curve that its normals imply */
-    float4 tint;              /* see tint_at; alpha is 1 unless the material blends */
-    float4 coordinates;       /* only where the material has maps */
-    float error;              /* bounds how far rounding puts `position` off the surface */
-    bool is_back;
-    const __global material_record *material;
+    truth live, is_back;
+    vec position;
+    vec geometric, normal; /* of unit length, on the side that the ray came from */
+    vec lift;              /* from the flat triangle up to the curve that its normals imply */
+    vec tint, color;       /* of the colour map and the vertices; that times the material's */
+    real alpha;            /* 1 unless the material blends */
+    real error;            /* bounds how far rounding puts `position` off the surface */
+    finish finish;
 } surface;
 
-INLINE triangle place_triangle(const scene *s, const __global part_record *part, triangle t) {
-    if (is_instanced(part)) {
-        matrix m = s->placements[part->placement].to_world;
-        t.a = transform_point(m, t.a), t.b = transform_point(m, t.b);
-        t.c = transform_point(m, t.c);
-    }
-    return t;
-}
-
-/* On the counter-clockwise side, and twice as long as the area. */
-INLINE float3 area_normal(triangle t) {
-    float3 p = t.b - t.a, q = t.c - t.a;
-    return DIFFERENCE_OF_PRODUCTS(p.yzx, q.zxy, p.zxy, q.yzx);
-}
-
-/* The unit normal on the front of the hit primitive. */
-INLINE float3 front_normal(const scene *s, const hit *h, float3 direction) {
-    const __global part_record *part = part_of(s, h);
-    float3 normal =
-        is_sphere(part) ? (float3)(h->u, h->v, h->w) : area_normal(leaf_triangle(s, h->slot));
-    if (is_instanced(part))
-        normal = transform_normal(s->placements[part->placement].to_local, normal);
-    normal = unit_or(normal, (float3)(0.0f));
-    return largest(fabs(normal)) > 0.0f ? normal : unit(h->part & HIT_BACK ? direction : -direction);
-}
-
-/* Rounding on the way into an instance's space and back, in world units. */
-INLINE float instance_error(const __global placement_record *placement, float3 local_size) {
-    matrix m = placement->to_world;
-    float3 size = (float3)(dot3(fabs(load3(m[0])), local_size) + fabs(m[0][3]),
-                           dot3(fabs(load3(m[1])), local_size) + fabs(m[1][3]),
-                           dot3(fabs(load3(m[2])), local_size) + fabs(m[2][3]));
-    return 12.0f * ROUNDING * largest(size);
-}
-
-INLINE void locate_on_sphere(const scene *s, const __global part_record *part, float3 center,
-                             float radius, float3 own_normal, surface *at) {
-    at->position = center + radius * own_normal;
-    at->error = ROUNDING * (4.0f * dot3(fabs(center), fabs(own_normal)) + 12.0f * radius);
-    if (is_instanced(part)) {
-        const __global placement_record *placement = s->placements + part->placement;
-        at->position = transform_point(placement->to_world, at->position);
-        at->error = instance_error(placement, fabs(center) + 2.0f * radius);
-    }
-}
-
-/* `own` is as in the leaves, and `t` in the world. */
-INLINE void locate_on_triangle(const scene *s, const __global part_record *part, triangle own,
-                               triangle t, float2 weights, surface *at) {
-    float3 p = t.b - t.a, q = t.c - t.a;
-    /* A little inward, so that a point on an edge is not inside the wall that meets it there. */
-    weights = weights * (1.0f - 24.0f * ROUNDING) + 8.0f * ROUNDING;
-    at->position = t.a + (weights.x * p + weights.y * q);
-    at->error = ROUNDING * dot3(fabs(at->geometric),
-                                4.0f * fabs(at->position) + 8.0f * (fabs(p) + fabs(q)));
-    /* Never 0, or a ray from the plane y = 0 would start on it. */
-    at->error += 0x1p-40f * largest(fabs(p) + fabs(q));
-    if (is_instanced(part))
-        at->error += instance_error(s->placements + part->placement,
-                                    greater3(greater3(fabs(own.a), fabs(own.b)), fabs(own.c)));
-}
-
-INLINE float3 world_normal(const scene *s, const __global part_record *part, float3 own) {
-    if (!(part->flags & PART_TURNED))
-        return own;
-    return unit_or(transform_normal(s->placements[part->placement].to_local, own), (float3)(0.0f));
-}
-
 /* Hanika, "Hacking the Shadow Terminator", 2021. */
-INLINE float3 lift_to_corner(float3 to_corner, float3 normal) {
-    return greater(dot3(to_corner, normal), 0.0f) * normal;
+INLINE vec lift_toward(vec corner, vec normal, real side, const surface *at) {
+    real height = vec_dot(vec_sub(corner, at->position), normal);
+    return vec_scale(normal, or_zero(height * side > 0.0f, height));
 }
 
-INLINE void smooth_normal(const scene *s, const __global part_record *part, triangle t,
-                          corners corner, surface *at) {
-    const __global float *normals = floats_at(s, s->shapes[part->shape].normals);
-    float3 a = world_normal(s, part, load3(normals + 3 * corner.vertices.x));
-    float3 b = world_normal(s, part, load3(normals + 3 * corner.vertices.y));
-    float3 c = world_normal(s, part, load3(normals + 3 * corner.vertices.z));
-    float3 weights = corner.weights;
-    float3 blend = a * weights.x + b * weights.y + c * weights.z;
-    float side = dot3(blend, at->geometric) < 0.0f ? -1.0f : 1.0f;
-    at->normal = unit_or(side * blend, at->geometric);
-    at->lift = weights.x * lift_to_corner(t.a - at->position, side * a) +
-               weights.y * lift_to_corner(t.b - at->position, side * b) +
-               weights.z * lift_to_corner(t.c - at->position, side * c);
-}
-
-/* Sets the directions in which u and v grow, at any length. `normal` is on the front. */
-INLINE void tangents_at(const scene *s, const hit *h, triangle t, corners corner, uint uv_set,
-                        float3 normal, float3 *along_u, float3 *along_v) {
-    const __global part_record *part = part_of(s, h);
-    const __global shape_record *shape = s->shapes + part->shape;
-    float handedness = part->flags & PART_MIRRORED ? -1.0f : 1.0f;
-    *along_u = *along_v = 0.0f;
-    if (is_sphere(part)) {
-        float3 own = sphere_own_normal(s, h);
-        *along_u = (float3)(own.z, 0.0f, -own.x);
-    } else if (shape->tangents != NONE) {
-#define TANGENT(vertex) vload4(vertex, floats_at(s, shape->tangents))
-        *along_u = INTERPOLATE(corner, TANGENT).xyz;
-        handedness *= TANGENT(corner.vertices.x).w;
-#undef TANGENT
-    } else {
-        if (shape->uvs[uv_set] != NONE) {
-            const __global float *uvs = floats_at(s, shape->uvs[uv_set]);
-            float2 first = vload2(corner.vertices.x, uvs);
-            float2 p = vload2(corner.vertices.y, uvs) - first;
-            float2 q = vload2(corner.vertices.z, uvs) - first;
-            float turn = sign(DIFFERENCE_OF_PRODUCTS(p.x, q.y, p.y, q.x));
-            *along_u = ((t.b - t.a) * q.y - (t.c - t.a) * p.y) * turn;
-            *along_v = ((t.c - t.a) * p.x - (t.b - t.a) * q.x) * turn;
-        }
-        return;
+INLINE void smooth_normals(const scene *s, const place *where, const corners *c, triangle t,
+                           surface *at) {
+    truth lanes = c->normals != NONE, is_turned = lanes & has(where->flags, PART_TURNED);
+    vec normals[3] = {attribute(s, c->normals, c->a, 3).xyz, attribute(s, c->normals, c->b, 3).xyz,
+                      attribute(s, c->normals, c->c, 3).xyz};
+    if (some(is_turned)) {
+        frame rows = placement_of(s, where, is_turned, TO_LOCAL).rows;
+#pragma unroll
+        for (int k = 0; k < 3; k++)
+            normals[k] = vec_pick(is_turned, vec_unit_or(from_frame(rows, normals[k]), vec_all(0.0f)),
+                                  normals[k]);
     }
-    if (part->flags & PART_TURNED)
-        *along_u = transform_vector(s->placements[part->placement].to_world, *along_u);
-    *along_v = cross3(normal, *along_u) * handedness;
+    vec blend = interpolate(c, normals[0], normals[1], normals[2]);
+    real side = minus_if(vec_dot(blend, at->geometric) < 0.0f);
+    at->normal = vec_unit_or(vec_or_zero(lanes, vec_scale(blend, side)), at->geometric);
+    at->lift = vec_or_zero(lanes, interpolate(c, lift_toward(t.a, normals[0], side, at),
+                                              lift_toward(t.b, normals[1], side, at),
+                                              lift_toward(t.c, normals[2], side, at)));
 }
 
-SHARED float3 mapped_normal(const scene *s, const hit *h, triangle t, corners corner,
-                            const surface *at) {
-    float side = at->is_back ? -1.0f : 1.0f;
-    float3 n = side * at->normal, along_u, along_v;
-    tangents_at(s, h, t, corner, map_of(s, at->material, MAP_NORMAL)->uv_set, n, &along_u, &along_v);
-    frame f = {unit_or(along_u - n * dot3(n, along_u), (float3)(0.0f)), (float3)(0.0f), n};
-    f.y = cross3(n, f.x);
-    if (dot3(f.y, along_v) < 0.0f)
-        f.y = -f.y;
-    float3 texel = 2.0f * sample_map(s, at->material, MAP_NORMAL, at->coordinates).xyz - 1.0f;
-    texel.xy *= at->material->normal_scale;
-    return side * unit_or(from_frame(f, texel), n);
+/* The directions in which u and v grow over a triangle, at any length, as x and y. */
+INLINE frame derived_tangents(const scene *s, const corners *c, const finish *f, triangle t) {
+    truth is_second = as_whole(MAP_FIELDS(s, f, MAP_NORMAL, wrap[1]).xyz.y) != 0;
+    whole uvs = is_second ? c->uvs[1] : c->uvs[0];
+    vec first = attribute(s, uvs, c->a, 2).xyz;
+    vec p = vec_sub(attribute(s, uvs, c->b, 2).xyz, first);
+    vec q = vec_sub(attribute(s, uvs, c->c, 2).xyz, first);
+    real area = DIFFERENCE_OF_PRODUCTS(p.x, q.y, p.y, q.x);
+    real turn = or_zero((uvs != NONE) & (area != 0.0f), minus_if(area < 0.0f));
+    vec ab = vec_scale(vec_sub(t.b, t.a), turn), ac = vec_scale(vec_sub(t.c, t.a), turn);
+    frame along = {vec_blend(ab, q.y, ac, -p.y), vec_blend(ac, p.x, ab, -q.x)};
+    return along;
 }
 
-/* `for_path` picks the material as `path` renders it. */
-INLINE void surface_at(const scene *s, const ray *r, const hit *h, bool for_path, surface *at) {
-    const __global part_record *part = part_of(s, h);
-    at->material = s->materials + 2 * part->material + for_path;
-    at->is_back = h->part & HIT_BACK;
-    float3 front = front_normal(s, h, r->direction);
-    at->normal = at->geometric = at->is_back ? -front : front;
-    at->lift = 0.0f;
-    corners corner = corners_at(s, h);
-    triangle t = {0};
-    if (is_sphere(part)) {
-        float3 own = is_instanced(part) ? unit_or((float3)(h->u, h->v, h->w), front) : front;
-        locate_on_sphere(s, part, leaf_vector(s, h->slot, 0), leaf_radius(s, h->slot), own, at);
-    } else {
-        triangle own = leaf_triangle(s, h->slot);
-        t = place_triangle(s, part, own);
-        locate_on_triangle(s, part, own, t, (float2)(h->u, h->v), at);
-        /* On a triangle far larger than the ray is long, the ray gives the better position. */
-        if (largest(fabs(t.b - t.a) + fabs(t.c - t.a)) > 64.0f * h->t) {
-            float3 reached = r->origin + h->t * r->direction;
-            at->position = reached - front * dot3(front, reached - at->position);
-        }
-        if (s->shapes[part->shape].normals != NONE)
-            smooth_normal(s, part, t, corner, at);
+/* The frame of a normal map, about the front's normal `n`. */
+INLINE frame tangent_frame(const scene *s, const place *where, const corners *c, const finish *f,
+                           triangle t, vec n) {
+    truth is_sphere = on_sphere(where), is_given = is_sphere | (c->tangents != NONE);
+    frame along = {vec_all(0.0f), vec_all(0.0f), n};
+    real handedness = 1.0f;
+    if (some(has_map(f, MAP_NORMAL) & !is_given)) {
+        frame derived = derived_tangents(s, c, f, t);
+        along.x = derived.x;
+        handedness = minus_if(vec_dot(vec_cross(n, derived.x), derived.y) < 0.0f);
     }
-    at->coordinates = 0.0f;
-    if (HAS_TEXTURES && at->material->map_mask)
-        at->coordinates = coordinates_at(s, h, corner);
-    at->tint = tint_at(s, part, at->material, corner, at->coordinates);
-    at->tint.w = HAS_TEXTURES && (part->flags & PART_BLENDS) ? saturate(at->tint.w) : 1.0f;
-    if (has_map(at->material, MAP_NORMAL))
-        at->normal = mapped_normal(s, h, t, corner, at);
+    if (some(has_map(f, MAP_NORMAL) & is_given)) {
+        vec tangent = interpolate_array(s, c, c->tangents, 4);
+        if (some(is_sphere)) {
+            vec own = sphere_own_normal(s, where);
+            tangent = vec_pick(is_sphere, vec_of(own.z, 0.0f, -own.x), tangent);
+        }
+        truth is_turned = has(where->flags, PART_TURNED);
+        if (some(is_turned))
+            tangent = vec_pick(is_turned,
+                               into_frame(placement_of(s, where, is_turned, TO_WORLD).rows, tangent),
+                               tangent);
+        truth is_left = (c->tangents != NONE) & (attribute(s, c->tangents, c->a, 4).w < 0.0f);
+        along.x = vec_pick(is_given, tangent, along.x);
+        handedness = is_given ? minus_if(is_left ^ has(where->flags, PART_MIRRORED)) : handedness;
+    }
+    along.x = vec_unit_or(vec_add_scaled(along.x, n, -vec_dot(n, along.x)), vec_all(0.0f));
+    along.y = vec_scale(vec_cross(n, along.x), handedness);
+    return along;
 }
 
-INLINE float3 surface_color(const surface *at) {
-    return load3(at->material->color) * at->tint.xyz;
+INLINE void map_normals(const scene *s, const place *where, const corners *c, triangle t,
+                        surface *at) {
+    const finish *f = &at->finish;
+    real side = minus_if(at->is_back), strength = MATERIAL_FIELDS(s, f, reflection).w;
+    vec n = vec_scale(at->normal, side);
+    texels found;
+    fetch_texels(s, f, MAP_NORMAL, &found);
+    vec texel = vec_of((2.0f * filter_channel(&found, 0) - 1.0f) * strength,
+                       (2.0f * filter_channel(&found, 1) - 1.0f) * strength,
+                       2.0f * filter_channel(&found, 2) - 1.0f);
+    vec mapped = vec_unit_or(from_frame(tangent_frame(s, where, c, f, t, n), texel), n);
+    at->normal = vec_pick(has_map(f, MAP_NORMAL), vec_scale(mapped, side), at->normal);
 }
 
-INLINE float3 emission_of(const scene *s, const __global material_record *material, bool is_back,
-                          float4 coordinates) {
-    if (!(material->flags & MATERIAL_GLOWS) || (is_back && (material->flags & MATERIAL_ONE_SIDED)))
-        return 0.0f;
-    return load3(material->emission) * map_color(s, material, MAP_EMISSION, coordinates);
+/* On a triangle far larger than the ray is long, the ray gives the better position. */
+INLINE vec best_position(const group *g, uint row, const place *where, const location *found) {
+    triangle t = found->corners;
+    real length = IN_ROW(const real, g->t, row);
+    real size = vec_largest(vec_add(vec_abs(vec_sub(t.b, t.a)), vec_abs(vec_sub(t.c, t.a))));
+    vec reached = vec_add_scaled(row_vec(g->origin, row), row_vec(g->direction, row), length);
+    reached = vec_add_scaled(reached, found->front,
+                             vec_dot(found->front, vec_sub(found->position, reached)));
+    return vec_pick((size > 64.0f * length) & !on_sphere(where), reached, found->position);
 }
 
-/* What is left of light that crossed `distance` of a solid to reach its back. */
-INLINE float3 absorption_at(const surface *at, float distance) {
-    if (!at->is_back || !(at->material->flags & MATERIAL_ABSORBS))
-        return 1.0f;
-    return native_exp(-distance * load3(at->material->absorption));
+/* The surfaces that the rays of `lanes` in one row hit. */
+SHARED void surface_at(const scene *s, const group *g, uint lanes, uint row, bool for_path,
+                       surface *at) {
+    place where = row_place(s, g, lanes, row);
+    real side = minus_if(where.is_back);
+    location found = locate(s, &where, leaf_primitive(s, &where, IN_ROW(const whole, g->slot, row)),
+                            vec_scale(row_vec(g->direction, row), -side));
+    at->live = where.live, at->is_back = where.is_back;
+    at->position = best_position(g, row, &where, &found);
+    at->error = found.error;
+    at->normal = at->geometric = vec_scale(found.front, side);
+    at->lift = vec_all(0.0f);
+    corners c = corners_at(s, &where);
+    if (some(c.normals != NONE))
+        smooth_normals(s, &where, &c, found.corners, at);
+    finish *f = &at->finish;
+    finish_at(s, &where, &c, for_path, f);
+    at->tint = map_color(s, f, MAP_COLOR);
+    if (some(c.colors != NONE)) {
+        quad painted;
+        interpolate_colors(s, &c, &painted);
+        at->tint = vec_mul(at->tint, painted.xyz);
+    }
+    at->color = vec_mul(at->tint, MATERIAL_FIELDS(s, f, color).xyz);
+    at->alpha = 1.0f;
+    if (HAS_TEXTURES && some(has(where.flags, PART_BLENDS)))
+        at->alpha = has(where.flags, PART_BLENDS) ? coverage_at(s, &where, &c, f) : at->alpha;
+    if (HAS_TEXTURES && some(has_map(f, MAP_NORMAL)))
+        map_normals(s, &where, &c, found.corners, at);
 }
 
 /* The shading normal, bent until the mirror image of `view` clears the real surface. */
-INLINE float3 bent_normal(const surface *at, float3 view) {
-    float3 mirrored = mirror(view, at->normal);
-    float shortfall = 0.01f - dot3(mirrored, at->geometric);
-    if (shortfall <= 0.0f || all(at->normal == at->geometric))
+INLINE vec bent_normal(const surface *at, vec view) {
+    vec mirrored = mirror(view, at->normal);
+    real shortfall = 0.01f - vec_dot(mirrored, at->geometric);
+    truth bends = at->live & (shortfall > 0.0f) &
+                  (vec_largest(vec_abs(vec_sub(at->normal, at->geometric))) > 0.0f);
+    if (!some(bends))
         return at->normal;
-    mirrored = unit_or(mirrored + shortfall * at->geometric, at->geometric);
-    return unit_or(view + mirrored, at->geometric);
+    mirrored = vec_unit_or(vec_add_scaled(mirrored, at->geometric, shortfall), at->geometric);
+    return vec_pick(bends, vec_unit_or(vec_add(view, mirrored), at->geometric), at->normal);
 }
 
-INLINE float3 origin_before(const surface *at) {
-    return at->position + at->error * at->geometric;
+INLINE vec origin_before(const surface *at) {
+    return vec_add_scaled(at->position, at->geometric, at->error);
 }
 
-INLINE float3 origin_beyond(const surface *at) {
-    return at->position - at->error * at->geometric;
+INLINE vec origin_beyond(const surface *at) {
+    return vec_add_scaled(at->position, at->geometric, -at->error);
 }
 
 /* For a ray that gathers light on the near side. Grazing ones start from the lifted surface. */
-INLINE float3 origin_toward(const surface *at, float3 direction) {
-    return origin_before(at) + at->lift * saturate(1.0f - 10.0f * dot3(direction, at->geometric));
-}
-
-/* A pbr material's values at a point. */
-typedef struct pbr {
-    float3 color, f0; /* f0 and f90: how the coat reflects head-on and at a grazing angle */
-    float f90, metallic, roughness, transmission;
-} pbr;
-
-INLINE pbr pbr_at(const scene *s, const surface *at) {
-    const __global material_record *m = at->material;
-    float4 uv = at->coordinates;
-    float3 f0 = square((m->ior - 1.0f) / (m->ior + 1.0f)) * load3(m->specular_color) *
-                map_color(s, m, MAP_SPECULAR_COLOR, uv);
-    float f90 = m->specular_weight * map_value(s, m, MAP_SPECULAR_WEIGHT, uv);
-    pbr values = {surface_color(at),
-                  LESSER(f0, (float3)(1.0f)) * f90,
-                  f90,
-                  m->metallic * map_value(s, m, MAP_METALLIC, uv),
-                  m->roughness * map_value(s, m, MAP_ROUGHNESS, uv),
-                  m->transmission_weight * map_value(s, m, MAP_TRANSMISSION_WEIGHT, uv)};
-    return values;
+INLINE vec origin_toward(const surface *at, vec direction) {
+    return vec_add_scaled(origin_before(at), at->lift,
+                          saturate(1.0f - 10.0f * vec_dot(direction, at->geometric)));
 }

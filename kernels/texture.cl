@@ -1,166 +1,154 @@
-/* Vertex attributes and texture maps at a hit. Images are plain buffers, since OpenCL's images are
- * optional and their filtering is coarse on GPUs. */
-#include "scene.cl"
+/* Materials and their maps. Images are plain buffers, since OpenCL's images are optional and their
+ * filtering is coarse on GPUs. */
+#include "place.cl"
 
-/* A hit's vertices and their weights. A sphere is its own vertex. */
-typedef struct corners {
-    uint3 vertices;
-    float3 weights;
-} corners;
+/* Each lane's material, and where its maps are read. In idle lanes the flags and maps are 0. */
+typedef struct finish {
+    whole index, flags, map_mask, maps, albedo_table;
+    coordinates uv;
+} finish;
 
-INLINE bool is_sphere(const __global part_record *part) {
-    return HAS_SPHERES && (part->flags & PART_SPHERES);
+#define MATERIAL_FIELDS(s, f, field) FIELDS((s)->materials, (f)->index, field)
+
+INLINE truth has_map(const finish *f, uint map) {
+    return has(f->map_mask, HAS_TEXTURES ? 1U << map : 0);
 }
 
-INLINE bool is_instanced(const __global part_record *part) {
-    return HAS_INSTANCES && (part->flags & PART_INSTANCED);
+/* `for_path` picks the material as `path` renders it. */
+INLINE void finish_at(const scene *s, const place *at, const corners *c, bool for_path, finish *f) {
+    f->index = 2 * at->material + (uint)for_path;
+    quad record = MATERIAL_FIELDS(s, f, flags);
+    f->flags = index_if(at->live, as_whole(record.xyz.x));
+    f->map_mask = index_if(at->live, as_whole(record.xyz.y));
+    f->maps = as_whole(record.xyz.z);
+    f->albedo_table = as_whole(record.w);
+    if (HAS_TEXTURES && some(f->map_mask != 0))
+        load_coordinates(s, at, c, f->map_mask != 0, &f->uv);
 }
 
-INLINE corners corners_at(const scene *s, const hit *h) {
-    const __global part_record *part = part_of(s, h);
-    uint indices = s->shapes[part->shape].indices;
-    corners at = {(uint3)(h->primitive), (float3)(1.0f, 0.0f, 0.0f)};
-    if (indices != NONE) {
-        const __global uint *index = s->words + indices + 3 * h->primitive;
-        at.vertices = (uint3)(index[0], index[1], index[2]);
-        at.weights = (float3)(1.0f - h->u - h->v, h->u, h->v);
-        if ((part->flags & (PART_MIRRORED | PART_INSTANCED)) == PART_MIRRORED)
-            at.vertices = at.vertices.xzy;
-    }
-    return at;
-}
-
-#define INTERPOLATE(at, load)                                                                      \
-    (load((at).vertices.x) * (at).weights.x + load((at).vertices.y) * (at).weights.y +             \
-     load((at).vertices.z) * (at).weights.z)
-
-INLINE float4 vertex_color(const scene *s, uint colors, corners at) {
-#define COLOR(vertex) convert_float4(vload4(vertex, (const __global ushort *)(s->words + colors)))
-    return INTERPOLATE(at, COLOR) / 65535.0f;
-#undef COLOR
-}
-
-/* A sphere's unit normal in its shape's own coordinates. */
-INLINE float3 sphere_own_normal(const scene *s, const hit *h) {
-    const __global part_record *part = part_of(s, h);
-    float3 point = (float3)(h->u, h->v, h->w);
-    if ((part->flags & (PART_TURNED | PART_INSTANCED)) == PART_TURNED)
-        point = transform_vector(s->placements[part->placement].to_local, point);
-    return unit_or(point, (float3)(0.0f, 1.0f, 0.0f));
-}
-
-/* Both sets of texture coordinates. */
-INLINE float4 coordinates_at(const scene *s, const hit *h, corners at) {
-    const __global part_record *part = part_of(s, h);
-    if (is_sphere(part)) {
-        float3 n = sphere_own_normal(s, h);
-        float latitude = atan2pi(n.y, sqrt(n.x * n.x + n.z * n.z));
-        return (float2)(0.5f + 0.5f * atan2pi(n.x, n.z), 0.5f + latitude).xyxy;
-    }
-    const __global uint *sets = s->shapes[part->shape].uvs;
-    float4 uv = 0.0f;
-#define FIRST(vertex) vload2(vertex, floats_at(s, sets[0]))
-#define SECOND(vertex) vload2(vertex, floats_at(s, sets[1]))
-    if (sets[0] != NONE)
-        uv.xy = INTERPOLATE(at, FIRST);
-    if (sets[1] != NONE)
-        uv.zw = INTERPOLATE(at, SECOND);
-#undef FIRST
-#undef SECOND
-    return uv;
-}
-
-INLINE bool has_map(const __global material_record *material, uint map) {
-    return HAS_TEXTURES && (material->map_mask >> map & 1);
-}
-
-INLINE const __global map_record *map_of(const scene *s, const __global material_record *material,
-                                         uint map) {
-    return (const __global map_record *)(s->words + material->maps) + map;
-}
+/* Four words of a map's record. They mean nothing where there is no such map. */
+#define MAP_FIELDS(s, f, map, field)                                                               \
+    gather4(&((const __global map_record *)(s)->words + (map))->field,                             \
+            index_if(has_map(f, map), (f)->maps), sizeof(uint))
 
 /* The two texels along one axis that a coordinate lies between, and the second one's weight. */
-typedef struct texel_span {
-    int first, second;
-    float weight;
-} texel_span;
+typedef struct span {
+    whole first, second;
+    real weight;
+} span;
 
-INLINE texel_span span_at(float coordinate, int size, uint wrap, bool nearest) {
-    if (wrap == WRAP_REPEAT)
-        coordinate -= floor(coordinate);
-    else if (wrap == WRAP_MIRROR)
-        coordinate = 1.0f - fabs(coordinate - 2.0f * floor(0.5f * coordinate) - 1.0f);
-    float position = saturate(coordinate) * size;
-    int second = (int)(position + (nearest ? 1.0f : 0.5f));
-    texel_span span = {min(second, size) - 1, second, nearest ? 0.0f : position + 0.5f - second};
-    if (span.first < 0)
-        span.first = wrap == WRAP_REPEAT ? size - 1 : 0;
-    if (span.second >= size)
-        span.second = wrap == WRAP_REPEAT ? 0 : size - 1;
-    return span;
+INLINE span span_at(real coordinate, whole size, whole wrap, truth is_nearest) {
+    truth repeats = wrap == WRAP_REPEAT;
+    real mirrored = 1.0f - fabs(coordinate - 2.0f * floor(0.5f * coordinate) - 1.0f);
+    coordinate = repeats ? coordinate - floor(coordinate) : wrap == WRAP_MIRROR ? mirrored : coordinate;
+    real position = saturate(coordinate) * to_real(size);
+    whole next = to_whole(position + (is_nearest ? (real)(1.0f) : (real)(0.5f)));
+    span between = {next == 0 ? index_if(repeats, size - 1) : min(next, size) - 1,
+                    next >= size ? index_if(!repeats, size - 1) : next,
+                    or_zero(!is_nearest, position + 0.5f - to_real(next))};
+    return between;
 }
 
-#define BILINEAR(x, y, load)                                                                       \
-    ((load(x.first, y.first) * (1.0f - x.weight) + load(x.second, y.first) * x.weight) *           \
-         (1.0f - y.weight) +                                                                       \
-     (load(x.first, y.second) * (1.0f - x.weight) + load(x.second, y.second) * x.weight) *         \
-         y.weight)
+/* Four neighbours in a grid, and their weights. */
+typedef struct square_of_four {
+    whole index[4];
+    real weight[4];
+} square_of_four;
 
-INLINE float4 decode_texel(const scene *s, uint texel, bool is_srgb) {
-    const __global float *linear = floats_at(s, 0);
-    uchar4 bytes = as_uchar4(texel);
-    if (is_srgb)
-        return (float4)(linear[bytes.x], linear[bytes.y], linear[bytes.z], bytes.w / 255.0f);
-    return convert_float4(bytes) * (1.0f / 255.0f);
+INLINE square_of_four square_at(span x, span y, whole width) {
+    square_of_four four = {{y.first * width + x.first, y.first * width + x.second,
+                            y.second * width + x.first, y.second * width + x.second},
+                           {(1.0f - x.weight) * (1.0f - y.weight), x.weight * (1.0f - y.weight),
+                            (1.0f - x.weight) * y.weight, x.weight * y.weight}};
+    return four;
 }
 
-SHARED float4 sample_map(const scene *s, const __global material_record *material, uint index,
-                         float4 coordinates) {
-    const __global map_record *map = map_of(s, material, index);
-    const __global float *t = map->transform;
-    float2 uv = map->uv_set ? coordinates.zw : coordinates.xy;
-    texel_span x =
-        span_at(t[0] * uv.x + t[1] * uv.y + t[2], map->size[0], map->wrap[0], map->nearest);
-    texel_span y = span_at(1.0f - (t[3] * uv.x + t[4] * uv.y + t[5]), map->size[1], map->wrap[1],
-                           map->nearest);
-    const __global uint *texels = s->texels + map->first_texel;
-    bool is_srgb = index <= MAP_SPECULAR_COLOR;
-#define TEXEL(column, row) decode_texel(s, texels[(row)*map->size[0] + (column)], is_srgb)
-    return BILINEAR(x, y, TEXEL);
-#undef TEXEL
+/* The four texels of a map around each lane's point. */
+typedef struct texels {
+    whole values[4], channel;
+    real weight[4];
+} texels;
+
+SHARED void fetch_texels(const scene *s, const finish *f, uint map, texels *found) {
+    quad image = MAP_FIELDS(s, f, map, first_texel), use = MAP_FIELDS(s, f, map, wrap[1]);
+    truth is_second = as_whole(use.xyz.y) != 0, is_nearest = as_whole(use.w) != 0;
+    vec point = vec_of(is_second ? f->uv.sets[1].x : f->uv.sets[0].x,
+                       is_second ? f->uv.sets[1].y : f->uv.sets[0].y, 1.0f);
+    real u = vec_dot(MAP_FIELDS(s, f, map, transform[0]).xyz, point);
+    real v = vec_dot(MAP_FIELDS(s, f, map, transform[1]).xyz, point);
+    whole width = as_whole(image.xyz.y);
+    square_of_four four =
+        square_at(span_at(u, width, as_whole(image.w), is_nearest),
+                  span_at(1.0f - v, as_whole(image.xyz.z), as_whole(use.xyz.x), is_nearest), width);
+    found->channel = as_whole(use.xyz.z) & 3;
+#pragma unroll
+    for (int i = 0; i < 4; i++) {
+        whole index = index_if(has_map(f, map), as_whole(image.xyz.x) + four.index[i]);
+        found->values[i] = word_at(s->texels, index);
+        found->weight[i] = four.weight[i];
+    }
 }
 
-/* These two give 1 where the material has no such map. */
-INLINE float3 map_color(const scene *s, const __global material_record *material, uint map,
-                        float4 coordinates) {
-    return has_map(material, map) ? sample_map(s, material, map, coordinates).xyz : (float3)(1.0f);
+/* From the first texel, so that a flat region comes out exact. */
+INLINE real filter_channel(const texels *t, whole channel) {
+    real first = to_real(t->values[0] >> 8 * channel & 0xFF), sum = first;
+#pragma unroll
+    for (int i = 1; i < 4; i++)
+        sum += (to_real(t->values[i] >> 8 * channel & 0xFF) - first) * t->weight[i];
+    return sum / 255.0f;
 }
 
-INLINE float map_value(const scene *s, const __global material_record *material, uint map,
-                       float4 coordinates) {
-    if (!has_map(material, map))
-        return 1.0f;
-    float4 texel = sample_map(s, material, map, coordinates);
-    uint channel = map_of(s, material, map)->channel;
-    return channel == 0 ? texel.x : channel == 1 ? texel.y : channel == 2 ? texel.z : texel.w;
+SHARED real filter_srgb(const scene *s, const texels *t, uint channel) {
+    real sum = 0.0f;
+#pragma unroll
+    for (int i = 0; i < 4; i++)
+        sum += as_real(word_at(s->words, t->values[i] >> 8 * channel & 0xFF)) * t->weight[i];
+    return sum;
 }
 
-/* What the colour map and the vertices multiply the material's colour by, and the whole alpha. */
-INLINE float4 tint_at(const scene *s, const __global part_record *part,
-                      const __global material_record *material, corners at, float4 coordinates) {
-    float4 tint = (float4)(1.0f, 1.0f, 1.0f, material->alpha);
-    uint colors = s->shapes[part->shape].colors;
-    if (colors != NONE)
-        tint *= vertex_color(s, colors, at);
-    if (has_map(material, MAP_COLOR))
-        tint *= sample_map(s, material, MAP_COLOR, coordinates);
-    tint.w *= map_value(s, material, MAP_ALPHA, coordinates);
-    return tint;
+/* The map functions give 1 where the material has no such map. */
+INLINE vec map_color(const scene *s, const finish *f, uint map) {
+    if (!HAS_TEXTURES || !some(has_map(f, map)))
+        return vec_all(1.0f);
+    texels t;
+    fetch_texels(s, f, map, &t);
+    vec color = vec_of(filter_srgb(s, &t, 0), filter_srgb(s, &t, 1), filter_srgb(s, &t, 2));
+    return vec_pick(has_map(f, map), color, vec_all(1.0f));
 }
 
-SHARED bool is_cut_out(const scene *s, const hit *h) {
-    const __global part_record *part = part_of(s, h);
-    const __global material_record *material = s->materials + 2 * part->material;
-    corners at = corners_at(s, h);
-    return tint_at(s, part, material, at, coordinates_at(s, h, at)).w < material->alpha_cutoff;
+SHARED real read_map_value(const scene *s, const finish *f, uint map, bool is_alpha) {
+    texels t;
+    fetch_texels(s, f, map, &t);
+    return has_map(f, map) ? filter_channel(&t, is_alpha ? (whole)(3) : t.channel) : (real)(1.0f);
+}
+
+INLINE real map_value(const scene *s, const finish *f, uint map) {
+    return HAS_TEXTURES && some(has_map(f, map)) ? read_map_value(s, f, map, false) : (real)(1.0f);
+}
+
+/* How much of the surface is there: 0 in a cut-out's holes, else 1 unless it blends. */
+SHARED real coverage_at(const scene *s, const place *at, const corners *c, const finish *f) {
+    real alpha = MATERIAL_FIELDS(s, f, color).w * map_value(s, f, MAP_ALPHA);
+    if (some(has_map(f, MAP_COLOR)))
+        alpha *= read_map_value(s, f, MAP_COLOR, true);
+    if (some(c->colors != NONE)) {
+        quad color;
+        interpolate_colors(s, c, &color);
+        alpha *= color.w;
+    }
+    truth is_cut = has(at->flags, PART_CUT_OUT) & (alpha < MATERIAL_FIELDS(s, f, emission).w);
+    return or_zero(!is_cut, has(at->flags, PART_BLENDS) ? saturate(alpha) : (real)(1.0f));
+}
+
+/* Which lanes of a row's hits, given as in a hit, are on a hole of a cut-out. */
+SHARED truth are_cut_out(const scene *s, truth lanes, whole part, whole primitive, vec uvw) {
+    place at = place_on(s, lanes, part, primitive, uvw);
+    corners c = corners_at(s, &at);
+    finish f;
+    finish_at(s, &at, &c, false, &f);
+    return lanes & (coverage_at(s, &at, &c, &f) == 0.0f);
+}
+
+INLINE bool is_cut_out(const scene *s, const hit *h) {
+    return some(are_cut_out(s, all_if(true), h->part, h->primitive, vec_of(h->u, h->v, h->w)));
 }

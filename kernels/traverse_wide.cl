@@ -12,19 +12,12 @@ DEFINE_WALK(float8, int8)
 DEFINE_TRIANGLE_TEST(float4, int4)
 DEFINE_SPHERE_TEST(float4, int4)
 
-/* Lanes come in rows of eight. */
-#define ROWS ((LANES + 7) / 8)
-#define FOR_EACH_ROW(row, lanes)                                                                   \
-    for (uint row = 0; row < ROWS; row++)                                                          \
-        if ((lanes) >> 8 * row & 0xFF)
 #if GROUPED
 #define ROW(type, array, row) (((type *)(array))[row])
 #else
 #define ROW(type, array, row) ((type)((array)[0]))
 #endif
 
-/* A lane of a vector in private memory. */
-#define LANE(type, vector, lane) (((type *)&(vector))[lane])
 #define EACH_LANE ((int8)(0, 1, 2, 3, 4, 5, 6, 7))
 
 INLINE int8 row_lanes(uint lanes, uint row) {

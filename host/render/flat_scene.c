@@ -50,10 +50,8 @@ photic_status flatten_attributes(flat_scene *flat, photic_error *error) {
         size_t vertices = shape->vertex_count;
         size_t count = shape->count;
         /* The leaves hold the positions, so only other attributes need indices. */
-        bool is_indexed =
-            shape->normals || shape->tangents || shape->uvs[0] || shape->uvs[1] || shape->colors;
-        TRY(add_array(flat, is_indexed ? shape->indices : NULL, 3 * count, &record->indices,
-                      error));
+        const uint32_t *indices = shape_has_attributes(shape) ? shape->indices : NULL;
+        TRY(add_array(flat, indices, 3 * count, &record->indices, error));
         TRY(add_array(flat, shape->normals, 3 * vertices, &record->normals, error));
         TRY(add_array(flat, shape->tangents, 4 * vertices, &record->tangents, error));
         for (int set = 0; set < 2; set++)
@@ -71,6 +69,9 @@ static photic_status flatten(flat_scene *flat, scene_plan *plan, double expected
     TRY(flatten_attributes(flat, error));
     TRY(flatten_parts(flat, plan, error));
     TRY(flatten_emitters(flat, plan, error));
+    uint32_t spare;
+    TRY(flat_add_words(flat, SPARE_WORDS, &spare, error));
+    memset(flat_words(flat, spare), 0, SPARE_WORDS * sizeof(uint32_t));
     return flatten_trees(flat, plan, expected_rays, error);
 }
 

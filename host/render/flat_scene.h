@@ -46,7 +46,7 @@ struct flat_scene {
     memory_block buffers[SCENE_BUFFERS];
     size_t word_capacity, attribute_bytes;
     uint32_t root;
-    bool has_spheres, has_instances, has_textures;
+    bool has_spheres, has_instances, has_textures, is_see_through;
     uint32_t emitters;        /* the offset in words of their table, or NONE */
     double emitted_power;     /* radiance times area, in device space */
     ARRAY(float) albedo_iors; /* what each albedo table is for; empty when none is needed */
@@ -121,7 +121,11 @@ photic_status flatten_emitters(flat_scene *flat, const scene_plan *plan, photic_
 photic_status flatten_trees(flat_scene *flat, const scene_plan *plan, double expected_rays,
                             photic_error *error);
 
-/* The PART_ flags that come from a material. */
+static inline bool shape_has_attributes(const shape *shape) {
+    return shape->normals || shape->tangents || shape->uvs[0] || shape->uvs[1] || shape->colors;
+}
+
+/* The PART_ flags that come from a material and a shape. */
 uint32_t material_part_flags(const photic_material *material, const shape *shape);
 
 #endif

@@ -15,6 +15,8 @@ static bool is_lit(const float color[3]) {
 
 uint32_t material_part_flags(const photic_material *material, const shape *shape) {
     uint32_t flags = shape->kind == SHAPE_SPHERES ? PART_SPHERES : 0;
+    if (shape_has_attributes(shape))
+        flags |= PART_HAS_ATTRIBUTES;
     if (material->hide_back)
         flags |= PART_HIDES_BACK;
     if (material->alpha_mode != PHOTIC_OPAQUE)
@@ -31,7 +33,9 @@ static uint32_t material_flags(const photic_material *m) {
     uint32_t flags =
         (is_lit(m->emission) ? MATERIAL_GLOWS : 0) | (m->one_sided ? MATERIAL_ONE_SIDED : 0);
     if (m->type != PHOTIC_MATERIAL_PBR)
-        return flags;
+        return flags | (is_lit(m->reflection) || is_lit(m->transmission) ? MATERIAL_SENDS_RAYS : 0);
+    if (m->specular_weight + m->metallic + m->transmission_weight > 0)
+        flags |= MATERIAL_HAS_FACETS;
     if (m->thin_walled)
         return flags | MATERIAL_PBR | MATERIAL_THIN;
     return flags | MATERIAL_PBR | (is_lit(m->absorption) ? MATERIAL_ABSORBS : 0);
@@ -78,7 +82,8 @@ static photic_status add_maps(flat_scene *flat, const photic_material *material,
                                .uv_set = map->uv_set,
                                .channel = map->channel,
                                .nearest = map->nearest};
-        memcpy(maps[i].transform, map->transform, sizeof map->transform);
+        for (int k = 0; k < 6; k++)
+            maps[i].transform[k / 3][k % 3] = map->transform[k];
         record->map_mask |= 1U << i;
     }
     if (!record->map_mask)
@@ -92,8 +97,7 @@ static photic_status add_maps(flat_scene *flat, const photic_material *material,
 /* Notes the albedo tables that a material needs under `path`. */
 static photic_status request_tables(flat_scene *flat, material_record *record,
                                     photic_error *error) {
-    bool has_facets = record->specular_weight + record->metallic + record->transmission_weight > 0;
-    if (!has_facets || record->roughness == 0 || (record->flags & MATERIAL_UNLIT))
+    if (!(record->flags & MATERIAL_HAS_FACETS) || record->roughness == 0)
         return PHOTIC_OK;
     if (flat->albedo_iors.count == 0 && !ARRAY_PUSH(flat->albedo_iors, 0))
         return FAIL_MEMORY(error);

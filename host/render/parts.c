@@ -141,6 +141,7 @@ static photic_status add_instance(part_writer *writer, const instance *instance,
                                                     .object = instance->object,
                                                     .placement = placement,
                                                     .emitter = NONE};
+        flat->is_see_through |= (own & (PART_BLENDS | PART_TRANSMITS)) != 0;
         flat->has_spheres |= shape->kind == SHAPE_SPHERES;
         flat->has_textures |= (own & (PART_HIDES_BACK | PART_CUT_OUT)) != 0;
     }

@@ -113,8 +113,10 @@ photic_status renderer_build(device_renderer *renderer, program_kind kind, photi
         return PHOTIC_OK;
     const flat_scene *flat = renderer->flat;
     /* Spheres cost a CPU too little to be worth a second compile. */
-    char flags[128] = "-DGROUPED=0";
-    if (kind != PROGRAM_ALBEDO)
+    char flags[128];
+    if (kind == PROGRAM_ALBEDO)
+        snprintf(flags, sizeof flags, "-DGROUPED=%d", device_describe(renderer->device)->is_cpu);
+    else
         snprintf(flags, sizeof flags,
                  "-DWIDE_TREE=%d -DGROUPED=%d -DHAS_SPHERES=%d -DHAS_INSTANCES=%d -DHAS_TEXTURES=%d",
                  flat->layout == PHOTIC_LAYOUT_CPU, is_grouped(renderer), flat->has_spheres || device_describe(renderer->device)->is_cpu,

@@ -79,7 +79,7 @@ photic_status flat_sky_create(const float_image *picture, bool for_sampling, fla
                               photic_error *error) {
     *sky = (flat_sky){0};
     size_t floats = 3 * (size_t)picture->width * picture->height;
-    size_t words = floats;
+    size_t words = floats + SPARE_WORDS;
     if (for_sampling) {
         sky->cells[0] = MIN(picture->width, MOST_COLUMNS);
         sky->cells[1] = MIN(picture->height, MOST_ROWS);
@@ -92,6 +92,7 @@ photic_status flat_sky_create(const float_image *picture, bool for_sampling, fla
     if (!memory)
         return FAIL_MEMORY(error);
     memcpy(memory, picture->pixels, floats * sizeof(float));
+    memset(memory + words - SPARE_WORDS, 0, SPARE_WORDS * sizeof *memory);
     sky->picture = picture;
     sky->memory = (memory_block){memory, words * sizeof *memory};
     return for_sampling ? fill_tables(sky, memory + floats, error) : PHOTIC_OK;

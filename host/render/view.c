@@ -148,7 +148,7 @@ void view_flatten(const flat_scene *flat, const stage *stage, const flat_sky *sk
                           .clamp = clamped(settings->clamp),
                           .width = settings->width,
                           .height = settings->height,
-                          .flags = view_flags(stage),
+                          .flags = view_flags(stage) | (flat->is_see_through ? VIEW_SEE_THROUGH : 0),
                           .seed = settings->seed,
                           .max_depth = settings->max_depth,
                           .light_count = (uint32_t)light_count,
