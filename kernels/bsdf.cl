@@ -183,8 +183,8 @@ INLINE truth sample_facets(const bsdf *b, truth lanes, real choice, duo u, bounc
     }
     truth strays = (direction.z < 0.0f) ^ goes_through;
     next->direction = vec_pick(lanes, vec_unit(from_frame(b->frame, direction)), next->direction);
-    next->weight =
-        vec_or_zero(!strays, vec_scale(color, 1.0f / (is_glass ? b->glass_chance : b->reflect_chance)));
+    next->weight = vec_or_zero(
+        !strays, vec_scale(color, 1.0f / (is_glass ? b->glass_chance : b->reflect_chance)));
     next->goes_through = goes_through;
     return lanes & (strays | !is_rough);
 }

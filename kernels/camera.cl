@@ -13,8 +13,8 @@ INLINE vec add_rows(vec start, matrix rows, duo point) {
 
 /* `offset` is within the pixel's square. Without `random`, rays leave the lens's centre. */
 INLINE rays camera_rays(view v, whole x, whole y, duo offset, const sampler *random) {
-    duo point = duo_of(to_real(x) - 0.5f * v->width + offset.x,
-                       to_real(y) - 0.5f * v->height + offset.y);
+    duo point =
+        duo_of(to_real(x) - 0.5f * v->width + offset.x, to_real(y) - 0.5f * v->height + offset.y);
     rays r = {add_rows(vec_load(v->origin[0]), v->origin + 1, point),
               add_rows(vec_load(v->direction[0]), v->direction + 1, point)};
     if (random && (v->flags & VIEW_LENS)) {

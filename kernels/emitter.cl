@@ -17,7 +17,8 @@ INLINE emitter emitter_of(const scene *s, whole part) {
 /* In the form that leaf_primitive gives. */
 INLINE triangle emitter_primitive(const scene *s, const place *at, emitter e) {
     truth is_sphere = on_sphere(at);
-    whole first = choice_end(e.table, e.count) + at->primitive * (is_sphere ? (whole)(4) : (whole)(9));
+    whole first =
+        choice_end(e.table, e.count) + at->primitive * (is_sphere ? (whole)(4) : (whole)(9));
     triangle t = {words_at(s->words, first).xyz, words_at(s->words, first + 3).xyz,
                   words_at(s->words, index_if(at->live & !is_sphere, first + 6)).xyz};
     return t;
@@ -49,8 +50,8 @@ INLINE vec sample_cone(cone c, duo u) {
 }
 
 /* Per solid angle at `from`, of a point of a primitive that lies `distance` along `direction`. */
-INLINE real primitive_density(const scene *s, const place *at, triangle own, vec from, vec direction,
-                              real distance) {
+INLINE real primitive_density(const scene *s, const place *at, triangle own, vec from,
+                              vec direction, real distance) {
     /* A linear map M changes solid angles by |det M| / |M direction|^3. */
     real stretch = 1.0f;
     truth is_moved = on_instance(at);
@@ -58,8 +59,8 @@ INLINE real primitive_density(const scene *s, const place *at, triangle own, vec
         frame m = placement_of(s, at, is_moved, TO_LOCAL).rows;
         vec moved = vec_pick(is_moved, into_frame(m, direction), direction);
         real length = sqrt(vec_dot(moved, moved)), scale = 1.0f / length;
-        real volume = vec_dot(vec_scale(m.x, scale),
-                              vec_cross(vec_scale(m.y, scale), vec_scale(m.z, scale)));
+        real volume =
+            vec_dot(vec_scale(m.x, scale), vec_cross(vec_scale(m.y, scale), vec_scale(m.z, scale)));
         stretch = is_moved ? fabs(volume) : stretch;
         direction = vec_scale(moved, scale);
         distance *= length;
@@ -90,7 +91,8 @@ SHARED real emitter_density(const scene *s, view v, const place *at, const vec *
 SHARED void sample_emitter(const scene *s, view v, const vec *from, whole ticket, dice point,
                            real spare, arrival *a, real *density) {
     uint count = s->words[v->emitters];
-    whole listed = count > 1 ? choose(s->words, v->emitters, count, ticket, 0.0f).index : (whole)(0);
+    whole listed =
+        count > 1 ? choose(s->words, v->emitters, count, ticket, 0.0f).index : (whole)(0);
     whole part = word_at(s->words, choice_end(v->emitters, count) + listed);
     emitter e = emitter_of(s, part);
     choice primitive = choose(s->words, e.table, e.count, ticket_from(point.x), spare);
@@ -101,7 +103,7 @@ SHARED void sample_emitter(const scene *s, view v, const vec *from, whole ticket
         at.uvw = vec_pick(on_sphere(&at), sample_cone(cone_toward(s, &at, own, *from), u), at.uvw);
     location found = locate(s, &at, own, vec_all(0.0f));
     vec offset = vec_sub(found.position, *from);
-    truth is_back = (vec_dot(found.front, offset) > 0.0f) & !on_sphere(&at);
+    truth is_flat = !on_sphere(&at), is_back = is_flat & (vec_dot(found.front, offset) > 0.0f);
     /* The shadow ray's own rounding grows with its length. */
     real error = found.error + 8.0f * ROUNDING * vec_largest(vec_abs(offset));
     offset = vec_add_scaled(offset, found.front, error * minus_if(is_back));

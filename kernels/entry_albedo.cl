@@ -40,6 +40,7 @@ __kernel void integrate_albedo(__global float2 *tables, uint table, float ior) {
             sum.y += weight * glass_share(view, facet, alpha, 1.0f / ior);
         }
     }
-    FOR_EACH_TRUE(i, all_if(true))
-        tables[table * ALBEDO_CELLS + first + i] = (float2)(LANE(float, sum.x, i), LANE(float, sum.y, i));
+    FOR_EACH_TRUE (i, all_if(true))
+        tables[table * ALBEDO_CELLS + first + i] =
+            (float2)(LANE(float, sum.x, i), LANE(float, sum.y, i));
 }

@@ -15,7 +15,8 @@ INLINE void label_surfaces(const scene *s, const group *g, uint hitting, uint ro
     surface at;
     surface_at(s, g, hitting, row, false, &at);
     vec toward_eye = vec_negate(row_vec(g->direction, row));
-    vec normal = vec_pick(vec_dot(at.normal, toward_eye) > 0.0f, at.normal, bent_normal(&at, toward_eye));
+    vec normal =
+        vec_pick(vec_dot(at.normal, toward_eye) > 0.0f, at.normal, bent_normal(&at, toward_eye));
     found->position = vec_pick(at.live, at.position, found->position);
     found->normal = vec_or_zero(at.live, normal);
     found->albedo = vec_or_zero(at.live, at.color);
@@ -49,19 +50,19 @@ __kernel void render_passes(SCENE_PARAMETERS, VIEW_PARAMETERS, __global float *d
     scene s = SCENE_FROM_PARAMETERS(v->root);
     group g;
     g.from_camera = ALL_LANES;
-    FOR_EACH_PATCH(item) {
+    FOR_EACH_PATCH (item) {
         patch p = patch_for(v, launch, item);
-        FOR_EACH_ROW(row, p.lanes) {
+        FOR_EACH_ROW (row, p.lanes) {
             rays r = camera_rays(v, patch_x(p, row), patch_y(p, row), duo_of(0.5f, 0.5f), 0);
             set_row_rays(&g, row, r.origin, r.direction, INFINITY);
         }
         if (p.lanes)
             trace_group(&s, &g, p.lanes, false);
-        FOR_EACH_ROW(row, p.lanes) {
+        FOR_EACH_ROW (row, p.lanes) {
             labels found = label_row(&s, v, &g, lanes_that_hit(&g, p.lanes), row,
                                      positions || normals || albedos || uvs);
             whole pixels = BAND_INDEX(patch_x(p, row), patch_y(p, row));
-            FOR_EACH_TRUE(i, row_truth(p.lanes, row)) {
+            FOR_EACH_TRUE (i, row_truth(p.lanes, row)) {
                 size_t index = LANE(uint, pixels, i);
                 if (depths)
                     depths[index] = LANE(float, found.depth, i);

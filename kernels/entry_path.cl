@@ -37,24 +37,24 @@ INLINE void escape(const path_scene *w, uint lanes, path_state *all) {
     if (direct)
         see_past_scene(&w->scene, w->view, w->sky, &all->rays, direct, all->random, seen,
                        &all->tally);
-    FOR_EACH_ROW(row, direct) {
+    FOR_EACH_ROW (row, direct) {
         paths *p = &all->rows[row];
         add_light(w->view, row_truth(direct, row), seen[row].xyz, p);
         p->color.w = row_truth(direct, row) ? seen[row].w : p->color.w;
     }
-    FOR_EACH_ROW(row, lanes & ~direct)
+    FOR_EACH_ROW (row, lanes & ~direct)
         add_sky(w, row_truth(lanes & ~direct, row), &all->rows[row]);
 }
 
 INLINE void add_lights(const path_scene *w, uint lanes, path_state *all) {
     for (int round = first_light_round(w->view); round < light_rounds_end(w->view); round++) {
         uint asking = 0;
-        FOR_EACH_ROW(row, lanes)
+        FOR_EACH_ROW (row, lanes)
             asking |= row_bits(prepare_light(w, &all->random[row], row_truth(lanes, row), round,
                                              &all->rows[row], &all->shadows, row),
                                row);
         answer_shadows(&w->scene, w->view, asking, false, &all->shadows, &all->tally);
-        FOR_EACH_ROW(row, asking)
+        FOR_EACH_ROW (row, asking)
             add_light(w->view, row_truth(asking, row),
                       vec_mul(all->rows[row].at_stake, all->shadows.share[row]), &all->rows[row]);
     }
@@ -66,7 +66,7 @@ INLINE uint advance(const path_scene *w, launch_record launch, uint lanes, uint 
     view v = w->view;
     group *g = &all->rays;
     g->from_camera = 0;
-    FOR_EACH_ROW(row, lanes) {
+    FOR_EACH_ROW (row, lanes) {
         const paths *p = &all->rows[row];
         set_row_rays(g, row, p->rays.origin, p->rays.direction, INFINITY);
         g->from_camera |= row_bits(p->from_camera, row);
@@ -77,7 +77,7 @@ INLINE uint advance(const path_scene *w, launch_record launch, uint lanes, uint 
         trace_apart(&w->scene, g, lanes, 0, false);
     uint hitting = lanes_that_hit(g, lanes), going = 0, scattering = 0, lit = 0;
     escape(w, lanes & ~hitting, all);
-    FOR_EACH_ROW(row, hitting) {
+    FOR_EACH_ROW (row, hitting) {
         paths *p = &all->rows[row];
         surface_at(&w->scene, g, hitting, row, true, &p->at);
         truth passing, stays = arrive(w, g, row, &all->random[row], p, &passing);
@@ -85,21 +85,21 @@ INLINE uint advance(const path_scene *w, launch_record launch, uint lanes, uint 
         scattering |= row_bits(stays, row);
         lit |= row_bits(stays & ((p->bsdf.diffuse_chance > 0.0f) | p->bsdf.is_rough), row);
     }
-    FOR_EACH_ROW(row, guides ? fresh : 0) {
+    FOR_EACH_ROW (row, guides ? fresh : 0) {
         const paths *p = &all->rows[row];
         guide_denoiser(v, w->sky, g, fresh, row, &p->at, BAND_INDEX(p->x, p->y), p->sample, guides);
     }
     if (lit)
         add_lights(w, lit, all);
-    FOR_EACH_ROW(row, scattering)
-        going |= row_bits(scatter(v, &all->random[row], row_truth(scattering, row), &all->rows[row]), row);
+    FOR_EACH_ROW (row, scattering)
+        going |= row_bits(
+            scatter(v, &all->random[row], row_truth(scattering, row), &all->rows[row]), row);
     all->tally.secondary += popcount(going);
     return going;
 }
 
 __kernel void render_path(SCENE_PARAMETERS, VIEW_PARAMETERS, __global float *restrict sums,
-                          __global float *restrict guides,
-                          const __global float2 *restrict albedo) {
+                          __global float *restrict guides, const __global float2 *restrict albedo) {
     pixel_supply supply = {.item = take_item(counters, true)};
     if (supply.item >= patch_count(launch))
         return;
@@ -107,7 +107,7 @@ __kernel void render_path(SCENE_PARAMETERS, VIEW_PARAMETERS, __global float *res
     path_state all = {0};
     quad totals[ROWS] = {0};
     for (uint busy = 0, going = 0;;) {
-        FOR_EACH_LANE(lane, ALL_LANES & ~busy) {
+        FOR_EACH_LANE (lane, ALL_LANES & ~busy) {
             uint2 pixel;
             if (!take_pixel(v, launch, counters, &supply, &pixel))
                 break;
@@ -120,18 +120,18 @@ __kernel void render_path(SCENE_PARAMETERS, VIEW_PARAMETERS, __global float *res
         if (!busy)
             break;
         uint fresh = busy & ~going;
-        FOR_EACH_ROW(row, fresh)
+        FOR_EACH_ROW (row, fresh)
             start_paths(v, row_truth(fresh, row), &all.random[row], &all.rows[row]);
         going = advance(&world, launch, busy, fresh, guides, &all);
         uint ended = busy & ~going;
-        FOR_EACH_ROW(row, ended) {
+        FOR_EACH_ROW (row, ended) {
             paths *p = &all.rows[row];
             truth lanes = row_truth(ended, row);
             add_sample(lanes, p->color, &totals[row]);
             p->sample += index_if(lanes, 1);
             lanes &= p->sample == launch.first_sample + launch.sample_count;
             whole pixels = BAND_INDEX(p->x, p->y);
-            FOR_EACH_TRUE(i, lanes)
+            FOR_EACH_TRUE (i, lanes)
                 store_sum(sums, LANE(uint, pixels, i), &totals[row], i);
             busy &= ~row_bits(lanes, row);
         }

@@ -10,8 +10,8 @@ typedef struct queries {
 } queries;
 
 /* Puts photic_ray records in a row, and gives the lanes that can hit something. */
-INLINE truth load_queries(const __global float *given, whole index, query_record query, queries *all,
-                          uint row) {
+INLINE truth load_queries(const __global float *given, whole index, query_record query,
+                          queries *all, uint row) {
     quad first = gather4(given, index, sizeof(float[8]));
     quad second = gather4(given + 4, index, sizeof(float[8]));
     vec center = vec_of(query.center[0], query.center[1], query.center[2]);
@@ -43,7 +43,7 @@ INLINE void store_hits(const scene *s, const queries *all, uint lanes, uint hitt
                               as_real(face_at(s, &at))),
                        ids);
     }
-    FOR_EACH_TRUE(i, row_truth(lanes, row)) {
+    FOR_EACH_TRUE (i, row_truth(lanes, row)) {
         vstore3(vec_lane(&ids, i), 2 * (8 * row + i), hits);
         vstore3(vec_lane(&normal, i), 2 * (8 * row + i) + 1, hits);
     }
@@ -56,10 +56,10 @@ __kernel void trace_rays(SCENE_PARAMETERS, __global counter_record *counters, qu
     scene s = SCENE_FROM_PARAMETERS(query.root);
     queries all;
     all.rays.from_camera = 0;
-    FOR_EACH_ITEM(item, (query.count + LANES - 1) / LANES, counters) {
+    FOR_EACH_ITEM (item, (query.count + LANES - 1) / LANES, counters) {
         uint first = item * LANES, sound = 0, starting_late = 0;
         uint lanes = ALL_LANES >> (LANES - min((uint)LANES, query.count - first));
-        FOR_EACH_ROW(row, lanes) {
+        FOR_EACH_ROW (row, lanes) {
             whole index = min(LANE_NUMBERS + (first + 8 * row), (whole)(query.count - 1));
             sound |= row_bits(load_queries(given, index, query, &all, row), row) & lanes;
             starting_late |= row_bits(all.t_min[row] > 0.0f, row);
@@ -69,9 +69,9 @@ __kernel void trace_rays(SCENE_PARAMETERS, __global counter_record *counters, qu
         else if (sound)
             trace_apart(&s, &all.rays, sound, (const float *)all.t_min, blocked != 0);
         uint hitting = lanes_that_hit(&all.rays, sound);
-        FOR_EACH_LANE(lane, blocked ? lanes : 0)
+        FOR_EACH_LANE (lane, blocked ? lanes : 0)
             blocked[first + lane] = hitting >> lane & 1;
-        FOR_EACH_ROW(row, hits ? lanes : 0)
+        FOR_EACH_ROW (row, hits ? lanes : 0)
             store_hits(&s, &all, lanes, hitting, row, hits + 6 * (size_t)first);
     }
 }

@@ -29,24 +29,25 @@ INLINE arrival sample_fill(view v, const __global uint *sky, dice point) {
 INLINE uint meet_floor(view v, const group *g, uint lanes, vec *positions) {
     vec up = vec_load(v->up);
     uint meeting = 0;
-    FOR_EACH_ROW(row, lanes) {
+    FOR_EACH_ROW (row, lanes) {
         vec origin = row_vec(g->origin, row), direction = row_vec(g->direction, row);
         real descent = -vec_dot(direction, up);
         real t = (vec_dot(origin, up) - v->floor_height) / descent;
         vec reached = vec_add_scaled(origin, direction, t);
         positions[row] = vec_add_scaled(reached, up, v->floor_height - vec_dot(reached, up));
-        meeting |= row_bits((descent > 0.0f) & (t > -distance_skipped(v, direction)) & (t < 1e15f), row);
+        meeting |=
+            row_bits((descent > 0.0f) & (t > -distance_skipped(v, direction)) & (t < 1e15f), row);
     }
     return meeting & lanes;
 }
 
 /* Sets the shadow, from 0 to 1, in the rows of `lanes`. */
-SHARED void shade_floor(const scene *s, view v, const __global uint *sky, const group *g, uint lanes,
-                        const sampler *random, real *shadow, tally *rays) {
+SHARED void shade_floor(const scene *s, view v, const __global uint *sky, const group *g,
+                        uint lanes, const sampler *random, real *shadow, tally *rays) {
     vec positions[ROWS];
     real total[ROWS], blocked[ROWS];
     lanes = meet_floor(v, g, lanes, positions);
-    FOR_EACH_ROW(row, lanes)
+    FOR_EACH_ROW (row, lanes)
         total[row] = v->floor_fill, blocked[row] = 0.0f;
     uint count = v->light_count + (FOR_PATH || (v->flags & VIEW_OCCLUSION));
     for (uint i = 0; lanes && i < count; i++) {
@@ -54,7 +55,7 @@ SHARED void shade_floor(const scene *s, view v, const __global uint *sky, const 
         shadows asked;
         vec at_stake[ROWS];
         uint asking = 0;
-        FOR_EACH_ROW(row, lanes) {
+        FOR_EACH_ROW (row, lanes) {
             arrival a;
             if (is_fill) {
                 a = sample_fill(v, sky, roll(&random[row], 0, FOR_FLOOR));
@@ -71,13 +72,14 @@ SHARED void shade_floor(const scene *s, view v, const __global uint *sky, const 
         if (!FOR_PATH && !is_fill && !(v->flags & VIEW_SHADOWS))
             continue;
         answer_shadows(s, v, asking, !FOR_PATH && !is_fill, &asked, rays);
-        FOR_EACH_ROW(row, asking) {
+        FOR_EACH_ROW (row, asking) {
             vec lost = vec_mul(at_stake[row], vec_sub(vec_all(1.0f), asked.share[row]));
             blocked[row] += or_zero(row_truth(asking, row), luminance(lost));
         }
     }
-    FOR_EACH_ROW(row, lanes)
-        shadow[row] = or_zero(row_truth(lanes, row) & (total[row] > 0.0f), blocked[row] / total[row]);
+    FOR_EACH_ROW (row, lanes)
+        shadow[row] =
+            or_zero(row_truth(lanes, row) & (total[row] > 0.0f), blocked[row] / total[row]);
 }
 
 /* Sets premultiplied colour and alpha in the rows of `lanes`. The floor is below everything, so
@@ -89,7 +91,7 @@ INLINE void see_past_scene(const scene *s, view v, const __global uint *sky, con
         shadow[row] = 0.0f;
     if (v->flags & VIEW_FLOOR)
         shade_floor(s, v, sky, g, lanes, random, shadow, rays);
-    FOR_EACH_ROW(row, lanes) {
+    FOR_EACH_ROW (row, lanes) {
         if (v->flags & VIEW_TRANSPARENT)
             seen[row] = quad_of(vec_all(0.0f), shadow[row]);
         else
@@ -104,5 +106,6 @@ INLINE void guide_denoiser(view v, const __global uint *sky, const group *g, uin
                            const surface *at, whole pixels, whole samples, __global float *guides) {
     truth hit = row_truth(lanes_that_hit(g, lanes), row);
     vec albedo = vec_pick(hit, at->color, background(v, sky, row_vec(g->direction, row), true));
-    add_guides(guides, row_truth(lanes, row), pixels, samples, albedo, vec_or_zero(hit, at->normal));
+    add_guides(guides, row_truth(lanes, row), pixels, samples, albedo,
+               vec_or_zero(hit, at->normal));
 }

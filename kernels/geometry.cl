@@ -86,8 +86,10 @@ INLINE real raise(real x, real power) {
 #pragma unroll
     for (int n = 7; n > 0; n -= 2)
         sum = 1.0f / n + sum * (t * t);
-    real halvings = at_least(power * (to_real(exponent - 127) + 2.0f * M_LOG2E_F * t * sum), -100.0f);
-    real whole_part = floor(halvings + 0.5f), rest = (halvings - whole_part) * M_LN2_F, result = 1.0f;
+    real halvings =
+        at_least(power * (to_real(exponent - 127) + 2.0f * M_LOG2E_F * t * sum), -100.0f);
+    real whole_part = floor(halvings + 0.5f), rest = (halvings - whole_part) * M_LN2_F,
+         result = 1.0f;
 #pragma unroll
     for (int n = 6; n > 0; n--)
         result = 1.0f + result * (rest * (1.0f / n));

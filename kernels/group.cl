@@ -4,7 +4,7 @@
 
 #if GROUPED
 #define LANES TILE_PIXELS
-#define FOR_EACH_LANE(lane, mask) FOR_EACH_BIT(lane, mask)
+#define FOR_EACH_LANE(lane, mask) FOR_EACH_BIT (lane, mask)
 #define LANE_ALIGNED __attribute__((aligned(32)))
 #else
 #define LANES 1
@@ -16,8 +16,8 @@
 
 /* Lanes come in rows of up to eight. */
 #define ROWS ((LANES + 7) / 8)
-#define FOR_EACH_ROW(row, lanes) \
-    for (uint row = 0; row < ROWS; row++) \
+#define FOR_EACH_ROW(row, lanes)                                                                   \
+    for (uint row = 0; row < ROWS; row++)                                                          \
         if ((lanes) >> 8 * row & 0xFF)
 
 typedef struct LANE_ALIGNED group {
@@ -79,7 +79,7 @@ INLINE void set_row_rays(group *g, uint row, vec origin, vec direction, real rea
 /* Those of `lanes` whose rays hit something. */
 INLINE uint lanes_that_hit(const group *g, uint lanes) {
     uint found = 0;
-    FOR_EACH_ROW(row, lanes)
+    FOR_EACH_ROW (row, lanes)
         found |= row_bits(IN_ROW(const whole, g->part, row) != NONE, row);
     return found & lanes;
 }

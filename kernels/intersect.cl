@@ -19,40 +19,40 @@ INLINE float reach_of(const hit *best) {
  * ray's origin. A zero in the direction counts as a tiny number, so no NaN arises.
  *
  * For triangles, the axes are turned until the ray runs mostly along the last. */
-#define DEFINE_WALK(real, whole) \
-    typedef struct walk_##real { \
-        real origin[3], direction[3]; \
-        real inverse[3], near_offset[3], far_offset[3]; \
-        real turned_origin[3], shear[2], turned_inverse; \
-        whole axis; \
-    } walk_##real; \
- \
-    INLINE real longest_##real(const real v[3]) { \
-        real xy = GREATER(fabs(v[0]), fabs(v[1])); \
-        return GREATER(xy, fabs(v[2])); \
-    } \
- \
-    /* Component k of `v` once `axis` has been turned to be the last. */ \
-    INLINE real turned_##real(const real v[3], whole axis, int k) { \
-        return axis == 0 ? v[(k + 1) % 3] : axis == 1 ? v[(k + 2) % 3] : v[k]; \
-    } \
- \
-    /* Fills in the rest from the origin and the direction. */ \
-    INLINE void prepare_walk_##real(walk_##real *w) { \
-        const real *o = w->origin, *d = w->direction; \
-        real padding = 8.0f * ROUNDING * longest_##real(o), length = longest_##real(d); \
-        real tiny = 0x1p-50f * length; \
-        w->axis = fabs(d[2]) == length ? (whole)(2) : fabs(d[1]) == length ? (whole)(1) : 0; \
-        _Pragma("unroll") for (int k = 0; k < 3; k++) { \
-            real inverse = w->inverse[k] = 1.0f / (fabs(d[k]) < tiny ? tiny : d[k]); \
-            w->near_offset[k] = -o[k] * inverse - padding * fabs(inverse); \
-            w->far_offset[k] = -o[k] * inverse + padding * fabs(inverse); \
-            w->turned_origin[k] = turned_##real(o, w->axis, k); \
-        } \
-        real along = turned_##real(d, w->axis, 2); \
-        w->turned_inverse = turned_##real(w->inverse, w->axis, 2); \
-        w->shear[0] = turned_##real(d, w->axis, 0) / along; \
-        w->shear[1] = turned_##real(d, w->axis, 1) / along; \
+#define DEFINE_WALK(real, whole)                                                                   \
+    typedef struct walk_##real {                                                                   \
+        real origin[3], direction[3];                                                              \
+        real inverse[3], near_offset[3], far_offset[3];                                            \
+        real turned_origin[3], shear[2], turned_inverse;                                           \
+        whole axis;                                                                                \
+    } walk_##real;                                                                                 \
+                                                                                                   \
+    INLINE real longest_##real(const real v[3]) {                                                  \
+        real xy = GREATER(fabs(v[0]), fabs(v[1]));                                                 \
+        return GREATER(xy, fabs(v[2]));                                                            \
+    }                                                                                              \
+                                                                                                   \
+    /* Component k of `v` once `axis` has been turned to be the last. */                           \
+    INLINE real turned_##real(const real v[3], whole axis, int k) {                                \
+        return axis == 0 ? v[(k + 1) % 3] : axis == 1 ? v[(k + 2) % 3] : v[k];                     \
+    }                                                                                              \
+                                                                                                   \
+    /* Fills in the rest from the origin and the direction. */                                     \
+    INLINE void prepare_walk_##real(walk_##real *w) {                                              \
+        const real *o = w->origin, *d = w->direction;                                              \
+        real padding = 8.0f * ROUNDING * longest_##real(o), length = longest_##real(d);            \
+        real tiny = 0x1p-50f * length;                                                             \
+        w->axis = fabs(d[2]) == length ? (whole)(2) : fabs(d[1]) == length ? (whole)(1) : 0;       \
+        _Pragma("unroll") for (int k = 0; k < 3; k++) {                                            \
+            real inverse = w->inverse[k] = 1.0f / (fabs(d[k]) < tiny ? tiny : d[k]);               \
+            w->near_offset[k] = -o[k] * inverse - padding * fabs(inverse);                         \
+            w->far_offset[k] = -o[k] * inverse + padding * fabs(inverse);                          \
+            w->turned_origin[k] = turned_##real(o, w->axis, k);                                    \
+        }                                                                                          \
+        real along = turned_##real(d, w->axis, 2);                                                 \
+        w->turned_inverse = turned_##real(w->inverse, w->axis, 2);                                 \
+        w->shear[0] = turned_##real(d, w->axis, 0) / along;                                        \
+        w->shear[1] = turned_##real(d, w->axis, 1) / along;                                        \
     }
 
 /* Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection", 2013. All in the walk's
@@ -64,7 +64,7 @@ INLINE float reach_of(const hit *best) {
  * floor needs no large ray offset. It is clamped to the corners' range for edge-on triangles. */
 #define DEFINE_TRIANGLE_TEST(real, truth)                                                          \
     typedef struct triangle_test_##real {                                                          \
-        real origin[3], shear[2], inverse;  \
+        real origin[3], shear[2], inverse;                                                         \
         real a[3], b[3], c[3];                                                                     \
         real edges[3];                                                                             \
         real t, u, v;                                                                              \
@@ -123,7 +123,7 @@ INLINE float reach_of(const hit *best) {
         return inside >= 0.0f;                                                                     \
     }
 
-#define ARRAY_OF(v) \
+#define ARRAY_OF(v)                                                                                \
     { (v).x, (v).y, (v).z }
 
 INLINE bool may_hide(uint part_flags) {
@@ -154,8 +154,8 @@ INLINE bool offer_hit(const scene *s, const ray *r, hit found, hit *best) {
 }
 
 /* Offers where a ray enters a sphere, then where it leaves. `found` comes with its ids. */
-INLINE bool offer_sphere(const scene *s, const ray *r, float3 direction, float middle, float3 closest,
-                         float half_chord2, hit found, hit *best) {
+INLINE bool offer_sphere(const scene *s, const ray *r, float3 direction, float middle,
+                         float3 closest, float half_chord2, hit found, hit *best) {
     float step = -sqrt(half_chord2);
     for (int side = 0; side < 2; side++, step = -step, found.part |= HIT_BACK) {
         float3 point = closest + step * direction;

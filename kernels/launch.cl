@@ -12,7 +12,7 @@ INLINE uint take_item(__global counter_record *counters, bool is_first) {
 #endif
 }
 
-#define FOR_EACH_ITEM(item, count, counters) \
+#define FOR_EACH_ITEM(item, count, counters)                                                       \
     for (uint item = take_item(counters, true); item < (count); item = take_item(counters, false))
 
 #define VIEW_PARAMETERS                                                                            \
@@ -23,7 +23,7 @@ INLINE uint patch_count(launch_record launch) {
     return launch.tile_count * (TILE_PIXELS / LANES);
 }
 
-#define FOR_EACH_PATCH(item) FOR_EACH_ITEM(item, patch_count(launch), counters)
+#define FOR_EACH_PATCH(item) FOR_EACH_ITEM (item, patch_count(launch), counters)
 
 /* The pixels of one item. */
 typedef struct patch {
@@ -55,7 +55,7 @@ INLINE patch patch_for(view v, launch_record launch, uint item) {
                item % (TILE_PIXELS / LANES) * LANES, ALL_LANES};
     uint end_row = launch.first_row + launch.row_count;
     if (p.corner.x + TILE_WIDTH > v->width || p.corner.y + TILE_HEIGHT > end_row)
-        FOR_EACH_LANE(lane, ALL_LANES) {
+        FOR_EACH_LANE (lane, ALL_LANES) {
             uint2 pixel = patch_pixel(p, lane);
             if (pixel.x >= v->width || pixel.y >= end_row)
                 p.lanes &= ~(1U << lane);
@@ -64,7 +64,7 @@ INLINE patch patch_for(view v, launch_record launch, uint item) {
 }
 
 /* A pixel's place in the launch's buffers. */
-#define BAND_INDEX(x, y) (((y) - launch.first_row) * v->width + (x))
+#define BAND_INDEX(x, y) (((y)-launch.first_row) * v->width + (x))
 
 INLINE void load_sum(const __global float *sums, size_t index, launch_record launch, quad *sum,
                      uint i) {
@@ -84,16 +84,16 @@ INLINE real finite_sample(truth lanes, real value) {
 }
 
 INLINE void add_sample(truth lanes, quad value, quad *sum) {
-    sum->xyz = vec_add(sum->xyz, vec_of(finite_sample(lanes, value.xyz.x),
-                                        finite_sample(lanes, value.xyz.y),
-                                        finite_sample(lanes, value.xyz.z)));
+    sum->xyz = vec_add(sum->xyz,
+                       vec_of(finite_sample(lanes, value.xyz.x), finite_sample(lanes, value.xyz.y),
+                              finite_sample(lanes, value.xyz.z)));
     sum->w += finite_sample(lanes, value.w);
 }
 
 SHARED void add_guides(__global float *guides, truth lanes, whole pixels, whole samples, vec albedo,
                        vec normal) {
     albedo = vec_at_most(albedo, 1.0f);
-    FOR_EACH_TRUE(i, lanes) {
+    FOR_EACH_TRUE (i, lanes) {
         __global float *own = guides + 6 * (size_t)LANE(uint, pixels, i);
         bool is_first = LANE(uint, samples, i) == 0;
         vstore3(vec_lane(&albedo, i) + (is_first ? (float3)(0.0f) : vload3(0, own)), 0, own);

@@ -139,7 +139,7 @@ CHECK_SIZE(map_record, 64);
 #define MATERIAL_THIN 8U
 #define MATERIAL_ABSORBS 16U
 #define MATERIAL_GLOWS 32U
-#define MATERIAL_SENDS_RAYS 64U /* a phong material that reflects or transmits */
+#define MATERIAL_SENDS_RAYS 64U  /* a phong material that reflects or transmits */
 #define MATERIAL_HAS_FACETS 128U /* a pbr material that is not Lambertian */
 
 /* Material i is record 2i as given, and record 2i + 1 as `path` renders it. */
@@ -187,7 +187,7 @@ CHECK_SIZE(light_record, 80);
 #define VIEW_BACKDROP 8U
 #define VIEW_FLOOR 16U
 #define VIEW_LENS 32U
-#define VIEW_CENTERED 64U /* one ray through each pixel's centre */
+#define VIEW_CENTERED 64U     /* one ray through each pixel's centre */
 #define VIEW_SEE_THROUGH 128U /* some part blends or transmits */
 
 /* The sky's share of light samples is in sixteenths. */

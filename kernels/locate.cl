@@ -13,7 +13,8 @@ INLINE triangle leaf_primitive(const scene *s, const place *at, whole slot) {
     const __global float *leaves = (const __global float *)s->leaves;
 #if WIDE_TREE
 #define COLUMN(k, slot) gather(leaves + 4 * (k), slot, sizeof(float))
-#define CORNER(k, slot) vec_of(COLUMN(3 * k, slot), COLUMN(3 * k + 1, slot), COLUMN(3 * k + 2, slot))
+#define CORNER(k, slot)                                                                            \
+    vec_of(COLUMN(3 * k, slot), COLUMN(3 * k + 1, slot), COLUMN(3 * k + 2, slot))
     /* A sphere's block is shorter than a triangle's. */
     triangle t = {CORNER(0, slot), CORNER(1, slot), CORNER(2, index_if(!on_sphere(at), slot))};
 #undef CORNER
@@ -33,8 +34,8 @@ INLINE vec front_direction(const scene *s, const place *at, triangle own) {
     vec normal = vec_pick(on_sphere(at), at->uvw, area_normal(own));
     truth is_moved = on_instance(at);
     if (HAS_INSTANCES && some(is_moved))
-        normal = vec_pick(is_moved, from_frame(placement_of(s, at, is_moved, TO_LOCAL).rows, normal),
-                          normal);
+        normal = vec_pick(is_moved,
+                          from_frame(placement_of(s, at, is_moved, TO_LOCAL).rows, normal), normal);
     return normal;
 }
 
@@ -70,8 +71,10 @@ INLINE location locate(const scene *s, const place *at, triangle own, vec fallba
     truth is_sphere = on_sphere(at);
     if (HAS_SPHERES && some(is_sphere)) {
         vec outward = vec_unit_or(at->uvw, found.front);
-        real error = ROUNDING * (4.0f * vec_dot(vec_abs(own.a), vec_abs(outward)) + 12.0f * own.b.x);
-        found.position = vec_pick(is_sphere, vec_add_scaled(own.a, outward, own.b.x), found.position);
+        real error =
+            ROUNDING * (4.0f * vec_dot(vec_abs(own.a), vec_abs(outward)) + 12.0f * own.b.x);
+        found.position =
+            vec_pick(is_sphere, vec_add_scaled(own.a, outward, own.b.x), found.position);
         found.error = is_sphere ? error : found.error;
     }
     if (HAS_INSTANCES && some(on_instance(at)))

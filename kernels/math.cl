@@ -1,5 +1,5 @@
-/* Helpers for single numbers and vectors. The built-in dot, normalize, fmin and fmax guard against overflow and NaN,
- * which costs CPUs dearly and which device space makes needless. */
+/* Helpers for single numbers and vectors. The built-in dot, normalize, fmin and fmax guard against
+ * overflow and NaN, which costs CPUs dearly and which device space makes needless. */
 
 #define INLINE static inline __attribute__((always_inline))
 

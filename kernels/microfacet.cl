@@ -19,7 +19,8 @@ INLINE real unshadowed(real view_cosine, real light_cosine, real alpha) {
 /* The density of a visible facet, over the cosine between it and the view: D G1 / view.z. */
 INLINE real visible_density(vec view, vec facet, real alpha) {
     real spread = facet.x * facet.x + facet.y * facet.y + square(alpha * facet.z);
-    return 2.0f * M_1_PI_F * square(alpha) / (square(spread) * (view.z + smith_term(view.z, alpha)));
+    return 2.0f * M_1_PI_F * square(alpha) /
+           (square(spread) * (view.z + smith_term(view.z, alpha)));
 }
 
 /* Dupuy and Benyoub, "Sampling Visible GGX Normals with Spherical Caps", 2023. */

@@ -58,8 +58,8 @@ INLINE void start_paths(view v, truth lanes, sampler *random, paths *p) {
 INLINE void add_light(view v, truth lanes, vec light, paths *p) {
     light = vec_mul(light, p->weight);
     if (v->clamp > 0.0f)
-        light = vec_pick(p->depth >= 2, vec_scale(light, at_most(v->clamp / vec_largest(light), 1.0f)),
-                         light);
+        light = vec_pick(p->depth >= 2,
+                         vec_scale(light, at_most(v->clamp / vec_largest(light), 1.0f)), light);
     p->color.xyz = vec_add(p->color.xyz, vec_or_zero(lanes, light));
 }
 
@@ -151,7 +151,8 @@ INLINE arrival sample_area_light(const path_scene *w, const sampler *random, tru
     if (some(by_emitter)) {
         /* With no sky to choose, the ticket can have the best-spread bits. */
         whole ticket = v->sky_share ? which.x % CHOICE_TOTAL : ticket_from(which.x);
-        sample_emitter(&w->scene, v, &p->at.position, ticket, point, fraction(which.y), &a, density);
+        sample_emitter(&w->scene, v, &p->at.position, ticket, point, fraction(which.y), &a,
+                       density);
         *density = or_zero(by_emitter, *density * (1.0f - sky_chance(v)));
     }
     if (some(lanes & by_sky)) {
@@ -202,7 +203,8 @@ INLINE truth scatter(view v, const sampler *random, truth lanes, paths *p) {
     bounce next = sample_bsdf(&p->bsdf, choices.x, fractions(roll(random, p->step, FOR_DIRECTION)));
     vec weight = vec_mul(p->weight, next.weight);
     real size = vec_largest(weight);
-    real survival = p->depth >= ROULETTE_DEPTH ? at_most(size / ROULETTE_WEIGHT, 1.0f) : (real)(1.0f);
+    real survival =
+        p->depth >= ROULETTE_DEPTH ? at_most(size / ROULETTE_WEIGHT, 1.0f) : (real)(1.0f);
     vec origin =
         vec_pick(next.goes_through, origin_beyond(&p->at), origin_toward(&p->at, next.direction));
     p->rays.origin = vec_pick(lanes, origin, p->rays.origin);

@@ -69,8 +69,10 @@ INLINE void add_mirror_and_glass(const scene *s, const phong_row *state, truth l
         real eta = eta_at(s, at);
         truth is_thin = has(at->finish.flags, MATERIAL_THIN);
         truth is_trapped = (refracted_cosine2(vec_dot(state->view, normal), eta) < 0.0f) & !is_thin;
-        vec direction = vec_pick(is_thin, vec_negate(state->view), refract(state->view, normal, eta));
-        add_to_branch(refracted, row, lanes & !is_trapped, origin_beyond(at), direction, transmission);
+        vec direction =
+            vec_pick(is_thin, vec_negate(state->view), refract(state->view, normal, eta));
+        add_to_branch(refracted, row, lanes & !is_trapped, origin_beyond(at), direction,
+                      transmission);
         reflection = vec_add(reflection, vec_or_zero(is_trapped, transmission));
     }
     add_to_branch(mirrored, row, lanes, origin_before(at), mirror(state->view, normal), reflection);
@@ -95,8 +97,8 @@ INLINE uint meet_surface(const scene *s, const group *g, uint lanes, uint row, b
     truth is_unlit = has(at->finish.flags, MATERIAL_UNLIT), is_lit = at->live & !is_unlit;
     if (some(has(at->finish.flags, MATERIAL_UNLIT | MATERIAL_GLOWS)))
         add_color(state, at->live,
-                  vec_mul(weight, vec_pick(is_unlit, at->color,
-                                           emission_of(s, &at->finish, at->is_back))));
+                  vec_mul(weight,
+                          vec_pick(is_unlit, at->color, emission_of(s, &at->finish, at->is_back))));
     phong terms;
     phong_at(s, at, &terms);
     state->view = vec_negate(direction);
@@ -116,7 +118,7 @@ INLINE void escape(const scene *s, view v, const __global uint *sky, uint lanes,
     quad seen[ROWS];
     if (all->rays.from_camera)
         see_past_scene(s, v, sky, &all->rays, lanes, all->random, seen, &all->tally);
-    FOR_EACH_ROW(row, lanes) {
+    FOR_EACH_ROW (row, lanes) {
         phong_row *state = &all->rows[row];
         if (!all->rays.from_camera)
             seen[row] = quad_of(background(v, sky, row_vec(all->rays.direction, row), false), 1.0f);
@@ -168,11 +170,12 @@ INLINE truth prepare_occlusion(view v, const sampler *random, uint step, truth l
 INLINE void light_points(const scene *s, view v, uint step, uint lit, phong_state *all) {
     for (int round = v->flags & VIEW_OCCLUSION ? -1 : 0; round < (int)v->light_count; round++) {
         uint asking = 0;
-        FOR_EACH_ROW(row, lit) {
+        FOR_EACH_ROW (row, lit) {
             phong_row *state = &all->rows[row];
             truth lanes = row_truth(lit, row);
             if (round < 0)
-                lanes = prepare_occlusion(v, &all->random[row], step, lanes, state, &all->shadows, row);
+                lanes =
+                    prepare_occlusion(v, &all->random[row], step, lanes, state, &all->shadows, row);
             else
                 lanes = prepare_light(v, light_of(v, round), lanes, state, &all->shadows, row);
             asking |= row_bits(lanes, row);
@@ -180,7 +183,7 @@ INLINE void light_points(const scene *s, view v, uint step, uint lit, phong_stat
         if (!asking)
             continue;
         answer_shadows(s, v, asking, round >= 0, &all->shadows, &all->tally);
-        FOR_EACH_ROW(row, asking) {
+        FOR_EACH_ROW (row, asking) {
             phong_row *state = &all->rows[row];
             if (round < 0)
                 state->ambient = vec_mul(state->ambient, all->shadows.share[row]);
@@ -189,14 +192,14 @@ INLINE void light_points(const scene *s, view v, uint step, uint lit, phong_stat
                           vec_mul(state->at_stake, all->shadows.share[row]));
         }
     }
-    FOR_EACH_ROW(row, lit)
+    FOR_EACH_ROW (row, lit)
         add_color(&all->rows[row], row_truth(lit, row),
                   vec_mul(all->rows[row].ambient, vec_load(v->ambient)));
 }
 
 INLINE void start_sample(view v, patch p, uint sample, phong_state *all) {
     duo offset = v->flags & VIEW_CENTERED ? duo_of(0.5f, 0.5f) : pattern_point(sample);
-    FOR_EACH_ROW(row, p.lanes) {
+    FOR_EACH_ROW (row, p.lanes) {
         whole x = patch_x(p, row), y = patch_y(p, row);
         if (v->flags & (VIEW_OCCLUSION | VIEW_LENS))
             all->random[row] = sampler_for(x, y, sample, v->seed);
@@ -211,7 +214,7 @@ INLINE void start_sample(view v, patch p, uint sample, phong_state *all) {
 
 INLINE float heaviest_of(const branch *b) {
     float size = 0.0f;
-    FOR_EACH_TRUE(i, all_if(true))
+    FOR_EACH_TRUE (i, all_if(true))
         size = greater(size, LANE(const float, b->heaviest, i));
     return size;
 }
@@ -250,12 +253,12 @@ INLINE void phong_sample(const scene *s, view v, const __global uint *sky, launc
             offshoots[i]->lanes = 0, offshoots[i]->heaviest = 0.0f;
             offshoots[i]->depth = depth + (i != BLENDED);
         }
-        FOR_EACH_ROW(row, hitting)
+        FOR_EACH_ROW (row, hitting)
             lit |= meet_surface(s, &all->rays, hitting, row, depth + 1 < v->max_depth,
                                 &all->rows[row], offshoots);
         if (lanes & ~hitting)
             escape(s, v, sky, lanes & ~hitting, all);
-        FOR_EACH_ROW(row, guides && step == 0 ? lanes : 0)
+        FOR_EACH_ROW (row, guides && step == 0 ? lanes : 0)
             guide_denoiser(v, sky, &all->rays, lanes, row, &all->rows[row].at,
                            BAND_INDEX(patch_x(p, row), patch_y(p, row)), sample, guides);
         if (lit)
@@ -266,8 +269,9 @@ INLINE void phong_sample(const scene *s, view v, const __global uint *sky, launc
         const branch *next = &stack->pool[stack->order[--waiting]];
         lanes = next->lanes, depth = next->depth;
         all->tally.secondary += popcount(lanes);
-        FOR_EACH_ROW(row, lanes) {
-            set_row_rays(&all->rays, row, next->rays[row].origin, next->rays[row].direction, INFINITY);
+        FOR_EACH_ROW (row, lanes) {
+            set_row_rays(&all->rays, row, next->rays[row].origin, next->rays[row].direction,
+                         INFINITY);
             all->rows[row].weight = next->weight[row];
         }
     }

@@ -62,7 +62,8 @@ INLINE corners corners_at(const scene *s, const place *at) {
     truth lanes = has(at->flags, PART_HAS_ATTRIBUTES);
     if (!some(lanes))
         return c;
-    quad first = FIELDS(s->shapes, at->shape, indices), second = FIELDS(s->shapes, at->shape, uvs[1]);
+    quad first = FIELDS(s->shapes, at->shape, indices),
+         second = FIELDS(s->shapes, at->shape, uvs[1]);
     whole missing = index_if(!lanes, NONE), indices = as_whole(first.xyz.x) | missing;
     c.normals = as_whole(first.xyz.y) | missing;
     c.tangents = as_whole(first.xyz.z) | missing;
@@ -75,8 +76,8 @@ INLINE corners corners_at(const scene *s, const place *at) {
     c.a = is_indexed ? as_whole(listed.x) : c.a;
     c.b = is_indexed ? as_whole(is_swapped ? listed.z : listed.y) : c.b;
     c.c = is_indexed ? as_whole(is_swapped ? listed.y : listed.z) : c.c;
-    c.weights = vec_pick(is_indexed, vec_of(1.0f - at->uvw.x - at->uvw.y, at->uvw.x, at->uvw.y),
-                         c.weights);
+    c.weights =
+        vec_pick(is_indexed, vec_of(1.0f - at->uvw.x - at->uvw.y, at->uvw.x, at->uvw.y), c.weights);
     return c;
 }
 
@@ -98,8 +99,8 @@ INLINE vec interpolate_array(const scene *s, const corners *c, whole array, uint
 INLINE quad vertex_color(const scene *s, const corners *c, whole vertex) {
     vec words = attribute(s, c->colors, vertex, 2).xyz;
     whole red_green = as_whole(words.x), blue_alpha = as_whole(words.y);
-    vec color = vec_of(to_real(red_green & 0xFFFF), to_real(red_green >> 16),
-                       to_real(blue_alpha & 0xFFFF));
+    vec color =
+        vec_of(to_real(red_green & 0xFFFF), to_real(red_green >> 16), to_real(blue_alpha & 0xFFFF));
     return quad_of(vec_scale(color, 1.0f / 65535), to_real(blue_alpha >> 16) / 65535);
 }
 
@@ -119,8 +120,8 @@ INLINE vec sphere_own_normal(const scene *s, const place *at) {
     vec point = at->uvw;
     truth is_turned = (at->flags & (PART_TURNED | PART_INSTANCED)) == PART_TURNED;
     if (some(is_turned))
-        point = vec_pick(is_turned, into_frame(placement_of(s, at, is_turned, TO_LOCAL).rows, point),
-                         point);
+        point = vec_pick(is_turned,
+                         into_frame(placement_of(s, at, is_turned, TO_LOCAL).rows, point), point);
     return vec_unit_or(point, vec_of(0.0f, 1.0f, 0.0f));
 }
 
@@ -145,7 +146,8 @@ SHARED void load_coordinates(const scene *s, const place *at, const corners *c, 
         real v = 0.5f + turn_angle(n.y, sqrt(n.x * n.x + n.z * n.z));
 #pragma unroll
         for (int set = 0; set < 2; set++)
-            uv->sets[set] = duo_of(is_sphere ? u : uv->sets[set].x, is_sphere ? v : uv->sets[set].y);
+            uv->sets[set] =
+                duo_of(is_sphere ? u : uv->sets[set].x, is_sphere ? v : uv->sets[set].y);
     }
 }
 

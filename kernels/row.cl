@@ -16,7 +16,7 @@ typedef int8 truth;
 #define to_whole(x) as_uint8(convert_int8(x))
 #define truth_bits(lanes) mask8(lanes)
 #define LANE_NUMBERS ((uint8)(0, 1, 2, 3, 4, 5, 6, 7))
-#define FOR_EACH_TRUE(i, lanes) FOR_EACH_BIT(i, mask8(lanes))
+#define FOR_EACH_TRUE(i, lanes) FOR_EACH_BIT (i, mask8(lanes))
 #else
 typedef float real;
 typedef uint whole;

@@ -67,8 +67,8 @@ enum {
 SHARED void roll_dice(const sampler *random, whole step, uint purpose, dice *point) {
     whole first = mix_bits(random->key + (PURPOSES * step + purpose) * 0x9e3779b9U);
     whole second = mix_bits(first + 1);
-    whole index = reverse_bits(
-        scramble_bits(random->reversed_index, (first >> 16 | first << 16) ^ second));
+    whole index =
+        reverse_bits(scramble_bits(random->reversed_index, (first >> 16 | first << 16) ^ second));
     point->x = reverse_bits(scramble_bits(index, first));
     point->y = reverse_bits(scramble_bits(pascal_bits(index), second));
 }

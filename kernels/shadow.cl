@@ -27,7 +27,7 @@ INLINE void ask_shadows(vec position, vec origin, arrival a, shadows *all, uint 
 /* Those of `lanes` whose hits are on a surface that may let light through. */
 INLINE uint see_through_lanes(const scene *s, const group *g, uint lanes) {
     uint found = 0;
-    FOR_EACH_ROW(row, lanes) {
+    FOR_EACH_ROW (row, lanes) {
         whole flags = row_place(s, g, lanes, row).flags;
         found |= row_bits(has(flags, PART_BLENDS | (FOR_PATH ? 0 : PART_TRANSMITS)), row);
     }
@@ -37,7 +37,7 @@ INLINE uint see_through_lanes(const scene *s, const group *g, uint lanes) {
 /* Dims `lanes` by the surfaces that they hit and sends them on. Gives those with light left. */
 INLINE uint cross_layer(const scene *s, uint lanes, shadows *all) {
     uint lit = 0;
-    FOR_EACH_ROW(row, lanes) {
+    FOR_EACH_ROW (row, lanes) {
         surface at;
         surface_at(s, &all->rays, lanes, row, FOR_PATH, &at);
         vec passed = vec_all(1.0f - at.alpha);
@@ -56,7 +56,7 @@ INLINE uint cross_layer(const scene *s, uint lanes, shadows *all) {
 }
 
 INLINE void darken(uint lanes, shadows *all) {
-    FOR_EACH_ROW(row, lanes)
+    FOR_EACH_ROW (row, lanes)
         all->share[row] = vec_or_zero(!row_truth(lanes, row), all->share[row]);
 }
 
@@ -75,13 +75,13 @@ SHARED void answer_shadows(const scene *s, view v, uint lanes, bool run_alike, s
         else
             trace_apart(s, &all->rays, lanes, 0, layer == 0);
         uint blocked = lanes_that_hit(&all->rays, lanes);
-        bool may_pass = (HAS_TEXTURES || !FOR_PATH) && (v->flags & VIEW_SEE_THROUGH);
+        bool may_pass = v->flags & (FOR_PATH && !HAS_TEXTURES ? 0 : VIEW_SEE_THROUGH);
         lanes = may_pass ? see_through_lanes(s, &all->rays, blocked) : 0;
         darken(blocked & ~lanes, all);
         if (layer > 0)
             lanes = cross_layer(s, lanes, all);
         else
-            FOR_EACH_ROW(row, lanes) {
+            FOR_EACH_ROW (row, lanes) {
                 IN_ROW(real, all->rays.t, row) = all->reach[row];
                 IN_ROW(whole, all->rays.part, row) = NONE;
             }

@@ -14,7 +14,8 @@ INLINE vec sky_picture(view v, const __global uint *sky, real across, real down)
     vec sum = vec_all(0.0f);
 #pragma unroll
     for (int i = 0; i < 4; i++)
-        sum = vec_add_scaled(sum, gather4(sky, four.index[i], sizeof(float[3])).xyz, four.weight[i]);
+        sum =
+            vec_add_scaled(sum, gather4(sky, four.index[i], sizeof(float[3])).xyz, four.weight[i]);
     return vec_mul(sum, vec_load(v->sky_color));
 }
 

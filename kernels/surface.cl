@@ -13,9 +13,9 @@ typedef struct surface {
 } surface;
 
 /* Hanika, "Hacking the Shadow Terminator", 2021. */
-INLINE vec lift_toward(vec corner, vec normal, real side, const surface *at) {
+INLINE vec lift_toward(vec corner, vec normal, const surface *at) {
     real height = vec_dot(vec_sub(corner, at->position), normal);
-    return vec_scale(normal, or_zero(height * side > 0.0f, height));
+    return vec_scale(normal, or_zero(height * vec_dot(normal, at->geometric) > 0.0f, height));
 }
 
 INLINE void smooth_normals(const scene *s, const place *where, const corners *c, triangle t,
@@ -27,15 +27,15 @@ INLINE void smooth_normals(const scene *s, const place *where, const corners *c,
         frame rows = placement_of(s, where, is_turned, TO_LOCAL).rows;
 #pragma unroll
         for (int k = 0; k < 3; k++)
-            normals[k] = vec_pick(is_turned, vec_unit_or(from_frame(rows, normals[k]), vec_all(0.0f)),
-                                  normals[k]);
+            normals[k] = vec_pick(
+                is_turned, vec_unit_or(from_frame(rows, normals[k]), vec_all(0.0f)), normals[k]);
     }
     vec blend = interpolate(c, normals[0], normals[1], normals[2]);
     real side = minus_if(vec_dot(blend, at->geometric) < 0.0f);
     at->normal = vec_unit_or(vec_or_zero(lanes, vec_scale(blend, side)), at->geometric);
-    at->lift = vec_or_zero(lanes, interpolate(c, lift_toward(t.a, normals[0], side, at),
-                                              lift_toward(t.b, normals[1], side, at),
-                                              lift_toward(t.c, normals[2], side, at)));
+    at->lift = vec_or_zero(lanes, interpolate(c, lift_toward(t.a, normals[0], at),
+                                              lift_toward(t.b, normals[1], at),
+                                              lift_toward(t.c, normals[2], at)));
 }
 
 /* The directions in which u and v grow over a triangle, at any length, as x and y. */
@@ -71,9 +71,9 @@ INLINE frame tangent_frame(const scene *s, const place *where, const corners *c,
         }
         truth is_turned = has(where->flags, PART_TURNED);
         if (some(is_turned))
-            tangent = vec_pick(is_turned,
-                               into_frame(placement_of(s, where, is_turned, TO_WORLD).rows, tangent),
-                               tangent);
+            tangent = vec_pick(
+                is_turned, into_frame(placement_of(s, where, is_turned, TO_WORLD).rows, tangent),
+                tangent);
         truth is_left = (c->tangents != NONE) & (attribute(s, c->tangents, c->a, 4).w < 0.0f);
         along.x = vec_pick(is_given, tangent, along.x);
         handedness = is_given ? minus_if(is_left ^ has(where->flags, PART_MIRRORED)) : handedness;

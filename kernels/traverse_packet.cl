@@ -43,9 +43,10 @@ SHARED bool bound_packet(packet *p, uint lanes, uint first_part) {
         least[1][k] = most[1][k] = LEAD(float, inverse[k]);
     }
     int8 strays = 0;
-    FOR_EACH_ROW(row, lanes) {
+    FOR_EACH_ROW (row, lanes) {
         const walk_float8 *ray = &p->rows[row].ray;
-        strays |= (ray->axis != axis) | (fabs(ray->shear[0] - LEAD(float, shear[0])) > WIDEST_SPREAD) |
+        strays |= (ray->axis != axis) |
+                  (fabs(ray->shear[0] - LEAD(float, shear[0])) > WIDEST_SPREAD) |
                   (fabs(ray->shear[1] - LEAD(float, shear[1])) > WIDEST_SPREAD);
 #pragma unroll
         for (int k = 0; k < 3; k++) {
@@ -124,7 +125,7 @@ typedef struct row_hits {
 } row_hits;
 
 SHARED void offer_lanes(const scene *s, group *g, uint row, uint lanes, const row_hits *hits) {
-    FOR_EACH_BIT(i, lanes) {
+    FOR_EACH_BIT (i, lanes) {
         uint lane = 8 * row + i;
         ray r = lane_ray(g, lane);
         hit best = lane_hit(g, lane);
@@ -163,23 +164,27 @@ INLINE void share_triangles(const scene *s, const packet *p, group *g, uint offs
     uint x = p->axes[0], y = p->axes[1], z = p->axes[2];
     for (uint i = 0; i < 4 && block->part[i] != NONE; i++) {
 #define CORNER(k) {block->corners[k][x][i], block->corners[k][y][i], block->corners[k][z][i]}
-        FOR_EACH_ROW(row, lanes) {
+        FOR_EACH_ROW (row, lanes) {
             const walk_float8 *ray = &p->rows[row].ray;
             triangle_test_float8 test = {
                 {ray->turned_origin[0], ray->turned_origin[1], ray->turned_origin[2]},
                 {ray->shear[0], ray->shear[1]},
                 ray->turned_inverse,
-                                         CORNER(0),
-                                         CORNER(1),
-                                         CORNER(2)};
+                CORNER(0),
+                CORNER(1),
+                CORNER(2)};
             int8 crosses = crosses_triangle_float8(&test) & row_lanes(lanes, row);
             if (!mask8(crosses))
                 continue;
             locate_crossing_float8(&test);
             uint part = p->first_part + block->part[i];
-            row_hits hits = {
-                test.t, test.u,        test.v, 0.0f, part | (as_uint8(test.is_back) & HIT_BACK),
-                block->primitive[i], 4 * offset + i};
+            row_hits hits = {test.t,
+                             test.u,
+                             test.v,
+                             0.0f,
+                             part | (as_uint8(test.is_back) & HIT_BACK),
+                             block->primitive[i],
+                             4 * offset + i};
             offer_row(s, g, row, crosses, part, hits);
         }
 #undef CORNER
@@ -188,7 +193,7 @@ INLINE void share_triangles(const scene *s, const packet *p, group *g, uint offs
 
 INLINE void share_spheres(const scene *s, const packet *p, group *g, uint offset, uint lanes) {
     const __global sphere_block *block = (const __global sphere_block *)(s->leaves + offset);
-    FOR_EACH_ROW(row, lanes) {
+    FOR_EACH_ROW (row, lanes) {
         const float8 *o = p->rows[row].ray.origin, *d = p->rows[row].ray.direction;
         float8 inverse_length2 = 1.0f / DOT(d, d);
         for (uint i = 0; i < 4 && block->part[i] != NONE; i++) {

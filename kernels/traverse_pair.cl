@@ -24,7 +24,7 @@ INLINE void start_walk(float3 origin, float3 direction, uint first_part, walk *w
 }
 
 #define VECTOR_OF(array) ((float3)((array)[0], (array)[1], (array)[2]))
-#define TURNED(v) \
+#define TURNED(v)                                                                                  \
     { turned_float(v, ray->axis, 0), turned_float(v, ray->axis, 1), turned_float(v, ray->axis, 2) }
 
 INLINE bool test_triangles(const scene *s, const ray *r, const walk *w, uint row, hit *best) {
@@ -132,7 +132,7 @@ INLINE void traverse(const scene *s, const ray *r, bool any_will_do, hit *best) 
 
 INLINE void trace_apart(const scene *s, group *g, uint lanes, const float *t_min,
                         bool any_will_do) {
-    FOR_EACH_LANE(lane, lanes) {
+    FOR_EACH_LANE (lane, lanes) {
         ray r = lane_ray(g, lane);
         r.t_min = t_min ? t_min[lane] : 0.0f;
         hit best = miss_within(g->t[lane]);

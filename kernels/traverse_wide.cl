@@ -47,7 +47,7 @@ INLINE void prepare_row(walk_row *row) {
 /* Idle lanes follow the first ray, so that they hold nothing slow or misleading. */
 SHARED void start_rows(const group *g, uint lanes, bool idle_rows_too, walk_row *rows) {
     uint first = lowest_bit(lanes);
-    FOR_EACH_ROW(row, idle_rows_too ? ALL_LANES : lanes) {
+    FOR_EACH_ROW (row, idle_rows_too ? ALL_LANES : lanes) {
         int8 is_live = row_lanes(lanes, row);
         walk_float8 *ray = &rows[row].ray;
 #pragma unroll
@@ -127,7 +127,8 @@ INLINE const __global wide_node *wide_node_at(const scene *s, uint child) {
     return (const __global wide_node *)s->nodes + child;
 }
 
-#define AT_OFFSET(type, base, bytes) (*(const __global type *)((const __global char *)(base) + (bytes)))
+#define AT_OFFSET(type, base, bytes)                                                               \
+    (*(const __global type *)((const __global char *)(base) + (bytes)))
 
 /* The keys of order_children for the node on top of a ray's stack. */
 INLINE int8 cross_node(const __global wide_node *node, walker w) {
@@ -175,7 +176,7 @@ INLINE bool offer_triangles(const scene *s, const ray *r, walker w, uint row, hi
     float4 t = test.t, u = test.u, v = test.v;
     uint backs = mask4(test.is_back);
     bool found_one = false;
-    FOR_EACH_BIT(i, crossed) {
+    FOR_EACH_BIT (i, crossed) {
         hit found = {LANE(float, t, i),
                      LANE(float, u, i),
                      LANE(float, v, i),
@@ -196,7 +197,7 @@ INLINE bool offer_spheres(const scene *s, const ray *r, walker w, uint row, hit 
     float4 middle = test.middle, half_chord2 = test.half_chord2;
     float4 x = test.closest[0], y = test.closest[1], z = test.closest[2];
     bool found_one = false;
-    FOR_EACH_BIT(i, crossed) {
+    FOR_EACH_BIT (i, crossed) {
         hit found = {.part = OWN(uint, first_part) + block->part[i],
                      .primitive = block->primitive[i],
                      .slot = 4 * row + i};
@@ -227,7 +228,8 @@ INLINE void offer_leaf(const scene *s, group *g, walker w, stacks *all, bool any
     OWN(uint, top) = kept;
 }
 
-/* Takes a ray into the instance on top of its stack, or out again. Its row must be prepared anew. */
+/* Takes a ray into the instance on top of its stack, or out again. Its row must be prepared anew.
+ */
 INLINE void change_space(const scene *s, const group *g, walker w, stacks *all) {
     uint top = OWN(uint, top), child = all->children[top];
     ray r = lane_ray(g, OWN(uint, lane));
@@ -254,7 +256,8 @@ typedef struct queue {
     uint children[LANES + 1];
 } queue;
 
-INLINE void visit_nodes(const __global wide_node *nodes, const queue *q, size_t count, stacks *all) {
+INLINE void visit_nodes(const __global wide_node *nodes, const queue *q, size_t count,
+                        stacks *all) {
     int8 keys[LANES];
     for (size_t i = 0; i < count; i++)
         keys[i] = cross_node(nodes + q->children[i], q->walkers[i]);
@@ -269,8 +272,8 @@ INLINE void visit_nodes(const __global wide_node *nodes, const queue *q, size_t 
     }
 }
 
-INLINE void visit_leaves(const scene *s, group *g, walk_row *rows, stacks *all,
-                         const queue *q, size_t count, bool any_will_do) {
+INLINE void visit_leaves(const scene *s, group *g, walk_row *rows, stacks *all, const queue *q,
+                         size_t count, bool any_will_do) {
     walker crossing[LANES + 1];
     size_t crossings = 0;
     uint changed = 0;
@@ -292,14 +295,14 @@ INLINE void visit_leaves(const scene *s, group *g, walk_row *rows, stacks *all,
     }
     for (size_t i = 0; i < crossings; i++)
         offer_leaf(s, g, crossing[i], all, any_will_do);
-    FOR_EACH_ROW(row, changed)
+    FOR_EACH_ROW (row, changed)
         prepare_row(&rows[row]);
 }
 
 /* Walks the subtree under `child` with prepared rows, which it may change. */
 SHARED void walk_apart(const scene *s, group *g, walk_row *rows, uint lanes, const float *t_min,
                        uint child, uint first_part, bool any_will_do) {
-    FOR_EACH_ROW(row, lanes) {
+    FOR_EACH_ROW (row, lanes) {
         rows[row].t_min = t_min ? as_int8(ROW(float8, t_min, row)) : 0;
         rows[row].reach = as_int8(ROW(float8, g->t, row) * (1.0f + TIE));
         rows[row].lane = as_uint8(EACH_LANE) + 8 * row;
@@ -309,7 +312,7 @@ SHARED void walk_apart(const scene *s, group *g, walk_row *rows, uint lanes, con
     stacks all;
     queue at_node, at_leaf, moved;
     size_t nodes = 0, leaves = 0, count = 0;
-    FOR_EACH_LANE(lane, lanes) {
+    FOR_EACH_LANE (lane, lanes) {
         all.children[lane * WIDE_STACK_SIZE] = FINISHED;
         moved.children[count] = all.children[lane * WIDE_STACK_SIZE + 1] = child;
         moved.walkers[count++] = (walker)&rows[lane / 8] + lane % 8 * sizeof(float);

@@ -117,10 +117,12 @@ photic_status renderer_build(device_renderer *renderer, program_kind kind, photi
     if (kind == PROGRAM_ALBEDO)
         snprintf(flags, sizeof flags, "-DGROUPED=%d", device_describe(renderer->device)->is_cpu);
     else
-        snprintf(flags, sizeof flags,
-                 "-DWIDE_TREE=%d -DGROUPED=%d -DHAS_SPHERES=%d -DHAS_INSTANCES=%d -DHAS_TEXTURES=%d",
-                 flat->layout == PHOTIC_LAYOUT_CPU, is_grouped(renderer), flat->has_spheres || device_describe(renderer->device)->is_cpu,
-                 flat->has_instances, flat->has_textures);
+        snprintf(
+            flags, sizeof flags,
+            "-DWIDE_TREE=%d -DGROUPED=%d -DHAS_SPHERES=%d -DHAS_INSTANCES=%d -DHAS_TEXTURES=%d",
+            flat->layout == PHOTIC_LAYOUT_CPU, is_grouped(renderer),
+            flat->has_spheres || device_describe(renderer->device)->is_cpu, flat->has_instances,
+            flat->has_textures);
     return device_program_create(renderer->device, kernel_files, programs[kind].file, flags,
                                  programs[kind].purpose, &renderer->programs[kind], error);
 }

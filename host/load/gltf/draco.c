@@ -195,7 +195,7 @@ photic_status gltf_draco_expand(gltf_reader *reader, gltf_item primitive, gltf_i
     TRY(assimp_api_load(&draco.api, reader->error));
     const char *name;
     json_t *id;
-    json_object_foreach((json_t *)ids.json, name, id) {
+    json_object_foreach ((json_t *)ids.json, name, id) {
         if (strcmp(name, "POSITION") == 0 || name[0] == '_' || !item_has(attributes, name))
             continue;
         if (draco.other_count == BATCH)

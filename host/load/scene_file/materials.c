@@ -182,13 +182,13 @@ static photic_status read_all(scene_reader *reader, const node *at, texture_set 
     const char *name;
     json_t *value;
     photic_material *material = materials;
-    json_object_foreach(at->value, name, value) {
+    json_object_foreach (at->value, name, value) {
         node member = {value, at, name, 0, at->error};
         TRY(read_material(reader, &member, textures, material++));
     }
     TRY(textures_load(textures, reader->path, &reader->options->notices, reader->scene, at->error));
     material = materials;
-    json_object_foreach(at->value, name, value) {
+    json_object_foreach (at->value, name, value) {
         uint32_t index;
         textures_resolve(textures, material);
         TRY(node_locate(at,

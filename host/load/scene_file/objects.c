@@ -49,7 +49,7 @@ static photic_status find_material(const scene_reader *reader, const node *at, i
         return PHOTIC_OK;
     }
     const char *name;
-    json_object_foreach(reader->material_indices, name, index) {
+    json_object_foreach (reader->material_indices, name, index) {
         suggestion_offer(&nearest, name);
     }
     return suggestion_fail(&nearest, at, "material");
