@@ -115,12 +115,14 @@ INLINE uint8 permute(uint8 values, int8 keys) {
 #endif
 }
 
-/* vstore8, which some compilers split up. */
+/* vstore8 and vload8, which some compilers split up. */
 #ifdef __clang__
 typedef uint8 __attribute__((aligned(4))) unaligned_uint8;
 #define STORE8(values, address) (*(unaligned_uint8 *)(address) = as_uint8(values))
+#define LOAD8(address) (*(const unaligned_uint8 *)(address))
 #else
 #define STORE8(values, address) vstore8(values, 0, address)
+#define LOAD8(address) vload8(0, address)
 #endif
 
 INLINE const __global wide_node *wide_node_at(const scene *s, uint child) {
@@ -145,7 +147,7 @@ INLINE int8 cross_node(const __global wide_node *node, walker w) {
     return child_keys(enter, enter > leave);
 }
 
-INLINE uint cross_triangles(const __global float4 *leaf, walker w, triangle_test_float4 *test) {
+INLINE void load_triangles(const __global float4 *leaf, walker w, triangle_test_float4 *test) {
 #pragma unroll
     for (int k = 0; k < 3; k++) {
         const __global float4 *along = &AT_OFFSET(float4, leaf, OWN(uint, turned_axis[k]));
@@ -154,7 +156,6 @@ INLINE uint cross_triangles(const __global float4 *leaf, walker w, triangle_test
     }
     test->shear[0] = OWN(float, ray.shear[0]), test->shear[1] = OWN(float, ray.shear[1]);
     test->inverse = OWN(float, ray.turned_inverse);
-    return mask4(crosses_triangle_float4(test));
 }
 
 INLINE uint cross_spheres(const __global float4 *leaf, walker w, sphere_test_float4 *test) {
@@ -165,23 +166,45 @@ INLINE uint cross_spheres(const __global float4 *leaf, walker w, sphere_test_flo
     }
     test->inverse_length2 = 1.0f / DOT(test->direction, test->direction);
     test->radius = leaf[3];
-    return mask4(crosses_sphere_float4(test));
+    int4 crosses = crosses_sphere_float4(test);
+    /* Most crossings that are of no use are of the sphere that the ray has just left. */
+    int4 is_behind = (test->middle < 0.0f) & (test->middle * test->middle > test->half_chord2);
+    return mask4(crosses & ~is_behind);
 }
 
-INLINE bool offer_triangles(const scene *s, const ray *r, walker w, uint row, hit *best) {
-    const __global triangle_block *block = (const __global triangle_block *)(s->leaves + row);
+/* A ray whose line crosses some of a leaf's primitives. */
+typedef struct crossing {
+    float4 values[3]; /* of triangles: the edge functions, and then t, u and v */
+    walker walker;
+    uint child, crossed, backs;
+} crossing;
+
+/* Finds where the triangles are crossed, and keeps those within the ray's range. */
+INLINE void locate_triangles(const scene *s, const crossing *found, crossing *located) {
+    walker w = found->walker;
     triangle_test_float4 test;
-    uint crossed = cross_triangles(s->leaves + row, w, &test);
+    load_triangles(s->leaves + (found->child & CHILD_INDEX), w, &test);
+#pragma unroll
+    for (int k = 0; k < 3; k++)
+        test.edges[k] = found->values[k];
     locate_crossing_float4(&test);
-    float4 t = test.t, u = test.u, v = test.v;
-    uint backs = mask4(test.is_back);
+    uint in_range = mask4((test.t > OWN(float, t_min)) & (test.t <= OWN(float, reach)));
+    crossing result = {
+        {test.t, test.u, test.v}, w, found->child, found->crossed & in_range, mask4(test.is_back)};
+    *located = result;
+}
+
+INLINE bool offer_triangles(const scene *s, const ray *r, const crossing *c, hit *best) {
+    walker w = c->walker;
+    uint row = c->child & CHILD_INDEX;
+    const __global triangle_block *block = (const __global triangle_block *)(s->leaves + row);
     bool found_one = false;
-    FOR_EACH_BIT (i, crossed) {
-        hit found = {LANE(float, t, i),
-                     LANE(float, u, i),
-                     LANE(float, v, i),
+    FOR_EACH_BIT (i, c->crossed) {
+        hit found = {LANE(const float, c->values[0], i),
+                     LANE(const float, c->values[1], i),
+                     LANE(const float, c->values[2], i),
                      0.0f,
-                     (OWN(uint, first_part) + block->part[i]) | (backs >> i) << 31,
+                     (OWN(uint, first_part) + block->part[i]) | (c->backs >> i) << 31,
                      block->primitive[i],
                      4 * row + i};
         found_one |= offer_hit(s, r, found, best);
@@ -189,15 +212,17 @@ INLINE bool offer_triangles(const scene *s, const ray *r, walker w, uint row, hi
     return found_one;
 }
 
-INLINE bool offer_spheres(const scene *s, const ray *r, walker w, uint row, hit *best) {
+INLINE bool offer_spheres(const scene *s, const ray *r, const crossing *c, hit *best) {
+    walker w = c->walker;
+    uint row = c->child & CHILD_INDEX;
     const __global sphere_block *block = (const __global sphere_block *)(s->leaves + row);
     sphere_test_float4 test;
-    uint crossed = cross_spheres(s->leaves + row, w, &test);
+    cross_spheres(s->leaves + row, w, &test);
     float3 direction = (float3)(test.direction[0].x, test.direction[1].x, test.direction[2].x);
     float4 middle = test.middle, half_chord2 = test.half_chord2;
     float4 x = test.closest[0], y = test.closest[1], z = test.closest[2];
     bool found_one = false;
-    FOR_EACH_BIT (i, crossed) {
+    FOR_EACH_BIT (i, c->crossed) {
         hit found = {.part = OWN(uint, first_part) + block->part[i],
                      .primitive = block->primitive[i],
                      .slot = 4 * row + i};
@@ -208,24 +233,35 @@ INLINE bool offer_spheres(const scene *s, const ray *r, walker w, uint row, hit 
     return found_one;
 }
 
-/* Offers the leaf that a ray has just left. A hit drops what lies beyond it from the stack. */
-INLINE void offer_leaf(const scene *s, group *g, walker w, stacks *all, bool any_will_do) {
-    uint lane = OWN(uint, lane), top = OWN(uint, top), child = all->children[top + 1];
+/* Drops the stack's entries above `bottom` that lie beyond `reach`, and gives its new top. */
+INLINE uint drop_beyond(stacks *all, uint bottom, uint top, int reach) {
+    uint kept = bottom + 1;
+    for (uint first = kept; first <= top; first += 8) {
+        int8 distances = as_int8(LOAD8(all->distances + first));
+        int8 dropped = ((distances & ~7) > reach) | (EACH_LANE > (int)(top - first));
+        /* The marks that end instances must keep their places. */
+        int8 keys = sort_keys(child_keys(HAS_INSTANCES ? 8 * (7 - EACH_LANE) : distances, dropped));
+        uint8 children = permute(LOAD8(all->children + first), keys);
+        STORE8(children, all->children + kept);
+        STORE8(HAS_INSTANCES ? as_int8(permute(as_uint8(distances), keys)) : keys,
+               all->distances + kept);
+        kept += count_met(dropped);
+    }
+    return kept - 1;
+}
+
+INLINE void offer_crossing(const scene *s, group *g, const crossing *c, stacks *all,
+                           bool any_will_do) {
+    walker w = c->walker;
+    uint lane = OWN(uint, lane), bottom = lane * WIDE_STACK_SIZE;
     ray r = {.t_min = OWN(float, t_min), .from_camera = g->from_camera >> lane & 1};
     hit best = lane_hit(g, lane);
-    if (!(child < CHILD_SPHERES ? offer_triangles(s, &r, w, child & CHILD_INDEX, &best)
-                                : offer_spheres(s, &r, w, child & CHILD_INDEX, &best)))
+    if (!(c->child < CHILD_SPHERES ? offer_triangles(s, &r, c, &best)
+                                   : offer_spheres(s, &r, c, &best)))
         return;
     set_lane_hit(g, lane, best);
     int reach = OWN(int, reach) = as_int(reach_of(&best));
-    uint kept = lane * WIDE_STACK_SIZE;
-    for (uint i = kept + 1; i <= top && !any_will_do; i++) {
-        int distance = all->distances[i];
-        all->children[kept + 1] = all->children[i];
-        all->distances[kept + 1] = distance;
-        kept += (distance & ~7) <= reach;
-    }
-    OWN(uint, top) = kept;
+    OWN(uint, top) = any_will_do ? bottom : drop_beyond(all, bottom, OWN(uint, top), reach);
 }
 
 /* Takes a ray into the instance on top of its stack, or out again. Its row must be prepared anew.
@@ -250,36 +286,44 @@ INLINE void change_space(const scene *s, const group *g, walker w, stacks *all) 
         OWN(float, ray.origin[k]) = origin[k], OWN(float, ray.direction[k]) = direction[k];
 }
 
-/* Rays that wait for one kind of step, with the child that each is at. */
-typedef struct queue {
-    walker walkers[LANES + 1];
-    uint children[LANES + 1];
-} queue;
+/* A ray that waits for a step, and the child that it is at. */
+typedef struct __attribute__((aligned(8))) waiting {
+    uint offset; /* of its walker from the rows */
+    int child;
+} waiting;
 
-INLINE void visit_nodes(const __global wide_node *nodes, const queue *q, size_t count,
-                        stacks *all) {
+INLINE waiting next_step(const walk_row *rows, uint offset, const stacks *all) {
+    walker w = (walker)rows + offset;
+    waiting next = {offset, all->children[OWN(uint, top)]};
+    return next;
+}
+
+INLINE void visit_nodes(const __global wide_node *nodes, walk_row *rows, const waiting *queue,
+                        size_t count, stacks *all, waiting *moved) {
     int8 keys[LANES];
     for (size_t i = 0; i < count; i++)
-        keys[i] = cross_node(nodes + q->children[i], q->walkers[i]);
+        keys[i] = cross_node(nodes + (uint)queue[i].child, (walker)rows + queue[i].offset);
     for (size_t i = 0; i < count; i++) {
-        walker w = q->walkers[i];
+        walker w = (walker)rows + queue[i].offset;
         size_t top = OWN(uint, top);
         OWN(uint, top) = top + count_met(keys[i]) - 1;
         int8 sorted = sort_keys(keys[i]);
         STORE8(sorted, all->distances + top);
-        STORE8(permute(*(const __global uint8 *)nodes[q->children[i]].children, sorted),
+        STORE8(permute(*(const __global uint8 *)nodes[(uint)queue[i].child].children, sorted),
                all->children + top);
     }
+    for (size_t i = 0; i < count; i++)
+        moved[i] = next_step(rows, queue[i].offset, all);
 }
 
-INLINE void visit_leaves(const scene *s, group *g, walk_row *rows, stacks *all, const queue *q,
-                         size_t count, bool any_will_do) {
-    walker crossing[LANES + 1];
-    size_t crossings = 0;
+INLINE void visit_leaves(const scene *s, group *g, walk_row *rows, const waiting *queue,
+                         size_t count, stacks *all, waiting *moved, bool any_will_do) {
+    crossing of_triangles[LANES + 1], in_range[LANES + 1];
+    size_t triangle_count = 0, range_count = 0;
     uint changed = 0;
     for (size_t i = 0; i < count; i++) {
-        walker w = q->walkers[i];
-        uint child = q->children[i];
+        walker w = (walker)rows + queue[i].offset;
+        uint child = queue[i].child;
         if (HAS_INSTANCES && child >= CHILD_INSTANCE) {
             change_space(s, g, w, all);
             changed |= 1U << OWN(uint, lane);
@@ -287,16 +331,30 @@ INLINE void visit_leaves(const scene *s, group *g, walk_row *rows, stacks *all, 
         }
         OWN(uint, top)--;
         const __global float4 *leaf = s->leaves + (child & CHILD_INDEX);
-        triangle_test_float4 triangles;
-        sphere_test_float4 spheres;
-        crossing[crossings] = w;
-        crossings += (child < CHILD_SPHERES ? cross_triangles(leaf, w, &triangles)
-                                            : cross_spheres(leaf, w, &spheres)) != 0;
+        if (child < CHILD_SPHERES) {
+            triangle_test_float4 test;
+            load_triangles(leaf, w, &test);
+            crossing *c = &of_triangles[triangle_count];
+            c->walker = w, c->child = child, c->crossed = mask4(crosses_triangle_float4(&test));
+            c->values[0] = test.edges[0], c->values[1] = test.edges[1], c->values[2] = test.edges[2];
+            triangle_count += c->crossed != 0;
+        } else {
+            sphere_test_float4 test;
+            crossing *c = &in_range[range_count];
+            c->walker = w, c->child = child, c->crossed = cross_spheres(leaf, w, &test);
+            range_count += c->crossed != 0;
+        }
     }
-    for (size_t i = 0; i < crossings; i++)
-        offer_leaf(s, g, crossing[i], all, any_will_do);
+    for (size_t i = 0; i < triangle_count; i++) {
+        locate_triangles(s, &of_triangles[i], &in_range[range_count]);
+        range_count += in_range[range_count].crossed != 0;
+    }
+    for (size_t i = 0; i < range_count; i++)
+        offer_crossing(s, g, &in_range[i], all, any_will_do);
     FOR_EACH_ROW (row, changed)
         prepare_row(&rows[row]);
+    for (size_t i = 0; i < count; i++)
+        moved[i] = next_step(rows, queue[i].offset, all);
 }
 
 /* Walks the subtree under `child` with prepared rows, which it may change. */
@@ -310,34 +368,28 @@ SHARED void walk_apart(const scene *s, group *g, walk_row *rows, uint lanes, con
         rows[row].first_part = first_part;
     }
     stacks all;
-    queue at_node, at_leaf, moved;
+    waiting at_node[LANES + 1], at_leaf[LANES + 1], moved[LANES];
     size_t nodes = 0, leaves = 0, count = 0;
     FOR_EACH_LANE (lane, lanes) {
         all.children[lane * WIDE_STACK_SIZE] = FINISHED;
-        moved.children[count] = all.children[lane * WIDE_STACK_SIZE + 1] = child;
-        moved.walkers[count++] = (walker)&rows[lane / 8] + lane % 8 * sizeof(float);
+        all.children[lane * WIDE_STACK_SIZE + 1] = child;
+        waiting start = {lane / 8 * sizeof *rows + lane % 8 * sizeof(float), child};
+        moved[count++] = start;
     }
     for (;;) {
         for (size_t i = 0; i < count; i++) {
-            int next = moved.children[i];
-            at_node.walkers[nodes] = at_leaf.walkers[leaves] = moved.walkers[i];
-            at_node.children[nodes] = at_leaf.children[leaves] = next;
-            nodes += next >= 0;
-            leaves += next < (int)FINISHED;
+            waiting next = at_node[nodes] = at_leaf[leaves] = moved[i];
+            nodes += next.child >= 0;
+            leaves += next.child < (int)FINISHED;
         }
-        const queue *taken = &at_node;
         if (nodes > leaves) {
-            visit_nodes(wide_node_at(s, 0), taken, count = nodes, &all);
+            visit_nodes(wide_node_at(s, 0), rows, at_node, count = nodes, &all, moved);
             nodes = 0;
         } else if (leaves) {
-            visit_leaves(s, g, rows, &all, taken = &at_leaf, count = leaves, any_will_do);
+            visit_leaves(s, g, rows, at_leaf, count = leaves, &all, moved, any_will_do);
             leaves = 0;
         } else {
             return;
-        }
-        for (size_t i = 0; i < count; i++) {
-            walker w = moved.walkers[i] = taken->walkers[i];
-            moved.children[i] = all.children[OWN(uint, top)];
         }
     }
 }
