@@ -336,7 +336,8 @@ INLINE void visit_leaves(const scene *s, group *g, walk_row *rows, const waiting
             load_triangles(leaf, w, &test);
             crossing *c = &of_triangles[triangle_count];
             c->walker = w, c->child = child, c->crossed = mask4(crosses_triangle_float4(&test));
-            c->values[0] = test.edges[0], c->values[1] = test.edges[1], c->values[2] = test.edges[2];
+            c->values[0] = test.edges[0], c->values[1] = test.edges[1],
+            c->values[2] = test.edges[2];
             triangle_count += c->crossed != 0;
         } else {
             sphere_test_float4 test;

@@ -3,6 +3,11 @@
 
 /* The cost of visiting a node of width 2, in primitive tests. */
 static const float node_cost = 1.2F;
+
+/* A leaf of width 8 is divided only if it has this share of the scene's area, which few can, and
+ * its two parts would have less than the second share of its own. */
+static const float least_divided_block = 1.0F / 64;
+static const float block_saving = 0.8F;
 /* A pair smaller than this share of the scene's area stays a leaf, which bounds the memory. */
 static const float least_divided_pair = 1e-4F;
 /* Spatial splits are tried where an object split's sides overlap by these shares of the scene's
@@ -116,17 +121,20 @@ static uint32_t partition_by_cost(const builder *build, span *all, float cost_as
 static uint32_t partition(const builder *build, span *all) {
     bool is_quick = build->input->effort == BVH_QUICK;
     bool may_end = fits_one_leaf(build->input, all);
-    if (all->count == 1 || (may_end && (build->leaf_shift > 0 || is_quick)))
+    float area = bounds_area(all->box);
+    bool is_wide = build->leaf_shift > 0;
+    bool is_settled = is_wide ? area <= least_divided_block * all->scene_area : is_quick;
+    if (all->count == 1 || (may_end && is_settled))
         return 0;
     if (must_halve(all))
         return may_end ? 0 : partition_in_half(all);
 
-    float area = bounds_area(all->box);
-    float cost_as_leaf = may_end ? area * ((float)all->count - node_cost) : INFINITY;
+    float tests = is_wide ? block_saving : (float)all->count - node_cost;
+    float cost_as_leaf = may_end ? area * tests : INFINITY;
     if (all->count == 2)
         return !may_end || (area > least_divided_pair * all->scene_area &&
                             bounds_area(all->items[0]) + bounds_area(all->items[1]) < cost_as_leaf);
-    uint32_t left = is_quick ? partition_quickly(build, all) : 0;
+    uint32_t left = is_quick && !may_end ? partition_quickly(build, all) : 0;
     return divides(all, left) ? left : partition_by_cost(build, all, cost_as_leaf);
 }
 
