@@ -20,7 +20,7 @@ photic_renderer *use_scene(photic_scene *scene);
 photic_renderer *use_text(const char *format, ...) PRINTF_LIKE(1);
 
 /* Renders the scene in use, with its own settings for NULL. The picture lasts until the next. */
-const photic_picture *render_view(const photic_settings *settings, uint32_t passes);
+const photic_picture *render_view(const photic_settings *given, uint32_t passes);
 
 vec3 picture_pixel(const photic_picture *picture, uint32_t x, uint32_t y);
 /* The mean of block (x, y), with `blocks` of them along each side. */
