@@ -206,6 +206,31 @@ TEST(paths_are_found_as_other_machines_spell_them) {
     }
 }
 
+static void empty_the_file(void *path, const char *message) {
+    (void)message;
+    assert_int_equal(truncate(path, 0), 0);
+}
+
+TEST(a_large_model_survives_the_emptying_of_its_file) {
+    enum {
+        FACES = 100000
+    };
+    const char *path = scratch_path("large.obj");
+    FILE *stream = fopen(path, "w");
+    fputs("mtllib gone.mtl\nusemtl paint\n", stream);
+    for (int i = 1; i <= FACES; i++)
+        fprintf(stream, "o part%d\nv %d 0 0\nv %d 1 0\nv %d 0 1\nf -3 -2 -1\n", i / 1000, i, i, i);
+    assert_true(ftell(stream) > 2 * (long)HUGE_PAGE);
+    fclose(stream);
+    photic_scene *scene;
+    photic_load_options options = {.notices = {empty_the_file, (void *)path}};
+    assert_ok(photic_scene_load(path, &options, &scene, &test_error));
+    assert_int_equal(scene->placed[SHAPE_TRIANGLES], FACES);
+    assert_vec3(scene->bounds.high, FACES, 1, 1, 0);
+    photic_scene_destroy(scene);
+    assert_fails(load_model_file(path, 0), PHOTIC_ERROR_INPUT, "empty");
+}
+
 TEST(each_texture_is_decoded_once) {
     const char *referrer = PHOTIC_SOURCE_DIR "/tests/fuzz/companions/model.obj";
     static const char *const names[] = {"leaf.png", "gone.png", "./LEAF.png", "gone.png",
@@ -259,6 +284,7 @@ int main(void) {
         cmocka_unit_test(random_and_huge_polygons_are_covered_exactly),
         cmocka_unit_test(a_convex_quad_splits_from_its_first_corner),
         cmocka_unit_test(paths_are_found_as_other_machines_spell_them),
+        cmocka_unit_test(a_large_model_survives_the_emptying_of_its_file),
         cmocka_unit_test(each_texture_is_decoded_once),
         cmocka_unit_test(points_get_a_radius_that_closes_their_surface),
     };

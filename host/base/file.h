@@ -4,7 +4,9 @@
 
 #include "base/error.h"
 
+#include <endian.h>
 #include <stdio.h>
+#include <string.h>
 
 /* Zero bytes that follow a file's content, so that scanners may read a little past its end. */
 #define FILE_PADDING 16
@@ -19,6 +21,17 @@ photic_status file_read(const char *path, file_data *file, photic_error *error);
 
 /* Whether `path` ends in `extension`, such as ".png", in any letter case. */
 bool path_has_extension(const char *path, const char *extension);
+/* The length of `path` up to and with its last slash, or 0. */
+size_t path_folder_length(const char *path);
+
+/* The bytes to skip at the start of UTF-8 text. */
+size_t byte_order_mark_length(const char *bytes, size_t size);
+
+static inline uint32_t little_endian_word(const void *bytes) {
+    uint32_t word;
+    memcpy(&word, bytes, sizeof word);
+    return le32toh(word);
+}
 
 /* A temporary file beside its destination, which is found by following symbolic links. A device,
  * a pipe or the process's own standard output is written in place, with no temporary path. */

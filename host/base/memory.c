@@ -6,7 +6,6 @@
 
 enum {
     PAGE = 4096,
-    HUGE_PAGE = 2 << 20,
     DEVICE_ALIGNMENT = 128
 };
 
@@ -43,6 +42,15 @@ void *memory_allocate_aligned(size_t count, size_t size) {
     return prefer_huge_pages(aligned_alloc(alignment, bytes), bytes);
 }
 
+/* Clearing one huge page is several times quicker than faulting in a quarter of it page by page. */
+void *memory_allocate_roomy(size_t count, size_t size) {
+    size_t bytes;
+    if (!total_bytes(count, size, &bytes))
+        return NULL;
+    return bytes >= HUGE_PAGE / 4 ? memory_allocate_aligned(MAX(bytes, HUGE_PAGE), 1)
+                                  : malloc(bytes);
+}
+
 void *memory_allocate_zeroed(size_t count, size_t size) {
     size_t bytes;
     return total_bytes(count, size, &bytes) ? prefer_huge_pages(calloc(1, bytes), bytes) : NULL;
@@ -51,6 +59,10 @@ void *memory_allocate_zeroed(size_t count, size_t size) {
 void *memory_duplicate(const void *items, size_t count, size_t size) {
     void *copy = memory_allocate(count, size);
     return copy && count ? memcpy(copy, items, count * size) : copy;
+}
+
+char *text_duplicate(const char *text) {
+    return memory_duplicate(text, strlen(text) + 1, 1);
 }
 
 bool memory_reserve(void *items, size_t *capacity, size_t needed, size_t size) {

@@ -9,12 +9,17 @@
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 
+#define HUGE_PAGE ((size_t)2 << 20)
+
 /* Uninitialised room for `count` items, or NULL. Large blocks lie on huge pages. */
 void *memory_allocate(size_t count, size_t size);
 /* The same, at an address that OpenCL devices can use in place. */
 void *memory_allocate_aligned(size_t count, size_t size);
+/* The same, quicker to fill, for up to a huge page more. */
+void *memory_allocate_roomy(size_t count, size_t size);
 void *memory_allocate_zeroed(size_t count, size_t size);
 void *memory_duplicate(const void *items, size_t count, size_t size);
+char *text_duplicate(const char *text);
 
 /* Makes room for `needed` items. `items` points to the array's pointer. False: nothing changed. */
 bool memory_reserve(void *items, size_t *capacity, size_t needed, size_t size);

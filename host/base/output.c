@@ -28,20 +28,15 @@ static photic_status fail_to_write(const char *path, int cause, photic_error *er
     bool is_system = cause == ENOSPC || cause == EDQUOT || cause == EIO || cause == ENOMEM ||
                      cause == EMFILE || cause == ENFILE || cause == EFBIG || cause == EPIPE;
     photic_status status = is_system ? PHOTIC_ERROR_SYSTEM : PHOTIC_ERROR_INPUT;
-    return FAIL(error, status, "%s: cannot write: %s", path, strerror(cause));
-}
-
-/* Includes the last slash. */
-static size_t folder_length(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? (size_t)(slash - path) + 1 : 0;
+    return FAIL(error, status, "%s: cannot write: %s", path,
+                cause == ENOENT ? "its folder does not exist" : strerror(cause));
 }
 
 /* This and the other functions here that return an int give an errno value, or 0. */
 static int inspect(const char *path, destination *found) {
     *found = (destination){.standard_stream = -1};
     if (stat(path, &found->status) != 0)
-        return errno == ENOENT && path[folder_length(path)] ? 0 : errno;
+        return errno == ENOENT && path[path_folder_length(path)] ? 0 : errno;
     found->exists = true;
     if (S_ISDIR(found->status.st_mode))
         return EISDIR;
@@ -68,7 +63,7 @@ static int follow_links(const char *path, char resolved[PATH_MAX]) {
         ssize_t length = readlink(resolved, target, sizeof target);
         if (length <= 0)
             return 0;
-        size_t kept = target[0] == '/' ? 0 : folder_length(resolved);
+        size_t kept = target[0] == '/' ? 0 : path_folder_length(resolved);
         if (kept + (size_t)length >= PATH_MAX)
             return ENAMETOOLONG;
         memcpy(resolved + kept, target, (size_t)length);
@@ -80,7 +75,7 @@ static int follow_links(const char *path, char resolved[PATH_MAX]) {
 /* Where the system allows, the file has no name until it is complete, so that a killed process
  * leaves nothing behind. Unlike mkstemp, both ways respect the umask. */
 static int create_temporary(output_file *output, int *descriptor) {
-    size_t kept = folder_length(output->path);
+    size_t kept = path_folder_length(output->path);
     size_t room = sizeof ".photic-0123456789abcdef.tmp";
     char *name = memory_allocate(kept + room, 1);
     if (!name)
@@ -131,7 +126,7 @@ static int open_stream(output_file *output, const char *path, const destination 
             return cause;
         path = resolved;
     }
-    output->path = memory_duplicate(path, strlen(path) + 1, 1);
+    output->path = text_duplicate(path);
     if (!output->path)
         return ENOMEM;
     int descriptor = -1;
@@ -186,7 +181,7 @@ static int close_stream(output_file *output, bool durable) {
 
 /* Makes the rename itself survive a power cut, on the file systems that can. */
 static void flush_folder(char *path) {
-    path[folder_length(path)] = '\0';
+    path[path_folder_length(path)] = '\0';
     int descriptor = open(*path ? path : ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (descriptor >= 0) {
         fsync(descriptor);

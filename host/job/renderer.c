@@ -37,7 +37,7 @@ photic_status photic_renderer_create(const photic_renderer_options *options,
         return FAIL_MEMORY(error);
     sem_init(&created->bell, 0, 0);
     sem_init(&created->startup.chosen, 0, 0);
-    own.device = memory_duplicate(own.device, strlen(own.device) + 1, 1);
+    own.device = text_duplicate(own.device);
     own.links = memory_duplicate(own.links, own.link_count, sizeof *own.links);
     created->options = own;
     photic_status status =

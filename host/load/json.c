@@ -1,12 +1,12 @@
 #include "load/json.h"
 
+#include "base/file.h"
+
 #include <errno.h>
-#include <string.h>
 
 photic_status json_parse(const char *bytes, size_t size, size_t flags, const char *path,
                          json_t **root, photic_error *error) {
-    static const char mark[] = "\xEF\xBB\xBF";
-    size_t skip = size >= strlen(mark) && memcmp(bytes, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
+    size_t skip = byte_order_mark_length(bytes, size);
     json_error_t problem;
     errno = 0;
     *root = json_loadb(bytes + skip, size - skip, flags, &problem);

@@ -1,6 +1,5 @@
 /* Chooses the reader for a file, or for a scene that is built in. */
 #include "base/embedded.h"
-#include "load/mapped_file.h"
 #include "load/model.h"
 #include "load/scene_file/scene_file.h"
 #include "scene/check.h"
@@ -30,13 +29,12 @@ static model_reader *reader_for(const char *path) {
 
 photic_status model_load(const char *path, double radius, const photic_notices *notices,
                          photic_scene *scene, photic_error *error) {
-    mapped_file file;
+    model_source source = {.path = path, .radius = radius, .notices = notices};
     TRY(scene_add_input_file(scene, path, error));
-    TRY(mapped_file_open(path, &file, error));
-    model_source source = {.path = path, .file = file.data, .radius = radius, .notices = notices};
+    TRY(file_read(path, &source.file, error));
     photic_status status = source.file.size ? reader_for(path)(&source, scene, error)
                                             : FAIL_INPUT(error, "%s: the file is empty", path);
-    mapped_file_close(&file);
+    free(source.file.bytes);
     TRY(status);
     if (scene->instances.count == 0)
         return FAIL_INPUT(error, "%s: there are no faces or points to show", path);

@@ -2,18 +2,13 @@
 
 enum {
     /* A multiple of 255, so that 8-bit colours fall on the steps of the table. */
-    COLOR_STEPS = 255 * 8,
-    HUGE_PAGE = 2 << 20
+    COLOR_STEPS = 255 * 8
 };
 
 void *mesh_allocate_if(bool wanted, size_t count, size_t size, bool *failed) {
     if (!wanted)
         return NULL;
-    /* Clearing one huge page is several times quicker than faulting in a quarter of it page by
-     * page. */
-    void *block = count * size >= HUGE_PAGE / 4
-                      ? memory_allocate_aligned(MAX(count * size, HUGE_PAGE), 1)
-                      : memory_allocate(count, size);
+    void *block = memory_allocate_roomy(count, size);
     *failed |= !block;
     return block;
 }

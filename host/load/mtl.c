@@ -74,8 +74,8 @@ static photic_status read_list(mtl_reader *reader, text_span list, photic_error 
 
 /* People rename model.obj and model.mtl together, and leave the mtllib line as it was. */
 static photic_status read_namesake(mtl_reader *reader, photic_error *error) {
-    const char *path = reader->source->path, *slash = strrchr(path, '/');
-    const char *name = slash ? slash + 1 : path, *dot = strrchr(name, '.');
+    const char *path = reader->source->path;
+    const char *name = path + path_folder_length(path), *dot = strrchr(name, '.');
     bool found;
     return try_library(reader, (text_span){name, dot ? (size_t)(dot - name) : strlen(name)}, ".mtl",
                        &found, error);

@@ -76,8 +76,7 @@ static bool find(path_search *search, const char *referrer, const char *name) {
                                                 "maps/",     "images/",      "materials/"};
     if (name[0] == '/' && put(search, 0, name, strlen(name)) && is_file(search->path))
         return true;
-    const char *slash = strrchr(referrer, '/');
-    search->folder_length = slash ? (size_t)(slash + 1 - referrer) : 0;
+    search->folder_length = path_folder_length(referrer);
     if (!put(search, 0, referrer, search->folder_length) ||
         !put(search, search->folder_length, name, strlen(name)))
         return false;
@@ -104,7 +103,7 @@ photic_status path_find(const char *referrer, const char *name, char **path, pho
     bool found = find(&search, referrer, name);
     if (search.out_of_memory)
         return FAIL_MEMORY(error);
-    if (found && !(*path = memory_duplicate(search.path, strlen(search.path) + 1, 1)))
+    if (found && !(*path = text_duplicate(search.path)))
         return FAIL_MEMORY(error);
     return PHOTIC_OK;
 }

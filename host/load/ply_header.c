@@ -170,7 +170,7 @@ static size_t find_body(const file_data *file) {
 
 photic_status ply_header_read(model_source *source, ply_header *header, photic_error *error) {
     file_data *file = &source->file;
-    const char *magic = file->bytes + byte_order_mark_length(file->bytes);
+    const char *magic = file->bytes + byte_order_mark_length(file->bytes, file->size);
     if (!span_is((text_span){magic + strspn(magic, " \t\r\n"), 3}, "ply"))
         return FAIL_INPUT(error, "%s:1: a PLY file starts with 'ply'", source->path);
     size_t body = find_body(file);

@@ -10,12 +10,6 @@ enum {
     CHUNK_FACETS = 1 << 14
 };
 
-static uint32_t little_endian_word(const char *at) {
-    uint32_t word;
-    memcpy(&word, at, sizeof word);
-    return le32toh(word);
-}
-
 /* Many binary files start with "solid" too. */
 static bool is_text(const file_data *file) {
     if (file->size >= HEADER_SIZE &&

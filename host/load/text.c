@@ -8,10 +8,6 @@ enum {
     DOS_END_OF_FILE = 0x1a
 };
 
-size_t byte_order_mark_length(const char *bytes) {
-    return memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-}
-
 static void mend_carriage_returns(char *at, const char *end) {
     while ((at = memchr(at, '\r', (size_t)(end - at)))) {
         if (at[1] != '\n')
@@ -23,7 +19,7 @@ static void mend_carriage_returns(char *at, const char *end) {
 photic_status text_prepare(const char *path, file_data *file, size_t offset, text_file *text,
                            photic_error *error) {
     char *start = file->bytes + offset, *end = file->bytes + file->size;
-    start += byte_order_mark_length(start);
+    start += byte_order_mark_length(start, file->size - offset);
     if (end > start && (end[-1] == DOS_END_OF_FILE || end[-1] == 0))
         *--end = 0;
     const char *zero = memchr(start, 0, (size_t)(end - start));

@@ -46,8 +46,6 @@ static inline int threads_for_bytes(size_t bytes) {
     return threads_for_brief_work(bytes > PARALLEL_BYTES);
 }
 
-size_t byte_order_mark_length(const char *bytes);
-
 /* Readies the file from byte `offset` on: skips a byte-order mark, turns lone carriage returns into
  * line feeds and ends the last line. Fails on bytes that are not text. */
 photic_status text_prepare(const char *path, file_data *file, size_t offset, text_file *text,

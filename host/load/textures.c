@@ -23,7 +23,7 @@ static bool same_request(const texture_request *a, const texture_request *b) {
 /* Takes over the request's path. */
 static photic_status add_request(texture_set *set, texture_request request, const char *name,
                                  int32_t *ticket, photic_error *error) {
-    request.name = memory_duplicate(name, strlen(name) + 1, 1);
+    request.name = text_duplicate(name);
     size_t index = 0;
     while (request.name && index < set->count && !same_request(&set->items[index], &request))
         index++;

@@ -2,7 +2,6 @@
 #include "load/gltf/gltf.h"
 #include "load/json.h"
 
-#include <endian.h>
 #include <string.h>
 
 enum {
@@ -11,30 +10,25 @@ enum {
     LONG_PAYLOAD = 256
 };
 
-static uint32_t word_at(const uint8_t *bytes) {
-    uint32_t word;
-    memcpy(&word, bytes, sizeof word);
-    return le32toh(word);
-}
-
 static photic_status split_glb(gltf_bytes file, gltf_bytes *text, gltf_bytes *binary,
                                photic_error *error) {
     if (file.size < GLB_HEADER_BYTES)
         return FAIL_INPUT(error, "byte %zu: the file ends inside its header", file.size);
-    if (word_at(file.data + 4) != 2)
+    if (little_endian_word(file.data + 4) != 2)
         return FAIL_INPUT(error, "this is glTF version %u; only version 2 can be read",
-                          word_at(file.data + 4));
-    size_t length = word_at(file.data + 8);
+                          little_endian_word(file.data + 4));
+    size_t length = little_endian_word(file.data + 8);
     if (length > file.size)
         return FAIL_INPUT(error, "byte %zu: the file ends, but its header promises %zu bytes",
                           file.size, length);
     *text = (gltf_bytes){0};
     for (size_t at = GLB_HEADER_BYTES; at + CHUNK_HEADER_BYTES <= length;) {
-        gltf_bytes chunk = {file.data + at + CHUNK_HEADER_BYTES, word_at(file.data + at)};
+        gltf_bytes chunk = {file.data + at + CHUNK_HEADER_BYTES,
+                            little_endian_word(file.data + at)};
         if (chunk.size > length - at - CHUNK_HEADER_BYTES)
             return FAIL_INPUT(error, "byte %zu: a chunk of %zu bytes runs past the end", at,
                               chunk.size);
-        uint32_t type = word_at(file.data + at + 4);
+        uint32_t type = little_endian_word(file.data + at + 4);
         if (type == GLB_JSON_CHUNK && !text->data)
             *text = chunk;
         if (type == GLB_BINARY_CHUNK && !binary->data)
@@ -98,7 +92,7 @@ photic_status gltf_parse(gltf_reader *reader) {
     const file_data *file = &reader->source->file;
     gltf_bytes text = {(const uint8_t *)file->bytes, file->size}, rest;
     reader->data_bytes = file->size;
-    if (word_at(text.data) == GLB_MAGIC &&
+    if (little_endian_word(text.data) == GLB_MAGIC &&
         split_glb(text, &text, &reader->binary_chunk, reader->error) != PHOTIC_OK) {
         error_prefix(reader->error, "%s", reader->source->path);
         return PHOTIC_ERROR_INPUT;
