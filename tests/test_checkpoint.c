@@ -1,8 +1,10 @@
 /* Checkpoints, on the reference renderer. */
 #include "base/file.h"
+#include "job/checkpoint.h"
 #include "job/fingerprint.h"
 #include "job/renderer.h"
 #include "support/jobs.h"
+#include "support/models.h"
 
 #include <limits.h>
 #include <signal.h>
@@ -164,10 +166,15 @@ TEST(one_sample_phong_is_not_extended) {
     assert_refused_untouched("other settings");
 }
 
+static uint64_t fingerprint_of(const photic_scene *scene) {
+    uint64_t fingerprint;
+    assert_ok(fingerprint_scene(scene, &fingerprint, &test_error));
+    return fingerprint;
+}
+
 static void assert_new_fingerprint(void) {
     static uint64_t last;
-    uint64_t fingerprint;
-    assert_ok(fingerprint_scene(test.scene, &fingerprint, &test_error));
+    uint64_t fingerprint = fingerprint_of(test.scene);
     assert_int_not_equal(fingerprint, last);
     last = fingerprint;
 }
@@ -181,6 +188,8 @@ TEST(every_part_of_a_scene_counts) {
     scene->shapes.items[0].radii[0] += 1e-9;
     assert_new_fingerprint();
     scene->shapes.items[1].positions[11] += 1e-9;
+    assert_new_fingerprint();
+    scene->shapes.items[1].indices[5] = 1;
     assert_new_fingerprint();
     scene->instances.items[1].to_world.m[2][3] += 1e-9;
     assert_new_fingerprint();
@@ -196,6 +205,48 @@ TEST(every_part_of_a_scene_counts) {
     scene->images.items[0].pixels[3]++;
     assert_new_fingerprint();
     assert_refused_untouched("another scene");
+}
+
+TEST(vertex_numbering_and_last_bits_do_not_count) {
+    assert_ok(test_job_run(&test));
+    shape *floor = &test.scene->shapes.items[1];
+    double *unshared = memory_allocate(6, 3 * sizeof(double));
+    for (uint32_t corner = 0; corner < 6; corner++) {
+        vec3_store(shape_position(floor, floor->indices[corner]), unshared + 3 * (5UL - corner));
+        floor->indices[corner] = 5 - corner;
+    }
+    free(floor->positions);
+    floor->positions = unshared;
+    floor->vertex_count = 6;
+    test.scene->instances.items[1].to_world.m[0][0] = nextafter(1, 0);
+    test.cameras[0].eye[0] = -0.0;
+    test.cameras[0].eye[2] = nextafter(test.cameras[0].eye[2], INFINITY);
+    assert_near(run_counting(PHOTIC_OK), 0, 0);
+}
+
+/* A change that fails this makes users' checkpoints of model files useless. */
+TEST(a_model_keeps_its_version_1_fingerprint) {
+    assert_ok(load_model("ell.obj", "v 0 0 0\nv 2 0 0\nv 2 1 0\nv 1 1 0\nv 1 2 0\nv 0 2 0\n"
+                                    "f 1 2 3 4 5 6\n"));
+    assert_int_equal(fingerprint_of(test_model), 0x194ecd9a7d619fa0U);
+    release_test_model(NULL);
+}
+
+TEST(a_view_that_fails_to_load_is_saved_as_it_was) {
+    test.job.view_count = 2;
+    assert_ok(test_job_run(&test));
+    view view;
+    assert_ok(view_prepare(test.scene, test.cameras, &test.job.settings, &view, &test_error));
+    film film;
+    assert_ok(film_init(&film, &view, PLANES_COLOR, &test_error));
+    checkpoint file;
+    assert_ok(checkpoint_open(&file, &test.job, &view.stage, &test_error));
+    /* The wrong view's checksum stands in for a passing fault of the disk. */
+    assert_fails(checkpoint_load(&file, 1, &film, &test_error), PHOTIC_ERROR_INPUT, "checksum");
+    assert_ok(checkpoint_save(&file, 0, NULL, 0, &test_error));
+    checkpoint_close(&file);
+    film_release(&film);
+    assert_near(run_counting(PHOTIC_OK), 0, 0);
 }
 
 TEST(an_unwritable_path_is_refused_before_rendering) {
@@ -252,6 +303,9 @@ int main(void) {
         WITH_JOB(other_settings_are_refused),
         WITH_JOB(one_sample_phong_is_not_extended),
         WITH_JOB(every_part_of_a_scene_counts),
+        WITH_JOB(vertex_numbering_and_last_bits_do_not_count),
+        cmocka_unit_test(a_model_keeps_its_version_1_fingerprint),
+        WITH_JOB(a_view_that_fails_to_load_is_saved_as_it_was),
         WITH_JOB(an_unwritable_path_is_refused_before_rendering),
         WITH_JOB(a_full_disk_costs_neither_the_pictures_nor_the_last_save)};
     return cmocka_run_group_tests(tests, NULL, NULL);

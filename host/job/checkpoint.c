@@ -17,7 +17,8 @@ enum {
 static photic_status check_belongs(const checkpoint_header *found,
                                    const checkpoint_header *expected, photic_error *error) {
     if (found->scene != expected->scene)
-        return FAIL_INPUT(error, "the checkpoint is of another scene, or one of its files changed");
+        return FAIL_INPUT(error, "the checkpoint is of another scene: a file has changed, or this "
+                                 "release of photic reads it differently");
     if (found->width != expected->width || found->height != expected->height)
         return FAIL_INPUT(error, "the checkpoint is of a %ux%u picture, not %ux%u", found->width,
                           found->height, expected->width, expected->height);
@@ -63,7 +64,8 @@ static photic_status open_earlier(checkpoint *checkpoint, photic_error *error) {
         return FAIL_INPUT(error, "cannot open: %s", strerror(errno));
     TRY(checkpoint_check(checkpoint->earlier, &checkpoint->header, error));
     checkpoint->earlier_count = checkpoint->header.record_count;
-    if (fseeko(checkpoint->earlier, sizeof checkpoint->header, SEEK_SET) != 0)
+    checkpoint->earlier_offset = sizeof checkpoint->header;
+    if (fseeko(checkpoint->earlier, checkpoint->earlier_offset, SEEK_SET) != 0)
         return fail_system("read", error);
     return PHOTIC_OK;
 }
@@ -95,10 +97,12 @@ void checkpoint_close(checkpoint *checkpoint) {
 
 photic_status checkpoint_load(checkpoint *checkpoint, uint32_t view, film *film,
                               photic_error *error) {
-    if (view < checkpoint->earlier_count)
+    if (view < checkpoint->earlier_count) {
         TRY(name_file(checkpoint,
                       record_read(checkpoint->earlier, &checkpoint->header, view, film, error),
                       error));
+        checkpoint->earlier_offset = ftello(checkpoint->earlier);
+    }
     /* An open file would keep its room on the disk after a save has replaced it. */
     if (view + 1 >= checkpoint->earlier_count)
         close_stream(&checkpoint->earlier);
@@ -138,7 +142,7 @@ static photic_status write_all(const checkpoint *checkpoint, FILE *stream, uint3
     for (uint32_t i = 0; i < film_count; i++)
         record_write(stream, &header, first_view + i, films[i]);
     if (checkpoint->earlier)
-        TRY(copy_records(stream, checkpoint->earlier, ftello(checkpoint->earlier), INT64_MAX,
+        TRY(copy_records(stream, checkpoint->earlier, checkpoint->earlier_offset, INT64_MAX,
                          error));
     return PHOTIC_OK;
 }

@@ -8,9 +8,10 @@
 typedef struct checkpoint {
     const char *path;
     checkpoint_header header;
-    FILE *earlier; /* the file that was found, at the first record not yet loaded; or NULL */
+    FILE *earlier; /* the file that was found, or NULL */
     uint32_t earlier_count;
-    FILE *retired; /* a nameless file of the finished views' records, or NULL */
+    off_t earlier_offset; /* of its first record not yet loaded, even after a failed read */
+    FILE *retired;        /* a nameless file of the finished views' records, or NULL */
     uint32_t retired_count;
     off_t retired_size;
 } checkpoint;

@@ -2,35 +2,67 @@
 
 #include "base/hash.h"
 
-/* Every argument goes in as a double, which holds any float, flag or 32-bit integer exactly. */
+/* Every argument goes in as a double, and `steady` keeps any float, flag or 32-bit integer whole.
+ */
 #define HASH_NUMBERS(hash, ...)                                                                    \
-    hash_bytes(hash, (const double[]){__VA_ARGS__}, sizeof((const double[]){__VA_ARGS__}))
+    hash_numbers(hash, (const double[]){__VA_ARGS__}, COUNT_OF(((const double[]){__VA_ARGS__})))
 #define XYZ(v) (v)[0], (v)[1], (v)[2]
 
-/* An absent array leaves a mark too, so that its neighbour cannot pass for it. */
-static uint64_t hash_array(uint64_t hash, const void *items, size_t count, size_t size) {
-    return hash_bytes(hash, items, items ? count * size : 0);
+/* Framed cameras and turned objects come from sines and tangents, whose last bits differ between
+ * C libraries and processors. So a number counts only to 40 bits, and zero has no sign. */
+static uint64_t steady(double number) {
+    const uint64_t dropped = (1 << 12) - 1;
+    uint64_t bits;
+    memcpy(&bits, &number, sizeof bits);
+    return number == 0 ? 0 : (bits + dropped / 2) & ~dropped;
 }
 
 static uint64_t hash_join(uint64_t hash, uint64_t part) {
-    return hash_bytes(hash, &part, sizeof part);
+    return hash_mix(hash * 5 + part + 1);
+}
+
+static uint64_t hash_numbers(uint64_t hash, const double *numbers, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        hash = hash_join(hash, steady(numbers[i]));
+    return hash;
 }
 
 static uint64_t hash_image(const byte_image *image) {
     uint64_t hash = HASH_NUMBERS(0, image->width, image->height);
-    return hash_array(hash, image->pixels, (size_t)image->width * image->height, 4);
+    return hash_bytes(hash, image->pixels, (size_t)image->width * image->height * 4);
 }
 
-static uint64_t hash_shape(const shape *shape) {
-    size_t vertices = shape->vertex_count;
-    uint64_t hash = hash_array(0, shape->positions, vertices, 3 * sizeof(double));
-    hash = hash_array(hash, shape->radii, shape->count, sizeof(double));
-    hash = hash_array(hash, shape->indices, shape->count, 3 * sizeof(uint32_t));
-    hash = hash_array(hash, shape->normals, vertices, 3 * sizeof(float));
-    hash = hash_array(hash, shape->tangents, vertices, 4 * sizeof(float));
-    hash = hash_array(hash, shape->uvs[0], vertices, 2 * sizeof(float));
-    hash = hash_array(hash, shape->uvs[1], vertices, 2 * sizeof(float));
-    return hash_array(hash, shape->colors, vertices, 4 * sizeof(uint16_t));
+/* An absent array leaves a mark too, so that its neighbour cannot pass for it. */
+static uint64_t hash_item(uint64_t hash, const void *items, size_t index, size_t size) {
+    return items ? hash_bytes(hash, (const char *)items + index * size, size) : hash + 1;
+}
+
+static uint64_t hash_vertex(const shape *shape, size_t vertex) {
+    uint64_t hash = hash_numbers(0, shape->positions + 3 * vertex, 3);
+    hash = hash_item(hash, shape->normals, vertex, 3 * sizeof(float));
+    hash = hash_item(hash, shape->tangents, vertex, 4 * sizeof(float));
+    hash = hash_item(hash, shape->uvs[0], vertex, 2 * sizeof(float));
+    hash = hash_item(hash, shape->uvs[1], vertex, 2 * sizeof(float));
+    return hash_item(hash, shape->colors, vertex, 4 * sizeof(uint16_t));
+}
+
+/* A triangle counts by what is at its corners, however a reader has numbered and shared them. */
+static photic_status hash_shape(const shape *shape, uint64_t *hash, photic_error *error) {
+    *hash = shape->kind;
+    if (shape->kind == SHAPE_SPHERES) {
+        for (size_t i = 0; i < shape->count; i++)
+            *hash = hash_join(hash_join(*hash, hash_vertex(shape, i)), steady(shape->radii[i]));
+        return PHOTIC_OK;
+    }
+    uint64_t *vertices = memory_allocate(shape->vertex_count, sizeof *vertices);
+    if (!vertices)
+        return FAIL_MEMORY(error);
+    for (size_t i = 0; i < shape->vertex_count; i++)
+        vertices[i] = hash_vertex(shape, i);
+    for (size_t i = 0; i < 3 * (size_t)shape->count; i++)
+        *hash = hash_join(*hash, vertices[shape->indices[i]]);
+    free(vertices);
+    return PHOTIC_OK;
 }
 
 static uint64_t hash_material(const photic_material *m, const uint64_t *images) {
@@ -75,19 +107,16 @@ static uint64_t hash_surroundings(const photic_scene *scene) {
     const float_image *sky = &scene->sky;
     if (sky->pixels) {
         hash = HASH_NUMBERS(hash, sky->width, scene->sky_strength, scene->sky_rotation);
-        hash = hash_array(hash, sky->pixels, (size_t)sky->width * sky->height, 3 * sizeof(float));
+        hash = hash_bytes(hash, sky->pixels, (size_t)sky->width * sky->height * 3 * sizeof(float));
     }
     for (size_t i = 0; i < scene->lights.count; i++)
         hash = hash_light(hash, &scene->lights.items[i]);
     return hash;
 }
 
-photic_status fingerprint_scene(const photic_scene *scene, uint64_t *fingerprint,
+/* `images` has room for a hash of each image, then of each material and each shape. */
+static photic_status hash_scene(const photic_scene *scene, uint64_t *images, uint64_t *fingerprint,
                                 photic_error *error) {
-    uint64_t *images = memory_allocate(
-        scene->images.count + scene->materials.count + scene->shapes.count, sizeof *images);
-    if (!images)
-        return FAIL_MEMORY(error);
     uint64_t *materials = images + scene->images.count;
     uint64_t *shapes = materials + scene->materials.count;
     for (size_t i = 0; i < scene->images.count; i++)
@@ -95,21 +124,32 @@ photic_status fingerprint_scene(const photic_scene *scene, uint64_t *fingerprint
     for (size_t i = 0; i < scene->materials.count; i++)
         materials[i] = hash_material(&scene->materials.items[i], images);
     for (size_t i = 0; i < scene->shapes.count; i++)
-        shapes[i] = hash_shape(&scene->shapes.items[i]);
+        TRY(hash_shape(&scene->shapes.items[i], &shapes[i], error));
 
     uint64_t hash = hash_surroundings(scene);
     for (size_t i = 0; i < scene->instances.count; i++) {
         const instance *instance = &scene->instances.items[i];
-        uint64_t place = hash_bytes(0, instance->to_world.m, sizeof instance->to_world.m);
+        uint64_t place = 0;
+        for (int row = 0; row < 3; row++)
+            place = hash_numbers(place, instance->to_world.m[row], 4);
         for (uint32_t k = 0; k < instance->shape_count; k++) {
             uint32_t shape = instance->first_shape + k;
             uint32_t material = instance_material(instance, &scene->shapes.items[shape]);
             hash = hash_join(hash_join(hash_join(hash, place), shapes[shape]), materials[material]);
         }
     }
-    free(images);
     *fingerprint = hash;
     return PHOTIC_OK;
+}
+
+photic_status fingerprint_scene(const photic_scene *scene, uint64_t *fingerprint,
+                                photic_error *error) {
+    uint64_t *parts = memory_allocate(
+        scene->images.count + scene->materials.count + scene->shapes.count, sizeof *parts);
+    photic_status status =
+        parts ? hash_scene(scene, parts, fingerprint, error) : FAIL_MEMORY(error);
+    free(parts);
+    return status;
 }
 
 static uint64_t hash_camera(uint64_t hash, const photic_camera *c) {
