@@ -1,6 +1,9 @@
 /* The formats that Assimp reads for us. */
 #include "support/gltf_builder.h"
 
+#include <sys/stat.h>
+#include <unistd.h>
+
 static photic_scene *scene;
 
 static photic_status try_text(const char *name, const char *text) {
@@ -76,6 +79,16 @@ TEST(collada_with_shared_nodes_and_a_texture_file) {
     assert_memory_equal(scene->images.items[0].pixels, "abc", 3);
 }
 
+TEST(a_named_file_is_sought_beside_the_model_and_not_in_the_current_folder) {
+    assert_int_equal(mkdir(scratch_path("current"), 0700), 0);
+    scratch_text("current/paint.mtl", "newmtl paint\nKd 0 1 0\n");
+    scratch_text("paint.mtl", "newmtl paint\nKd 1 0 0\n");
+    assert_int_equal(chdir(scratch_path("current")), 0);
+    assert_ok(try_text("model.obj",
+                       "mtllib old/paint.mtl\nusemtl paint\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"));
+    assert_vec3(vec3_from_floats(first_material(scene)->color), 1, 0, 0);
+}
+
 static const char fbx[] =
     "; FBX 7.4.0 project file\nFBXHeaderExtension: {\n FBXVersion: 7400\n}\n"
     "GlobalSettings: {\n Properties70: {\n P: \"UpAxis\", \"int\", \"Integer\", \"\",2\n }\n}\n"
@@ -112,6 +125,7 @@ int main(void) {
         cmocka_unit_test(concave_polygons_keep_their_area_and_number),
         cmocka_unit_test(broken_files_are_refused),
         cmocka_unit_test(collada_with_shared_nodes_and_a_texture_file),
+        cmocka_unit_test(a_named_file_is_sought_beside_the_model_and_not_in_the_current_folder),
         cmocka_unit_test(fbx_with_its_up_axis_and_an_embedded_texture),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -122,6 +122,8 @@ TEST(nodes_compose_and_share_their_mesh) {
     assert_int_equal(gltf_load()->instances.count, 0);
     gltf_set("scene", NULL);
     assert_int_equal(gltf_load()->instances.items[0].object, 4);
+    gltf_set("scenes", NULL);
+    assert_int_equal(gltf_load()->instances.count, 1);
 }
 
 TEST(meshes_that_differ_only_in_material_share_a_shape) {

@@ -54,10 +54,10 @@ static enum aiReturn seek(struct aiFile *handle, size_t offset, enum aiOrigin or
 
 static photic_status read_other_file(assimp_reader *reader, const char *name, file_data *data) {
     char *path;
-    /* Assimp has already put the model's folder before the name, so try it as it is first. */
-    TRY(path_find("", name, &path, reader->error));
-    if (!path)
-        TRY(path_find(reader->source->path, name, &path, reader->error));
+    /* Assimp puts the model's folder before most names, and so does path_find. */
+    size_t folder = path_folder_length(reader->source->path);
+    name += strncmp(name, reader->source->path, folder) == 0 ? folder : 0;
+    TRY(path_find(reader->source->path, name, &path, reader->error));
     if (!path)
         return PHOTIC_ERROR_INPUT;
     photic_status status = scene_add_input_file(reader->scene, path, reader->error);

@@ -60,7 +60,7 @@ static photic_status show_roots(gltf_reader *reader, uint32_t count) {
     gltf_document *document = &reader->document;
     if (!gltf_count(document, "scenes")) {
         for (uint32_t i = 0; i < count; i++)
-            reader->nodes[i].shown = true;
+            reader->nodes[i].shown = reader->nodes[i].parent == GLTF_NONE;
         return PHOTIC_OK;
     }
     uint32_t chosen = item_index(gltf_root(document), "scene", "scenes");

@@ -57,6 +57,17 @@ static photic_status read_settings(const node *at, photic_settings *settings) {
     return node_locate(at, settings_check(settings, at->error));
 }
 
+/* The file may be missing. If it is there, it counts as an input, which no output may replace. */
+static photic_status list_unused_file(scene_reader *reader, const node *at) {
+    const char *name = "";
+    char *path;
+    TRY(node_text(at, &name));
+    TRY(path_find(reader->path, name, &path, at->error));
+    photic_status status = path ? scene_add_input_file(reader->scene, path, at->error) : PHOTIC_OK;
+    free(path);
+    return status;
+}
+
 static photic_status read_sky(scene_reader *reader, const node *at) {
     double strength = 1;
     double rotation = 0;
@@ -65,9 +76,9 @@ static photic_status read_sky(scene_reader *reader, const node *at) {
                             {"rotation", FIELD_NUMBER, &rotation}};
     TRY(node_fields(at, fields, COUNT_OF(fields)));
     TRY(node_require(at, "file"));
-    if (reader->options->environment)
-        return PHOTIC_OK;
     node file = node_member(at, "file");
+    if (reader->options->environment)
+        return list_unused_file(reader, &file);
     char *path = NULL;
     TRY(find_named_file(reader, &file, &path));
     photic_status status =
