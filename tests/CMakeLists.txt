@@ -16,6 +16,7 @@ function(photic_add_test name)
   set(environment
     "PHOTIC_BUILD=${PROJECT_BINARY_DIR}"
     "XDG_CACHE_HOME=${PHOTIC_TEST_CACHE}"
+    "POCL_WORK_GROUP_SPECIALIZATION=0" # as the command sets it: one compile a kernel, not two
     "PYTHONDONTWRITEBYTECODE=1"
     "LSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/support/leaks.txt:print_suppressions=0")
   set_tests_properties(${name} PROPERTIES

@@ -95,7 +95,9 @@ def render_eight_at_once(cache, folder):
 def cold_start(tmp_path_factory):
     """A cache, and the results of the eight processes that filled it together."""
     folder = tmp_path_factory.mktemp("cold")
-    return folder / "cache", render_eight_at_once(folder / "cache", folder)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("POCL_WORK_GROUP_SPECIALIZATION", raising=False)
+        return folder / "cache", render_eight_at_once(folder / "cache", folder)
 
 
 @pytest.fixture
@@ -113,6 +115,7 @@ def test_eight_processes_share_a_cold_cache(cold_start):
     assert len({picture for picture, _ in results}) == 1
     assert any(compiled for _, compiled in results)
     assert len(list(cache.glob("photic/*.kernels"))) == 1
+    assert len(list(cache.rglob("*.so"))) <= 1, "PoCL compiled a second variant"
     assert not list(cache.rglob("*.tmp"))
 
 
