@@ -25,9 +25,10 @@ static const vec3 SLATE_BACKDROP = {0.04, 0.048, 0.065};
 /* A background darker than this would light nothing, so it is taken as a backdrop only. */
 #define NEAR_BLACK 0.05
 
-/* The soft sky's key light, in degrees right of the camera and above the horizon. */
-#define KEY_AZIMUTH (-55.0)
-#define KEY_ELEVATION 46.0
+/* The soft sky's key light, in degrees right of the camera and above the horizon. A lower one
+ * throws the floor's shadow across the edge of an automatic view, where it is cut off. */
+#define KEY_AZIMUTH (-45.0)
+#define KEY_ELEVATION 58.0
 
 studio *studio_create(void) {
     studio *created = memory_allocate(1, sizeof *created);
