@@ -60,6 +60,8 @@ def test_version_and_completed_values(photic):
         ("--samples", "-1"),
         ("--samples", "2.5"),
         ("--samples", "8k"),
+        ("--samples", "1048577"),
+        ("--max-depth", "1025"),
         ("--seed", ""),
         ("--fov", "nan"),
         ("--fov", "0"),
@@ -87,7 +89,7 @@ def test_a_bad_value_is_named(refused, option, value):
         (["render", "-x"], "-x"),
         (["render", "--size"], "--size needs"),
         (["render", "--floor=yes"], "--floor takes no"),
-        (["render", "a.obj", "b.obj"], "b.obj"),
+        (["render", "a.obj", "b.obj"], ["b.obj", "one scene"]),
         (["info"], "SCENE"),
         (["info", SPHERE, "--samples", "4"], "--samples"),
         (["compare", "a.png"], "A B"),
@@ -198,6 +200,19 @@ def test_each_setting_reaches_the_picture(photic, option):
     photic(*command, "-o", "a.npy")
     photic(*command, *option, "-o", "b.npy")
     assert not np.array_equal(np.load("a.npy"), np.load("b.npy"))
+
+
+def test_a_scene_that_phong_leaves_dark_says_why(photic):
+    scene = write_scene(objects=[BALL], lights=[], render={"integrator": "path", "samples": 1})
+    notice = '"lights" is empty'
+    assert notice in photic("render", scene, *SMALL, "--integrator", "phong").stderr
+    assert notice not in photic("render", scene, *SMALL).stderr
+
+
+@pytest.mark.parametrize("scene", sorted(SCENES.glob("*.json")), ids=lambda scene: scene.name)
+def test_every_example_is_lit_under_phong(photic, scene):
+    photic("render", scene, *SMALL, "--integrator", "phong", "--samples", 1, "-o", "a.npy")
+    assert np.load("a.npy").max(axis=2).mean() > 0.03
 
 
 def test_stats_count_this_run(photic):

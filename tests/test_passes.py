@@ -161,6 +161,7 @@ def test_a_turntable_keeps_the_model_in_view(photic, options):
 def test_each_view_equals_a_render_of_its_own(photic):
     for view in render_views(photic, MODEL, "--size", "32x32", "--turntable", 40)[::13]:
         pose = [f"--{key}={','.join(map(repr, view[key]))}" for key in ["eye", "target"]]
+        pose += ["--fov", 30]
         photic("render", MODEL, "--size", "32x32", "--samples", 1, *pose, "-o", "own.png")
         photic("compare", "own.png", view["file"])
 
@@ -172,6 +173,15 @@ def test_an_eye_alone_looks_at_the_middle(photic):
     assert (view["eye"], view["target"]) == ([-9, 1, 2], BALL["center"])
     [view] = render_views(photic, scene, *small, "--fov", 20, "--orthographic", 4)
     assert (view["projection"], view["intrinsics"][1][1]) == ("orthographic", 2)
+
+
+@pytest.mark.parametrize("camera", [None, {"fov": 20, "target": [0, 1, 0]}, {"height": 3}])
+def test_an_eye_means_the_same_as_an_option_and_in_the_file(photic, camera):
+    small = ["--size", "16x8", "--device", "reference"]
+    without = write_scene("a.json", objects=[BALL], **({"camera": camera} if camera else {}))
+    within = write_scene("b.json", objects=[BALL], camera=(camera or {}) | {"eye": [-9, 1, 2]})
+    expected = render_views(photic, within, *small)
+    assert render_views(photic, without, *small, "--eye", "-9,1,2") == expected
 
 
 RAYS = np.array(

@@ -83,6 +83,11 @@ static photic_status add_operand(const command_spec *command, const char *word, 
             parsed->operands[i] = word;
             return PHOTIC_OK;
         }
+    if (command == &COMMANDS[COMMAND_RENDER])
+        return REFUSE(
+            error,
+            "unexpected argument '%s': render takes one scene, and the picture's name after -o",
+            word);
     return REFUSE(error, "unexpected argument '%s'; usage: photic %s %s", word, command->name,
                   command->usage);
 }

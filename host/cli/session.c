@@ -35,7 +35,11 @@ photic_status session_load(const invocation *call, session *work, photic_error *
 /* Where the scene has no camera, whatever the options leave open still frames the model. */
 static photic_status place_camera(const options *given, const session *work, uint32_t view,
                                   bool is_automatic, photic_camera *camera, photic_error *error) {
-    RETURN_IF_FAILED(photic_scene_camera(work->scene, &work->settings, view, camera, error));
+    bool has_eye = option_given(given, given->camera.eye);
+    RETURN_IF_FAILED(has_eye
+                         ? photic_scene_camera_from(work->scene, &work->settings, view,
+                                                    given->camera.eye, camera, error)
+                         : photic_scene_camera(work->scene, &work->settings, view, camera, error));
     if (option_given(given, given->settings.up))
         memcpy(camera->up, work->settings.up, sizeof camera->up);
     bool has_fov = option_given(given, &given->camera.fov);
@@ -43,17 +47,9 @@ static photic_status place_camera(const options *given, const session *work, uin
         camera->projection = PHOTIC_FOV_Y;
         camera->fov = given->camera.fov;
     }
-    bool has_eye = option_given(given, given->camera.eye);
     if (is_automatic && !has_eye && (has_fov || given->turntable > 1))
         RETURN_IF_FAILED(
             photic_scene_frame(work->scene, &work->settings, given->turntable > 1, camera, error));
-    if (is_automatic && has_eye) {
-        /* The automatic view is aimed to suit its own eye. From elsewhere, look at the middle. */
-        photic_scene_info info;
-        RETURN_IF_FAILED(photic_scene_describe(work->scene, &info, error));
-        for (int axis = 0; axis < 3; axis++)
-            camera->target[axis] = (info.bounds[0][axis] + info.bounds[1][axis]) / 2;
-    }
     if (option_given(given, &given->camera.height))
         camera->projection = PHOTIC_ORTHOGRAPHIC;
     options_override(given, &given->camera, sizeof given->camera, camera);
@@ -62,10 +58,20 @@ static photic_status place_camera(const options *given, const session *work, uin
     return photic_camera_matrices(camera, &work->settings, &unused, error);
 }
 
+/* A scene made for `path` may have no light but its glowing surfaces and its sky. */
+static bool is_left_dark(const session *work, const photic_scene_info *info) {
+    return info->lists_lights && info->lights == 0 && work->settings.integrator == PHOTIC_PHONG &&
+           photic_scene_settings(work->scene).integrator == PHOTIC_PATH;
+}
+
 photic_status session_place_cameras(const invocation *call, session *work, photic_error *error) {
     const options *given = &call->options;
     photic_scene_info info;
     RETURN_IF_FAILED(photic_scene_describe(work->scene, &info, error));
+    if (!given->quiet && is_left_dark(work, &info))
+        print_message("%s: \"lights\" is empty, and under phong nothing else lights a surface; "
+                      "remove that key, or try ao or path",
+                      given->operands[0]);
     work->view_count = given->turntable ? given->turntable : info.views;
     work->cameras = calloc(work->view_count, sizeof *work->cameras);
     if (!work->cameras)

@@ -69,6 +69,11 @@ typedef enum photic_tonemap {
     PHOTIC_TONEMAP_NEUTRAL
 } photic_tonemap;
 
+enum {
+    PHOTIC_MAX_SAMPLES = 1 << 20,
+    PHOTIC_MAX_DEPTH = 1 << 10
+};
+
 typedef struct photic_settings {
     uint32_t width, height;
     photic_integrator integrator;
@@ -252,6 +257,7 @@ typedef struct photic_scene_info {
     uint32_t objects, instances, materials, textures, lights;
     uint32_t views;      /* the scene's cameras, or 1 when it has none */
     bool has_camera;     /* false: its views are framed automatically */
+    bool lists_lights;   /* true: it gets no default lights, even if it has none */
     double bounds[2][3]; /* the lowest and the highest corner */
 } photic_scene_info;
 
@@ -274,6 +280,12 @@ PHOTIC_API photic_settings photic_scene_settings(const photic_scene *scene);
 PHOTIC_API photic_status photic_scene_camera(const photic_scene *scene,
                                              const photic_settings *settings, uint32_t view,
                                              photic_camera *camera, photic_error *error);
+/* The same from a chosen eye, so nothing is framed. What the scene leaves open is the default lens,
+ * aimed at the scene's middle. */
+PHOTIC_API photic_status photic_scene_camera_from(const photic_scene *scene,
+                                                  const photic_settings *settings, uint32_t view,
+                                                  const double eye[3], photic_camera *camera,
+                                                  photic_error *error);
 /* Moves a camera, keeping its direction and its lens, so that the scene fills the picture. With
  * `turntable`, the scene stays whole in the picture wherever photic_camera_orbit then takes it. */
 PHOTIC_API photic_status photic_scene_frame(const photic_scene *scene,

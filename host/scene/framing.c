@@ -7,7 +7,7 @@
 
 /* The share of the picture's width or height that the scene fills. A shadow needs room too. */
 #define FILL 0.88
-#define FILL_WITH_FLOOR 0.78
+#define FILL_WITH_FLOOR 0.74
 /* Degrees. A longish lens keeps a model's proportions. */
 #define FOV_Y 30.0
 #define WIDEST_FOV_X 50.0
@@ -181,5 +181,18 @@ photic_status photic_scene_camera(const photic_scene *scene, const photic_settin
     camera->height = lens.height;
     if (point_is_given(lens.target))
         vec3_store(vec3_from(lens.target), camera->target);
+    return PHOTIC_OK;
+}
+
+photic_status photic_scene_camera_from(const photic_scene *scene, const photic_settings *settings,
+                                       uint32_t view, const double eye[3], photic_camera *camera,
+                                       photic_error *error) {
+    REQUIRE(scene && settings && eye && camera, error);
+    TRY(check_index("view", view, MAX(scene->cameras.count, 1), error));
+    photic_camera lens = photic_camera_defaults();
+    lens.target[0] = NAN;
+    vec3_store(vec3_from(settings->up), lens.up);
+    *camera = scene_camera_aimed(scene, scene->cameras.count ? &scene->cameras.items[view] : &lens);
+    vec3_store(vec3_from(eye), camera->eye);
     return PHOTIC_OK;
 }

@@ -4,8 +4,6 @@
 
 enum {
     LIMIT_PICTURE_SIDE = 1 << 16,
-    LIMIT_SAMPLES = 1 << 20,
-    LIMIT_DEPTH = 1 << 10,
     LIMIT_EXPOSURE = 100,             /* stops, either way */
     LIMIT_PRIMITIVES = (1 << 29) - 1, /* stored triangles and spheres */
     LIMIT_VERTICES = 3 << 29,         /* in one shape */

@@ -166,6 +166,7 @@ photic_status photic_scene_describe(const photic_scene *scene, photic_scene_info
         .lights = (uint32_t)scene->lights.count,
         .views = (uint32_t)MAX(scene->cameras.count, 1),
         .has_camera = scene->cameras.count && point_is_given(scene->cameras.items[0].eye),
+        .lists_lights = scene->lights_given,
     };
     for (size_t i = 0; i < scene->images.count; i++)
         info->texture_bytes +=

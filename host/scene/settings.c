@@ -19,9 +19,9 @@ photic_status settings_check(const photic_settings *settings, photic_error *erro
     TRY(check_index("integrator", settings->integrator, PHOTIC_PATH + 1, error));
     TRY(check_index("tonemap", settings->tonemap, PHOTIC_TONEMAP_NEUTRAL + 1, error));
     if (settings->samples)
-        TRY(check_range("samples", settings->samples, 1, LIMIT_SAMPLES, error));
+        TRY(check_range("samples", settings->samples, 1, PHOTIC_MAX_SAMPLES, error));
     if (settings->max_depth)
-        TRY(check_range("max_depth", settings->max_depth, 1, LIMIT_DEPTH, error));
+        TRY(check_range("max_depth", settings->max_depth, 1, PHOTIC_MAX_DEPTH, error));
     TRY(check_amount("ao_distance", settings->ao_distance, error));
     TRY(check_amount("clamp", settings->clamp, error));
     TRY(check_range("exposure", settings->exposure, -LIMIT_EXPOSURE, LIMIT_EXPOSURE, error));
