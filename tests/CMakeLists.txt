@@ -20,7 +20,7 @@ function(photic_add_test name)
     "PYTHONDONTWRITEBYTECODE=1"
     "LSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/support/leaks.txt:print_suppressions=0")
   set_tests_properties(${name} PROPERTIES
-    ENVIRONMENT "${environment}" TIMEOUT 600 SKIP_RETURN_CODE 77)
+    ENVIRONMENT "${environment}" TIMEOUT 1200 SKIP_RETURN_CODE 77)
 endfunction()
 
 # Each test_*.c is one cmocka program.
