@@ -145,6 +145,8 @@ def test_an_output_may_be_neither_an_input_nor_another_output(photic, refused):
         ["--environment", "sky.0001.png", "--turntable", 2, "-o", "sky.png"],
     ]:
         refused("render", scene, *SMALL, *arguments, naming="also an input")
+    scene = write_scene(background={"file": "wood.png"}, objects=[BALL])
+    refused("render", scene, "--environment", "sky.0001.png", "-o", "wood.png", naming="an input")
     refused("render", *SMALL, "-o", "a.npy", "--pass", "depth=./a.npy", naming="two outputs")
     assert Path("wood.png").read_bytes() == texture
 

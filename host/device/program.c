@@ -43,8 +43,8 @@ static photic_status report_log(const device *device, cl_program program, const 
 
 static photic_status compile(const device *device, const recipe *recipe, cl_program *program,
                              photic_error *error) {
-    notify(&device->notices, "compiling the %s kernels for %s (once for each kind of scene)", recipe->purpose,
-           device->found.info.name);
+    notify(&device->notices, "compiling the %s kernels for %s (once for each kind of scene)",
+           recipe->purpose, device->found.info.name);
     cl_int code;
     const char *source = recipe->source;
     *program = clCreateProgramWithSource(device->context, 1, &source, NULL, &code);
