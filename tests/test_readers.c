@@ -137,6 +137,30 @@ TEST(binary_stl_is_checked_against_its_count) {
     assert_int_equal(shape_face(test_shape(1), 0), 8);
 }
 
+TEST(a_large_binary_stl_is_read_in_parts) {
+    enum {
+        FACETS = 50000,
+        SIZE = 84 + 50 * FACETS
+    };
+    char *bytes = memory_allocate_zeroed(SIZE, 1);
+    memcpy(bytes + 80, &(uint32_t){FACETS}, sizeof(uint32_t));
+    for (size_t i = 0; i < FACETS; i++) {
+        float x = (float)i, corners[9] = {x, 0, 0, x + 1, 0, 0, x, 1, 0};
+        memcpy(bytes + 84 + 50 * i + 12, corners, sizeof corners);
+    }
+    assert_ok(load_model_file(scratch_write("large.stl", bytes, SIZE), 0));
+    const shape *strip = test_shape(0);
+    assert_int_equal(strip->count, FACETS);
+    for (size_t i = 0; i < FACETS; i++)
+        assert_vec3(shape_position(strip, strip->indices[3 * i + 1]), (double)i + 1, 0, 0, 0);
+    assert_fails(load_model_file(scratch_write("large.stl", bytes, SIZE - 50), 0),
+                 PHOTIC_ERROR_INPUT, "promises 50000");
+    memcpy(bytes + SIZE - 10, &(float){NAN}, sizeof(float));
+    assert_fails(load_model_file(scratch_write("large.stl", bytes, SIZE), 0), PHOTIC_ERROR_INPUT,
+                 "triangle 50000 has");
+    free(bytes);
+}
+
 TEST(ply_attributes_reach_their_corners) {
     assert_ok(load_model(
         "a.ply", PLY_VERTICES
@@ -246,6 +270,7 @@ int main(void) {
         cmocka_unit_test(every_spelling_gives_the_same_triangle),
         cmocka_unit_test(faults_are_named_with_their_place),
         cmocka_unit_test(binary_stl_is_checked_against_its_count),
+        cmocka_unit_test(a_large_binary_stl_is_read_in_parts),
         cmocka_unit_test(ply_attributes_reach_their_corners),
         cmocka_unit_test(a_ply_without_faces_is_a_point_cloud),
         cmocka_unit_test(point_files_in_every_layout),

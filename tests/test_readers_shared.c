@@ -208,6 +208,17 @@ TEST(paths_are_found_as_other_machines_spell_them) {
     }
 }
 
+TEST(a_file_that_changes_size_while_open_is_refused) {
+    for (off_t size = 3; size <= 5; size += 2) {
+        input_file input;
+        char bytes[4];
+        assert_ok(input_open(&input, scratch_text("changing", "four"), &test_error));
+        assert_int_equal(truncate(input.path, size), 0);
+        assert_int_equal(input_read(&input, 0, input.size, bytes), size == 5);
+        assert_fails(input_close(&input, &test_error), PHOTIC_ERROR_SYSTEM, "size changed");
+    }
+}
+
 static void empty_the_file(void *path, const char *message) {
     (void)message;
     assert_int_equal(truncate(path, 0), 0);
@@ -319,6 +330,7 @@ int main(void) {
         cmocka_unit_test(random_and_huge_polygons_are_covered_exactly),
         cmocka_unit_test(a_convex_quad_splits_from_its_first_corner),
         cmocka_unit_test(paths_are_found_as_other_machines_spell_them),
+        cmocka_unit_test(a_file_that_changes_size_while_open_is_refused),
         cmocka_unit_test(a_large_model_survives_the_emptying_of_its_file),
         cmocka_unit_test(json_in_pieces_equals_json_in_one),
         cmocka_unit_test(each_texture_is_decoded_once),

@@ -14,65 +14,71 @@ enum {
     CHANGED_SIZE = -1 /* beside the values of errno */
 };
 
-/* Gives 0, CHANGED_SIZE or an errno value. */
-static int read_range(int descriptor, char *bytes, size_t start, size_t end) {
-    while (start < end) {
-        ssize_t got = pread(descriptor, bytes + start, end - start, (off_t)start);
-        if (got > 0)
-            start += (size_t)got;
-        else if (got == 0 || errno != EINTR)
-            return got ? errno : CHANGED_SIZE;
-    }
-    return 0;
-}
-
-/* Copying a binary model takes as long as parsing it, so threads take a huge page each. A mapping
- * would need no copy, but it kills the process when another program shortens the file. */
-static int read_pages(int descriptor, char *bytes, size_t size) {
-    int cause = 0;
-#pragma omp parallel for schedule(dynamic) num_threads(threads_for_brief_work(size > HUGE_PAGE))
-    for (size_t start = 0; start < size; start += HUGE_PAGE) {
-        int failure = read_range(descriptor, bytes, start, MIN(start + HUGE_PAGE, size));
-        if (failure) {
-#pragma omp atomic write
-            cause = failure;
-        }
-    }
-    return cause;
-}
-
-static photic_status read_open_file(int descriptor, const char *path, file_data *file,
-                                    photic_error *error) {
-    struct stat status;
-    if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode))
-        return FAIL_INPUT(error, "%s: not a regular file", path);
-    size_t size = (size_t)status.st_size;
-    char *bytes = memory_allocate_roomy(size + FILE_PADDING, 1);
-    if (!bytes)
-        return FAIL_MEMORY(error);
-    int cause = read_pages(descriptor, bytes, size);
-    /* The first part of a text model that is still being written could pass for a whole one. */
-    if (!cause && fstat(descriptor, &status) == 0 && (size_t)status.st_size != size)
-        cause = CHANGED_SIZE;
-    if (cause) {
-        free(bytes);
-        return FAIL(error, PHOTIC_ERROR_SYSTEM, "%s: cannot read: %s", path,
-                    cause == CHANGED_SIZE ? "its size changed meanwhile" : strerror(cause));
-    }
-    memset(bytes + size, 0, FILE_PADDING);
-    *file = (file_data){bytes, size};
-    return PHOTIC_OK;
-}
-
-photic_status file_read(const char *path, file_data *file, photic_error *error) {
-    *file = (file_data){0};
+photic_status input_open(input_file *input, const char *path, photic_error *error) {
     /* Without O_NONBLOCK, opening a named pipe would wait for a writer. */
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0)
         return FAIL_INPUT(error, "%s: cannot open: %s", path, strerror(errno));
-    photic_status status = read_open_file(descriptor, path, file, error);
-    close(descriptor);
-    return status;
+    struct stat status;
+    if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode)) {
+        close(descriptor);
+        return FAIL_INPUT(error, "%s: not a regular file", path);
+    }
+    *input = (input_file){path, (size_t)status.st_size, descriptor, 0};
+    return PHOTIC_OK;
+}
+
+bool input_read(input_file *input, size_t start, size_t end, char *bytes) {
+    while (start < end) {
+        ssize_t got = pread(input->descriptor, bytes, end - start, (off_t)start);
+        if (got > 0) {
+            start += (size_t)got;
+            bytes += got;
+        } else if (got == 0 || errno != EINTR) {
+            __atomic_store_n(&input->failure, got ? errno : CHANGED_SIZE, __ATOMIC_RELAXED);
+            return false;
+        }
+    }
+    return true;
+}
+
+photic_status input_close(input_file *input, photic_error *error) {
+    /* The first part of a text model that is still being written could pass for a whole one. */
+    struct stat status;
+    if (fstat(input->descriptor, &status) == 0 && (size_t)status.st_size != input->size)
+        input->failure = CHANGED_SIZE;
+    close(input->descriptor);
+    if (!input->failure)
+        return PHOTIC_OK;
+    return FAIL(error, PHOTIC_ERROR_SYSTEM, "%s: cannot read: %s", input->path,
+                input->failure == CHANGED_SIZE ? "its size changed meanwhile"
+                                               : strerror(input->failure));
+}
+
+/* Copying a binary model takes as long as parsing it, so threads take a huge page each. A mapping
+ * would need no copy, but it kills the process when another program shortens the file. */
+static void read_pages(input_file *input, char *bytes) {
+    size_t size = input->size;
+#pragma omp parallel for schedule(dynamic) num_threads(threads_for_brief_work(size > HUGE_PAGE))
+    for (size_t start = 0; start < size; start += HUGE_PAGE)
+        input_read(input, start, MIN(start + HUGE_PAGE, size), bytes + start);
+    memset(bytes + size, 0, FILE_PADDING);
+}
+
+photic_status file_read(const char *path, file_data *file, photic_error *error) {
+    *file = (file_data){0};
+    input_file input;
+    TRY(input_open(&input, path, error));
+    char *bytes = memory_allocate_roomy(input.size + FILE_PADDING, 1);
+    if (bytes)
+        read_pages(&input, bytes);
+    photic_status status = input_close(&input, error);
+    if (status != PHOTIC_OK || !bytes) {
+        free(bytes);
+        return status != PHOTIC_OK ? status : FAIL_MEMORY(error);
+    }
+    *file = (file_data){bytes, input.size};
+    return PHOTIC_OK;
 }
 
 bool path_has_extension(const char *path, const char *extension) {

@@ -1,4 +1,4 @@
-/* Reading whole files, and writing them so that a failure never damages what was there. */
+/* Reading files, and writing them so that a failure never damages what was there. */
 #ifndef PHOTIC_BASE_FILE_H
 #define PHOTIC_BASE_FILE_H
 
@@ -18,6 +18,19 @@ typedef struct file_data {
 
 /* Reads a regular file. */
 photic_status file_read(const char *path, file_data *file, photic_error *error);
+
+/* A regular file that is read in parts. */
+typedef struct input_file {
+    const char *path;
+    size_t size;
+    int descriptor, failure;
+} input_file;
+
+photic_status input_open(input_file *input, const char *path, photic_error *error);
+/* Several threads may read at once. */
+bool input_read(input_file *input, size_t start, size_t end, char *bytes);
+/* Fails if any read did, or if the file's size has changed. */
+photic_status input_close(input_file *input, photic_error *error);
 
 /* Whether `path` ends in `extension`, such as ".png", in any letter case. */
 bool path_has_extension(const char *path, const char *extension);

@@ -27,15 +27,26 @@ static model_reader *reader_for(const char *path) {
     return assimp_read;
 }
 
+static photic_status read_model(model_source *source, photic_scene *scene, photic_error *error) {
+    model_reader *read = reader_for(source->path);
+    bool streamed = false;
+    if (read == stl_read)
+        TRY(stl_stream(source, scene, &streamed, error));
+    if (streamed)
+        return PHOTIC_OK;
+    TRY(file_read(source->path, &source->file, error));
+    photic_status status = source->file.size
+                               ? read(source, scene, error)
+                               : FAIL_INPUT(error, "%s: the file is empty", source->path);
+    free(source->file.bytes);
+    return status;
+}
+
 photic_status model_load(const char *path, double radius, const photic_notices *notices,
                          photic_scene *scene, photic_error *error) {
     model_source source = {.path = path, .radius = radius, .notices = notices};
     TRY(scene_add_input_file(scene, path, error));
-    TRY(file_read(path, &source.file, error));
-    photic_status status = source.file.size ? reader_for(path)(&source, scene, error)
-                                            : FAIL_INPUT(error, "%s: the file is empty", path);
-    free(source.file.bytes);
-    TRY(status);
+    TRY(read_model(&source, scene, error));
     if (scene->instances.count == 0)
         return FAIL_INPUT(error, "%s: there are no faces or points to show", path);
     /* A model gives one picture, and its lights are not a statement that there are no others. */

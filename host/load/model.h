@@ -20,6 +20,11 @@ typedef photic_status model_reader(model_source *source, photic_scene *scene, ph
 
 model_reader obj_read, ply_read, stl_read, xyz_read, pdb_read, gltf_read, assimp_read;
 
+/* Reads a large, well-formed binary STL file without holding it in memory, which would take as long
+ * as all the rest. `source` has no bytes. Any other file is left to stl_read. */
+photic_status stl_stream(model_source *source, photic_scene *scene, bool *streamed,
+                         photic_error *error);
+
 /* Reads the model file at `path` into an empty scene, with the reader for its format. */
 photic_status model_load(const char *path, double radius, const photic_notices *notices,
                          photic_scene *scene, photic_error *error);
