@@ -159,8 +159,7 @@ static void render_in_cuts(device_renderer *renderer, const stage *stage, cuttin
 
 static void assert_cuts_change_nothing(device_renderer *renderer, const photic_scene *scene) {
     const cutting whole = {HEIGHT, SAMPLES, 1e9, 1 << 20};
-    const cutting cuts[] = {{HEIGHT, SAMPLES, 1, 1 << 20},
-                            {HEIGHT, SAMPLES, 1e9, 1},
+    const cutting cuts[] = {{HEIGHT, SAMPLES, 1e9, 1},
                             {BAND_ALIGNMENT, 1, 100, 1 << 20},
                             {2 * BAND_ALIGNMENT, 3, 1e9, 1 << 20}};
     photic_settings settings = photic_scene_settings(scene);
@@ -176,6 +175,13 @@ static void assert_cuts_change_nothing(device_renderer *renderer, const photic_s
         assert_near(expected.color[HEIGHT - 1][WIDTH - 1][3], SAMPLES, 0);
         for (size_t i = 0; i < COUNT_OF(cuts); i++) {
             render_in_cuts(renderer, &stage, cuts[i], &actual);
+            assert_memory_equal(&actual, &expected, sizeof expected);
+        }
+        /* From launches of a few tiles, through those of a few samples, to one for everything. */
+        for (uint32_t budget = 1; budget < 1 << 17; budget *= 3) {
+            cutting cut = whole;
+            cut.budget = budget;
+            render_in_cuts(renderer, &stage, cut, &actual);
             assert_memory_equal(&actual, &expected, sizeof expected);
         }
     }

@@ -288,6 +288,31 @@ TEST(no_ray_escapes_a_closed_mesh) {
     }
 }
 
+/* Rounding here grows with the ray's origin, beyond what the builder pads for. A packet's bounds
+ * are tightest when its rays are all the same. */
+TEST(no_ray_from_far_away_slips_through_a_seam) {
+    solid sheet = {0};
+    solid_add_grid(&sheet, (vec3){-8, -8, 0}, (vec3){1, 0, 0}, (vec3){0, 1, 0}, 16);
+    world world = world_create();
+    place_once(&world, sheet);
+    world_release(&world);
+    photic_renderer *renderer = use_scene(world.scene);
+    uint64_t seed = 60;
+    for (int copies = 1; copies <= BUNDLE; copies *= BUNDLE) {
+        for (int i = 0; i < MOST_RAYS; i += copies) {
+            vec3 origin = random_point(&seed, 1e4), near = random_point(&seed, 7);
+            origin.z += copysign(2e3, origin.z);
+            vec3 vertex = {round(near.x), round(near.y), 0};
+            for (int k = 0; k < copies; k++)
+                rays[i + k] = ray_along(origin, vec3_sub(vertex, origin), INFINITY);
+        }
+        trace(renderer, MOST_RAYS);
+        for (int i = 0; i < MOST_RAYS; i++)
+            if (hits[i].object != 0 || !blocked[i])
+                fail_msg("ray %d slipped through, in groups of %d", i, copies);
+    }
+}
+
 /* ---- Ties ---- */
 
 /* A square of side 8 with every face twice. */
@@ -398,6 +423,7 @@ int main(void) {
         cmocka_unit_test(equal_centroids_agree_with_brute_force),
         cmocka_unit_test(faces_without_area_hide_nothing_and_keep_their_numbers),
         cmocka_unit_test(no_ray_escapes_a_closed_mesh),
+        cmocka_unit_test(no_ray_from_far_away_slips_through_a_seam),
         cmocka_unit_test(ties_go_to_the_front_then_the_lower_object_and_face_in_any_tree),
         cmocka_unit_test(a_sphere_keeps_its_outline_from_a_million_radii),
     };
