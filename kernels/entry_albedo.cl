@@ -18,7 +18,7 @@ INLINE real glass_share(vec view, vec facet, real alpha, real eta) {
 }
 
 __kernel void integrate_albedo(__global float2 *tables, uint table, float ior) {
-    uint first = get_global_id(0) * sizeof(real) / sizeof(float);
+    uint first = get_global_id(0) * ROW_WIDTH;
     if (first >= ALBEDO_CELLS)
         return;
     whole cell = LANE_NUMBERS + first;

@@ -34,17 +34,30 @@ typedef struct pbr {
     real f90, metallic, roughness, transmission;
 } pbr;
 
+/* The metallic and the roughness map, which are mostly two channels of the same texels. */
+INLINE duo facet_maps(const scene *s, const finish *f) {
+    truth is_mapped = has_map(f, MAP_METALLIC) | has_map(f, MAP_ROUGHNESS);
+    truth is_packed = has(f->flags, MATERIAL_PACKS_FACETS);
+    if (!HAS_TEXTURES || !some(is_mapped) || some(is_mapped ^ is_packed))
+        return duo_of(map_value(s, f, MAP_METALLIC), map_value(s, f, MAP_ROUGHNESS));
+    texels t;
+    fetch_texels(s, f, MAP_ROUGHNESS, &t);
+    return duo_of(is_packed ? filter_channel(&t, 2) : (real)(1.0f),
+                  is_packed ? filter_channel(&t, 1) : (real)(1.0f));
+}
+
 INLINE pbr pbr_at(const scene *s, const surface *at) {
     const finish *f = &at->finish;
     quad specular = MATERIAL_FIELDS(s, f, specular_color), facets = MATERIAL_FIELDS(s, f, metallic);
     real ior = ior_at(s, at), f90 = specular.w * map_value(s, f, MAP_SPECULAR_WEIGHT);
     vec f0 = vec_scale(vec_mul(specular.xyz, map_color(s, f, MAP_SPECULAR_COLOR)),
                        square((ior - 1.0f) / (ior + 1.0f)));
+    duo maps = facet_maps(s, f);
     pbr values = {at->color,
                   vec_scale(vec_at_most(f0, 1.0f), f90),
                   f90,
-                  facets.xyz.x * map_value(s, f, MAP_METALLIC),
-                  facets.xyz.y * map_value(s, f, MAP_ROUGHNESS),
+                  facets.xyz.x * maps.x,
+                  facets.xyz.y * maps.y,
                   facets.xyz.z * map_value(s, f, MAP_TRANSMISSION_WEIGHT)};
     return values;
 }

@@ -142,16 +142,17 @@ INLINE arrival sample_area_light(const path_scene *w, const sampler *random, tru
                                  const paths *p, real *density) {
     view v = w->view;
     dice point = roll(random, p->step, FOR_LIGHT_POINT), which = {(whole)(0), (whole)(0)};
-    if (v->emitters != NONE)
+    if (v->emitters != NONE && (v->sky_share || w->scene.words[v->emitters] > 1))
         which = roll(random, p->step, FOR_LIGHT_CHOICE);
     truth by_sky = which.x >> CHOICE_BITS < v->sky_share;
     truth by_emitter = lanes & (p->depth < v->max_depth) & !by_sky;
     arrival a = no_arrival();
     *density = 0.0f;
+    real spare = fraction(mix_bits(point.x + point.y));
     if (some(by_emitter)) {
         /* With no sky to choose, the ticket can have the best-spread bits. */
         whole ticket = v->sky_share ? which.x % CHOICE_TOTAL : ticket_from(which.x);
-        sample_emitter(&w->scene, v, &p->at.position, ticket, point, fraction(which.y), &a,
+        sample_emitter(&w->scene, v, &p->at.position, ticket, point, spare, &a,
                        density);
         *density = or_zero(by_emitter, *density * (1.0f - sky_chance(v)));
     }
@@ -199,7 +200,9 @@ INLINE truth prepare_light(const path_scene *w, const sampler *random, truth lan
 /* Sends paths on from their surfaces, and gives those that go. */
 INLINE truth scatter(view v, const sampler *random, truth lanes, paths *p) {
     bool has_sky = v->sky_color[0] + v->sky_color[1] + v->sky_color[2] > 0.0f;
-    duo choices = fractions(roll(random, p->step, FOR_LOBE_AND_ROULETTE));
+    duo choices = duo_of(0.0f, 0.0f);
+    if (some(lanes & ((p->bsdf.reflect_chance + p->bsdf.glass_chance > 0.0f) | (p->depth >= ROULETTE_DEPTH))))
+        choices = fractions(roll(random, p->step, FOR_LOBE_AND_ROULETTE));
     bounce next = sample_bsdf(&p->bsdf, choices.x, fractions(roll(random, p->step, FOR_DIRECTION)));
     vec weight = vec_mul(p->weight, next.weight);
     real size = vec_largest(weight);

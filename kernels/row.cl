@@ -7,6 +7,7 @@
 #include "math.cl"
 
 #if GROUPED
+#define ROW_WIDTH 8
 typedef float8 real;
 typedef uint8 whole;
 typedef int8 truth;
@@ -18,6 +19,7 @@ typedef int8 truth;
 #define LANE_NUMBERS ((uint8)(0, 1, 2, 3, 4, 5, 6, 7))
 #define FOR_EACH_TRUE(i, lanes) FOR_EACH_BIT (i, mask8(lanes))
 #else
+#define ROW_WIDTH 1
 typedef float real;
 typedef uint whole;
 typedef int truth;

@@ -155,12 +155,25 @@ typedef struct choice {
  * number `spare` below its last digit, is uniform and keeps the tickets' even spread. */
 SHARED void pick_entry(const __global uint *words, whole table, whole count, whole ticket,
                        real spare, choice *picked) {
-    whole place = table;
-    while (some(count > 1)) {
-        whole lower = count / 2;
-        place += index_if(word_at(words + 1, place + lower) <= ticket, lower);
-        count -= lower;
+    /* Lane by lane, since the searches then overlap better than gathers do. */
+    uint places[ROW_WIDTH], counts[ROW_WIDTH], most = 0;
+#pragma unroll
+    for (int i = 0; i < ROW_WIDTH; i++) {
+        places[i] = LANE(uint, table, i), counts[i] = LANE(uint, count, i);
+        most = max(most, counts[i]);
     }
+    for (; most > 1; most -= most / 2) {
+#pragma unroll
+    for (int i = 0; i < ROW_WIDTH; i++) {
+            uint lower = counts[i] / 2;
+            places[i] += lower & -(uint)(words[places[i] + lower + 1] <= LANE(uint, ticket, i));
+            counts[i] -= lower;
+        }
+    }
+    whole place;
+#pragma unroll
+    for (int i = 0; i < ROW_WIDTH; i++)
+        LANE(uint, place, i) = places[i];
     vec totals = words_at(words + 1, place).xyz;
     real width = to_real(as_whole(totals.y) - as_whole(totals.x));
     picked->index = place - table;

@@ -67,6 +67,13 @@ static material_record make_record(const photic_material *m, double scale) {
     return record;
 }
 
+static bool packs_facets(const map_record *maps) {
+    map_record green = maps[MAP_METALLIC];
+    green.channel = 1;
+    /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a miss only costs a second read */
+    return maps[MAP_METALLIC].channel == 2 && !memcmp(&green, &maps[MAP_ROUGHNESS], sizeof green);
+}
+
 static photic_status add_maps(flat_scene *flat, const photic_material *material,
                               const uint32_t *first_texels, material_record *record,
                               photic_error *error) {
@@ -89,6 +96,8 @@ static photic_status add_maps(flat_scene *flat, const photic_material *material,
     if (!record->map_mask)
         return PHOTIC_OK;
     flat->has_textures = true;
+    if (packs_facets(maps))
+        record->flags |= MATERIAL_PACKS_FACETS;
     TRY(flat_add_words(flat, sizeof maps / (sizeof(uint32_t)), &record->maps, error));
     memcpy(flat_words(flat, record->maps), maps, sizeof maps);
     return PHOTIC_OK;

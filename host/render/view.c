@@ -92,7 +92,7 @@ static uint32_t sky_share(const flat_scene *flat, vec3 mean_radiance) {
     if (flat->emitters == NONE)
         return SKY_SHARES;
     double share = SKY_SHARES * power / (power + flat->emitted_power);
-    return (uint32_t)fmin(fmax(round(share), 2), SKY_SHARES - 2);
+    return (uint32_t)fmin(fmax(round(share), 2), SKY_SHARES - 1);
 }
 
 static void flatten_surroundings(const flat_scene *flat, const stage *stage, const flat_sky *sky,
