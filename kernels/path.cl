@@ -5,8 +5,8 @@
 #include "escape.cl"
 
 /* Paths lighter than this weight may end at random, once they have met this many surfaces. */
-#define ROULETTE_WEIGHT 0.5f
-#define ROULETTE_DEPTH 3
+#define ROULETTE_WEIGHT 0.4f
+#define ROULETTE_DEPTH 2
 /* Up to this many point, spot and directional lights are all sampled at every surface. Of more,
  * one is picked by strength. */
 #define FEW_LIGHTS 4
