@@ -31,7 +31,7 @@ typedef struct walk_row {
     uint8 turned_axis[3]; /* byte offsets in a leaf */
     int8 t_min, reach;    /* the bits of floats */
     uint8 top;            /* the stack entry that the ray is at */
-    uint8 first_part, lane;
+    uint8 first_part;
 } walk_row;
 
 INLINE void prepare_row(walk_row *row) {
@@ -175,28 +175,24 @@ INLINE uint cross_spheres(const __global float4 *leaf, walker w, sphere_test_flo
 /* A ray whose line crosses some of a leaf's primitives. */
 typedef struct crossing {
     float4 values[3]; /* of triangles: the edge functions, and then t, u and v */
-    walker walker;
-    uint child, crossed, backs;
+    uint crossed, backs;
 } crossing;
 
 /* Finds where the triangles are crossed, and keeps those within the ray's range. */
-INLINE void locate_triangles(const scene *s, const crossing *found, crossing *located) {
-    walker w = found->walker;
+INLINE void locate_triangles(const __global float4 *leaf, walker w, crossing *c) {
     triangle_test_float4 test;
-    load_triangles(s->leaves + (found->child & CHILD_INDEX), w, &test);
+    load_triangles(leaf, w, &test);
 #pragma unroll
     for (int k = 0; k < 3; k++)
-        test.edges[k] = found->values[k];
+        test.edges[k] = c->values[k];
     locate_crossing_float4(&test);
-    uint in_range = mask4((test.t > OWN(float, t_min)) & (test.t <= OWN(float, reach)));
-    crossing result = {
-        {test.t, test.u, test.v}, w, found->child, found->crossed & in_range, mask4(test.is_back)};
-    *located = result;
+    c->values[0] = test.t, c->values[1] = test.u, c->values[2] = test.v;
+    c->crossed &= mask4((test.t > OWN(float, t_min)) & (test.t <= OWN(float, reach)));
+    c->backs = mask4(test.is_back);
 }
 
-INLINE bool offer_triangles(const scene *s, const ray *r, const crossing *c, hit *best) {
-    walker w = c->walker;
-    uint row = c->child & CHILD_INDEX;
+INLINE bool offer_triangles(const scene *s, const ray *r, walker w, uint row, const crossing *c,
+                            hit *best) {
     const __global triangle_block *block = (const __global triangle_block *)(s->leaves + row);
     bool found_one = false;
     FOR_EACH_BIT (i, c->crossed) {
@@ -212,9 +208,8 @@ INLINE bool offer_triangles(const scene *s, const ray *r, const crossing *c, hit
     return found_one;
 }
 
-INLINE bool offer_spheres(const scene *s, const ray *r, const crossing *c, hit *best) {
-    walker w = c->walker;
-    uint row = c->child & CHILD_INDEX;
+INLINE bool offer_spheres(const scene *s, const ray *r, walker w, uint row, const crossing *c,
+                          hit *best) {
     const __global sphere_block *block = (const __global sphere_block *)(s->leaves + row);
     sphere_test_float4 test;
     cross_spheres(s->leaves + row, w, &test);
@@ -250,14 +245,13 @@ INLINE uint drop_beyond(stacks *all, uint bottom, uint top, int reach) {
     return kept - 1;
 }
 
-INLINE void offer_crossing(const scene *s, group *g, const crossing *c, stacks *all,
-                           bool any_will_do) {
-    walker w = c->walker;
-    uint lane = OWN(uint, lane), bottom = lane * WIDE_STACK_SIZE;
+INLINE void offer_crossing(const scene *s, group *g, uint lane, walker w, uint child,
+                           const crossing *c, stacks *all, bool any_will_do) {
+    uint bottom = lane * WIDE_STACK_SIZE, row = child & CHILD_INDEX;
     ray r = {.t_min = OWN(float, t_min), .from_camera = g->from_camera >> lane & 1};
     hit best = lane_hit(g, lane);
-    if (!(c->child < CHILD_SPHERES ? offer_triangles(s, &r, c, &best)
-                                   : offer_spheres(s, &r, c, &best)))
+    if (!(child < CHILD_SPHERES ? offer_triangles(s, &r, w, row, c, &best)
+                                   : offer_spheres(s, &r, w, row, c, &best)))
         return;
     set_lane_hit(g, lane, best);
     int reach = OWN(int, reach) = as_int(reach_of(&best));
@@ -266,9 +260,9 @@ INLINE void offer_crossing(const scene *s, group *g, const crossing *c, stacks *
 
 /* Takes a ray into the instance on top of its stack, or out again. Its row must be prepared anew.
  */
-INLINE void change_space(const scene *s, const group *g, walker w, stacks *all) {
+INLINE void change_space(const scene *s, const group *g, uint lane, walker w, stacks *all) {
     uint top = OWN(uint, top), child = all->children[top];
-    ray r = lane_ray(g, OWN(uint, lane));
+    ray r = lane_ray(g, lane);
     OWN(uint, first_part) = 0;
     OWN(uint, top) = top - 1;
     if (child != LEAVE_INSTANCE) {
@@ -286,76 +280,63 @@ INLINE void change_space(const scene *s, const group *g, walker w, stacks *all) 
         OWN(float, ray.origin[k]) = origin[k], OWN(float, ray.direction[k]) = direction[k];
 }
 
-/* A ray that waits for a step, and the child that it is at. */
-typedef struct __attribute__((aligned(8))) waiting {
-    uint offset; /* of its walker from the rows */
-    int child;
-} waiting;
+/* The rays of a walk, and the child that each is at. */
+typedef struct walkers {
+    walker of[LANES];
+    uint child[LANES];
+} walkers;
 
-INLINE waiting next_step(const walk_row *rows, uint offset, const stacks *all) {
-    walker w = (walker)rows + offset;
-    waiting next = {offset, all->children[OWN(uint, top)]};
-    return next;
-}
-
-INLINE void visit_nodes(const __global wide_node *nodes, walk_row *rows, const waiting *queue,
-                        size_t count, stacks *all, waiting *moved) {
+INLINE void visit_nodes(const __global wide_node *nodes, const walkers *rays, uint lanes,
+                        stacks *all) {
     int8 keys[LANES];
-    for (size_t i = 0; i < count; i++)
-        keys[i] = cross_node(nodes + (uint)queue[i].child, (walker)rows + queue[i].offset);
-    for (size_t i = 0; i < count; i++) {
-        walker w = (walker)rows + queue[i].offset;
+    FOR_EACH_LANE (lane, lanes)
+        keys[lane] = cross_node(nodes + rays->child[lane], rays->of[lane]);
+    FOR_EACH_LANE (lane, lanes) {
+        walker w = rays->of[lane];
         size_t top = OWN(uint, top);
-        OWN(uint, top) = top + count_met(keys[i]) - 1;
-        int8 sorted = sort_keys(keys[i]);
+        OWN(uint, top) = top + count_met(keys[lane]) - 1;
+        int8 sorted = sort_keys(keys[lane]);
         STORE8(sorted, all->distances + top);
-        STORE8(permute(*(const __global uint8 *)nodes[(uint)queue[i].child].children, sorted),
+        STORE8(permute(*(const __global uint8 *)nodes[rays->child[lane]].children, sorted),
                all->children + top);
     }
-    for (size_t i = 0; i < count; i++)
-        moved[i] = next_step(rows, queue[i].offset, all);
 }
 
-INLINE void visit_leaves(const scene *s, group *g, walk_row *rows, const waiting *queue,
-                         size_t count, stacks *all, waiting *moved, bool any_will_do) {
-    crossing of_triangles[LANES + 1], in_range[LANES + 1];
-    size_t triangle_count = 0, range_count = 0;
-    uint changed = 0;
-    for (size_t i = 0; i < count; i++) {
-        walker w = (walker)rows + queue[i].offset;
-        uint child = queue[i].child;
+INLINE void visit_leaves(const scene *s, group *g, walk_row *rows, const walkers *rays, uint lanes,
+                         stacks *all, bool any_will_do) {
+    crossing crossings[LANES];
+    uint on_triangles = 0, in_range = 0, changed = 0;
+    FOR_EACH_LANE (lane, lanes) {
+        walker w = rays->of[lane];
+        uint child = rays->child[lane];
         if (HAS_INSTANCES && child >= CHILD_INSTANCE) {
-            change_space(s, g, w, all);
-            changed |= 1U << OWN(uint, lane);
+            change_space(s, g, lane, w, all);
+            changed |= 1U << lane;
             continue;
         }
         OWN(uint, top)--;
         const __global float4 *leaf = s->leaves + (child & CHILD_INDEX);
+        crossing *c = &crossings[lane];
         if (child < CHILD_SPHERES) {
             triangle_test_float4 test;
             load_triangles(leaf, w, &test);
-            crossing *c = &of_triangles[triangle_count];
-            c->walker = w, c->child = child, c->crossed = mask4(crosses_triangle_float4(&test));
-            c->values[0] = test.edges[0], c->values[1] = test.edges[1],
-            c->values[2] = test.edges[2];
-            triangle_count += c->crossed != 0;
+            c->crossed = mask4(crosses_triangle_float4(&test));
+            c->values[0] = test.edges[0], c->values[1] = test.edges[1], c->values[2] = test.edges[2];
+            on_triangles |= (uint)(c->crossed != 0) << lane;
         } else {
             sphere_test_float4 test;
-            crossing *c = &in_range[range_count];
-            c->walker = w, c->child = child, c->crossed = cross_spheres(leaf, w, &test);
-            range_count += c->crossed != 0;
+            c->crossed = cross_spheres(leaf, w, &test);
+            in_range |= (uint)(c->crossed != 0) << lane;
         }
     }
-    for (size_t i = 0; i < triangle_count; i++) {
-        locate_triangles(s, &of_triangles[i], &in_range[range_count]);
-        range_count += in_range[range_count].crossed != 0;
+    FOR_EACH_LANE (lane, on_triangles) {
+        locate_triangles(s->leaves + (rays->child[lane] & CHILD_INDEX), rays->of[lane], &crossings[lane]);
+        in_range |= (uint)(crossings[lane].crossed != 0) << lane;
     }
-    for (size_t i = 0; i < range_count; i++)
-        offer_crossing(s, g, &in_range[i], all, any_will_do);
+    FOR_EACH_LANE (lane, in_range)
+        offer_crossing(s, g, lane, rays->of[lane], rays->child[lane], &crossings[lane], all, any_will_do);
     FOR_EACH_ROW (row, changed)
         prepare_row(&rows[row]);
-    for (size_t i = 0; i < count; i++)
-        moved[i] = next_step(rows, queue[i].offset, all);
 }
 
 /* Walks the subtree under `child` with prepared rows, which it may change. */
@@ -364,34 +345,31 @@ SHARED void walk_apart(const scene *s, group *g, walk_row *rows, uint lanes, con
     FOR_EACH_ROW (row, lanes) {
         rows[row].t_min = t_min ? as_int8(ROW(float8, t_min, row)) : 0;
         rows[row].reach = as_int8(ROW(float8, g->t, row) * (1.0f + TIE));
-        rows[row].lane = as_uint8(EACH_LANE) + 8 * row;
-        rows[row].top = rows[row].lane * WIDE_STACK_SIZE + 1;
+        rows[row].top = (as_uint8(EACH_LANE) + 8 * row) * WIDE_STACK_SIZE + 1;
         rows[row].first_part = first_part;
     }
     stacks all;
-    waiting at_node[LANES + 1], at_leaf[LANES + 1], moved[LANES];
-    size_t nodes = 0, leaves = 0, count = 0;
+    walkers rays;
     FOR_EACH_LANE (lane, lanes) {
         all.children[lane * WIDE_STACK_SIZE] = FINISHED;
-        all.children[lane * WIDE_STACK_SIZE + 1] = child;
-        waiting start = {lane / 8 * sizeof *rows + lane % 8 * sizeof(float), child};
-        moved[count++] = start;
+        all.children[lane * WIDE_STACK_SIZE + 1] = rays.child[lane] = child;
+        rays.of[lane] = (walker)&rows[lane / 8] + lane % 8 * sizeof(float);
     }
-    for (;;) {
-        for (size_t i = 0; i < count; i++) {
-            waiting next = at_node[nodes] = at_leaf[leaves] = moved[i];
-            nodes += next.child >= 0;
-            leaves += next.child < (int)FINISHED;
+    for (uint at_leaves = child < CHILD_TRIANGLES ? 0 : lanes; lanes;) {
+        bool takes_nodes = 2 * popcount(at_leaves) < popcount(lanes);
+        uint moving = takes_nodes ? lanes & ~at_leaves : at_leaves;
+        if (takes_nodes)
+            visit_nodes(wide_node_at(s, 0), &rays, moving, &all);
+        else
+            visit_leaves(s, g, rows, &rays, moving, &all, any_will_do);
+        at_leaves &= ~moving;
+        FOR_EACH_LANE (lane, moving) {
+            walker w = rays.of[lane];
+            uint next = rays.child[lane] = all.children[OWN(uint, top)];
+            at_leaves |= next >> 31 << lane;
+            lanes ^= (uint)(next == FINISHED) << lane;
         }
-        if (nodes > leaves) {
-            visit_nodes(wide_node_at(s, 0), rows, at_node, count = nodes, &all, moved);
-            nodes = 0;
-        } else if (leaves) {
-            visit_leaves(s, g, rows, at_leaf, count = leaves, &all, moved, any_will_do);
-            leaves = 0;
-        } else {
-            return;
-        }
+        at_leaves &= lanes;
     }
 }
 
