@@ -27,7 +27,7 @@ INLINE duo table_albedo(const __global float2 *tables, whole table, real cosine,
     duo sum = duo_of(0.0f, 0.0f);
 #pragma unroll
     for (int i = 0; i < 4; i += 2) {
-        quad pair = gather4(tables, table * ALBEDO_CELLS + four.index[i], sizeof *tables);
+        tuple pair = gather4(tables, table * ALBEDO_CELLS + four.index[i], sizeof *tables);
         sum.x += pair.xyz.x * four.weight[i] + pair.xyz.z * four.weight[i + 1];
         sum.y += pair.xyz.y * four.weight[i] + pair.w * four.weight[i + 1];
     }
@@ -112,18 +112,18 @@ INLINE vec reflect_color(const bsdf *b, real cosine) {
 
 /* A response is the BSDF times the cosine in xyz, and the sampling density in w. */
 
-INLINE quad solid_transmission(const bsdf *b, vec light, real escaping) {
+INLINE tuple solid_transmission(const bsdf *b, vec light, real escaping) {
     vec facet = vec_unit(vec_add_scaled(b->view, light, b->eta));
     facet = vec_scale(facet, minus_if(facet.z < 0.0f));
     real before = vec_dot(b->view, facet), beyond = -vec_dot(light, facet);
     real density = (1.0f - fresnel(before, b->eta)) * visible_density(b->view, facet, b->alpha) *
                    before * beyond / square(before / b->eta - beyond);
     density = or_zero((before > 0.0f) & (beyond > 0.0f), density);
-    return quad_of(vec_scale(b->tint, b->solid * escaping * density), b->glass_chance * density);
+    return tuple_of(vec_scale(b->tint, b->solid * escaping * density), b->glass_chance * density);
 }
 
 /* A thin wall transmits as it reflects, mirrored in the surface. */
-SHARED void add_rough_response(const bsdf *b, const vec *direction, quad *response) {
+SHARED void add_rough_response(const bsdf *b, const vec *direction, tuple *response) {
     vec light = into_frame(b->frame, *direction);
     truth is_near = light.z > 0.0f, is_beyond = b->has_rough_glass & (light.z < 0.0f);
     truth is_solid = b->has_rough_glass & (b->eta > 0.0f);
@@ -133,10 +133,10 @@ SHARED void add_rough_response(const bsdf *b, const vec *direction, quad *respon
     vec color = vec_add(reflect_color(b, cosine), vec_all(b->solid * reflected));
     real chance = is_near ? b->reflect_chance + b->glass_chance * reflected : b->glass_chance;
     real density = 0.25f * visible_density(b->view, facet, b->alpha);
-    quad own = {vec_scale(vec_pick(is_near, color, b->thin), escaping * density), chance * density};
+    tuple own = {vec_scale(vec_pick(is_near, color, b->thin), escaping * density), chance * density};
     if (some(is_beyond & is_solid)) {
-        quad through = solid_transmission(b, light, escaping);
-        own = quad_of(vec_pick(is_beyond & is_solid, through.xyz, own.xyz),
+        tuple through = solid_transmission(b, light, escaping);
+        own = tuple_of(vec_pick(is_beyond & is_solid, through.xyz, own.xyz),
                       is_beyond & is_solid ? through.w : own.w);
     }
     truth counts = b->is_rough & (is_near | is_beyond);
@@ -145,9 +145,9 @@ SHARED void add_rough_response(const bsdf *b, const vec *direction, quad *respon
 }
 
 /* Perfectly smooth lobes are left out: only sampling finds them. */
-INLINE quad bsdf_response(const bsdf *b, vec direction) {
+INLINE tuple bsdf_response(const bsdf *b, vec direction) {
     real cosine = at_least(vec_dot(b->normal, direction), 0.0f) * M_1_PI_F;
-    quad response = {vec_scale(b->diffuse, cosine), b->diffuse_chance * cosine};
+    tuple response = {vec_scale(b->diffuse, cosine), b->diffuse_chance * cosine};
     if (some(b->is_rough))
         add_rough_response(b, &direction, &response);
     return response;
@@ -194,7 +194,7 @@ INLINE bounce sample_bsdf(const bsdf *b, real choice, duo u) {
     truth by_facets = choice < b->reflect_chance + b->glass_chance, is_settled = all_if(false);
     if (some(by_facets))
         is_settled = sample_facets(b, by_facets, choice, u, &next);
-    quad response = bsdf_response(b, next.direction);
+    tuple response = bsdf_response(b, next.direction);
     vec weight = vec_or_zero(response.w > 0.0f, vec_scale(response.xyz, 1.0f / response.w));
     next.weight = vec_pick(is_settled, next.weight, weight);
     next.density = or_zero(!is_settled, response.w);

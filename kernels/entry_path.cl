@@ -33,7 +33,7 @@ typedef struct path_state {
 
 INLINE void escape(const path_scene *w, uint lanes, path_state *all) {
     uint direct = lanes & all->rays.from_camera;
-    quad seen[ROWS];
+    tuple seen[ROWS];
     if (direct)
         see_past_scene(&w->scene, w->view, w->sky, &all->rays, direct, all->random, seen,
                        &all->tally);
@@ -71,10 +71,8 @@ INLINE uint advance(const path_scene *w, launch_record launch, uint lanes, uint 
         set_row_rays(g, row, p->rays.origin, p->rays.direction, INFINITY);
         g->from_camera |= row_bits(p->from_camera, row);
     }
-    if (GROUPED && fresh == lanes)
-        trace_group(&w->scene, g, lanes, false);
-    else
-        trace_apart(&w->scene, g, lanes, 0, false);
+    /* Never as a packet: which paths are side by side depends on timing, and must not matter. */
+    trace_apart(&w->scene, g, lanes, 0, false);
     uint hitting = lanes_that_hit(g, lanes), going = 0, scattering = 0, lit = 0;
     escape(w, lanes & ~hitting, all);
     FOR_EACH_ROW (row, hitting) {
@@ -105,7 +103,7 @@ __kernel void render_path(SCENE_PARAMETERS, VIEW_PARAMETERS, __global float *res
         return;
     path_scene world = {SCENE_FROM_PARAMETERS(v->root), v, sky, albedo};
     path_state all = {0};
-    quad totals[ROWS] = {0};
+    tuple totals[ROWS] = {0};
     for (uint busy = 0, going = 0;;) {
         FOR_EACH_LANE (lane, ALL_LANES & ~busy) {
             uint2 pixel;

@@ -12,8 +12,8 @@ typedef struct queries {
 /* Puts photic_ray records in a row, and gives the lanes that can hit something. */
 INLINE truth load_queries(const __global float *given, whole index, query_record query,
                           queries *all, uint row) {
-    quad first = gather4(given, index, sizeof(float[8]));
-    quad second = gather4(given + 4, index, sizeof(float[8]));
+    tuple first = gather4(given, index, sizeof(float[8]));
+    tuple second = gather4(given + 4, index, sizeof(float[8]));
     vec center = vec_of(query.center[0], query.center[1], query.center[2]);
     vec origin = vec_scale(vec_sub(first.xyz, center), query.scale);
     vec direction = vec_of(first.w, second.xyz.x, second.xyz.y);

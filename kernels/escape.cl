@@ -85,7 +85,7 @@ SHARED void shade_floor(const scene *s, view v, const __global uint *sky, const 
 /* Sets premultiplied colour and alpha in the rows of `lanes`. The floor is below everything, so
  * only these rays can meet it. */
 INLINE void see_past_scene(const scene *s, view v, const __global uint *sky, const group *g,
-                           uint lanes, const sampler *random, quad *seen, tally *rays) {
+                           uint lanes, const sampler *random, tuple *seen, tally *rays) {
     real shadow[ROWS];
     for (uint row = 0; row < ROWS; row++)
         shadow[row] = 0.0f;
@@ -93,9 +93,9 @@ INLINE void see_past_scene(const scene *s, view v, const __global uint *sky, con
         shade_floor(s, v, sky, g, lanes, random, shadow, rays);
     FOR_EACH_ROW (row, lanes) {
         if (v->flags & VIEW_TRANSPARENT)
-            seen[row] = quad_of(vec_all(0.0f), shadow[row]);
+            seen[row] = tuple_of(vec_all(0.0f), shadow[row]);
         else
-            seen[row] = quad_of(
+            seen[row] = tuple_of(
                 vec_scale(background(v, sky, row_vec(g->direction, row), true), 1.0f - shadow[row]),
                 1.0f);
     }

@@ -16,7 +16,7 @@ INLINE float reach_of(const hit *best) {
  *
  * A box's plane is at distance plane * inverse + offset. The builder pads boxes for the rounding
  * that grows with a primitive's coordinates, and the offsets pad them for what grows with the
- * ray's origin. A zero in the direction counts as a tiny number, so no NaN arises.
+ * ray's origin, allowing for a GPU's division of 2.5 units in the last place. A zero in the direction counts as a tiny number, so no NaN arises.
  *
  * For triangles, the axes are turned until the ray runs mostly along the last. */
 #define DEFINE_WALK(real, whole)                                                                   \
@@ -40,7 +40,7 @@ INLINE float reach_of(const hit *best) {
     /* Fills in the rest from the origin and the direction. */                                     \
     INLINE void prepare_walk_##real(walk_##real *w) {                                              \
         const real *o = w->origin, *d = w->direction;                                              \
-        real padding = 8.0f * ROUNDING * longest_##real(o), length = longest_##real(d);            \
+        real padding = 20.0f * ROUNDING * longest_##real(o), length = longest_##real(d);            \
         real tiny = 0x1p-50f * length;                                                             \
         w->axis = fabs(d[2]) == length ? (whole)(2) : fabs(d[1]) == length ? (whole)(1) : 0;       \
         _Pragma("unroll") for (int k = 0; k < 3; k++) {                                            \
@@ -126,15 +126,11 @@ INLINE float reach_of(const hit *best) {
 #define ARRAY_OF(v)                                                                                \
     { (v).x, (v).y, (v).z }
 
-INLINE bool may_hide(uint part_flags) {
-    return HAS_TEXTURES && (part_flags & (PART_HIDES_BACK | PART_CUT_OUT));
-}
-
 /* Keeps `found` if it beats `best`, and says so. */
 INLINE bool offer_hit(const scene *s, const ray *r, hit found, hit *best) {
     if (!(found.t > r->t_min && found.t <= reach_of(best)))
         return false;
-    if (found.t >= best->t * (1.0f - TIE)) {
+    if (best->t <= reach_of(&found)) {
         bool wins = best->part == NONE         ? found.t < best->t
                     : found.part == best->part ? found.primitive < best->primitive
                                                : found.part < best->part;
@@ -142,13 +138,11 @@ INLINE bool offer_hit(const scene *s, const ray *r, hit found, hit *best) {
             return false;
     }
     uint flags = HAS_TEXTURES ? part_of(s, &found)->flags : 0;
-    if (may_hide(flags)) {
-        if ((flags & PART_HIDES_BACK) && r->from_camera && (found.part & HIT_BACK))
-            return false;
-        hit copy = found; /* so that `found` can stay in registers */
-        if ((flags & PART_CUT_OUT) && is_cut_out(s, &copy))
-            return false;
-    }
+    if ((flags & PART_HIDES_BACK) && r->from_camera && (found.part & HIT_BACK))
+        return false;
+    if ((flags & PART_CUT_OUT) && some(are_cut_out(s, all_if(true), found.part, found.primitive,
+                                                   vec_of(found.u, found.v, found.w))))
+        return false;
     *best = found;
     return true;
 }

@@ -66,14 +66,14 @@ INLINE patch patch_for(view v, launch_record launch, uint item) {
 /* A pixel's place in the launch's buffers. */
 #define BAND_INDEX(x, y) (((y)-launch.first_row) * v->width + (x))
 
-INLINE void load_sum(const __global float *sums, size_t index, launch_record launch, quad *sum,
+INLINE void load_sum(const __global float *sums, size_t index, launch_record launch, tuple *sum,
                      uint i) {
     float4 so_far = launch.first_sample ? vload4(index, sums) : (float4)(0.0f);
     LANE(float, sum->xyz.x, i) = so_far.x, LANE(float, sum->xyz.y, i) = so_far.y;
     LANE(float, sum->xyz.z, i) = so_far.z, LANE(float, sum->w, i) = so_far.w;
 }
 
-INLINE void store_sum(__global float *sums, size_t index, const quad *sum, uint i) {
+INLINE void store_sum(__global float *sums, size_t index, const tuple *sum, uint i) {
     vstore4((float4)(vec_lane(&sum->xyz, i), LANE(const float, sum->w, i)), index, sums);
 }
 
@@ -83,7 +83,7 @@ INLINE real finite_sample(truth lanes, real value) {
     return or_zero(lanes & (value > -1e32f), at_most(value, 1e32f));
 }
 
-INLINE void add_sample(truth lanes, quad value, quad *sum) {
+INLINE void add_sample(truth lanes, tuple value, tuple *sum) {
     sum->xyz = vec_add(sum->xyz,
                        vec_of(finite_sample(lanes, value.xyz.x), finite_sample(lanes, value.xyz.y),
                               finite_sample(lanes, value.xyz.z)));

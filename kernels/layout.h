@@ -219,7 +219,7 @@ CHECK_SIZE(view_record, 352);
 
 #define TILE_WIDTH 8
 #define TILE_HEIGHT 4
-#define TILE_PIXELS (TILE_WIDTH * TILE_HEIGHT)
+#define TILE_PIXELS 32
 
 /* Tiles count along rows from the band's first row, as do the pixels of the launch's buffers. */
 typedef struct launch_record {

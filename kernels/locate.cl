@@ -20,7 +20,7 @@ INLINE triangle leaf_primitive(const scene *s, const place *at, whole slot) {
 #undef CORNER
 #undef COLUMN
 #else
-    quad first = gather4(leaves, slot, sizeof(float));
+    tuple first = gather4(leaves, slot, sizeof(float));
     slot = index_if(!on_sphere(at), slot);
     triangle t = {first.xyz, gather4(leaves + 4, slot, sizeof(float)).xyz,
                   gather4(leaves + 8, slot, sizeof(float)).xyz};

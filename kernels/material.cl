@@ -48,7 +48,7 @@ INLINE duo facet_maps(const scene *s, const finish *f) {
 
 INLINE pbr pbr_at(const scene *s, const surface *at) {
     const finish *f = &at->finish;
-    quad specular = MATERIAL_FIELDS(s, f, specular_color), facets = MATERIAL_FIELDS(s, f, metallic);
+    tuple specular = MATERIAL_FIELDS(s, f, specular_color), facets = MATERIAL_FIELDS(s, f, metallic);
     real ior = ior_at(s, at), f90 = specular.w * map_value(s, f, MAP_SPECULAR_WEIGHT);
     vec f0 = vec_scale(vec_mul(specular.xyz, map_color(s, f, MAP_SPECULAR_COLOR)),
                        square((ior - 1.0f) / (ior + 1.0f)));
@@ -87,7 +87,7 @@ INLINE void take_pbr_look(truth lanes, pbr p, phong *terms) {
 
 SHARED void phong_at(const scene *s, const surface *at, phong *terms) {
     const finish *f = &at->finish;
-    quad ambient = MATERIAL_FIELDS(s, f, ambient), specular = MATERIAL_FIELDS(s, f, specular);
+    tuple ambient = MATERIAL_FIELDS(s, f, ambient), specular = MATERIAL_FIELDS(s, f, specular);
     terms->ambient = vec_mul(ambient.xyz, at->tint);
     terms->diffuse = at->color;
     terms->specular = vec_mul(specular.xyz, map_color(s, f, MAP_SPECULAR_COLOR));

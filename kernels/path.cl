@@ -15,7 +15,7 @@ typedef struct paths {
     whole x, y, sample;
     rays rays;
     truth from_camera;
-    quad color;
+    tuple color;
     vec weight;
     real density;   /* of the ray's direction; 0 where light sampling could not have found it */
     real travelled; /* from the last bounce to the ray's origin, through blended surfaces */
@@ -48,7 +48,7 @@ INLINE void start_paths(view v, truth lanes, sampler *random, paths *p) {
     p->rays.origin = vec_pick(lanes, fresh.origin, p->rays.origin);
     p->rays.direction = vec_pick(lanes, fresh.direction, p->rays.direction);
     p->from_camera |= lanes;
-    p->color = quad_of(vec_or_zero(!lanes, p->color.xyz), lanes ? (real)(1.0f) : p->color.w);
+    p->color = tuple_of(vec_or_zero(!lanes, p->color.xyz), lanes ? (real)(1.0f) : p->color.w);
     p->weight = vec_pick(lanes, vec_all(1.0f), p->weight);
     p->density = or_zero(!lanes, p->density);
     p->depth = index_if(!lanes, p->depth), p->step = index_if(!lanes, p->step);
@@ -188,7 +188,7 @@ INLINE truth prepare_light(const path_scene *w, const sampler *random, truth lan
         a = light_arrival(light_of(v, round), at->position);
     else
         pick_light(v, &at->position, fraction(roll(random, p->step, FOR_BLENDING).y), &a);
-    quad response = bsdf_response(&p->bsdf, a.direction);
+    tuple response = bsdf_response(&p->bsdf, a.direction);
     real weight = round < 0 ? 1.0f / (density + square(response.w) / density) : (real)(M_PI_F);
     p->at_stake = vec_scale(vec_mul(a.strength, response.xyz), weight);
     vec origin = vec_pick(comes_through(&p->bsdf, a.direction), origin_beyond(at),

@@ -36,7 +36,7 @@ typedef struct branches {
 
 /* One row's sample in progress. */
 typedef struct phong_row {
-    quad color;
+    tuple color;
     vec weight;
     /* The points being lit, with their terms times the weight. */
     surface at;
@@ -115,13 +115,13 @@ INLINE uint meet_surface(const scene *s, const group *g, uint lanes, uint row, b
 }
 
 INLINE void escape(const scene *s, view v, const __global uint *sky, uint lanes, phong_state *all) {
-    quad seen[ROWS];
+    tuple seen[ROWS];
     if (all->rays.from_camera)
         see_past_scene(s, v, sky, &all->rays, lanes, all->random, seen, &all->tally);
     FOR_EACH_ROW (row, lanes) {
         phong_row *state = &all->rows[row];
         if (!all->rays.from_camera)
-            seen[row] = quad_of(background(v, sky, row_vec(all->rays.direction, row), false), 1.0f);
+            seen[row] = tuple_of(background(v, sky, row_vec(all->rays.direction, row), false), 1.0f);
         add_color(state, row_truth(lanes, row), vec_mul(state->weight, seen[row].xyz));
         state->color.w +=
             or_zero(row_truth(lanes, row), vec_largest(state->weight) * (seen[row].w - 1.0f));
@@ -207,7 +207,7 @@ INLINE void start_sample(view v, patch p, uint sample, phong_state *all) {
             offset = fractions(roll(&all->random[row], 0, FOR_PIXEL));
         rays r = camera_rays(v, x, y, offset, &all->random[row]);
         set_row_rays(&all->rays, row, r.origin, r.direction, INFINITY);
-        all->rows[row].color = quad_of(vec_all(0.0f), 1.0f);
+        all->rows[row].color = tuple_of(vec_all(0.0f), 1.0f);
         all->rows[row].weight = vec_all(1.0f);
     }
 }

@@ -11,7 +11,7 @@ typedef struct place {
 
 INLINE place place_on(const scene *s, truth live, whole part, whole primitive, vec uvw) {
     place at = {live, live & has(part, HIT_BACK), index_if(live, part & ~HIT_BACK)};
-    quad record = FIELDS(s->parts, at.part, flags);
+    tuple record = FIELDS(s->parts, at.part, flags);
     at.flags = index_if(live, as_whole(record.xyz.x));
     at.shape = as_whole(record.xyz.y);
     at.material = as_whole(record.xyz.z);
@@ -33,9 +33,9 @@ INLINE truth on_instance(const place *at) {
 SHARED void load_placement(const scene *s, const place *at, truth lanes, bool to_world, affine *m) {
     whole index = index_if(lanes, as_whole(FIELD(s->parts, at->part, placement)));
     matrix rows = to_world ? s->placements->to_world : s->placements->to_local;
-    quad x = gather4(rows[0], index, sizeof *s->placements);
-    quad y = gather4(rows[1], index, sizeof *s->placements);
-    quad z = gather4(rows[2], index, sizeof *s->placements);
+    tuple x = gather4(rows[0], index, sizeof *s->placements);
+    tuple y = gather4(rows[1], index, sizeof *s->placements);
+    tuple z = gather4(rows[2], index, sizeof *s->placements);
     affine loaded = {{x.xyz, y.xyz, z.xyz}, vec_of(x.w, y.w, z.w)};
     *m = loaded;
 }
@@ -62,7 +62,7 @@ INLINE corners corners_at(const scene *s, const place *at) {
     truth lanes = has(at->flags, PART_HAS_ATTRIBUTES);
     if (!some(lanes))
         return c;
-    quad first = FIELDS(s->shapes, at->shape, indices),
+    tuple first = FIELDS(s->shapes, at->shape, indices),
          second = FIELDS(s->shapes, at->shape, uvs[1]);
     whole missing = index_if(!lanes, NONE), indices = as_whole(first.xyz.x) | missing;
     c.normals = as_whole(first.xyz.y) | missing;
@@ -82,7 +82,7 @@ INLINE corners corners_at(const scene *s, const place *at) {
 }
 
 /* Four words from a vertex's `size` in `array`. They mean nothing where the array is NONE. */
-INLINE quad attribute(const scene *s, whole array, whole vertex, uint size) {
+INLINE tuple attribute(const scene *s, whole array, whole vertex, uint size) {
     return words_at(s->words, index_if(array != NONE, array + size * vertex));
 }
 
@@ -96,22 +96,22 @@ INLINE vec interpolate_array(const scene *s, const corners *c, whole array, uint
                        attribute(s, array, c->c, size).xyz);
 }
 
-INLINE quad vertex_color(const scene *s, const corners *c, whole vertex) {
+INLINE tuple vertex_color(const scene *s, const corners *c, whole vertex) {
     vec words = attribute(s, c->colors, vertex, 2).xyz;
     whole red_green = as_whole(words.x), blue_alpha = as_whole(words.y);
     vec color =
         vec_of(to_real(red_green & 0xFFFF), to_real(red_green >> 16), to_real(blue_alpha & 0xFFFF));
-    return quad_of(vec_scale(color, 1.0f / 65535), to_real(blue_alpha >> 16) / 65535);
+    return tuple_of(vec_scale(color, 1.0f / 65535), to_real(blue_alpha >> 16) * (1.0f / 65535));
 }
 
 /* White where there are none. */
-SHARED void interpolate_colors(const scene *s, const corners *c, quad *color) {
-    quad a = vertex_color(s, c, c->a), b = vertex_color(s, c, c->b);
-    quad third = vertex_color(s, c, c->c);
+SHARED void interpolate_colors(const scene *s, const corners *c, tuple *color) {
+    tuple a = vertex_color(s, c, c->a), b = vertex_color(s, c, c->b);
+    tuple third = vertex_color(s, c, c->c);
     /* From the first corner, so that opaque corners give exactly 1. */
     real alpha = a.w + (b.w - a.w) * c->weights.y + (third.w - a.w) * c->weights.z;
     truth lanes = c->colors != NONE;
-    *color = quad_of(vec_pick(lanes, interpolate(c, a.xyz, b.xyz, third.xyz), vec_all(1.0f)),
+    *color = tuple_of(vec_pick(lanes, interpolate(c, a.xyz, b.xyz, third.xyz), vec_all(1.0f)),
                      lanes ? alpha : (real)(1.0f));
 }
 
@@ -153,7 +153,7 @@ SHARED void load_coordinates(const scene *s, const place *at, const corners *c, 
 
 /* The face or point in its file. */
 INLINE whole face_at(const scene *s, const place *at) {
-    quad record = FIELDS(s->shapes, at->shape, uvs[1]);
+    tuple record = FIELDS(s->shapes, at->shape, uvs[1]);
     whole faces = as_whole(record.xyz.z), face = as_whole(record.w) + at->primitive;
     truth is_listed = at->live & (faces != NONE);
     if (some(is_listed))

@@ -198,13 +198,13 @@ INLINE real luminance(vec color) {
 
 /* ---- Gathers ---- */
 
-typedef struct quad {
+typedef struct tuple {
     vec xyz;
     real w;
-} quad;
+} tuple;
 
-INLINE quad quad_of(vec xyz, real w) {
-    quad q = {xyz, w};
+INLINE tuple tuple_of(vec xyz, real w) {
+    tuple q = {xyz, w};
     return q;
 }
 
@@ -221,16 +221,16 @@ INLINE real gather(const __global void *base, whole index, size_t stride) {
 }
 
 /* The same for four words in a row, which costs a CPU little more. */
-INLINE quad gather4(const __global void *base, whole index, size_t stride) {
+INLINE tuple gather4(const __global void *base, whole index, size_t stride) {
 #if GROUPED
 #define TWO(i, k) (float8)(vload4(0, ITEM_AT(index.i)), vload4(0, ITEM_AT(index.k)))
     float16 ab = (float16)(TWO(s0, s4), TWO(s1, s5)), cd = (float16)(TWO(s2, s6), TWO(s3, s7));
 #undef TWO
     float16 xy = (float16)(ab.s08194c5d, cd.s08194c5d), zw = (float16)(ab.s2a3b6e7f, cd.s2a3b6e7f);
-    return quad_of(vec_of(xy.s018945cd, xy.s23ab67ef, zw.s018945cd), zw.s23ab67ef);
+    return tuple_of(vec_of(xy.s018945cd, xy.s23ab67ef, zw.s018945cd), zw.s23ab67ef);
 #else
     const __global float *item = ITEM_AT(index);
-    return quad_of(vec_of(item[0], item[1], item[2]), item[3]);
+    return tuple_of(vec_of(item[0], item[1], item[2]), item[3]);
 #endif
 }
 
@@ -244,6 +244,6 @@ INLINE whole word_at(const __global uint *words, whole offset) {
     return as_whole(gather(words, offset, sizeof *words));
 }
 
-INLINE quad words_at(const __global uint *words, whole offset) {
+INLINE tuple words_at(const __global uint *words, whole offset) {
     return gather4(words, offset, sizeof *words);
 }

@@ -127,7 +127,7 @@ SHARED void surface_at(const scene *s, const group *g, uint lanes, uint row, boo
     finish_at(s, &where, &c, for_path, f);
     at->tint = map_color(s, f, MAP_COLOR);
     if (some(c.colors != NONE)) {
-        quad painted;
+        tuple painted;
         interpolate_colors(s, &c, &painted);
         at->tint = vec_mul(at->tint, painted.xyz);
     }

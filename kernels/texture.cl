@@ -17,7 +17,7 @@ INLINE truth has_map(const finish *f, uint map) {
 /* `for_path` picks the material as `path` renders it. */
 INLINE void finish_at(const scene *s, const place *at, const corners *c, bool for_path, finish *f) {
     f->index = 2 * at->material + (uint)for_path;
-    quad record = MATERIAL_FIELDS(s, f, flags);
+    tuple record = MATERIAL_FIELDS(s, f, flags);
     f->flags = index_if(at->live, as_whole(record.xyz.x));
     f->map_mask = index_if(at->live, as_whole(record.xyz.y));
     f->maps = as_whole(record.xyz.z);
@@ -72,7 +72,7 @@ typedef struct texels {
 } texels;
 
 SHARED void fetch_texels(const scene *s, const finish *f, uint map, texels *found) {
-    quad image = MAP_FIELDS(s, f, map, first_texel), use = MAP_FIELDS(s, f, map, wrap[1]);
+    tuple image = MAP_FIELDS(s, f, map, first_texel), use = MAP_FIELDS(s, f, map, wrap[1]);
     truth is_second = as_whole(use.xyz.y) != 0, is_nearest = as_whole(use.w) != 0;
     vec point = vec_of(is_second ? f->uv.sets[1].x : f->uv.sets[0].x,
                        is_second ? f->uv.sets[1].y : f->uv.sets[0].y, 1.0f);
@@ -97,7 +97,7 @@ INLINE real filter_channel(const texels *t, whole channel) {
 #pragma unroll
     for (int i = 1; i < 4; i++)
         sum += (to_real(t->values[i] >> 8 * channel & 0xFF) - first) * t->weight[i];
-    return sum / 255.0f;
+    return sum * (1.0f / 255);
 }
 
 SHARED real filter_srgb(const scene *s, const texels *t, uint channel) {
@@ -134,7 +134,7 @@ SHARED real coverage_at(const scene *s, const place *at, const corners *c, const
     if (some(has_map(f, MAP_COLOR)))
         alpha *= read_map_value(s, f, MAP_COLOR, true);
     if (some(c->colors != NONE)) {
-        quad color;
+        tuple color;
         interpolate_colors(s, c, &color);
         alpha *= color.w;
     }
@@ -149,8 +149,4 @@ SHARED truth are_cut_out(const scene *s, truth lanes, whole part, whole primitiv
     finish f;
     finish_at(s, &at, &c, false, &f);
     return lanes & (coverage_at(s, &at, &c, &f) == 0.0f);
-}
-
-INLINE bool is_cut_out(const scene *s, const hit *h) {
-    return some(are_cut_out(s, all_if(true), h->part, h->primitive, vec_of(h->u, h->v, h->w)));
 }

@@ -66,7 +66,7 @@ SHARED bool bound_packet(packet *p, uint lanes, uint first_part) {
         low[k] = least_of(least[0][k]), high[k] = -least_of(-most[0][k]);
         size = greater(size, greater(-low[k], high[k]));
     }
-    float padding = 16.0f * ROUNDING * size;
+    float padding = 32.0f * ROUNDING * size;
 #pragma unroll
     for (int k = 0; k < 3; k++) {
         p->least_inverse[k] = least_of(least[1][k]), p->most_inverse[k] = -least_of(-most[1][k]);
@@ -141,13 +141,18 @@ SHARED void offer_lanes(const scene *s, group *g, uint row, uint lanes, const ro
     }
 }
 
-/* Takes the clear winners at once, and leaves ties and cut-outs to offer_hit. */
+/* Takes the clear winners at once, and leaves ties and hidden backs to offer_hit. */
 INLINE void offer_row(const scene *s, group *g, uint row, int8 crosses, uint part, row_hits hits) {
     float8 best = ROW(float8, g->t, row);
     crosses &= (hits.t > 0.0f) & (hits.t <= best * (1.0f + TIE));
-    int8 wins = crosses & (hits.t < best * (1.0f - TIE));
-    if (HAS_TEXTURES && may_hide(s->parts[part].flags))
-        wins &= s->parts[part].flags & PART_CUT_OUT ? (int8)(0) : as_int8(hits.part) >= 0;
+    int8 wins = crosses & (hits.t * (1.0f + TIE) < best);
+    uint flags = HAS_TEXTURES ? s->parts[part].flags : 0;
+    if (flags & PART_HIDES_BACK)
+        wins &= as_int8(hits.part) >= 0;
+    if ((flags & PART_CUT_OUT) && mask8(wins)) {
+        int8 holes = are_cut_out(s, wins, hits.part, hits.primitive, vec_of(hits.u, hits.v, hits.w));
+        crosses &= ~holes, wins &= ~holes;
+    }
 #define TAKE(type, field) ROW(type, g->field, row) = wins ? hits.field : ROW(type, g->field, row)
     TAKE(float8, t), TAKE(float8, u), TAKE(float8, v), TAKE(float8, w);
     TAKE(uint8, part), TAKE(uint8, primitive), TAKE(uint8, slot);

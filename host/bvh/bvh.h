@@ -6,7 +6,7 @@
 
 /* Rounding in the ray tests moves a primitive by less than this share of its largest coordinate.
  * Every point that near a primitive lies inside the box of a leaf that holds it. */
-#define BVH_PADDING 0x1p-21F
+#define BVH_PADDING 0x1p-20F
 
 enum {
     BVH_MAX_WIDTH = 8,

@@ -59,7 +59,7 @@ static photic_status launch_tiles(device_renderer *renderer, program_kind kind,
         arguments[count++] = transfer_argument(&queue->transfers[i]);
     if (kind == PROGRAM_PATH)
         arguments[count++] = (device_argument){renderer->albedo_tables, 0};
-    size_t lanes = (size_t)launch->tile_count * (size_t)TILE_PIXELS;
+    size_t lanes = (size_t)launch->tile_count * TILE_PIXELS;
     double start = clock_seconds();
     TRY(renderer_launch(renderer, 0, kind, lanes, arguments, count, error));
     TRY(device_read(renderer->device, 0, queue->counters, renderer->counts, sizeof renderer->counts,

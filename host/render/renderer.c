@@ -138,7 +138,7 @@ static photic_status integrate_albedo(device_renderer *renderer, device_buffer *
                                 arguments,
                                 COUNT_OF(arguments),
                                 (size_t)ALBEDO_CELLS,
-                                1};
+                                device_describe(renderer->device)->is_cpu ? 1 : GPU_GROUP_SIZE};
         TRY(device_run(renderer->device, 0, &launch, error));
     }
     return PHOTIC_OK;

@@ -55,7 +55,7 @@ static photic_status launch_chunk(device_renderer *renderer, int queue, const ra
 static size_t largest_chunk(const device_renderer *renderer) {
     size_t fitting =
         renderer->transfer_limit / DEVICE_QUEUES / (sizeof(photic_ray) + sizeof(photic_hit));
-    return MAX(MIN(fitting, LARGEST_CHUNK), 1);
+    return MAX(MIN(fitting, LARGEST_CHUNK), TILE_PIXELS);
 }
 
 static photic_status trace_chunks(device_renderer *renderer, const ray_batch *batch,
@@ -74,7 +74,9 @@ static photic_status trace_chunks(device_renderer *renderer, const ray_batch *ba
             last_finish = now;
         }
         size_t count = (size_t)fmax(pace->budget, (double)renderer_full_load(renderer));
-        queued[queue] = count = MIN(MIN(count, room), batch->count - first);
+        /* Whole groups, so that the same rays travel together however the batch is cut. */
+        count = MIN(count, largest_chunk(renderer)) / TILE_PIXELS * TILE_PIXELS;
+        queued[queue] = count = MIN(count, batch->count - first);
         if (count == 0)
             continue;
         TRY(lend_chunk(renderer, queue, batch, first, count, narrow ? narrow + queue * room : NULL,
