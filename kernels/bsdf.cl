@@ -133,11 +133,12 @@ SHARED void add_rough_response(const bsdf *b, const vec *direction, tuple *respo
     vec color = vec_add(reflect_color(b, cosine), vec_all(b->solid * reflected));
     real chance = is_near ? b->reflect_chance + b->glass_chance * reflected : b->glass_chance;
     real density = 0.25f * visible_density(b->view, facet, b->alpha);
-    tuple own = {vec_scale(vec_pick(is_near, color, b->thin), escaping * density), chance * density};
+    tuple own = {vec_scale(vec_pick(is_near, color, b->thin), escaping * density),
+                 chance * density};
     if (some(is_beyond & is_solid)) {
         tuple through = solid_transmission(b, light, escaping);
         own = tuple_of(vec_pick(is_beyond & is_solid, through.xyz, own.xyz),
-                      is_beyond & is_solid ? through.w : own.w);
+                       is_beyond & is_solid ? through.w : own.w);
     }
     truth counts = b->is_rough & (is_near | is_beyond);
     response->xyz = vec_add(response->xyz, vec_or_zero(counts, own.xyz));

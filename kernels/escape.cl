@@ -105,7 +105,9 @@ INLINE void see_past_scene(const scene *s, view v, const __global uint *sky, con
 INLINE void guide_denoiser(view v, const __global uint *sky, const group *g, uint lanes, uint row,
                            const surface *at, whole pixels, whole samples, __global float *guides) {
     truth hit = row_truth(lanes_that_hit(g, lanes), row);
-    vec albedo = vec_pick(hit, at->color, background(v, sky, row_vec(g->direction, row), true));
+    vec behind = v->flags & VIEW_TRANSPARENT ? vec_all(1.0f)
+                                             : background(v, sky, row_vec(g->direction, row), true);
+    vec albedo = vec_pick(hit, at->color, behind);
     add_guides(guides, row_truth(lanes, row), pixels, samples, albedo,
                vec_or_zero(hit, at->normal));
 }

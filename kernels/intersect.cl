@@ -16,7 +16,8 @@ INLINE float reach_of(const hit *best) {
  *
  * A box's plane is at distance plane * inverse + offset. The builder pads boxes for the rounding
  * that grows with a primitive's coordinates, and the offsets pad them for what grows with the
- * ray's origin, allowing for a GPU's division of 2.5 units in the last place. A zero in the direction counts as a tiny number, so no NaN arises.
+ * ray's origin, allowing for a GPU's division of 2.5 units in the last place. A zero in the
+ * direction counts as a tiny number, so no NaN arises.
  *
  * For triangles, the axes are turned until the ray runs mostly along the last. */
 #define DEFINE_WALK(real, whole)                                                                   \
@@ -40,7 +41,7 @@ INLINE float reach_of(const hit *best) {
     /* Fills in the rest from the origin and the direction. */                                     \
     INLINE void prepare_walk_##real(walk_##real *w) {                                              \
         const real *o = w->origin, *d = w->direction;                                              \
-        real padding = 20.0f * ROUNDING * longest_##real(o), length = longest_##real(d);            \
+        real padding = 20.0f * ROUNDING * longest_##real(o), length = longest_##real(d);           \
         real tiny = 0x1p-50f * length;                                                             \
         w->axis = fabs(d[2]) == length ? (whole)(2) : fabs(d[1]) == length ? (whole)(1) : 0;       \
         _Pragma("unroll") for (int k = 0; k < 3; k++) {                                            \

@@ -139,8 +139,8 @@ CHECK_SIZE(map_record, 64);
 #define MATERIAL_THIN 8U
 #define MATERIAL_ABSORBS 16U
 #define MATERIAL_GLOWS 32U
-#define MATERIAL_SENDS_RAYS 64U  /* a phong material that reflects or transmits */
-#define MATERIAL_HAS_FACETS 128U /* a pbr material that is not Lambertian */
+#define MATERIAL_SENDS_RAYS 64U    /* a phong material that reflects or transmits */
+#define MATERIAL_HAS_FACETS 128U   /* a pbr material that is not Lambertian */
 #define MATERIAL_PACKS_FACETS 256U /* metallic is the blue, and roughness the green, of one map */
 
 /* Material i is record 2i as given, and record 2i + 1 as `path` renders it. */

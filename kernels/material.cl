@@ -48,7 +48,8 @@ INLINE duo facet_maps(const scene *s, const finish *f) {
 
 INLINE pbr pbr_at(const scene *s, const surface *at) {
     const finish *f = &at->finish;
-    tuple specular = MATERIAL_FIELDS(s, f, specular_color), facets = MATERIAL_FIELDS(s, f, metallic);
+    tuple specular = MATERIAL_FIELDS(s, f, specular_color),
+          facets = MATERIAL_FIELDS(s, f, metallic);
     real ior = ior_at(s, at), f90 = specular.w * map_value(s, f, MAP_SPECULAR_WEIGHT);
     vec f0 = vec_scale(vec_mul(specular.xyz, map_color(s, f, MAP_SPECULAR_COLOR)),
                        square((ior - 1.0f) / (ior + 1.0f)));

@@ -152,8 +152,7 @@ INLINE arrival sample_area_light(const path_scene *w, const sampler *random, tru
     if (some(by_emitter)) {
         /* With no sky to choose, the ticket can have the best-spread bits. */
         whole ticket = v->sky_share ? which.x % CHOICE_TOTAL : ticket_from(which.x);
-        sample_emitter(&w->scene, v, &p->at.position, ticket, point, spare, &a,
-                       density);
+        sample_emitter(&w->scene, v, &p->at.position, ticket, point, spare, &a, density);
         *density = or_zero(by_emitter, *density * (1.0f - sky_chance(v)));
     }
     if (some(lanes & by_sky)) {
@@ -201,7 +200,8 @@ INLINE truth prepare_light(const path_scene *w, const sampler *random, truth lan
 INLINE truth scatter(view v, const sampler *random, truth lanes, paths *p) {
     bool has_sky = v->sky_color[0] + v->sky_color[1] + v->sky_color[2] > 0.0f;
     duo choices = duo_of(0.0f, 0.0f);
-    if (some(lanes & ((p->bsdf.reflect_chance + p->bsdf.glass_chance > 0.0f) | (p->depth >= ROULETTE_DEPTH))))
+    if (some(lanes & ((p->bsdf.reflect_chance + p->bsdf.glass_chance > 0.0f) |
+                      (p->depth >= ROULETTE_DEPTH))))
         choices = fractions(roll(random, p->step, FOR_LOBE_AND_ROULETTE));
     bounce next = sample_bsdf(&p->bsdf, choices.x, fractions(roll(random, p->step, FOR_DIRECTION)));
     vec weight = vec_mul(p->weight, next.weight);

@@ -121,7 +121,8 @@ INLINE void escape(const scene *s, view v, const __global uint *sky, uint lanes,
     FOR_EACH_ROW (row, lanes) {
         phong_row *state = &all->rows[row];
         if (!all->rays.from_camera)
-            seen[row] = tuple_of(background(v, sky, row_vec(all->rays.direction, row), false), 1.0f);
+            seen[row] =
+                tuple_of(background(v, sky, row_vec(all->rays.direction, row), false), 1.0f);
         add_color(state, row_truth(lanes, row), vec_mul(state->weight, seen[row].xyz));
         state->color.w +=
             or_zero(row_truth(lanes, row), vec_largest(state->weight) * (seen[row].w - 1.0f));

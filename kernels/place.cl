@@ -63,7 +63,7 @@ INLINE corners corners_at(const scene *s, const place *at) {
     if (!some(lanes))
         return c;
     tuple first = FIELDS(s->shapes, at->shape, indices),
-         second = FIELDS(s->shapes, at->shape, uvs[1]);
+          second = FIELDS(s->shapes, at->shape, uvs[1]);
     whole missing = index_if(!lanes, NONE), indices = as_whole(first.xyz.x) | missing;
     c.normals = as_whole(first.xyz.y) | missing;
     c.tangents = as_whole(first.xyz.z) | missing;
@@ -112,7 +112,7 @@ SHARED void interpolate_colors(const scene *s, const corners *c, tuple *color) {
     real alpha = a.w + (b.w - a.w) * c->weights.y + (third.w - a.w) * c->weights.z;
     truth lanes = c->colors != NONE;
     *color = tuple_of(vec_pick(lanes, interpolate(c, a.xyz, b.xyz, third.xyz), vec_all(1.0f)),
-                     lanes ? alpha : (real)(1.0f));
+                      lanes ? alpha : (real)(1.0f));
 }
 
 /* A sphere's unit normal in its shape's own coordinates. */

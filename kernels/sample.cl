@@ -164,7 +164,7 @@ SHARED void pick_entry(const __global uint *words, whole table, whole count, who
     }
     for (; most > 1; most -= most / 2) {
 #pragma unroll
-    for (int i = 0; i < ROW_WIDTH; i++) {
+        for (int i = 0; i < ROW_WIDTH; i++) {
             uint lower = counts[i] / 2;
             places[i] += lower & -(uint)(words[places[i] + lower + 1] <= LANE(uint, ticket, i));
             counts[i] -= lower;

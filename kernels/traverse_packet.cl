@@ -150,7 +150,8 @@ INLINE void offer_row(const scene *s, group *g, uint row, int8 crosses, uint par
     if (flags & PART_HIDES_BACK)
         wins &= as_int8(hits.part) >= 0;
     if ((flags & PART_CUT_OUT) && mask8(wins)) {
-        int8 holes = are_cut_out(s, wins, hits.part, hits.primitive, vec_of(hits.u, hits.v, hits.w));
+        int8 holes =
+            are_cut_out(s, wins, hits.part, hits.primitive, vec_of(hits.u, hits.v, hits.w));
         crosses &= ~holes, wins &= ~holes;
     }
 #define TAKE(type, field) ROW(type, g->field, row) = wins ? hits.field : ROW(type, g->field, row)

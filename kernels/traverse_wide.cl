@@ -251,7 +251,7 @@ INLINE void offer_crossing(const scene *s, group *g, uint lane, walker w, uint c
     ray r = {.t_min = OWN(float, t_min), .from_camera = g->from_camera >> lane & 1};
     hit best = lane_hit(g, lane);
     if (!(child < CHILD_SPHERES ? offer_triangles(s, &r, w, row, c, &best)
-                                   : offer_spheres(s, &r, w, row, c, &best)))
+                                : offer_spheres(s, &r, w, row, c, &best)))
         return;
     set_lane_hit(g, lane, best);
     int reach = OWN(int, reach) = as_int(reach_of(&best));
@@ -321,7 +321,8 @@ INLINE void visit_leaves(const scene *s, group *g, walk_row *rows, const walkers
             triangle_test_float4 test;
             load_triangles(leaf, w, &test);
             c->crossed = mask4(crosses_triangle_float4(&test));
-            c->values[0] = test.edges[0], c->values[1] = test.edges[1], c->values[2] = test.edges[2];
+            c->values[0] = test.edges[0], c->values[1] = test.edges[1],
+            c->values[2] = test.edges[2];
             on_triangles |= (uint)(c->crossed != 0) << lane;
         } else {
             sphere_test_float4 test;
@@ -330,11 +331,13 @@ INLINE void visit_leaves(const scene *s, group *g, walk_row *rows, const walkers
         }
     }
     FOR_EACH_LANE (lane, on_triangles) {
-        locate_triangles(s->leaves + (rays->child[lane] & CHILD_INDEX), rays->of[lane], &crossings[lane]);
+        locate_triangles(s->leaves + (rays->child[lane] & CHILD_INDEX), rays->of[lane],
+                         &crossings[lane]);
         in_range |= (uint)(crossings[lane].crossed != 0) << lane;
     }
     FOR_EACH_LANE (lane, in_range)
-        offer_crossing(s, g, lane, rays->of[lane], rays->child[lane], &crossings[lane], all, any_will_do);
+        offer_crossing(s, g, lane, rays->of[lane], rays->child[lane], &crossings[lane], all,
+                       any_will_do);
     FOR_EACH_ROW (row, changed)
         prepare_row(&rows[row]);
 }

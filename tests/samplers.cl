@@ -97,7 +97,7 @@ INLINE void evaluate(const path_scene *w, probe p, reading *r) {
     } else if (p.kind == PROBE_BSDF) {
         bsdf b;
         probe_bsdf(w, p, &b);
-        quad response = bsdf_response(&b, r->direction);
+        tuple response = bsdf_response(&b, r->direction);
         r->value = response.xyz, r->density = response.w;
     } else if (p.kind == PROBE_SKY) {
         look_at_sky(w->view, w->sky, &r->direction, &r->value, &r->density);

@@ -5,11 +5,6 @@
 #include "scene/stage.h"
 
 enum {
-    COLOR_CHANNELS = 4,
-    GUIDE_CHANNELS = 6
-};
-
-enum {
     PLANE_COLOR,
     PLANE_GUIDES,
     PLANE_FIRST_PASS,

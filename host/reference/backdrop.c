@@ -51,7 +51,8 @@ static double floor_shadow(ref_tracer *tracer, ref_ray ray) {
 void ref_add_backdrop(ref_tracer *tracer, ref_ray ray, double weight) {
     const stage *stage = tracer->stage;
     vec3 color = stage->has_backdrop ? stage->backdrop : ref_sky(stage, ray.direction);
-    ref_set_guides(tracer, vec3_min(color, ref_grey(1)), (vec3){0});
+    vec3 albedo = stage->settings.transparent ? ref_grey(1) : vec3_min(color, ref_grey(1));
+    ref_set_guides(tracer, albedo, (vec3){0});
     double shadow = floor_shadow(tracer, ray);
     if (stage->settings.transparent)
         tracer->sum.alpha -= weight * (1 - shadow);

@@ -5,20 +5,15 @@
 
 #include <string.h>
 
-enum {
-    COLOR_FLOATS = 4,
-    GUIDE_FLOATS = 6
-};
-
 /* Rows of the picture whose memory is lent to the device at once. */
-typedef struct band {
+typedef struct strip {
     const stage *stage;
     uint32_t first_row, row_count;
     size_t first_pixel; /* within the unit */
-} band;
+} strip;
 
-static size_t band_pixels(const band *band) {
-    return (size_t)band->row_count * band->stage->settings.width;
+static size_t strip_pixels(const strip *strip) {
+    return (size_t)strip->row_count * strip->stage->settings.width;
 }
 
 static photic_status upload_sky(device_renderer *renderer, const stage *stage,
@@ -76,14 +71,14 @@ static photic_status launch_tiles(device_renderer *renderer, program_kind kind,
 
 /* A launch has as many samples as the budget allows on enough pixels to fill the device, since
  * samples of one pixel share their part of the scene. */
-static photic_status launch_band(device_renderer *renderer, program_kind kind, const band *band,
-                                 uint32_t first_sample, uint32_t sample_count,
-                                 photic_ray_counts *rays, photic_error *error) {
-    uint32_t tiles = (band->stage->settings.width + TILE_WIDTH - 1) / TILE_WIDTH *
-                     ((band->row_count + TILE_HEIGHT - 1) / TILE_HEIGHT);
+static photic_status launch_strip(device_renderer *renderer, program_kind kind, const strip *strip,
+                                  uint32_t first_sample, uint32_t sample_count,
+                                  photic_ray_counts *rays, photic_error *error) {
+    uint32_t tiles = (strip->stage->settings.width + TILE_WIDTH - 1) / TILE_WIDTH *
+                     ((strip->row_count + TILE_HEIGHT - 1) / TILE_HEIGHT);
     double least_tiles = fmin(tiles, (double)renderer_full_load(renderer) / TILE_PIXELS);
     const double *budget = &renderer->paces[kind].budget;
-    launch_record launch = {band->first_row, band->row_count, .first_sample = first_sample};
+    launch_record launch = {strip->first_row, strip->row_count, .first_sample = first_sample};
     for (uint32_t left = sample_count; left; left -= launch.sample_count) {
         /* The margin lets a costly region shrink the launch without starving the device. */
         launch.sample_count =
@@ -96,28 +91,28 @@ static photic_status launch_band(device_renderer *renderer, program_kind kind, c
         }
         launch.first_sample += launch.sample_count;
     }
-    rays->camera += band_pixels(band) * sample_count;
+    rays->camera += strip_pixels(strip) * sample_count;
     for (int i = 0; i < PHOTIC_PASS_COUNT; i++)
         TRY(transfer_fetch(renderer->device, 0, &renderer->queues[0].transfers[i], error));
     return renderer_settle(renderer, PHOTIC_OK, error);
 }
 
-static photic_status lend(device_renderer *renderer, const band *band, int index, void *plane,
+static photic_status lend(device_renderer *renderer, const strip *strip, int index, void *plane,
                           size_t pixel_bytes, bool is_input, photic_error *error) {
-    void *memory = plane ? (char *)plane + band->first_pixel * pixel_bytes : NULL;
+    void *memory = plane ? (char *)plane + strip->first_pixel * pixel_bytes : NULL;
     return transfer_begin(renderer->device, 0, &renderer->queues[0].transfers[index], memory,
-                          band_pixels(band) * pixel_bytes, is_input, error);
+                          strip_pixels(strip) * pixel_bytes, is_input, error);
 }
 
-static photic_status render_samples(device_renderer *renderer, const band *band,
+static photic_status render_samples(device_renderer *renderer, const strip *strip,
                                     const work_unit *unit, photic_ray_counts *rays,
                                     photic_error *error) {
     bool is_begun = unit->first_sample > 0;
-    TRY(lend(renderer, band, 0, unit->color, COLOR_FLOATS * sizeof(float), is_begun, error));
-    TRY(lend(renderer, band, 1, unit->guides, GUIDE_FLOATS * sizeof(float), is_begun, error));
+    TRY(lend(renderer, strip, 0, unit->color, COLOR_CHANNELS * sizeof(float), is_begun, error));
+    TRY(lend(renderer, strip, 1, unit->guides, GUIDE_CHANNELS * sizeof(float), is_begun, error));
     program_kind kind =
-        band->stage->settings.integrator == PHOTIC_PATH ? PROGRAM_PATH : PROGRAM_PHONG;
-    return launch_band(renderer, kind, band, unit->first_sample, unit->sample_count, rays, error);
+        strip->stage->settings.integrator == PHOTIC_PATH ? PROGRAM_PATH : PROGRAM_PHONG;
+    return launch_strip(renderer, kind, strip, unit->first_sample, unit->sample_count, rays, error);
 }
 
 /* The kernel leaves floats in the first half of the plane, so they are widened from the end. */
@@ -130,16 +125,16 @@ static void widen_positions(space space, double *plane, size_t pixels) {
     }
 }
 
-static photic_status render_passes(device_renderer *renderer, const band *band,
+static photic_status render_passes(device_renderer *renderer, const strip *strip,
                                    const work_unit *unit, photic_ray_counts *rays,
                                    photic_error *error) {
     for (int pass = 0; pass < PHOTIC_PASS_COUNT; pass++)
-        TRY(lend(renderer, band, pass, unit->passes[pass], pass_pixel_bytes(pass), false, error));
-    TRY(launch_band(renderer, PROGRAM_PASSES, band, 0, 1, rays, error));
+        TRY(lend(renderer, strip, pass, unit->passes[pass], pass_pixel_bytes(pass), false, error));
+    TRY(launch_strip(renderer, PROGRAM_PASSES, strip, 0, 1, rays, error));
     double *positions = unit->passes[PHOTIC_PASS_POSITION];
     if (positions)
-        widen_positions(renderer->flat->space, positions + 3 * band->first_pixel,
-                        band_pixels(band));
+        widen_positions(renderer->flat->space, positions + 3 * strip->first_pixel,
+                        strip_pixels(strip));
     return PHOTIC_OK;
 }
 
@@ -155,16 +150,16 @@ static photic_status render_unit(device_renderer *renderer, const stage *stage,
         TRY(renderer_build(renderer, PROGRAM_PASSES, error));
     TRY(upload_view(renderer, stage, error));
     size_t pixel_bytes =
-        pass_bytes + sizeof(float) * (COLOR_FLOATS + (unit->guides ? GUIDE_FLOATS : 0));
+        pass_bytes + sizeof(float) * (COLOR_CHANNELS + (unit->guides ? GUIDE_CHANNELS : 0));
     size_t rows = renderer->transfer_limit / pixel_bytes / stage->settings.width;
     rows = MAX(rows / BAND_ALIGNMENT, 1) * BAND_ALIGNMENT;
     for (size_t done = 0; done < unit->row_count; done += rows) {
-        band band = {stage, unit->first_row + (uint32_t)done,
-                     (uint32_t)MIN(rows, unit->row_count - done), done * stage->settings.width};
+        strip strip = {stage, unit->first_row + (uint32_t)done,
+                       (uint32_t)MIN(rows, unit->row_count - done), done * stage->settings.width};
         if (unit->sample_count)
-            TRY(render_samples(renderer, &band, unit, rays, error));
+            TRY(render_samples(renderer, &strip, unit, rays, error));
         if (pass_bytes)
-            TRY(render_passes(renderer, &band, unit, rays, error));
+            TRY(render_passes(renderer, &strip, unit, rays, error));
     }
     return PHOTIC_OK;
 }

@@ -50,6 +50,11 @@ enum {
     BAND_ALIGNMENT = 8
 };
 
+enum {
+    COLOR_CHANNELS = 4,
+    GUIDE_CHANNELS = 6
+};
+
 /* A band of whole rows and a range of samples. The pointers are to the band's first row. A
  * renderer adds each pixel's samples to its sums one by one, in order. When first_sample is 0 it
  * starts from zero and does not read the sums. After a failure their content is undefined. */
