@@ -473,8 +473,9 @@ PHOTIC_API void photic_film_destroy(photic_film *film);
 
 /* ---- Ray queries ---- */
 
-/* The points origin + t * direction for t_min < t < t_max. The direction may have any length. A
- * ray with a zero direction, a NaN, or an infinite origin or direction hits nothing. */
+/* The points origin + t * direction for t_min < t < t_max. The direction may have any length, and
+ * a negative t_min counts as 0. A ray with a zero direction, a NaN, or an infinite origin or
+ * direction hits nothing. */
 typedef struct photic_ray {
     float origin[3], direction[3], t_min, t_max;
 } photic_ray;

@@ -154,6 +154,8 @@ photic_status reference_render(reference *reference, const stage *stage, const w
 static reference_finding query(const ref_world *world, ref_ray ray, ref_search search,
                                uint32_t trial) {
     ref_hit hit = {0};
+    if (ray.t_min < 0)
+        ray.t_min = 0;
     if (vec3_is_finite(ray.origin) && vec3_is_finite(ray.direction) &&
         vec3_length(ray.direction) > 0 && ray.t_min < ray.t_max)
         hit = ref_intersect(world, ref_blur_origin(world, ray, trial), search, trial);
