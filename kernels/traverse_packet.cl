@@ -10,6 +10,10 @@ DEFINE_SPHERE_TEST(float8, int8)
 
 /* With fewer rays than this, sharing costs more than it saves. */
 #define FEWEST_TO_SHARE 4
+/* Among primitives far smaller than pixels, few rays meet each leaf. Once the leaves have fallen
+ * short of this many rays each by more than the credit, the rays start again apart. */
+#define WORTH_A_LEAF 2
+#define FIRST_CREDIT 4
 /* The most that a shared direction may differ from the first ray's, over its main component. */
 #define WIDEST_SPREAD 0.125f
 
@@ -257,6 +261,7 @@ SHARED void trace_packet(const scene *s, group *g, uint lanes, bool any_will_do)
     uint places[WIDE_STACK_SIZE], askers[WIDE_STACK_SIZE];
     size_t top = 0;
     uint open = lanes;
+    int credit = FIRST_CREDIT;
     for (uint child = s->root;;) {
         if (child < CHILD_TRIANGLES) {
             int8 order;
@@ -265,6 +270,11 @@ SHARED void trace_packet(const scene *s, group *g, uint lanes, bool any_will_do)
             STORE8((uint8)(lanes), askers + top);
             top += count;
         } else {
+            credit += child < CHILD_INSTANCE ? (int)popcount(lanes) - WORTH_A_LEAF : 0;
+            if (credit < 0) {
+                walk_apart(s, g, world.rows, open, 0, s->root, 0, any_will_do);
+                return;
+            }
             if (child < CHILD_SPHERES) {
                 share_triangles(s, p, g, child & CHILD_INDEX, lanes);
             } else if (!HAS_INSTANCES || child < CHILD_INSTANCE) {
