@@ -92,6 +92,13 @@ static inline double radians(double degrees) {
     return degrees * (M_PI / 180);
 }
 
+/* For qsort. */
+static inline int compare_doubles(const void *a, const void *b) {
+    double x = *(const double *)a;
+    double y = *(const double *)b;
+    return (x > y) - (x < y);
+}
+
 typedef struct box3 {
     vec3 low, high;
 } box3;

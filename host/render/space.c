@@ -5,12 +5,6 @@ enum {
     MOST_SAMPLES = 255
 };
 
-static int compare_doubles(const void *a, const void *b) {
-    double x = *(const double *)a;
-    double y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
 static double power_of_two_above(double x) {
     int exponent;
     frexp(x, &exponent);

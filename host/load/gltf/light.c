@@ -96,10 +96,6 @@ static size_t meter(const photic_scene *scene, double *readings) {
     return count;
 }
 
-static int compare_doubles(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static photic_status expose_lights(gltf_reader *reader) {
     photic_scene *scene = reader->scene;
     double *readings = memory_allocate((size_t)METERED_INSTANCES * METERED_SHAPES,
