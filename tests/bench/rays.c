@@ -51,10 +51,6 @@ typedef struct timings {
     double own[MOST_REPEATS + 1], peer[MOST_REPEATS + 1];
 } timings;
 
-static int compare_doubles(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static double median(const bench *run, double *seconds) {
     qsort(seconds + 1, (size_t)run->repeats, sizeof *seconds, compare_doubles);
     return seconds[(run->repeats + 1) / 2];
