@@ -12,14 +12,6 @@
 
 extern const embedded_file kernel_files[];
 
-enum {
-    DRAWS = 1 << 15,
-    /* Densities are integrated on a grid from pole to pole and around. More draws would need a
-     * finer one, for the cusps of total internal reflection and the emitters' outlines. */
-    GRID_SIDE = 16 * BIN_SIDE,
-    GRID_POINTS = GRID_SIDE * GRID_SIDE
-};
-
 static const float ROUGHNESSES[] = {0.35F, 0.6F, 1};
 static const double VIEW_DEGREES[] = {0, 50, 82};
 
@@ -94,20 +86,6 @@ static void add_emitters(world *world) {
     world_place(world, round, dim, random_transform(&seed, (vec3){-0.5, 1, 0.6}, (vec3){0, 2, 0}));
 }
 
-/* Noise with a sun and a black row. */
-static void add_sky(void) {
-    float texels[8][16][4];
-    uint64_t seed = 2;
-    for (int i = 0; i < 8 * 16 * 4; i++)
-        texels[i / 64][i / 4 % 16][i % 4] = i % 4 == 3 ? 1 : (float)test_random(&seed);
-    texels[2][15][0] = texels[2][15][1] = 30;
-    memset(texels[6], 0, sizeof texels[6]);
-    photic_picture picture = {.width = 16, .height = 8, .color = texels[0][0]};
-    const char *path = scratch_path("sky.pfm");
-    assert_ok(photic_picture_save(&picture, NULL, path, &test_error));
-    assert_ok(photic_scene_set_environment(bench.scene, path, 1.5, 30, &test_error));
-}
-
 static void build_scene(void) {
     world world = world_create();
     bench.scene = world.scene;
@@ -116,7 +94,7 @@ static void build_scene(void) {
             bench.materials[finish][i] = add_finish(finish, ROUGHNESSES[i]);
     bench.rougher_metal = add_finish(METAL, 1.05F * ROUGHNESSES[0]);
     add_emitters(&world);
-    add_sky();
+    add_uneven_sky(bench.scene);
     world_release(&world);
 }
 
@@ -209,26 +187,14 @@ static void run(probe probe, device_buffer *table, probe_item *items, size_t cou
 
 /* Integrates the density over each bin, and gives the integral of the value. */
 static vec3 integrate(probe probe, histogram *h) {
-    static double areas[GRID_SIDE];
-    for (int row = 0; row < GRID_SIDE && areas[GRID_SIDE - 1] == 0; row++) {
-        double step = M_PI / GRID_SIDE, down = step * (row + 0.5);
-        /* The Euler-Maclaurin end term, without which a narrow lobe at a pole counts for too much.
-         */
-        bool is_polar = row == 0 || row == GRID_SIDE - 1;
-        areas[row] = 2 * step * step * sin(down) * (is_polar ? 11.0 / 12 : 1);
-        for (int column = 0; column < GRID_SIDE; column++) {
-            double around = 2 * step * (column + 0.5) - M_PI;
-            vec3_store_floats((vec3){sin(down) * cos(around), cos(down), sin(down) * sin(around)},
-                              grid[row * GRID_SIDE + column].direction);
-        }
-    }
+    const grid_cell *cells = grid_cells();
+    for (int i = 0; i < GRID_POINTS; i++)
+        vec3_store_floats(cells[i].direction, grid[i].direction);
     run(probe, NULL, grid, GRID_POINTS);
     vec3 total = {0, 0, 0};
     for (int i = 0; i < GRID_POINTS; i++) {
-        int row = i / GRID_SIDE, column = i % GRID_SIDE, fineness = GRID_SIDE / BIN_SIDE;
-        h->expected[row / fineness * BIN_SIDE + column / fineness] +=
-            DRAWS * areas[row] * grid[i].density;
-        total = vec3_add_scaled(total, vec3_from_floats(grid[i].value), areas[row]);
+        h->expected[cells[i].bin] += DRAWS * cells[i].area * grid[i].density;
+        total = vec3_add_scaled(total, vec3_from_floats(grid[i].value), cells[i].area);
     }
     return total;
 }
@@ -237,10 +203,9 @@ static vec3 integrate(probe probe, histogram *h) {
 static void draw_directions(probe probe, histogram *h) {
     run(probe, NULL, drawn, DRAWS);
     for (int i = 0; i < DRAWS; i++) {
-        const float *d = drawn[i].direction;
-        assert_near(vec3_length(vec3_from_floats(d)), 1, 1e-5);
-        h->observed[bin_at(acosf(fmaxf(fminf(d[1], 1), -1)) / M_PI,
-                           fmax(0.5 + atan2f(d[2], d[0]) / (2 * M_PI), 0))] += drawn[i].density > 0;
+        vec3 direction = vec3_from_floats(drawn[i].direction);
+        assert_near(vec3_length(direction), 1, 1e-5);
+        h->observed[bin_of_direction(direction)] += drawn[i].density > 0;
     }
 }
 
