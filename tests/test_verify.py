@@ -12,12 +12,6 @@ CORNELL = SCENES / "cornell.json"
 LAMPLIT = SCENES / "cornell-path.json"
 
 
-@pytest.fixture(autouse=True)
-def idle_threads_sleep(monkeypatch):
-    """The reference's threads would otherwise spin while the device renders."""
-    monkeypatch.setenv("OMP_WAIT_POLICY", "passive")
-
-
 @pytest.mark.parametrize("options", [[], ["--layout", "gpu", "--size", "12x8"]])
 def test_builtin_scenes_pass(photic, options):
     lines = photic("verify", *options).stdout.splitlines()

@@ -3,6 +3,7 @@
  * noise cannot be hiding a large one. The reference spends its rays on the regions that are
  * neither. */
 #include "base/hash.h"
+#include "base/threads.h"
 #include "job/verify.h"
 
 #include <stdio.h>
@@ -117,7 +118,7 @@ static void label_pixels(survey *survey) {
 static void trace_reference(survey *survey) {
     uint32_t width = survey->settings.width;
     uint64_t rays = 0;
-#pragma omp parallel for schedule(dynamic, 4) reduction(+ : rays)
+#pragma omp parallel for num_threads(threads_for_brief_work(true)) schedule(dynamic, 4) reduction(+ : rays)
     for (uint32_t pixel = 0; pixel < survey->pixel_count; pixel++) {
         survey->wanted[pixel] = false;
         for (region_kind kind = 0; kind < REGION_KINDS; kind++)
