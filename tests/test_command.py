@@ -244,3 +244,16 @@ def test_info_counts_instances(photic):
 def test_info_gives_valid_json_for_any_name(photic):
     Path("a.obj").write_bytes(b'o caf\xe9 "%s"\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n')
     assert json.loads(photic("info", "a.obj", "--json").stdout)["names"]["objects"] == ['caf? "%s"']
+
+
+@pytest.mark.parametrize("views", [[], ["--turntable", 3]])
+@pytest.mark.parametrize("size", ["48x48", "36x64", "64x36"])
+def test_automatic_framing_holds_the_whole_shadow(photic, size, views):
+    tall = {"type": "model", "file": str(MODEL), "transform": {"scale": [1, 2, 1]}}
+    scene = write_scene(objects=[tall])
+    shot = ["--floor", "--transparent", "--device", "reference", "--size", size, *views]
+    photic("render", scene, *shot, "-o", "shot.npy")
+    for path in Path().glob("shot*.npy"):
+        alpha = read_picture(path)[..., 3]
+        assert ((alpha > 0.8) & (alpha < 0.9)).any(), "there is a shadow"
+        assert max(alpha[[0, -1]].max(), alpha[:, [0, -1]].max()) < 0.1

@@ -8,6 +8,8 @@
 /* The share of the picture's width or height that the scene fills. A shadow needs room too. */
 #define FILL 0.88
 #define FILL_WITH_FLOOR 0.74
+/* The sine of the lowest light whose shadow is worth making room for. */
+#define LOWEST_KEY 0.4
 /* Degrees. A longish lens keeps a model's proportions. */
 #define FOV_Y 30.0
 #define WIDEST_FOV_X 50.0
@@ -28,9 +30,10 @@ typedef struct subject {
     vec3 center, up;
     double radius;
     int steps; /* the turns about `up` in which it must fit */
+    vec3 key;  /* toward the light whose shadow on the floor counts as part of it, or zero */
 } subject;
 
-static double subject_reach(const subject *subject, vec3 direction) {
+static double body_reach(const subject *subject, vec3 direction) {
     /* A point or nothing at all is framed as a ball. */
     if (box3_diagonal(subject->scene->bounds) == 0)
         return subject->radius * vec3_length(direction);
@@ -41,6 +44,17 @@ static double subject_reach(const subject *subject, vec3 direction) {
                                         transform_vector(&turn, direction)));
     }
     return reach;
+}
+
+static double subject_reach(const subject *subject, vec3 direction) {
+    double reach = body_reach(subject, direction), rise = vec3_dot(subject->key, subject->up);
+    if (rise < LOWEST_KEY)
+        return reach;
+    /* A point's shadow reaches less far than the point, by this much for each unit of height. */
+    double loss = vec3_dot(subject->key, direction) / rise;
+    double drop = scene_reach(subject->scene, subject->center, vec3_scale(subject->up, -1));
+    vec3 sheared = vec3_add_scaled(direction, subject->up, -loss);
+    return fmax(reach, body_reach(subject, sheared) - loss * drop);
 }
 
 /* Two opposite edges of the picture that touch the subject: their lines are `half_size` either
@@ -63,14 +77,19 @@ typedef struct placement {
     double pixels_per_unit; /* for an orthographic view */
 } placement;
 
+/* Pixels from the optical axis to the nearer edge. */
+static double room_along(int axis, const camera_frame *frame, const photic_settings *settings) {
+    return axis == 0 ? fmax(1, fmin(frame->cx, settings->width - frame->cx))
+                     : fmax(1, fmin(frame->cy, settings->height - frame->cy));
+}
+
 static placement place(const subject *subject, const camera_frame *frame,
                        const photic_settings *settings) {
     const vec3 across[2] = {frame->right, frame->down};
     const double focal[2] = {frame->fx, frame->fy};
-    /* Pixels from the optical axis to the nearer edge. */
     const double fill = settings->floor ? FILL_WITH_FLOOR : FILL;
-    const double room[2] = {fill * fmax(1, fmin(frame->cx, settings->width - frame->cx)),
-                            fill * fmax(1, fmin(frame->cy, settings->height - frame->cy))};
+    const double room[2] = {fill * room_along(0, frame, settings),
+                            fill * room_along(1, frame, settings)};
     /* Outside the scene's ball, so that nothing pokes at the lens. */
     placement result = {.distance = 1.5 * subject->radius, .pixels_per_unit = INFINITY};
     span spans[2];
@@ -91,6 +110,27 @@ static placement place(const subject *subject, const camera_frame *frame,
     return result;
 }
 
+/* Moves sideways, and then back, only as far as the shadow needs. It falls to one side and behind
+ * the subject, so the top and the bottom of the picture have room for it already. */
+static void fit_shadow(subject subject, const camera_frame *frame, const photic_settings *settings,
+                       placement *placed) {
+    subject.key = studio_key_direction(subject.scene, frame);
+    if (vec3_dot(subject.key, subject.up) < LOWEST_KEY || subject.scene->instances.count == 0)
+        return;
+    double room = FILL * room_along(0, frame, settings);
+    double slope = frame->orthographic ? 0 : room / frame->fx;
+    span whole = subject_span(&subject, frame->right, frame->forward, slope);
+    if (subject.steps > 1) /* a turntable's axis stays in the middle */
+        whole = (span){placed->shift[0], whole.half_size + fabs(whole.middle - placed->shift[0])};
+    placed->pixels_per_unit = fmin(placed->pixels_per_unit, room / whole.half_size);
+    if (!frame->orthographic)
+        placed->distance = fmax(placed->distance, whole.half_size / slope);
+    double slack =
+        (frame->orthographic ? room / placed->pixels_per_unit : slope * placed->distance) -
+        whole.half_size;
+    placed->shift[0] = fmin(fmax(placed->shift[0], whole.middle - slack), whole.middle + slack);
+}
+
 photic_status photic_scene_frame(const photic_scene *scene, const photic_settings *settings,
                                  bool turntable, photic_camera *camera, photic_error *error) {
     REQUIRE(scene && settings && camera, error);
@@ -103,6 +143,8 @@ photic_status photic_scene_frame(const photic_scene *scene, const photic_setting
                        .radius = diagonal > 0 ? diagonal / 2 : 1,
                        .steps = turntable ? TURNTABLE_STEPS : 1};
     placement placed = place(&subject, &frame, settings);
+    if (settings->floor)
+        fit_shadow(subject, &frame, settings, &placed);
     vec3 shift =
         vec3_add_scaled(vec3_scale(frame.right, placed.shift[0]), frame.down, placed.shift[1]);
     vec3 target = vec3_add(subject.center, shift);

@@ -24,14 +24,23 @@ static const vec3 COOL_WHITE = {0.92, 0.96, 1};
 #define AO_AMBIENT_WITH_LIGHTS 0.25
 #define AO_RIG 0.4
 
-static void add_distant_light(stage *stage, const rig_light *wanted, double strength) {
-    const camera_frame *camera = &stage->camera;
+static vec3 toward(const camera_frame *camera, const rig_light *light) {
     const world_axes axes = {camera->right, vec3_scale(camera->down, -1),
                              vec3_scale(camera->forward, -1)};
+    return world_direction(&axes, light->azimuth, light->elevation);
+}
+
+/* The soft sky's key light stands on the same side and higher, so its shadow is within this one. */
+vec3 studio_key_direction(const photic_scene *scene, const camera_frame *camera) {
+    if (scene->lights_given || scene->lights.count || studio_lamps(scene)->is_room)
+        return (vec3){0, 0, 0};
+    return toward(camera, &RIG[0]);
+}
+
+static void add_distant_light(stage *stage, const rig_light *wanted, double strength) {
     photic_light *light = &stage->rig[stage->rig_count++];
     *light = photic_light_defaults(PHOTIC_LIGHT_DIRECTIONAL);
-    vec3_store(vec3_scale(world_direction(&axes, wanted->azimuth, wanted->elevation), -1),
-               light->direction);
+    vec3_store(vec3_scale(toward(&stage->camera, wanted), -1), light->direction);
     vec3_store(vec3_scale(wanted->color, strength), light->color);
 }
 

@@ -19,6 +19,9 @@ void studio_choose_sky(stage *stage);
 /* The rig and the ambient colour, once the sky is chosen. */
 void studio_choose_lights(stage *stage);
 
+/* Toward the default light that casts the main shadow, or zero if the scene is lit another way. */
+vec3 studio_key_direction(const photic_scene *scene, const camera_frame *camera);
+
 static inline bool stage_is_indoors(const stage *stage) {
     box3 bounds = stage->scene->bounds;
     vec3 eye = stage->camera.eye;
