@@ -63,6 +63,8 @@ TEST(every_spelling_gives_the_same_triangle) {
         {"a.stl", "\xef\xbb\xbf\n solid my part\n" FACET "endsolid"},
         {"a.stl", "solid a facet normal 0 0 1 outer loop vertex 0 0 0 vertex 2 0 0 vertex 0 1 0 "
                   "endloop endfacet endsolid a"},
+        {"a.stl", "solid\nfacet\nouter loop\nvertex 0 0 0\nvertex 2 0 0\nvertex 0 1 0\nend "
+                  "loop\nend facet\nend solid\n"},
         {"a.stl", "Solid facet\rFacet Normal -1.#IND nan nan\r\tOuter  Loop\rVertex 0 0 0 \rVertex "
                   "2,0E+000 0 0\rVertex 0 1 0\rEndLoop\rEndFacet\rEndSolid\r\r"}};
     for (size_t i = 0; i < COUNT_OF(spellings); i++) {

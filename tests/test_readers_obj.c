@@ -2,6 +2,8 @@
 #include "support/models.h"
 
 #include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #define SQUARE "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\n"
 #define IMAGES PHOTIC_SOURCE_DIR "/tests/fuzz/companions/"
@@ -198,6 +200,22 @@ TEST(maps_keep_their_options) {
     assert_floats(m->color, 0.8, 0.8, 0.8);
 }
 
+TEST(a_map_is_found_however_its_line_is_spelled) {
+    static const char *const lines[] = {"map_Kd 'wood #a.png'", "map_Kd wood #a.png \r",
+                                        "Ks\nmap_Kd \"C:\\My Maps\\WOOD #A.PNG\""};
+    assert_int_equal(symlink(IMAGES "heights.png", scratch_path("wood #a.png")), 0);
+    assert_int_equal(mkdir(scratch_path("libraries"), 0700), 0);
+    for (size_t i = 0; i < COUNT_OF(lines); i++) {
+        char text[100];
+        snprintf(text, sizeof text, "\xef\xbb\xbfnewmtl wood\r\n%s\n", lines[i]);
+        scratch_text("libraries/a b.mtl", text);
+        assert_ok(load_model("wood.obj",
+                             "mtllib 'libraries\\a b.mtl'\nusemtl wood\n" SQUARE "f 1 2 3\n"));
+        assert_string_equal(test_notices, "");
+        assert_int_equal(test_model->images.count, 1);
+    }
+}
+
 TEST(the_texels_tell_what_a_map_holds) {
     const photic_material *m = material_of("map_Kd " IMAGES "leaf.png\nmap_d " IMAGES "leaf.png");
     assert_int_equal(m->alpha_mode, PHOTIC_MASK);
@@ -230,6 +248,7 @@ int main(void) {
         cmocka_unit_test(opacity_comes_from_d_before_tr),
         cmocka_unit_test(mirrors_glass_and_pbr),
         cmocka_unit_test(maps_keep_their_options),
+        cmocka_unit_test(a_map_is_found_however_its_line_is_spelled),
         cmocka_unit_test(the_texels_tell_what_a_map_holds),
     };
     return cmocka_run_group_tests(tests, NULL, release_test_model);

@@ -194,12 +194,18 @@ TEST(paths_are_found_as_other_machines_spell_them) {
         {"/home/me/wood.png", "Textures/Wood.png"},
         {"textures\\..\\my STONE.png", "Textures/../My Stone.png"},
         {"file:///D:/work/My Stone.png", "My Stone.png"},
+        {"C:my stone.png", "My Stone.png"},
+        {"My%20Stone.png", "My Stone.png"},
+        {"D:\\maps\\\xc3\x89TAIN.png", "model.fbm/\xc3\xa9tain.png"},
+        {"\xc3\xa8tain.png", NULL},
         {"wood.jpg", NULL},
         {"Textures", NULL},
         {"", NULL}};
     assert_int_equal(mkdir(scratch_path("Textures"), 0700), 0);
     scratch_text("Textures/Wood.png", "");
     scratch_text("My Stone.png", "");
+    assert_int_equal(mkdir(scratch_path("model.fbm"), 0700), 0);
+    scratch_text("model.fbm/\xc3\xa9tain.png", "");
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         char *path;
         assert_ok(path_find(scratch_path("model.obj"), names[i][0], &path, &test_error));

@@ -110,6 +110,16 @@ static const table_name *match_names(const mtl_definitions *definitions, name_ta
     return undefined;
 }
 
+/* A map is sought from its library's folder, and then from the model's. */
+static photic_status request_texture(mtl_reader *reader, const char *library_path, const char *name,
+                                     int32_t *ticket, photic_error *error) {
+    char *path;
+    TRY(path_find(library_path, name, &path, error));
+    const char *referrer = path ? library_path : reader->source->path;
+    free(path);
+    return textures_request_file(&reader->textures, referrer, name, ticket, error);
+}
+
 static photic_status request_textures(mtl_reader *reader, mtl_definition *definition,
                                       photic_error *error) {
     for (mtl_map *map = definition->maps; map < definition->maps + MTL_MAPS; map++) {
@@ -119,8 +129,7 @@ static photic_status request_textures(mtl_reader *reader, mtl_definition *defini
         char *name = span_duplicate(map->file);
         if (!name)
             return FAIL_MEMORY(error);
-        photic_status status =
-            textures_request_file(&reader->textures, definition->path, name, &map->image, error);
+        photic_status status = request_texture(reader, definition->path, name, &map->image, error);
         free(name);
         TRY(status);
     }

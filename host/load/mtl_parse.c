@@ -61,6 +61,15 @@ static void read_option(const char **at, int option, mtl_map *map) {
     }
 }
 
+/* In "Material #a.png", what looks like a comment holds the file's extension. */
+static text_span with_extension(text_span name) {
+    text_span line = {name.start, strcspn(name.start, "\n")};
+    while (is_blank(span_end(line)[-1]))
+        line.length--;
+    bool is_cut = !memchr(name.start, '.', name.length) && memchr(line.start, '.', line.length);
+    return is_cut && *text_skip_blanks(span_end(name)) == '#' ? line : name;
+}
+
 /* The file's name may hold blanks, and options may come before or after it. */
 static mtl_map read_map(const char *at) {
     mtl_map map = {.scale = {1, 1, 1}, .bump_scale = 1};
@@ -79,6 +88,8 @@ static mtl_map read_map(const char *at) {
     }
     if (name_closed && name_end < span_end(map.file))
         map.file = span_unquoted((text_span){map.file.start, (size_t)(name_end - map.file.start)});
+    if (map.file.length)
+        map.file = with_extension(map.file);
     return map;
 }
 
@@ -86,7 +97,8 @@ static photic_status read_value(const text_file *text, const char *at, mtl_key k
                                 mtl_definition *definition, photic_error *error) {
     const char *after = at;
     text_span first = text_word(&after);
-    if (span_is(first, "spectral"))
+    bool is_left_empty = !first.length && text_next_line(after, text->end) < text->end;
+    if (is_left_empty || span_is(first, "spectral"))
         return PHOTIC_OK;
     if (span_is(first, "xyz") || span_is(first, "-halo"))
         at = after;

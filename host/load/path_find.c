@@ -5,11 +5,15 @@
 #include <dirent.h>
 #include <errno.h>
 #include <limits.h>
+#include <locale.h>
+#include <stdio.h>
 #include <sys/stat.h>
+#include <wchar.h>
 
 typedef struct path_search {
     char path[PATH_MAX];
     size_t folder_length; /* of the referrer's folder, which starts `path` */
+    locale_t utf8;        /* for a name with letters beyond ASCII, or 0 */
     bool out_of_memory;
 } path_search;
 
@@ -24,6 +28,27 @@ static bool put(path_search *search, size_t at, const char *text, size_t length)
     memcpy(search->path + at, text, length);
     search->path[at + length] = 0;
     return true;
+}
+
+static bool is_ascii(const char *text) {
+    while (*text && (unsigned char)*text <= SCHAR_MAX)
+        text++;
+    return !*text;
+}
+
+static bool is_same_name(const path_search *search, text_span name, const char *entry) {
+    if (span_is(name, entry))
+        return true;
+    if (!search->utf8 || strlen(entry) != name.length)
+        return false;
+    wchar_t wanted[NAME_MAX + 1] = {0}, found[NAME_MAX + 1] = {0};
+    locale_t previous = uselocale(search->utf8);
+    bool same =
+        mbsnrtowcs(wanted, &name.start, name.length, NAME_MAX, &(mbstate_t){0}) <= NAME_MAX &&
+        mbsnrtowcs(found, &entry, name.length, NAME_MAX, &(mbstate_t){0}) <= NAME_MAX &&
+        wcscasecmp(wanted, found) == 0;
+    uselocale(previous);
+    return same;
 }
 
 /* Appends the folder's entry that is `name` in any letter case. Of several, the exact one wins and
@@ -42,7 +67,7 @@ static bool append_entry(path_search *search, size_t at, text_span name) {
     }
     bool found = false;
     for (struct dirent *entry; (entry = readdir(folder));)
-        if (span_is(name, entry->d_name) &&
+        if (is_same_name(search, name, entry->d_name) &&
             (!found || strcmp(entry->d_name, search->path + at) < 0))
             found = put(search, at, entry->d_name, name.length);
     closedir(folder);
@@ -70,6 +95,19 @@ static bool try_in(path_search *search, const char *subfolder, const char *relat
     return follow(search, &at, subfolder) && follow(search, &at, relative) && is_file(search->path);
 }
 
+/* Exporters also make a folder that is named after the model, such as chair/ or chair.fbm/. */
+static bool try_namesakes(path_search *search, const char *referrer, const char *name) {
+    static const char *const endings[] = {"", ".fbm"};
+    const char *model = referrer + search->folder_length, *dot = strrchr(model, '.');
+    for (size_t i = 0; dot && i < COUNT_OF(endings); i++) {
+        char folder[PATH_MAX];
+        snprintf(folder, sizeof folder, "%.*s%s/", (int)(dot - model), model, endings[i]);
+        if (try_in(search, folder, name))
+            return true;
+    }
+    return false;
+}
+
 static bool find(path_search *search, const char *referrer, const char *name) {
     /* Where exporters and model sites put textures. */
     static const char *const usual_folders[] = {"textures/", "../textures/", "texture/",  "tex/",
@@ -82,7 +120,9 @@ static bool find(path_search *search, const char *referrer, const char *name) {
         return false;
     if (is_file(search->path))
         return true;
-    /* Drop the author's folders one by one. */
+    /* Drop the author's drive, and then the folders one by one. */
+    if (is_letter(name[0]) && name[1] == ':')
+        name += 2;
     for (;;) {
         if (try_in(search, "", name))
             return true;
@@ -94,13 +134,23 @@ static bool find(path_search *search, const char *referrer, const char *name) {
     for (size_t i = 0; i < COUNT_OF(usual_folders); i++)
         if (try_in(search, usual_folders[i], name))
             return true;
-    return false;
+    return try_namesakes(search, referrer, name);
+}
+
+static bool find_decoded(path_search *search, const char *referrer, const char *name) {
+    char decoded[PATH_MAX];
+    return strlen(name) < sizeof decoded && text_decode_percents(name, decoded) < strlen(name) &&
+           find(search, referrer, decoded);
 }
 
 photic_status path_find(const char *referrer, const char *name, char **path, photic_error *error) {
     path_search search = {0};
     *path = NULL;
-    bool found = find(&search, referrer, name);
+    if (!is_ascii(name))
+        search.utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    bool found = find(&search, referrer, name) || find_decoded(&search, referrer, name);
+    if (search.utf8)
+        freelocale(search.utf8);
     if (search.out_of_memory)
         return FAIL_MEMORY(error);
     if (found && !(*path = text_duplicate(search.path)))

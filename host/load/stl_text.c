@@ -98,10 +98,11 @@ static const char *read_inside_facet(stl_chunk *chunk, stl_recent *cache, const 
         return read_vertex(chunk, cache, at, end);
     if (take(&at, "normal"))
         return skip_normal(at, end);
-    if (take(&at, "endfacet")) {
+    if (take(&at, "endfacet") || take(&at, "end facet")) {
         chunk->in_facet = false;
         chunk->out_of_memory |= !ARRAY_PUSH(chunk->facet_ends, (uint32_t)chunk->corners.count);
-    } else if (!take(&at, "outer") && !take(&at, "loop") && !take(&at, "endloop")) {
+    } else if (!take(&at, "outer") && !take(&at, "loop") && !take(&at, "endloop") &&
+               !take(&at, "end loop")) {
         return expect(chunk, at, "'vertex' or 'endfacet'");
     }
     return at;

@@ -86,9 +86,15 @@ void text_describe_fault(const text_file *text, text_fault fault, photic_error *
     text_locate(text, at, error);
 }
 
+static bool is_quote(char c) {
+    return c == '"' || c == '\'';
+}
+
 text_span text_name(const char *at) {
     const char *start = text_skip_blanks(at), *end = start;
-    for (at = start; *at != '\n'; at++) {
+    /* No comment starts between quotes. */
+    const char *closing = is_quote(*start) ? strpbrk(start + 1, (char[]){*start, '\n', 0}) : NULL;
+    for (at = closing && *closing == *start ? closing : start; *at != '\n'; at++) {
         if (*at == '#' && (at == start ? is_space(at[1]) : is_blank(at[-1]) && !is_digit(at[1])))
             break;
         if (!is_blank(*at))
@@ -98,8 +104,8 @@ text_span text_name(const char *at) {
 }
 
 text_span span_unquoted(text_span span) {
-    bool quoted = span.length >= 2 && span.start[0] == '"' &&
-                  memchr(span.start + 1, '"', span.length - 1) == span_end(span) - 1;
+    bool quoted = span.length >= 2 && is_quote(span.start[0]) &&
+                  memchr(span.start + 1, span.start[0], span.length - 1) == span_end(span) - 1;
     return quoted ? (text_span){span.start + 1, span.length - 2} : span;
 }
 
@@ -110,6 +116,23 @@ char *span_duplicate(text_span span) {
         copy[span.length] = 0;
     }
     return copy;
+}
+
+static int hex_digit(char character) {
+    static const char digits[] = "0123456789abcdef0123456789ABCDEF";
+    const char *found = character ? strchr(digits, character) : NULL;
+    return found ? (int)(found - digits) % 16 : -1;
+}
+
+size_t text_decode_percents(const char *text, char *decoded) {
+    size_t size = 0;
+    while (*text) {
+        bool escaped = *text == '%' && hex_digit(text[1]) >= 0 && hex_digit(text[2]) >= 0;
+        decoded[size++] = (char)(escaped ? hex_digit(text[1]) * 16 + hex_digit(text[2]) : *text);
+        text += escaped ? 3 : 1;
+    }
+    decoded[size] = 0;
+    return size;
 }
 
 int span_find(text_span span, const char *const *words, size_t count) {

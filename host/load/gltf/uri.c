@@ -1,6 +1,8 @@
 /* Data URIs and the names of files. Nothing is ever fetched from a network. */
 #include "load/gltf/gltf.h"
 
+#include "load/text.h"
+
 #include <string.h>
 #include <strings.h>
 
@@ -12,25 +14,12 @@ static bool is_remote(const char *uri) {
     return strstr(uri, "://") && !starts_with(uri, "file://");
 }
 
-static int hex_digit(char character) {
-    static const char digits[] = "0123456789abcdef0123456789ABCDEF";
-    const char *found = character ? strchr(digits, character) : NULL;
-    return found ? (int)(found - digits) % 16 : -1;
-}
-
 /* The result ends with a zero byte that its size does not count. */
 static photic_status decode_percents(gltf_reader *reader, const char *text, gltf_bytes *bytes) {
-    uint8_t *out = gltf_keep(reader, malloc(strlen(text) + 1));
+    char *out = gltf_keep(reader, malloc(strlen(text) + 1));
     if (!out)
         return FAIL_MEMORY(reader->error);
-    size_t size = 0;
-    while (*text) {
-        bool escaped = *text == '%' && hex_digit(text[1]) >= 0 && hex_digit(text[2]) >= 0;
-        out[size++] = (uint8_t)(escaped ? hex_digit(text[1]) * 16 + hex_digit(text[2]) : *text);
-        text += escaped ? 3 : 1;
-    }
-    out[size] = 0;
-    *bytes = (gltf_bytes){out, size};
+    *bytes = (gltf_bytes){(uint8_t *)out, text_decode_percents(text, out)};
     return PHOTIC_OK;
 }
 
