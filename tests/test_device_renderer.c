@@ -1,5 +1,6 @@
 /* What the device's side of a picture promises in both layouts: clean shadows, the same bits
  * however the work is cut, and little memory. */
+#include "device/opencl.h"
 #include "render/renderer.h"
 #include "support/pictures.h"
 #include "support/solids.h"
@@ -253,6 +254,25 @@ TEST(a_triangle_takes_at_most_130_bytes) {
     photic_scene_destroy(scene);
 }
 
+TEST(a_scene_that_cannot_fit_says_what_it_needs) {
+    photic_scene *scene;
+    device *device;
+    flat_scene *flat;
+    device_renderer *renderer;
+    assert_ok(photic_scene_load_builtin("cornell", NULL, &scene, &test_error));
+    assert_ok(device_open(0, &(photic_notices){0}, &device, &test_error));
+    assert_ok(flat_scene_create(scene, PHOTIC_LAYOUT_CPU, 0, &flat, &test_error));
+    device->found.info.max_allocation = 64;
+    assert_fails(device_renderer_create(device, flat, &renderer, &test_error), PHOTIC_ERROR_DEVICE,
+                 "MiB in one buffer, and ");
+    device->found.info.memory = 64;
+    assert_fails(device_renderer_create(device, flat, &renderer, &test_error), PHOTIC_ERROR_DEVICE,
+                 " has 0 MiB");
+    flat_scene_destroy(flat);
+    device_close(device);
+    photic_scene_destroy(scene);
+}
+
 int main(void) {
     const struct CMUnitTest shadows[] = {
         cmocka_unit_test(a_tiny_model_on_a_huge_floor_has_no_acne),
@@ -262,6 +282,7 @@ int main(void) {
     const struct CMUnitTest both[] = {
         cmocka_unit_test(launches_and_bands_change_no_bit),
         cmocka_unit_test(a_triangle_takes_at_most_130_bytes),
+        cmocka_unit_test(a_scene_that_cannot_fit_says_what_it_needs),
     };
     return cmocka_run_group_tests_name("cpu layout", shadows, on_cpu_layout, close_renderer) +
            cmocka_run_group_tests_name("gpu layout", shadows, on_gpu_layout, close_renderer) +
