@@ -1,5 +1,6 @@
 /* Renderers, films and jobs through the public interface. */
 #include "job/develop.h"
+#include "job/renderer.h"
 #include "job/sweep.h"
 #include "support/jobs.h"
 
@@ -209,6 +210,28 @@ TEST(a_thousand_cycles_leak_nothing) {
     assert_true(heap_after_cycles(on_reference, 1000) < before + 1000 * smallest_block / 2);
 }
 
+/* A build without the library has a filter that always fails, once a renderer gets that far. */
+TEST(a_failed_denoiser_costs_no_picture) {
+#ifdef PHOTIC_OIDN_LIBRARY
+    skip();
+#else
+    test_job test;
+    test_job_open(&test, on_reference);
+    test.renderer->denoiser = (denoiser *)&test;
+    test.job.settings.denoise = true;
+    assert_refused(test_job_run(&test), "the picture is kept");
+    assert_int_equal(test.delivered, 1);
+    photic_picture picture;
+    assert_refused(
+        photic_render(test.renderer, test.cameras, &test.job.settings, 0, &picture, &test_error),
+        "not denoised");
+    assert_null(picture.color);
+    test.job.settings.denoise = false;
+    assert_job_matches(&test, test.renderer);
+    test_job_close(&test);
+#endif
+}
+
 TEST(a_renderer_takes_another_scene) {
     test_job test;
     test_job_open(&test, on_cpu);
@@ -341,6 +364,7 @@ int main(void) {
         cmocka_unit_test(no_nan_or_infinity_reaches_a_picture),
         cmocka_unit_test(separate_renderers_work_from_separate_threads),
         cmocka_unit_test(a_thousand_cycles_leak_nothing),
+        cmocka_unit_test(a_failed_denoiser_costs_no_picture),
         cmocka_unit_test(a_renderer_takes_another_scene),
         cmocka_unit_test(rays_that_are_not_finite_miss),
         cmocka_unit_test(bad_options_are_refused),

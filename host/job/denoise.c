@@ -180,13 +180,16 @@ static void lift_from_paper(float pixel[COLOR_CHANNELS], float paper) {
 photic_status denoise(denoiser *denoiser, const band *picture, const photic_settings *settings,
                       photic_error *error) {
     float paper = settings->transparent ? lay_on_paper(picture) : 0;
-    TRY(run_filter(denoiser, picture, error));
-    if (settings->transparent)
+    photic_status status = run_filter(denoiser, picture, error);
+    if (settings->transparent && status == PHOTIC_OK)
         find_shadows(picture, paper, settings->floor);
     float(*color)[COLOR_CHANNELS] = picture->planes[PLANE_COLOR];
-    for (size_t i = 0; i < count_pixels(picture); i++)
+    for (size_t i = 0; i < count_pixels(picture); i++) {
+        if (status != PHOTIC_OK && signbit(color[i][3]))
+            color[i][0] = -color[i][3]; /* the shadow as it was sampled */
         lift_from_paper(color[i], paper);
-    return PHOTIC_OK;
+    }
+    return status;
 }
 
 #else

@@ -14,7 +14,8 @@ void denoiser_load_runtime(void);
 photic_status denoiser_create(denoiser **created, photic_error *error);
 void denoiser_destroy(denoiser *denoiser);
 
-/* Filters a picture's mean colours in place, with its guides if it has them. */
+/* Filters a picture's mean colours in place, with its guides if it has them. After a failure
+ * the picture is still whole, but noisy. */
 photic_status denoise(denoiser *denoiser, const band *picture, const photic_settings *settings,
                       photic_error *error);
 

@@ -38,15 +38,16 @@ static void develop_stripe(const film *film, uint32_t index, const band *picture
     }
 }
 
-/* Fills `pixels`, and on success moves all but its guides to the picture. */
+/* Fills `pixels`, and moves all but its guides to the picture, even if the denoiser fails. */
 static photic_status develop(photic_renderer *renderer, const film *film, band *pixels,
                              photic_picture *picture, photic_error *error) {
 #pragma omp parallel for if ((double)pixels->width * pixels->row_count > PARALLEL_PIXELS)
     for (uint32_t i = 0; i < film->stripe_count; i++)
         develop_stripe(film, i, pixels);
+    photic_status status = PHOTIC_OK;
     if (film->view.settings.denoise) {
         double start = clock_seconds();
-        TRY(denoise(renderer->denoiser, pixels, &film->view.settings, error));
+        status = denoise(renderer->denoiser, pixels, &film->view.settings, error);
         renderer->denoise_seconds += clock_seconds() - start;
     }
     *picture = (photic_picture){.width = pixels->width,
@@ -58,7 +59,7 @@ static photic_status develop(photic_renderer *renderer, const film *film, band *
         picture->passes[pass] = pixels->planes[PLANE_FIRST_PASS + pass];
         pixels->planes[PLANE_FIRST_PASS + pass] = NULL;
     }
-    return PHOTIC_OK;
+    return status;
 }
 
 photic_status develop_copy(photic_renderer *renderer, const film *film, photic_picture *picture,
@@ -67,6 +68,8 @@ photic_status develop_copy(photic_renderer *renderer, const film *film, photic_p
     TRY(band_allocate(&pixels, band_planes(&film->pixels), error));
     photic_status status = develop(renderer, film, &pixels, picture, error);
     band_release(&pixels);
+    if (status != PHOTIC_OK)
+        photic_picture_free(picture);
     return status;
 }
 

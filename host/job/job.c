@@ -164,10 +164,13 @@ static photic_status deliver_first(session *session, photic_error *error) {
     memmove(open->films, open->films + 1, open->film_count * sizeof(struct film *));
     uint32_t view = session->first_open++;
     photic_picture picture;
-    photic_status status = develop_in_place(session->renderer, film, &picture, error);
+    photic_error failure;
+    photic_status status = develop_in_place(session->renderer, film, &picture, &failure);
     destroy_film(film);
-    TRY(status);
-    return session->job->deliver(session->job->user, view, &picture, error);
+    TRY(session->job->deliver(session->job->user, view, &picture, error));
+    if (status != PHOTIC_OK)
+        return FAIL(error, status, "the picture is kept, but not denoised: %s", failure.message);
+    return PHOTIC_OK;
 }
 
 static void retire_first(session *session) {
@@ -272,7 +275,10 @@ photic_status photic_render(photic_renderer *renderer, const photic_camera *came
                       .deliver = keep_picture,
                       .user = picture,
                       .passes = passes};
-    return photic_render_job(renderer, &job, error);
+    photic_status status = photic_render_job(renderer, &job, error);
+    if (status != PHOTIC_OK)
+        photic_picture_free(picture);
+    return status;
 }
 
 double photic_job_rays(const photic_scene *scene, const photic_job *job) {
