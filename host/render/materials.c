@@ -98,7 +98,8 @@ static photic_status add_maps(flat_scene *flat, const photic_material *material,
     flat->has_textures = true;
     if (packs_facets(maps))
         record->flags |= MATERIAL_PACKS_FACETS;
-    TRY(flat_add_words(flat, sizeof maps / (sizeof(uint32_t)), &record->maps, error));
+    size_t bytes = sizeof maps;
+    TRY(flat_add_words(flat, bytes / sizeof(uint32_t), &record->maps, error));
     memcpy(flat_words(flat, record->maps), maps, sizeof maps);
     return PHOTIC_OK;
 }

@@ -13,7 +13,7 @@ photic_layout layout_for_device(photic_layout wanted, const photic_device_info *
 
 /* `expected_rays` sets how hard the builder tries; 0 asks for the best tree. */
 photic_status flat_scene_create(const photic_scene *scene, photic_layout layout,
-                                double expected_rays, flat_scene **flat, photic_error *error);
+                                double expected_rays, flat_scene **created, photic_error *error);
 void flat_scene_destroy(flat_scene *flat);
 
 typedef struct flat_scene_size {
@@ -28,7 +28,7 @@ typedef struct device_renderer device_renderer;
 /* Uploads the scene, or says what it needs and what there is. The device, the flat scene and the
  * scene must outlive the renderer. */
 photic_status device_renderer_create(device *device, const flat_scene *flat,
-                                     device_renderer **renderer, photic_error *error);
+                                     device_renderer **created, photic_error *error);
 void device_renderer_destroy(device_renderer *renderer);
 
 /* Builds the kernels that pictures of `stage` need, and with `passes` those for passes. The
