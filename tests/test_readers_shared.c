@@ -79,7 +79,9 @@ static bool enter_comma_locale(void) {
         return false;
     waitpid(child, NULL, 0);
     setenv("LOCPATH", scratch_path(""), 1);
-    return setlocale(LC_ALL, "de_DE") != NULL;
+    bool entered = setlocale(LC_ALL, "de_DE") != NULL;
+    unsetenv("LOCPATH"); /* while it is set, glibc's newlocale leaks a copy of it */
+    return entered;
 }
 
 TEST(a_comma_decimal_locale_changes_nothing) {
