@@ -257,3 +257,12 @@ def test_automatic_framing_holds_the_whole_shadow(photic, size, views):
         alpha = read_picture(path)[..., 3]
         assert ((alpha > 0.8) & (alpha < 0.9)).any(), "there is a shadow"
         assert max(alpha[[0, -1]].max(), alpha[:, [0, -1]].max()) < 0.1
+
+
+def test_the_limits_on_textures_and_nesting_name_the_file(photic, refused):
+    photic("render", SPHERE, *SMALL, "--size", "32769x1", "--samples", 1, "-o", "wide.png")
+    materials = {"wide": {"diffuse_texture": "wide.png"}}
+    scene = write_scene(materials=materials, objects=[BALL | {"material": "wide"}])
+    refused("info", scene, naming=["scene.json: wide.png", "32768"])
+    Path("deep.json").write_text('{"objects": ' + "[" * 3000 + "]" * 3000 + "}")
+    refused("info", "deep.json", naming=["deep.json:1:", "depth"])

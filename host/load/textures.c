@@ -83,7 +83,11 @@ static photic_status add_decoded(texture_request *request, decoded_texture *deco
     byte_image image = decoded->image;
     decoded->image.pixels = NULL;
     uint32_t index;
-    TRY(scene_add_image(scene, &image, request->name, &index, error));
+    photic_status status = scene_add_image(scene, &image, request->name, &index, error);
+    if (status != PHOTIC_OK) {
+        error_prefix(error, "%s: %s", referrer, request->name);
+        return status;
+    }
     request->image = (int32_t)index;
     return PHOTIC_OK;
 }
