@@ -58,7 +58,7 @@ static size_t short_line_length(const char *at, const char *end) {
 
 static const char *skip_normal(const char *at, const char *end) {
     size_t length = short_line_length(at, end);
-    if (length && is_digit(at[length - 1 - (at[length - 1] == '\r')]) &&
+    if (length > 1 && is_digit(at[length - 1 - (at[length - 1] == '\r')]) &&
         ascii_lower(*text_next_word(at + length, end)) == 'o')
         return at + length;
     for (int i = 0; i < 3; i++) {
