@@ -23,9 +23,13 @@ function(photic_add_test name)
     ENVIRONMENT "${environment}" TIMEOUT 1200 SKIP_RETURN_CODE 77)
 endfunction()
 
-# Each test_*.c is one cmocka program.
-file(GLOB programs CONFIGURE_DEPENDS test_*.c)
+# Each test_*.c is one cmocka program, but in a folder that has a CMakeLists.txt of its own.
+file(GLOB programs CONFIGURE_DEPENDS */test_*.c)
 foreach(source IN LISTS programs)
+  get_filename_component(folder "${source}" DIRECTORY)
+  if(EXISTS "${folder}/CMakeLists.txt")
+    continue()
+  endif()
   get_filename_component(name "${source}" NAME_WE)
   add_executable(${name} "${source}")
   target_link_libraries(${name} PRIVATE photic_testing)
@@ -34,14 +38,14 @@ foreach(source IN LISTS programs)
 endforeach()
 
 # Each test_*.py drives the built programs.
-file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
+file(GLOB scripts CONFIGURE_DEPENDS test_*.py */test_*.py)
 if(PHOTIC_SANITIZE)
   # These load the library into processes that do not start with the sanitizers' runtime.
   list(FILTER scripts EXCLUDE REGEX "/test_(install|oclgrind)\\.py$")
 endif()
 foreach(script IN LISTS scripts)
   get_filename_component(name "${script}" NAME)
-  photic_add_test(${name} "${PHOTIC_PYTHON}" -m pytest -q -rs -p no:cacheprovider "${script}")
+  photic_add_test(${name} "${PHOTIC_PYTHON}" -m pytest "${script}")
 endforeach()
 
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)

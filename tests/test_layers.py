@@ -7,21 +7,28 @@ from conftest import ROOT
 
 HOST = ROOT / "host"
 KERNELS = ROOT / "kernels"
+BELOW_SCENE = {"base", "image", "scene"}
 MAY_INCLUDE = {
     "include": set(),
     "base": set(),
     "image": {"base"},
-    "scene": {"base", "image"},
-    "load": {"base", "image", "scene"},
+    "scene": {"base", "image", "studio"},
+    "load": BELOW_SCENE,
+    "studio": BELOW_SCENE,
     "bvh": {"base"},
     "device": {"base"},
-    "render": {"base", "image", "scene", "bvh", "device", "kernel layout"},
-    "reference": {"base", "image", "scene"},
-    "job": {"base", "image", "scene", "render", "reference"},
-    "cli": set(),
+    "film": BELOW_SCENE | {"studio"},
+    "flatten": BELOW_SCENE | {"studio", "bvh", "launch", "kernel layout"},
+    "launch": BELOW_SCENE | {"studio", "film", "flatten", "device"},
+    "reference": BELOW_SCENE | {"studio", "film"},
+    "checkpoint": BELOW_SCENE | {"studio", "film"},
+    "schedule": BELOW_SCENE
+    | {"studio", "film", "flatten", "device", "launch", "reference", "checkpoint"},
+    "verify": BELOW_SCENE | {"studio", "film", "reference"},
+    "cli": {"viewer"},
+    "viewer": {"cli"},
+    "mpi": {"cli"},
 }
-# job opens the devices that it hands to render.
-MAY_INCLUDE_FILES = {"job": {"device/device.h"}}
 
 
 def includes(layer):
@@ -51,7 +58,7 @@ def test_a_layer_includes_only_those_below_it(layer):
     assert not [
         f"{path.relative_to(ROOT)} includes {name}"
         for path, name in includes(layer)
-        if owner(path, name) not in allowed and name not in MAY_INCLUDE_FILES.get(layer, ())
+        if owner(path, name) not in allowed
     ]
 
 

@@ -2,13 +2,10 @@
 # the shared library, which exports nothing but photic.h.
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-list(FILTER sources EXCLUDE REGEX "/(main|mpi[^/]*)\\.c$")
+list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 add_library(photic_command OBJECT ${sources})
 target_link_libraries(photic_command PUBLIC photic PkgConfig::JANSSON Threads::Threads m)
-
-include(../optional_library.cmake)
-photic_optional_library(photic_command SDL2 SDL2/SDL.h SDL2)
-target_link_libraries(photic_command PUBLIC ${CMAKE_DL_LIBS})
+target_include_directories(photic_command PUBLIC ..)
 
 add_executable(photic_cli main.c)
 target_link_libraries(photic_cli PRIVATE photic_command)
@@ -22,5 +19,3 @@ set(manuals "${PROJECT_BINARY_DIR}/photic.1" "${PROJECT_BINARY_DIR}/photic.bash"
 add_custom_command(OUTPUT ${manuals} COMMAND photic_manual ${manuals} DEPENDS photic_manual VERBATIM)
 add_custom_target(photic_manuals DEPENDS ${manuals})
 add_dependencies(photic_cli photic_manuals)
-
-include(mpi.cmake OPTIONAL)

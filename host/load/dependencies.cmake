@@ -15,4 +15,4 @@ list(JOIN builtin_names "," builtin_names)
 set_source_files_properties("${CMAKE_CURRENT_LIST_DIR}/load.c" PROPERTIES
                             COMPILE_DEFINITIONS "PHOTIC_BUILTIN_NAMES=${builtin_names}")
 list(TRANSFORM builtin_scenes PREPEND "${scene_folder}/")
-photic_embed(builtin_scenes ${builtin_scenes})
+photic_embed(builtin_scenes "${scene_folder}" ${builtin_scenes})

@@ -1,6 +1,6 @@
 /* Chooses the reader for a file, or for a scene that is built in. */
 #include "base/embedded.h"
-#include "load/model.h"
+#include "load/common/model.h"
 #include "load/scene_file/scene_file.h"
 #include "scene/check.h"
 

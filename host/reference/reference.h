@@ -2,7 +2,7 @@
 #ifndef PHOTIC_REFERENCE_REFERENCE_H
 #define PHOTIC_REFERENCE_REFERENCE_H
 
-#include "scene/stage.h"
+#include "studio/stage.h"
 
 typedef struct reference reference;
 

@@ -3,7 +3,7 @@
 #define PHOTIC_REFERENCE_TEXTURE_H
 
 #include "reference/world.h"
-#include "scene/stage.h"
+#include "studio/stage.h"
 
 typedef struct ref_rgba {
     vec3 rgb;

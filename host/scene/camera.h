@@ -1,7 +1,7 @@
 #ifndef PHOTIC_SCENE_CAMERA_H
 #define PHOTIC_SCENE_CAMERA_H
 
-#include "scene/stage.h"
+#include "studio/stage.h"
 
 /* A scene file may leave out a camera's eye or target. Its x is then NaN in the scene's list, and
  * photic_scene_camera fills it in: the target is the scene's centre, and the eye frames the scene.

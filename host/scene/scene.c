@@ -1,7 +1,7 @@
 /* The scene's life, its named parts, and what it tells of itself. */
 #include "scene/camera.h"
 #include "scene/check.h"
-#include "scene/studio.h"
+#include "studio/studio.h"
 
 #include <string.h>
 

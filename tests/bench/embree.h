@@ -2,7 +2,7 @@
 #ifndef PHOTIC_BENCH_EMBREE_H
 #define PHOTIC_BENCH_EMBREE_H
 
-#include "scene/stage.h"
+#include "studio/stage.h"
 
 typedef struct triangles {
     float *vertices; /* 3 a vertex, and one more */

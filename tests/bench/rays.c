@@ -1,9 +1,9 @@
 /* Times photic and Embree in turn on one scene. Each line of output holds, between tabs, a
  * measure, photic's figure, and Embree's if it has one. Rates are millions of rays a second. */
 #include "base/clock.h"
+#include "launch/launch.h"
 #include "ray_scenes.h"
 #include "ray_sets.h"
-#include "render/render.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 /* Each allocation and each OpenCL call failed in turn, from loading a file to saving a picture. */
 #include "base/file.h"
 #include "base/memory.h"
+#include "checkpoint/fingerprint.h"
 #include "device/device.h"
 #include "faults/faults.h"
-#include "job/fingerprint.h"
 #include "support/jobs.h"
 
 #include <glob.h>

@@ -21,10 +21,10 @@ ROUND_SECONDS = 120
 # The sources under host/ whose string literals make a target's dictionary.
 SOURCES = {
     "scene": "load/scene_file/*.c",
-    "gltf": "load/gltf/*.c",
+    "mtl": "load/obj/mtl*.c",
     "npy": "image/npy*",
     "pfm": "image/pfm*",
-    "checkpoint": "job/record.c",
+    "checkpoint": "checkpoint/record.c",
 }
 ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
@@ -44,7 +44,7 @@ def build(folder: Path, targets: list[str]) -> None:
 
 
 def write_dictionary(target: str, path: Path) -> None:
-    sources = (ROOT / "host").glob(SOURCES.get(target, f"load/{target}*.c"))
+    sources = (ROOT / "host").glob(SOURCES.get(target, f"load/{target}/*.c"))
     text = "".join(source.read_text() for source in sources)
     path.write_text("\n".join(sorted(set(re.findall(r'"[\w<>-]{2,40}"', text)))) + "\n")
 

@@ -1,8 +1,8 @@
 #include "fuzz/targets.h"
 
+#include "checkpoint/checkpoint.h"
 #include "image/decode.h"
-#include "job/checkpoint.h"
-#include "load/model.h"
+#include "load/common/model.h"
 #include "load/scene_file/scene_file.h"
 #include "support/testing.h"
 

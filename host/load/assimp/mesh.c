@@ -3,7 +3,7 @@
 
 #ifdef PHOTIC_ASSIMP_LIBRARY
 
-#include "load/vertices.h"
+#include "load/common/vertices.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 
 #ifdef PHOTIC_ASSIMP_LIBRARY
 
-#include "load/placement.h"
+#include "load/common/placement.h"
 
 #include <string.h>
 

@@ -3,8 +3,8 @@
 #define PHOTIC_LOAD_ASSIMP_READER_H
 
 #include "load/assimp/api.h"
-#include "load/omissions.h"
-#include "load/textures.h"
+#include "load/common/omissions.h"
+#include "load/common/textures.h"
 
 #ifdef PHOTIC_ASSIMP_LIBRARY
 

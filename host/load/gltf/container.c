@@ -1,6 +1,6 @@
 /* Finds the JSON and the binary chunk in a .gltf or .glb file, and parses the JSON. */
+#include "load/common/json.h"
 #include "load/gltf/gltf.h"
-#include "load/json.h"
 
 #include <string.h>
 

@@ -3,10 +3,10 @@
 #ifndef PHOTIC_LOAD_GLTF_GLTF_H
 #define PHOTIC_LOAD_GLTF_GLTF_H
 
+#include "load/common/model.h"
+#include "load/common/omissions.h"
+#include "load/common/textures.h"
 #include "load/gltf/item.h"
-#include "load/model.h"
-#include "load/omissions.h"
-#include "load/textures.h"
 
 typedef struct gltf_bytes {
     const uint8_t *data; /* NULL until read */

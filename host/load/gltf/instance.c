@@ -1,6 +1,6 @@
 /* Places a node's mesh: once, or many times with EXT_mesh_gpu_instancing. */
+#include "load/common/placement.h"
 #include "load/gltf/gltf.h"
-#include "load/placement.h"
 
 enum {
     TRANSLATION,

@@ -1,6 +1,6 @@
 /* A mesh as a run of shapes, one for each primitive, with its morph targets applied. */
+#include "load/common/vertices.h"
 #include "load/gltf/gltf.h"
-#include "load/vertices.h"
 
 enum {
     MAX_WIDTH = 4 /* components of a vertex attribute */

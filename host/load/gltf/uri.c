@@ -1,7 +1,7 @@
 /* Data URIs and the names of files. Nothing is ever fetched from a network. */
 #include "load/gltf/gltf.h"
 
-#include "load/text.h"
+#include "load/common/text.h"
 
 #include <string.h>
 #include <strings.h>

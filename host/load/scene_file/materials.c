@@ -1,5 +1,5 @@
+#include "load/common/textures.h"
 #include "load/scene_file/reader.h"
-#include "load/textures.h"
 #include "scene/check.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "load/model.h"
+#include "load/common/model.h"
 #include "load/scene_file/reader.h"
 #include "scene/check.h"
 

@@ -1,6 +1,6 @@
 /* Model files inside a scene file. Each is read once into a scene of its own, which hands its
  * shapes, materials and images to the main scene, and is then placed any number of times. */
-#include "load/model.h"
+#include "load/common/model.h"
 #include "load/scene_file/reader.h"
 
 #include <limits.h>

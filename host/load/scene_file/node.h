@@ -2,7 +2,7 @@
 #ifndef PHOTIC_LOAD_SCENE_FILE_NODE_H
 #define PHOTIC_LOAD_SCENE_FILE_NODE_H
 
-#include "load/json.h"
+#include "load/common/json.h"
 
 typedef struct node {
     json_t *value;             /* NULL where a key is absent */

@@ -1,7 +1,7 @@
 /* The top level of a scene file: its settings, surroundings and lists. */
 #include "load/scene_file/scene_file.h"
 
-#include "load/model.h"
+#include "load/common/model.h"
 #include "load/scene_file/reader.h"
 #include "scene/check.h"
 

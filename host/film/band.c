@@ -1,0 +1,62 @@
+#include "film/band.h"
+
+#include <string.h>
+
+static size_t row_bytes(const band *band, int plane) {
+    if (plane >= PLANE_FIRST_PASS)
+        return band->width * pass_pixel_bytes((photic_pass)(plane - PLANE_FIRST_PASS));
+    return band->width * sizeof(float) * (plane == PLANE_COLOR ? COLOR_CHANNELS : GUIDE_CHANNELS);
+}
+
+uint32_t band_planes(const band *band) {
+    uint32_t planes = 0;
+    for (int plane = 0; plane < PLANE_COUNT; plane++)
+        if (band->planes[plane])
+            planes |= 1U << plane;
+    return planes;
+}
+
+size_t band_plane_bytes(const band *band, int plane) {
+    return band->row_count * row_bytes(band, plane);
+}
+
+size_t band_bytes(const band *band, uint32_t planes) {
+    size_t bytes = 0;
+    for (int plane = 0; plane < PLANE_COUNT; plane++)
+        if (planes >> plane & 1)
+            bytes += band_plane_bytes(band, plane);
+    return bytes;
+}
+
+photic_status band_allocate(band *band, uint32_t planes, photic_error *error) {
+    for (int plane = 0; plane < PLANE_COUNT; plane++)
+        band->planes[plane] =
+            planes >> plane & 1 ? memory_allocate_aligned(band_plane_bytes(band, plane), 1) : NULL;
+    if (band_planes(band) == planes)
+        return PHOTIC_OK;
+    band_release(band);
+    return FAIL(error, PHOTIC_ERROR_SYSTEM, "out of memory: %ux%u pixels need %zu MiB", band->width,
+                band->row_count, (band_bytes(band, planes) >> 20) + 1);
+}
+
+void band_release(band *band) {
+    for (int plane = 0; plane < PLANE_COUNT; plane++) {
+        free(band->planes[plane]);
+        band->planes[plane] = NULL;
+    }
+}
+
+band band_part(const band *whole, uint32_t first_row, uint32_t row_count, uint32_t planes) {
+    band part = {.width = whole->width, .first_row = first_row, .row_count = row_count};
+    for (int plane = 0; plane < PLANE_COUNT; plane++)
+        if (planes >> plane & 1 && whole->planes[plane])
+            part.planes[plane] = (char *)whole->planes[plane] +
+                                 (first_row - whole->first_row) * row_bytes(whole, plane);
+    return part;
+}
+
+void band_copy(const band *target, const band *source, uint32_t planes) {
+    for (int plane = 0; plane < PLANE_COUNT; plane++)
+        if (planes >> plane & 1 && source->planes[plane])
+            memcpy(target->planes[plane], source->planes[plane], band_plane_bytes(source, plane));
+}

@@ -1,0 +1,179 @@
+/* Flattens materials, their maps and their images. */
+#include "flatten/flat_scene.h"
+
+#include <float.h>
+#include <string.h>
+
+_Static_assert(MAP_COUNT == PHOTIC_MAP_COUNT && MAP_SPECULAR_COLOR == PHOTIC_MAP_SPECULAR_COLOR &&
+                   MAP_NORMAL == PHOTIC_MAP_NORMAL && MAP_OCCLUSION == PHOTIC_MAP_OCCLUSION &&
+                   WRAP_CLAMP == PHOTIC_CLAMP && WRAP_MIRROR == PHOTIC_MIRROR,
+               "the kernels number maps and wrap modes as photic.h does");
+
+static bool is_lit(const float color[3]) {
+    return color[0] > 0 || color[1] > 0 || color[2] > 0;
+}
+
+uint32_t material_part_flags(const photic_material *material, const shape *shape) {
+    uint32_t flags = shape->kind == SHAPE_SPHERES ? PART_SPHERES : 0;
+    if (shape_has_attributes(shape))
+        flags |= PART_HAS_ATTRIBUTES;
+    if (material->hide_back)
+        flags |= PART_HIDES_BACK;
+    if (material->alpha_mode != PHOTIC_OPAQUE)
+        flags |= material->alpha_mode == PHOTIC_BLEND ? PART_CUT_OUT | PART_BLENDS : PART_CUT_OUT;
+    if ((material->type == PHOTIC_MATERIAL_PHONG && is_lit(material->transmission)) ||
+        (material->type == PHOTIC_MATERIAL_PBR && material->transmission_weight > 0))
+        flags |= PART_TRANSMITS;
+    return flags;
+}
+
+static uint32_t material_flags(const photic_material *m) {
+    if (m->type == PHOTIC_MATERIAL_UNLIT)
+        return MATERIAL_UNLIT;
+    uint32_t flags =
+        (is_lit(m->emission) ? MATERIAL_GLOWS : 0) | (m->one_sided ? MATERIAL_ONE_SIDED : 0);
+    if (m->type != PHOTIC_MATERIAL_PBR)
+        return flags | (is_lit(m->reflection) || is_lit(m->transmission) ? MATERIAL_SENDS_RAYS : 0);
+    if (m->specular_weight + m->metallic + m->transmission_weight > 0)
+        flags |= MATERIAL_HAS_FACETS;
+    if (m->thin_walled)
+        return flags | MATERIAL_PBR | MATERIAL_THIN;
+    return flags | MATERIAL_PBR | (is_lit(m->absorption) ? MATERIAL_ABSORBS : 0);
+}
+
+static material_record make_record(const photic_material *m, double scale) {
+    material_record record = {.flags = material_flags(m),
+                              .alpha = m->alpha,
+                              .alpha_cutoff =
+                                  m->alpha_mode == PHOTIC_MASK ? m->alpha_cutoff : FLT_MIN,
+                              .occlusion_strength = m->occlusion_strength,
+                              .shininess = m->shininess,
+                              .normal_scale = m->normal_scale,
+                              .ior = m->ior,
+                              .specular_weight = m->specular_weight,
+                              .transmission_weight = m->transmission_weight,
+                              .metallic = m->metallic,
+                              .roughness = m->roughness};
+    for (int i = 0; i < 3; i++) {
+        record.color[i] = m->color[i];
+        record.emission[i] = m->emission[i];
+        record.ambient[i] = m->ambient[i];
+        record.specular[i] = m->specular[i];
+        record.reflection[i] = m->reflection[i];
+        record.transmission[i] = m->type == PHOTIC_MATERIAL_PHONG ? m->transmission[i] : 0;
+        record.specular_color[i] = m->specular_color[i];
+        record.absorption[i] = (float)fmin(m->absorption[i] / scale, FLT_MAX);
+    }
+    return record;
+}
+
+static bool packs_facets(const map_record *maps) {
+    map_record green = maps[MAP_METALLIC];
+    green.channel = 1;
+    /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a miss only costs a second read */
+    return maps[MAP_METALLIC].channel == 2 && !memcmp(&green, &maps[MAP_ROUGHNESS], sizeof green);
+}
+
+static photic_status add_maps(flat_scene *flat, const photic_material *material,
+                              const uint32_t *first_texels, material_record *record,
+                              photic_error *error) {
+    map_record maps[MAP_COUNT] = {0};
+    for (int i = 0; i < MAP_COUNT; i++) {
+        const photic_texture *map = &material->maps[i];
+        if (map->image < 0)
+            continue;
+        const byte_image *image = &flat->scene->images.items[map->image];
+        maps[i] = (map_record){.first_texel = first_texels[map->image],
+                               .size = {image->width, image->height},
+                               .wrap = {map->wrap[0], map->wrap[1]},
+                               .uv_set = map->uv_set,
+                               .channel = map->channel,
+                               .nearest = map->nearest};
+        for (int k = 0; k < 6; k++)
+            maps[i].transform[k / 3][k % 3] = map->transform[k];
+        record->map_mask |= 1U << i;
+    }
+    if (!record->map_mask)
+        return PHOTIC_OK;
+    flat->has_textures = true;
+    if (packs_facets(maps))
+        record->flags |= MATERIAL_PACKS_FACETS;
+    size_t bytes = sizeof maps;
+    TRY(flat_add_words(flat, bytes / sizeof(uint32_t), &record->maps, error));
+    memcpy(flat_words(flat, record->maps), maps, sizeof maps);
+    return PHOTIC_OK;
+}
+
+/* Notes the albedo tables that a material needs under `path`. */
+static photic_status request_tables(flat_scene *flat, material_record *record,
+                                    photic_error *error) {
+    if (!(record->flags & MATERIAL_HAS_FACETS) || record->roughness == 0)
+        return PHOTIC_OK;
+    if (flat->albedo_iors.count == 0 && !ARRAY_PUSH(flat->albedo_iors, 0))
+        return FAIL_MEMORY(error);
+    if (record->transmission_weight == 0 || (record->flags & MATERIAL_THIN))
+        return PHOTIC_OK;
+    /* Glasses that bend light alike, to within 1%, share a table. */
+    uint32_t table = 1;
+    while (table < flat->albedo_iors.count &&
+           fabsf(flat->albedo_iors.items[table] - record->ior) > 0.01F * fabsf(record->ior - 1))
+        table++;
+    record->albedo_table = table;
+    if (table == flat->albedo_iors.count && !ARRAY_PUSH(flat->albedo_iors, record->ior))
+        return FAIL_MEMORY(error);
+    return PHOTIC_OK;
+}
+
+static photic_status flatten_images(flat_scene *flat, uint32_t *first_texels, photic_error *error) {
+    const byte_image *images = flat->scene->images.items;
+    size_t count = flat->scene->images.count;
+    size_t total = 0;
+    for (size_t i = 0; i < count; i++) {
+        first_texels[i] = (uint32_t)total;
+        total += (size_t)images[i].width * images[i].height;
+    }
+    if (total > UINT32_MAX)
+        return FAIL_INPUT(error, "the scene's textures exceed 16 GiB");
+    TRY(flat_allocate(flat, BUFFER_TEXELS, total, sizeof(uint32_t), error));
+    uint32_t *texels = flat->buffers[BUFFER_TEXELS].bytes;
+#pragma omp parallel for schedule(dynamic) if (count > 1 && total > 1 << 20)
+    for (size_t i = 0; i < count; i++)
+        memcpy(texels + first_texels[i], images[i].pixels,
+               (size_t)images[i].width * images[i].height * sizeof *texels);
+    return PHOTIC_OK;
+}
+
+static photic_status write_records(flat_scene *flat, const uint32_t *first_texels,
+                                   photic_error *error) {
+    const photic_scene *scene = flat->scene;
+    TRY(flat_allocate(flat, BUFFER_MATERIALS, 2 * scene->materials.count, sizeof(material_record),
+                      error));
+    material_record *records = flat->buffers[BUFFER_MATERIALS].bytes;
+    for (size_t i = 0; i < scene->materials.count; i++) {
+        photic_material both[2] = {scene->materials.items[i],
+                                   material_as_pbr(&scene->materials.items[i])};
+        for (size_t k = 0; k < 2; k++) {
+            records[2 * i + k] = make_record(&both[k], flat->space.scale);
+            TRY(add_maps(flat, &both[k], first_texels, &records[2 * i + k], error));
+        }
+        TRY(request_tables(flat, &records[2 * i + 1], error));
+    }
+    return PHOTIC_OK;
+}
+
+photic_status flatten_materials(flat_scene *flat, photic_error *error) {
+    uint32_t offset;
+    TRY(flat_add_words(flat, SRGB_WORDS, &offset, error));
+    for (uint32_t i = 0; i < SRGB_WORDS; i++) {
+        float linear = (float)srgb_to_linear(i / 255.0);
+        memcpy(flat_words(flat, offset + i), &linear, sizeof linear);
+    }
+    uint32_t *first_texels = memory_allocate(flat->scene->images.count, sizeof *first_texels);
+    if (!first_texels)
+        return FAIL_MEMORY(error);
+    photic_status status = flatten_images(flat, first_texels, error);
+    if (status == PHOTIC_OK)
+        status = write_records(flat, first_texels, error);
+    free(first_texels);
+    return status;
+}

@@ -1,0 +1,71 @@
+/* Chooses the origin and the unit in which geometry is rounded to floats. */
+#include "flatten/flat_scene.h"
+
+enum {
+    MOST_SAMPLES = 255
+};
+
+static double power_of_two_above(double x) {
+    int exponent;
+    frexp(x, &exponent);
+    return ldexp(1, exponent);
+}
+
+static instance member(const instance *instances, size_t index) {
+    return instances ? instances[index]
+                     : (instance){transform_identity(), (uint32_t)index, 1, 0, 0};
+}
+
+/* Floats are finest near the origin, so that goes where most vertices are: at the median of a
+ * sample, which a huge floor or a far outlier does not move. */
+space space_for(const photic_scene *scene, const instance *instances, size_t first, size_t count) {
+    box3 bounds = box3_empty();
+    double total = 0;
+    for (size_t i = first; i < first + count; i++) {
+        instance item = member(instances, i);
+        for (uint32_t k = 0; k < item.shape_count; k++) {
+            const shape *shape = &scene->shapes.items[item.first_shape + k];
+            bounds = box3_join(bounds, transform_box(&item.to_world, shape->bounds));
+            total += shape->vertex_count;
+        }
+    }
+    double samples[3][MOST_SAMPLES];
+    size_t taken = 0;
+    double step = fmax(total / MOST_SAMPLES, 1);
+    double next = 0;
+    for (size_t i = first; i < first + count; i++) {
+        instance item = member(instances, i);
+        for (uint32_t k = 0; k < item.shape_count; k++) {
+            const shape *shape = &scene->shapes.items[item.first_shape + k];
+            for (; next < shape->vertex_count && taken < MOST_SAMPLES; taken++) {
+                vec3 point = transform_point(&item.to_world, shape_position(shape, (size_t)next));
+                for (int axis = 0; axis < 3; axis++)
+                    samples[axis][taken] = vec3_at(point, axis);
+                next += step;
+            }
+            next -= shape->vertex_count;
+        }
+    }
+    double size = taken ? vec3_largest(vec3_sub(bounds.high, bounds.low)) : 0;
+    if (!(size > 0))
+        return (space){{0, 0, 0}, 1};
+    double spread = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        qsort(samples[axis], taken, sizeof(double), compare_doubles);
+        spread = fmax(spread, samples[axis][taken * 3 / 4] - samples[axis][taken / 4]);
+    }
+    double grid = power_of_two_above(spread > 0 ? spread : size);
+    double center[3];
+    for (int axis = 0; axis < 3; axis++)
+        center[axis] = grid * trunc(samples[axis][taken / 2] / grid);
+    return (space){vec3_from(center), 1 / power_of_two_above(size)};
+}
+
+transform space_transform(space space) {
+    transform result = {0};
+    for (int axis = 0; axis < 3; axis++) {
+        result.m[axis][axis] = space.scale;
+        result.m[axis][3] = -vec3_at(space.center, axis) * space.scale;
+    }
+    return result;
+}

@@ -1,0 +1,164 @@
+#include "flatten/view.h"
+
+#include <float.h>
+
+/* Camera rays start at most this many scene sizes before the scene. */
+static const double FARTHEST_START = 4;
+
+static float clamped(double value) {
+    return (float)fmin(value, FLT_MAX);
+}
+
+static double depth_to_skip(const flat_scene *flat, const camera_frame *camera) {
+    box3 bounds = flat->scene->bounds;
+    double nearest = INFINITY;
+    for (int corner = 0; corner < 8; corner++)
+        nearest = fmin(
+            nearest, vec3_dot(vec3_sub(box3_corner(bounds, corner), camera->eye), camera->forward));
+    return fmax(nearest - FARTHEST_START * box3_diagonal(bounds), 0);
+}
+
+/* Rays are affine in the picture point and the lens point: see view_record. */
+static void flatten_camera(const flat_scene *flat, const stage *stage, view_record *view) {
+    const camera_frame *camera = &stage->camera;
+    vec3 across = vec3_scale(camera->right, 1 / camera->fx);
+    vec3 down = vec3_scale(camera->down, 1 / camera->fy);
+    vec3 middle = vec3_add(vec3_scale(across, 0.5 * stage->settings.width - camera->cx),
+                           vec3_scale(down, 0.5 * stage->settings.height - camera->cy));
+    vec3 origin[5] = {vec3_sub(camera->eye, flat->space.center),
+                      [3] = vec3_scale(camera->right, camera->aperture),
+                      [4] = vec3_scale(camera->down, camera->aperture)};
+    vec3 direction[5] = {camera->forward, [3] = vec3_scale(origin[3], -1 / camera->focus),
+                         [4] = vec3_scale(origin[4], -1 / camera->focus)};
+    vec3 *swept = camera->orthographic ? origin : direction;
+    swept[0] = vec3_add(swept[0], middle);
+    swept[1] = across;
+    swept[2] = down;
+    double skipped = depth_to_skip(flat, camera);
+    for (int row = 0; row < 5; row++) {
+        vec3 start = vec3_add_scaled(origin[row], direction[row], skipped);
+        vec3_store_floats(vec3_scale(start, flat->space.scale), view->origin[row]);
+        vec3_store_floats(direction[row], view->direction[row]);
+    }
+    vec3_store_floats(camera->forward, view->forward);
+    view->skipped = clamped(skipped * flat->space.scale);
+}
+
+static light_record flatten_light(const photic_light *light, space space) {
+    light_record record = {.ambient = (float)light->ambient};
+    vec3_store_floats(vec3_from(light->color), record.color);
+    vec3 direction = vec3_normalize(vec3_from(light->direction));
+    if (light->type == PHOTIC_LIGHT_DIRECTIONAL) {
+        record.flags = LIGHT_DIRECTIONAL;
+        vec3_store_floats(vec3_scale(direction, -1), record.position);
+        return record;
+    }
+    vec3_store_floats(space_point(space, vec3_from(light->position)), record.position);
+    double area = space.scale * space.scale;
+    if (light->falloff == PHOTIC_FALLOFF_CUSTOM) {
+        record.falloff_scale = clamped(light->falloff_scale * area);
+        record.falloff_offset = clamped(light->falloff_offset * area);
+        record.falloff_max = clamped(light->falloff_max);
+    } else if (light->falloff == PHOTIC_FALLOFF_NONE) {
+        record.falloff_scale = INFINITY;
+        record.falloff_max = 1;
+    } else {
+        vec3_store_floats(vec3_scale(vec3_from(light->color), area), record.color);
+        record.falloff_scale = 1;
+        record.falloff_max = FLT_MAX;
+    }
+    if (light->has_beam) {
+        record.flags |= LIGHT_BEAM;
+        vec3_store_floats(vec3_normalize(vec3_from(light->beam_direction)), record.beam_direction);
+        record.beam_bias = (float)light->beam_bias;
+    }
+    if (light->type == PHOTIC_LIGHT_SPOT) {
+        record.flags |= LIGHT_CONE;
+        vec3_store_floats(direction, record.cone_direction);
+        double outer = cos(radians(light->outer));
+        record.cone_cosine = (float)outer;
+        record.cone_scale = (float)(1 / fmax(cos(radians(light->inner)) - outer, 1e-12));
+    }
+    return record;
+}
+
+/* Shares light samples between the sky and the emitters by the light that each sends into the
+ * scene. That guess ignores walls, so neither gets very few. */
+static uint32_t sky_share(const flat_scene *flat, vec3 mean_radiance) {
+    double size = box3_diagonal(flat->scene->bounds) * flat->space.scale;
+    double power = luminance(mean_radiance) * size * size;
+    if (!(power > 0))
+        return 0;
+    if (flat->emitters == NONE)
+        return SKY_SHARES;
+    double share = SKY_SHARES * power / (power + flat->emitted_power);
+    return (uint32_t)fmin(fmax(round(share), 2), SKY_SHARES - 1);
+}
+
+static void flatten_surroundings(const flat_scene *flat, const stage *stage, const flat_sky *sky,
+                                 view_record *view) {
+    vec3_store_floats(stage->ambient, view->ambient);
+    vec3_store_floats(stage->backdrop, view->backdrop);
+    vec3_store_floats(stage->sky_color, view->sky_color);
+    for (int axis = 0; axis < 3; axis++)
+        vec3_store_floats(stage->sky_axes[axis], view->sky_axes[axis]);
+    bool is_path = stage->settings.integrator == PHOTIC_PATH;
+    vec3 fill = is_path ? stage->sky_color : stage->ambient;
+    if (sky) {
+        view->sky_size[0] = sky->picture->width;
+        view->sky_size[1] = sky->picture->height;
+    }
+    if (sky && is_path) {
+        view->sky_cells[0] = sky->cells[0];
+        view->sky_cells[1] = sky->cells[1];
+        view->sky_tables = sky->tables;
+        view->sky_share = sky_share(flat, vec3_mul(sky->mean, stage->sky_color));
+        fill = vec3_mul(fill, sky->from_above);
+    }
+    vec3 up = vec3_from(stage->settings.up);
+    vec3_store_floats(up, view->up);
+    view->floor_fill = (float)luminance(fill);
+    view->floor_height =
+        (float)((stage->floor_height - vec3_dot(flat->space.center, up)) * flat->space.scale);
+}
+
+static uint32_t view_flags(const stage *stage) {
+    const photic_settings *settings = &stage->settings;
+    bool is_centered = settings->integrator == PHOTIC_PHONG && settings->samples == 1;
+    return (settings->shadows ? VIEW_SHADOWS : 0) |
+           (settings->integrator == PHOTIC_AO ? VIEW_OCCLUSION : 0) |
+           (settings->transparent ? VIEW_TRANSPARENT : 0) |
+           (stage->has_backdrop ? VIEW_BACKDROP : 0) | (settings->floor ? VIEW_FLOOR : 0) |
+           (stage->camera.aperture > 0 && !is_centered ? VIEW_LENS : 0) |
+           (is_centered ? VIEW_CENTERED : 0);
+}
+
+size_t view_bytes(const stage *stage) {
+    size_t count;
+    stage_lights(stage, &count);
+    return sizeof(view_record) + count * sizeof(light_record);
+}
+
+void view_flatten(const flat_scene *flat, const stage *stage, const flat_sky *sky,
+                  view_record *view) {
+    const photic_settings *settings = &stage->settings;
+    size_t light_count;
+    const photic_light *lights = stage_lights(stage, &light_count);
+    *view =
+        (view_record){.ao_distance = clamped(settings->ao_distance * flat->space.scale),
+                      .clamp = clamped(settings->clamp),
+                      .width = settings->width,
+                      .height = settings->height,
+                      .flags = view_flags(stage) | (flat->is_see_through ? VIEW_SEE_THROUGH : 0),
+                      .seed = settings->seed,
+                      .max_depth = settings->max_depth,
+                      .light_count = (uint32_t)light_count,
+                      .root = flat->root,
+                      .emitters = flat->emitters,
+                      .to_scene_units = (float)(1 / flat->space.scale)};
+    flatten_camera(flat, stage, view);
+    flatten_surroundings(flat, stage, sky, view);
+    light_record *records = (light_record *)(view + 1);
+    for (size_t i = 0; i < light_count; i++)
+        records[i] = flatten_light(&lights[i], flat->space);
+}

@@ -1,0 +1,59 @@
+/* The inside of a device_renderer. */
+#ifndef PHOTIC_LAUNCH_LAUNCHER_H
+#define PHOTIC_LAUNCH_LAUNCHER_H
+
+#include "flatten/sky.h"
+#include "launch/transfer.h"
+
+typedef enum program_kind {
+    PROGRAM_PHONG,
+    PROGRAM_PATH,
+    PROGRAM_PASSES,
+    PROGRAM_TRACE,
+    PROGRAM_ALBEDO,
+    PROGRAM_KINDS
+} program_kind;
+
+/* How much work, in rays or in samples of pixels, the next launch of a program may have. */
+typedef struct pace {
+    double budget;
+} pace;
+
+/* What belongs to each of the device's queues. */
+typedef struct queue_state {
+    device_buffer *counters;
+    transfer transfers[PHOTIC_PASS_COUNT];
+} queue_state;
+
+struct device_renderer {
+    device *device;
+    const flat_scene *flat;
+    device_buffer *scene_buffers[SCENE_BUFFERS];
+    device_program *programs[PROGRAM_KINDS];
+    pace paces[PROGRAM_KINDS];
+    queue_state queues[DEVICE_QUEUES];
+    device_buffer *albedo_tables, *sky_buffer;
+    flat_sky sky;
+    transfer view;
+    ARRAY(char) view_bytes;
+    size_t transfer_limit;                  /* the most bytes to lend at a time */
+    counter_record counts[COUNTER_STRIPES]; /* as read after the latest launch */
+};
+
+photic_status renderer_build(device_renderer *renderer, program_kind kind, photic_error *error);
+
+/* Queues a kernel over `lanes` rays or pixels. `arguments` follow the scene's and the counters. */
+photic_status renderer_launch(device_renderer *renderer, int queue, program_kind kind, size_t lanes,
+                              const device_argument *arguments, size_t argument_count,
+                              photic_error *error);
+
+/* Waits for the queues and ends every loan. Passes `status` on, unless that is the first failure.
+ */
+photic_status renderer_settle(device_renderer *renderer, photic_status status, photic_error *error);
+
+/* The fewest lanes that keep the device busy. */
+size_t renderer_full_load(const device_renderer *renderer);
+
+void pace_update(pace *pace, double work, double seconds);
+
+#endif

@@ -1,0 +1,45 @@
+/* What the readers of model files share. */
+#ifndef PHOTIC_LOAD_COMMON_MODEL_H
+#define PHOTIC_LOAD_COMMON_MODEL_H
+
+#include "base/file.h"
+#include "scene/scene.h"
+
+/* A model file, read whole. */
+typedef struct model_source {
+    const char *path;
+    file_data file; /* the caller owns it; a reader may change the bytes */
+    double radius;  /* for points; 0 chooses one */
+    const photic_notices *notices;
+} model_source;
+
+/* A reader adds one file's content to an empty scene: shapes, an object and an instance for each
+ * node or group, materials, images, lights, cameras and the other files that it read. It sets
+ * settings.up where the format has a convention. On failure the caller destroys the scene. */
+typedef photic_status model_reader(model_source *source, photic_scene *scene, photic_error *error);
+
+model_reader obj_read, ply_read, stl_read, xyz_read, pdb_read, gltf_read, assimp_read;
+
+/* Reads a large, well-formed binary STL file without holding it in memory, which would take as long
+ * as all the rest. `source` has no bytes. Any other file is left to stl_read. */
+photic_status stl_stream(model_source *source, photic_scene *scene, bool *streamed,
+                         photic_error *error);
+
+/* Reads the model file at `path` into an empty scene, with the reader for its format. */
+photic_status model_load(const char *path, double radius, const photic_notices *notices,
+                         photic_scene *scene, photic_error *error);
+
+/* Finds the file that `name` means inside the file `referrer`, through Windows separators, wrong
+ * letter case and folders that exist only on its author's machine. Sets `path`, to be freed, or
+ * NULL when there is no such file. */
+photic_status path_find(const char *referrer, const char *name, char **path, photic_error *error);
+
+/* Splits a polygon, concave or not, into corner_count - 2 triangles of the same winding. `corners`
+ * index `positions` (3 doubles a vertex); `triangles` gets 3 indices into `corners` for each. */
+photic_status triangulate(const double *positions, const uint32_t *corners, uint32_t corner_count,
+                          uint32_t *triangles, photic_error *error);
+
+/* Gives a shape of spheres its radii: `radius`, or when that is 0 one that suits their spacing. */
+photic_status points_set_radii(shape *points, double radius, photic_error *error);
+
+#endif

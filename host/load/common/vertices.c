@@ -1,0 +1,26 @@
+#include "load/common/vertices.h"
+
+photic_status vertices_set_colors(shape *shape, const float *rgba, photic_error *error) {
+    size_t count = (size_t)shape->vertex_count * 4;
+    shape->colors = memory_allocate(count, sizeof *shape->colors);
+    if (!shape->colors)
+        return FAIL_MEMORY(error);
+    for (size_t i = 0; i < count; i++)
+        shape->colors[i] = (uint16_t)(rgba[i] > 0 ? MIN(rgba[i], 1) * UINT16_MAX + 0.5F : 0);
+    return PHOTIC_OK;
+}
+
+void vertices_tidy(shape *shape) {
+    size_t count = shape->vertex_count;
+    for (size_t i = 0; shape->tangents && i < count; i++) {
+        float *tangent = shape->tangents + 4 * i;
+        vec3 direction = vec3_from_floats(tangent);
+        vec3_store_floats(vec3_is_finite(direction) ? vec3_normalize(direction) : (vec3){0, 0, 0},
+                          tangent);
+        tangent[3] = tangent[3] < 0 ? -1 : 1;
+    }
+    for (int set = 0; set < 2; set++)
+        for (size_t i = 0; shape->uvs[set] && i < 2 * count; i++)
+            if (!isfinite(shape->uvs[set][i]))
+                shape->uvs[set][i] = 0;
+}

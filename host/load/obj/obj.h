@@ -1,0 +1,28 @@
+/* The parts of the OBJ reader. */
+#ifndef PHOTIC_LOAD_OBJ_OBJ_H
+#define PHOTIC_LOAD_OBJ_OBJ_H
+
+#include "load/common/mesh.h"
+#include "load/common/name_table.h"
+
+/* A line that is neither a vertex nor a face. */
+typedef struct obj_statement {
+    const char *line;
+    size_t next_face;
+} obj_statement;
+
+typedef struct obj_content {
+    mesh mesh; /* without its runs */
+    obj_statement *statements;
+    size_t statement_count;
+} obj_content;
+
+/* The caller releases the content after a failure too. */
+photic_status obj_lines_read(const text_file *text, obj_content *content, photic_error *error);
+
+/* Adds the materials that `used` names to the scene, from the libraries that the mtllib lines name.
+ * Sets each name's value to its material, or to 0 when no library has it. */
+photic_status mtl_add_materials(const model_source *source, const name_table *libraries,
+                                name_table *used, photic_scene *scene, photic_error *error);
+
+#endif

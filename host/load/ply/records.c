@@ -1,0 +1,224 @@
+/* The second pass over PLY records, which stores their values. */
+#include "load/ply/pieces.h"
+
+/* From the constant spherical harmonic to a colour. */
+static const double splat_scale = 0.28209479177387814, splat_offset = 0.5;
+
+static bool read_corners(ply_piece *piece, ply_type type, size_t length, mesh *mesh) {
+    ply_cursor *cursor = &piece->cursor;
+    uint32_t *corners = mesh->corners[MESH_POSITION] + piece->corner;
+    if (mesh->face_starts)
+        mesh->face_starts[piece->face] = (uint32_t)piece->corner;
+    piece->face++;
+    piece->corner += length;
+    for (size_t i = 0; i < length; i++) {
+        int64_t index;
+        if (!ply_read_integer(cursor, type, 0, (int64_t)mesh->position_count - 1,
+                              PLY_EXPECTED_INDEX, &index))
+            return false;
+        corners[i] = (uint32_t)index;
+    }
+    return true;
+}
+
+/* `list` is at the face's texture coordinates. An untextured face has none. */
+static bool read_corner_uvs(ply_cursor list, const ply_property *property, size_t first_corner,
+                            size_t end_corner, float *uvs) {
+    size_t length, wanted = 2 * (end_corner - first_corner);
+    if (!ply_read_length(&list, property, &length) || (length && length != wanted))
+        return false;
+    for (size_t i = 0; i < wanted; i++) {
+        double value = 0;
+        if (length && !ply_read_value(&list, property->type, &value))
+            return false;
+        uvs[2 * first_corner + i] = mesh_coordinate(value);
+    }
+    return true;
+}
+
+static void store_color(const ply_element *element, const double *values, float srgb[3]) {
+    bool plain = ply_has(element, PLY_COLOR, 3);
+    for (int i = 0; i < 3; i++)
+        srgb[i] =
+            (float)(plain ? values[PLY_COLOR + i]
+                          : fmin(splat_offset + splat_scale * values[PLY_SPLAT_COLOR + i], 1));
+}
+
+static bool store_vertex(const ply_piece *piece, const double *values, ply_content *content) {
+    mesh *mesh = &content->mesh;
+    size_t vertex = piece->record;
+    vec3 position = vec3_from(values + PLY_X);
+    vec3_store(position, mesh->positions + 3 * vertex);
+    if (mesh->normals)
+        vec3_store_floats(vec3_from(values + PLY_NORMAL), mesh->normals + 3 * vertex);
+    for (size_t i = 0; i < 2 && mesh->uvs && !mesh->corners[MESH_UV]; i++)
+        mesh->uvs[2 * vertex + i] = mesh_coordinate(values[PLY_UV + i]);
+    if (content->srgb && !mesh->corners[MESH_COLOR])
+        store_color(piece->element, values, content->srgb + 3 * vertex);
+    return mesh->face_count == 0 || vec3_is_finite(position);
+}
+
+/* Stores what the record says of the faces that it added since `before`. */
+static void store_faces(const ply_piece *before, const ply_piece *piece, const double *values,
+                        ply_content *content) {
+    uint32_t **corners = content->mesh.corners;
+    for (size_t corner = before->corner; corner < piece->corner; corner++) {
+        if (corners[MESH_UV])
+            corners[MESH_UV][corner] = (uint32_t)corner;
+        if (corners[MESH_COLOR])
+            corners[MESH_COLOR][corner] = (uint32_t)before->face;
+    }
+    if (corners[MESH_COLOR])
+        store_color(piece->element, values, content->srgb + 3 * before->face);
+    double texture = values[PLY_TEXTURE_NUMBER];
+    if (content->face_textures)
+        content->face_textures[before->face] =
+            texture >= 0 && texture < MESH_LIMIT ? (uint32_t)texture : MESH_NO_VALUE;
+}
+
+static bool read_list(ply_piece *piece, const ply_property *list, mesh *mesh) {
+    size_t length;
+    if (!ply_read_length(&piece->cursor, list, &length))
+        return false;
+    if (list->role != PLY_CORNERS)
+        return ply_skip_values(&piece->cursor, list->type, length);
+    if (piece->element->kind != PLY_STRIPS)
+        return read_corners(piece, list->type, length, mesh);
+    /* Passing a copy lets the piece itself stay in registers. */
+    ply_piece copy = *piece;
+    bool done = ply_read_strips(&copy, list->type, length, mesh->position_count, mesh);
+    *piece = copy;
+    return done;
+}
+
+static bool end_record(ply_cursor *cursor) {
+    return cursor->layout != PLY_LINES || is_line_end(*text_skip_blanks(cursor->at)) ||
+           ply_expect(cursor, "the end of the line");
+}
+
+static bool read_property(ply_piece *piece, const ply_property *property, double *values,
+                          mesh *mesh) {
+    return property->is_list
+               ? read_list(piece, property, mesh)
+               : ply_read_value(&piece->cursor, property->type, &values[property->role]);
+}
+
+static bool read_vertex(ply_piece *piece, double values[PLY_ROLES], ply_content *content) {
+    const ply_element *element = piece->element;
+    const char *start = piece->cursor.at;
+    for (size_t i = 0; i < element->properties.count; i++)
+        if (!read_property(piece, &element->properties.items[i], values, &content->mesh))
+            return false;
+    if (store_vertex(piece, values, content))
+        return true;
+    piece->cursor.at = start;
+    return ply_expect(&piece->cursor, "finite coordinates");
+}
+
+/* A face with more than its corners. */
+static bool read_full_face(ply_piece *piece, double values[PLY_ROLES], ply_content *content) {
+    const ply_element *element = piece->element;
+    mesh *mesh = &content->mesh;
+    ply_piece before = *piece;
+    ply_cursor uv_list = piece->cursor;
+    const ply_property *uv_property = NULL;
+    for (size_t i = 0; i < element->properties.count; i++) {
+        const ply_property *property = &element->properties.items[i];
+        if (property->role == PLY_CORNER_UVS && mesh->corners[MESH_UV])
+            uv_list = piece->cursor, uv_property = property;
+        if (!read_property(piece, property, values, mesh))
+            return false;
+    }
+    if (uv_property &&
+        !read_corner_uvs(uv_list, uv_property, before.corner, piece->corner, mesh->uvs)) {
+        piece->cursor = uv_list;
+        return ply_expect(&piece->cursor, "two texture coordinates for each corner");
+    }
+    if (element->kind == PLY_FACES)
+        store_faces(&before, piece, values, content);
+    return true;
+}
+
+static bool read_record(ply_piece *piece, double values[PLY_ROLES], ply_content *content) {
+    const ply_element *element = piece->element;
+    if (element->kind == PLY_VERTICES)
+        return read_vertex(piece, values, content);
+    return element->properties.count == 1
+               ? read_list(piece, element->properties.items, &content->mesh)
+               : read_full_face(piece, values, content);
+}
+
+static ply_piece read_records(ply_piece piece, ply_layout layout, ply_content *content) {
+    double values[PLY_ROLES] = {0};
+    piece.cursor.layout = layout;
+    while (piece.record < piece.end_record && ply_start_record(&piece.cursor) &&
+           read_record(&piece, values, content) && end_record(&piece.cursor))
+        piece.record++;
+    return piece;
+}
+
+/* Inlining with a constant layout gives binary files a loop of their own. */
+__attribute__((flatten)) static void read_piece(ply_piece *piece, ply_content *content) {
+    ply_layout layout = piece->cursor.layout;
+    *piece = layout == PLY_BINARY ? read_records(*piece, PLY_BINARY, content)
+                                  : read_records(*piece, layout, content);
+}
+
+/* Faces' own colours and texture coordinates count when there are no strips among the faces.
+ * Colours at the vertices are the finer ones, and so are texture coordinates at the corners. */
+static bool allocate_content(const ply_header *header, const ply_piece *totals, bool all_triangles,
+                             ply_content *content) {
+    const ply_element *vertices = header->vertices;
+    const ply_element *faces =
+        header->faces && header->faces->count == totals->face ? header->faces : NULL;
+    bool vertex_colors = ply_has(vertices, PLY_COLOR, 3) || ply_has(vertices, PLY_SPLAT_COLOR, 3);
+    bool face_colors = !vertex_colors && ply_has(faces, PLY_COLOR, 3);
+    bool corner_uvs = ply_has(faces, PLY_CORNER_UVS, 1), surface = totals->face > 0, failed = false;
+    size_t count = vertices->count, index = sizeof(uint32_t);
+
+    mesh *mesh = &content->mesh;
+    mesh->position_count = count;
+    mesh->face_count = totals->face;
+    mesh->positions = mesh_allocate_if(true, count, 3 * sizeof(double), &failed);
+    mesh->normals = mesh_allocate_if(surface && ply_has(vertices, PLY_NORMAL, 3), count,
+                                     3 * sizeof(float), &failed);
+    mesh->uvs = mesh_allocate_if(corner_uvs || (surface && ply_has(vertices, PLY_UV, 2)),
+                                 corner_uvs ? totals->corner : count, 2 * sizeof(float), &failed);
+    mesh->corners[MESH_POSITION] = mesh_allocate_if(surface, totals->corner, index, &failed);
+    mesh->corners[MESH_UV] = mesh_allocate_if(corner_uvs, totals->corner, index, &failed);
+    mesh->corners[MESH_COLOR] = mesh_allocate_if(face_colors, totals->corner, index, &failed);
+    mesh->face_starts = mesh_allocate_if(!all_triangles, totals->face + 1, index, &failed);
+    if (mesh->face_starts)
+        mesh->face_starts[totals->face] = (uint32_t)totals->corner;
+    content->srgb =
+        mesh_allocate_if(vertex_colors || face_colors, face_colors ? totals->face : count,
+                         3 * sizeof(float), &failed);
+    content->face_textures =
+        mesh_allocate_if(ply_has(faces, PLY_TEXTURE_NUMBER, 1), totals->face, index, &failed);
+    return !failed;
+}
+
+static photic_status read_pieces(const ply_header *header, ply_layout layout, ply_pieces *pieces,
+                                 ply_content *content, photic_error *error) {
+    ply_piece place = {.cursor = {header->body, header->body_end, layout, header->swapped, NULL}};
+    bool all_triangles = true;
+    TRY(ply_find_pieces(header, &place, pieces, &all_triangles, error));
+    if (!allocate_content(header, &place, all_triangles, content))
+        return FAIL_MEMORY(error);
+#pragma omp parallel for schedule(dynamic)                                                         \
+    num_threads(threads_for_bytes(header->body_end - header->body))
+    for (size_t i = 0; i < pieces->count; i++)
+        read_piece(&pieces->items[i], content);
+    for (size_t i = 0; i < pieces->count; i++)
+        if (pieces->items[i].record < pieces->items[i].end_record)
+            return ply_piece_fail(header, &pieces->items[i], error);
+    return PHOTIC_OK;
+}
+
+photic_status ply_records_read(const ply_header *header, ply_layout layout, ply_content *content,
+                               photic_error *error) {
+    ply_pieces pieces = {0};
+    photic_status status = read_pieces(header, layout, &pieces, content, error);
+    free(pieces.items);
+    return status;
+}

@@ -1,0 +1,294 @@
+/* A job from start to end: its views are opened, rendered, saved and delivered in order. */
+#include "base/clock.h"
+#include "checkpoint/checkpoint.h"
+#include "schedule/develop.h"
+#include "schedule/schedule.h"
+
+#include <string.h>
+
+/* Several workers keep a few views open each, while these fit in this much memory. */
+#define VIEWS_PER_WORKER 2
+#define OPEN_VIEW_BYTES ((size_t)1 << 30)
+
+/* Saves come soon at first and then less often, and never take more than 1% of the time. */
+#define SHORTEST_INTERVAL 0.5
+#define LONGEST_INTERVAL 60.0
+#define INTERVAL_PER_ELAPSED 0.25
+#define INTERVAL_PER_COST 100
+#define GUESSED_DISK_RATE 1e9 /* bytes a second */
+
+/* What a sample costs, for choosing the tree's effort. */
+#define RAYS_PER_PHONG_SAMPLE 3
+#define RAYS_PER_PATH_SAMPLE 6
+
+typedef struct session {
+    photic_renderer *renderer;
+    const photic_job *job;
+    double start;
+    uint32_t planes;
+    double view_work; /* samples over all the pixels of one view */
+
+    workload open;
+    size_t most_open;
+    uint32_t first_open; /* the views before it are delivered */
+
+    checkpoint checkpoint;
+    uint64_t saved_work;         /* the renderer's at the last good save */
+    double last_save, save_cost; /* seconds */
+    photic_error save_failure;   /* of the last save, or PHOTIC_OK */
+} session;
+
+static photic_status check_job(photic_renderer *renderer, const photic_job *job, view *view,
+                               photic_error *error) {
+    if (!job || !job->cameras || job->view_count == 0 || !job->deliver)
+        return FAIL_INPUT(error, "a job needs at least one camera and a function to deliver to");
+    if (!(job->time_limit >= 0) || !(job->checkpoint_interval >= 0))
+        return FAIL_INPUT(error, "the time limit and the checkpoint interval must be 0 or more");
+    for (uint32_t i = 0; i < job->view_count; i++) {
+        photic_status status =
+            renderer_prepare_view(renderer, &job->cameras[i], &job->settings, view, error);
+        if (status != PHOTIC_OK && i > 0)
+            error_prefix(error, "view %u", i);
+        TRY(status);
+    }
+    return PHOTIC_OK;
+}
+
+static photic_status begin(session *session, photic_error *error) {
+    const photic_job *job = session->job;
+    view view;
+    TRY(check_job(session->renderer, job, &view, error));
+    const photic_settings *settings = &view.stage.settings;
+    bool guides = settings->denoise;
+    if (job->checkpoint) {
+        TRY(checkpoint_open(&session->checkpoint, job, &view.stage, error));
+        guides = session->checkpoint.header.has_guides;
+        if (settings->denoise && !guides)
+            notify(&session->renderer->options.notices,
+                   "%s was begun without denoising, so the denoiser has no albedo or normals",
+                   job->checkpoint);
+    }
+    TRY(film_planes(job->passes, guides, &session->planes, error));
+
+    size_t view_bytes = band_bytes(&(band){.width = settings->width, .row_count = settings->height},
+                                   session->planes);
+    size_t workers = session->renderer->member_count;
+    size_t fitting = MAX(OPEN_VIEW_BYTES / view_bytes, 1);
+    session->most_open = workers == 1 ? 1 : MIN(VIEWS_PER_WORKER * workers, fitting);
+    session->view_work = (double)settings->width * settings->height * settings->samples;
+    session->saved_work = session->renderer->work;
+    session->last_save = clock_seconds();
+    session->save_cost = (double)view_bytes / GUESSED_DISK_RATE;
+    session->open.films = memory_allocate(session->most_open, sizeof(film *));
+    return session->open.films ? PHOTIC_OK : FAIL_MEMORY(error);
+}
+
+static photic_status prepare_film(session *session, uint32_t index, film *film,
+                                  photic_error *error) {
+    const photic_job *job = session->job;
+    view view;
+    TRY(view_prepare(session->renderer->scene, &job->cameras[index], &job->settings, &view, error));
+    TRY(film_init(film, &view, session->planes, error));
+    if (job->time_limit > 0)
+        film->deadline = session->start + job->time_limit * (index + 1) / job->view_count;
+    if (!job->checkpoint)
+        return PHOTIC_OK;
+    TRY(checkpoint_load(&session->checkpoint, index, film, error));
+    film_survey survey = film_take_survey(film);
+    if (index == 0 && survey.most > 0)
+        notify(&session->renderer->options.notices, "continuing from %s, at %u of %u samples%s",
+               job->checkpoint, survey.fewest, film->goal,
+               job->view_count > 1 ? " in the first view" : "");
+    return PHOTIC_OK;
+}
+
+static void destroy_film(film *film) {
+    film_release(film);
+    free(film);
+}
+
+static photic_status open_views(session *session, photic_error *error) {
+    workload *open = &session->open;
+    uint32_t next = session->first_open + (uint32_t)open->film_count;
+    for (; open->film_count < session->most_open && next < session->job->view_count; next++) {
+        film *film = memory_allocate_zeroed(1, sizeof *film);
+        if (!film)
+            return FAIL_MEMORY(error);
+        photic_status status = prepare_film(session, next, film, error);
+        if (status != PHOTIC_OK) {
+            destroy_film(film);
+            return status;
+        }
+        open->films[open->film_count++] = film;
+    }
+    open->later_work = session->view_work * (session->job->view_count - next);
+    return PHOTIC_OK;
+}
+
+/* Saves the checkpoint, if there is one and anything is new. A failure is only noted, because the
+ * samples in memory are still worth a picture. */
+static void save(session *session) {
+    uint64_t work = session->renderer->work;
+    if (!session->job->checkpoint || work == session->saved_work)
+        return;
+    double start = clock_seconds();
+    if (checkpoint_save(&session->checkpoint, session->first_open, session->open.films,
+                        session->open.film_count, &session->save_failure) == PHOTIC_OK) {
+        session->save_failure.status = PHOTIC_OK;
+        session->saved_work = work;
+    }
+    session->last_save = clock_seconds();
+    session->save_cost = session->last_save - start;
+}
+
+static void save_when_due(session *session) {
+    double interval = session->job->checkpoint_interval;
+    if (interval == 0) {
+        interval = INTERVAL_PER_ELAPSED * (session->last_save - session->start);
+        interval = fmin(fmax(interval, SHORTEST_INTERVAL), LONGEST_INTERVAL);
+        interval = fmax(interval, INTERVAL_PER_COST * session->save_cost);
+    }
+    if (clock_seconds() < session->last_save + interval)
+        return;
+    bool was_failing = session->save_failure.status != PHOTIC_OK;
+    save(session);
+    if (session->save_failure.status != PHOTIC_OK && !was_failing)
+        notify(&session->renderer->options.notices, "%s; rendering goes on, and so do the attempts",
+               session->save_failure.message);
+}
+
+static photic_status deliver_first(session *session, photic_error *error) {
+    workload *open = &session->open;
+    film *film = open->films[0];
+    open->film_count--;
+    memmove(open->films, open->films + 1, open->film_count * sizeof(struct film *));
+    uint32_t view = session->first_open++;
+    photic_picture picture;
+    photic_error failure;
+    photic_status status = develop_in_place(session->renderer, film, &picture, &failure);
+    destroy_film(film);
+    TRY(session->job->deliver(session->job->user, view, &picture, error));
+    if (status != PHOTIC_OK)
+        return FAIL(error, status, "the picture is kept, but not denoised: %s", failure.message);
+    return PHOTIC_OK;
+}
+
+static void retire_first(session *session) {
+    checkpoint *checkpoint = &session->checkpoint;
+    bool was_failing = checkpoint->retired_count < session->first_open;
+    photic_error failure;
+    photic_status status =
+        checkpoint_retire(checkpoint, session->first_open, session->open.films[0], &failure);
+    if (status != PHOTIC_OK && !was_failing)
+        notify(&session->renderer->options.notices, "%s", failure.message);
+}
+
+/* Developing overwrites the sums, so the checkpoint takes them first. */
+static photic_status finish_first(session *session, photic_error *error) {
+    if (session->first_open + 1 == session->job->view_count)
+        save(session);
+    else if (session->job->checkpoint)
+        retire_first(session);
+    return deliver_first(session, error);
+}
+
+static double share_done(const session *session) {
+    double views = session->first_open;
+    for (size_t i = 0; i < session->open.film_count; i++) {
+        film_survey survey = film_take_survey(session->open.films[i]);
+        views += survey.complete ? 1 : survey.done / session->view_work;
+    }
+    double limit = session->job->time_limit;
+    return fmax(views / session->job->view_count,
+                limit > 0 ? (clock_seconds() - session->start) / limit : 0);
+}
+
+static photic_status render_views(session *session, photic_error *error) {
+    const photic_job *job = session->job;
+    while (session->first_open < job->view_count) {
+        TRY(open_views(session, error));
+        film *first = session->open.films[0];
+        if (clock_seconds() >= first->deadline)
+            first->goal = 1;
+        TRY(progress_report(&job->progress, share_done(session), error));
+        save_when_due(session);
+        if (!film_take_survey(first).complete)
+            TRY(schedule_turn(session->renderer, &session->open, error));
+        if (film_take_survey(first).complete)
+            TRY(finish_first(session, error));
+    }
+    /* It is too late to cancel. */
+    progress_report(&job->progress, 1, NULL);
+    return PHOTIC_OK;
+}
+
+/* Keeps what can be kept of a job that has ended with `status`. */
+static photic_status conclude(session *session, photic_status status, photic_error *error) {
+    schedule_stop(session->renderer);
+    workload *open = &session->open;
+    bool spoiled = open->film_count > 0 && open->films[0]->spoiled;
+    if (status != PHOTIC_OK && !spoiled && session->first_open < session->job->view_count)
+        save(session);
+    if (status == PHOTIC_CANCELLED)
+        while (open->film_count > 0 && film_take_survey(open->films[0]).most > 0)
+            TRY(deliver_first(session, error));
+    const photic_error *failure = &session->save_failure;
+    if (failure->status != PHOTIC_OK && (status == PHOTIC_OK || status == PHOTIC_CANCELLED))
+        return FAIL(error, PHOTIC_ERROR_SYSTEM, "the checkpoint was not saved: %s",
+                    failure->message);
+    return status;
+}
+
+photic_status photic_render_job(photic_renderer *renderer, const photic_job *job,
+                                photic_error *error) {
+    session session = {.renderer = renderer, .job = job, .start = clock_seconds()};
+    /* The callback is promised an error to fill. */
+    photic_error unseen;
+    error = error ? error : &unseen;
+    photic_status status = begin(&session, error);
+    if (status == PHOTIC_OK)
+        status = conclude(&session, render_views(&session, error), error);
+    for (size_t i = 0; i < session.open.film_count; i++)
+        destroy_film(session.open.films[i]);
+    free(session.open.films);
+    checkpoint_close(&session.checkpoint);
+    return status;
+}
+
+static photic_status keep_picture(void *user, uint32_t view, photic_picture *picture,
+                                  photic_error *error) {
+    (void)view, (void)error;
+    *(photic_picture *)user = *picture;
+    return PHOTIC_OK;
+}
+
+photic_status photic_render(photic_renderer *renderer, const photic_camera *camera,
+                            const photic_settings *settings, uint32_t passes,
+                            photic_picture *picture, photic_error *error) {
+    if (picture)
+        *picture = (photic_picture){0};
+    if (!camera || !settings || !picture)
+        return FAIL_INPUT(error, "rendering needs a camera, settings and a place for the picture");
+    photic_job job = {.cameras = camera,
+                      .view_count = 1,
+                      .settings = *settings,
+                      .deliver = keep_picture,
+                      .user = picture,
+                      .passes = passes};
+    photic_status status = photic_render_job(renderer, &job, error);
+    if (status != PHOTIC_OK)
+        photic_picture_free(picture);
+    return status;
+}
+
+double photic_job_rays(const photic_scene *scene, const photic_job *job) {
+    view view;
+    /* A checkpoint may be extended to any length later, and must then meet the same tree. */
+    if (!scene || !job || job->checkpoint || job->view_count == 0 ||
+        view_prepare(scene, job->cameras, &job->settings, &view, NULL) != PHOTIC_OK)
+        return 0;
+    const photic_settings *settings = &view.stage.settings;
+    double rays =
+        settings->integrator == PHOTIC_PATH ? RAYS_PER_PATH_SAMPLE : RAYS_PER_PHONG_SAMPLE;
+    return rays * settings->width * settings->height * settings->samples * job->view_count;
+}

@@ -1,0 +1,259 @@
+#include "schedule/renderer.h"
+
+#include "base/clock.h"
+#include "checkpoint/fingerprint.h"
+#include "schedule/remote.h"
+#include "schedule/selection.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static photic_status check_layout(photic_layout layout, photic_error *error) {
+    if ((unsigned)layout > PHOTIC_LAYOUT_CPU)
+        return FAIL_INPUT(error, "there is no layout %d", (int)layout);
+    return PHOTIC_OK;
+}
+
+static photic_status check_link(const photic_link *link, photic_error *error) {
+    if (!link || !link->send || !link->receive)
+        return FAIL_INPUT(error, "a link needs a function to send and one to receive");
+    return PHOTIC_OK;
+}
+
+photic_status photic_renderer_create(const photic_renderer_options *options,
+                                     photic_renderer **renderer, photic_error *error) {
+    if (!renderer)
+        return FAIL_INPUT(error, "there is nowhere to put the renderer");
+    *renderer = NULL;
+    photic_renderer_options own = options ? *options : (photic_renderer_options){0};
+    own.device = own.device ? own.device : "auto";
+    TRY(choice_check(own.device, error));
+    TRY(check_layout(own.layout, error));
+    for (size_t i = 0; i < own.link_count; i++)
+        TRY(check_link(own.links ? &own.links[i] : NULL, error));
+
+    photic_renderer *created = memory_allocate_zeroed(1, sizeof *created);
+    if (!created)
+        return FAIL_MEMORY(error);
+    sem_init(&created->bell, 0, 0);
+    sem_init(&created->startup.chosen, 0, 0);
+    own.device = text_duplicate(own.device);
+    own.links = memory_duplicate(own.links, own.link_count, sizeof *own.links);
+    created->options = own;
+    photic_status status =
+        own.device && own.links ? startup_begin(created, error) : FAIL_MEMORY(error);
+    if (status == PHOTIC_OK)
+        *renderer = created;
+    else
+        photic_renderer_destroy(created);
+    return status;
+}
+
+static void drop_scene(photic_renderer *renderer) {
+    for (size_t i = 0; i < renderer->member_count; i++) {
+        member *member = &renderer->members[i];
+        errand_join(&member->errand);
+        worker_drop_scene(&member->worker);
+        member->pace = (pace){0};
+        /* A device that could not take this scene may take the next. */
+        member->failed = member->failed && !member->worker.device;
+    }
+    for (size_t layout = 0; layout < COUNT_OF(renderer->flat); layout++) {
+        if (renderer->flat[layout])
+            flat_scene_destroy(renderer->flat[layout]);
+        renderer->flat[layout] = NULL;
+    }
+    renderer->scene = NULL;
+}
+
+void photic_renderer_destroy(photic_renderer *renderer) {
+    if (!renderer)
+        return;
+    startup_finish(renderer, NULL);
+    drop_scene(renderer);
+    for (size_t i = 0; i < renderer->member_count; i++)
+        device_close(renderer->members[i].worker.device);
+    denoiser_destroy(renderer->denoiser);
+    sem_destroy(&renderer->bell);
+    sem_destroy(&renderer->startup.chosen);
+    free(renderer->members);
+    free((void *)renderer->options.device);
+    free((void *)renderer->options.links);
+    free(renderer);
+}
+
+static bool is_local(const member *member) {
+    return !member->failed && member->worker.kind != WORKER_REMOTE;
+}
+
+photic_status renderer_lose(photic_renderer *renderer, member *member, photic_status status,
+                            const photic_error *cause, photic_error *error) {
+    size_t local_count = 0;
+    for (size_t i = 0; i < renderer->member_count; i++)
+        local_count += is_local(&renderer->members[i]);
+    if (!is_local(member) || local_count == 1)
+        return FAIL(error, status, "%s", cause->message);
+    member->failed = true;
+    notify(&renderer->options.notices, "going on without device %zu (%s): %s",
+           member->worker.device_index, member->worker.info.name, cause->message);
+    return PHOTIC_OK;
+}
+
+member *renderer_local_member(photic_renderer *renderer) {
+    member *member = renderer->members;
+    while (!is_local(member))
+        member++;
+    errand_join(&member->errand);
+    return member;
+}
+
+static photic_status build_trees(photic_renderer *renderer, const photic_scene *scene,
+                                 double expected_rays, photic_error *error) {
+    for (size_t i = 0; i < renderer->member_count; i++) {
+        worker *worker = &renderer->members[i].worker;
+        photic_layout layout = layout_for_device(renderer->options.layout, &worker->info);
+        if (worker->kind == WORKER_REFERENCE)
+            TRY(reference_create(scene, &worker->reference, error));
+        if (worker->kind == WORKER_DEVICE && !renderer->flat[layout])
+            TRY(flat_scene_create(scene, layout, expected_rays, &renderer->flat[layout], error));
+    }
+    return PHOTIC_OK;
+}
+
+static photic_status upload(photic_renderer *renderer, photic_error *error) {
+    for (size_t i = 0; i < renderer->member_count; i++) {
+        member *member = &renderer->members[i];
+        worker *worker = &member->worker;
+        if (!worker->device)
+            continue;
+        photic_layout layout = layout_for_device(renderer->options.layout, &worker->info);
+        photic_error cause;
+        photic_status status = device_renderer_create(worker->device, renderer->flat[layout],
+                                                      &worker->uploaded, &cause);
+        if (status != PHOTIC_OK)
+            TRY(renderer_lose(renderer, member, status, &cause, error));
+    }
+    return PHOTIC_OK;
+}
+
+static photic_status meet_remotes(photic_renderer *renderer, const photic_scene *scene,
+                                  photic_error *error) {
+    if (renderer->options.link_count == 0)
+        return PHOTIC_OK;
+    uint64_t fingerprint;
+    TRY(fingerprint_scene(scene, &fingerprint, error));
+    for (size_t i = 0; i < renderer->member_count; i++)
+        if (renderer->members[i].worker.kind == WORKER_REMOTE)
+            TRY(remote_meet(&renderer->members[i].worker, fingerprint, error));
+    return PHOTIC_OK;
+}
+
+static photic_status take_scene(photic_renderer *renderer, const photic_scene *scene,
+                                double expected_rays, photic_error *error) {
+    TRY(startup_await_choice(renderer, error));
+    double start = clock_seconds();
+    TRY(build_trees(renderer, scene, expected_rays, error));
+    renderer->build_seconds += clock_seconds() - start;
+    TRY(startup_finish(renderer, error));
+    start = clock_seconds();
+    TRY(upload(renderer, error));
+    renderer->upload_seconds += clock_seconds() - start;
+    return meet_remotes(renderer, scene, error);
+}
+
+photic_status photic_renderer_set_scene(photic_renderer *renderer, const photic_scene *scene,
+                                        double expected_rays, photic_error *error) {
+    if (!renderer || !scene)
+        return FAIL_INPUT(error, "setting a scene needs a renderer and a scene");
+    if (!(expected_rays >= 0))
+        return FAIL_INPUT(error, "the expected number of rays must be 0 or more");
+    if (renderer->scene && renderer->options.link_count > 0)
+        return FAIL_INPUT(error, "a renderer with links cannot change its scene");
+    if (renderer->scene)
+        drop_scene(renderer);
+    photic_status status = take_scene(renderer, scene, expected_rays, error);
+    if (status == PHOTIC_OK) {
+        renderer->scene = scene;
+    } else {
+        startup_finish(renderer, NULL);
+        drop_scene(renderer);
+    }
+    return status;
+}
+
+photic_status renderer_check(const photic_renderer *renderer, photic_error *error) {
+    if (!renderer)
+        return FAIL_INPUT(error, "the renderer is NULL");
+    if (!renderer->scene)
+        return FAIL_INPUT(error, "the renderer has no scene: call photic_renderer_set_scene first");
+    return PHOTIC_OK;
+}
+
+photic_status renderer_prepare_view(photic_renderer *renderer, const photic_camera *camera,
+                                    const photic_settings *settings, view *view,
+                                    photic_error *error) {
+    TRY(renderer_check(renderer, error));
+    TRY(view_prepare(renderer->scene, camera, settings, view, error));
+    if (settings->denoise && !renderer->denoiser)
+        TRY(denoiser_create(&renderer->denoiser, error));
+    return PHOTIC_OK;
+}
+
+photic_status photic_renderer_serve(photic_renderer *renderer, const photic_link *link,
+                                    photic_error *error) {
+    TRY(renderer_check(renderer, error));
+    TRY(check_link(link, error));
+    return remote_serve(link, &renderer_local_member(renderer)->worker, renderer->scene, error);
+}
+
+/* "A + 3 x B": like members are named once. */
+static void name_members(const photic_renderer *renderer, char *text, size_t size) {
+    for (size_t i = 0; i < renderer->member_count; i++) {
+        const char *name = renderer->members[i].worker.info.name;
+        size_t before = 0;
+        size_t alike = 0;
+        for (size_t k = 0; k < renderer->member_count; k++) {
+            const member *other = &renderer->members[k];
+            bool is_alike = !other->failed && strcmp(other->worker.info.name, name) == 0;
+            alike += is_alike;
+            before += is_alike && k < i;
+        }
+        if (before > 0 || renderer->members[i].failed)
+            continue;
+        size_t used = strlen(text);
+        if (alike > 1)
+            snprintf(text + used, size - used, "%s%zu x %s", used ? " + " : "", alike, name);
+        else
+            snprintf(text + used, size - used, "%s%s", used ? " + " : "", name);
+    }
+}
+
+photic_stats photic_renderer_stats(const photic_renderer *renderer) {
+    if (!renderer || renderer->startup.thread.running)
+        return (photic_stats){0};
+    photic_stats stats = {.rays = renderer->rays,
+                          .build_seconds = renderer->build_seconds,
+                          .upload_seconds = renderer->upload_seconds,
+                          .denoise_seconds = renderer->denoise_seconds};
+    name_members(renderer, stats.device, sizeof stats.device);
+    /* Members work side by side, so the busiest one stands for all. */
+    for (size_t i = 0; i < renderer->member_count; i++) {
+        stats.compile_seconds = fmax(stats.compile_seconds, renderer->members[i].compile_seconds);
+        stats.render_seconds = fmax(stats.render_seconds, renderer->members[i].render_seconds);
+    }
+    return stats;
+}
+
+photic_status photic_scene_memory(const photic_scene *scene, photic_layout layout,
+                                  photic_memory *memory, photic_error *error) {
+    if (!scene || !memory)
+        return FAIL_INPUT(error, "measuring needs a scene and a place for the result");
+    TRY(check_layout(layout, error));
+    flat_scene *flat;
+    TRY(flat_scene_create(scene, layout == PHOTIC_LAYOUT_AUTO ? PHOTIC_LAYOUT_GPU : layout, 1,
+                          &flat, error));
+    flat_scene_size size = flat_scene_measure(flat);
+    flat_scene_destroy(flat);
+    *memory = (photic_memory){size.geometry, size.total};
+    return PHOTIC_OK;
+}

@@ -1,0 +1,62 @@
+/* The workers that a renderer has, and the scene that is on them. */
+#ifndef PHOTIC_SCHEDULE_RENDERER_H
+#define PHOTIC_SCHEDULE_RENDERER_H
+
+#include "film/denoise.h"
+#include "schedule/errand.h"
+#include "schedule/pace.h"
+
+/* A worker, and what its renderer knows of it. */
+typedef struct member {
+    worker worker;
+    errand errand;
+    pace pace;
+    bool failed;
+    double compile_seconds, render_seconds;
+} member;
+
+/* The devices are chosen and opened on a thread, while the scene loads and the tree builds. */
+typedef struct startup {
+    thread thread;
+    sem_t chosen; /* posted once the members, or the reason that there are none, are known */
+    photic_status choice_status, open_status;
+    photic_error error;
+} startup;
+
+struct photic_renderer {
+    photic_renderer_options options; /* with its own copies of the text and the links */
+    startup startup;
+    member *members; /* the local ones first */
+    size_t member_count;
+    sem_t bell;
+
+    const photic_scene *scene; /* NULL until every member has it */
+    flat_scene *flat[PHOTIC_LAYOUT_CPU + 1];
+    denoiser *denoiser;
+
+    uint64_t work; /* samples that films have gained, over all pixels */
+    photic_ray_counts rays;
+    double build_seconds, upload_seconds, denoise_seconds;
+};
+
+/* Fails unless there is a renderer and it has a scene. */
+photic_status renderer_check(const photic_renderer *renderer, photic_error *error);
+/* Checks a view, and that the renderer can do all that its settings ask. */
+photic_status renderer_prepare_view(photic_renderer *renderer, const photic_camera *camera,
+                                    const photic_settings *settings, view *view,
+                                    photic_error *error);
+
+/* Goes on without a member that failed, with a notice. When it is the last local one or another
+ * process, its failure is returned instead. */
+photic_status renderer_lose(photic_renderer *renderer, member *member, photic_status status,
+                            const photic_error *cause, photic_error *error);
+/* The first working member of this process, no longer busy. */
+member *renderer_local_member(photic_renderer *renderer);
+
+photic_status startup_begin(photic_renderer *renderer, photic_error *error);
+/* Waits until `members` is filled in. Only their kind and their info may then be read. */
+photic_status startup_await_choice(photic_renderer *renderer, photic_error *error);
+/* Waits until the devices are open. */
+photic_status startup_finish(photic_renderer *renderer, photic_error *error);
+
+#endif

@@ -1,0 +1,26 @@
+/* Cuts a film into units. It is swept again and again, each time to a higher level of samples, so
+ * that a render stopped at any moment is a whole picture. */
+#ifndef PHOTIC_SCHEDULE_SWEEP_H
+#define PHOTIC_SCHEDULE_SWEEP_H
+
+#include "schedule/worker.h"
+
+/* In samples over all pixels. */
+typedef struct budget {
+    double own;   /* for this unit */
+    double total; /* for one unit of every worker */
+    bool is_slow; /* another worker is far faster */
+} budget;
+
+/* Marks the next unit's stripes busy, and points the task at them. False: none is to be had. */
+bool sweep_claim(film *film, const budget *budget, task *task);
+
+typedef enum task_outcome {
+    TASK_DONE,    /* and the film holds its planes */
+    TASK_DROPPED, /* the film is as it was */
+    TASK_SPOILED  /* the film's rows are undefined, and must start again */
+} task_outcome;
+
+void sweep_settle(film *film, const task *task, task_outcome outcome);
+
+#endif

@@ -1,0 +1,240 @@
+/* Automatic views. Each edge of the picture is a plane through the eye, and the scene's reach along
+ * that plane's normal says exactly how near the eye may come. */
+#include "scene/camera.h"
+#include "scene/check.h"
+#include "scene/reach.h"
+#include "studio/studio.h"
+
+/* The share of the picture's width or height that the scene fills. A shadow needs room too. */
+#define FILL 0.88
+#define FILL_WITH_FLOOR 0.74
+/* The sine of the lowest light whose shadow is worth making room for. */
+#define LOWEST_KEY 0.4
+/* Degrees. A longish lens keeps a model's proportions. */
+#define FOV_Y 30.0
+#define WIDEST_FOV_X 50.0
+#define AZIMUTH 32.0
+#define SIDEWAYS_AZIMUTH 58.0
+#define ELEVATION 20.0
+#define OVERHEAD_ELEVATION 50.0
+/* The share of both angles that is given up for an upright board, so that it can be read. */
+#define FACE_ON_TURN 0.4
+
+enum {
+    /* Between two of these a model reaches at most 3.5% farther, which the margin absorbs. */
+    TURNTABLE_STEPS = 12
+};
+
+typedef struct subject {
+    const photic_scene *scene;
+    vec3 center, up;
+    double radius;
+    int steps; /* the turns about `up` in which it must fit */
+    vec3 key;  /* toward the light whose shadow on the floor counts as part of it, or zero */
+} subject;
+
+static double body_reach(const subject *subject, vec3 direction) {
+    /* A point or nothing at all is framed as a ball. */
+    if (box3_diagonal(subject->scene->bounds) == 0)
+        return subject->radius * vec3_length(direction);
+    double reach = scene_reach(subject->scene, subject->center, direction);
+    for (int step = 1; step < subject->steps; step++) {
+        transform turn = transform_rotation(subject->up, 2 * M_PI * step / subject->steps);
+        reach = fmax(reach, scene_reach(subject->scene, subject->center,
+                                        transform_vector(&turn, direction)));
+    }
+    return reach;
+}
+
+static double subject_reach(const subject *subject, vec3 direction) {
+    double reach = body_reach(subject, direction), rise = vec3_dot(subject->key, subject->up);
+    if (rise < LOWEST_KEY)
+        return reach;
+    /* A point's shadow reaches less far than the point, by this much for each unit of height. */
+    double loss = vec3_dot(subject->key, direction) / rise;
+    double drop = scene_reach(subject->scene, subject->center, vec3_scale(subject->up, -1));
+    vec3 sheared = vec3_add_scaled(direction, subject->up, -loss);
+    return fmax(reach, body_reach(subject, sheared) - loss * drop);
+}
+
+/* Two opposite edges of the picture that touch the subject: their lines are `half_size` either
+ * side of `middle`, in the plane through the subject's centre. */
+typedef struct span {
+    double middle, half_size;
+} span;
+
+/* `slope` is the tangent of half the angle between the edges. */
+static span subject_span(const subject *subject, vec3 across, vec3 forward, double slope) {
+    vec3 lean = vec3_scale(forward, -slope);
+    double high = subject_reach(subject, vec3_add(lean, across));
+    double low = subject_reach(subject, vec3_sub(lean, across));
+    return (span){(high - low) / 2, (high + low) / 2};
+}
+
+/* Where the eye goes, from the subject's centre: along right and down, and how far back. */
+typedef struct placement {
+    double shift[2], distance;
+    double pixels_per_unit; /* for an orthographic view */
+} placement;
+
+/* Pixels from the optical axis to the nearer edge. */
+static double room_along(int axis, const camera_frame *frame, const photic_settings *settings) {
+    return axis == 0 ? fmax(1, fmin(frame->cx, settings->width - frame->cx))
+                     : fmax(1, fmin(frame->cy, settings->height - frame->cy));
+}
+
+static placement place(const subject *subject, const camera_frame *frame,
+                       const photic_settings *settings) {
+    const vec3 across[2] = {frame->right, frame->down};
+    const double focal[2] = {frame->fx, frame->fy};
+    const double fill = settings->floor ? FILL_WITH_FLOOR : FILL;
+    const double room[2] = {fill * room_along(0, frame, settings),
+                            fill * room_along(1, frame, settings)};
+    /* Outside the scene's ball, so that nothing pokes at the lens. */
+    placement result = {.distance = 1.5 * subject->radius, .pixels_per_unit = INFINITY};
+    span spans[2];
+    for (int axis = 0; axis < 2; axis++) {
+        double slope = frame->orthographic ? 0 : room[axis] / focal[axis];
+        spans[axis] = subject_span(subject, across[axis], frame->forward, slope);
+        result.pixels_per_unit = fmin(result.pixels_per_unit, room[axis] / spans[axis].half_size);
+        if (!frame->orthographic)
+            result.distance = fmax(result.distance, spans[axis].half_size / slope);
+    }
+    for (int axis = 0; axis < 2; axis++) {
+        /* With room to spare the subject subtends a smaller angle, and its middle moves. */
+        double slope = spans[axis].half_size / result.distance;
+        if (!frame->orthographic && slope < 0.99 * room[axis] / focal[axis])
+            spans[axis] = subject_span(subject, across[axis], frame->forward, slope);
+        result.shift[axis] = spans[axis].middle;
+    }
+    return result;
+}
+
+/* Moves sideways, and then back, only as far as the shadow needs. It falls to one side and behind
+ * the subject, so the top and the bottom of the picture have room for it already. */
+static void fit_shadow(subject subject, const camera_frame *frame, const photic_settings *settings,
+                       placement *placed) {
+    subject.key = studio_key_direction(subject.scene, frame);
+    if (vec3_dot(subject.key, subject.up) < LOWEST_KEY || subject.scene->instances.count == 0)
+        return;
+    double room = FILL * room_along(0, frame, settings);
+    double slope = frame->orthographic ? 0 : room / frame->fx;
+    span whole = subject_span(&subject, frame->right, frame->forward, slope);
+    if (subject.steps > 1) /* a turntable's axis stays in the middle */
+        whole = (span){placed->shift[0], whole.half_size + fabs(whole.middle - placed->shift[0])};
+    placed->pixels_per_unit = fmin(placed->pixels_per_unit, room / whole.half_size);
+    if (!frame->orthographic)
+        placed->distance = fmax(placed->distance, whole.half_size / slope);
+    double slack =
+        (frame->orthographic ? room / placed->pixels_per_unit : slope * placed->distance) -
+        whole.half_size;
+    placed->shift[0] = fmin(fmax(placed->shift[0], whole.middle - slack), whole.middle + slack);
+}
+
+photic_status photic_scene_frame(const photic_scene *scene, const photic_settings *settings,
+                                 bool turntable, photic_camera *camera, photic_error *error) {
+    REQUIRE(scene && settings && camera, error);
+    camera_frame frame;
+    TRY(camera_resolve(camera, settings, &frame, error));
+    double diagonal = box3_diagonal(scene->bounds);
+    subject subject = {.scene = scene,
+                       .center = box3_center(scene->bounds),
+                       .up = vec3_normalize(vec3_from(settings->up)),
+                       .radius = diagonal > 0 ? diagonal / 2 : 1,
+                       .steps = turntable ? TURNTABLE_STEPS : 1};
+    placement placed = place(&subject, &frame, settings);
+    if (settings->floor)
+        fit_shadow(subject, &frame, settings, &placed);
+    vec3 shift =
+        vec3_add_scaled(vec3_scale(frame.right, placed.shift[0]), frame.down, placed.shift[1]);
+    vec3 target = vec3_add(subject.center, shift);
+    vec3 eye = vec3_add_scaled(target, frame.forward, -placed.distance);
+    if (turntable) {
+        /* Slide the target along the view onto the axis that the subject was turned about. */
+        vec3 level =
+            vec3_add_scaled(frame.forward, subject.up, -vec3_dot(frame.forward, subject.up));
+        double slide = -vec3_dot(shift, level) / vec3_dot(level, level);
+        if (fabs(slide) < placed.distance)
+            target = vec3_add_scaled(target, frame.forward, slide);
+    }
+    vec3_store(eye, camera->eye);
+    vec3_store(target, camera->target);
+    if (frame.orthographic && isfinite(placed.pixels_per_unit))
+        camera->height = settings->height / placed.pixels_per_unit;
+    return PHOTIC_OK;
+}
+
+static double width_along(const photic_scene *scene, vec3 direction) {
+    vec3 center = box3_center(scene->bounds);
+    return scene_reach(scene, center, direction) +
+           scene_reach(scene, center, vec3_scale(direction, -1));
+}
+
+/* 0 for a model at least `thick` times as thick as it is `wide`, rising to 1 for a flat one. */
+static double flatness(double thickness, double wide, double thick) {
+    return wide > 0 ? fmax(0, 1 - thickness / (thick * wide)) : 0;
+}
+
+/* From the scene toward the eye: from the front right and above, turned toward a flat model's face.
+ * A room that its own lamps light is seen through its open side. */
+static vec3 best_side(const photic_scene *scene, const world_axes *axes) {
+    const lamp_survey *lamps = studio_lamps(scene);
+    if (lamps->is_room && fabs(vec3_dot(lamps->opening, axes->up)) < M_SQRT1_2)
+        return lamps->opening;
+    double width = width_along(scene, axes->right);
+    double height = width_along(scene, axes->up);
+    double depth = width_along(scene, axes->front);
+    double azimuth = AZIMUTH + (SIDEWAYS_AZIMUTH - AZIMUTH) * flatness(width, depth, 0.7);
+    double elevation =
+        ELEVATION + (OVERHEAD_ELEVATION - ELEVATION) * flatness(height, fmin(width, depth), 0.5);
+    double face_on = 1 - FACE_ON_TURN * flatness(depth, fmin(width, height), 0.4);
+    azimuth *= face_on;
+    elevation *= face_on;
+    /* Something that lies along the diagonal would be seen edge on, so take the other diagonal. */
+    if (2.5 * width_along(scene, world_direction(axes, azimuth + 90, 0)) <
+        width_along(scene, world_direction(axes, 90 - azimuth, 0)))
+        azimuth = -azimuth;
+    return world_direction(axes, azimuth, elevation);
+}
+
+static photic_camera default_lens(const photic_settings *settings) {
+    photic_camera camera = photic_camera_defaults();
+    double widest = tan(radians(WIDEST_FOV_X) / 2) * settings->height / settings->width;
+    camera.fov = fmin(FOV_Y, 2 * atan(widest) / radians(1));
+    camera.eye[0] = camera.target[0] = NAN;
+    return camera;
+}
+
+photic_status photic_scene_camera(const photic_scene *scene, const photic_settings *settings,
+                                  uint32_t view, photic_camera *camera, photic_error *error) {
+    REQUIRE(scene && settings && camera, error);
+    TRY(check_index("view", view, MAX(scene->cameras.count, 1), error));
+    TRY(settings_check(settings, error));
+    const photic_camera lens =
+        scene->cameras.count ? scene->cameras.items[view] : default_lens(settings);
+    *camera = scene_camera_aimed(scene, &lens);
+    if (point_is_given(lens.eye))
+        return PHOTIC_OK;
+    world_axes axes = world_axes_about(vec3_from(settings->up));
+    vec3_store(best_side(scene, &axes), camera->eye);
+    vec3_store((vec3){0, 0, 0}, camera->target);
+    vec3_store(axes.up, camera->up);
+    TRY(photic_scene_frame(scene, settings, false, camera, error));
+    camera->height = lens.height;
+    if (point_is_given(lens.target))
+        vec3_store(vec3_from(lens.target), camera->target);
+    return PHOTIC_OK;
+}
+
+photic_status photic_scene_camera_from(const photic_scene *scene, const photic_settings *settings,
+                                       uint32_t view, const double eye[3], photic_camera *camera,
+                                       photic_error *error) {
+    REQUIRE(scene && settings && eye && camera, error);
+    TRY(check_index("view", view, MAX(scene->cameras.count, 1), error));
+    photic_camera lens = photic_camera_defaults();
+    lens.target[0] = NAN;
+    vec3_store(vec3_from(settings->up), lens.up);
+    *camera = scene_camera_aimed(scene, scene->cameras.count ? &scene->cameras.items[view] : &lens);
+    vec3_store(vec3_from(eye), camera->eye);
+    return PHOTIC_OK;
+}

@@ -1,0 +1,19 @@
+/* Tells a scene that is lit by its glowing surfaces from a model that has a few glowing parts. */
+#ifndef PHOTIC_STUDIO_LAMPS_H
+#define PHOTIC_STUDIO_LAMPS_H
+
+#include "scene/scene.h"
+
+typedef struct lamp_survey {
+    bool glows;    /* some material emits, however faintly */
+    bool any;      /* some surface glows brightly enough to be a lamp */
+    bool strong;   /* they would light a room of the scene's size */
+    bool in_view;  /* they light much of what its camera sees, or without one, of some side */
+    bool is_room;  /* they light much of what is seen from one side, and little from the others */
+    vec3 opening;  /* toward that side */
+    vec3 position; /* in a room, a point in the open near the lamps */
+} lamp_survey;
+
+lamp_survey lamps_survey(const photic_scene *scene);
+
+#endif

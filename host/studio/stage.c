@@ -1,0 +1,47 @@
+#include "studio/stage.h"
+
+#include "scene/camera.h"
+#include "scene/reach.h"
+#include "studio/studio.h"
+
+enum {
+    PHONG_SAMPLES = 4,
+    RANDOM_SAMPLES = 64,
+    PHONG_DEPTH = 5,
+    PATH_DEPTH = 16
+};
+
+#define AO_SHARE_OF_SCENE 0.2
+
+uint32_t photic_settings_samples(const photic_settings *settings) {
+    if (settings && settings->samples)
+        return settings->samples;
+    return !settings || settings->integrator == PHOTIC_PHONG ? PHONG_SAMPLES : RANDOM_SAMPLES;
+}
+
+static void resolve_settings(const photic_scene *scene, photic_settings *settings) {
+    settings->samples = photic_settings_samples(settings);
+    if (settings->max_depth == 0)
+        settings->max_depth = settings->integrator == PHOTIC_PATH ? PATH_DEPTH : PHONG_DEPTH;
+    double size = box3_diagonal(scene->bounds);
+    if (settings->ao_distance == 0)
+        settings->ao_distance = size > 0 ? AO_SHARE_OF_SCENE * size : 1;
+    vec3_store(vec3_normalize(vec3_from(settings->up)), settings->up);
+}
+
+photic_status stage_prepare(const photic_scene *scene, const photic_camera *camera,
+                            const photic_settings *settings, stage *stage, photic_error *error) {
+    if (!scene || !camera || !settings)
+        return FAIL_INPUT(error, "a view needs a scene, a camera and settings, but one is NULL");
+    camera_frame frame;
+    TRY(camera_resolve(camera, settings, &frame, error));
+    *stage = (struct stage){.scene = scene, .settings = *settings, .camera = frame};
+    resolve_settings(scene, &stage->settings);
+    studio_choose_sky(stage);
+    studio_choose_lights(stage);
+    if (stage->settings.floor) {
+        vec3 down = vec3_scale(vec3_from(stage->settings.up), -1);
+        stage->floor_height = -scene_reach(scene, (vec3){0, 0, 0}, down);
+    }
+    return PHOTIC_OK;
+}

@@ -1,0 +1,172 @@
+#include "studio/studio.h"
+
+#include "scene/camera.h"
+
+#include <pthread.h>
+
+enum {
+    SKY_WIDTH = 128,
+    SKY_HEIGHT = 64
+};
+
+struct studio {
+    pthread_mutex_t lock;
+    float_image sky; /* no pixels until it is painted */
+    lamp_survey lamps;
+    bool is_pale;
+    size_t instances_surveyed;
+    float sky_pixels[3 * SKY_WIDTH * SKY_HEIGHT];
+};
+
+static const vec3 LIGHT_BACKDROP = {0.86, 0.87, 0.89};
+/* For a model whose colour has at least the luminance PALE, which would vanish on the light one. */
+static const vec3 SLATE_BACKDROP = {0.04, 0.048, 0.065};
+#define PALE 0.75
+/* A background darker than this would light nothing, so it is taken as a backdrop only. */
+#define NEAR_BLACK 0.05
+
+/* The soft sky's key light, in degrees right of the camera and above the horizon. A lower one
+ * throws the floor's shadow across the edge of an automatic view, where it is cut off. */
+#define KEY_AZIMUTH (-45.0)
+#define KEY_ELEVATION 58.0
+
+studio *studio_create(void) {
+    studio *created = memory_allocate(1, sizeof *created);
+    if (!created)
+        return NULL;
+    pthread_mutex_init(&created->lock, NULL);
+    created->sky = (float_image){0};
+    created->lamps = (lamp_survey){0};
+    created->is_pale = false;
+    created->instances_surveyed = 0;
+    return created;
+}
+
+void studio_destroy(studio *studio) {
+    if (studio)
+        pthread_mutex_destroy(&studio->lock);
+    free(studio);
+}
+
+/* Whether two thirds of the surface is plain white or nearly so, judged by each shape's box. */
+static bool is_pale(const photic_scene *scene) {
+    double balance = 0;
+    for (size_t i = 0; i < scene->instances.count; i++) {
+        const instance *instance = &scene->instances.items[i];
+        for (uint32_t s = 0; s < instance->shape_count; s++) {
+            const shape *shape = &scene->shapes.items[instance->first_shape + s];
+            const photic_material *material =
+                &scene->materials.items[instance_material(instance, shape)];
+            bool pale = !shape->colors && material->maps[PHOTIC_MAP_COLOR].image < 0 &&
+                        luminance(vec3_from_floats(material->color)) >= PALE;
+            double size = box3_diagonal(transform_box(&instance->to_world, shape->bounds));
+            balance += size * size * (pale ? 1 : -2);
+        }
+    }
+    return balance > 0;
+}
+
+static const studio *surveyed_studio(const photic_scene *scene) {
+    studio *studio = scene->studio;
+    pthread_mutex_lock(&studio->lock);
+    if (studio->instances_surveyed != scene->instances.count) {
+        studio->lamps = lamps_survey(scene);
+        studio->is_pale = is_pale(scene);
+        studio->instances_surveyed = scene->instances.count;
+    }
+    pthread_mutex_unlock(&studio->lock);
+    return studio;
+}
+
+const lamp_survey *studio_lamps(const photic_scene *scene) {
+    return &surveyed_studio(scene)->lamps;
+}
+
+static double smoothstep(double from, double to, double x) {
+    double t = fmin(fmax((x - from) / (to - from), 0), 1);
+    return t * t * (3 - 2 * t);
+}
+
+static vec3 mix(vec3 a, vec3 b, double t) {
+    return vec3_add_scaled(a, vec3_sub(b, a), t);
+}
+
+/* A grey ground, a cool dome and one broad warm light. The camera stands on the sky's +z side. */
+static void paint_sky(float *pixels) {
+    const vec3 ground = {0.15, 0.145, 0.14};
+    const vec3 horizon = {0.33, 0.34, 0.36};
+    const vec3 zenith = {0.22, 0.245, 0.29};
+    const vec3 key_color = {4.3, 4.05, 3.65};
+    const world_axes axes = world_axes_about((vec3){0, 1, 0});
+    const vec3 key = world_direction(&axes, KEY_AZIMUTH, KEY_ELEVATION);
+    vec3 columns[SKY_WIDTH];
+    for (int column = 0; column < SKY_WIDTH; column++)
+        columns[column] = world_direction(&axes, -360 * (column + 0.5) / SKY_WIDTH, 0);
+    for (int row = 0; row < SKY_HEIGHT; row++) {
+        double height = cos(M_PI * (row + 0.5) / SKY_HEIGHT);
+        double level = sqrt(1 - height * height);
+        vec3 dome = mix(ground, mix(horizon, zenith, height), smoothstep(-0.25, 0.1, height));
+        for (int column = 0; column < SKY_WIDTH; column++, pixels += 3) {
+            double toward_key = level * vec3_dot(columns[column], key) + height * key.y;
+            vec3_store_floats(vec3_add_scaled(dome, key_color, smoothstep(0.86, 0.96, toward_key)),
+                              pixels);
+        }
+    }
+}
+
+static const float_image *soft_sky(studio *studio) {
+    pthread_mutex_lock(&studio->lock);
+    if (!studio->sky.pixels) {
+        paint_sky(studio->sky_pixels);
+        studio->sky = (float_image){SKY_WIDTH, SKY_HEIGHT, studio->sky_pixels};
+    }
+    pthread_mutex_unlock(&studio->lock);
+    return &studio->sky;
+}
+
+/* Turns the sky counter-clockwise about the zenith. */
+static void turn_sky(stage *stage, double degrees) {
+    world_axes axes = world_axes_about(vec3_from(stage->settings.up));
+    stage->sky_axes[1] = axes.up;
+    stage->sky_axes[2] = world_direction(&axes, degrees, 0);
+    stage->sky_axes[0] = vec3_cross(axes.up, stage->sky_axes[2]);
+}
+
+static void use_soft_sky(stage *stage, vec3 backdrop) {
+    /* The camera's right stays level even when it looks straight down. */
+    world_axes axes = world_axes_about(vec3_from(stage->settings.up));
+    vec3 right = stage->camera.right;
+    turn_sky(stage, atan2(-vec3_dot(right, axes.front), vec3_dot(right, axes.right)) / radians(1));
+    stage->sky = soft_sky(stage->scene->studio);
+    stage->sky_color = (vec3){1, 1, 1};
+    stage->has_backdrop = true;
+    stage->backdrop = backdrop;
+}
+
+static bool is_lamp_lit(const stage *stage) {
+    const lamp_survey *lamps = studio_lamps(stage->scene);
+    /* Whoever placed a camera and lamps against black meant them to be the only light. */
+    bool staged = lamps->any && stage->scene->background_given && stage->scene->cameras.count;
+    return staged || lamps->in_view || (lamps->strong && stage_is_indoors(stage));
+}
+
+void studio_choose_sky(stage *stage) {
+    const photic_scene *scene = stage->scene;
+    vec3 background = vec3_from_floats(scene->background);
+    bool path = stage->settings.integrator == PHOTIC_PATH;
+    turn_sky(stage, scene->sky.pixels ? scene->sky_rotation : 0);
+    if (scene->sky.pixels) {
+        stage->sky = &scene->sky;
+        stage->sky_color = vec3_scale((vec3){1, 1, 1}, scene->sky_strength);
+        return;
+    }
+    stage->sky_color = background;
+    if (scene->lights_given)
+        return;
+    if (scene->background_given && (!path || vec3_largest(background) >= NEAR_BLACK))
+        return;
+    if (path && (scene->lights.count || is_lamp_lit(stage)))
+        return;
+    vec3 backdrop = surveyed_studio(scene)->is_pale ? SLATE_BACKDROP : LIGHT_BACKDROP;
+    use_soft_sky(stage, scene->background_given ? background : backdrop);
+}

@@ -1,0 +1,31 @@
+/* The lighting of a scene that does not say how it is lit. */
+#ifndef PHOTIC_STUDIO_STUDIO_H
+#define PHOTIC_STUDIO_STUDIO_H
+
+#include "studio/lamps.h"
+#include "studio/stage.h"
+
+/* Holds what takes time to make, from when it is first needed. Threads may share it. */
+typedef struct studio studio;
+
+/* NULL when memory runs out. */
+studio *studio_create(void);
+void studio_destroy(studio *studio);
+
+const lamp_survey *studio_lamps(const photic_scene *scene);
+
+/* These complete a stage that has its scene, settings and camera. */
+void studio_choose_sky(stage *stage);
+/* The rig and the ambient colour, once the sky is chosen. */
+void studio_choose_lights(stage *stage);
+
+/* Toward the default light that casts the main shadow, or zero if the scene is lit another way. */
+vec3 studio_key_direction(const photic_scene *scene, const camera_frame *camera);
+
+static inline bool stage_is_indoors(const stage *stage) {
+    box3 bounds = stage->scene->bounds;
+    vec3 eye = stage->camera.eye;
+    return vec3_largest(vec3_max(vec3_sub(bounds.low, eye), vec3_sub(eye, bounds.high))) < 0;
+}
+
+#endif

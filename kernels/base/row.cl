@@ -1,0 +1,249 @@
+/* Shading works on a row of lanes at a time: eight on a CPU, where each number below is a vector,
+ * and one on a GPU, where it is a plain number and the code is what one would write for one ray.
+ *
+ * A branch that lanes may take differently is `if (some(lanes))`, and its results are picked by
+ * those lanes. Idle lanes may hold anything, NaN too, so their indices are zeroed before a gather.
+ * A truth is negated with !, never with ~. */
+#include "base/math.cl"
+
+#if GROUPED
+#define ROW_WIDTH 8
+typedef float8 real;
+typedef uint8 whole;
+typedef int8 truth;
+#define as_real as_float8
+#define as_whole as_uint8
+#define to_real(x) convert_float8(as_int8(x))
+#define to_whole(x) as_uint8(convert_int8(x))
+#define truth_bits(lanes) mask8(lanes)
+#define LANE_NUMBERS ((uint8)(0, 1, 2, 3, 4, 5, 6, 7))
+#define FOR_EACH_TRUE(i, lanes) FOR_EACH_BIT (i, mask8(lanes))
+#else
+#define ROW_WIDTH 1
+typedef float real;
+typedef uint whole;
+typedef int truth;
+#define as_real as_float
+#define as_whole as_uint
+#define to_real(x) ((float)(int)(x))
+#define to_whole(x) ((uint)(int)(x))
+#define truth_bits(lanes) ((uint)((lanes) != 0))
+#define LANE_NUMBERS 0U
+#define FOR_EACH_TRUE(i, lanes) for (uint i = 0; i < 1 && (lanes); i++)
+#endif
+
+/* A lane of a vector in private memory. */
+#define LANE(type, vector, lane) (((type *)&(vector))[lane])
+
+INLINE bool some(truth lanes) {
+    return truth_bits(lanes) != 0;
+}
+
+/* The same truth in every lane. */
+INLINE truth all_if(bool condition) {
+    return (whole)((uint)condition) != 0;
+}
+
+INLINE truth has(whole flags, uint flag) {
+    return (flags & flag) != 0;
+}
+
+/* These three turn NaN into the limit, or 0. */
+INLINE real at_least(real x, real limit) {
+    return GREATER(x, limit);
+}
+
+INLINE real at_most(real x, real limit) {
+    return LESSER(x, limit);
+}
+
+INLINE real saturate(real x) {
+    return at_most(at_least(x, 0.0f), 1.0f);
+}
+
+INLINE real square(real x) {
+    return x * x;
+}
+
+INLINE real or_zero(truth lanes, real x) {
+    return lanes ? x : (real)(0.0f);
+}
+
+INLINE whole index_if(truth lanes, whole index) {
+    return lanes ? index : (whole)(0);
+}
+
+INLINE real minus_if(truth lanes) {
+    return lanes ? (real)(-1.0f) : (real)(1.0f);
+}
+
+/* ---- Points, directions and colours ---- */
+
+typedef struct vec {
+    real x, y, z;
+} vec;
+
+typedef struct duo {
+    real x, y;
+} duo;
+
+INLINE vec vec_of(real x, real y, real z) {
+    vec v = {x, y, z};
+    return v;
+}
+
+INLINE duo duo_of(real x, real y) {
+    duo d = {x, y};
+    return d;
+}
+
+INLINE vec vec_all(real x) {
+    return vec_of(x, x, x);
+}
+
+/* The same three floats in every lane. */
+INLINE vec vec_load(const __global float *v) {
+    return vec_of(v[0], v[1], v[2]);
+}
+
+INLINE float3 vec_lane(const vec *v, uint i) {
+    return (float3)(LANE(const float, v->x, i), LANE(const float, v->y, i),
+                    LANE(const float, v->z, i));
+}
+
+INLINE vec vec_add(vec a, vec b) {
+    return vec_of(a.x + b.x, a.y + b.y, a.z + b.z);
+}
+
+INLINE vec vec_sub(vec a, vec b) {
+    return vec_of(a.x - b.x, a.y - b.y, a.z - b.z);
+}
+
+INLINE vec vec_mul(vec a, vec b) {
+    return vec_of(a.x * b.x, a.y * b.y, a.z * b.z);
+}
+
+INLINE vec vec_scale(vec v, real s) {
+    return vec_of(v.x * s, v.y * s, v.z * s);
+}
+
+INLINE vec vec_negate(vec v) {
+    return vec_of(-v.x, -v.y, -v.z);
+}
+
+/* a + b s */
+INLINE vec vec_add_scaled(vec a, vec b, real s) {
+    return vec_of(a.x + b.x * s, a.y + b.y * s, a.z + b.z * s);
+}
+
+/* a s + b t */
+INLINE vec vec_blend(vec a, real s, vec b, real t) {
+    return vec_add_scaled(vec_scale(a, s), b, t);
+}
+
+INLINE vec vec_pick(truth lanes, vec a, vec b) {
+    return vec_of(lanes ? a.x : b.x, lanes ? a.y : b.y, lanes ? a.z : b.z);
+}
+
+INLINE vec vec_or_zero(truth lanes, vec v) {
+    return vec_pick(lanes, v, vec_all(0.0f));
+}
+
+INLINE vec vec_abs(vec v) {
+    return vec_of(fabs(v.x), fabs(v.y), fabs(v.z));
+}
+
+INLINE vec vec_at_most(vec v, real limit) {
+    return vec_of(at_most(v.x, limit), at_most(v.y, limit), at_most(v.z, limit));
+}
+
+INLINE real vec_largest(vec v) {
+    return at_least(at_least(v.x, v.y), v.z);
+}
+
+INLINE real vec_dot(vec a, vec b) {
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+/* Accurate even for nearly parallel vectors. */
+INLINE vec vec_cross(vec a, vec b) {
+    return vec_of(DIFFERENCE_OF_PRODUCTS(a.y, b.z, a.z, b.y),
+                  DIFFERENCE_OF_PRODUCTS(a.z, b.x, a.x, b.z),
+                  DIFFERENCE_OF_PRODUCTS(a.x, b.y, a.y, b.x));
+}
+
+INLINE vec vec_unit(vec v) {
+    return vec_scale(v, rsqrt(vec_dot(v, v)));
+}
+
+/* The power of two at or below `x`, and its inverse. */
+INLINE real power_below(real x) {
+    return as_real(as_whole(x) & 0x7F800000U);
+}
+
+INLINE real power_inverse(real power) {
+    return as_real(0x7F000000U - as_whole(power));
+}
+
+/* `v` at unit length however short or long it is, or `fallback` if it has no direction. */
+INLINE vec vec_unit_or(vec v, vec fallback) {
+    real size = power_below(vec_largest(vec_abs(v)));
+    return vec_pick((size > 0.0f) & (size < 1e37f), vec_unit(vec_scale(v, power_inverse(size))),
+                    fallback);
+}
+
+INLINE real luminance(vec color) {
+    return vec_dot(color, vec_of(0.2126f, 0.7152f, 0.0722f));
+}
+
+/* ---- Gathers ---- */
+
+typedef struct tuple {
+    vec xyz;
+    real w;
+} tuple;
+
+INLINE tuple tuple_of(vec xyz, real w) {
+    tuple q = {xyz, w};
+    return q;
+}
+
+#define ITEM_AT(index) ((const __global float *)((const __global char *)base + (index)*stride))
+
+/* Each lane's word, `index` items of `stride` bytes past `base`. */
+INLINE real gather(const __global void *base, whole index, size_t stride) {
+#if GROUPED
+    return (float8)(*ITEM_AT(index.s0), *ITEM_AT(index.s1), *ITEM_AT(index.s2), *ITEM_AT(index.s3),
+                    *ITEM_AT(index.s4), *ITEM_AT(index.s5), *ITEM_AT(index.s6), *ITEM_AT(index.s7));
+#else
+    return *ITEM_AT(index);
+#endif
+}
+
+/* The same for four words in a row, which costs a CPU little more. */
+INLINE tuple gather4(const __global void *base, whole index, size_t stride) {
+#if GROUPED
+#define TWO(i, k) (float8)(vload4(0, ITEM_AT(index.i)), vload4(0, ITEM_AT(index.k)))
+    float16 ab = (float16)(TWO(s0, s4), TWO(s1, s5)), cd = (float16)(TWO(s2, s6), TWO(s3, s7));
+#undef TWO
+    float16 xy = (float16)(ab.s08194c5d, cd.s08194c5d), zw = (float16)(ab.s2a3b6e7f, cd.s2a3b6e7f);
+    return tuple_of(vec_of(xy.s018945cd, xy.s23ab67ef, zw.s018945cd), zw.s23ab67ef);
+#else
+    const __global float *item = ITEM_AT(index);
+    return tuple_of(vec_of(item[0], item[1], item[2]), item[3]);
+#endif
+}
+
+#undef ITEM_AT
+
+/* A field of each lane's record, and the four words from that field on. */
+#define FIELD(records, index, field) gather(&(records)->field, index, sizeof *(records))
+#define FIELDS(records, index, field) gather4(&(records)->field, index, sizeof *(records))
+
+INLINE whole word_at(const __global uint *words, whole offset) {
+    return as_whole(gather(words, offset, sizeof *words));
+}
+
+INLINE tuple words_at(const __global uint *words, whole offset) {
+    return gather4(words, offset, sizeof *words);
+}

@@ -1,0 +1,88 @@
+#include "integrate/launch.cl"
+#include "shade/surface.cl"
+#include "traverse/traverse.cl"
+
+/* One row's value in every pass. */
+typedef struct labels {
+    real depth, distance;
+    vec position, normal, albedo;
+    coordinates uv;
+    whole object, primitive;
+} labels;
+
+INLINE void label_surfaces(const scene *s, const group *g, uint hitting, uint row,
+                           const place *where, labels *found) {
+    surface at;
+    surface_at(s, g, hitting, row, false, &at);
+    vec toward_eye = vec_negate(row_vec(g->direction, row));
+    vec normal =
+        vec_pick(vec_dot(at.normal, toward_eye) > 0.0f, at.normal, bent_normal(&at, toward_eye));
+    found->position = vec_pick(at.live, at.position, found->position);
+    found->normal = vec_or_zero(at.live, normal);
+    found->albedo = vec_or_zero(at.live, at.color);
+    corners c = corners_at(s, where);
+    load_coordinates(s, where, &c, at.live, &found->uv);
+}
+
+INLINE labels label_row(const scene *s, view v, const group *g, uint hitting, uint row,
+                        bool needs_surfaces) {
+    vec direction = row_vec(g->direction, row);
+    labels found = {.position = vec_all(NAN), .object = NONE, .primitive = NONE};
+    found.distance =
+        (IN_ROW(const real, g->t, row) + distance_skipped(v, direction)) * v->to_scene_units;
+    found.depth = found.distance * vec_dot(direction, vec_load(v->forward));
+    if (!some(row_truth(hitting, row)))
+        return found;
+    place where = row_place(s, g, hitting, row);
+    found.object = where.live ? where.object : found.object;
+    found.primitive = where.live ? face_at(s, &where) : found.primitive;
+    if (needs_surfaces)
+        label_surfaces(s, g, hitting, row, &where, &found);
+    return found;
+}
+
+/* The outputs are in the order of photic_pass, and any may be NULL. Positions stay in device
+ * space, and are NaN for a miss. */
+__kernel void render_passes(SCENE_PARAMETERS, VIEW_PARAMETERS, __global float *depths,
+                            __global float *distances, __global float *positions,
+                            __global float *normals, __global float *albedos, __global float *uvs,
+                            __global uint *objects, __global uint *primitives) {
+    scene s = SCENE_FROM_PARAMETERS(v->root);
+    group g;
+    g.from_camera = ALL_LANES;
+    FOR_EACH_PATCH (item) {
+        patch p = patch_for(v, launch, item);
+        FOR_EACH_ROW (row, p.lanes) {
+            rays r = camera_rays(v, patch_x(p, row), patch_y(p, row), duo_of(0.5f, 0.5f), 0);
+            set_row_rays(&g, row, r.origin, r.direction, INFINITY);
+        }
+        if (p.lanes)
+            trace_group(&s, &g, p.lanes, false);
+        FOR_EACH_ROW (row, p.lanes) {
+            labels found = label_row(&s, v, &g, lanes_that_hit(&g, p.lanes), row,
+                                     positions || normals || albedos || uvs);
+            whole pixels = BAND_INDEX(patch_x(p, row), patch_y(p, row));
+            FOR_EACH_TRUE (i, row_truth(p.lanes, row)) {
+                size_t index = LANE(uint, pixels, i);
+                if (depths)
+                    depths[index] = LANE(float, found.depth, i);
+                if (distances)
+                    distances[index] = LANE(float, found.distance, i);
+                if (positions)
+                    vstore3(vec_lane(&found.position, i), index, positions);
+                if (normals)
+                    vstore3(vec_lane(&found.normal, i), index, normals);
+                if (albedos)
+                    vstore3(vec_lane(&found.albedo, i), index, albedos);
+                if (uvs) {
+                    uvs[2 * index] = LANE(float, found.uv.sets[0].x, i);
+                    uvs[2 * index + 1] = LANE(float, found.uv.sets[0].y, i);
+                }
+                if (objects)
+                    objects[index] = LANE(uint, found.object, i);
+                if (primitives)
+                    primitives[index] = LANE(uint, found.primitive, i);
+            }
+        }
+    }
+}

@@ -1,0 +1,162 @@
+/* Points on the scene's primitives, and their vertex attributes. */
+#include "base/frames.cl"
+#include "base/scene.cl"
+
+/* In idle lanes the flags and indices are 0. */
+typedef struct place {
+    truth live, is_back;
+    whole part, flags, shape, material, object, primitive;
+    vec uvw; /* as in a hit */
+} place;
+
+INLINE place place_on(const scene *s, truth live, whole part, whole primitive, vec uvw) {
+    place at = {live, live & has(part, HIT_BACK), index_if(live, part & ~HIT_BACK)};
+    tuple record = FIELDS(s->parts, at.part, flags);
+    at.flags = index_if(live, as_whole(record.xyz.x));
+    at.shape = as_whole(record.xyz.y);
+    at.material = as_whole(record.xyz.z);
+    at.object = as_whole(record.w);
+    at.primitive = index_if(live, primitive);
+    at.uvw = uvw;
+    return at;
+}
+
+INLINE truth on_sphere(const place *at) {
+    return has(at->flags, HAS_SPHERES ? PART_SPHERES : 0);
+}
+
+INLINE truth on_instance(const place *at) {
+    return has(at->flags, HAS_INSTANCES ? PART_INSTANCED : 0);
+}
+
+/* A transform of the placements of `lanes`. */
+SHARED void load_placement(const scene *s, const place *at, truth lanes, bool to_world, affine *m) {
+    whole index = index_if(lanes, as_whole(FIELD(s->parts, at->part, placement)));
+    matrix rows = to_world ? s->placements->to_world : s->placements->to_local;
+    tuple x = gather4(rows[0], index, sizeof *s->placements);
+    tuple y = gather4(rows[1], index, sizeof *s->placements);
+    tuple z = gather4(rows[2], index, sizeof *s->placements);
+    affine loaded = {{x.xyz, y.xyz, z.xyz}, vec_of(x.w, y.w, z.w)};
+    *m = loaded;
+}
+
+#define TO_WORLD true
+#define TO_LOCAL false
+
+INLINE affine placement_of(const scene *s, const place *at, truth lanes, bool to_world) {
+    affine m;
+    load_placement(s, at, lanes, to_world, &m);
+    return m;
+}
+
+/* A place's vertices, their weights, and its shape's arrays. A sphere is its own vertex. */
+typedef struct corners {
+    whole a, b, c;
+    vec weights;
+    whole normals, tangents, uvs[2], colors;
+} corners;
+
+INLINE corners corners_at(const scene *s, const place *at) {
+    corners c = {at->primitive, at->primitive, at->primitive, vec_of(1.0f, 0.0f, 0.0f)};
+    c.normals = c.tangents = c.uvs[0] = c.uvs[1] = c.colors = NONE;
+    truth lanes = has(at->flags, PART_HAS_ATTRIBUTES);
+    if (!some(lanes))
+        return c;
+    tuple first = FIELDS(s->shapes, at->shape, indices),
+          second = FIELDS(s->shapes, at->shape, uvs[1]);
+    whole missing = index_if(!lanes, NONE), indices = as_whole(first.xyz.x) | missing;
+    c.normals = as_whole(first.xyz.y) | missing;
+    c.tangents = as_whole(first.xyz.z) | missing;
+    c.uvs[0] = as_whole(first.w) | missing;
+    c.uvs[1] = as_whole(second.xyz.x) | missing;
+    c.colors = as_whole(second.xyz.y) | missing;
+    truth is_indexed = indices != NONE;
+    vec listed = words_at(s->words, index_if(is_indexed, indices + 3 * at->primitive)).xyz;
+    truth is_swapped = (at->flags & (PART_MIRRORED | PART_INSTANCED)) == PART_MIRRORED;
+    c.a = is_indexed ? as_whole(listed.x) : c.a;
+    c.b = is_indexed ? as_whole(is_swapped ? listed.z : listed.y) : c.b;
+    c.c = is_indexed ? as_whole(is_swapped ? listed.y : listed.z) : c.c;
+    c.weights =
+        vec_pick(is_indexed, vec_of(1.0f - at->uvw.x - at->uvw.y, at->uvw.x, at->uvw.y), c.weights);
+    return c;
+}
+
+/* Four words from a vertex's `size` in `array`. They mean nothing where the array is NONE. */
+INLINE tuple attribute(const scene *s, whole array, whole vertex, uint size) {
+    return words_at(s->words, index_if(array != NONE, array + size * vertex));
+}
+
+INLINE vec interpolate(const corners *c, vec a, vec b, vec third) {
+    frame values = {a, b, third};
+    return from_frame(values, c->weights);
+}
+
+INLINE vec interpolate_array(const scene *s, const corners *c, whole array, uint size) {
+    return interpolate(c, attribute(s, array, c->a, size).xyz, attribute(s, array, c->b, size).xyz,
+                       attribute(s, array, c->c, size).xyz);
+}
+
+INLINE tuple vertex_color(const scene *s, const corners *c, whole vertex) {
+    vec words = attribute(s, c->colors, vertex, 2).xyz;
+    whole red_green = as_whole(words.x), blue_alpha = as_whole(words.y);
+    vec color =
+        vec_of(to_real(red_green & 0xFFFF), to_real(red_green >> 16), to_real(blue_alpha & 0xFFFF));
+    return tuple_of(vec_scale(color, 1.0f / 65535), to_real(blue_alpha >> 16) * (1.0f / 65535));
+}
+
+/* White where there are none. */
+SHARED void interpolate_colors(const scene *s, const corners *c, tuple *color) {
+    tuple a = vertex_color(s, c, c->a), b = vertex_color(s, c, c->b);
+    tuple third = vertex_color(s, c, c->c);
+    /* From the first corner, so that opaque corners give exactly 1. */
+    real alpha = a.w + (b.w - a.w) * c->weights.y + (third.w - a.w) * c->weights.z;
+    truth lanes = c->colors != NONE;
+    *color = tuple_of(vec_pick(lanes, interpolate(c, a.xyz, b.xyz, third.xyz), vec_all(1.0f)),
+                      lanes ? alpha : (real)(1.0f));
+}
+
+/* A sphere's unit normal in its shape's own coordinates. */
+INLINE vec sphere_own_normal(const scene *s, const place *at) {
+    vec point = at->uvw;
+    truth is_turned = (at->flags & (PART_TURNED | PART_INSTANCED)) == PART_TURNED;
+    if (some(is_turned))
+        point = vec_pick(is_turned,
+                         into_frame(placement_of(s, at, is_turned, TO_LOCAL).rows, point), point);
+    return vec_unit_or(point, vec_of(0.0f, 1.0f, 0.0f));
+}
+
+/* Both sets of texture coordinates. */
+typedef struct coordinates {
+    duo sets[2];
+} coordinates;
+
+SHARED void load_coordinates(const scene *s, const place *at, const corners *c, truth lanes,
+                             coordinates *uv) {
+#pragma unroll
+    for (int set = 0; set < 2; set++) {
+        vec point = vec_all(0.0f);
+        if (some(lanes & (c->uvs[set] != NONE)))
+            point = vec_or_zero(c->uvs[set] != NONE, interpolate_array(s, c, c->uvs[set], 2));
+        uv->sets[set] = duo_of(point.x, point.y);
+    }
+    truth is_sphere = on_sphere(at);
+    if (some(lanes & is_sphere)) {
+        vec n = sphere_own_normal(s, at);
+        real u = 0.5f + 0.5f * turn_angle(n.x, n.z);
+        real v = 0.5f + turn_angle(n.y, sqrt(n.x * n.x + n.z * n.z));
+#pragma unroll
+        for (int set = 0; set < 2; set++)
+            uv->sets[set] =
+                duo_of(is_sphere ? u : uv->sets[set].x, is_sphere ? v : uv->sets[set].y);
+    }
+}
+
+/* The face or point in its file. */
+INLINE whole face_at(const scene *s, const place *at) {
+    tuple record = FIELDS(s->shapes, at->shape, uvs[1]);
+    whole faces = as_whole(record.xyz.z), face = as_whole(record.w) + at->primitive;
+    truth is_listed = at->live & (faces != NONE);
+    if (some(is_listed))
+        face = is_listed ? word_at(s->words, index_if(is_listed, faces + at->primitive)) : face;
+    return face;
+}

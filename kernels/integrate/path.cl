@@ -1,0 +1,221 @@
+/* The path integrator, as stages over the state of a row of paths. Lights and the BSDF are both
+ * sampled, and weighted by the power heuristic (Veach and Guibas, 1995). */
+#include "integrate/escape.cl"
+#include "shade/bsdf.cl"
+#include "shade/emitter.cl"
+
+/* Paths lighter than this weight may end at random, once they have met this many surfaces. */
+#define ROULETTE_WEIGHT 0.4f
+#define ROULETTE_DEPTH 2
+/* Up to this many point, spot and directional lights are all sampled at every surface. Of more,
+ * one is picked by strength. */
+#define FEW_LIGHTS 4
+
+typedef struct paths {
+    whole x, y, sample;
+    rays rays;
+    truth from_camera;
+    tuple color;
+    vec weight;
+    real density;   /* of the ray's direction; 0 where light sampling could not have found it */
+    real travelled; /* from the last bounce to the ray's origin, through blended surfaces */
+    whole depth, step;
+    /* The surfaces that the paths are at. */
+    surface at;
+    bsdf bsdf;
+    vec at_stake;
+} paths;
+
+typedef struct path_scene {
+    scene scene;
+    view view;
+    const __global uint *sky;
+    const __global float2 *albedo;
+} path_scene;
+
+/* The weight of a direction that the BSDF found, where light sampling has density `other`. */
+INLINE real bsdf_weight(const paths *p, real other) {
+    return p->density > 0.0f ? 1.0f / (1.0f + square(other / p->density)) : (real)(1.0f);
+}
+
+INLINE float sky_chance(view v) {
+    return v->sky_share * (1.0f / SKY_SHARES);
+}
+
+INLINE void start_paths(view v, truth lanes, sampler *random, paths *p) {
+    *random = sampler_for(p->x, p->y, p->sample, v->seed);
+    rays fresh = camera_rays(v, p->x, p->y, fractions(roll(random, 0, FOR_PIXEL)), random);
+    p->rays.origin = vec_pick(lanes, fresh.origin, p->rays.origin);
+    p->rays.direction = vec_pick(lanes, fresh.direction, p->rays.direction);
+    p->from_camera |= lanes;
+    p->color = tuple_of(vec_or_zero(!lanes, p->color.xyz), lanes ? (real)(1.0f) : p->color.w);
+    p->weight = vec_pick(lanes, vec_all(1.0f), p->weight);
+    p->density = or_zero(!lanes, p->density);
+    p->depth = index_if(!lanes, p->depth), p->step = index_if(!lanes, p->step);
+}
+
+/* Adds light that reaches the camera after `p->depth` reflections. */
+INLINE void add_light(view v, truth lanes, vec light, paths *p) {
+    light = vec_mul(light, p->weight);
+    if (v->clamp > 0.0f)
+        light = vec_pick(p->depth >= 2,
+                         vec_scale(light, at_most(v->clamp / vec_largest(light), 1.0f)), light);
+    p->color.xyz = vec_add(p->color.xyz, vec_or_zero(lanes, light));
+}
+
+INLINE void add_sky(const path_scene *w, truth lanes, paths *p) {
+    view v = w->view;
+    vec light = vec_load(v->sky_color);
+    if (v->sky_size[0]) {
+        real density;
+        look_at_sky(v, w->sky, &p->rays.direction, &light, &density);
+        light = vec_scale(light, bsdf_weight(p, sky_chance(v) * density));
+    }
+    add_light(v, lanes, light, p);
+}
+
+INLINE void add_emission(const path_scene *w, const group *g, truth lanes, uint row, paths *p) {
+    const scene *s = &w->scene;
+    vec light = emission_of(s, &p->at.finish, p->at.is_back);
+    truth competes = lanes & (p->density > 0.0f) & (vec_largest(light) > 0.0f);
+    if (some(competes)) {
+        place at = row_place(s, g, row_bits(competes, row), row);
+        vec from = vec_add_scaled(p->rays.origin, p->rays.direction, -p->travelled);
+        real density = emitter_density(s, w->view, &at, &from, &p->rays.direction,
+                                       IN_ROW(const real, g->t, row) + p->travelled);
+        real weight = bsdf_weight(p, (1.0f - sky_chance(w->view)) * density);
+        light = vec_pick(competes, vec_scale(light, weight), light);
+    }
+    add_light(w->view, lanes, light, p);
+}
+
+/* Sends on the paths that go through a blended surface, and gives them. */
+INLINE truth pass_through(const sampler *random, real distance, paths *p) {
+    truth passes = p->at.live & (fraction(roll(random, p->step, FOR_BLENDING).x) >= p->at.alpha);
+    p->rays.origin = vec_pick(passes, origin_beyond(&p->at), p->rays.origin);
+    p->travelled += or_zero(passes, distance);
+    return passes;
+}
+
+/* Takes paths onto their surfaces. Gives those that scatter there; `passing` go straight on. */
+INLINE truth arrive(const path_scene *w, const group *g, uint row, const sampler *random, paths *p,
+                    truth *passing) {
+    view v = w->view;
+    const surface *at = &p->at;
+    real distance = IN_ROW(const real, g->t, row);
+    p->weight = absorb(&w->scene, at, distance, p->weight);
+    p->step += index_if(at->live, 1);
+    truth passes = all_if(false);
+    if (HAS_TEXTURES && some(at->alpha < 1.0f))
+        passes = pass_through(random, distance, p);
+    *passing = passes & (p->step < MOST_LAYERS + v->max_depth);
+    truth stays = at->live & (p->depth < v->max_depth) & !passes;
+    truth is_unlit = stays & has(at->finish.flags, MATERIAL_UNLIT);
+    if (some(is_unlit))
+        add_light(v, is_unlit, at->color, p);
+    if (some(stays & glows(&at->finish, at->is_back)))
+        add_emission(w, g, stays, row, p);
+    stays &= !is_unlit;
+    p->depth += index_if(stays, 1);
+    bsdf_at(&w->scene, w->albedo, at, vec_negate(p->rays.direction), &p->bsdf);
+    return stays;
+}
+
+/* One of many lights, divided by its chance: a weighted reservoir. */
+SHARED void pick_light(view v, const vec *position, real u, arrival *picked) {
+    real total = 0.0f, picked_size = 1.0f;
+    *picked = no_arrival();
+    whole ticket = as_whole(u);
+    for (uint i = 0; i < v->light_count; i++) {
+        arrival a = light_arrival(light_of(v, i), *position);
+        real size = vec_largest(a.strength);
+        total += size;
+        truth wins = fraction(mix_bits(mix_bits(ticket) + i)) * total < size;
+        *picked = arrival_pick(wins, a, *picked);
+        picked_size = wins ? size : picked_size;
+    }
+    picked->strength = vec_scale(picked->strength, total / picked_size);
+}
+
+/* A sample of the sky's picture or of the emitters, with its density. */
+INLINE arrival sample_area_light(const path_scene *w, const sampler *random, truth lanes,
+                                 const paths *p, real *density) {
+    view v = w->view;
+    dice point = roll(random, p->step, FOR_LIGHT_POINT), which = {(whole)(0), (whole)(0)};
+    if (v->emitters != NONE && (v->sky_share || w->scene.words[v->emitters] > 1))
+        which = roll(random, p->step, FOR_LIGHT_CHOICE);
+    truth by_sky = which.x >> CHOICE_BITS < v->sky_share;
+    truth by_emitter = lanes & (p->depth < v->max_depth) & !by_sky;
+    arrival a = no_arrival();
+    *density = 0.0f;
+    real spare = fraction(mix_bits(point.x + point.y));
+    if (some(by_emitter)) {
+        /* With no sky to choose, the ticket can have the best-spread bits. */
+        whole ticket = v->sky_share ? which.x % CHOICE_TOTAL : ticket_from(which.x);
+        sample_emitter(&w->scene, v, &p->at.position, ticket, point, spare, &a, density);
+        *density = or_zero(by_emitter, *density * (1.0f - sky_chance(v)));
+    }
+    if (some(lanes & by_sky)) {
+        arrival from_sky;
+        real sky_density;
+        sample_sky(v, w->sky, point, &from_sky, &sky_density);
+        a = arrival_pick(by_sky, from_sky, a);
+        *density = by_sky ? sky_density * sky_chance(v) : *density;
+    }
+    return a;
+}
+
+/* Round -1 samples the sky or the emitters, and the others the lights. */
+INLINE int first_light_round(view v) {
+    return v->sky_share || v->emitters != NONE ? -1 : 0;
+}
+
+INLINE int light_rounds_end(view v) {
+    return v->light_count <= FEW_LIGHTS ? v->light_count : 1;
+}
+
+/* Sets the light at stake in a round, and its shadow rays. Gives the lanes that need one. */
+INLINE truth prepare_light(const path_scene *w, const sampler *random, truth lanes, int round,
+                           paths *p, shadows *asked, uint row) {
+    view v = w->view;
+    const surface *at = &p->at;
+    real density = 1.0f;
+    arrival a;
+    if (round < 0)
+        a = sample_area_light(w, random, lanes, p, &density);
+    else if (v->light_count <= FEW_LIGHTS)
+        a = light_arrival(light_of(v, round), at->position);
+    else
+        pick_light(v, &at->position, fraction(roll(random, p->step, FOR_BLENDING).y), &a);
+    tuple response = bsdf_response(&p->bsdf, a.direction);
+    real weight = round < 0 ? 1.0f / (density + square(response.w) / density) : (real)(M_PI_F);
+    p->at_stake = vec_scale(vec_mul(a.strength, response.xyz), weight);
+    vec origin = vec_pick(comes_through(&p->bsdf, a.direction), origin_beyond(at),
+                          origin_toward(at, a.direction));
+    ask_shadows(at->position, origin, a, asked, row);
+    return lanes & (density > 0.0f) & (vec_largest(p->at_stake) > 0.0f);
+}
+
+/* Sends paths on from their surfaces, and gives those that go. */
+INLINE truth scatter(view v, const sampler *random, truth lanes, paths *p) {
+    bool has_sky = v->sky_color[0] + v->sky_color[1] + v->sky_color[2] > 0.0f;
+    duo choices = duo_of(0.0f, 0.0f);
+    if (some(lanes & ((p->bsdf.reflect_chance + p->bsdf.glass_chance > 0.0f) |
+                      (p->depth >= ROULETTE_DEPTH))))
+        choices = fractions(roll(random, p->step, FOR_LOBE_AND_ROULETTE));
+    bounce next = sample_bsdf(&p->bsdf, choices.x, fractions(roll(random, p->step, FOR_DIRECTION)));
+    vec weight = vec_mul(p->weight, next.weight);
+    real size = vec_largest(weight);
+    real survival =
+        p->depth >= ROULETTE_DEPTH ? at_most(size / ROULETTE_WEIGHT, 1.0f) : (real)(1.0f);
+    vec origin =
+        vec_pick(next.goes_through, origin_beyond(&p->at), origin_toward(&p->at, next.direction));
+    p->rays.origin = vec_pick(lanes, origin, p->rays.origin);
+    p->rays.direction = vec_pick(lanes, next.direction, p->rays.direction);
+    p->from_camera &= !lanes;
+    p->weight = vec_pick(lanes, vec_scale(weight, 1.0f / survival), p->weight);
+    p->density = lanes ? next.density : p->density;
+    p->travelled = or_zero(!lanes, p->travelled);
+    return lanes & (size > 0.0f) & (choices.y < survival) &
+           (all_if(has_sky) | (p->depth < v->max_depth));
+}

@@ -1,0 +1,166 @@
+/* From a hit to the point that is shaded, and from there to the next ray's origin. */
+#include "geometry/locate.cl"
+
+typedef struct surface {
+    truth live, is_back;
+    vec position;
+    vec geometric, normal; /* of unit length, on the side that the ray came from */
+    vec lift;              /* from the flat triangle up to the curve that its normals imply */
+    vec tint, color;       /* of the colour map and the vertices; that times the material's */
+    real alpha;            /* 1 unless the material blends */
+    real error;            /* bounds how far rounding puts `position` off the surface */
+    finish finish;
+} surface;
+
+/* Hanika, "Hacking the Shadow Terminator", 2021. */
+INLINE vec lift_toward(vec corner, vec normal, const surface *at) {
+    real height = vec_dot(vec_sub(corner, at->position), normal);
+    return vec_scale(normal, or_zero(height * vec_dot(normal, at->geometric) > 0.0f, height));
+}
+
+INLINE void smooth_normals(const scene *s, const place *where, const corners *c, triangle t,
+                           surface *at) {
+    truth lanes = c->normals != NONE, is_turned = lanes & has(where->flags, PART_TURNED);
+    vec normals[3] = {attribute(s, c->normals, c->a, 3).xyz, attribute(s, c->normals, c->b, 3).xyz,
+                      attribute(s, c->normals, c->c, 3).xyz};
+    if (some(is_turned)) {
+        frame rows = placement_of(s, where, is_turned, TO_LOCAL).rows;
+#pragma unroll
+        for (int k = 0; k < 3; k++)
+            normals[k] = vec_pick(
+                is_turned, vec_unit_or(from_frame(rows, normals[k]), vec_all(0.0f)), normals[k]);
+    }
+    vec blend = interpolate(c, normals[0], normals[1], normals[2]);
+    real side = minus_if(vec_dot(blend, at->geometric) < 0.0f);
+    at->normal = vec_unit_or(vec_or_zero(lanes, vec_scale(blend, side)), at->geometric);
+    at->lift = vec_or_zero(lanes, interpolate(c, lift_toward(t.a, normals[0], at),
+                                              lift_toward(t.b, normals[1], at),
+                                              lift_toward(t.c, normals[2], at)));
+}
+
+/* The directions in which u and v grow over a triangle, at any length, as x and y. */
+INLINE frame derived_tangents(const scene *s, const corners *c, const finish *f, triangle t) {
+    truth is_second = as_whole(MAP_FIELDS(s, f, MAP_NORMAL, wrap[1]).xyz.y) != 0;
+    whole uvs = is_second ? c->uvs[1] : c->uvs[0];
+    vec first = attribute(s, uvs, c->a, 2).xyz;
+    vec p = vec_sub(attribute(s, uvs, c->b, 2).xyz, first);
+    vec q = vec_sub(attribute(s, uvs, c->c, 2).xyz, first);
+    real area = DIFFERENCE_OF_PRODUCTS(p.x, q.y, p.y, q.x);
+    real turn = or_zero((uvs != NONE) & (area != 0.0f), minus_if(area < 0.0f));
+    vec ab = vec_scale(vec_sub(t.b, t.a), turn), ac = vec_scale(vec_sub(t.c, t.a), turn);
+    frame along = {vec_blend(ab, q.y, ac, -p.y), vec_blend(ac, p.x, ab, -q.x)};
+    return along;
+}
+
+/* The frame of a normal map, about the front's normal `n`. */
+INLINE frame tangent_frame(const scene *s, const place *where, const corners *c, const finish *f,
+                           triangle t, vec n) {
+    truth is_sphere = on_sphere(where), is_given = is_sphere | (c->tangents != NONE);
+    frame along = {vec_all(0.0f), vec_all(0.0f), n};
+    real handedness = 1.0f;
+    if (some(has_map(f, MAP_NORMAL) & !is_given)) {
+        frame derived = derived_tangents(s, c, f, t);
+        along.x = derived.x;
+        handedness = minus_if(vec_dot(vec_cross(n, derived.x), derived.y) < 0.0f);
+    }
+    if (some(has_map(f, MAP_NORMAL) & is_given)) {
+        vec tangent = interpolate_array(s, c, c->tangents, 4);
+        if (some(is_sphere)) {
+            vec own = sphere_own_normal(s, where);
+            tangent = vec_pick(is_sphere, vec_of(own.z, 0.0f, -own.x), tangent);
+        }
+        truth is_turned = has(where->flags, PART_TURNED);
+        if (some(is_turned))
+            tangent = vec_pick(
+                is_turned, into_frame(placement_of(s, where, is_turned, TO_WORLD).rows, tangent),
+                tangent);
+        truth is_left = (c->tangents != NONE) & (attribute(s, c->tangents, c->a, 4).w < 0.0f);
+        along.x = vec_pick(is_given, tangent, along.x);
+        handedness = is_given ? minus_if(is_left ^ has(where->flags, PART_MIRRORED)) : handedness;
+    }
+    along.x = vec_unit_or(vec_add_scaled(along.x, n, -vec_dot(n, along.x)), vec_all(0.0f));
+    along.y = vec_scale(vec_cross(n, along.x), handedness);
+    return along;
+}
+
+INLINE void map_normals(const scene *s, const place *where, const corners *c, triangle t,
+                        surface *at) {
+    const finish *f = &at->finish;
+    real side = minus_if(at->is_back), strength = MATERIAL_FIELDS(s, f, reflection).w;
+    vec n = vec_scale(at->normal, side);
+    texels found;
+    fetch_texels(s, f, MAP_NORMAL, &found);
+    vec texel = vec_of((2.0f * filter_channel(&found, 0) - 1.0f) * strength,
+                       (2.0f * filter_channel(&found, 1) - 1.0f) * strength,
+                       2.0f * filter_channel(&found, 2) - 1.0f);
+    vec mapped = vec_unit_or(from_frame(tangent_frame(s, where, c, f, t, n), texel), n);
+    at->normal = vec_pick(has_map(f, MAP_NORMAL), vec_scale(mapped, side), at->normal);
+}
+
+/* On a triangle far larger than the ray is long, the ray gives the better position. */
+INLINE vec best_position(const group *g, uint row, const place *where, const location *found) {
+    triangle t = found->corners;
+    real length = IN_ROW(const real, g->t, row);
+    real size = vec_largest(vec_add(vec_abs(vec_sub(t.b, t.a)), vec_abs(vec_sub(t.c, t.a))));
+    vec reached = vec_add_scaled(row_vec(g->origin, row), row_vec(g->direction, row), length);
+    reached = vec_add_scaled(reached, found->front,
+                             vec_dot(found->front, vec_sub(found->position, reached)));
+    return vec_pick((size > 64.0f * length) & !on_sphere(where), reached, found->position);
+}
+
+/* The surfaces that the rays of `lanes` in one row hit. */
+SHARED void surface_at(const scene *s, const group *g, uint lanes, uint row, bool for_path,
+                       surface *at) {
+    place where = row_place(s, g, lanes, row);
+    real side = minus_if(where.is_back);
+    location found = locate(s, &where, leaf_primitive(s, &where, IN_ROW(const whole, g->slot, row)),
+                            vec_scale(row_vec(g->direction, row), -side));
+    at->live = where.live, at->is_back = where.is_back;
+    at->position = best_position(g, row, &where, &found);
+    at->error = found.error;
+    at->normal = at->geometric = vec_scale(found.front, side);
+    at->lift = vec_all(0.0f);
+    corners c = corners_at(s, &where);
+    if (some(c.normals != NONE))
+        smooth_normals(s, &where, &c, found.corners, at);
+    finish *f = &at->finish;
+    finish_at(s, &where, &c, for_path, f);
+    at->tint = map_color(s, f, MAP_COLOR);
+    if (some(c.colors != NONE)) {
+        tuple painted;
+        interpolate_colors(s, &c, &painted);
+        at->tint = vec_mul(at->tint, painted.xyz);
+    }
+    at->color = vec_mul(at->tint, MATERIAL_FIELDS(s, f, color).xyz);
+    at->alpha = 1.0f;
+    if (HAS_TEXTURES && some(has(where.flags, PART_BLENDS)))
+        at->alpha = has(where.flags, PART_BLENDS) ? coverage_at(s, &where, &c, f) : at->alpha;
+    if (HAS_TEXTURES && some(has_map(f, MAP_NORMAL)))
+        map_normals(s, &where, &c, found.corners, at);
+}
+
+/* The shading normal, bent until the mirror image of `view` clears the real surface. */
+INLINE vec bent_normal(const surface *at, vec view) {
+    vec mirrored = mirror(view, at->normal);
+    real shortfall = 0.01f - vec_dot(mirrored, at->geometric);
+    truth bends = at->live & (shortfall > 0.0f) &
+                  (vec_largest(vec_abs(vec_sub(at->normal, at->geometric))) > 0.0f);
+    if (!some(bends))
+        return at->normal;
+    mirrored = vec_unit_or(vec_add_scaled(mirrored, at->geometric, shortfall), at->geometric);
+    return vec_pick(bends, vec_unit_or(vec_add(view, mirrored), at->geometric), at->normal);
+}
+
+INLINE vec origin_before(const surface *at) {
+    return vec_add_scaled(at->position, at->geometric, at->error);
+}
+
+INLINE vec origin_beyond(const surface *at) {
+    return vec_add_scaled(at->position, at->geometric, -at->error);
+}
+
+/* For a ray that gathers light on the near side. Grazing ones start from the lifted surface. */
+INLINE vec origin_toward(const surface *at, vec direction) {
+    return vec_add_scaled(origin_before(at), at->lift,
+                          saturate(1.0f - 10.0f * vec_dot(direction, at->geometric)));
+}

@@ -1,0 +1,93 @@
+/* The rays that one work-item traces at a time, one in each lane. On a GPU that is one ray. On a
+ * CPU it is a tile's worth, so that they can walk the tree together. */
+#include "geometry/intersect.cl"
+
+#if GROUPED
+#define LANES TILE_PIXELS
+#define FOR_EACH_LANE(lane, mask) FOR_EACH_BIT (lane, mask)
+#define LANE_ALIGNED __attribute__((aligned(32)))
+#else
+#define LANES 1
+#define FOR_EACH_LANE(lane, mask) for (uint lane = 0; lane < 1 && (mask); lane++)
+#define LANE_ALIGNED
+#endif
+
+#define ALL_LANES (0xFFFFFFFFU >> (32 - LANES))
+
+/* Lanes come in rows of up to eight. */
+#define ROWS ((LANES + 7) / 8)
+#define FOR_EACH_ROW(row, lanes)                                                                   \
+    for (uint row = 0; row < ROWS; row++)                                                          \
+        if ((lanes) >> 8 * row & 0xFF)
+
+typedef struct LANE_ALIGNED group {
+    float origin[3][LANES], direction[3][LANES];
+    float t[LANES], u[LANES], v[LANES], w[LANES];
+    uint part[LANES], primitive[LANES], slot[LANES];
+    uint from_camera; /* a bit for each lane */
+} group;
+
+INLINE float3 lane_vector(const float v[3][LANES], uint lane) {
+    return (float3)(v[0][lane], v[1][lane], v[2][lane]);
+}
+
+INLINE ray lane_ray(const group *g, uint lane) {
+    ray r = {lane_vector(g->origin, lane), lane_vector(g->direction, lane), 0.0f,
+             g->from_camera >> lane & 1};
+    return r;
+}
+
+INLINE hit lane_hit(const group *g, uint lane) {
+    hit h = {g->t[lane],    g->u[lane],         g->v[lane],   g->w[lane],
+             g->part[lane], g->primitive[lane], g->slot[lane]};
+    return h;
+}
+
+INLINE void set_lane_hit(group *g, uint lane, hit h) {
+    g->t[lane] = h.t, g->u[lane] = h.u, g->v[lane] = h.v, g->w[lane] = h.w;
+    g->part[lane] = h.part, g->primitive[lane] = h.primitive, g->slot[lane] = h.slot;
+}
+
+/* Shading sees a group row by row. */
+#define IN_ROW(type, array, row) (((type *)(array))[row])
+
+INLINE truth row_truth(uint lanes, uint row) {
+    return ((whole)(lanes >> 8 * row) >> LANE_NUMBERS & 1) != 0;
+}
+
+INLINE uint row_bits(truth lanes, uint row) {
+    return truth_bits(lanes) << 8 * row;
+}
+
+INLINE vec row_vec(const float v[3][LANES], uint row) {
+    return vec_of(IN_ROW(const real, v[0], row), IN_ROW(const real, v[1], row),
+                  IN_ROW(const real, v[2], row));
+}
+
+INLINE void set_row_vec(float v[3][LANES], uint row, vec value) {
+    IN_ROW(real, v[0], row) = value.x, IN_ROW(real, v[1], row) = value.y;
+    IN_ROW(real, v[2], row) = value.z;
+}
+
+INLINE void set_row_rays(group *g, uint row, vec origin, vec direction, real reach) {
+    set_row_vec(g->origin, row, origin);
+    set_row_vec(g->direction, row, direction);
+    IN_ROW(real, g->t, row) = reach;
+    IN_ROW(whole, g->part, row) = NONE;
+}
+
+/* Those of `lanes` whose rays hit something. */
+INLINE uint lanes_that_hit(const group *g, uint lanes) {
+    uint found = 0;
+    FOR_EACH_ROW (row, lanes)
+        found |= row_bits(IN_ROW(const whole, g->part, row) != NONE, row);
+    return found & lanes;
+}
+
+/* Where the rays of `lanes` in one row hit. */
+INLINE place row_place(const scene *s, const group *g, uint lanes, uint row) {
+    vec uvw = vec_of(IN_ROW(const real, g->u, row), IN_ROW(const real, g->v, row),
+                     IN_ROW(const real, g->w, row));
+    return place_on(s, row_truth(lanes, row), IN_ROW(const whole, g->part, row),
+                    IN_ROW(const whole, g->primitive, row), uvw);
+}

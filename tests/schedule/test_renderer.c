@@ -1,0 +1,374 @@
+/* Renderers, films and jobs through the public interface. */
+#include "schedule/develop.h"
+#include "schedule/renderer.h"
+#include "schedule/sweep.h"
+#include "support/jobs.h"
+
+#include <float.h>
+#include <malloc.h>
+#include <omp.h>
+#include <pthread.h>
+
+#define assert_refused(call, text) assert_fails(call, PHOTIC_ERROR_INPUT, text)
+
+static const photic_renderer_options on_cpu = {.device = "cpu"};
+static const photic_renderer_options on_reference = {.device = "reference"};
+
+TEST(a_film_ends_with_the_bits_of_one_shot) {
+    test_job test;
+    test_job_open(&test, on_cpu);
+    photic_settings *settings = &test.job.settings;
+    settings->width = 37, settings->height = 29, settings->samples = 11;
+    test.job.passes = ALL_PASSES;
+    assert_ok(test_job_run(&test));
+
+    photic_film *film;
+    photic_picture picture = {0};
+    assert_ok(
+        photic_film_create(test.renderer, test.cameras, settings, ALL_PASSES, &film, &test_error));
+    const uint32_t steps[][2] = {{0, 0}, {1, 1}, {3, 4}, {UINT32_MAX, 11}, {1, 11}};
+    for (size_t i = 0; i < COUNT_OF(steps); i++) {
+        photic_picture_free(&picture);
+        assert_ok(photic_film_add_samples(film, steps[i][0], NULL, &test_error));
+        assert_ok(photic_film_picture(film, &picture, &test_error));
+        assert_int_equal(picture.samples, steps[i][1]);
+        assert_near(picture.color[3], i > 0, 0);
+    }
+    assert_same_picture(&picture, &test.pictures[0]);
+    photic_picture_free(&picture);
+    photic_film_destroy(film);
+    test_job_close(&test);
+}
+
+TEST(views_arrive_in_order) {
+    test_job test;
+    test_job_open(&test, on_cpu);
+    test.job.view_count = JOB_VIEWS;
+    assert_ok(test_job_run(&test));
+    assert_int_equal(photic_renderer_stats(test.renderer).rays.camera, JOB_VIEWS * 16 * 12 * 8);
+    assert_job_matches(&test, test.renderer);
+    assert_memory_not_equal(test.pictures[0].color, test.pictures[1].color, 16 * 12 * 16);
+    test_job_close(&test);
+}
+
+static void assert_whole_but_unfinished(const photic_picture *picture, uint32_t wanted) {
+    assert_in_range(picture->samples, 1, wanted - 1);
+    for (size_t i = 0; i < (size_t)picture->width * picture->height; i++)
+        assert_near(picture->color[4 * i + 3], 1, 0);
+}
+
+TEST(a_cancelled_job_delivers_a_whole_picture) {
+    test_job test;
+    test_job_open(&test, on_cpu);
+    test.job.view_count = 2;
+    test.job.settings.samples = 1000000;
+    test.cancel_at = 1e-9;
+    assert_fails(test_job_run(&test), PHOTIC_CANCELLED, "cancelled");
+    assert_int_equal(test.delivered, 1);
+    assert_whole_but_unfinished(&test.pictures[0], 1000000);
+    test_job_close(&test);
+}
+
+TEST(a_time_limit_leaves_every_view_whole) {
+    test_job test;
+    test_job_open(&test, on_cpu);
+    test.job.view_count = 3;
+    test.job.settings.samples = 1000000;
+    test.job.settings.width = test.job.settings.height = 64;
+    test.job.time_limit = 1e-6;
+    assert_ok(test_job_run(&test));
+    assert_int_equal(test.delivered, 3);
+    for (int view = 0; view < 3; view++)
+        assert_whole_but_unfinished(&test.pictures[view], 1000000);
+    test_job_close(&test);
+}
+
+static void init_film(film *film, uint32_t width, uint32_t height, uint32_t samples) {
+    view view = {.stage.settings = {.width = width, .height = height, .samples = samples}};
+    assert_ok(film_init(film, &view, PLANES_COLOR, &test_error));
+}
+
+TEST(units_fit_their_budget_and_samples_advance_evenly) {
+    film film;
+    init_film(&film, 100, 203, 500);
+    uint64_t random = 1;
+    double work = 0;
+    task task;
+    for (;;) {
+        double size = 800 * pow(100, test_random(&random));
+        if (!sweep_claim(&film, &(budget){.own = size, .total = size}, &task))
+            break;
+        assert_int_equal(task.band.first_row % BAND_ALIGNMENT, 0);
+        assert_true(task_work(&task) > 0 && task_work(&task) <= 2 * size);
+        work += task_work(&task);
+        sweep_settle(&film, &task, TASK_DONE);
+        film_survey survey = film_take_survey(&film);
+        assert_true(survey.most - survey.fewest <= 5 + survey.fewest / 5);
+    }
+    assert_near(work, 100 * 203 * 500, 0);
+    assert_true(film_take_survey(&film).complete);
+    film_release(&film);
+}
+
+TEST(a_slow_worker_leaves_no_stripe_behind) {
+    film film;
+    init_film(&film, 100, 80, 100000);
+    const budget fast = {.own = 8e5, .total = 8e5};
+    const budget slow = {.own = 800, .total = 8e5, .is_slow = true};
+    for (int turn = 0; turn < 50; turn++) {
+        task small, large;
+        assert_true(sweep_claim(&film, &slow, &small));
+        assert_true(sweep_claim(&film, &fast, &large));
+        sweep_settle(&film, &large, TASK_DONE);
+        sweep_settle(&film, &small, TASK_DONE);
+    }
+    film_survey survey = film_take_survey(&film);
+    assert_true(survey.fewest > survey.most / 2);
+    film_release(&film);
+}
+
+TEST(a_quick_picture_is_one_unit) {
+    film film;
+    init_film(&film, 100, 203, 4);
+    task task;
+    assert_true(sweep_claim(&film, &(budget){.own = 1e6, .total = 1e6}, &task));
+    assert_near(task_work(&task), 100 * 203 * 4, 0);
+    film_release(&film);
+}
+
+TEST(no_nan_or_infinity_reaches_a_picture) {
+    film film;
+    init_film(&film, 1, 1, 2);
+    memcpy(film.pixels.planes[PLANE_COLOR], (float[]){NAN, INFINITY, 3, 2}, 4 * sizeof(float));
+    film.stripes[0].samples = 2;
+    photic_picture picture;
+    assert_ok(develop_in_place(NULL, &film, &picture, &test_error));
+    assert_memory_equal(picture.color, ((float[]){0, FLT_MAX, 1.5F, 1}), 4 * sizeof(float));
+    photic_picture_free(&picture);
+    film_release(&film);
+}
+
+typedef struct lone_render {
+    const test_job *test;
+    photic_picture picture;
+    photic_status status;
+} lone_render;
+
+static void *render_alone(void *argument) {
+    lone_render *render = argument;
+    const test_job *test = render->test;
+    photic_renderer *renderer;
+    render->status = photic_renderer_create(&on_cpu, &renderer, NULL);
+    if (render->status == PHOTIC_OK)
+        render->status = photic_renderer_set_scene(renderer, test->scene, 0, NULL);
+    if (render->status == PHOTIC_OK)
+        render->status =
+            photic_render(renderer, test->cameras, &test->job.settings, 0, &render->picture, NULL);
+    photic_renderer_destroy(renderer);
+    return NULL;
+}
+
+TEST(separate_renderers_work_from_separate_threads) {
+    test_job test;
+    test_job_open(&test, on_cpu);
+    test.job.settings.samples = 200;
+    assert_ok(test_job_run(&test));
+    pthread_t threads[4];
+    lone_render renders[COUNT_OF(threads)];
+    for (size_t i = 0; i < COUNT_OF(threads); i++) {
+        renders[i] = (lone_render){.test = &test};
+        assert_int_equal(pthread_create(&threads[i], NULL, render_alone, &renders[i]), 0);
+    }
+    for (size_t i = 0; i < COUNT_OF(threads); i++) {
+        pthread_join(threads[i], NULL);
+        assert_int_equal(renders[i].status, PHOTIC_OK);
+        assert_same_picture(&renders[i].picture, &test.pictures[0]);
+        photic_picture_free(&renders[i].picture);
+    }
+    test_job_close(&test);
+}
+
+static size_t heap_after_cycles(photic_renderer_options options, int count) {
+    for (int cycle = 0; cycle < count; cycle++) {
+        test_job test;
+        test_job_open(&test, options);
+        test.job.settings.integrator = PHOTIC_PHONG;
+        test.job.settings.width = test.job.settings.height = 2;
+        assert_ok(test_job_run(&test));
+        test_job_close(&test);
+    }
+    return mallinfo2().uordblks;
+}
+
+/* A driver's caches grow for hundreds of cycles, so only AddressSanitizer's check at exit judges
+ * those on a device. */
+TEST(a_thousand_cycles_leak_nothing) {
+    const size_t smallest_block = 32;
+    omp_set_num_threads(1); /* spinning threads would take most of the time on a busy machine */
+    heap_after_cycles(on_cpu, 20);
+    size_t before = heap_after_cycles(on_reference, 100);
+    assert_true(heap_after_cycles(on_reference, 1000) < before + 1000 * smallest_block / 2);
+}
+
+/* A build without the library has a filter that always fails, once a renderer gets that far. */
+TEST(a_failed_denoiser_costs_no_picture) {
+#ifdef PHOTIC_OIDN_LIBRARY
+    skip();
+#else
+    test_job test;
+    test_job_open(&test, on_reference);
+    test.renderer->denoiser = (denoiser *)&test;
+    test.job.settings.denoise = true;
+    assert_refused(test_job_run(&test), "the picture is kept");
+    assert_int_equal(test.delivered, 1);
+    photic_picture picture;
+    assert_refused(
+        photic_render(test.renderer, test.cameras, &test.job.settings, 0, &picture, &test_error),
+        "not denoised");
+    assert_null(picture.color);
+    test.job.settings.denoise = false;
+    assert_job_matches(&test, test.renderer);
+    test_job_close(&test);
+#endif
+}
+
+TEST(a_renderer_takes_another_scene) {
+    test_job test;
+    test_job_open(&test, on_cpu);
+    photic_scene *other;
+    assert_ok(
+        photic_scene_load(PHOTIC_SOURCE_DIR "/scenes/sphere.json", NULL, &other, &test_error));
+    assert_ok(test_job_run(&test));
+    assert_ok(photic_renderer_set_scene(test.renderer, other, 0, &test_error));
+    photic_ray ray = {{-3, 1, 0}, {0, -1, 0}, 0, 2};
+    uint8_t blocked;
+    assert_ok(photic_trace_any(test.renderer, &ray, 1, &blocked, &test_error));
+    assert_int_equal(blocked, 0);
+    assert_ok(photic_renderer_set_scene(test.renderer, test.scene, 0, &test_error));
+    assert_ok(photic_trace_any(test.renderer, &ray, 1, &blocked, &test_error));
+    assert_int_equal(blocked, 1);
+    assert_job_matches(&test, test.renderer);
+    test_job_close(&test);
+    photic_scene_destroy(other);
+}
+
+static void check_odd_rays(photic_renderer_options options) {
+    test_job test;
+    test_job_open(&test, options);
+    const photic_ray rays[] = {{{0, 1, 5}, {0, 0, -2}, 0, INFINITY},
+                               {{NAN, 1, 5}, {0, 0, -1}, 0, INFINITY},
+                               {{0, 1, INFINITY}, {0, 0, -1}, 0, INFINITY},
+                               {{0, 1, 5}, {0, 0, -INFINITY}, 0, INFINITY},
+                               {{0, 1, 5}, {0, NAN, -1}, 0, INFINITY},
+                               {{0, 1, 0}, {0, 0, 0}, 0, INFINITY},
+                               {{0, 1, 5}, {0, 0, -1}, NAN, INFINITY},
+                               {{0, 1, 5}, {0, 0, -1}, 0, NAN},
+                               {{0, 1, 5}, {0, 0, -1}, 9, 1}};
+    photic_hit hits[COUNT_OF(rays)];
+    uint8_t blocked[COUNT_OF(rays)];
+    assert_ok(photic_trace(test.renderer, rays, COUNT_OF(rays), hits, &test_error));
+    assert_ok(photic_trace_any(test.renderer, rays, COUNT_OF(rays), blocked, &test_error));
+    assert_near(hits[0].t, 2, 1e-6);
+    for (size_t i = 0; i < COUNT_OF(rays); i++) {
+        assert_int_equal(hits[i].object, i == 0 ? 0 : -1);
+        assert_int_equal(blocked[i], i == 0);
+        assert_int_equal(isinf(hits[i].t) != 0, i > 0);
+    }
+    test_job_close(&test);
+}
+
+TEST(rays_that_are_not_finite_miss) {
+    check_odd_rays(on_cpu);
+    check_odd_rays(on_reference);
+}
+
+TEST(bad_options_are_refused) {
+    photic_error *e = &test_error;
+    photic_renderer *renderer;
+    assert_refused(photic_renderer_create(NULL, NULL, e), "renderer");
+    const char *devices[] = {"", "GPU", "0,", ",0", "-1", "0 1", "99999999999999999999"};
+    for (size_t i = 0; i < COUNT_OF(devices); i++)
+        assert_refused(
+            photic_renderer_create(&(photic_renderer_options){.device = devices[i]}, &renderer, e),
+            "auto, gpu, cpu");
+    assert_refused(photic_renderer_create(&(photic_renderer_options){.layout = 7}, &renderer, e),
+                   "layout");
+    assert_refused(
+        photic_renderer_create(&(photic_renderer_options){.link_count = 1}, &renderer, e), "link");
+
+    photic_scene *scene;
+    photic_hit hit;
+    assert_ok(photic_scene_load(JOB_SCENE, NULL, &scene, e));
+    assert_ok(photic_renderer_create(&(photic_renderer_options){.device = "999"}, &renderer, e));
+    assert_refused(photic_renderer_set_scene(renderer, NULL, 0, e), "scene");
+    assert_refused(photic_renderer_set_scene(renderer, scene, NAN, e), "rays");
+    for (int attempt = 0; attempt < 2; attempt++)
+        assert_fails(photic_renderer_set_scene(renderer, scene, 0, e), PHOTIC_ERROR_DEVICE, "999");
+    assert_refused(photic_trace(renderer, &(photic_ray){0}, 1, &hit, e), "has no scene");
+    assert_refused(photic_scene_memory(scene, PHOTIC_LAYOUT_AUTO, NULL, e), "result");
+    photic_renderer_destroy(renderer);
+    photic_scene_destroy(scene);
+}
+
+TEST(bad_arguments_are_refused) {
+    test_job test;
+    test_job_open(&test, on_reference);
+    photic_error *e = &test_error;
+    photic_renderer *r = test.renderer;
+    photic_camera *camera = test.cameras;
+    photic_settings settings = test.job.settings;
+    photic_picture picture;
+    photic_film *film;
+    assert_refused(photic_render(NULL, camera, &settings, 0, &picture, e), "renderer");
+    assert_refused(photic_render(r, NULL, &settings, 0, &picture, e), "camera");
+    assert_refused(photic_render(r, camera, NULL, 0, &picture, e), "settings");
+    assert_refused(photic_render(r, camera, &settings, 0, NULL, e), "picture");
+    assert_refused(photic_render(r, camera, &settings, ALL_PASSES + 1, &picture, e), "passes");
+    assert_refused(photic_film_create(r, camera, NULL, 0, &film, e), "settings");
+    assert_refused(photic_film_create(r, camera, &settings, 0, NULL, e), "film");
+    assert_refused(photic_film_add_samples(NULL, 1, NULL, e), "film");
+    assert_refused(photic_film_picture(NULL, &picture, e), "film");
+    assert_refused(photic_trace64(r, NULL, 1, &(photic_hit){0}, e), "rays");
+    assert_refused(photic_trace_any64(r, &(photic_ray64){0}, 1, NULL, e), "results");
+    assert_ok(photic_trace(r, NULL, 0, NULL, e));
+    assert_refused(photic_renderer_serve(r, NULL, e), "link");
+    assert_refused(photic_render_job(r, NULL, e), "job");
+    assert_int_equal(photic_render_job(NULL, &test.job, NULL), PHOTIC_ERROR_INPUT);
+    const uint32_t widths[] = {0, UINT32_MAX};
+    for (size_t i = 0; i < COUNT_OF(widths); i++) {
+        settings.width = widths[i];
+        assert_refused(photic_render(r, camera, &settings, 0, &picture, e), "size");
+    }
+    test.job.time_limit = NAN;
+    assert_refused(test_job_run(&test), "time limit");
+    test.job.time_limit = 0;
+    test.job.view_count = 3;
+    test.cameras[2].eye[1] = NAN;
+    assert_refused(test_job_run(&test), "view 2");
+    assert_int_equal(test.delivered, 0);
+    photic_picture_free(NULL);
+    photic_film_destroy(NULL);
+    photic_renderer_destroy(NULL);
+    test_job_close(&test);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_film_ends_with_the_bits_of_one_shot),
+        cmocka_unit_test(views_arrive_in_order),
+        cmocka_unit_test(a_cancelled_job_delivers_a_whole_picture),
+        cmocka_unit_test(a_time_limit_leaves_every_view_whole),
+        cmocka_unit_test(units_fit_their_budget_and_samples_advance_evenly),
+        cmocka_unit_test(a_slow_worker_leaves_no_stripe_behind),
+        cmocka_unit_test(a_quick_picture_is_one_unit),
+        cmocka_unit_test(no_nan_or_infinity_reaches_a_picture),
+        cmocka_unit_test(separate_renderers_work_from_separate_threads),
+        cmocka_unit_test(a_thousand_cycles_leak_nothing),
+        cmocka_unit_test(a_failed_denoiser_costs_no_picture),
+        cmocka_unit_test(a_renderer_takes_another_scene),
+        cmocka_unit_test(rays_that_are_not_finite_miss),
+        cmocka_unit_test(bad_options_are_refused),
+        cmocka_unit_test(bad_arguments_are_refused)};
+    photic_prepare_drivers();
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
