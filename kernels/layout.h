@@ -8,6 +8,17 @@
 
 #define NONE 0xFFFFFFFFU
 
+/* What a scene may have. A program is compiled with a set of these as FEATURES, and holds no code
+ * for the others. */
+#define FEATURE_SPHERES 1U
+#define FEATURE_INSTANCES 2U
+#define FEATURE_MAPS 4U
+#define FEATURE_HIDDEN_BACKS 8U
+#define FEATURE_CUT_OUTS 16U
+#define FEATURE_BLENDING 32U
+#define FEATURE_GLASS 64U /* lets phong's shadow rays through */
+#define HAS(feature) ((FEATURES & FEATURE_##feature) != 0)
+
 /* ---- Trees ---- */
 
 /* A child word below CHILD_TRIANGLES is a node's index. Otherwise its top bits give its kind, and

@@ -18,7 +18,7 @@ MAY_INCLUDE = {
     "bvh": {"base"},
     "device": {"base"},
     "film": BELOW_SCENE | {"studio"},
-    "flatten": BELOW_SCENE | {"studio", "bvh", "launch", "kernel layout"},
+    "flatten": BELOW_SCENE | {"studio", "bvh", "kernel layout"},
     "launch": BELOW_SCENE | {"studio", "film", "flatten", "device"},
     "reference": BELOW_SCENE | {"studio", "film"},
     "checkpoint": BELOW_SCENE | {"studio", "film"},

@@ -2,7 +2,7 @@
 #ifndef PHOTIC_FILM_BAND_H
 #define PHOTIC_FILM_BAND_H
 
-#include "studio/stage.h"
+#include "film/unit.h"
 
 enum {
     PLANE_COLOR,

@@ -3,7 +3,7 @@
 #define PHOTIC_FLATTEN_FLAT_SCENE_H
 
 #include "bvh/bvh.h"
-#include "launch/launch.h"
+#include "flatten/flatten.h"
 #include "layout.h"
 
 /* In the order of the kernels' SCENE_PARAMETERS. */
@@ -46,7 +46,7 @@ struct flat_scene {
     memory_block buffers[SCENE_BUFFERS];
     size_t word_capacity, attribute_bytes;
     uint32_t root;
-    bool has_spheres, has_instances, has_textures, is_see_through;
+    uint32_t features;        /* the FEATURE_ bits of what it has */
     uint32_t emitters;        /* the offset in words of their table, or NONE */
     double emitted_power;     /* radiance times area, in device space */
     ARRAY(float) albedo_iors; /* what each albedo table is for; empty when none is needed */

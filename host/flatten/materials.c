@@ -95,7 +95,7 @@ static photic_status add_maps(flat_scene *flat, const photic_material *material,
     }
     if (!record->map_mask)
         return PHOTIC_OK;
-    flat->has_textures = true;
+    flat->features |= FEATURE_MAPS;
     if (packs_facets(maps))
         record->flags |= MATERIAL_PACKS_FACETS;
     size_t bytes = sizeof maps;

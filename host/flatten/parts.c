@@ -104,8 +104,16 @@ static photic_status add_use(part_writer *writer, const instance *instance, run 
                          transform_compose(to_device, &from_own)};
     if (!ARRAY_PUSH(plan->uses, use))
         return FAIL_MEMORY(error);
-    writer->flat->has_instances = true;
+    writer->flat->features |= FEATURE_INSTANCES;
     return add_placement(writer, &use.to_world, error);
+}
+
+static uint32_t part_features(uint32_t flags) {
+    return (flags & PART_SPHERES ? FEATURE_SPHERES : 0) |
+           (flags & PART_HIDES_BACK ? FEATURE_HIDDEN_BACKS : 0) |
+           (flags & PART_CUT_OUT ? FEATURE_CUT_OUTS : 0) |
+           (flags & PART_BLENDS ? FEATURE_BLENDING : 0) |
+           (flags & PART_TRANSMITS ? FEATURE_GLASS : 0);
 }
 
 static photic_status add_instance(part_writer *writer, const instance *instance,
@@ -141,9 +149,7 @@ static photic_status add_instance(part_writer *writer, const instance *instance,
                                                     .object = instance->object,
                                                     .placement = placement,
                                                     .emitter = NONE};
-        flat->is_see_through |= (own & (PART_BLENDS | PART_TRANSMITS)) != 0;
-        flat->has_spheres |= shape->kind == SHAPE_SPHERES;
-        flat->has_textures |= (own & (PART_HIDES_BACK | PART_CUT_OUT)) != 0;
+        flat->features |= part_features(own);
     }
     return PHOTIC_OK;
 }

@@ -144,18 +144,19 @@ void view_flatten(const flat_scene *flat, const stage *stage, const flat_sky *sk
     const photic_settings *settings = &stage->settings;
     size_t light_count;
     const photic_light *lights = stage_lights(stage, &light_count);
-    *view =
-        (view_record){.ao_distance = clamped(settings->ao_distance * flat->space.scale),
-                      .clamp = clamped(settings->clamp),
-                      .width = settings->width,
-                      .height = settings->height,
-                      .flags = view_flags(stage) | (flat->is_see_through ? VIEW_SEE_THROUGH : 0),
-                      .seed = settings->seed,
-                      .max_depth = settings->max_depth,
-                      .light_count = (uint32_t)light_count,
-                      .root = flat->root,
-                      .emitters = flat->emitters,
-                      .to_scene_units = (float)(1 / flat->space.scale)};
+    *view = (view_record){
+        .ao_distance = clamped(settings->ao_distance * flat->space.scale),
+        .clamp = clamped(settings->clamp),
+        .width = settings->width,
+        .height = settings->height,
+        .flags = view_flags(stage) |
+                 (flat->features & (FEATURE_BLENDING | FEATURE_GLASS) ? VIEW_SEE_THROUGH : 0),
+        .seed = settings->seed,
+        .max_depth = settings->max_depth,
+        .light_count = (uint32_t)light_count,
+        .root = flat->root,
+        .emitters = flat->emitters,
+        .to_scene_units = (float)(1 / flat->space.scale)};
     flatten_camera(flat, stage, view);
     flatten_surroundings(flat, stage, sky, view);
     light_record *records = (light_record *)(view + 1);

@@ -1,8 +1,9 @@
-/* The inside of a device_renderer. */
+/* The inside of a launcher. */
 #ifndef PHOTIC_LAUNCH_LAUNCHER_H
 #define PHOTIC_LAUNCH_LAUNCHER_H
 
 #include "flatten/sky.h"
+#include "launch/launch.h"
 #include "launch/transfer.h"
 
 typedef enum program_kind {
@@ -25,12 +26,12 @@ typedef struct queue_state {
     transfer transfers[PHOTIC_PASS_COUNT];
 } queue_state;
 
-struct device_renderer {
+struct launcher {
     device *device;
     const flat_scene *flat;
     device_buffer *scene_buffers[SCENE_BUFFERS];
     device_program *programs[PROGRAM_KINDS];
-    pace paces[PROGRAM_KINDS];
+    pace budgets[PROGRAM_KINDS];
     queue_state queues[DEVICE_QUEUES];
     device_buffer *albedo_tables, *sky_buffer;
     flat_sky sky;
@@ -40,20 +41,20 @@ struct device_renderer {
     counter_record counts[COUNTER_STRIPES]; /* as read after the latest launch */
 };
 
-photic_status renderer_build(device_renderer *renderer, program_kind kind, photic_error *error);
+photic_status launcher_build(launcher *launcher, program_kind kind, photic_error *error);
 
 /* Queues a kernel over `lanes` rays or pixels. `arguments` follow the scene's and the counters. */
-photic_status renderer_launch(device_renderer *renderer, int queue, program_kind kind, size_t lanes,
+photic_status launcher_launch(launcher *launcher, int queue, program_kind kind, size_t lanes,
                               const device_argument *arguments, size_t argument_count,
                               photic_error *error);
 
 /* Waits for the queues and ends every loan. Passes `status` on, unless that is the first failure.
  */
-photic_status renderer_settle(device_renderer *renderer, photic_status status, photic_error *error);
+photic_status launcher_settle(launcher *launcher, photic_status status, photic_error *error);
 
 /* The fewest lanes that keep the device busy. */
-size_t renderer_full_load(const device_renderer *renderer);
+size_t launcher_full_load(const launcher *launcher);
 
-void pace_update(pace *pace, double work, double seconds);
+void launch_budget_update(pace *pace, double work, double seconds);
 
 #endif

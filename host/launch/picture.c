@@ -16,68 +16,66 @@ static size_t strip_pixels(const strip *strip) {
     return (size_t)strip->row_count * strip->stage->settings.width;
 }
 
-static photic_status upload_sky(device_renderer *renderer, const stage *stage,
-                                photic_error *error) {
-    flat_sky *sky = &renderer->sky;
+static photic_status upload_sky(launcher *launcher, const stage *stage, photic_error *error) {
+    flat_sky *sky = &launcher->sky;
     bool for_sampling = stage->settings.integrator == PHOTIC_PATH;
     if (!stage->sky ||
-        (renderer->sky_buffer && sky->picture == stage->sky && (sky->tables || !for_sampling)))
+        (launcher->sky_buffer && sky->picture == stage->sky && (sky->tables || !for_sampling)))
         return PHOTIC_OK;
-    device_buffer_destroy(renderer->sky_buffer);
-    renderer->sky_buffer = NULL;
+    device_buffer_destroy(launcher->sky_buffer);
+    launcher->sky_buffer = NULL;
     free(sky->memory.bytes);
     TRY(flat_sky_create(stage->sky, for_sampling, sky, error));
-    return device_buffer_create(renderer->device, sky->memory.bytes, sky->memory.size,
-                                &renderer->sky_buffer, error);
+    return device_buffer_create(launcher->device, sky->memory.bytes, sky->memory.size,
+                                &launcher->sky_buffer, error);
 }
 
-static photic_status upload_view(device_renderer *renderer, const stage *stage,
-                                 photic_error *error) {
-    TRY(upload_sky(renderer, stage, error));
-    transfer_end(renderer->device, &renderer->view);
+static photic_status upload_view(launcher *launcher, const stage *stage, photic_error *error) {
+    TRY(upload_sky(launcher, stage, error));
+    transfer_end(launcher->device, &launcher->view);
     size_t size = view_bytes(stage);
-    if (!ARRAY_RESERVE(renderer->view_bytes, size))
+    if (!ARRAY_RESERVE(launcher->view_bytes, size))
         return FAIL_MEMORY(error);
-    void *view = renderer->view_bytes.items;
-    view_flatten(renderer->flat, stage, stage->sky ? &renderer->sky : NULL, view);
-    return transfer_begin(renderer->device, 0, &renderer->view, view, size, true, error);
+    void *view = launcher->view_bytes.items;
+    view_flatten(launcher->flat, stage, stage->sky ? &launcher->sky : NULL, view);
+    return transfer_begin(launcher->device, 0, &launcher->view, view, size, true, error);
 }
 
-static photic_status launch_tiles(device_renderer *renderer, program_kind kind,
+static photic_status launch_tiles(launcher *launcher, program_kind kind,
                                   const launch_record *launch, photic_ray_counts *rays,
                                   photic_error *error) {
-    queue_state *queue = &renderer->queues[0];
+    queue_state *queue = &launcher->queues[0];
     device_argument arguments[3 + PHOTIC_PASS_COUNT] = {
-        transfer_argument(&renderer->view), {renderer->sky_buffer, 0}, {launch, sizeof *launch}};
+        transfer_argument(&launcher->view), {launcher->sky_buffer, 0}, {launch, sizeof *launch}};
     size_t count = 3;
     for (int i = 0; i < (kind == PROGRAM_PASSES ? PHOTIC_PASS_COUNT : 2); i++)
         arguments[count++] = transfer_argument(&queue->transfers[i]);
     if (kind == PROGRAM_PATH)
-        arguments[count++] = (device_argument){renderer->albedo_tables, 0};
+        arguments[count++] = (device_argument){launcher->albedo_tables, 0};
     size_t lanes = (size_t)launch->tile_count * TILE_PIXELS;
     double start = clock_seconds();
-    TRY(renderer_launch(renderer, 0, kind, lanes, arguments, count, error));
-    TRY(device_read(renderer->device, 0, queue->counters, renderer->counts, sizeof renderer->counts,
+    TRY(launcher_launch(launcher, 0, kind, lanes, arguments, count, error));
+    TRY(device_read(launcher->device, 0, queue->counters, launcher->counts, sizeof launcher->counts,
                     error));
-    TRY(device_finish(renderer->device, 0, error));
-    pace_update(&renderer->paces[kind], (double)lanes * launch->sample_count,
-                clock_seconds() - start);
+    TRY(device_finish(launcher->device, 0, error));
+    launch_budget_update(&launcher->budgets[kind], (double)lanes * launch->sample_count,
+                         clock_seconds() - start);
     for (int i = 0; i < COUNTER_STRIPES; i++) {
-        rays->secondary += renderer->counts[i].secondary;
-        rays->shadow += renderer->counts[i].shadow;
+        rays->secondary += launcher->counts[i].secondary;
+        rays->shadow += launcher->counts[i].shadow;
     }
     return PHOTIC_OK;
 }
 
 /* A launch has as many samples as the budget allows on enough pixels to fill the device, since
  * samples of one pixel share their part of the scene. */
-static photic_status launch_strip(device_renderer *renderer, program_kind kind, const strip *strip,
+static photic_status launch_strip(launcher *launcher, program_kind kind, const strip *strip,
                                   uint32_t first_sample, uint32_t sample_count,
                                   photic_ray_counts *rays, photic_error *error) {
     uint32_t tiles = (strip->stage->settings.width + TILE_WIDTH - 1) / TILE_WIDTH *
                      ((strip->row_count + TILE_HEIGHT - 1) / TILE_HEIGHT);
-    double least_tiles = fmin(tiles, (double)renderer_full_load(renderer) / TILE_PIXELS);
-    const double *budget = &renderer->paces[kind].budget;
+    double least_tiles = fmin(tiles, (double)launcher_full_load(launcher) / TILE_PIXELS);
+    const double *budget = &launcher->budgets[kind].budget;
     launch_record launch = {strip->first_row, strip->row_count, .first_sample = first_sample};
     for (uint32_t left = sample_count; left; left -= launch.sample_count) {
         /* The margin lets a costly region shrink the launch without starving the device. */
@@ -87,32 +85,31 @@ static photic_status launch_strip(device_renderer *renderer, program_kind kind, 
              launch.first_tile += launch.tile_count) {
             double fitting = fmax(*budget / TILE_PIXELS / launch.sample_count, least_tiles / 16);
             launch.tile_count = (uint32_t)fmin(tiles - launch.first_tile, ceil(fitting));
-            TRY(launch_tiles(renderer, kind, &launch, rays, error));
+            TRY(launch_tiles(launcher, kind, &launch, rays, error));
         }
         launch.first_sample += launch.sample_count;
     }
     rays->camera += strip_pixels(strip) * sample_count;
     for (int i = 0; i < PHOTIC_PASS_COUNT; i++)
-        TRY(transfer_fetch(renderer->device, 0, &renderer->queues[0].transfers[i], error));
-    return renderer_settle(renderer, PHOTIC_OK, error);
+        TRY(transfer_fetch(launcher->device, 0, &launcher->queues[0].transfers[i], error));
+    return launcher_settle(launcher, PHOTIC_OK, error);
 }
 
-static photic_status lend(device_renderer *renderer, const strip *strip, int index, void *plane,
+static photic_status lend(launcher *launcher, const strip *strip, int index, void *plane,
                           size_t pixel_bytes, bool is_input, photic_error *error) {
     void *memory = plane ? (char *)plane + strip->first_pixel * pixel_bytes : NULL;
-    return transfer_begin(renderer->device, 0, &renderer->queues[0].transfers[index], memory,
+    return transfer_begin(launcher->device, 0, &launcher->queues[0].transfers[index], memory,
                           strip_pixels(strip) * pixel_bytes, is_input, error);
 }
 
-static photic_status render_samples(device_renderer *renderer, const strip *strip,
-                                    const work_unit *unit, photic_ray_counts *rays,
-                                    photic_error *error) {
+static photic_status render_samples(launcher *launcher, const strip *strip, const work_unit *unit,
+                                    photic_ray_counts *rays, photic_error *error) {
     bool is_begun = unit->first_sample > 0;
-    TRY(lend(renderer, strip, 0, unit->color, COLOR_CHANNELS * sizeof(float), is_begun, error));
-    TRY(lend(renderer, strip, 1, unit->guides, GUIDE_CHANNELS * sizeof(float), is_begun, error));
+    TRY(lend(launcher, strip, 0, unit->color, COLOR_CHANNELS * sizeof(float), is_begun, error));
+    TRY(lend(launcher, strip, 1, unit->guides, GUIDE_CHANNELS * sizeof(float), is_begun, error));
     program_kind kind =
         strip->stage->settings.integrator == PHOTIC_PATH ? PROGRAM_PATH : PROGRAM_PHONG;
-    return launch_strip(renderer, kind, strip, unit->first_sample, unit->sample_count, rays, error);
+    return launch_strip(launcher, kind, strip, unit->first_sample, unit->sample_count, rays, error);
 }
 
 /* The kernel leaves floats in the first half of the plane, so they are widened from the end. */
@@ -125,47 +122,44 @@ static void widen_positions(space space, double *plane, size_t pixels) {
     }
 }
 
-static photic_status render_passes(device_renderer *renderer, const strip *strip,
-                                   const work_unit *unit, photic_ray_counts *rays,
-                                   photic_error *error) {
+static photic_status render_passes(launcher *launcher, const strip *strip, const work_unit *unit,
+                                   photic_ray_counts *rays, photic_error *error) {
     for (int pass = 0; pass < PHOTIC_PASS_COUNT; pass++)
-        TRY(lend(renderer, strip, pass, unit->passes[pass], pass_pixel_bytes(pass), false, error));
-    TRY(launch_strip(renderer, PROGRAM_PASSES, strip, 0, 1, rays, error));
+        TRY(lend(launcher, strip, pass, unit->passes[pass], pass_pixel_bytes(pass), false, error));
+    TRY(launch_strip(launcher, PROGRAM_PASSES, strip, 0, 1, rays, error));
     double *positions = unit->passes[PHOTIC_PASS_POSITION];
     if (positions)
-        widen_positions(renderer->flat->space, positions + 3 * strip->first_pixel,
+        widen_positions(launcher->flat->space, positions + 3 * strip->first_pixel,
                         strip_pixels(strip));
     return PHOTIC_OK;
 }
 
-static photic_status render_unit(device_renderer *renderer, const stage *stage,
-                                 const work_unit *unit, photic_ray_counts *rays,
-                                 photic_error *error) {
+static photic_status render_unit(launcher *launcher, const stage *stage, const work_unit *unit,
+                                 photic_ray_counts *rays, photic_error *error) {
     size_t pass_bytes = 0;
     for (int pass = 0; pass < PHOTIC_PASS_COUNT; pass++)
         pass_bytes += unit->passes[pass] ? pass_pixel_bytes(pass) : 0;
     if (unit->sample_count)
-        TRY(device_renderer_compile(renderer, stage, false, error));
+        TRY(launcher_compile(launcher, stage, false, error));
     if (pass_bytes)
-        TRY(renderer_build(renderer, PROGRAM_PASSES, error));
-    TRY(upload_view(renderer, stage, error));
+        TRY(launcher_build(launcher, PROGRAM_PASSES, error));
+    TRY(upload_view(launcher, stage, error));
     size_t pixel_bytes =
         pass_bytes + sizeof(float) * (COLOR_CHANNELS + (unit->guides ? GUIDE_CHANNELS : 0));
-    size_t rows = renderer->transfer_limit / pixel_bytes / stage->settings.width;
+    size_t rows = launcher->transfer_limit / pixel_bytes / stage->settings.width;
     rows = MAX(rows / BAND_ALIGNMENT, 1) * BAND_ALIGNMENT;
     for (size_t done = 0; done < unit->row_count; done += rows) {
         strip strip = {stage, unit->first_row + (uint32_t)done,
                        (uint32_t)MIN(rows, unit->row_count - done), done * stage->settings.width};
         if (unit->sample_count)
-            TRY(render_samples(renderer, &strip, unit, rays, error));
+            TRY(render_samples(launcher, &strip, unit, rays, error));
         if (pass_bytes)
-            TRY(render_passes(renderer, &strip, unit, rays, error));
+            TRY(render_passes(launcher, &strip, unit, rays, error));
     }
     return PHOTIC_OK;
 }
 
-photic_status device_renderer_render(device_renderer *renderer, const stage *stage,
-                                     const work_unit *unit, photic_ray_counts *rays,
-                                     photic_error *error) {
-    return renderer_settle(renderer, render_unit(renderer, stage, unit, rays, error), error);
+photic_status launcher_render(launcher *launcher, const stage *stage, const work_unit *unit,
+                              photic_ray_counts *rays, photic_error *error) {
+    return launcher_settle(launcher, render_unit(launcher, stage, unit, rays, error), error);
 }

@@ -20,48 +20,47 @@ static void narrow_rays(vec3 center, const photic_ray64 *rays, size_t count, pho
 }
 
 /* Lends a chunk's rays and results to a queue. `narrow` is room for rays that come as doubles. */
-static photic_status lend_chunk(device_renderer *renderer, int queue, const ray_batch *batch,
-                                size_t first, size_t count, photic_ray *narrow,
-                                photic_error *error) {
-    transfer *transfers = renderer->queues[queue].transfers;
+static photic_status lend_chunk(launcher *launcher, int queue, const ray_batch *batch, size_t first,
+                                size_t count, photic_ray *narrow, photic_error *error) {
+    transfer *transfers = launcher->queues[queue].transfers;
     if (narrow)
-        narrow_rays(renderer->flat->space.center, batch->rays64 + first, count, narrow);
-    TRY(transfer_begin(renderer->device, queue, &transfers[RAYS],
+        narrow_rays(launcher->flat->space.center, batch->rays64 + first, count, narrow);
+    TRY(transfer_begin(launcher->device, queue, &transfers[RAYS],
                        narrow ? narrow : (void *)(batch->rays + first), count * sizeof(photic_ray),
                        true, error));
     void *results = batch->hits ? (void *)(batch->hits + first) : (void *)(batch->blocked + first);
-    return transfer_begin(renderer->device, queue, &transfers[RESULTS], results,
+    return transfer_begin(launcher->device, queue, &transfers[RESULTS], results,
                           count * (batch->hits ? sizeof(photic_hit) : 1), false, error);
 }
 
-static photic_status launch_chunk(device_renderer *renderer, int queue, const ray_batch *batch,
+static photic_status launch_chunk(launcher *launcher, int queue, const ray_batch *batch,
                                   size_t count, photic_error *error) {
-    const flat_scene *flat = renderer->flat;
+    const flat_scene *flat = launcher->flat;
     query_record query = {
         .scale = (float)flat->space.scale, .root = flat->root, .count = (uint32_t)count};
     if (batch->rays)
         vec3_store_floats(flat->space.center, query.center);
-    transfer *transfers = renderer->queues[queue].transfers;
+    transfer *transfers = launcher->queues[queue].transfers;
     device_argument results = transfer_argument(&transfers[RESULTS]);
     device_argument none = {NULL, 0};
     device_argument arguments[] = {{&query, sizeof query},
                                    transfer_argument(&transfers[RAYS]),
                                    batch->hits ? results : none,
                                    batch->hits ? none : results};
-    return renderer_launch(renderer, queue, PROGRAM_TRACE, count, arguments, COUNT_OF(arguments),
+    return launcher_launch(launcher, queue, PROGRAM_TRACE, count, arguments, COUNT_OF(arguments),
                            error);
 }
 
-static size_t largest_chunk(const device_renderer *renderer) {
+static size_t largest_chunk(const launcher *launcher) {
     size_t fitting =
-        renderer->transfer_limit / DEVICE_QUEUES / (sizeof(photic_ray) + sizeof(photic_hit));
+        launcher->transfer_limit / DEVICE_QUEUES / (sizeof(photic_ray) + sizeof(photic_hit));
     return MAX(MIN(fitting, LARGEST_CHUNK), TILE_PIXELS);
 }
 
-static photic_status trace_chunks(device_renderer *renderer, const ray_batch *batch,
-                                  photic_ray *narrow, size_t room, photic_error *error) {
-    device *device = renderer->device;
-    pace *pace = &renderer->paces[PROGRAM_TRACE];
+static photic_status trace_chunks(launcher *launcher, const ray_batch *batch, photic_ray *narrow,
+                                  size_t room, photic_error *error) {
+    device *device = launcher->device;
+    pace *pace = &launcher->budgets[PROGRAM_TRACE];
     size_t queued[DEVICE_QUEUES] = {0};
     double last_finish = clock_seconds();
     size_t first = 0;
@@ -70,28 +69,27 @@ static photic_status trace_chunks(device_renderer *renderer, const ray_batch *ba
             TRY(device_finish(device, queue, error));
             /* The queues share the device, so either may have waited for the other. */
             double now = clock_seconds();
-            pace_update(pace, (double)queued[queue], now - last_finish);
+            launch_budget_update(pace, (double)queued[queue], now - last_finish);
             last_finish = now;
         }
-        size_t count = (size_t)fmax(pace->budget, (double)renderer_full_load(renderer));
+        size_t count = (size_t)fmax(pace->budget, (double)launcher_full_load(launcher));
         /* Whole groups, so that the same rays travel together however the batch is cut. */
-        count = MIN(count, largest_chunk(renderer)) / TILE_PIXELS * TILE_PIXELS;
+        count = MIN(count, largest_chunk(launcher)) / TILE_PIXELS * TILE_PIXELS;
         queued[queue] = count = MIN(count, batch->count - first);
         if (count == 0)
             continue;
-        TRY(lend_chunk(renderer, queue, batch, first, count, narrow ? narrow + queue * room : NULL,
+        TRY(lend_chunk(launcher, queue, batch, first, count, narrow ? narrow + queue * room : NULL,
                        error));
-        TRY(launch_chunk(renderer, queue, batch, count, error));
-        TRY(transfer_fetch(device, queue, &renderer->queues[queue].transfers[RESULTS], error));
+        TRY(launch_chunk(launcher, queue, batch, count, error));
+        TRY(transfer_fetch(device, queue, &launcher->queues[queue].transfers[RESULTS], error));
         first += count;
     }
     return PHOTIC_OK;
 }
 
-photic_status device_renderer_trace(device_renderer *renderer, const ray_batch *batch,
-                                    photic_error *error) {
-    TRY(renderer_build(renderer, PROGRAM_TRACE, error));
-    size_t room = MIN(largest_chunk(renderer), batch->count);
+photic_status launcher_trace(launcher *launcher, const ray_batch *batch, photic_error *error) {
+    TRY(launcher_build(launcher, PROGRAM_TRACE, error));
+    size_t room = MIN(largest_chunk(launcher), batch->count);
     photic_ray *narrow = NULL;
     if (batch->rays64) {
         narrow = memory_allocate_aligned(DEVICE_QUEUES * room, sizeof *narrow);
@@ -99,24 +97,24 @@ photic_status device_renderer_trace(device_renderer *renderer, const ray_batch *
             return FAIL_MEMORY(error);
     }
     photic_status status =
-        renderer_settle(renderer, trace_chunks(renderer, batch, narrow, room, error), error);
+        launcher_settle(launcher, trace_chunks(launcher, batch, narrow, room, error), error);
     free(narrow);
     return status;
 }
 
-static photic_status time_kernel(device_renderer *renderer, const ray_batch *batch, double *seconds,
+static photic_status time_kernel(launcher *launcher, const ray_batch *batch, double *seconds,
                                  photic_error *error) {
-    TRY(renderer_build(renderer, PROGRAM_TRACE, error));
-    TRY(lend_chunk(renderer, 0, batch, 0, batch->count, NULL, error));
-    TRY(device_finish(renderer->device, 0, error));
+    TRY(launcher_build(launcher, PROGRAM_TRACE, error));
+    TRY(lend_chunk(launcher, 0, batch, 0, batch->count, NULL, error));
+    TRY(device_finish(launcher->device, 0, error));
     double start = clock_seconds();
-    TRY(launch_chunk(renderer, 0, batch, batch->count, error));
-    TRY(device_finish(renderer->device, 0, error));
+    TRY(launch_chunk(launcher, 0, batch, batch->count, error));
+    TRY(device_finish(launcher->device, 0, error));
     *seconds = clock_seconds() - start;
-    return transfer_fetch(renderer->device, 0, &renderer->queues[0].transfers[RESULTS], error);
+    return transfer_fetch(launcher->device, 0, &launcher->queues[0].transfers[RESULTS], error);
 }
 
-photic_status device_renderer_time_trace(device_renderer *renderer, const ray_batch *batch,
-                                         double *seconds, photic_error *error) {
-    return renderer_settle(renderer, time_kernel(renderer, batch, seconds, error), error);
+photic_status launcher_time_trace(launcher *launcher, const ray_batch *batch, double *seconds,
+                                  photic_error *error) {
+    return launcher_settle(launcher, time_kernel(launcher, batch, seconds, error), error);
 }

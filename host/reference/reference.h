@@ -2,6 +2,7 @@
 #ifndef PHOTIC_REFERENCE_REFERENCE_H
 #define PHOTIC_REFERENCE_REFERENCE_H
 
+#include "film/unit.h"
 #include "studio/stage.h"
 
 typedef struct reference reference;

@@ -21,7 +21,7 @@
 #define RAYS_PER_PHONG_SAMPLE 3
 #define RAYS_PER_PATH_SAMPLE 6
 
-typedef struct session {
+typedef struct job_run {
     photic_renderer *renderer;
     const photic_job *job;
     double start;
@@ -36,7 +36,7 @@ typedef struct session {
     uint64_t saved_work;         /* the renderer's at the last good save */
     double last_save, save_cost; /* seconds */
     photic_error save_failure;   /* of the last save, or PHOTIC_OK */
-} session;
+} job_run;
 
 static photic_status check_job(photic_renderer *renderer, const photic_job *job, view *view,
                                photic_error *error) {
@@ -54,49 +54,48 @@ static photic_status check_job(photic_renderer *renderer, const photic_job *job,
     return PHOTIC_OK;
 }
 
-static photic_status begin(session *session, photic_error *error) {
-    const photic_job *job = session->job;
+static photic_status begin(job_run *run, photic_error *error) {
+    const photic_job *job = run->job;
     view view;
-    TRY(check_job(session->renderer, job, &view, error));
+    TRY(check_job(run->renderer, job, &view, error));
     const photic_settings *settings = &view.stage.settings;
     bool guides = settings->denoise;
     if (job->checkpoint) {
-        TRY(checkpoint_open(&session->checkpoint, job, &view.stage, error));
-        guides = session->checkpoint.header.has_guides;
+        TRY(checkpoint_open(&run->checkpoint, job, &view.stage, error));
+        guides = run->checkpoint.header.has_guides;
         if (settings->denoise && !guides)
-            notify(&session->renderer->options.notices,
+            notify(&run->renderer->options.notices,
                    "%s was begun without denoising, so the denoiser has no albedo or normals",
                    job->checkpoint);
     }
-    TRY(film_planes(job->passes, guides, &session->planes, error));
+    TRY(film_planes(job->passes, guides, &run->planes, error));
 
-    size_t view_bytes = band_bytes(&(band){.width = settings->width, .row_count = settings->height},
-                                   session->planes);
-    size_t workers = session->renderer->member_count;
+    size_t view_bytes =
+        band_bytes(&(band){.width = settings->width, .row_count = settings->height}, run->planes);
+    size_t workers = run->renderer->member_count;
     size_t fitting = MAX(OPEN_VIEW_BYTES / view_bytes, 1);
-    session->most_open = workers == 1 ? 1 : MIN(VIEWS_PER_WORKER * workers, fitting);
-    session->view_work = (double)settings->width * settings->height * settings->samples;
-    session->saved_work = session->renderer->work;
-    session->last_save = clock_seconds();
-    session->save_cost = (double)view_bytes / GUESSED_DISK_RATE;
-    session->open.films = memory_allocate(session->most_open, sizeof(film *));
-    return session->open.films ? PHOTIC_OK : FAIL_MEMORY(error);
+    run->most_open = workers == 1 ? 1 : MIN(VIEWS_PER_WORKER * workers, fitting);
+    run->view_work = (double)settings->width * settings->height * settings->samples;
+    run->saved_work = run->renderer->work;
+    run->last_save = clock_seconds();
+    run->save_cost = (double)view_bytes / GUESSED_DISK_RATE;
+    run->open.films = memory_allocate(run->most_open, sizeof(film *));
+    return run->open.films ? PHOTIC_OK : FAIL_MEMORY(error);
 }
 
-static photic_status prepare_film(session *session, uint32_t index, film *film,
-                                  photic_error *error) {
-    const photic_job *job = session->job;
+static photic_status prepare_film(job_run *run, uint32_t index, film *film, photic_error *error) {
+    const photic_job *job = run->job;
     view view;
-    TRY(view_prepare(session->renderer->scene, &job->cameras[index], &job->settings, &view, error));
-    TRY(film_init(film, &view, session->planes, error));
+    TRY(view_prepare(run->renderer->scene, &job->cameras[index], &job->settings, &view, error));
+    TRY(film_init(film, &view, run->planes, error));
     if (job->time_limit > 0)
-        film->deadline = session->start + job->time_limit * (index + 1) / job->view_count;
+        film->deadline = run->start + job->time_limit * (index + 1) / job->view_count;
     if (!job->checkpoint)
         return PHOTIC_OK;
-    TRY(checkpoint_load(&session->checkpoint, index, film, error));
+    TRY(checkpoint_load(&run->checkpoint, index, film, error));
     film_survey survey = film_take_survey(film);
     if (index == 0 && survey.most > 0)
-        notify(&session->renderer->options.notices, "continuing from %s, at %u of %u samples%s",
+        notify(&run->renderer->options.notices, "continuing from %s, at %u of %u samples%s",
                job->checkpoint, survey.fewest, film->goal,
                job->view_count > 1 ? " in the first view" : "");
     return PHOTIC_OK;
@@ -107,115 +106,115 @@ static void destroy_film(film *film) {
     free(film);
 }
 
-static photic_status open_views(session *session, photic_error *error) {
-    workload *open = &session->open;
-    uint32_t next = session->first_open + (uint32_t)open->film_count;
-    for (; open->film_count < session->most_open && next < session->job->view_count; next++) {
+static photic_status open_views(job_run *run, photic_error *error) {
+    workload *open = &run->open;
+    uint32_t next = run->first_open + (uint32_t)open->film_count;
+    for (; open->film_count < run->most_open && next < run->job->view_count; next++) {
         film *film = memory_allocate_zeroed(1, sizeof *film);
         if (!film)
             return FAIL_MEMORY(error);
-        photic_status status = prepare_film(session, next, film, error);
+        photic_status status = prepare_film(run, next, film, error);
         if (status != PHOTIC_OK) {
             destroy_film(film);
             return status;
         }
         open->films[open->film_count++] = film;
     }
-    open->later_work = session->view_work * (session->job->view_count - next);
+    open->later_work = run->view_work * (run->job->view_count - next);
     return PHOTIC_OK;
 }
 
 /* Saves the checkpoint, if there is one and anything is new. A failure is only noted, because the
  * samples in memory are still worth a picture. */
-static void save(session *session) {
-    uint64_t work = session->renderer->work;
-    if (!session->job->checkpoint || work == session->saved_work)
+static void save(job_run *run) {
+    uint64_t work = run->renderer->work;
+    if (!run->job->checkpoint || work == run->saved_work)
         return;
     double start = clock_seconds();
-    if (checkpoint_save(&session->checkpoint, session->first_open, session->open.films,
-                        session->open.film_count, &session->save_failure) == PHOTIC_OK) {
-        session->save_failure.status = PHOTIC_OK;
-        session->saved_work = work;
+    if (checkpoint_save(&run->checkpoint, run->first_open, run->open.films, run->open.film_count,
+                        &run->save_failure) == PHOTIC_OK) {
+        run->save_failure.status = PHOTIC_OK;
+        run->saved_work = work;
     }
-    session->last_save = clock_seconds();
-    session->save_cost = session->last_save - start;
+    run->last_save = clock_seconds();
+    run->save_cost = run->last_save - start;
 }
 
-static void save_when_due(session *session) {
-    double interval = session->job->checkpoint_interval;
+static void save_when_due(job_run *run) {
+    double interval = run->job->checkpoint_interval;
     if (interval == 0) {
-        interval = INTERVAL_PER_ELAPSED * (session->last_save - session->start);
+        interval = INTERVAL_PER_ELAPSED * (run->last_save - run->start);
         interval = fmin(fmax(interval, SHORTEST_INTERVAL), LONGEST_INTERVAL);
-        interval = fmax(interval, INTERVAL_PER_COST * session->save_cost);
+        interval = fmax(interval, INTERVAL_PER_COST * run->save_cost);
     }
-    if (clock_seconds() < session->last_save + interval)
+    if (clock_seconds() < run->last_save + interval)
         return;
-    bool was_failing = session->save_failure.status != PHOTIC_OK;
-    save(session);
-    if (session->save_failure.status != PHOTIC_OK && !was_failing)
-        notify(&session->renderer->options.notices, "%s; rendering goes on, and so do the attempts",
-               session->save_failure.message);
+    bool was_failing = run->save_failure.status != PHOTIC_OK;
+    save(run);
+    if (run->save_failure.status != PHOTIC_OK && !was_failing)
+        notify(&run->renderer->options.notices, "%s; rendering goes on, and so do the attempts",
+               run->save_failure.message);
 }
 
-static photic_status deliver_first(session *session, photic_error *error) {
-    workload *open = &session->open;
+static photic_status deliver_first(job_run *run, photic_error *error) {
+    workload *open = &run->open;
     film *film = open->films[0];
     open->film_count--;
     memmove(open->films, open->films + 1, open->film_count * sizeof(struct film *));
-    uint32_t view = session->first_open++;
+    uint32_t view = run->first_open++;
     photic_picture picture;
     photic_error failure;
-    photic_status status = develop_in_place(session->renderer, film, &picture, &failure);
+    photic_status status = develop_in_place(run->renderer, film, &picture, &failure);
     destroy_film(film);
-    TRY(session->job->deliver(session->job->user, view, &picture, error));
+    TRY(run->job->deliver(run->job->user, view, &picture, error));
     if (status != PHOTIC_OK)
         return FAIL(error, status, "the picture is kept, but not denoised: %s", failure.message);
     return PHOTIC_OK;
 }
 
-static void retire_first(session *session) {
-    checkpoint *checkpoint = &session->checkpoint;
-    bool was_failing = checkpoint->retired_count < session->first_open;
+static void retire_first(job_run *run) {
+    checkpoint *checkpoint = &run->checkpoint;
+    bool was_failing = checkpoint->retired_count < run->first_open;
     photic_error failure;
     photic_status status =
-        checkpoint_retire(checkpoint, session->first_open, session->open.films[0], &failure);
+        checkpoint_retire(checkpoint, run->first_open, run->open.films[0], &failure);
     if (status != PHOTIC_OK && !was_failing)
-        notify(&session->renderer->options.notices, "%s", failure.message);
+        notify(&run->renderer->options.notices, "%s", failure.message);
 }
 
 /* Developing overwrites the sums, so the checkpoint takes them first. */
-static photic_status finish_first(session *session, photic_error *error) {
-    if (session->first_open + 1 == session->job->view_count)
-        save(session);
-    else if (session->job->checkpoint)
-        retire_first(session);
-    return deliver_first(session, error);
+static photic_status finish_first(job_run *run, photic_error *error) {
+    if (run->first_open + 1 == run->job->view_count)
+        save(run);
+    else if (run->job->checkpoint)
+        retire_first(run);
+    return deliver_first(run, error);
 }
 
-static double share_done(const session *session) {
-    double views = session->first_open;
-    for (size_t i = 0; i < session->open.film_count; i++) {
-        film_survey survey = film_take_survey(session->open.films[i]);
-        views += survey.complete ? 1 : survey.done / session->view_work;
+static double share_done(const job_run *run) {
+    double views = run->first_open;
+    for (size_t i = 0; i < run->open.film_count; i++) {
+        film_survey survey = film_take_survey(run->open.films[i]);
+        views += survey.complete ? 1 : survey.done / run->view_work;
     }
-    double limit = session->job->time_limit;
-    return fmax(views / session->job->view_count,
-                limit > 0 ? (clock_seconds() - session->start) / limit : 0);
+    double limit = run->job->time_limit;
+    return fmax(views / run->job->view_count,
+                limit > 0 ? (clock_seconds() - run->start) / limit : 0);
 }
 
-static photic_status render_views(session *session, photic_error *error) {
-    const photic_job *job = session->job;
-    while (session->first_open < job->view_count) {
-        TRY(open_views(session, error));
-        film *first = session->open.films[0];
+static photic_status render_views(job_run *run, photic_error *error) {
+    const photic_job *job = run->job;
+    while (run->first_open < job->view_count) {
+        TRY(open_views(run, error));
+        film *first = run->open.films[0];
         if (clock_seconds() >= first->deadline)
             first->goal = 1;
-        TRY(progress_report(&job->progress, share_done(session), error));
-        save_when_due(session);
+        TRY(progress_report(&job->progress, share_done(run), error));
+        save_when_due(run);
         if (!film_take_survey(first).complete)
-            TRY(schedule_turn(session->renderer, &session->open, error));
+            TRY(schedule_turn(run->renderer, &run->open, error));
         if (film_take_survey(first).complete)
-            TRY(finish_first(session, error));
+            TRY(finish_first(run, error));
     }
     /* It is too late to cancel. */
     progress_report(&job->progress, 1, NULL);
@@ -223,16 +222,16 @@ static photic_status render_views(session *session, photic_error *error) {
 }
 
 /* Keeps what can be kept of a job that has ended with `status`. */
-static photic_status conclude(session *session, photic_status status, photic_error *error) {
-    schedule_stop(session->renderer);
-    workload *open = &session->open;
+static photic_status conclude(job_run *run, photic_status status, photic_error *error) {
+    schedule_stop(run->renderer);
+    workload *open = &run->open;
     bool spoiled = open->film_count > 0 && open->films[0]->spoiled;
-    if (status != PHOTIC_OK && !spoiled && session->first_open < session->job->view_count)
-        save(session);
+    if (status != PHOTIC_OK && !spoiled && run->first_open < run->job->view_count)
+        save(run);
     if (status == PHOTIC_CANCELLED)
         while (open->film_count > 0 && film_take_survey(open->films[0]).most > 0)
-            TRY(deliver_first(session, error));
-    const photic_error *failure = &session->save_failure;
+            TRY(deliver_first(run, error));
+    const photic_error *failure = &run->save_failure;
     if (failure->status != PHOTIC_OK && (status == PHOTIC_OK || status == PHOTIC_CANCELLED))
         return FAIL(error, PHOTIC_ERROR_SYSTEM, "the checkpoint was not saved: %s",
                     failure->message);
@@ -241,17 +240,17 @@ static photic_status conclude(session *session, photic_status status, photic_err
 
 photic_status photic_render_job(photic_renderer *renderer, const photic_job *job,
                                 photic_error *error) {
-    session session = {.renderer = renderer, .job = job, .start = clock_seconds()};
+    job_run run = {.renderer = renderer, .job = job, .start = clock_seconds()};
     /* The callback is promised an error to fill. */
     photic_error unseen;
     error = error ? error : &unseen;
-    photic_status status = begin(&session, error);
+    photic_status status = begin(&run, error);
     if (status == PHOTIC_OK)
-        status = conclude(&session, render_views(&session, error), error);
-    for (size_t i = 0; i < session.open.film_count; i++)
-        destroy_film(session.open.films[i]);
-    free(session.open.films);
-    checkpoint_close(&session.checkpoint);
+        status = conclude(&run, render_views(&run, error), error);
+    for (size_t i = 0; i < run.open.film_count; i++)
+        destroy_film(run.open.films[i]);
+    free(run.open.films);
+    checkpoint_close(&run.checkpoint);
     return status;
 }
 

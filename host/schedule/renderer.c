@@ -27,7 +27,7 @@ photic_status photic_renderer_create(const photic_renderer_options *options,
     *renderer = NULL;
     photic_renderer_options own = options ? *options : (photic_renderer_options){0};
     own.device = own.device ? own.device : "auto";
-    TRY(choice_check(own.device, error));
+    TRY(selection_check(own.device, error));
     TRY(check_layout(own.layout, error));
     for (size_t i = 0; i < own.link_count; i++)
         TRY(check_link(own.links ? &own.links[i] : NULL, error));
@@ -128,8 +128,8 @@ static photic_status upload(photic_renderer *renderer, photic_error *error) {
             continue;
         photic_layout layout = layout_for_device(renderer->options.layout, &worker->info);
         photic_error cause;
-        photic_status status = device_renderer_create(worker->device, renderer->flat[layout],
-                                                      &worker->uploaded, &cause);
+        photic_status status =
+            launcher_create(worker->device, renderer->flat[layout], &worker->uploaded, &cause);
         if (status != PHOTIC_OK)
             TRY(renderer_lose(renderer, member, status, &cause, error));
     }

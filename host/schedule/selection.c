@@ -12,8 +12,8 @@ typedef struct device_list {
     size_t count;
 } device_list;
 
-static bool is(const char *choice, const char *word) {
-    return strcmp(choice, word) == 0;
+static bool is(const char *selection, const char *word) {
+    return strcmp(selection, word) == 0;
 }
 
 static bool is_index_list(const char *text) {
@@ -27,14 +27,14 @@ static bool is_index_list(const char *text) {
     }
 }
 
-photic_status choice_check(const char *choice, photic_error *error) {
-    if (is(choice, "auto") || is(choice, "gpu") || is(choice, "cpu") || is(choice, "reference") ||
-        is(choice, "all") || is_index_list(choice))
+photic_status selection_check(const char *selection, photic_error *error) {
+    if (is(selection, "auto") || is(selection, "gpu") || is(selection, "cpu") ||
+        is(selection, "reference") || is(selection, "all") || is_index_list(selection))
         return PHOTIC_OK;
     return FAIL_INPUT(error,
                       "the device must be auto, gpu, cpu, reference, all, or numbers such as 0,1; "
                       "not \"%s\"",
-                      choice);
+                      selection);
 }
 
 static photic_status add_reference(worker_list *workers, photic_error *error) {
@@ -94,27 +94,27 @@ static photic_status add_named(const char *word, const device_list *devices, wor
 
 static photic_status choose_from(const device_list *devices, const photic_renderer_options *options,
                                  worker_list *workers, photic_error *error) {
-    const char *choice = options->device;
+    const char *selection = options->device;
     const char *advice = photic_device_advice(devices->items, devices->count);
-    if (devices->count == 0 && !is(choice, "auto"))
+    if (devices->count == 0 && !is(selection, "auto"))
         return FAIL(error, PHOTIC_ERROR_DEVICE, "there is no OpenCL device: %s", advice);
     if (devices->count == 0) {
         notify(&options->notices, "no OpenCL device, so the slow reference renders: %s", advice);
         return add_reference(workers, error);
     }
-    bool is_list = is_index_list(choice);
-    TRY(is_list ? add_listed(choice, devices, workers, error)
-                : add_named(choice, devices, workers, error));
+    bool is_list = is_index_list(selection);
+    TRY(is_list ? add_listed(selection, devices, workers, error)
+                : add_named(selection, devices, workers, error));
     if (options->local_rank > 0)
         workers->items[0] = workers->items[(options->local_rank - 1) % workers->count];
-    if (options->local_rank > 0 || !(is_list || is(choice, "all")))
+    if (options->local_rank > 0 || !(is_list || is(selection, "all")))
         workers->count = 1;
-    if (advice && (is(choice, "auto") || is(choice, "all")))
+    if (advice && (is(selection, "auto") || is(selection, "all")))
         notify(&options->notices, "%s", advice);
     return PHOTIC_OK;
 }
 
-photic_status choose_workers(const photic_renderer_options *options, worker_list *workers,
+photic_status select_workers(const photic_renderer_options *options, worker_list *workers,
                              photic_error *error) {
     if (is(options->device, "reference"))
         return add_reference(workers, error);

@@ -7,9 +7,9 @@
 typedef ARRAY(worker) worker_list;
 
 /* Checks the spelling alone, which needs no driver. */
-photic_status choice_check(const char *choice, photic_error *error);
+photic_status selection_check(const char *selection, photic_error *error);
 /* Appends at least one worker, not yet opened. The caller frees the list, on failure too. */
-photic_status choose_workers(const photic_renderer_options *options, worker_list *workers,
+photic_status select_workers(const photic_renderer_options *options, worker_list *workers,
                              photic_error *error);
 
 #endif

@@ -6,7 +6,7 @@
 static photic_status enlist(photic_renderer *renderer, photic_error *error) {
     const photic_renderer_options *options = &renderer->options;
     worker_list chosen = {0};
-    photic_status status = choose_workers(options, &chosen, error);
+    photic_status status = select_workers(options, &chosen, error);
     size_t count = chosen.count + options->link_count;
     if (status == PHOTIC_OK) {
         renderer->members = memory_allocate_zeroed(count, sizeof *renderer->members);

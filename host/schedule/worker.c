@@ -21,10 +21,10 @@ photic_status worker_render(const worker *worker, const view *view, task *task,
     work_unit unit = unit_of(task);
     switch (worker->kind) {
     case WORKER_DEVICE:
-        TRY(device_renderer_compile(worker->uploaded, &view->stage,
-                                    (band_planes(&task->band) & PLANES_PASSES) != 0, error));
+        TRY(launcher_compile(worker->uploaded, &view->stage,
+                             (band_planes(&task->band) & PLANES_PASSES) != 0, error));
         task->compile_seconds = clock_seconds() - start;
-        TRY(device_renderer_render(worker->uploaded, &view->stage, &unit, &task->rays, error));
+        TRY(launcher_render(worker->uploaded, &view->stage, &unit, &task->rays, error));
         break;
     case WORKER_REFERENCE:
         TRY(reference_render(worker->reference, &view->stage, &unit, &task->rays, error));
@@ -38,13 +38,13 @@ photic_status worker_render(const worker *worker, const view *view, task *task,
 }
 
 photic_status worker_trace(const worker *worker, const ray_batch *batch, photic_error *error) {
-    return worker->kind == WORKER_DEVICE ? device_renderer_trace(worker->uploaded, batch, error)
+    return worker->kind == WORKER_DEVICE ? launcher_trace(worker->uploaded, batch, error)
                                          : reference_trace(worker->reference, batch, error);
 }
 
 void worker_drop_scene(worker *worker) {
     if (worker->uploaded)
-        device_renderer_destroy(worker->uploaded);
+        launcher_destroy(worker->uploaded);
     if (worker->reference)
         reference_destroy(worker->reference);
     worker->uploaded = NULL;

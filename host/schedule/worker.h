@@ -30,7 +30,7 @@ typedef struct worker {
     photic_device_info info; /* a name for every kind, and the rest for a device, remote or not */
     size_t device_index;
     device *device;
-    device_renderer *uploaded;
+    launcher *uploaded;
     reference *reference;
     photic_link link;
 } worker;

@@ -45,9 +45,9 @@ INLINE sampler sampler_for(whole x, whole y, whole sample, uint seed) {
 }
 
 /* A point of the unit square, as 32-bit fractions. */
-typedef struct dice {
+typedef struct sample_2d {
     whole x, y;
-} dice;
+} sample_2d;
 
 /* What a point is drawn for. The camera's and the floor's are at step 0 only. */
 enum {
@@ -64,7 +64,7 @@ enum {
 
 /* Over a pixel's samples, each step's and purpose's points are a shuffled, Owen-scrambled Sobol
  * sequence of their own (Burley, "Practical Hash-based Owen Scrambling", 2020). */
-SHARED void roll_dice(const sampler *random, whole step, uint purpose, dice *point) {
+SHARED void sobol_2d(const sampler *random, whole step, uint purpose, sample_2d *point) {
     whole first = mix_bits(random->key + (PURPOSES * step + purpose) * 0x9e3779b9U);
     whole second = mix_bits(first + 1);
     whole index =
@@ -73,9 +73,9 @@ SHARED void roll_dice(const sampler *random, whole step, uint purpose, dice *poi
     point->y = reverse_bits(scramble_bits(pascal_bits(index), second));
 }
 
-INLINE dice roll(const sampler *random, whole step, uint purpose) {
-    dice point;
-    roll_dice(random, step, purpose, &point);
+INLINE sample_2d draw_2d(const sampler *random, whole step, uint purpose) {
+    sample_2d point;
+    sobol_2d(random, step, purpose, &point);
     return point;
 }
 
@@ -84,7 +84,7 @@ INLINE real fraction(whole bits) {
     return to_real(bits >> 8) * 0x1p-24f;
 }
 
-INLINE duo fractions(dice point) {
+INLINE duo fractions(sample_2d point) {
     return duo_of(fraction(point.x), fraction(point.y));
 }
 

@@ -127,6 +127,9 @@ INLINE float reach_of(const hit *best) {
 #define ARRAY_OF(v)                                                                                \
     { (v).x, (v).y, (v).z }
 
+/* The flags of parts that turn some hits down. */
+#define HIT_FILTERS ((HAS(HIDDEN_BACKS) ? PART_HIDES_BACK : 0) | (HAS(CUT_OUTS) ? PART_CUT_OUT : 0))
+
 /* Keeps `found` if it beats `best`, and says so. */
 INLINE bool offer_hit(const scene *s, const ray *r, hit found, hit *best) {
     if (!(found.t > r->t_min && found.t <= reach_of(best)))
@@ -138,7 +141,7 @@ INLINE bool offer_hit(const scene *s, const ray *r, hit found, hit *best) {
         if (!wins)
             return false;
     }
-    uint flags = HAS_TEXTURES ? part_of(s, &found)->flags : 0;
+    uint flags = part_of(s, &found)->flags & HIT_FILTERS;
     if ((flags & PART_HIDES_BACK) && r->from_camera && (found.part & HIT_BACK))
         return false;
     if ((flags & PART_CUT_OUT) && some(are_cut_out(s, all_if(true), found.part, found.primitive,

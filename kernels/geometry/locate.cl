@@ -33,7 +33,7 @@ INLINE triangle leaf_primitive(const scene *s, const place *at, whole slot) {
 INLINE vec front_direction(const scene *s, const place *at, triangle own) {
     vec normal = vec_pick(on_sphere(at), at->uvw, area_normal(own));
     truth is_moved = on_instance(at);
-    if (HAS_INSTANCES && some(is_moved))
+    if (HAS(INSTANCES) && some(is_moved))
         normal = vec_pick(is_moved,
                           from_frame(placement_of(s, at, is_moved, TO_LOCAL).rows, normal), normal);
     return normal;
@@ -69,7 +69,7 @@ INLINE location locate(const scene *s, const place *at, triangle own, vec fallba
     /* Never 0, or a ray from the plane y = 0 would start on it. */
     found.error = vec_dot(vec_abs(found.front), errors) + 0x1p-40f * vec_largest(extent);
     truth is_sphere = on_sphere(at);
-    if (HAS_SPHERES && some(is_sphere)) {
+    if (HAS(SPHERES) && some(is_sphere)) {
         vec outward = vec_unit_or(at->uvw, found.front);
         real error =
             ROUNDING * (4.0f * vec_dot(vec_abs(own.a), vec_abs(outward)) + 12.0f * own.b.x);
@@ -77,7 +77,7 @@ INLINE location locate(const scene *s, const place *at, triangle own, vec fallba
             vec_pick(is_sphere, vec_add_scaled(own.a, outward, own.b.x), found.position);
         found.error = is_sphere ? error : found.error;
     }
-    if (HAS_INSTANCES && some(on_instance(at)))
+    if (HAS(INSTANCES) && some(on_instance(at)))
         leave_instances(s, at, own, &found);
     return found;
 }

@@ -22,11 +22,11 @@ INLINE place place_on(const scene *s, truth live, whole part, whole primitive, v
 }
 
 INLINE truth on_sphere(const place *at) {
-    return has(at->flags, HAS_SPHERES ? PART_SPHERES : 0);
+    return has(at->flags, HAS(SPHERES) ? PART_SPHERES : 0);
 }
 
 INLINE truth on_instance(const place *at) {
-    return has(at->flags, HAS_INSTANCES ? PART_INSTANCED : 0);
+    return has(at->flags, HAS(INSTANCES) ? PART_INSTANCED : 0);
 }
 
 /* A transform of the placements of `lanes`. */

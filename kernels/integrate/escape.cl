@@ -3,7 +3,7 @@
 #include "shade/sky.cl"
 
 /* One sample of the fill light, whose mean without shadows is v->floor_fill. */
-INLINE arrival sample_fill(view v, const __global uint *sky, dice point) {
+INLINE arrival sample_fill(view v, const __global uint *sky, sample_2d point) {
     vec up = vec_load(v->up);
     bool has_picture = FOR_PATH && v->sky_size[0];
     /* With a sky picture, half the samples go by its brightness and half by the cosine. */
@@ -58,7 +58,7 @@ SHARED void shade_floor(const scene *s, view v, const __global uint *sky, const 
         FOR_EACH_ROW (row, lanes) {
             arrival a;
             if (is_fill) {
-                a = sample_fill(v, sky, roll(&random[row], 0, FOR_FLOOR));
+                a = sample_fill(v, sky, draw_2d(&random[row], 0, FOR_FLOOR));
             } else {
                 a = light_arrival(light_of(v, i), positions[row]);
                 real cosine = at_least(vec_dot(a.direction, vec_load(v->up)), 0.0f);

@@ -44,7 +44,7 @@ INLINE float sky_chance(view v) {
 
 INLINE void start_paths(view v, truth lanes, sampler *random, paths *p) {
     *random = sampler_for(p->x, p->y, p->sample, v->seed);
-    rays fresh = camera_rays(v, p->x, p->y, fractions(roll(random, 0, FOR_PIXEL)), random);
+    rays fresh = camera_rays(v, p->x, p->y, fractions(draw_2d(random, 0, FOR_PIXEL)), random);
     p->rays.origin = vec_pick(lanes, fresh.origin, p->rays.origin);
     p->rays.direction = vec_pick(lanes, fresh.direction, p->rays.direction);
     p->from_camera |= lanes;
@@ -76,7 +76,7 @@ INLINE void add_sky(const path_scene *w, truth lanes, paths *p) {
 
 INLINE void add_emission(const path_scene *w, const group *g, truth lanes, uint row, paths *p) {
     const scene *s = &w->scene;
-    vec light = emission_of(s, &p->at.finish, p->at.is_back);
+    vec light = emission_of(s, &p->at.material, p->at.is_back);
     truth competes = lanes & (p->density > 0.0f) & (vec_largest(light) > 0.0f);
     if (some(competes)) {
         place at = row_place(s, g, row_bits(competes, row), row);
@@ -91,7 +91,7 @@ INLINE void add_emission(const path_scene *w, const group *g, truth lanes, uint 
 
 /* Sends on the paths that go through a blended surface, and gives them. */
 INLINE truth pass_through(const sampler *random, real distance, paths *p) {
-    truth passes = p->at.live & (fraction(roll(random, p->step, FOR_BLENDING).x) >= p->at.alpha);
+    truth passes = p->at.live & (fraction(draw_2d(random, p->step, FOR_BLENDING).x) >= p->at.alpha);
     p->rays.origin = vec_pick(passes, origin_beyond(&p->at), p->rays.origin);
     p->travelled += or_zero(passes, distance);
     return passes;
@@ -106,14 +106,14 @@ INLINE truth arrive(const path_scene *w, const group *g, uint row, const sampler
     p->weight = absorb(&w->scene, at, distance, p->weight);
     p->step += index_if(at->live, 1);
     truth passes = all_if(false);
-    if (HAS_TEXTURES && some(at->alpha < 1.0f))
+    if (HAS(BLENDING) && some(at->alpha < 1.0f))
         passes = pass_through(random, distance, p);
     *passing = passes & (p->step < MOST_LAYERS + v->max_depth);
     truth stays = at->live & (p->depth < v->max_depth) & !passes;
-    truth is_unlit = stays & has(at->finish.flags, MATERIAL_UNLIT);
+    truth is_unlit = stays & has(at->material.flags, MATERIAL_UNLIT);
     if (some(is_unlit))
         add_light(v, is_unlit, at->color, p);
-    if (some(stays & glows(&at->finish, at->is_back)))
+    if (some(stays & glows(&at->material, at->is_back)))
         add_emission(w, g, stays, row, p);
     stays &= !is_unlit;
     p->depth += index_if(stays, 1);
@@ -141,9 +141,9 @@ SHARED void pick_light(view v, const vec *position, real u, arrival *picked) {
 INLINE arrival sample_area_light(const path_scene *w, const sampler *random, truth lanes,
                                  const paths *p, real *density) {
     view v = w->view;
-    dice point = roll(random, p->step, FOR_LIGHT_POINT), which = {(whole)(0), (whole)(0)};
+    sample_2d point = draw_2d(random, p->step, FOR_LIGHT_POINT), which = {(whole)(0), (whole)(0)};
     if (v->emitters != NONE && (v->sky_share || w->scene.words[v->emitters] > 1))
-        which = roll(random, p->step, FOR_LIGHT_CHOICE);
+        which = draw_2d(random, p->step, FOR_LIGHT_CHOICE);
     truth by_sky = which.x >> CHOICE_BITS < v->sky_share;
     truth by_emitter = lanes & (p->depth < v->max_depth) & !by_sky;
     arrival a = no_arrival();
@@ -186,7 +186,7 @@ INLINE truth prepare_light(const path_scene *w, const sampler *random, truth lan
     else if (v->light_count <= FEW_LIGHTS)
         a = light_arrival(light_of(v, round), at->position);
     else
-        pick_light(v, &at->position, fraction(roll(random, p->step, FOR_BLENDING).y), &a);
+        pick_light(v, &at->position, fraction(draw_2d(random, p->step, FOR_BLENDING).y), &a);
     tuple response = bsdf_response(&p->bsdf, a.direction);
     real weight = round < 0 ? 1.0f / (density + square(response.w) / density) : (real)(M_PI_F);
     p->at_stake = vec_scale(vec_mul(a.strength, response.xyz), weight);
@@ -202,8 +202,9 @@ INLINE truth scatter(view v, const sampler *random, truth lanes, paths *p) {
     duo choices = duo_of(0.0f, 0.0f);
     if (some(lanes & ((p->bsdf.reflect_chance + p->bsdf.glass_chance > 0.0f) |
                       (p->depth >= ROULETTE_DEPTH))))
-        choices = fractions(roll(random, p->step, FOR_LOBE_AND_ROULETTE));
-    bounce next = sample_bsdf(&p->bsdf, choices.x, fractions(roll(random, p->step, FOR_DIRECTION)));
+        choices = fractions(draw_2d(random, p->step, FOR_LOBE_AND_ROULETTE));
+    bounce next =
+        sample_bsdf(&p->bsdf, choices.x, fractions(draw_2d(random, p->step, FOR_DIRECTION)));
     vec weight = vec_mul(p->weight, next.weight);
     real size = vec_largest(weight);
     real survival =

@@ -67,7 +67,7 @@ INLINE void add_mirror_and_glass(const scene *s, const phong_row *state, truth l
     vec normal = bent_normal(at, state->view);
     if (some(lanes & (vec_largest(transmission) > 0.0f))) {
         real eta = eta_at(s, at);
-        truth is_thin = has(at->finish.flags, MATERIAL_THIN);
+        truth is_thin = has(at->material.flags, MATERIAL_THIN);
         truth is_trapped = (refracted_cosine2(vec_dot(state->view, normal), eta) < 0.0f) & !is_thin;
         vec direction =
             vec_pick(is_thin, vec_negate(state->view), refract(state->view, normal, eta));
@@ -89,16 +89,16 @@ INLINE uint meet_surface(const scene *s, const group *g, uint lanes, uint row, b
     surface_at(s, g, lanes, row, false, at);
     vec direction = row_vec(g->direction, row);
     vec weight = absorb(s, at, IN_ROW(const real, g->t, row), state->weight);
-    if (HAS_TEXTURES && some(at->alpha < 1.0f)) {
+    if (HAS(BLENDING) && some(at->alpha < 1.0f)) {
         add_to_branch(offshoots[BLENDED], row, at->live, origin_beyond(at), direction,
                       vec_scale(weight, 1.0f - at->alpha));
         weight = vec_scale(weight, at->alpha);
     }
-    truth is_unlit = has(at->finish.flags, MATERIAL_UNLIT), is_lit = at->live & !is_unlit;
-    if (some(has(at->finish.flags, MATERIAL_UNLIT | MATERIAL_GLOWS)))
+    truth is_unlit = has(at->material.flags, MATERIAL_UNLIT), is_lit = at->live & !is_unlit;
+    if (some(has(at->material.flags, MATERIAL_UNLIT | MATERIAL_GLOWS)))
         add_color(state, at->live,
-                  vec_mul(weight,
-                          vec_pick(is_unlit, at->color, emission_of(s, &at->finish, at->is_back))));
+                  vec_mul(weight, vec_pick(is_unlit, at->color,
+                                           emission_of(s, &at->material, at->is_back))));
     phong terms;
     phong_at(s, at, &terms);
     state->view = vec_negate(direction);
@@ -160,8 +160,9 @@ INLINE truth prepare_light(view v, const __global light_record *light, truth lan
 
 INLINE truth prepare_occlusion(view v, const sampler *random, uint step, truth lanes,
                                const phong_row *state, shadows *asked, uint row) {
-    arrival a = {cosine_direction(state->at.normal, fractions(roll(random, step, FOR_DIRECTION))),
-                 .distance = v->ao_distance};
+    arrival a = {
+        cosine_direction(state->at.normal, fractions(draw_2d(random, step, FOR_DIRECTION))),
+        .distance = v->ao_distance};
     vec origin = origin_toward(&state->at, a.direction);
     ask_shadows(origin, origin, a, asked, row);
     return lanes & (vec_largest(state->ambient) > 0.0f);
@@ -205,7 +206,7 @@ INLINE void start_sample(view v, patch p, uint sample, phong_state *all) {
         if (v->flags & (VIEW_OCCLUSION | VIEW_LENS))
             all->random[row] = sampler_for(x, y, sample, v->seed);
         if (v->flags & VIEW_OCCLUSION)
-            offset = fractions(roll(&all->random[row], 0, FOR_PIXEL));
+            offset = fractions(draw_2d(&all->random[row], 0, FOR_PIXEL));
         rays r = camera_rays(v, x, y, offset, &all->random[row]);
         set_row_rays(&all->rays, row, r.origin, r.direction, INFINITY);
         all->rows[row].color = tuple_of(vec_all(0.0f), 1.0f);

@@ -92,12 +92,12 @@ INLINE void set_view(vec bent, vec view, bsdf *b) {
 INLINE void bsdf_at(const scene *s, const __global float2 *tables, const surface *at, vec view,
                     bsdf *b) {
     set_lambertian(at->normal, at->color, b);
-    truth lanes = has(at->finish.flags, MATERIAL_HAS_FACETS);
+    truth lanes = has(at->material.flags, MATERIAL_HAS_FACETS);
     if (!some(lanes))
         return;
     set_view(bent_normal(at, view), view, b);
-    b->eta = or_zero(!has(at->finish.flags, MATERIAL_THIN), eta_at(s, at));
-    prepare_lobes(tables, at->finish.albedo_table, lanes, pbr_at(s, at), at->is_back, b);
+    b->eta = or_zero(!has(at->material.flags, MATERIAL_THIN), eta_at(s, at));
+    prepare_lobes(tables, at->material.albedo_table, lanes, pbr_at(s, at), at->is_back, b);
 }
 
 /* Whether light from `direction` comes through the surface. */

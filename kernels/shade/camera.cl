@@ -18,7 +18,7 @@ INLINE rays camera_rays(view v, whole x, whole y, duo offset, const sampler *ran
     rays r = {add_rows(vec_load(v->origin[0]), v->origin + 1, point),
               add_rows(vec_load(v->direction[0]), v->direction + 1, point)};
     if (random && (v->flags & VIEW_LENS)) {
-        duo lens = disc_point(fractions(roll(random, 0, FOR_LENS)));
+        duo lens = disc_point(fractions(draw_2d(random, 0, FOR_LENS)));
         r.origin = add_rows(r.origin, v->origin + 3, lens);
         r.direction = add_rows(r.direction, v->direction + 3, lens);
     }

@@ -33,7 +33,7 @@ typedef struct cone {
 
 INLINE cone cone_toward(const scene *s, const place *at, triangle sphere, vec from) {
     truth is_moved = on_instance(at);
-    if (HAS_INSTANCES && some(is_moved))
+    if (HAS(INSTANCES) && some(is_moved))
         from = vec_pick(is_moved, move_point(placement_of(s, at, is_moved, TO_LOCAL), from), from);
     cone c = {vec_sub(sphere.a, from)};
     c.sine2 = square(sphere.b.x) / vec_dot(c.to_center, c.to_center);
@@ -55,7 +55,7 @@ INLINE real primitive_density(const scene *s, const place *at, triangle own, vec
     /* A linear map M changes solid angles by |det M| / |M direction|^3. */
     real stretch = 1.0f;
     truth is_moved = on_instance(at);
-    if (HAS_INSTANCES && some(is_moved)) {
+    if (HAS(INSTANCES) && some(is_moved)) {
         frame m = placement_of(s, at, is_moved, TO_LOCAL).rows;
         vec moved = vec_pick(is_moved, into_frame(m, direction), direction);
         real length = sqrt(vec_dot(moved, moved)), scale = 1.0f / length;
@@ -67,7 +67,7 @@ INLINE real primitive_density(const scene *s, const place *at, triangle own, vec
     }
     real density =
         2.0f * square(distance) / at_least(fabs(vec_dot(area_normal(own), direction)), 1e-30f);
-    if (HAS_SPHERES && some(on_sphere(at))) {
+    if (HAS(SPHERES) && some(on_sphere(at))) {
         real cap = cone_toward(s, at, own, from).cap;
         density = on_sphere(at) ? or_zero(cap > 0.0f, 0.5f * M_1_PI_F / cap) : density;
     }
@@ -88,7 +88,7 @@ SHARED real emitter_density(const scene *s, view v, const place *at, const vec *
 
 /* Sets the radiance from a point just off an emitter, and its density per solid angle. `ticket`
  * picks the part, `point` the place on it, and `spare` is one more uniform number. */
-SHARED void sample_emitter(const scene *s, view v, const vec *from, whole ticket, dice point,
+SHARED void sample_emitter(const scene *s, view v, const vec *from, whole ticket, sample_2d point,
                            real spare, arrival *a, real *density) {
     uint count = s->words[v->emitters];
     whole listed =
@@ -99,7 +99,7 @@ SHARED void sample_emitter(const scene *s, view v, const vec *from, whole ticket
     duo u = duo_of(primitive.leftover, fraction(point.y)), weights = triangle_point(u);
     place at = place_on(s, all_if(true), part, primitive.index, vec_of(weights.x, weights.y, 0.0f));
     triangle own = emitter_primitive(s, &at, e);
-    if (HAS_SPHERES && some(on_sphere(&at)))
+    if (HAS(SPHERES) && some(on_sphere(&at)))
         at.uvw = vec_pick(on_sphere(&at), sample_cone(cone_toward(s, &at, own, *from), u), at.uvw);
     location found = locate(s, &at, own, vec_all(0.0f));
     vec offset = vec_sub(found.position, *from);
@@ -112,11 +112,11 @@ SHARED void sample_emitter(const scene *s, view v, const vec *from, whole ticket
     *density = e.chance * primitive.chance *
                primitive_density(s, &at, own, *from, a->direction, a->distance);
     corners c;
-    if (HAS_TEXTURES)
+    if (HAS(MAPS) || HAS(CUT_OUTS))
         c = corners_at(s, &at);
-    finish f;
-    finish_at(s, &at, &c, true, &f);
+    material_ref f;
+    material_at(s, &at, &c, true, &f);
     a->strength = emission_of(s, &f, is_back);
-    if (HAS_TEXTURES && some(has(at.flags, PART_CUT_OUT)))
+    if (HAS(CUT_OUTS) && some(has(at.flags, PART_CUT_OUT)))
         a->strength = vec_scale(a->strength, coverage_at(s, &at, &c, &f));
 }

@@ -1,26 +1,26 @@
 /* A material's values at a surface. docs/shading.md gives the look of pbr materials under phong. */
 #include "shade/surface.cl"
 
-INLINE truth glows(const finish *f, truth is_back) {
+INLINE truth glows(const material_ref *f, truth is_back) {
     return has(f->flags, MATERIAL_GLOWS) & !(is_back & has(f->flags, MATERIAL_ONE_SIDED));
 }
 
-INLINE vec emission_of(const scene *s, const finish *f, truth is_back) {
+INLINE vec emission_of(const scene *s, const material_ref *f, truth is_back) {
     vec light = vec_mul(MATERIAL_FIELDS(s, f, emission).xyz, map_color(s, f, MAP_EMISSION));
     return vec_or_zero(glows(f, is_back), light);
 }
 
 /* What is left of `light` that crossed `distance` of a solid to reach its back. */
 INLINE vec absorb(const scene *s, const surface *at, real distance, vec light) {
-    truth lanes = at->is_back & has(at->finish.flags, MATERIAL_ABSORBS);
+    truth lanes = at->is_back & has(at->material.flags, MATERIAL_ABSORBS);
     if (!some(lanes))
         return light;
-    vec depth = vec_scale(MATERIAL_FIELDS(s, &at->finish, absorption).xyz, -distance);
+    vec depth = vec_scale(MATERIAL_FIELDS(s, &at->material, absorption).xyz, -distance);
     return vec_pick(lanes, vec_mul(light, vec_of(exp(depth.x), exp(depth.y), exp(depth.z))), light);
 }
 
 INLINE real ior_at(const scene *s, const surface *at) {
-    return FIELD(s->materials, at->finish.index, ior);
+    return FIELD(s->materials, at->material.index, ior);
 }
 
 /* The index beyond the surface over the index before it. */
@@ -35,10 +35,10 @@ typedef struct pbr {
 } pbr;
 
 /* The metallic and the roughness map, which are mostly two channels of the same texels. */
-INLINE duo facet_maps(const scene *s, const finish *f) {
+INLINE duo facet_maps(const scene *s, const material_ref *f) {
     truth is_mapped = has_map(f, MAP_METALLIC) | has_map(f, MAP_ROUGHNESS);
     truth is_packed = has(f->flags, MATERIAL_PACKS_FACETS);
-    if (!HAS_TEXTURES || !some(is_mapped) || some(is_mapped ^ is_packed))
+    if (!HAS(MAPS) || !some(is_mapped) || some(is_mapped ^ is_packed))
         return duo_of(map_value(s, f, MAP_METALLIC), map_value(s, f, MAP_ROUGHNESS));
     texels t;
     fetch_texels(s, f, MAP_ROUGHNESS, &t);
@@ -47,7 +47,7 @@ INLINE duo facet_maps(const scene *s, const finish *f) {
 }
 
 INLINE pbr pbr_at(const scene *s, const surface *at) {
-    const finish *f = &at->finish;
+    const material_ref *f = &at->material;
     tuple specular = MATERIAL_FIELDS(s, f, specular_color),
           facets = MATERIAL_FIELDS(s, f, metallic);
     real ior = ior_at(s, at), f90 = specular.w * map_value(s, f, MAP_SPECULAR_WEIGHT);
@@ -87,7 +87,7 @@ INLINE void take_pbr_look(truth lanes, pbr p, phong *terms) {
 }
 
 SHARED void phong_at(const scene *s, const surface *at, phong *terms) {
-    const finish *f = &at->finish;
+    const material_ref *f = &at->material;
     tuple ambient = MATERIAL_FIELDS(s, f, ambient), specular = MATERIAL_FIELDS(s, f, specular);
     terms->ambient = vec_mul(ambient.xyz, at->tint);
     terms->diffuse = at->color;
@@ -100,7 +100,7 @@ SHARED void phong_at(const scene *s, const surface *at, phong *terms) {
     }
     if (some(has(f->flags, MATERIAL_PBR)))
         take_pbr_look(has(f->flags, MATERIAL_PBR), pbr_at(s, at), terms);
-    if (HAS_TEXTURES && some(has_map(f, MAP_OCCLUSION)))
+    if (HAS(MAPS) && some(has_map(f, MAP_OCCLUSION)))
         terms->ambient =
             vec_scale(terms->ambient, 1.0f + ambient.w * (map_value(s, f, MAP_OCCLUSION) - 1.0f));
 }

@@ -59,7 +59,8 @@ INLINE vec background(view v, const __global uint *sky, vec direction, bool from
 }
 
 /* Sets the radiance from a direction, and the density with which that was picked. */
-SHARED void sample_sky(view v, const __global uint *sky, dice point, arrival *a, real *density) {
+SHARED void sample_sky(view v, const __global uint *sky, sample_2d point, arrival *a,
+                       real *density) {
     choice row = choose(sky, v->sky_tables, v->sky_cells[1], ticket_from(point.x), 0.5f);
     choice column =
         choose(sky, sky_row_table(v, row.index), v->sky_cells[0], ticket_from(point.y), 0.5f);

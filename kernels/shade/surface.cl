@@ -9,7 +9,7 @@ typedef struct surface {
     vec tint, color;       /* of the colour map and the vertices; that times the material's */
     real alpha;            /* 1 unless the material blends */
     real error;            /* bounds how far rounding puts `position` off the surface */
-    finish finish;
+    material_ref material;
 } surface;
 
 /* Hanika, "Hacking the Shadow Terminator", 2021. */
@@ -39,7 +39,7 @@ INLINE void smooth_normals(const scene *s, const place *where, const corners *c,
 }
 
 /* The directions in which u and v grow over a triangle, at any length, as x and y. */
-INLINE frame derived_tangents(const scene *s, const corners *c, const finish *f, triangle t) {
+INLINE frame derived_tangents(const scene *s, const corners *c, const material_ref *f, triangle t) {
     truth is_second = as_whole(MAP_FIELDS(s, f, MAP_NORMAL, wrap[1]).xyz.y) != 0;
     whole uvs = is_second ? c->uvs[1] : c->uvs[0];
     vec first = attribute(s, uvs, c->a, 2).xyz;
@@ -53,8 +53,8 @@ INLINE frame derived_tangents(const scene *s, const corners *c, const finish *f,
 }
 
 /* The frame of a normal map, about the front's normal `n`. */
-INLINE frame tangent_frame(const scene *s, const place *where, const corners *c, const finish *f,
-                           triangle t, vec n) {
+INLINE frame tangent_frame(const scene *s, const place *where, const corners *c,
+                           const material_ref *f, triangle t, vec n) {
     truth is_sphere = on_sphere(where), is_given = is_sphere | (c->tangents != NONE);
     frame along = {vec_all(0.0f), vec_all(0.0f), n};
     real handedness = 1.0f;
@@ -85,7 +85,7 @@ INLINE frame tangent_frame(const scene *s, const place *where, const corners *c,
 
 INLINE void map_normals(const scene *s, const place *where, const corners *c, triangle t,
                         surface *at) {
-    const finish *f = &at->finish;
+    const material_ref *f = &at->material;
     real side = minus_if(at->is_back), strength = MATERIAL_FIELDS(s, f, reflection).w;
     vec n = vec_scale(at->normal, side);
     texels found;
@@ -123,8 +123,8 @@ SHARED void surface_at(const scene *s, const group *g, uint lanes, uint row, boo
     corners c = corners_at(s, &where);
     if (some(c.normals != NONE))
         smooth_normals(s, &where, &c, found.corners, at);
-    finish *f = &at->finish;
-    finish_at(s, &where, &c, for_path, f);
+    material_ref *f = &at->material;
+    material_at(s, &where, &c, for_path, f);
     at->tint = map_color(s, f, MAP_COLOR);
     if (some(c.colors != NONE)) {
         tuple painted;
@@ -133,9 +133,9 @@ SHARED void surface_at(const scene *s, const group *g, uint lanes, uint row, boo
     }
     at->color = vec_mul(at->tint, MATERIAL_FIELDS(s, f, color).xyz);
     at->alpha = 1.0f;
-    if (HAS_TEXTURES && some(has(where.flags, PART_BLENDS)))
+    if (HAS(BLENDING) && some(has(where.flags, PART_BLENDS)))
         at->alpha = has(where.flags, PART_BLENDS) ? coverage_at(s, &where, &c, f) : at->alpha;
-    if (HAS_TEXTURES && some(has_map(f, MAP_NORMAL)))
+    if (HAS(MAPS) && some(has_map(f, MAP_NORMAL)))
         map_normals(s, &where, &c, found.corners, at);
 }
 

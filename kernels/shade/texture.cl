@@ -3,26 +3,27 @@
 #include "geometry/place.cl"
 
 /* Each lane's material, and where its maps are read. In idle lanes the flags and maps are 0. */
-typedef struct finish {
+typedef struct material_ref {
     whole index, flags, map_mask, maps, albedo_table;
     coordinates uv;
-} finish;
+} material_ref;
 
 #define MATERIAL_FIELDS(s, f, field) FIELDS((s)->materials, (f)->index, field)
 
-INLINE truth has_map(const finish *f, uint map) {
-    return has(f->map_mask, HAS_TEXTURES ? 1U << map : 0);
+INLINE truth has_map(const material_ref *f, uint map) {
+    return has(f->map_mask, HAS(MAPS) ? 1U << map : 0);
 }
 
 /* `for_path` picks the material as `path` renders it. */
-INLINE void finish_at(const scene *s, const place *at, const corners *c, bool for_path, finish *f) {
+INLINE void material_at(const scene *s, const place *at, const corners *c, bool for_path,
+                        material_ref *f) {
     f->index = 2 * at->material + (uint)for_path;
     tuple record = MATERIAL_FIELDS(s, f, flags);
     f->flags = index_if(at->live, as_whole(record.xyz.x));
     f->map_mask = index_if(at->live, as_whole(record.xyz.y));
     f->maps = as_whole(record.xyz.z);
     f->albedo_table = as_whole(record.w);
-    if (HAS_TEXTURES && some(f->map_mask != 0))
+    if (HAS(MAPS) && some(f->map_mask != 0))
         load_coordinates(s, at, c, f->map_mask != 0, &f->uv);
 }
 
@@ -71,7 +72,7 @@ typedef struct texels {
     real weight[4];
 } texels;
 
-SHARED void fetch_texels(const scene *s, const finish *f, uint map, texels *found) {
+SHARED void fetch_texels(const scene *s, const material_ref *f, uint map, texels *found) {
     tuple image = MAP_FIELDS(s, f, map, first_texel), use = MAP_FIELDS(s, f, map, wrap[1]);
     truth is_second = as_whole(use.xyz.y) != 0, is_nearest = as_whole(use.w) != 0;
     vec point = vec_of(is_second ? f->uv.sets[1].x : f->uv.sets[0].x,
@@ -109,8 +110,8 @@ SHARED real filter_srgb(const scene *s, const texels *t, uint channel) {
 }
 
 /* The map functions give 1 where the material has no such map. */
-INLINE vec map_color(const scene *s, const finish *f, uint map) {
-    if (!HAS_TEXTURES || !some(has_map(f, map)))
+INLINE vec map_color(const scene *s, const material_ref *f, uint map) {
+    if (!HAS(MAPS) || !some(has_map(f, map)))
         return vec_all(1.0f);
     texels t;
     fetch_texels(s, f, map, &t);
@@ -118,18 +119,18 @@ INLINE vec map_color(const scene *s, const finish *f, uint map) {
     return vec_pick(has_map(f, map), color, vec_all(1.0f));
 }
 
-SHARED real read_map_value(const scene *s, const finish *f, uint map, bool is_alpha) {
+SHARED real read_map_value(const scene *s, const material_ref *f, uint map, bool is_alpha) {
     texels t;
     fetch_texels(s, f, map, &t);
     return has_map(f, map) ? filter_channel(&t, is_alpha ? (whole)(3) : t.channel) : (real)(1.0f);
 }
 
-INLINE real map_value(const scene *s, const finish *f, uint map) {
-    return HAS_TEXTURES && some(has_map(f, map)) ? read_map_value(s, f, map, false) : (real)(1.0f);
+INLINE real map_value(const scene *s, const material_ref *f, uint map) {
+    return HAS(MAPS) && some(has_map(f, map)) ? read_map_value(s, f, map, false) : (real)(1.0f);
 }
 
 /* How much of the surface is there: 0 in a cut-out's holes, else 1 unless it blends. */
-SHARED real coverage_at(const scene *s, const place *at, const corners *c, const finish *f) {
+SHARED real coverage_at(const scene *s, const place *at, const corners *c, const material_ref *f) {
     real alpha = MATERIAL_FIELDS(s, f, color).w * map_value(s, f, MAP_ALPHA);
     if (some(has_map(f, MAP_COLOR)))
         alpha *= read_map_value(s, f, MAP_COLOR, true);
@@ -146,7 +147,7 @@ SHARED real coverage_at(const scene *s, const place *at, const corners *c, const
 SHARED truth are_cut_out(const scene *s, truth lanes, whole part, whole primitive, vec uvw) {
     place at = place_on(s, lanes, part, primitive, uvw);
     corners c = corners_at(s, &at);
-    finish f;
-    finish_at(s, &at, &c, false, &f);
+    material_ref f;
+    material_at(s, &at, &c, false, &f);
     return lanes & (coverage_at(s, &at, &c, &f) == 0.0f);
 }

@@ -150,7 +150,7 @@ INLINE void offer_row(const scene *s, group *g, uint row, int8 crosses, uint par
     float8 best = ROW(float8, g->t, row);
     crosses &= (hits.t > 0.0f) & (hits.t <= best * (1.0f + TIE));
     int8 wins = crosses & (hits.t * (1.0f + TIE) < best);
-    uint flags = HAS_TEXTURES ? s->parts[part].flags : 0;
+    uint flags = s->parts[part].flags & HIT_FILTERS;
     if (flags & PART_HIDES_BACK)
         wins &= as_int8(hits.part) >= 0;
     if ((flags & PART_CUT_OUT) && mask8(wins)) {
@@ -277,7 +277,7 @@ SHARED void trace_packet(const scene *s, group *g, uint lanes, bool any_will_do)
             }
             if (child < CHILD_SPHERES) {
                 share_triangles(s, p, g, child & CHILD_INDEX, lanes);
-            } else if (!HAS_INSTANCES || child < CHILD_INSTANCE) {
+            } else if (!HAS(INSTANCES) || child < CHILD_INSTANCE) {
                 share_spheres(s, p, g, child & CHILD_INDEX, lanes);
             } else {
                 const __global placement_record *placement = s->placements + (child & CHILD_INDEX);
@@ -296,7 +296,7 @@ SHARED void trace_packet(const scene *s, group *g, uint lanes, bool any_will_do)
         for (lanes = 0; !lanes;) {
             if (top-- == 0)
                 return;
-            if (HAS_INSTANCES && !askers[top]) {
+            if (HAS(INSTANCES) && !askers[top]) {
                 p = &world;
                 continue;
             }

@@ -110,16 +110,16 @@ INLINE void traverse(const scene *s, const ray *r, bool any_will_do, hit *best) 
         if (child == FINISHED)
             return;
         bool found_one = false;
-        if (HAS_INSTANCES && child == LEAVE_INSTANCE) {
+        if (HAS(INSTANCES) && child == LEAVE_INSTANCE) {
             start_walk(r->origin, r->direction, 0, &w);
-        } else if (HAS_INSTANCES && child >= CHILD_INSTANCE) {
+        } else if (HAS(INSTANCES) && child >= CHILD_INSTANCE) {
             const __global placement_record *placement = s->placements + (child & CHILD_INDEX);
             start_walk(transform_point(placement->to_local, r->origin),
                        transform_vector(placement->to_local, r->direction), placement->first_part,
                        &w);
             stack[top++] = LEAVE_INSTANCE;
             stack[top++] = placement->root;
-        } else if (HAS_SPHERES && child >= CHILD_SPHERES) {
+        } else if (HAS(SPHERES) && child >= CHILD_SPHERES) {
             found_one = test_spheres(s, r, &w, child & CHILD_INDEX, best);
         } else {
             found_one = test_triangles(s, r, &w, child & CHILD_INDEX, best);

@@ -73,7 +73,7 @@ INLINE void visit_leaves(const scene *s, group *g, walk_row *rows, const walkers
     FOR_EACH_LANE (lane, lanes) {
         walker w = rays->of[lane];
         uint child = rays->child[lane];
-        if (HAS_INSTANCES && child >= CHILD_INSTANCE) {
+        if (HAS(INSTANCES) && child >= CHILD_INSTANCE) {
             change_space(s, g, lane, w, all);
             changed |= 1U << lane;
             continue;

@@ -94,10 +94,11 @@ INLINE uint drop_beyond(stacks *all, uint bottom, uint top, int reach) {
         int8 distances = as_int8(LOAD8(all->distances + first));
         int8 dropped = ((distances & ~7) > reach) | (EACH_LANE > (int)(top - first));
         /* The marks that end instances must keep their places. */
-        int8 keys = sort_keys(child_keys(HAS_INSTANCES ? 8 * (7 - EACH_LANE) : distances, dropped));
+        int8 keys =
+            sort_keys(child_keys(HAS(INSTANCES) ? 8 * (7 - EACH_LANE) : distances, dropped));
         uint8 children = permute(LOAD8(all->children + first), keys);
         STORE8(children, all->children + kept);
-        STORE8(HAS_INSTANCES ? as_int8(permute(as_uint8(distances), keys)) : keys,
+        STORE8(HAS(INSTANCES) ? as_int8(permute(as_uint8(distances), keys)) : keys,
                all->distances + kept);
         kept += count_met(dropped);
     }

@@ -68,7 +68,7 @@ static void print_rates(const bench *run, const char *measure, const char *rays,
     printf("%s %s\t%.2f\t%.2f\n", measure, rays, own, peer);
 }
 
-static void time_kernel_on_set(const bench *run, device_renderer *renderer, int set) {
+static void time_kernel_on_set(const bench *run, launcher *renderer, int set) {
     const ray_set *rays = &run->sets[set];
     ray_batch batch = {.count = rays->count, .rays = rays->rays, .hits = run->hits};
     timings times;
@@ -77,7 +77,7 @@ static void time_kernel_on_set(const bench *run, device_renderer *renderer, int 
         embree_trace(run->peer, rays->rays, rays->count, rays->expected);
         times.peer[round] = clock_seconds() - start;
         start_clock();
-        check(device_renderer_time_trace(renderer, &batch, &times.own[round], &failure));
+        check(launcher_time_trace(renderer, &batch, &times.own[round], &failure));
     }
     print_rates(run, "kernel", set_names[set], (double)rays->count, &times);
     printf("differing per million %s\t%.1f\n", set_names[set],
@@ -87,15 +87,15 @@ static void time_kernel_on_set(const bench *run, device_renderer *renderer, int 
 static void time_kernel(const bench *run) {
     device *opened;
     flat_scene *flat;
-    device_renderer *renderer;
+    launcher *renderer;
     check(device_open(run->device_index, NULL, &opened, &failure));
     check(flat_scene_create(run->scene, run->layout, 0, &flat, &failure));
-    check(device_renderer_create(opened, flat, &renderer, &failure));
+    check(launcher_create(opened, flat, &renderer, &failure));
     printf("bytes a triangle\t%.1f\n",
            (double)flat_scene_measure(flat).geometry / (double)run->mesh.count);
     for (int set = 0; set < 2; set++)
         time_kernel_on_set(run, renderer, set);
-    device_renderer_destroy(renderer);
+    launcher_destroy(renderer);
     flat_scene_destroy(flat);
     device_close(opened);
 }

@@ -39,9 +39,9 @@ SHARED void probe_bsdf(const path_scene *w, probe p, bsdf *b) {
     place where = {all_if(true), all_if(p.is_back)};
     where.material = p.material;
     surface at = {where.live, where.is_back};
-    finish_at(&w->scene, &where, 0, true, &at.finish);
+    material_at(&w->scene, &where, 0, true, &at.material);
     at.normal = at.geometric = vec_of(0.0f, 1.0f, 0.0f);
-    at.color = MATERIAL_FIELDS(&w->scene, &at.finish, color).xyz;
+    at.color = MATERIAL_FIELDS(&w->scene, &at.material, color).xyz;
     bsdf_at(&w->scene, w->albedo, &at, probe_vector(p), b);
 }
 
@@ -49,7 +49,8 @@ INLINE void draw(const path_scene *w, probe p, whole index, reading *r) {
     sampler random = sampler_for(index & 255, index >> 8, 0, p.seed);
     if (p.kind == PROBE_SAMPLES)
         random = sampler_for(3, 5, index, p.seed);
-    dice point = roll(&random, p.step, p.purpose), other = roll(&random, p.step, p.purpose + 1);
+    sample_2d point = draw_2d(&random, p.step, p.purpose),
+              other = draw_2d(&random, p.step, p.purpose + 1);
     vec given = probe_vector(p);
     if (p.kind == PROBE_COSINE) {
         r->direction = cosine_direction(given, fractions(point));
@@ -83,8 +84,8 @@ INLINE void look_at_emitters(const path_scene *w, vec from, reading *r) {
     set_row_rays(&g, 0, from, r->direction, INFINITY);
     trace_apart(&w->scene, &g, lanes, 0, false);
     place at = row_place(&w->scene, &g, lanes_that_hit(&g, lanes), 0);
-    finish f;
-    finish_at(&w->scene, &at, 0, true, &f);
+    material_ref f;
+    material_at(&w->scene, &at, 0, true, &f);
     r->value = emission_of(&w->scene, &f, at.is_back);
     r->density = or_zero(at.live, emitter_density(&w->scene, w->view, &at, &from, &r->direction,
                                                   IN_ROW(real, g.t, 0)));

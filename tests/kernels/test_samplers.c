@@ -29,7 +29,7 @@ static struct {
     uint32_t materials[FINISHES][COUNT_OF(ROUGHNESSES)], rougher_metal;
     device *device;
     flat_scene *flat;
-    device_renderer *renderer;
+    launcher *renderer;
     size_t row_lanes;
 } bench;
 
@@ -109,9 +109,8 @@ static void build_probes(bool is_wide, device_program **program) {
         files[i + 1] = kernel_files[i];
     }
     char flags[128];
-    snprintf(flags, sizeof flags,
-             "-DWIDE_TREE=%d -DGROUPED=%d -DHAS_SPHERES=1 -DHAS_INSTANCES=1 -DHAS_TEXTURES=0",
-             is_wide, is_wide);
+    snprintf(flags, sizeof flags, "-DWIDE_TREE=%d -DGROUPED=%d -DFEATURES=%u", is_wide, is_wide,
+             FEATURE_SPHERES | FEATURE_INSTANCES);
     assert_ok(device_program_create(bench.device, files, files[0].name, flags, "sampler", program,
                                     &test_error));
     free(text.bytes);
@@ -122,7 +121,7 @@ static int open_bench(photic_layout layout) {
     build_scene();
     assert_ok(device_open(0, &(photic_notices){0}, &bench.device, &test_error));
     assert_ok(flat_scene_create(bench.scene, layout, 0, &bench.flat, &test_error));
-    assert_ok(device_renderer_create(bench.device, bench.flat, &bench.renderer, &test_error));
+    assert_ok(launcher_create(bench.device, bench.flat, &bench.renderer, &test_error));
     build_probes(layout == PHOTIC_LAYOUT_CPU, &bench.renderer->programs[PROGRAM_PATH]);
     bench.row_lanes = layout == PHOTIC_LAYOUT_CPU ? 8 : 1;
     photic_settings settings = photic_settings_defaults();
@@ -130,9 +129,9 @@ static int open_bench(photic_layout layout) {
     photic_camera camera = {.eye = {0, 0, 9}, .up = {0, 1, 0}, .fov = 40};
     stage stage;
     assert_ok(stage_prepare(bench.scene, &camera, &settings, &stage, &test_error));
-    assert_ok(device_renderer_compile(bench.renderer, &stage, false, &test_error));
-    assert_ok(device_renderer_render(bench.renderer, &stage, &(work_unit){0},
-                                     &(photic_ray_counts){0}, &test_error));
+    assert_ok(launcher_compile(bench.renderer, &stage, false, &test_error));
+    assert_ok(launcher_render(bench.renderer, &stage, &(work_unit){0}, &(photic_ray_counts){0},
+                              &test_error));
     return 0;
 }
 
@@ -148,7 +147,7 @@ static int with_one_lane(void **state) {
 
 static int close_bench(void **state) {
     (void)state;
-    device_renderer_destroy(bench.renderer);
+    launcher_destroy(bench.renderer);
     flat_scene_destroy(bench.flat);
     device_close(bench.device);
     photic_scene_destroy(bench.scene);
@@ -158,7 +157,7 @@ static int close_bench(void **state) {
 
 /* It draws when `items` is `drawn`, and otherwise evaluates. `table` replaces the sky. */
 static void run(probe probe, device_buffer *table, probe_item *items, size_t count) {
-    const device_renderer *renderer = bench.renderer;
+    const launcher *renderer = bench.renderer;
     device_buffer *buffer;
     size_t size = count * sizeof *items;
     assert_ok(device_buffer_create(bench.device, items, size, &buffer, &test_error));
@@ -306,7 +305,7 @@ TEST(the_sky_fits_its_density) {
 }
 
 TEST(triangles_spheres_and_ellipsoids_fit_their_density) {
-    assert_true(bench.flat->has_instances);
+    assert_true(bench.flat->features & FEATURE_INSTANCES);
     const vec3 points[] = {{0, 0, 0}, {-0.15, 0.1, 0.1}};
     for (size_t i = 0; i < COUNT_OF(points); i++)
         assert_sampler_fits(probe_with(PROBE_EMITTERS, space_point(bench.flat->space, points[i])));

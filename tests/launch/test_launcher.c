@@ -140,25 +140,25 @@ typedef struct cutting {
     size_t transfer_limit;
 } cutting;
 
-static void render_in_cuts(device_renderer *renderer, const stage *stage, cutting cut, sums *out) {
+static void render_in_cuts(launcher *renderer, const stage *stage, cutting cut, sums *out) {
     memset(out, 0xFF, sizeof *out);
     out->rays = (photic_ray_counts){0};
     renderer->transfer_limit = cut.transfer_limit;
     for (uint32_t sample = 0; sample < SAMPLES; sample += cut.samples)
         for (uint32_t row = 0; row < HEIGHT; row += cut.rows) {
             for (int kind = 0; kind < PROGRAM_KINDS; kind++)
-                renderer->paces[kind].budget = cut.budget;
+                renderer->budgets[kind].budget = cut.budget;
             work_unit unit = {row,
                               MIN(cut.rows, HEIGHT - row),
                               sample,
                               MIN(cut.samples, SAMPLES - sample),
                               .color = out->color[row][0],
                               .guides = out->guides[row][0]};
-            assert_ok(device_renderer_render(renderer, stage, &unit, &out->rays, &test_error));
+            assert_ok(launcher_render(renderer, stage, &unit, &out->rays, &test_error));
         }
 }
 
-static void assert_cuts_change_nothing(device_renderer *renderer, const photic_scene *scene) {
+static void assert_cuts_change_nothing(launcher *renderer, const photic_scene *scene) {
     const cutting whole = {HEIGHT, SAMPLES, 1e9, 1 << 20};
     const cutting cuts[] = {{HEIGHT, SAMPLES, 1e9, 1},
                             {BAND_ALIGNMENT, 1, 100, 1 << 20},
@@ -195,11 +195,11 @@ TEST(launches_and_bands_change_no_bit) {
     assert_ok(device_open(0, &(photic_notices){0}, &device, &test_error));
     for (size_t i = 0; i < COUNT_OF(LAYOUTS); i++) {
         flat_scene *flat;
-        device_renderer *renderer;
+        launcher *renderer;
         assert_ok(flat_scene_create(scene, LAYOUTS[i], 0, &flat, &test_error));
-        assert_ok(device_renderer_create(device, flat, &renderer, &test_error));
+        assert_ok(launcher_create(device, flat, &renderer, &test_error));
         assert_cuts_change_nothing(renderer, scene);
-        device_renderer_destroy(renderer);
+        launcher_destroy(renderer);
         flat_scene_destroy(flat);
     }
     device_close(device);
@@ -258,15 +258,15 @@ TEST(a_scene_that_cannot_fit_says_what_it_needs) {
     photic_scene *scene;
     device *device;
     flat_scene *flat;
-    device_renderer *renderer;
+    launcher *renderer;
     assert_ok(photic_scene_load_builtin("cornell", NULL, &scene, &test_error));
     assert_ok(device_open(0, &(photic_notices){0}, &device, &test_error));
     assert_ok(flat_scene_create(scene, PHOTIC_LAYOUT_CPU, 0, &flat, &test_error));
     device->found.info.max_allocation = 64;
-    assert_fails(device_renderer_create(device, flat, &renderer, &test_error), PHOTIC_ERROR_DEVICE,
+    assert_fails(launcher_create(device, flat, &renderer, &test_error), PHOTIC_ERROR_DEVICE,
                  "MiB in one buffer, and ");
     device->found.info.memory = 64;
-    assert_fails(device_renderer_create(device, flat, &renderer, &test_error), PHOTIC_ERROR_DEVICE,
+    assert_fails(launcher_create(device, flat, &renderer, &test_error), PHOTIC_ERROR_DEVICE,
                  " has 0 MiB");
     flat_scene_destroy(flat);
     device_close(device);

@@ -20,13 +20,13 @@ static void render_guides(const stage *stage, float on_device[GUIDES], float tru
 
     device *device;
     flat_scene *flat;
-    device_renderer *renderer;
+    launcher *renderer;
     assert_ok(device_open(0, &(photic_notices){0}, &device, &test_error));
     assert_ok(flat_scene_create(stage->scene, PHOTIC_LAYOUT_CPU, 0, &flat, &test_error));
-    assert_ok(device_renderer_create(device, flat, &renderer, &test_error));
+    assert_ok(launcher_create(device, flat, &renderer, &test_error));
     unit.guides = on_device;
-    assert_ok(device_renderer_render(renderer, stage, &unit, &rays, &test_error));
-    device_renderer_destroy(renderer);
+    assert_ok(launcher_render(renderer, stage, &unit, &rays, &test_error));
+    launcher_destroy(renderer);
     flat_scene_destroy(flat);
     device_close(device);
 }

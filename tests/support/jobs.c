@@ -1,6 +1,6 @@
 #include "support/jobs.h"
 
-#include "studio/stage.h"
+#include "film/unit.h"
 
 static void keep_notice(void *user, const char *message) {
     test_job *test = user;

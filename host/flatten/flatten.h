@@ -1,0 +1,25 @@
+/* A scene as a device's arrays. */
+#ifndef PHOTIC_FLATTEN_FLATTEN_H
+#define PHOTIC_FLATTEN_FLATTEN_H
+
+#include "studio/stage.h"
+
+/* A scene flattened for one layout, with its trees. Several devices may share it. */
+typedef struct flat_scene flat_scene;
+
+/* The layout that `wanted` means on this device: never PHOTIC_LAYOUT_AUTO. */
+photic_layout layout_for_device(photic_layout wanted, const photic_device_info *device);
+
+/* `expected_rays` sets how hard the builder tries; 0 asks for the best tree. */
+photic_status flat_scene_create(const photic_scene *scene, photic_layout layout,
+                                double expected_rays, flat_scene **created, photic_error *error);
+void flat_scene_destroy(flat_scene *flat);
+
+typedef struct flat_scene_size {
+    uint64_t geometry; /* bytes of trees, primitives and vertex attributes */
+    uint64_t total;    /* with materials, textures and emitters */
+} flat_scene_size;
+
+flat_scene_size flat_scene_measure(const flat_scene *flat);
+
+#endif
