@@ -80,7 +80,7 @@ static photic_status launch_strip(launcher *launcher, program_kind kind, const s
     for (uint32_t left = sample_count; left; left -= launch.sample_count) {
         /* The margin lets a costly region shrink the launch without starving the device. */
         launch.sample_count =
-            (uint32_t)fmin(left, fmax(*budget / TILE_PIXELS / least_tiles / 4, 1));
+            (uint32_t)fmin(left, fmax(*budget / TILE_PIXELS / fmin(tiles, 4 * least_tiles), 1));
         for (launch.first_tile = 0; launch.first_tile < tiles;
              launch.first_tile += launch.tile_count) {
             double fitting = fmax(*budget / TILE_PIXELS / launch.sample_count, least_tiles / 16);

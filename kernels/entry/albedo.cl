@@ -22,8 +22,9 @@ __kernel void integrate_albedo(__global float2 *tables, uint table, float ior) {
     if (first >= ALBEDO_CELLS)
         return;
     whole cell = LANE_NUMBERS + first;
-    real cosine = at_least(square(to_real(cell % ALBEDO_SIDE) / (ALBEDO_SIDE - 1)), 1e-4f);
-    real alpha = at_least(square(to_real(cell / ALBEDO_SIDE) / (ALBEDO_SIDE - 1)), 1e-5f);
+    real cosine =
+        at_least(square(saturate(to_real(cell % ALBEDO_SIDE) / (ALBEDO_SIDE - 1))), 1e-4f);
+    real alpha = at_least(square(saturate(to_real(cell / ALBEDO_SIDE) / (ALBEDO_SIDE - 1))), 1e-5f);
     vec view = vec_of(sqrt(1.0f - cosine * cosine), 0.0f, cosine);
     duo sum = duo_of(0.0f, 0.0f);
     for (uint i = 0; i < ALBEDO_SAMPLES; i++) {

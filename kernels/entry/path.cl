@@ -102,8 +102,8 @@ __kernel void render_path(SCENE_PARAMETERS, VIEW_PARAMETERS, __global float *res
     if (supply.item >= patch_count(launch))
         return;
     path_scene world = {SCENE_FROM_PARAMETERS(v->root), v, sky, albedo};
-    path_state all = {0};
-    tuple totals[ROWS] = {0};
+    path_state all = {.tally = {0, 0}};
+    tuple totals[ROWS] = {{.w = 0.0f}};
     for (uint busy = 0, going = 0;;) {
         FOR_EACH_LANE (lane, ALL_LANES & ~busy) {
             uint2 pixel;

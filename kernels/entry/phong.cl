@@ -12,7 +12,7 @@ __kernel void render_phong(SCENE_PARAMETERS, VIEW_PARAMETERS, __global float *re
     all.tally.secondary = all.tally.shadow = 0;
     FOR_EACH_PATCH (item) {
         patch p = patch_for(v, launch, item);
-        tuple totals[ROWS] = {0};
+        tuple totals[ROWS] = {{.w = 0.0f}};
         FOR_EACH_LANE (lane, launch.first_sample ? p.lanes : 0) {
             uint2 pixel = patch_pixel(p, lane);
             load_sum(sums, BAND_INDEX(pixel.x, pixel.y), launch, &totals[lane / 8], lane % 8);

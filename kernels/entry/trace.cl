@@ -6,7 +6,7 @@
 typedef struct queries {
     group rays;
     real t_min[ROWS];
-    real factor[ROWS]; /* from the caller's distances to the group's */
+    real factor[ROWS]; /* from the caller's distances to the group's: a power of two */
 } queries;
 
 /* Puts photic_ray records in a row, and gives the lanes that can hit something. */
@@ -39,8 +39,8 @@ INLINE void store_hits(const scene *s, const queries *all, uint lanes, uint hitt
         vec fallback = vec_scale(vec_unit(row_vec(g->direction, row)), minus_if(!at.is_back));
         normal = vec_or_zero(at.live, vec_unit_or(front_direction(s, &at, own), fallback));
         ids = vec_pick(at.live,
-                       vec_of(IN_ROW(const real, g->t, row) / all->factor[row], as_real(at.object),
-                              as_real(face_at(s, &at))),
+                       vec_of(IN_ROW(const real, g->t, row) * power_inverse(all->factor[row]),
+                              as_real(at.object), as_real(face_at(s, &at))),
                        ids);
     }
     FOR_EACH_TRUE (i, row_truth(lanes, row)) {

@@ -75,8 +75,10 @@ INLINE bool test_spheres(const scene *s, const ray *r, const walk *w, uint row, 
 INLINE int2 cross_slab(const walk_float *ray, int axis, float2 planes) {
     float inverse = ray->inverse[axis];
     bool is_falling = inverse < 0.0f;
-    float low = planes.x * inverse + (is_falling ? ray->far_offset : ray->near_offset)[axis];
-    float high = planes.y * inverse + (is_falling ? ray->near_offset : ray->far_offset)[axis];
+    /* Choosing between the arrays, and not their values, would put them in a GPU's slow memory. */
+    float near = ray->near_offset[axis], far = ray->far_offset[axis];
+    float low = planes.x * inverse + (is_falling ? far : near);
+    float high = planes.y * inverse + (is_falling ? near : far);
     return (int2)(as_int(fmin(low, high)), as_int(fmax(low, high)));
 }
 

@@ -401,7 +401,8 @@ static void assert_sphere_is_round(vec3 center, double radius, double inside) {
     }
     trace(renderer, 2 * BUNDLE);
     double distance = vec3_length(center);
-    assert_near(hits[0].t, distance - radius, 0x1p-22 * distance);
+    /* Two units in the last place for rounding, and the two more that OpenCL allows a division. */
+    assert_near(hits[0].t, distance - radius, (2 + 2) * 0x1p-23 * distance);
     for (int i = 1; i < 2 * BUNDLE; i++) {
         assert_int_equal(hits[i].object, i % 2 ? 0 : -1);
         assert_int_equal(blocked[i], i % 2);
