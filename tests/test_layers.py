@@ -12,7 +12,7 @@ MAY_INCLUDE = {
     "include": set(),
     "base": set(),
     "image": {"base"},
-    "scene": {"base", "image", "studio"},
+    "scene": {"base", "image"},
     "load": BELOW_SCENE,
     "studio": BELOW_SCENE,
     "bvh": {"base"},

@@ -1,4 +1,4 @@
-/* Rays against triangles and spheres, each in its shape's own coordinates. */
+/* The search for a ray's hit, and the rules for which hits count. */
 #include "reference/blur.h"
 #include "reference/surface.h"
 
@@ -10,7 +10,7 @@ typedef struct search {
     ref_hit best;
     const ref_placement *placement; /* the one being searched */
     ref_ray local;                  /* the ray in its coordinates */
-    vec3 across[2];                 /* perpendicular to the local ray */
+    shape_line line;
 } search;
 
 static bool beats(const ref_hit *hit, const ref_hit *best) {
@@ -61,68 +61,22 @@ static void offer(search *search, ref_hit hit) {
     search->ray.t_max = search->local.t_max = fmin(search->ray.t_max, reach);
 }
 
-/* The corners are projected along the ray. Triangles that share an edge then compute the same
- * two products for it, so no ray passes between them (Woop, Benthin and Wald, 2013). */
-static void visit_triangle(void *user, uint32_t triangle) {
+static void visit_primitive(void *user, uint32_t primitive) {
     search *search = user;
-    const shape *shape = search->placement->shape;
-    vec3 corners[3], direction = search->local.direction;
-    double x[3], y[3];
-    for (int i = 0; i < 3; i++) {
-        corners[i] = vec3_sub(ref_corner(shape, triangle, i), search->local.origin);
-        x[i] = vec3_dot(corners[i], search->across[0]);
-        y[i] = vec3_dot(corners[i], search->across[1]);
-    }
-    vec3 edges = {x[1] * y[2] - x[2] * y[1], x[2] * y[0] - x[0] * y[2], x[0] * y[1] - x[1] * y[0]};
-    int negative = (edges.x < 0) + (edges.y < 0) + (edges.z < 0);
-    int positive = (edges.x > 0) + (edges.y > 0) + (edges.z > 0);
-    if (negative && positive)
-        return;
-    double sum = edges.x + edges.y + edges.z;
-    vec3 area = ref_area_vector(shape, triangle);
-    double approach = vec3_dot(area, direction);
-    if (sum == 0 || approach == 0)
-        return;
-    offer(search, (ref_hit){.placement = search->placement,
-                            .primitive = triangle,
-                            .t = vec3_dot(area, corners[0]) / approach,
-                            .front = approach < 0,
-                            .weights = vec3_scale(edges, 1 / sum),
-                            .normal = vec3_normalize(area)});
-}
-
-/* Works from the ray's closest point to the centre, which stays exact from far away. */
-static void visit_sphere(void *user, uint32_t sphere) {
-    search *search = user;
-    const shape *shape = search->placement->shape;
-    vec3 direction = search->local.direction;
-    vec3 origin = vec3_sub(search->local.origin, shape_position(shape, sphere));
-    double length_squared = vec3_dot(direction, direction), radius = shape->radii[sphere];
-    double middle = -vec3_dot(origin, direction) / length_squared;
-    vec3 closest = vec3_add_scaled(origin, direction, middle);
-    double inside = radius * radius - vec3_dot(closest, closest);
-    for (int side = -1; inside > 0 && side <= 1; side += 2) {
-        double step = side * sqrt(inside / length_squared);
-        vec3 normal = vec3_normalize(vec3_add_scaled(closest, direction, step));
-        offer(search, (ref_hit){.placement = search->placement,
-                                .primitive = sphere,
-                                .t = middle + step,
-                                .front = side < 0,
-                                .normal = normal});
-    }
+    crossing found[2];
+    int count = shape_crossings(search->placement->shape, primitive, &search->line, found);
+    for (const crossing *at = found; at < found + count; at++)
+        offer(search, (ref_hit){search->placement, primitive, at->t, at->front, at->weights,
+                                .normal = at->normal});
 }
 
 static void visit_placement(void *user, uint32_t index) {
     search *search = user;
     const ref_placement *placement = search->placement = &search->world->placements[index];
-    vec3 d = transform_vector(&placement->to_object, search->ray.direction);
-    search->local = search->ray;
-    search->local.origin = transform_point(&placement->to_object, search->ray.origin);
-    search->local.direction = d;
-    search->across[0] = fabs(d.x) > fabs(d.z) ? (vec3){-d.y, d.x, 0} : (vec3){0, -d.z, d.y};
-    search->across[1] = vec3_cross(d, search->across[0]);
-    ref_tree_walk(placement->tree, &search->local,
-                  placement->shape->kind == SHAPE_SPHERES ? visit_sphere : visit_triangle, search);
+    ref_ray ray = search->ray;
+    search->line = shape_line_from(&placement->to_object, ray.origin, ray.direction);
+    search->local = (ref_ray){search->line.origin, search->line.direction, ray.t_min, ray.t_max};
+    ref_tree_walk(placement->tree, &search->local, visit_primitive, search);
 }
 
 ref_hit ref_intersect(const ref_world *world, ref_ray ray, ref_search kind, uint32_t trial) {

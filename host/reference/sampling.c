@@ -37,7 +37,7 @@ static photic_status measure_shape(ref_choice *areas, const shape *shape, photic
     for (size_t i = 0; i < shape->count; i++)
         choice_add(areas, shape->kind == SHAPE_SPHERES
                               ? 4 * M_PI * shape->radii[i] * shape->radii[i]
-                              : vec3_length(ref_area_vector(shape, i)) / 2);
+                              : vec3_length(shape_area_vector(shape, i)) / 2);
     return PHOTIC_OK;
 }
 
@@ -80,7 +80,7 @@ ref_hit ref_lamps_sample(const ref_lamps *lamps, ref_tracer *tracer) {
         hit.normal = (vec3){ring * cos(2 * M_PI * v), ring * sin(2 * M_PI * v), 1 - 2 * u};
     } else {
         hit.weights = (vec3){1 - sqrt(u), sqrt(u) * v, sqrt(u) * (1 - v)};
-        hit.normal = vec3_normalize(ref_area_vector(hit.placement->shape, hit.primitive));
+        hit.normal = vec3_normalize(shape_area_vector(hit.placement->shape, hit.primitive));
     }
     return hit;
 }

@@ -87,7 +87,7 @@ vec3 ref_position(const ref_hit *hit) {
                                 shape->radii[hit->primitive]);
     else
         for (int i = 0; i < 3; i++)
-            local = vec3_add_scaled(local, ref_corner(shape, hit->primitive, i),
+            local = vec3_add_scaled(local, shape_corner(shape, hit->primitive, i),
                                     vec3_at(hit->weights, i));
     return transform_point(&hit->placement->instance->to_world, local);
 }
@@ -114,8 +114,8 @@ static void uv_directions(const ref_hit *hit, uint32_t set, vec3 *along_u, vec3 
     } else if (shape->uvs[set]) {
         vec3 edge[2], step[2];
         for (int i = 0; i < 2; i++) {
-            edge[i] = vec3_sub(ref_corner(shape, hit->primitive, i + 1),
-                               ref_corner(shape, hit->primitive, 0));
+            edge[i] = vec3_sub(shape_corner(shape, hit->primitive, i + 1),
+                               shape_corner(shape, hit->primitive, 0));
             step[i] = vec3_sub(attribute(hit, shape->uvs[set], 2, i + 1),
                                attribute(hit, shape->uvs[set], 2, 0));
         }
@@ -160,7 +160,7 @@ static vec3 smooth_normal(const ref_hit *hit, vec3 face, ref_surface *surface) {
         blend = vec3_add_scaled(blend, normal, vec3_at(hit->weights, i));
         normal = turn_toward(normal, surface->geometric);
         vec3 corner = transform_point(&hit->placement->instance->to_world,
-                                      ref_corner(shape, hit->primitive, i));
+                                      shape_corner(shape, hit->primitive, i));
         double height = vec3_dot(vec3_sub(corner, surface->position), normal);
         surface->lift =
             vec3_add_scaled(surface->lift, normal, vec3_at(hit->weights, i) * MAX(height, 0));

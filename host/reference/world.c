@@ -2,16 +2,7 @@
 #include "reference/world.h"
 
 static box3 primitive_box(const void *items, size_t index) {
-    const shape *shape = items;
-    if (shape->kind == SHAPE_SPHERES) {
-        vec3 center = shape_position(shape, index), ones = {1, 1, 1};
-        return (box3){vec3_add_scaled(center, ones, -shape->radii[index]),
-                      vec3_add_scaled(center, ones, shape->radii[index])};
-    }
-    box3 box = box3_empty();
-    for (int corner = 0; corner < 3; corner++)
-        box = box3_grow(box, ref_corner(shape, index, corner));
-    return box;
+    return shape_primitive_box(items, index);
 }
 
 static box3 placement_box(const void *items, size_t index) {

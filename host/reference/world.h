@@ -3,7 +3,7 @@
 #define PHOTIC_REFERENCE_WORLD_H
 
 #include "reference/tree.h"
-#include "scene/scene.h"
+#include "scene/crossing.h"
 
 /* Distances that differ by less than this share are the same distance. */
 #define SAME_DISTANCE 0x1p-20
@@ -54,17 +54,6 @@ bool ref_lets_no_light_through(const photic_material *material);
 
 /* See blur.h for `trial`. */
 ref_hit ref_intersect(const ref_world *world, ref_ray ray, ref_search kind, uint32_t trial);
-
-static inline vec3 ref_corner(const shape *shape, size_t triangle, int corner) {
-    return shape_position(shape, shape->indices[3 * triangle + corner]);
-}
-
-/* Points to the front, and is twice as long as the triangle's area. */
-static inline vec3 ref_area_vector(const shape *shape, size_t triangle) {
-    vec3 first = ref_corner(shape, triangle, 0);
-    return vec3_cross(vec3_sub(ref_corner(shape, triangle, 1), first),
-                      vec3_sub(ref_corner(shape, triangle, 2), first));
-}
 
 /* The rest of a ray, past a hit and past whatever ties with it. */
 static inline ref_ray ref_ray_beyond(ref_ray ray, const ref_hit *hit) {

@@ -1,7 +1,17 @@
 #ifndef PHOTIC_SCENE_CAMERA_H
 #define PHOTIC_SCENE_CAMERA_H
 
-#include "studio/stage.h"
+#include "scene/scene.h"
+
+/* For the picture point (x, y), where the first pixel's centre is (0.5, 0.5), let
+ * s = right * (x - cx) / fx + down * (y - cy) / fy. A perspective ray leaves the eye along
+ * forward + s. An orthographic one leaves eye + s along forward. */
+typedef struct camera_frame {
+    vec3 eye, right, down, forward;
+    double fx, fy, cx, cy;
+    bool orthographic;
+    double aperture, focus; /* focus is above 0 */
+} camera_frame;
 
 /* A scene file may leave out a camera's eye or target. Its x is then NaN in the scene's list, and
  * photic_scene_camera fills it in: the target is the scene's centre, and the eye frames the scene.

@@ -1,7 +1,6 @@
 /* The scene's life, its named parts, and what it tells of itself. */
 #include "scene/camera.h"
 #include "scene/check.h"
-#include "studio/studio.h"
 
 #include <string.h>
 
@@ -12,9 +11,10 @@ photic_status photic_scene_create(photic_scene **scene, photic_error *error) {
     if (!created)
         return FAIL_MEMORY(error);
     created->settings = photic_settings_defaults();
-    created->studio = studio_create();
+    created->memo =
+        memory_duplicate(&(scene_memo){.lock = PTHREAD_MUTEX_INITIALIZER}, 1, sizeof(scene_memo));
     photic_material grey = photic_material_defaults(PHOTIC_MATERIAL_PHONG);
-    photic_status status = created->studio
+    photic_status status = created->memo
                                ? scene_add_material(created, &grey, "default", NULL, error)
                                : FAIL_MEMORY(error);
     if (status == PHOTIC_OK)
@@ -48,7 +48,8 @@ void photic_scene_destroy(photic_scene *scene) {
     names_release(&scene->image_names);
     names_release(&scene->input_files);
     free(scene->sky.pixels);
-    studio_destroy(scene->studio);
+    free(scene->memo ? scene->memo->block : NULL);
+    free(scene->memo);
     free(scene);
 }
 

@@ -7,6 +7,8 @@
 #include "base/vector.h"
 #include "image/image.h"
 
+#include <pthread.h>
+
 typedef enum shape_kind {
     SHAPE_TRIANGLES,
     SHAPE_SPHERES
@@ -43,6 +45,12 @@ typedef struct instance {
 
 typedef ARRAY(char *) name_list;
 
+/* Where a layer above keeps what it has worked out about the scene. The scene frees the block. */
+typedef struct scene_memo {
+    pthread_mutex_t lock;
+    void *block;
+} scene_memo;
+
 struct photic_scene {
     ARRAY(shape) shapes;
     ARRAY(instance) instances;
@@ -61,7 +69,7 @@ struct photic_scene {
     float background[3], ambient[3];
     float_image sky; /* no pixels: none */
     double sky_strength, sky_rotation;
-    struct studio *studio; /* what the default lighting keeps between views */
+    scene_memo *memo;
 };
 
 /* The argument check of public functions. */
@@ -98,6 +106,17 @@ static inline uint32_t instance_material(const instance *instance, const shape *
 
 static inline vec3 shape_position(const shape *shape, size_t vertex) {
     return vec3_from(shape->positions + 3 * vertex);
+}
+
+static inline vec3 shape_corner(const shape *shape, size_t triangle, int corner) {
+    return shape_position(shape, shape->indices[3 * triangle + corner]);
+}
+
+/* Points to the front, and is twice as long as the triangle's area. */
+static inline vec3 shape_area_vector(const shape *shape, size_t triangle) {
+    vec3 first = shape_corner(shape, triangle, 0);
+    return vec3_cross(vec3_sub(shape_corner(shape, triangle, 1), first),
+                      vec3_sub(shape_corner(shape, triangle, 2), first));
 }
 
 static inline uint32_t shape_face(const shape *shape, uint32_t primitive) {

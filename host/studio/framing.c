@@ -1,6 +1,5 @@
 /* Automatic views. Each edge of the picture is a plane through the eye, and the scene's reach along
  * that plane's normal says exactly how near the eye may come. */
-#include "scene/camera.h"
 #include "scene/check.h"
 #include "scene/reach.h"
 #include "studio/studio.h"
@@ -136,6 +135,7 @@ photic_status photic_scene_frame(const photic_scene *scene, const photic_setting
     REQUIRE(scene && settings && camera, error);
     camera_frame frame;
     TRY(camera_resolve(camera, settings, &frame, error));
+    TRY(survey_begin(scene, error));
     double diagonal = box3_diagonal(scene->bounds);
     subject subject = {.scene = scene,
                        .center = box3_center(scene->bounds),
@@ -178,7 +178,7 @@ static double flatness(double thickness, double wide, double thick) {
 /* From the scene toward the eye: from the front right and above, turned toward a flat model's face.
  * A room that its own lamps light is seen through its open side. */
 static vec3 best_side(const photic_scene *scene, const world_axes *axes) {
-    const lamp_survey *lamps = studio_lamps(scene);
+    const lamp_survey *lamps = &survey_of(scene)->lamps;
     if (lamps->is_room && fabs(vec3_dot(lamps->opening, axes->up)) < M_SQRT1_2)
         return lamps->opening;
     double width = width_along(scene, axes->right);
@@ -215,6 +215,7 @@ photic_status photic_scene_camera(const photic_scene *scene, const photic_settin
     *camera = scene_camera_aimed(scene, &lens);
     if (point_is_given(lens.eye))
         return PHOTIC_OK;
+    TRY(survey_begin(scene, error));
     world_axes axes = world_axes_about(vec3_from(settings->up));
     vec3_store(best_side(scene, &axes), camera->eye);
     vec3_store((vec3){0, 0, 0}, camera->target);

@@ -1,5 +1,7 @@
 #include "studio/probe.h"
 
+#include "scene/crossing.h"
+
 /* Neighbours in a file mostly lie together, so one ball round this many turns most rays away. */
 enum {
     BATCH = 32
@@ -15,62 +17,63 @@ patch patch_at(const photic_scene *scene, const instance *instance, const shape 
         result.radius = shape->radii[primitive] * cbrt(fabs(transform_determinant(to_world)));
         return result;
     }
-    for (size_t i = 0; i < 3; i++) {
-        uint32_t vertex = shape->indices[(size_t)3 * primitive + i];
-        result.corners[i] = transform_point(to_world, shape_position(shape, vertex));
+    for (int i = 0; i < 3; i++) {
+        result.corners[i] = transform_point(to_world, shape_corner(shape, primitive, i));
         result.center = vec3_add_scaled(result.center, result.corners[i], 1.0 / 3);
     }
-    for (size_t i = 0; i < 3; i++) {
-        vec3 arm = vec3_sub(result.corners[i], result.center);
-        result.radius = MAX(result.radius, vec3_dot(arm, arm));
-    }
-    result.radius = sqrt(result.radius);
     return result;
 }
 
-/* The square of half the chord that the ray's line cuts from a ball; negative when it misses. */
-static double half_chord_squared(const probe_ray *ray, vec3 center, double radius) {
-    vec3 aside = vec3_cross(vec3_sub(center, ray->origin), ray->direction);
-    return radius * radius - vec3_dot(aside, aside);
+/* Whether the line meets the ball round a box. */
+static bool passes_near(vec3 origin, vec3 direction, box3 box) {
+    vec3 aside = vec3_cross(vec3_sub(box3_center(box), origin), direction);
+    vec3 size = vec3_sub(box.high, box.low);
+    return 4 * vec3_dot(aside, aside) <= vec3_dot(size, size) * vec3_dot(direction, direction);
 }
 
-static void meet(probe_ray *ray, const patch *patch) {
-    double chord = half_chord_squared(ray, patch->center, patch->radius);
-    if (chord < 0)
+static void offer(probe_ray *ray, const crossing *found, const photic_material *material,
+                  const transform *to_object) {
+    if (!(found->t > 0 && found->t < ray->length))
         return;
-    vec3 to_center = vec3_sub(patch->center, ray->origin);
-    vec3 normal;
-    double distance;
-    if (patch->is_sphere) {
-        double middle = vec3_dot(to_center, ray->direction);
-        distance = middle > sqrt(chord) ? middle - sqrt(chord) : middle + sqrt(chord);
-        normal = vec3_add_scaled(to_center, ray->direction, -distance);
-    } else {
-        normal = patch_area(patch);
-        distance = vec3_dot(to_center, normal) / vec3_dot(ray->direction, normal);
-    }
-    if (!(distance > 0 && distance < ray->length))
-        return;
-    vec3 point = vec3_add_scaled(ray->origin, ray->direction, distance);
-    for (int i = 0; i < 3 && !patch->is_sphere; i++) {
-        vec3 edge = vec3_sub(patch->corners[(i + 1) % 3], patch->corners[i]);
-        if (vec3_dot(vec3_cross(edge, vec3_sub(point, patch->corners[i])), normal) < 0)
-            return;
-    }
-    ray->length = distance;
-    ray->normal = vec3_scale(vec3_normalize(normal), vec3_dot(normal, ray->direction) > 0 ? -1 : 1);
-    ray->material = patch->material;
+    ray->length = found->t;
+    ray->normal = vec3_scale(vec3_normalize(transform_normal(to_object, found->normal)),
+                             found->front ? 1 : -1);
+    ray->material = material;
 }
 
-static void meet_batch(probe_ray *rays, size_t ray_count, const patch *patches, size_t count) {
-    double radius = 0;
-    vec3 center = patches[count / 2].center;
-    for (size_t i = 0; i < count; i++)
-        radius = fmax(radius, vec3_length(vec3_sub(patches[i].center, center)) + patches[i].radius);
-    for (probe_ray *ray = rays; ray < rays + ray_count; ray++)
-        if (half_chord_squared(ray, center, radius) >= 0)
-            for (size_t i = 0; i < count; i++)
-                meet(ray, &patches[i]);
+static void probe_shape(const shape *shape, const photic_material *material,
+                        const transform *to_world, probe_ray *rays, size_t count) {
+    probe_ray *near[MOST_PROBE_RAYS];
+    shape_line lines[MOST_PROBE_RAYS];
+    size_t near_count = 0;
+    box3 bounds = transform_box(to_world, shape->bounds);
+    for (probe_ray *ray = rays; ray < rays + count; ray++)
+        if (passes_near(ray->origin, ray->direction, bounds))
+            near[near_count++] = ray;
+    transform to_object;
+    if (near_count == 0 || !transform_invert(to_world, &to_object))
+        return;
+    for (size_t i = 0; i < near_count; i++)
+        lines[i] = shape_line_from(&to_object, near[i]->origin, near[i]->direction);
+    for (uint32_t first = 0; first < shape->count; first += BATCH) {
+        uint32_t size = MIN(BATCH, shape->count - first);
+        box3 boxes[BATCH], all = box3_empty();
+        for (uint32_t at = 0; at < size; at++)
+            all = box3_join(all, boxes[at] = shape_primitive_box(shape, first + at));
+        for (size_t i = 0; i < near_count; i++) {
+            const shape_line *line = &lines[i];
+            if (!passes_near(line->origin, line->direction, all))
+                continue;
+            for (uint32_t at = 0; at < size; at++) {
+                crossing found[2];
+                int crossed = passes_near(line->origin, line->direction, boxes[at])
+                                  ? shape_crossings(shape, first + at, line, found)
+                                  : 0;
+                for (int k = 0; k < crossed; k++)
+                    offer(near[i], &found[k], material, &to_object);
+            }
+        }
+    }
 }
 
 static bool is_glass(const photic_material *material) {
@@ -80,23 +83,14 @@ static bool is_glass(const photic_material *material) {
 }
 
 void probe_trace(const photic_scene *scene, probe_ray *rays, size_t count) {
-    patch batch[BATCH];
-    size_t filled = 0;
     for (size_t i = 0; count && i < scene->instances.count; i++) {
         const instance *instance = &scene->instances.items[i];
         for (uint32_t s = 0; s < instance->shape_count; s++) {
             const shape *shape = &scene->shapes.items[instance->first_shape + s];
-            if (is_glass(&scene->materials.items[instance_material(instance, shape)]))
-                continue;
-            for (uint32_t primitive = 0; primitive < shape->count; primitive++) {
-                batch[filled++] = patch_at(scene, instance, shape, primitive);
-                if (filled == BATCH) {
-                    meet_batch(rays, count, batch, filled);
-                    filled = 0;
-                }
-            }
+            const photic_material *material =
+                &scene->materials.items[instance_material(instance, shape)];
+            if (!is_glass(material))
+                probe_shape(shape, material, &instance->to_world, rays, count);
         }
     }
-    if (filled)
-        meet_batch(rays, count, batch, filled);
 }

@@ -9,7 +9,7 @@
 typedef struct patch {
     bool is_sphere;
     vec3 center;
-    double radius; /* of a ball that holds it */
+    double radius; /* of a sphere */
     vec3 corners[3];
     const photic_material *material;
 } patch;
@@ -22,6 +22,10 @@ static inline vec3 patch_area(const patch *triangle) {
     const vec3 *p = triangle->corners;
     return vec3_scale(vec3_cross(vec3_sub(p[1], p[0]), vec3_sub(p[2], p[0])), 0.5);
 }
+
+enum {
+    MOST_PROBE_RAYS = 256
+};
 
 typedef struct probe_ray {
     vec3 origin, direction;          /* of unit length */

@@ -1,5 +1,4 @@
 /* The default lights. Each costs a shadow ray, so there are three at most. */
-#include "scene/camera.h"
 #include "studio/studio.h"
 
 /* A light at so many degrees right of the camera and above it. */
@@ -32,7 +31,7 @@ static vec3 toward(const camera_frame *camera, const rig_light *light) {
 
 /* The soft sky's key light stands on the same side and higher, so its shadow is within this one. */
 vec3 studio_key_direction(const photic_scene *scene, const camera_frame *camera) {
-    if (scene->lights_given || scene->lights.count || studio_lamps(scene)->is_room)
+    if (scene->lights_given || scene->lights.count || survey_of(scene)->lamps.is_room)
         return (vec3){0, 0, 0};
     return toward(camera, &RIG[0]);
 }
@@ -67,7 +66,7 @@ static vec3 overhead(const stage *stage) {
 /* Walls would block distant lights, so a room gets a bulb, and one at the eye that nothing in view
  * can hide from. */
 static void build_rig(stage *stage, double strength) {
-    const lamp_survey *lamps = studio_lamps(stage->scene);
+    const lamp_survey *lamps = &survey_of(stage->scene)->lamps;
     if (lamps->is_room) {
         add_bulb(stage, lamps->position, RIG[0].color, 0.75 * strength);
         add_bulb(stage, stage->camera.eye, COOL_WHITE, 0.28 * strength);
@@ -85,7 +84,7 @@ static void build_rig(stage *stage, double strength) {
 static void light_dark_room(stage *stage) {
     const photic_scene *scene = stage->scene;
     if (!stage->has_backdrop || scene->background_given || !stage_is_indoors(stage) ||
-        studio_lamps(scene)->glows)
+        survey_of(scene)->lamps.glows)
         return;
     add_bulb(stage, overhead(stage), RIG[0].color, 0.55);
     add_bulb(stage, stage->camera.eye, COOL_WHITE, 0.15);

@@ -1,7 +1,5 @@
 #include "studio/stage.h"
 
-#include "scene/camera.h"
-#include "scene/reach.h"
 #include "studio/studio.h"
 
 enum {
@@ -35,13 +33,12 @@ photic_status stage_prepare(const photic_scene *scene, const photic_camera *came
         return FAIL_INPUT(error, "a view needs a scene, a camera and settings, but one is NULL");
     camera_frame frame;
     TRY(camera_resolve(camera, settings, &frame, error));
+    TRY(survey_begin(scene, error));
     *stage = (struct stage){.scene = scene, .settings = *settings, .camera = frame};
     resolve_settings(scene, &stage->settings);
     studio_choose_sky(stage);
     studio_choose_lights(stage);
-    if (stage->settings.floor) {
-        vec3 down = vec3_scale(vec3_from(stage->settings.up), -1);
-        stage->floor_height = -scene_reach(scene, (vec3){0, 0, 0}, down);
-    }
+    if (stage->settings.floor)
+        stage->floor_height = survey_floor_height(scene, vec3_from(stage->settings.up));
     return PHOTIC_OK;
 }

@@ -2,17 +2,7 @@
 #ifndef PHOTIC_STUDIO_STAGE_H
 #define PHOTIC_STUDIO_STAGE_H
 
-#include "scene/scene.h"
-
-/* For the picture point (x, y), where the first pixel's centre is (0.5, 0.5), let
- * s = right * (x - cx) / fx + down * (y - cy) / fy. A perspective ray leaves the eye along
- * forward + s. An orthographic one leaves eye + s along forward. */
-typedef struct camera_frame {
-    vec3 eye, right, down, forward;
-    double fx, fy, cx, cy;
-    bool orthographic;
-    double aperture, focus; /* focus is above 0 */
-} camera_frame;
+#include "scene/camera.h"
 
 enum {
     RIG_LIGHTS = 4

@@ -2,17 +2,8 @@
 #ifndef PHOTIC_STUDIO_STUDIO_H
 #define PHOTIC_STUDIO_STUDIO_H
 
-#include "studio/lamps.h"
 #include "studio/stage.h"
-
-/* Holds what takes time to make, from when it is first needed. Threads may share it. */
-typedef struct studio studio;
-
-/* NULL when memory runs out. */
-studio *studio_create(void);
-void studio_destroy(studio *studio);
-
-const lamp_survey *studio_lamps(const photic_scene *scene);
+#include "studio/survey.h"
 
 /* These complete a stage that has its scene, settings and camera. */
 void studio_choose_sky(stage *stage);

@@ -1,5 +1,5 @@
 /* Building scenes through the API, cameras, framing and the default lighting. */
-#include "scene/camera.h"
+#include "studio/stage.h"
 #include "support/testing.h"
 
 #include <string.h>

@@ -1,27 +1,9 @@
+/* The sky and the backdrop of a scene that has none. */
 #include "studio/studio.h"
 
-#include "scene/camera.h"
-
-#include <pthread.h>
-
-enum {
-    SKY_WIDTH = 128,
-    SKY_HEIGHT = 64
-};
-
-struct studio {
-    pthread_mutex_t lock;
-    float_image sky; /* no pixels until it is painted */
-    lamp_survey lamps;
-    bool is_pale;
-    size_t instances_surveyed;
-    float sky_pixels[3 * SKY_WIDTH * SKY_HEIGHT];
-};
-
 static const vec3 LIGHT_BACKDROP = {0.86, 0.87, 0.89};
-/* For a model whose colour has at least the luminance PALE, which would vanish on the light one. */
+/* For a pale model, which would vanish on the light one. */
 static const vec3 SLATE_BACKDROP = {0.04, 0.048, 0.065};
-#define PALE 0.75
 /* A background darker than this would light nothing, so it is taken as a backdrop only. */
 #define NEAR_BLACK 0.05
 
@@ -29,58 +11,6 @@ static const vec3 SLATE_BACKDROP = {0.04, 0.048, 0.065};
  * throws the floor's shadow across the edge of an automatic view, where it is cut off. */
 #define KEY_AZIMUTH (-45.0)
 #define KEY_ELEVATION 58.0
-
-studio *studio_create(void) {
-    studio *created = memory_allocate(1, sizeof *created);
-    if (!created)
-        return NULL;
-    pthread_mutex_init(&created->lock, NULL);
-    created->sky = (float_image){0};
-    created->lamps = (lamp_survey){0};
-    created->is_pale = false;
-    created->instances_surveyed = 0;
-    return created;
-}
-
-void studio_destroy(studio *studio) {
-    if (studio)
-        pthread_mutex_destroy(&studio->lock);
-    free(studio);
-}
-
-/* Whether two thirds of the surface is plain white or nearly so, judged by each shape's box. */
-static bool is_pale(const photic_scene *scene) {
-    double balance = 0;
-    for (size_t i = 0; i < scene->instances.count; i++) {
-        const instance *instance = &scene->instances.items[i];
-        for (uint32_t s = 0; s < instance->shape_count; s++) {
-            const shape *shape = &scene->shapes.items[instance->first_shape + s];
-            const photic_material *material =
-                &scene->materials.items[instance_material(instance, shape)];
-            bool pale = !shape->colors && material->maps[PHOTIC_MAP_COLOR].image < 0 &&
-                        luminance(vec3_from_floats(material->color)) >= PALE;
-            double size = box3_diagonal(transform_box(&instance->to_world, shape->bounds));
-            balance += size * size * (pale ? 1 : -2);
-        }
-    }
-    return balance > 0;
-}
-
-static const studio *surveyed_studio(const photic_scene *scene) {
-    studio *studio = scene->studio;
-    pthread_mutex_lock(&studio->lock);
-    if (studio->instances_surveyed != scene->instances.count) {
-        studio->lamps = lamps_survey(scene);
-        studio->is_pale = is_pale(scene);
-        studio->instances_surveyed = scene->instances.count;
-    }
-    pthread_mutex_unlock(&studio->lock);
-    return studio;
-}
-
-const lamp_survey *studio_lamps(const photic_scene *scene) {
-    return &surveyed_studio(scene)->lamps;
-}
 
 static double smoothstep(double from, double to, double x) {
     double t = fmin(fmax((x - from) / (to - from), 0), 1);
@@ -114,16 +44,6 @@ static void paint_sky(float *pixels) {
     }
 }
 
-static const float_image *soft_sky(studio *studio) {
-    pthread_mutex_lock(&studio->lock);
-    if (!studio->sky.pixels) {
-        paint_sky(studio->sky_pixels);
-        studio->sky = (float_image){SKY_WIDTH, SKY_HEIGHT, studio->sky_pixels};
-    }
-    pthread_mutex_unlock(&studio->lock);
-    return &studio->sky;
-}
-
 /* Turns the sky counter-clockwise about the zenith. */
 static void turn_sky(stage *stage, double degrees) {
     world_axes axes = world_axes_about(vec3_from(stage->settings.up));
@@ -137,14 +57,14 @@ static void use_soft_sky(stage *stage, vec3 backdrop) {
     world_axes axes = world_axes_about(vec3_from(stage->settings.up));
     vec3 right = stage->camera.right;
     turn_sky(stage, atan2(-vec3_dot(right, axes.front), vec3_dot(right, axes.right)) / radians(1));
-    stage->sky = soft_sky(stage->scene->studio);
+    stage->sky = survey_sky(stage->scene, paint_sky);
     stage->sky_color = (vec3){1, 1, 1};
     stage->has_backdrop = true;
     stage->backdrop = backdrop;
 }
 
 static bool is_lamp_lit(const stage *stage) {
-    const lamp_survey *lamps = studio_lamps(stage->scene);
+    const lamp_survey *lamps = &survey_of(stage->scene)->lamps;
     /* Whoever placed a camera and lamps against black meant them to be the only light. */
     bool staged = lamps->any && stage->scene->background_given && stage->scene->cameras.count;
     return staged || lamps->in_view || (lamps->strong && stage_is_indoors(stage));
@@ -167,6 +87,6 @@ void studio_choose_sky(stage *stage) {
         return;
     if (path && (scene->lights.count || is_lamp_lit(stage)))
         return;
-    vec3 backdrop = surveyed_studio(scene)->is_pale ? SLATE_BACKDROP : LIGHT_BACKDROP;
+    vec3 backdrop = survey_of(scene)->is_pale ? SLATE_BACKDROP : LIGHT_BACKDROP;
     use_soft_sky(stage, scene->background_given ? background : backdrop);
 }
