@@ -64,7 +64,7 @@ const photic_device_info *device_describe(const device *device) {
     return &device->found.info;
 }
 
-photic_status device_buffer_create(device *device, void *memory, size_t size,
+static photic_status create_buffer(device *device, cl_mem_flags flags, void *memory, size_t size,
                                    device_buffer **buffer, photic_error *error) {
     *buffer = NULL;
     const photic_device_info *info = &device->found.info;
@@ -72,11 +72,9 @@ photic_status device_buffer_create(device *device, void *memory, size_t size,
         return FAIL(error, PHOTIC_ERROR_DEVICE,
                     "%s: a buffer of %zu MiB is needed, and the device allows %zu MiB", info->name,
                     (size >> 20) + 1, (size_t)(info->max_allocation >> 20));
-    cl_mem_flags flags = CL_MEM_READ_WRITE;
-    if (memory)
-        flags |= info->is_cpu ? CL_MEM_USE_HOST_PTR : CL_MEM_COPY_HOST_PTR;
     cl_int code;
-    device_buffer created = {device, clCreateBuffer(device->context, flags, size, memory, &code)};
+    device_buffer created = {device,
+                             .memory = clCreateBuffer(device->context, flags, size, memory, &code)};
     TRY(opencl_check(device, code, "create a buffer", error));
     *buffer = memory_duplicate(&created, 1, sizeof created);
     if (*buffer)
@@ -85,12 +83,39 @@ photic_status device_buffer_create(device *device, void *memory, size_t size,
     return FAIL_MEMORY(error);
 }
 
+photic_status device_buffer_create(device *device, void *memory, size_t size,
+                                   device_buffer **buffer, photic_error *error) {
+    cl_mem_flags use = device->found.info.is_cpu ? CL_MEM_USE_HOST_PTR : CL_MEM_COPY_HOST_PTR;
+    return create_buffer(device, CL_MEM_READ_WRITE | (memory ? use : 0), memory, size, buffer,
+                         error);
+}
+
+photic_status device_buffer_create_pinned(device *device, size_t size, device_buffer **buffer,
+                                          void **memory, photic_error *error) {
+    TRY(create_buffer(device, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, NULL, size, buffer,
+                      error));
+    cl_int code;
+    *memory = (*buffer)->mapping =
+        clEnqueueMapBuffer(device->queues[0], (*buffer)->memory, CL_TRUE,
+                           CL_MAP_READ | CL_MAP_WRITE, 0, size, 0, NULL, NULL, &code);
+    if (code != CL_SUCCESS) {
+        device_buffer_destroy(*buffer);
+        *buffer = NULL;
+    }
+    return opencl_check(device, code, "pin memory", error);
+}
+
 void device_buffer_destroy(device_buffer *buffer) {
     if (!buffer)
         return;
     /* After a failure, commands may still be using host memory that the caller is about to free. */
+    const cl_command_queue *queues = buffer->device->queues;
     for (int i = 0; i < DEVICE_QUEUES; i++)
-        clFinish(buffer->device->queues[i]);
+        clFinish(queues[i]);
+    if (buffer->mapping) {
+        clEnqueueUnmapMemObject(queues[0], buffer->memory, buffer->mapping, 0, NULL, NULL);
+        clFinish(queues[0]);
+    }
     clReleaseMemObject(buffer->memory);
     free(buffer);
 }
@@ -101,18 +126,26 @@ static photic_status submit(device *device, int queue, cl_int code, const char *
     return opencl_check(device, code ? code : clFlush(device->queues[queue]), action, error);
 }
 
-photic_status device_write(device *device, int queue, device_buffer *buffer, const void *source,
-                           size_t size, photic_error *error) {
-    cl_int code = clEnqueueWriteBuffer(device->queues[queue], buffer->memory, CL_FALSE, 0, size,
-                                       source, 0, NULL, NULL);
+photic_status device_write(device *device, int queue, device_buffer *buffer, size_t offset,
+                           const void *source, size_t size, photic_error *error) {
+    cl_int code = clEnqueueWriteBuffer(device->queues[queue], buffer->memory, CL_FALSE, offset,
+                                       size, source, 0, NULL, NULL);
     return submit(device, queue, code, "write a buffer", error);
 }
 
-photic_status device_read(device *device, int queue, device_buffer *buffer, void *destination,
-                          size_t size, photic_error *error) {
-    cl_int code = clEnqueueReadBuffer(device->queues[queue], buffer->memory, CL_FALSE, 0, size,
+photic_status device_read(device *device, int queue, device_buffer *buffer, size_t offset,
+                          void *destination, size_t size, photic_error *error) {
+    cl_int code = clEnqueueReadBuffer(device->queues[queue], buffer->memory, CL_FALSE, offset, size,
                                       destination, 0, NULL, NULL);
     return submit(device, queue, code, "read a buffer", error);
+}
+
+photic_status device_clear(device *device, int queue, device_buffer *buffer, size_t size,
+                           photic_error *error) {
+    static const cl_uint zero = 0;
+    cl_int code = clEnqueueFillBuffer(device->queues[queue], buffer->memory, &zero, sizeof zero, 0,
+                                      size, 0, NULL, NULL);
+    return submit(device, queue, code, "clear a buffer", error);
 }
 
 static cl_int set_argument(cl_kernel kernel, cl_uint index, device_argument argument) {

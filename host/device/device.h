@@ -23,6 +23,10 @@ const photic_device_info *device_describe(const device *device);
  * in that very memory, which must outlive the buffer; other devices take a copy at once. */
 photic_status device_buffer_create(device *device, void *memory, size_t size,
                                    device_buffer **buffer, photic_error *error);
+/* Host memory that the device copies to and from at full speed, while it does other work. It lasts
+ * as long as the buffer, which is of no other use. */
+photic_status device_buffer_create_pinned(device *device, size_t size, device_buffer **buffer,
+                                          void **memory, photic_error *error);
 /* Waits for both queues, so that host memory may be freed afterwards even after a failure. */
 void device_buffer_destroy(device_buffer *buffer);
 
@@ -54,12 +58,15 @@ enum {
     DEVICE_QUEUES = 2
 };
 
-/* These three return before the work is done. Host memory stays in use until device_finish.
- * Reading a buffer into the memory that it works in copies nothing. */
-photic_status device_write(device *device, int queue, device_buffer *buffer, const void *source,
-                           size_t size, photic_error *error);
-photic_status device_read(device *device, int queue, device_buffer *buffer, void *destination,
-                          size_t size, photic_error *error);
+/* These four return before the work is done. Host memory stays in use until device_finish.
+ * Reading a buffer into the memory that it works in copies nothing. Offsets are in bytes. */
+photic_status device_write(device *device, int queue, device_buffer *buffer, size_t offset,
+                           const void *source, size_t size, photic_error *error);
+photic_status device_read(device *device, int queue, device_buffer *buffer, size_t offset,
+                          void *destination, size_t size, photic_error *error);
+/* Zeroes the buffer's first `size` bytes, which are whole words. */
+photic_status device_clear(device *device, int queue, device_buffer *buffer, size_t size,
+                           photic_error *error);
 photic_status device_run(device *device, int queue, const device_launch *launch,
                          photic_error *error);
 photic_status device_finish(device *device, int queue, photic_error *error);

@@ -30,6 +30,7 @@ struct device {
 struct device_buffer {
     device *device;
     cl_mem memory;
+    void *mapping; /* of a pinned one */
 };
 
 typedef struct device_kernel {

@@ -8,11 +8,14 @@
 
 typedef struct launcher launcher;
 
-/* Uploads the scene, or says what it needs and what there is. The device, the flat scene and the
- * scene must outlive the launcher. */
-photic_status launcher_create(device *device, const flat_scene *flat, launcher **created,
-                              photic_error *error);
+/* The device must outlive the launcher. Destroy that even after a failure. */
+photic_status launcher_create(device *device, launcher **created, photic_error *error);
 void launcher_destroy(launcher *launcher);
+
+/* Uploads a scene in place of any other, or says what it needs and what there is. The flat scene
+ * and its scene must last until they are dropped. */
+photic_status launcher_set_scene(launcher *launcher, const flat_scene *flat, photic_error *error);
+void launcher_drop_scene(launcher *launcher);
 
 /* Builds the kernels that pictures of `stage` need, and with `passes` those for passes. The
  * functions below do this themselves; calling it first keeps it out of their time. */

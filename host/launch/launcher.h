@@ -2,18 +2,9 @@
 #ifndef PHOTIC_LAUNCH_LAUNCHER_H
 #define PHOTIC_LAUNCH_LAUNCHER_H
 
-#include "flatten/sky.h"
 #include "launch/launch.h"
+#include "launch/resident.h"
 #include "launch/transfer.h"
-
-typedef enum program_kind {
-    PROGRAM_PHONG,
-    PROGRAM_PATH,
-    PROGRAM_PASSES,
-    PROGRAM_TRACE,
-    PROGRAM_ALBEDO,
-    PROGRAM_KINDS
-} program_kind;
 
 /* How much work, in rays or in samples of pixels, the next launch of a program may have. */
 typedef struct pace {
@@ -28,13 +19,10 @@ typedef struct queue_state {
 
 struct launcher {
     device *device;
-    const flat_scene *flat;
-    device_buffer *scene_buffers[SCENE_BUFFERS];
-    device_program *programs[PROGRAM_KINDS];
+    program_list programs;
+    resident_scene scene;
     pace budgets[PROGRAM_KINDS];
     queue_state queues[DEVICE_QUEUES];
-    device_buffer *albedo_tables, *sky_buffer;
-    flat_sky sky;
     transfer view;
     ARRAY(char) view_bytes;
     size_t transfer_limit;                  /* the most bytes to lend at a time */

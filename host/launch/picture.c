@@ -16,28 +16,14 @@ static size_t strip_pixels(const strip *strip) {
     return (size_t)strip->row_count * strip->stage->settings.width;
 }
 
-static photic_status upload_sky(launcher *launcher, const stage *stage, photic_error *error) {
-    flat_sky *sky = &launcher->sky;
-    bool for_sampling = stage->settings.integrator == PHOTIC_PATH;
-    if (!stage->sky ||
-        (launcher->sky_buffer && sky->picture == stage->sky && (sky->tables || !for_sampling)))
-        return PHOTIC_OK;
-    device_buffer_destroy(launcher->sky_buffer);
-    launcher->sky_buffer = NULL;
-    free(sky->memory.bytes);
-    TRY(flat_sky_create(stage->sky, for_sampling, sky, error));
-    return device_buffer_create(launcher->device, sky->memory.bytes, sky->memory.size,
-                                &launcher->sky_buffer, error);
-}
-
 static photic_status upload_view(launcher *launcher, const stage *stage, photic_error *error) {
-    TRY(upload_sky(launcher, stage, error));
+    TRY(resident_prepare_sky(&launcher->scene, launcher->device, stage, error));
     transfer_end(launcher->device, &launcher->view);
     size_t size = view_bytes(stage);
     if (!ARRAY_RESERVE(launcher->view_bytes, size))
         return FAIL_MEMORY(error);
     void *view = launcher->view_bytes.items;
-    view_flatten(launcher->flat, stage, stage->sky ? &launcher->sky : NULL, view);
+    view_flatten(launcher->scene.flat, stage, stage->sky ? &launcher->scene.sky : NULL, view);
     return transfer_begin(launcher->device, 0, &launcher->view, view, size, true, error);
 }
 
@@ -45,18 +31,19 @@ static photic_status launch_tiles(launcher *launcher, program_kind kind,
                                   const launch_record *launch, photic_ray_counts *rays,
                                   photic_error *error) {
     queue_state *queue = &launcher->queues[0];
-    device_argument arguments[3 + PHOTIC_PASS_COUNT] = {
-        transfer_argument(&launcher->view), {launcher->sky_buffer, 0}, {launch, sizeof *launch}};
+    device_argument arguments[3 + PHOTIC_PASS_COUNT] = {transfer_argument(&launcher->view),
+                                                        {launcher->scene.sky_buffer, 0},
+                                                        {launch, sizeof *launch}};
     size_t count = 3;
     for (int i = 0; i < (kind == PROGRAM_PASSES ? PHOTIC_PASS_COUNT : 2); i++)
         arguments[count++] = transfer_argument(&queue->transfers[i]);
     if (kind == PROGRAM_PATH)
-        arguments[count++] = (device_argument){launcher->albedo_tables, 0};
+        arguments[count++] = (device_argument){launcher->scene.albedo_tables, 0};
     size_t lanes = (size_t)launch->tile_count * TILE_PIXELS;
     double start = clock_seconds();
     TRY(launcher_launch(launcher, 0, kind, lanes, arguments, count, error));
-    TRY(device_read(launcher->device, 0, queue->counters, launcher->counts, sizeof launcher->counts,
-                    error));
+    TRY(device_read(launcher->device, 0, queue->counters, 0, launcher->counts,
+                    sizeof launcher->counts, error));
     TRY(device_finish(launcher->device, 0, error));
     launch_budget_update(&launcher->budgets[kind], (double)lanes * launch->sample_count,
                          clock_seconds() - start);
@@ -129,7 +116,7 @@ static photic_status render_passes(launcher *launcher, const strip *strip, const
     TRY(launch_strip(launcher, PROGRAM_PASSES, strip, 0, 1, rays, error));
     double *positions = unit->passes[PHOTIC_PASS_POSITION];
     if (positions)
-        widen_positions(launcher->flat->space, positions + 3 * strip->first_pixel,
+        widen_positions(launcher->scene.flat->space, positions + 3 * strip->first_pixel,
                         strip_pixels(strip));
     return PHOTIC_OK;
 }

@@ -24,7 +24,7 @@ static photic_status lend_chunk(launcher *launcher, int queue, const ray_batch *
                                 size_t count, photic_ray *narrow, photic_error *error) {
     transfer *transfers = launcher->queues[queue].transfers;
     if (narrow)
-        narrow_rays(launcher->flat->space.center, batch->rays64 + first, count, narrow);
+        narrow_rays(launcher->scene.flat->space.center, batch->rays64 + first, count, narrow);
     TRY(transfer_begin(launcher->device, queue, &transfers[RAYS],
                        narrow ? narrow : (void *)(batch->rays + first), count * sizeof(photic_ray),
                        true, error));
@@ -35,7 +35,7 @@ static photic_status lend_chunk(launcher *launcher, int queue, const ray_batch *
 
 static photic_status launch_chunk(launcher *launcher, int queue, const ray_batch *batch,
                                   size_t count, photic_error *error) {
-    const flat_scene *flat = launcher->flat;
+    const flat_scene *flat = launcher->scene.flat;
     query_record query = {
         .scale = (float)flat->space.scale, .root = flat->root, .count = (uint32_t)count};
     if (batch->rays)

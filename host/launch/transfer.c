@@ -16,13 +16,13 @@ photic_status transfer_begin(device *device, int queue, transfer *transfer, void
     transfer->size = size;
     if (works_in_place || !is_input)
         return PHOTIC_OK;
-    return device_write(device, queue, transfer->buffer, memory, size, error);
+    return device_write(device, queue, transfer->buffer, 0, memory, size, error);
 }
 
 photic_status transfer_fetch(device *device, int queue, transfer *transfer, photic_error *error) {
     if (!transfer->memory)
         return PHOTIC_OK;
-    return device_read(device, queue, transfer->buffer, transfer->memory, transfer->size, error);
+    return device_read(device, queue, transfer->buffer, 0, transfer->memory, transfer->size, error);
 }
 
 void transfer_end(device *device, transfer *transfer) {

@@ -72,7 +72,7 @@ void photic_renderer_destroy(photic_renderer *renderer) {
     startup_finish(renderer, NULL);
     drop_scene(renderer);
     for (size_t i = 0; i < renderer->member_count; i++)
-        device_close(renderer->members[i].worker.device);
+        worker_close(&renderer->members[i].worker);
     denoiser_destroy(renderer->denoiser);
     sem_destroy(&renderer->bell);
     sem_destroy(&renderer->startup.chosen);
@@ -128,8 +128,7 @@ static photic_status upload(photic_renderer *renderer, photic_error *error) {
             continue;
         photic_layout layout = layout_for_device(renderer->options.layout, &worker->info);
         photic_error cause;
-        photic_status status =
-            launcher_create(worker->device, renderer->flat[layout], &worker->uploaded, &cause);
+        photic_status status = launcher_set_scene(worker->launcher, renderer->flat[layout], &cause);
         if (status != PHOTIC_OK)
             TRY(renderer_lose(renderer, member, status, &cause, error));
     }

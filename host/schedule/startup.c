@@ -30,8 +30,7 @@ static photic_status open_devices(photic_renderer *renderer, photic_error *error
         if (worker->kind != WORKER_DEVICE)
             continue;
         photic_error cause;
-        photic_status status =
-            device_open(worker->device_index, &renderer->options.notices, &worker->device, &cause);
+        photic_status status = worker_open(worker, &renderer->options.notices, &cause);
         if (status != PHOTIC_OK)
             TRY(renderer_lose(renderer, &renderer->members[i], status, &cause, error));
     }

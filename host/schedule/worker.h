@@ -30,10 +30,14 @@ typedef struct worker {
     photic_device_info info; /* a name for every kind, and the rest for a device, remote or not */
     size_t device_index;
     device *device;
-    launcher *uploaded;
+    launcher *launcher;
     reference *reference;
     photic_link link;
 } worker;
+
+/* Only for a device. */
+photic_status worker_open(worker *worker, const photic_notices *notices, photic_error *error);
+void worker_close(worker *worker);
 
 photic_status worker_render(const worker *worker, const view *view, task *task,
                             photic_error *error);

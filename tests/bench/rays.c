@@ -90,7 +90,8 @@ static void time_kernel(const bench *run) {
     launcher *renderer;
     check(device_open(run->device_index, NULL, &opened, &failure));
     check(flat_scene_create(run->scene, run->layout, 0, &flat, &failure));
-    check(launcher_create(opened, flat, &renderer, &failure));
+    check(launcher_create(opened, &renderer, &failure));
+    check(launcher_set_scene(renderer, flat, &failure));
     printf("bytes a triangle\t%.1f\n",
            (double)flat_scene_measure(flat).geometry / (double)run->mesh.count);
     for (int set = 0; set < 2; set++)

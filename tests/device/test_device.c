@@ -63,9 +63,9 @@ static int run_scaling(const embedded_file *table, const char *flags, int factor
     device_argument arguments[] = {{buffer, 0}, {NULL, 0}, {&count, sizeof count}};
     /* No device has groups so large, and the items do not fill one. */
     device_launch launch = {program, "run", arguments, COUNT_OF(arguments), COUNT, 1 << 20};
-    assert_ok(device_write(opened, 1, buffer, values, sizeof values, &test_error));
+    assert_ok(device_write(opened, 1, buffer, 0, values, sizeof values, &test_error));
     assert_ok(device_run(opened, 1, &launch, &test_error));
-    assert_ok(device_read(opened, 1, buffer, values, sizeof values, &test_error));
+    assert_ok(device_read(opened, 1, buffer, 0, values, sizeof values, &test_error));
     assert_ok(device_finish(opened, 1, &test_error));
     for (int i = 0; i < COUNT; i++)
         assert_int_equal(values[i], factor * i);

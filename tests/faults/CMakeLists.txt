@@ -3,6 +3,7 @@ set(wrapped
   clGetPlatformIDs clGetPlatformInfo clGetDeviceIDs clGetDeviceInfo
   clCreateContext clReleaseContext clCreateCommandQueue clReleaseCommandQueue
   clCreateBuffer clReleaseMemObject clEnqueueReadBuffer clEnqueueWriteBuffer
+  clEnqueueFillBuffer clEnqueueMapBuffer
   clCreateProgramWithSource clCreateProgramWithBinary clBuildProgram clReleaseProgram
   clGetProgramInfo clGetProgramBuildInfo
   clCreateKernel clReleaseKernel clGetKernelWorkGroupInfo clSetKernelArg

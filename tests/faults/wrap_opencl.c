@@ -78,6 +78,22 @@ WRAP_STATUS(clEnqueueNDRangeKernel,
              cl_event *event),
             (queue, kernel, dimensions, offset, items, group, waits, list, event))
 
+WRAP_STATUS(clEnqueueFillBuffer,
+            (cl_command_queue queue, cl_mem buffer, const void *pattern, size_t pattern_size,
+             size_t offset, size_t size, cl_uint waits, const cl_event *list, cl_event *event),
+            (queue, buffer, pattern, pattern_size, offset, size, waits, list, event))
+
+__typeof__(clEnqueueMapBuffer) __real_clEnqueueMapBuffer, __wrap_clEnqueueMapBuffer;
+void *__wrap_clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks,
+                                cl_map_flags flags, size_t offset, size_t size, cl_uint waits,
+                                const cl_event *list, cl_event *event, cl_int *code) {
+    *code = CL_MAP_FAILURE;
+    return fault_strikes(FAULT_OPENCL, "clEnqueueMapBuffer")
+               ? NULL
+               : __real_clEnqueueMapBuffer(queue, buffer, blocks, flags, offset, size, waits, list,
+                                           event, code);
+}
+
 WRAP_CREATE(cl_context, clCreateContext,
             (const cl_context_properties *properties, cl_uint count, const cl_device_id *ids,
              void (*callback)(const char *, const void *, size_t, void *), void *user,

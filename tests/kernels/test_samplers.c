@@ -2,7 +2,8 @@
  * and of one. Every seed is fixed. */
 #include "base/file.h"
 #include "flatten/choice.h"
-#include "launch/launcher.h"
+#include "flatten/view.h"
+#include "launch/resident.h"
 #include "support/chi_square.h"
 #include "support/solids.h"
 
@@ -29,7 +30,11 @@ static struct {
     uint32_t materials[FINISHES][COUNT_OF(ROUGHNESSES)], rougher_metal;
     device *device;
     flat_scene *flat;
-    launcher *renderer;
+    resident_scene resident;
+    program_list programs;
+    device_program *probes;
+    view_record *view;
+    device_buffer *view_buffer;
     size_t row_lanes;
 } bench;
 
@@ -116,22 +121,24 @@ static void build_probes(bool is_wide, device_program **program) {
     free(text.bytes);
 }
 
-/* The probes take the path program's place, and the renderer then makes every table as for it. */
 static int open_bench(photic_layout layout) {
     build_scene();
     assert_ok(device_open(0, &(photic_notices){0}, &bench.device, &test_error));
     assert_ok(flat_scene_create(bench.scene, layout, 0, &bench.flat, &test_error));
-    assert_ok(launcher_create(bench.device, bench.flat, &bench.renderer, &test_error));
-    build_probes(layout == PHOTIC_LAYOUT_CPU, &bench.renderer->programs[PROGRAM_PATH]);
+    assert_ok(resident_upload(&bench.resident, bench.device, bench.flat, &test_error));
+    build_probes(layout == PHOTIC_LAYOUT_CPU, &bench.probes);
     bench.row_lanes = layout == PHOTIC_LAYOUT_CPU ? 8 : 1;
     photic_settings settings = photic_settings_defaults();
     settings.integrator = PHOTIC_PATH;
     photic_camera camera = {.eye = {0, 0, 9}, .up = {0, 1, 0}, .fov = 40};
     stage stage;
     assert_ok(stage_prepare(bench.scene, &camera, &settings, &stage, &test_error));
-    assert_ok(launcher_compile(bench.renderer, &stage, false, &test_error));
-    assert_ok(launcher_render(bench.renderer, &stage, &(work_unit){0}, &(photic_ray_counts){0},
-                              &test_error));
+    assert_ok(resident_prepare_albedo(&bench.resident, bench.device, &bench.programs, &test_error));
+    assert_ok(resident_prepare_sky(&bench.resident, bench.device, &stage, &test_error));
+    bench.view = memory_allocate_aligned(view_bytes(&stage), 1);
+    view_flatten(bench.flat, &stage, &bench.resident.sky, bench.view);
+    assert_ok(device_buffer_create(bench.device, bench.view, view_bytes(&stage), &bench.view_buffer,
+                                   &test_error));
     return 0;
 }
 
@@ -147,7 +154,11 @@ static int with_one_lane(void **state) {
 
 static int close_bench(void **state) {
     (void)state;
-    launcher_destroy(bench.renderer);
+    device_buffer_destroy(bench.view_buffer);
+    free(bench.view);
+    device_program_destroy(bench.probes);
+    programs_release(&bench.programs);
+    resident_release(&bench.resident);
     flat_scene_destroy(bench.flat);
     device_close(bench.device);
     photic_scene_destroy(bench.scene);
@@ -157,27 +168,23 @@ static int close_bench(void **state) {
 
 /* It draws when `items` is `drawn`, and otherwise evaluates. `table` replaces the sky. */
 static void run(probe probe, device_buffer *table, probe_item *items, size_t count) {
-    const launcher *renderer = bench.renderer;
+    const resident_scene *scene = &bench.resident;
     device_buffer *buffer;
     size_t size = count * sizeof *items;
     assert_ok(device_buffer_create(bench.device, items, size, &buffer, &test_error));
     uint32_t draws = items == drawn;
-    device_argument arguments[] = {[SCENE_BUFFERS] = transfer_argument(&renderer->view),
-                                   {table ? table : renderer->sky_buffer, 0},
-                                   {renderer->albedo_tables, 0},
+    device_argument arguments[] = {[SCENE_BUFFERS] = {bench.view_buffer, 0},
+                                   {table ? table : scene->sky_buffer, 0},
+                                   {scene->albedo_tables, 0},
                                    {&probe, sizeof probe},
                                    {&draws, sizeof draws},
                                    {buffer, 0}};
     for (int i = 0; i < SCENE_BUFFERS; i++)
-        arguments[i].pointer = renderer->scene_buffers[i];
-    device_launch launch = {renderer->programs[PROGRAM_PATH],
-                            "run_probe",
-                            arguments,
-                            COUNT_OF(arguments),
-                            count / bench.row_lanes,
-                            1};
+        arguments[i].pointer = scene->buffers[i];
+    device_launch launch = {
+        bench.probes, "run_probe", arguments, COUNT_OF(arguments), count / bench.row_lanes, 1};
     assert_ok(device_run(bench.device, 0, &launch, &test_error));
-    assert_ok(device_read(bench.device, 0, buffer, items, size, &test_error));
+    assert_ok(device_read(bench.device, 0, buffer, 0, items, size, &test_error));
     assert_ok(device_finish(bench.device, 0, &test_error));
     device_buffer_destroy(buffer);
 }

@@ -197,7 +197,8 @@ TEST(launches_and_bands_change_no_bit) {
         flat_scene *flat;
         launcher *renderer;
         assert_ok(flat_scene_create(scene, LAYOUTS[i], 0, &flat, &test_error));
-        assert_ok(launcher_create(device, flat, &renderer, &test_error));
+        assert_ok(launcher_create(device, &renderer, &test_error));
+        assert_ok(launcher_set_scene(renderer, flat, &test_error));
         assert_cuts_change_nothing(renderer, scene);
         launcher_destroy(renderer);
         flat_scene_destroy(flat);
@@ -262,12 +263,14 @@ TEST(a_scene_that_cannot_fit_says_what_it_needs) {
     assert_ok(photic_scene_load_builtin("cornell", NULL, &scene, &test_error));
     assert_ok(device_open(0, &(photic_notices){0}, &device, &test_error));
     assert_ok(flat_scene_create(scene, PHOTIC_LAYOUT_CPU, 0, &flat, &test_error));
+    assert_ok(launcher_create(device, &renderer, &test_error));
     device->found.info.max_allocation = 64;
-    assert_fails(launcher_create(device, flat, &renderer, &test_error), PHOTIC_ERROR_DEVICE,
+    assert_fails(launcher_set_scene(renderer, flat, &test_error), PHOTIC_ERROR_DEVICE,
                  "MiB in one buffer, and ");
     device->found.info.memory = 64;
-    assert_fails(launcher_create(device, flat, &renderer, &test_error), PHOTIC_ERROR_DEVICE,
+    assert_fails(launcher_set_scene(renderer, flat, &test_error), PHOTIC_ERROR_DEVICE,
                  " has 0 MiB");
+    launcher_destroy(renderer);
     flat_scene_destroy(flat);
     device_close(device);
     photic_scene_destroy(scene);

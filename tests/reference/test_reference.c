@@ -23,7 +23,8 @@ static void render_guides(const stage *stage, float on_device[GUIDES], float tru
     launcher *renderer;
     assert_ok(device_open(0, &(photic_notices){0}, &device, &test_error));
     assert_ok(flat_scene_create(stage->scene, PHOTIC_LAYOUT_CPU, 0, &flat, &test_error));
-    assert_ok(launcher_create(device, flat, &renderer, &test_error));
+    assert_ok(launcher_create(device, &renderer, &test_error));
+    assert_ok(launcher_set_scene(renderer, flat, &test_error));
     unit.guides = on_device;
     assert_ok(launcher_render(renderer, stage, &unit, &rays, &test_error));
     launcher_destroy(renderer);

@@ -1,0 +1,59 @@
+#include "launch/programs.h"
+
+#include <stdio.h>
+#include <string.h>
+
+extern const embedded_file kernel_files[];
+
+static const struct {
+    const char *file, *purpose;
+} SOURCES[PROGRAM_KINDS] = {
+    [PROGRAM_PHONG] = {"entry/phong.cl", "phong and ao"},
+    [PROGRAM_PATH] = {"entry/path.cl", "path"},
+    [PROGRAM_PASSES] = {"entry/passes.cl", "pass"},
+    [PROGRAM_TRACE] = {"entry/trace.cl", "ray query"},
+    [PROGRAM_ALBEDO] = {"entry/albedo.cl", "material"},
+};
+
+/* A GPU pays in registers for all code that a kernel holds. A CPU pays little for code that it
+ * skips, and much for each compile, so there features come in a few bundles. */
+static uint32_t features_to_compile(const device *device, uint32_t features) {
+    if (!device_describe(device)->is_cpu)
+        return features;
+    uint32_t textured = FEATURE_MAPS | FEATURE_HIDDEN_BACKS | FEATURE_CUT_OUTS | FEATURE_BLENDING;
+    return features | FEATURE_SPHERES | FEATURE_GLASS | (features & textured ? textured : 0);
+}
+
+static void write_flags(const device *device, const flat_scene *flat, built_program *wanted) {
+    if (wanted->kind == PROGRAM_ALBEDO)
+        snprintf(wanted->flags, sizeof wanted->flags, "-DGROUPED=%d",
+                 device_describe(device)->is_cpu);
+    else
+        snprintf(wanted->flags, sizeof wanted->flags, "-DWIDE_TREE=%d -DGROUPED=%d -DFEATURES=%uU",
+                 flat->layout == PHOTIC_LAYOUT_CPU, groups_rays(device, flat),
+                 features_to_compile(device, flat->features));
+}
+
+photic_status programs_find(program_list *programs, device *device, const flat_scene *flat,
+                            program_kind kind, device_program **program, photic_error *error) {
+    built_program wanted = {.kind = kind};
+    write_flags(device, flat, &wanted);
+    for (size_t i = 0; i < programs->count; i++) {
+        *program = programs->items[i].program;
+        if (programs->items[i].kind == kind && strcmp(programs->items[i].flags, wanted.flags) == 0)
+            return PHOTIC_OK;
+    }
+    if (!ARRAY_RESERVE(*programs, programs->count + 1))
+        return FAIL_MEMORY(error);
+    TRY(device_program_create(device, kernel_files, SOURCES[kind].file, wanted.flags,
+                              SOURCES[kind].purpose, &wanted.program, error));
+    programs->items[programs->count++] = wanted;
+    *program = wanted.program;
+    return PHOTIC_OK;
+}
+
+void programs_release(program_list *programs) {
+    for (size_t i = 0; i < programs->count; i++)
+        device_program_destroy(programs->items[i].program);
+    free(programs->items);
+}

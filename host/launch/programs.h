@@ -1,0 +1,35 @@
+/* The programs of one device. Each is built when first needed, and outlives the scenes. */
+#ifndef PHOTIC_LAUNCH_PROGRAMS_H
+#define PHOTIC_LAUNCH_PROGRAMS_H
+
+#include "device/device.h"
+#include "flatten/flat_scene.h"
+
+typedef enum program_kind {
+    PROGRAM_PHONG,
+    PROGRAM_PATH,
+    PROGRAM_PASSES,
+    PROGRAM_TRACE,
+    PROGRAM_ALBEDO,
+    PROGRAM_KINDS
+} program_kind;
+
+typedef struct built_program {
+    program_kind kind;
+    char flags[128];
+    device_program *program;
+} built_program;
+
+typedef ARRAY(built_program) program_list;
+
+/* Whether a work-item traces a tile's worth of rays at a time. GPUs lack the private memory. */
+static inline bool groups_rays(const device *device, const flat_scene *flat) {
+    return flat->layout == PHOTIC_LAYOUT_CPU && device_describe(device)->is_cpu;
+}
+
+/* The program of that kind for a scene. */
+photic_status programs_find(program_list *programs, device *device, const flat_scene *flat,
+                            program_kind kind, device_program **program, photic_error *error);
+void programs_release(program_list *programs);
+
+#endif

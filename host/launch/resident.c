@@ -1,0 +1,92 @@
+#include "launch/resident.h"
+
+enum {
+    MIB = 1 << 20,
+    GPU_GROUP_SIZE = 64
+};
+
+static photic_status check_fit(const flat_scene *flat, const photic_device_info *info,
+                               photic_error *error) {
+    uint64_t total = flat_scene_measure(flat).total;
+    if (total > info->memory)
+        return FAIL(error, PHOTIC_ERROR_DEVICE, "the scene needs %.0f MiB, and %s has %.0f MiB",
+                    (double)total / MIB, info->name, (double)info->memory / MIB);
+    for (int i = 0; i < SCENE_BUFFERS; i++)
+        if (flat->buffers[i].size > info->max_allocation)
+            return FAIL(error, PHOTIC_ERROR_DEVICE,
+                        "the scene needs %.0f MiB in one buffer, and %s allows %.0f MiB",
+                        (double)flat->buffers[i].size / MIB, info->name,
+                        (double)info->max_allocation / MIB);
+    return PHOTIC_OK;
+}
+
+photic_status resident_upload(resident_scene *resident, device *device, const flat_scene *flat,
+                              photic_error *error) {
+    TRY(check_fit(flat, device_describe(device), error));
+    for (int i = 0; i < SCENE_BUFFERS; i++) {
+        const memory_block *block = &flat->buffers[i];
+        if (block->size)
+            TRY(device_buffer_create(device, block->bytes, block->size, &resident->buffers[i],
+                                     error));
+    }
+    resident->flat = flat;
+    return PHOTIC_OK;
+}
+
+void resident_release(resident_scene *resident) {
+    for (int i = 0; i < SCENE_BUFFERS; i++)
+        device_buffer_destroy(resident->buffers[i]);
+    device_buffer_destroy(resident->albedo_tables);
+    device_buffer_destroy(resident->sky_buffer);
+    free(resident->sky.memory.bytes);
+    *resident = (resident_scene){0};
+}
+
+photic_status resident_prepare_sky(resident_scene *resident, device *device, const stage *stage,
+                                   photic_error *error) {
+    flat_sky *sky = &resident->sky;
+    bool for_sampling = stage->settings.integrator == PHOTIC_PATH;
+    if (!stage->sky ||
+        (resident->sky_buffer && sky->picture == stage->sky && (sky->tables || !for_sampling)))
+        return PHOTIC_OK;
+    device_buffer_destroy(resident->sky_buffer);
+    resident->sky_buffer = NULL;
+    free(sky->memory.bytes);
+    TRY(flat_sky_create(stage->sky, for_sampling, sky, error));
+    return device_buffer_create(device, sky->memory.bytes, sky->memory.size, &resident->sky_buffer,
+                                error);
+}
+
+static photic_status integrate_albedo(const flat_scene *flat, device *device,
+                                      device_program *program, device_buffer *tables,
+                                      photic_error *error) {
+    for (uint32_t table = 0; table < flat->albedo_iors.count; table++) {
+        device_argument arguments[] = {
+            {tables, 0}, {&table, sizeof table}, {&flat->albedo_iors.items[table], sizeof(float)}};
+        device_launch launch = {program,
+                                "integrate_albedo",
+                                arguments,
+                                COUNT_OF(arguments),
+                                (size_t)ALBEDO_CELLS,
+                                device_describe(device)->is_cpu ? 1 : GPU_GROUP_SIZE};
+        TRY(device_run(device, 0, &launch, error));
+    }
+    return device_finish(device, 0, error);
+}
+
+photic_status resident_prepare_albedo(resident_scene *resident, device *device,
+                                      program_list *programs, photic_error *error) {
+    size_t count = resident->flat->albedo_iors.count;
+    if (resident->albedo_tables || count == 0)
+        return PHOTIC_OK;
+    device_program *program;
+    TRY(programs_find(programs, device, resident->flat, PROGRAM_ALBEDO, &program, error));
+    device_buffer *tables;
+    TRY(device_buffer_create(device, NULL, count * sizeof(float[ALBEDO_CELLS][2]), &tables, error));
+    photic_status status = integrate_albedo(resident->flat, device, program, tables, error);
+    if (status == PHOTIC_OK)
+        resident->albedo_tables = tables;
+    else
+        device_buffer_destroy(tables);
+    return status;
+}

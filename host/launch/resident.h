@@ -1,0 +1,26 @@
+/* A scene on one device. */
+#ifndef PHOTIC_LAUNCH_RESIDENT_H
+#define PHOTIC_LAUNCH_RESIDENT_H
+
+#include "flatten/sky.h"
+#include "launch/programs.h"
+
+typedef struct resident_scene {
+    const flat_scene *flat; /* NULL when there is none */
+    device_buffer *buffers[SCENE_BUFFERS];
+    device_buffer *albedo_tables, *sky_buffer;
+    flat_sky sky;
+} resident_scene;
+
+/* Uploads the scene, or says what it needs and what there is. Release it even after a failure. */
+photic_status resident_upload(resident_scene *resident, device *device, const flat_scene *flat,
+                              photic_error *error);
+void resident_release(resident_scene *resident);
+
+/* What only some pictures need is made when first asked for. */
+photic_status resident_prepare_sky(resident_scene *resident, device *device, const stage *stage,
+                                   photic_error *error);
+photic_status resident_prepare_albedo(resident_scene *resident, device *device,
+                                      program_list *programs, photic_error *error);
+
+#endif
