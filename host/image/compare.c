@@ -1,6 +1,6 @@
 #include "base/memory.h"
-#include "image/decode.h"
 #include "image/encode.h"
+#include "image/read.h"
 
 #include <inttypes.h>
 #include <math.h>
