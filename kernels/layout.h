@@ -154,10 +154,11 @@ CHECK_SIZE(map_record, 64);
 #define MATERIAL_HAS_FACETS 128U   /* a pbr material that is not Lambertian */
 #define MATERIAL_PACKS_FACETS 256U /* metallic is the blue, and roughness the green, of one map */
 
-/* Material i is record 2i as given, and record 2i + 1 as `path` renders it. */
+/* Material i is record 2i as given, and record 2i + 1 as `path` renders it. Map records
+ * follow them in their buffer, and are counted from its start. */
 typedef struct material_record {
     unsigned flags;
-    unsigned map_mask, maps; /* a bit for each map; the offset in words of MAP_COUNT records */
+    unsigned map_mask, maps; /* a bit for each map; the first of MAP_COUNT map records */
     unsigned albedo_table;
     float color[3], alpha;
     float emission[3], alpha_cutoff;

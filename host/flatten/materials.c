@@ -74,10 +74,17 @@ static bool packs_facets(const map_record *maps) {
     return maps[MAP_METALLIC].channel == 2 && !memcmp(&green, &maps[MAP_ROUGHNESS], sizeof green);
 }
 
-static photic_status add_maps(flat_scene *flat, const photic_material *material,
-                              const uint32_t *first_texels, material_record *record,
-                              photic_error *error) {
-    map_record maps[MAP_COUNT] = {0};
+static bool has_maps(const photic_material *material) {
+    for (int i = 0; i < MAP_COUNT; i++)
+        if (material->maps[i].image >= 0)
+            return true;
+    return false;
+}
+
+static void write_maps(flat_scene *flat, const photic_material *material,
+                       const uint32_t *first_texels, material_record *record) {
+    map_record *maps = (map_record *)flat->buffers[BUFFER_MATERIALS].bytes + record->maps;
+    memset(maps, 0, MAP_COUNT * sizeof *maps);
     for (int i = 0; i < MAP_COUNT; i++) {
         const photic_texture *map = &material->maps[i];
         if (map->image < 0)
@@ -93,15 +100,9 @@ static photic_status add_maps(flat_scene *flat, const photic_material *material,
             maps[i].transform[k / 3][k % 3] = map->transform[k];
         record->map_mask |= 1U << i;
     }
-    if (!record->map_mask)
-        return PHOTIC_OK;
     flat->features |= FEATURE_MAPS;
     if (packs_facets(maps))
         record->flags |= MATERIAL_PACKS_FACETS;
-    size_t bytes = sizeof maps;
-    TRY(flat_add_words(flat, bytes / sizeof(uint32_t), &record->maps, error));
-    memcpy(flat_words(flat, record->maps), maps, sizeof maps);
-    return PHOTIC_OK;
 }
 
 /* Notes the albedo tables that a material needs under `path`. */
@@ -146,15 +147,22 @@ static photic_status flatten_images(flat_scene *flat, uint32_t *first_texels, ph
 static photic_status write_records(flat_scene *flat, const uint32_t *first_texels,
                                    photic_error *error) {
     const photic_scene *scene = flat->scene;
-    TRY(flat_allocate(flat, BUFFER_MATERIALS, 2 * scene->materials.count, sizeof(material_record),
-                      error));
+    size_t next_map = 2 * scene->materials.count * sizeof(material_record) / sizeof(map_record) + 1;
+    size_t size = next_map;
+    for (size_t i = 0; i < scene->materials.count; i++)
+        size += has_maps(&scene->materials.items[i]) ? 2 * MAP_COUNT : 0;
+    TRY(flat_allocate(flat, BUFFER_MATERIALS, size, sizeof(map_record), error));
     material_record *records = flat->buffers[BUFFER_MATERIALS].bytes;
     for (size_t i = 0; i < scene->materials.count; i++) {
         photic_material both[2] = {scene->materials.items[i],
                                    material_as_pbr(&scene->materials.items[i])};
         for (size_t k = 0; k < 2; k++) {
             records[2 * i + k] = make_record(&both[k], flat->space.scale);
-            TRY(add_maps(flat, &both[k], first_texels, &records[2 * i + k], error));
+            if (!has_maps(&both[k]))
+                continue;
+            records[2 * i + k].maps = (uint32_t)next_map;
+            write_maps(flat, &both[k], first_texels, &records[2 * i + k]);
+            next_map += MAP_COUNT;
         }
         TRY(request_tables(flat, &records[2 * i + 1], error));
     }

@@ -1,9 +1,9 @@
 /* Frames, transforms, mirrors and lenses for a row of lanes. */
-#include "base/row.cl"
+#include "base/gather.cl"
 
 /* The direction toward the viewer, mirrored about the normal. */
-INLINE vec mirror(vec view, vec normal) {
-    return vec_add_scaled(vec_negate(view), normal, 2.0f * vec_dot(view, normal));
+INLINE vec mirror(vec to_viewer, vec normal) {
+    return vec_add_scaled(vec_negate(to_viewer), normal, 2.0f * vec_dot(to_viewer, normal));
 }
 
 /* The squared cosine after refraction, negative under total internal reflection. `eta` is the
@@ -12,10 +12,10 @@ INLINE real refracted_cosine2(real cosine, real eta) {
     return 1.0f - (1.0f - cosine * cosine) / (eta * eta);
 }
 
-INLINE vec refract(vec view, vec normal, real eta) {
-    real cosine = vec_dot(view, normal), inverse = 1.0f / eta;
+INLINE vec refract(vec to_viewer, vec normal, real eta) {
+    real cosine = vec_dot(to_viewer, normal), inverse = 1.0f / eta;
     real beyond = sqrt(at_least(refracted_cosine2(cosine, eta), 0.0f));
-    return vec_unit(vec_blend(normal, cosine * inverse - beyond, view, -inverse));
+    return vec_unit(vec_blend(normal, cosine * inverse - beyond, to_viewer, -inverse));
 }
 
 /* Three axes, or the rows of a matrix. */

@@ -196,8 +196,6 @@ INLINE real luminance(vec color) {
     return vec_dot(color, vec_of(0.2126f, 0.7152f, 0.0722f));
 }
 
-/* ---- Gathers ---- */
-
 typedef struct tuple {
     vec xyz;
     real w;
@@ -206,44 +204,4 @@ typedef struct tuple {
 INLINE tuple tuple_of(vec xyz, real w) {
     tuple q = {xyz, w};
     return q;
-}
-
-#define ITEM_AT(index) ((const __global float *)((const __global char *)base + (index)*stride))
-
-/* Each lane's word, `index` items of `stride` bytes past `base`. */
-INLINE real gather(const __global void *base, whole index, size_t stride) {
-#if GROUPED
-    return (float8)(*ITEM_AT(index.s0), *ITEM_AT(index.s1), *ITEM_AT(index.s2), *ITEM_AT(index.s3),
-                    *ITEM_AT(index.s4), *ITEM_AT(index.s5), *ITEM_AT(index.s6), *ITEM_AT(index.s7));
-#else
-    return *ITEM_AT(index);
-#endif
-}
-
-/* The same for four words in a row, which costs a CPU little more. */
-INLINE tuple gather4(const __global void *base, whole index, size_t stride) {
-#if GROUPED
-#define TWO(i, k) (float8)(vload4(0, ITEM_AT(index.i)), vload4(0, ITEM_AT(index.k)))
-    float16 ab = (float16)(TWO(s0, s4), TWO(s1, s5)), cd = (float16)(TWO(s2, s6), TWO(s3, s7));
-#undef TWO
-    float16 xy = (float16)(ab.s08194c5d, cd.s08194c5d), zw = (float16)(ab.s2a3b6e7f, cd.s2a3b6e7f);
-    return tuple_of(vec_of(xy.s018945cd, xy.s23ab67ef, zw.s018945cd), zw.s23ab67ef);
-#else
-    const __global float *item = ITEM_AT(index);
-    return tuple_of(vec_of(item[0], item[1], item[2]), item[3]);
-#endif
-}
-
-#undef ITEM_AT
-
-/* A field of each lane's record, and the four words from that field on. */
-#define FIELD(records, index, field) gather(&(records)->field, index, sizeof *(records))
-#define FIELDS(records, index, field) gather4(&(records)->field, index, sizeof *(records))
-
-INLINE whole word_at(const __global uint *words, whole offset) {
-    return as_whole(gather(words, offset, sizeof *words));
-}
-
-INLINE tuple words_at(const __global uint *words, whole offset) {
-    return gather4(words, offset, sizeof *words);
 }

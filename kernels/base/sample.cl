@@ -137,8 +137,8 @@ INLINE duo triangle_point(duo u) {
 /* In the functions below, `table` is the offset in `words` of a choice table, in idle lanes too. */
 
 INLINE real choice_chance(const __global uint *words, whole table, whole index) {
-    vec totals = words_at(words + 1, table + index).xyz;
-    return to_real(as_whole(totals.y) - as_whole(totals.x)) * (1.0f / CHOICE_TOTAL);
+    quad totals = words_at(words + 1, table + index);
+    return to_real(totals.y - totals.x) * (1.0f / CHOICE_TOTAL);
 }
 
 /* The first word after a choice table. */
@@ -174,12 +174,11 @@ SHARED void pick_entry(const __global uint *words, whole table, whole count, who
 #pragma unroll
     for (int i = 0; i < ROW_WIDTH; i++)
         LANE(uint, place, i) = places[i];
-    vec totals = words_at(words + 1, place).xyz;
-    real width = to_real(as_whole(totals.y) - as_whole(totals.x));
+    quad totals = words_at(words + 1, place);
+    real width = to_real(totals.y - totals.x);
     picked->index = place - table;
     picked->chance = width * (1.0f / CHOICE_TOTAL);
-    picked->leftover =
-        at_most((to_real(ticket - as_whole(totals.x)) + spare) / width, 1.0f - ROUNDING);
+    picked->leftover = at_most((to_real(ticket - totals.x) + spare) / width, 1.0f - ROUNDING);
 }
 
 INLINE choice choose(const __global uint *words, whole table, whole count, whole ticket,

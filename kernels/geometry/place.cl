@@ -11,11 +11,10 @@ typedef struct place {
 
 INLINE place place_on(const scene *s, truth live, whole part, whole primitive, vec uvw) {
     place at = {live, live & has(part, HIT_BACK), index_if(live, part & ~HIT_BACK)};
-    tuple record = FIELDS(s->parts, at.part, flags);
-    at.flags = index_if(live, as_whole(record.xyz.x));
-    at.shape = as_whole(record.xyz.y);
-    at.material = as_whole(record.xyz.z);
-    at.object = as_whole(record.w);
+    at.flags = index_if(live, READ_WHOLE(s->parts, at.part, flags));
+    at.shape = READ_WHOLE(s->parts, at.part, shape);
+    at.material = READ_WHOLE(s->parts, at.part, material);
+    at.object = READ_WHOLE(s->parts, at.part, object);
     at.primitive = index_if(live, primitive);
     at.uvw = uvw;
     return at;
@@ -31,11 +30,11 @@ INLINE truth on_instance(const place *at) {
 
 /* A transform of the placements of `lanes`. */
 SHARED void load_placement(const scene *s, const place *at, truth lanes, bool to_world, affine *m) {
-    whole index = index_if(lanes, as_whole(FIELD(s->parts, at->part, placement)));
+    whole index = index_if(lanes, READ_WHOLE(s->parts, at->part, placement));
     matrix rows = to_world ? s->placements->to_world : s->placements->to_local;
-    tuple x = gather4(rows[0], index, sizeof *s->placements);
-    tuple y = gather4(rows[1], index, sizeof *s->placements);
-    tuple z = gather4(rows[2], index, sizeof *s->placements);
+    tuple x = as_tuple(gather_aligned(rows[0], index, sizeof *s->placements));
+    tuple y = as_tuple(gather_aligned(rows[1], index, sizeof *s->placements));
+    tuple z = as_tuple(gather_aligned(rows[2], index, sizeof *s->placements));
     affine loaded = {{x.xyz, y.xyz, z.xyz}, vec_of(x.w, y.w, z.w)};
     *m = loaded;
 }
@@ -62,28 +61,31 @@ INLINE corners corners_at(const scene *s, const place *at) {
     truth lanes = has(at->flags, PART_HAS_ATTRIBUTES);
     if (!some(lanes))
         return c;
-    tuple first = FIELDS(s->shapes, at->shape, indices),
-          second = FIELDS(s->shapes, at->shape, uvs[1]);
-    whole missing = index_if(!lanes, NONE), indices = as_whole(first.xyz.x) | missing;
-    c.normals = as_whole(first.xyz.y) | missing;
-    c.tangents = as_whole(first.xyz.z) | missing;
-    c.uvs[0] = as_whole(first.w) | missing;
-    c.uvs[1] = as_whole(second.xyz.x) | missing;
-    c.colors = as_whole(second.xyz.y) | missing;
+    whole missing = index_if(!lanes, NONE);
+    whole indices = READ_WHOLE(s->shapes, at->shape, indices) | missing;
+    c.normals = READ_WHOLE(s->shapes, at->shape, normals) | missing;
+    c.tangents = READ_WHOLE(s->shapes, at->shape, tangents) | missing;
+    c.uvs[0] = READ_WHOLE(s->shapes, at->shape, uvs[0]) | missing;
+    c.uvs[1] = READ_WHOLE(s->shapes, at->shape, uvs[1]) | missing;
+    c.colors = READ_WHOLE(s->shapes, at->shape, colors) | missing;
     truth is_indexed = indices != NONE;
-    vec listed = words_at(s->words, index_if(is_indexed, indices + 3 * at->primitive)).xyz;
+    quad listed = words_at(s->words, index_if(is_indexed, indices + 3 * at->primitive));
     truth is_swapped = (at->flags & (PART_MIRRORED | PART_INSTANCED)) == PART_MIRRORED;
-    c.a = is_indexed ? as_whole(listed.x) : c.a;
-    c.b = is_indexed ? as_whole(is_swapped ? listed.z : listed.y) : c.b;
-    c.c = is_indexed ? as_whole(is_swapped ? listed.y : listed.z) : c.c;
+    c.a = is_indexed ? listed.x : c.a;
+    c.b = is_indexed ? (is_swapped ? listed.z : listed.y) : c.b;
+    c.c = is_indexed ? (is_swapped ? listed.y : listed.z) : c.c;
     c.weights =
         vec_pick(is_indexed, vec_of(1.0f - at->uvw.x - at->uvw.y, at->uvw.x, at->uvw.y), c.weights);
     return c;
 }
 
 /* Four words from a vertex's `size` in `array`. They mean nothing where the array is NONE. */
-INLINE tuple attribute(const scene *s, whole array, whole vertex, uint size) {
+INLINE quad attribute_words(const scene *s, whole array, whole vertex, uint size) {
     return words_at(s->words, index_if(array != NONE, array + size * vertex));
+}
+
+INLINE tuple attribute(const scene *s, whole array, whole vertex, uint size) {
+    return as_tuple(attribute_words(s, array, vertex, size));
 }
 
 INLINE vec interpolate(const corners *c, vec a, vec b, vec third) {
@@ -97,8 +99,8 @@ INLINE vec interpolate_array(const scene *s, const corners *c, whole array, uint
 }
 
 INLINE tuple vertex_color(const scene *s, const corners *c, whole vertex) {
-    vec words = attribute(s, c->colors, vertex, 2).xyz;
-    whole red_green = as_whole(words.x), blue_alpha = as_whole(words.y);
+    quad words = attribute_words(s, c->colors, vertex, 2);
+    whole red_green = words.x, blue_alpha = words.y;
     vec color =
         vec_of(to_real(red_green & 0xFFFF), to_real(red_green >> 16), to_real(blue_alpha & 0xFFFF));
     return tuple_of(vec_scale(color, 1.0f / 65535), to_real(blue_alpha >> 16) * (1.0f / 65535));
@@ -153,8 +155,8 @@ SHARED void load_coordinates(const scene *s, const place *at, const corners *c, 
 
 /* The face or point in its file. */
 INLINE whole face_at(const scene *s, const place *at) {
-    tuple record = FIELDS(s->shapes, at->shape, uvs[1]);
-    whole faces = as_whole(record.xyz.z), face = as_whole(record.w) + at->primitive;
+    whole faces = READ_WHOLE(s->shapes, at->shape, faces);
+    whole face = READ_WHOLE(s->shapes, at->shape, first_face) + at->primitive;
     truth is_listed = at->live & (faces != NONE);
     if (some(is_listed))
         face = is_listed ? word_at(s->words, index_if(is_listed, faces + at->primitive)) : face;

@@ -2,15 +2,15 @@
 #include "shade/material.cl"
 #include "shade/microfacet.cl"
 
-/* The lobes' weights for one view. The metal and the coat are both linear in Schlick's term, so
+/* The lobes' weights for one viewer. The metal and the coat are both linear in Schlick's term, so
  * they make one reflecting lobe. A material's glass is either thin or solid. */
 typedef struct bsdf {
     vec normal, diffuse;
     real diffuse_chance, reflect_chance, glass_chance; /* of sampling each lobe */
     truth is_rough, has_rough_glass;
     /* The rest counts only where reflect_chance or glass_chance is above 0. */
-    frame frame; /* about the bent normal */
-    vec view;    /* in that frame */
+    frame frame;   /* about the bent normal */
+    vec to_viewer; /* in that frame */
     vec head_on, grazing, thin, tint;
     real solid, alpha, eta; /* eta is 0 for a thin wall */
 } bsdf;
@@ -38,7 +38,7 @@ INLINE real vec_mean(vec v) {
     return vec_dot(v, vec_all(1.0f / 3.0f));
 }
 
-/* Fills in the lobes of `lanes`, given b's frame, view and eta. Other lanes stay Lambertian. */
+/* Fills in the lobes of `lanes`, given b's frame, viewer and eta. The others stay Lambertian. */
 INLINE void prepare_lobes(const __global float2 *tables, whole glass_table, truth lanes, pbr p,
                           truth is_leaving, bsdf *b) {
     real clear = (1.0f - p.metallic) * p.transmission, solid = or_zero(b->eta > 0.0f, clear);
@@ -46,9 +46,9 @@ INLINE void prepare_lobes(const __global float2 *tables, whole glass_table, trut
     b->is_rough = lanes & (b->alpha >= SMOOTH_ALPHA);
     /* Glass that hardly bends light sends it straight on, however rough it is. */
     b->has_rough_glass = b->is_rough & (clear > 0.0f) & (fabs(b->eta - 1.0f) > 0.001f);
-    duo albedo = duo_of(1.0f, schlick_weight(b->view.z));
+    duo albedo = duo_of(1.0f, schlick_weight(b->to_viewer.z));
     if (some(b->is_rough)) {
-        duo rough = table_albedo(tables, 0, b->view.z, p.roughness);
+        duo rough = table_albedo(tables, 0, b->to_viewer.z, p.roughness);
         albedo = duo_of(b->is_rough ? rough.x : albedo.x, b->is_rough ? rough.y : albedo.y);
     }
     real boost = 1.0f / albedo.x;
@@ -65,7 +65,8 @@ INLINE void prepare_lobes(const __global float2 *tables, whole glass_table, trut
     b->solid = solid;
     truth is_frosted = b->has_rough_glass & (solid > 0.0f);
     if (some(is_frosted)) {
-        duo glass = table_albedo(tables, index_if(is_frosted, glass_table), b->view.z, p.roughness);
+        duo glass =
+            table_albedo(tables, index_if(is_frosted, glass_table), b->to_viewer.z, p.roughness);
         b->solid = is_frosted ? solid / (is_leaving ? glass.y : glass.x) : solid;
     }
     real diffuse = at_least(vec_mean(b->diffuse), 0.0f);
@@ -83,19 +84,19 @@ INLINE void set_lambertian(vec normal, vec color, bsdf *b) {
     b->is_rough = b->has_rough_glass = all_if(false);
 }
 
-INLINE void set_view(vec bent, vec view, bsdf *b) {
+INLINE void set_viewer(vec bent, vec to_viewer, bsdf *b) {
     b->frame = frame_about(bent);
-    b->view = into_frame(b->frame, view);
-    b->view.z = at_most(at_least(b->view.z, 1e-5f), 1.0f);
+    b->to_viewer = into_frame(b->frame, to_viewer);
+    b->to_viewer.z = at_most(at_least(b->to_viewer.z, 1e-5f), 1.0f);
 }
 
-INLINE void bsdf_at(const scene *s, const __global float2 *tables, const surface *at, vec view,
+INLINE void bsdf_at(const scene *s, const __global float2 *tables, const surface *at, vec to_viewer,
                     bsdf *b) {
     set_lambertian(at->normal, at->color, b);
     truth lanes = has(at->material.flags, MATERIAL_HAS_FACETS);
     if (!some(lanes))
         return;
-    set_view(bent_normal(at, view), view, b);
+    set_viewer(bent_normal(at, to_viewer), to_viewer, b);
     b->eta = or_zero(!has(at->material.flags, MATERIAL_THIN), eta_at(s, at));
     prepare_lobes(tables, at->material.albedo_table, lanes, pbr_at(s, at), at->is_back, b);
 }
@@ -113,11 +114,12 @@ INLINE vec reflect_color(const bsdf *b, real cosine) {
 /* A response is the BSDF times the cosine in xyz, and the sampling density in w. */
 
 INLINE tuple solid_transmission(const bsdf *b, vec light, real escaping) {
-    vec facet = vec_unit(vec_add_scaled(b->view, light, b->eta));
+    vec facet = vec_unit(vec_add_scaled(b->to_viewer, light, b->eta));
     facet = vec_scale(facet, minus_if(facet.z < 0.0f));
-    real before = vec_dot(b->view, facet), beyond = -vec_dot(light, facet);
-    real density = (1.0f - fresnel(before, b->eta)) * visible_density(b->view, facet, b->alpha) *
-                   before * beyond / square(before / b->eta - beyond);
+    real before = vec_dot(b->to_viewer, facet), beyond = -vec_dot(light, facet);
+    real density = (1.0f - fresnel(before, b->eta)) *
+                   visible_density(b->to_viewer, facet, b->alpha) * before * beyond /
+                   square(before / b->eta - beyond);
     density = or_zero((before > 0.0f) & (beyond > 0.0f), density);
     return tuple_of(vec_scale(b->tint, b->solid * escaping * density), b->glass_chance * density);
 }
@@ -127,12 +129,13 @@ SHARED void add_rough_response(const bsdf *b, const vec *direction, tuple *respo
     vec light = into_frame(b->frame, *direction);
     truth is_near = light.z > 0.0f, is_beyond = b->has_rough_glass & (light.z < 0.0f);
     truth is_solid = b->has_rough_glass & (b->eta > 0.0f);
-    vec facet = vec_unit(vec_add(b->view, vec_of(light.x, light.y, fabs(light.z))));
-    real cosine = vec_dot(b->view, facet), escaping = unshadowed(b->view.z, light.z, b->alpha);
+    vec facet = vec_unit(vec_add(b->to_viewer, vec_of(light.x, light.y, fabs(light.z))));
+    real cosine = vec_dot(b->to_viewer, facet),
+         escaping = unshadowed(b->to_viewer.z, light.z, b->alpha);
     real reflected = some(is_solid) ? or_zero(is_solid, fresnel(cosine, b->eta)) : (real)(0.0f);
     vec color = vec_add(reflect_color(b, cosine), vec_all(b->solid * reflected));
     real chance = is_near ? b->reflect_chance + b->glass_chance * reflected : b->glass_chance;
-    real density = 0.25f * visible_density(b->view, facet, b->alpha);
+    real density = 0.25f * visible_density(b->to_viewer, facet, b->alpha);
     tuple own = {vec_scale(vec_pick(is_near, color, b->thin), escaping * density),
                  chance * density};
     if (some(is_beyond & is_solid)) {
@@ -168,16 +171,16 @@ INLINE truth sample_facets(const bsdf *b, truth lanes, real choice, duo u, bounc
     truth is_rough = is_glass ? b->has_rough_glass : b->is_rough;
     vec facet = vec_of(0.0f, 0.0f, 1.0f);
     if (some(lanes & is_rough))
-        facet = vec_pick(is_rough, sample_facet(b->view, b->alpha, u), facet);
-    real cosine = vec_dot(b->view, facet);
-    vec direction = mirror(b->view, facet), color = reflect_color(b, cosine);
+        facet = vec_pick(is_rough, sample_facet(b->to_viewer, b->alpha, u), facet);
+    real cosine = vec_dot(b->to_viewer, facet);
+    vec direction = mirror(b->to_viewer, facet), color = reflect_color(b, cosine);
     truth goes_through = all_if(false);
     if (some(is_glass)) {
         truth is_thin = is_glass & (b->eta == 0.0f);
         truth refracts = is_glass & (b->eta > 0.0f) & (refracted_cosine2(cosine, b->eta) > 0.0f) &
                          (choice - b->reflect_chance >= fresnel(cosine, b->eta) * b->glass_chance);
         direction.z = is_thin ? -direction.z : direction.z;
-        direction = vec_pick(refracts, refract(b->view, facet, b->eta), direction);
+        direction = vec_pick(refracts, refract(b->to_viewer, facet, b->eta), direction);
         vec solid = vec_scale(vec_pick(refracts, b->tint, vec_all(1.0f)), b->solid);
         color = vec_pick(is_glass, vec_pick(is_thin, b->thin, solid), color);
         goes_through = is_thin | refracts;
@@ -192,7 +195,10 @@ INLINE truth sample_facets(const bsdf *b, truth lanes, real choice, duo u, bounc
 
 INLINE bounce sample_bsdf(const bsdf *b, real choice, duo u) {
     bounce next = {cosine_direction(b->normal, u), vec_all(0.0f), (real)(0.0f), all_if(false)};
-    truth by_facets = choice < b->reflect_chance + b->glass_chance, is_settled = all_if(false);
+    /* The chances come from a division, so they may add up to a little under 1. */
+    real facets = b->reflect_chance + b->glass_chance;
+    truth by_facets = or_zero(b->diffuse_chance > 0.0f, choice) < facets;
+    truth is_settled = all_if(false);
     if (some(by_facets))
         is_settled = sample_facets(b, by_facets, choice, u, &next);
     tuple response = bsdf_response(b, next.direction);

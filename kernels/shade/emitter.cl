@@ -9,8 +9,8 @@ typedef struct emitter {
 } emitter;
 
 INLINE emitter emitter_of(const scene *s, whole part) {
-    vec record = FIELDS(s->parts, part, placement).xyz;
-    emitter e = {as_whole(record.y), word_at(s->words, as_whole(record.y)), record.z};
+    whole table = READ_WHOLE(s->parts, part, emitter);
+    emitter e = {table, word_at(s->words, table), READ_REAL(s->parts, part, emitter_chance)};
     return e;
 }
 
@@ -19,8 +19,8 @@ INLINE triangle emitter_primitive(const scene *s, const place *at, emitter e) {
     truth is_sphere = on_sphere(at);
     whole first =
         choice_end(e.table, e.count) + at->primitive * (is_sphere ? (whole)(4) : (whole)(9));
-    triangle t = {words_at(s->words, first).xyz, words_at(s->words, first + 3).xyz,
-                  words_at(s->words, index_if(at->live & !is_sphere, first + 6)).xyz};
+    triangle t = {floats_at(s->words, first).xyz, floats_at(s->words, first + 3).xyz,
+                  floats_at(s->words, index_if(at->live & !is_sphere, first + 6)).xyz};
     return t;
 }
 

@@ -6,7 +6,7 @@ INLINE truth glows(const material_ref *f, truth is_back) {
 }
 
 INLINE vec emission_of(const scene *s, const material_ref *f, truth is_back) {
-    vec light = vec_mul(MATERIAL_FIELDS(s, f, emission).xyz, map_color(s, f, MAP_EMISSION));
+    vec light = vec_mul(MATERIAL_VEC(s, f, emission), map_color(s, f, MAP_EMISSION));
     return vec_or_zero(glows(f, is_back), light);
 }
 
@@ -15,12 +15,12 @@ INLINE vec absorb(const scene *s, const surface *at, real distance, vec light) {
     truth lanes = at->is_back & has(at->material.flags, MATERIAL_ABSORBS);
     if (!some(lanes))
         return light;
-    vec depth = vec_scale(MATERIAL_FIELDS(s, &at->material, absorption).xyz, -distance);
+    vec depth = vec_scale(MATERIAL_VEC(s, &at->material, absorption), -distance);
     return vec_pick(lanes, vec_mul(light, vec_of(exp(depth.x), exp(depth.y), exp(depth.z))), light);
 }
 
 INLINE real ior_at(const scene *s, const surface *at) {
-    return FIELD(s->materials, at->material.index, ior);
+    return MATERIAL_REAL(s, &at->material, ior);
 }
 
 /* The index beyond the surface over the index before it. */
@@ -48,18 +48,20 @@ INLINE duo facet_maps(const scene *s, const material_ref *f) {
 
 INLINE pbr pbr_at(const scene *s, const surface *at) {
     const material_ref *f = &at->material;
-    tuple specular = MATERIAL_FIELDS(s, f, specular_color),
-          facets = MATERIAL_FIELDS(s, f, metallic);
-    real ior = ior_at(s, at), f90 = specular.w * map_value(s, f, MAP_SPECULAR_WEIGHT);
-    vec f0 = vec_scale(vec_mul(specular.xyz, map_color(s, f, MAP_SPECULAR_COLOR)),
+    vec specular_color = MATERIAL_VEC(s, f, specular_color);
+    real specular_weight = MATERIAL_REAL(s, f, specular_weight), ior = ior_at(s, at);
+    real metallic = MATERIAL_REAL(s, f, metallic), roughness = MATERIAL_REAL(s, f, roughness);
+    real transmission = MATERIAL_REAL(s, f, transmission_weight);
+    real f90 = specular_weight * map_value(s, f, MAP_SPECULAR_WEIGHT);
+    vec f0 = vec_scale(vec_mul(specular_color, map_color(s, f, MAP_SPECULAR_COLOR)),
                        square((ior - 1.0f) / (ior + 1.0f)));
     duo maps = facet_maps(s, f);
     pbr values = {at->color,
                   vec_scale(vec_at_most(f0, 1.0f), f90),
                   f90,
-                  facets.xyz.x * maps.x,
-                  facets.xyz.y * maps.y,
-                  facets.xyz.z * map_value(s, f, MAP_TRANSMISSION_WEIGHT)};
+                  metallic * maps.x,
+                  roughness * maps.y,
+                  transmission * map_value(s, f, MAP_TRANSMISSION_WEIGHT)};
     return values;
 }
 
@@ -88,19 +90,20 @@ INLINE void take_pbr_look(truth lanes, pbr p, phong *terms) {
 
 SHARED void phong_at(const scene *s, const surface *at, phong *terms) {
     const material_ref *f = &at->material;
-    tuple ambient = MATERIAL_FIELDS(s, f, ambient), specular = MATERIAL_FIELDS(s, f, specular);
-    terms->ambient = vec_mul(ambient.xyz, at->tint);
+    vec ambient = MATERIAL_VEC(s, f, ambient), specular = MATERIAL_VEC(s, f, specular);
+    terms->shininess = MATERIAL_REAL(s, f, shininess);
+    terms->ambient = vec_mul(ambient, at->tint);
     terms->diffuse = at->color;
-    terms->specular = vec_mul(specular.xyz, map_color(s, f, MAP_SPECULAR_COLOR));
-    terms->shininess = specular.w;
+    terms->specular = vec_mul(specular, map_color(s, f, MAP_SPECULAR_COLOR));
     terms->reflection = terms->transmission = vec_all(0.0f);
     if (some(has(f->flags, MATERIAL_SENDS_RAYS))) {
-        terms->reflection = MATERIAL_FIELDS(s, f, reflection).xyz;
-        terms->transmission = MATERIAL_FIELDS(s, f, transmission).xyz;
+        terms->reflection = MATERIAL_VEC(s, f, reflection);
+        terms->transmission = MATERIAL_VEC(s, f, transmission);
     }
     if (some(has(f->flags, MATERIAL_PBR)))
         take_pbr_look(has(f->flags, MATERIAL_PBR), pbr_at(s, at), terms);
     if (HAS(MAPS) && some(has_map(f, MAP_OCCLUSION)))
         terms->ambient =
-            vec_scale(terms->ambient, 1.0f + ambient.w * (map_value(s, f, MAP_OCCLUSION) - 1.0f));
+            vec_scale(terms->ambient, 1.0f + MATERIAL_REAL(s, f, occlusion_strength) *
+                                                 (map_value(s, f, MAP_OCCLUSION) - 1.0f));
 }

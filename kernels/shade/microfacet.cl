@@ -9,23 +9,24 @@ INLINE real smith_term(real cosine, real alpha) {
     return sqrt(cosine * cosine * (1.0f - alpha * alpha) + alpha * alpha);
 }
 
-/* G2 / G1(view), height-correlated: the share of a visible facet's light that gets out. */
-INLINE real unshadowed(real view_cosine, real light_cosine, real alpha) {
-    real view = smith_term(view_cosine, alpha), light = smith_term(light_cosine, alpha);
+/* G2 / G1(viewer), height-correlated: the share of a visible facet's light that gets out. */
+INLINE real unshadowed(real viewer_cosine, real light_cosine, real alpha) {
+    real viewer = smith_term(viewer_cosine, alpha), light = smith_term(light_cosine, alpha);
     light_cosine = fabs(light_cosine);
-    return light_cosine * (view + view_cosine) / (view * light_cosine + light * view_cosine);
+    return light_cosine * (viewer + viewer_cosine) /
+           (viewer * light_cosine + light * viewer_cosine);
 }
 
-/* The density of a visible facet, over the cosine between it and the view: D G1 / view.z. */
-INLINE real visible_density(vec view, vec facet, real alpha) {
+/* The density of a visible facet, over the cosine between it and the viewer: D G1 / to_viewer.z. */
+INLINE real visible_density(vec to_viewer, vec facet, real alpha) {
     real spread = facet.x * facet.x + facet.y * facet.y + square(alpha * facet.z);
     return 2.0f * M_1_PI_F * square(alpha) /
-           (square(spread) * (view.z + smith_term(view.z, alpha)));
+           (square(spread) * (to_viewer.z + smith_term(to_viewer.z, alpha)));
 }
 
 /* Dupuy and Benyoub, "Sampling Visible GGX Normals with Spherical Caps", 2023. */
-INLINE vec sample_facet(vec view, real alpha, duo u) {
-    vec stretched = vec_unit(vec_of(view.x * alpha, view.y * alpha, view.z));
+INLINE vec sample_facet(vec to_viewer, real alpha, duo u) {
+    vec stretched = vec_unit(vec_of(to_viewer.x * alpha, to_viewer.y * alpha, to_viewer.z));
     real height = (1.0f - u.x) * (1.0f + stretched.z);
     vec halfway = vec_add(sphere_point(height - stretched.z, u.y), stretched);
     return vec_unit(vec_of(halfway.x * alpha, halfway.y * alpha, height));

@@ -40,7 +40,7 @@ INLINE void smooth_normals(const scene *s, const place *where, const corners *c,
 
 /* The directions in which u and v grow over a triangle, at any length, as x and y. */
 INLINE frame derived_tangents(const scene *s, const corners *c, const material_ref *f, triangle t) {
-    truth is_second = as_whole(MAP_FIELDS(s, f, MAP_NORMAL, wrap[1]).xyz.y) != 0;
+    truth is_second = READ_WHOLE(map_records(s), map_index(f, MAP_NORMAL), uv_set) != 0;
     whole uvs = is_second ? c->uvs[1] : c->uvs[0];
     vec first = attribute(s, uvs, c->a, 2).xyz;
     vec p = vec_sub(attribute(s, uvs, c->b, 2).xyz, first);
@@ -86,7 +86,7 @@ INLINE frame tangent_frame(const scene *s, const place *where, const corners *c,
 INLINE void map_normals(const scene *s, const place *where, const corners *c, triangle t,
                         surface *at) {
     const material_ref *f = &at->material;
-    real side = minus_if(at->is_back), strength = MATERIAL_FIELDS(s, f, reflection).w;
+    real side = minus_if(at->is_back), strength = MATERIAL_REAL(s, f, normal_scale);
     vec n = vec_scale(at->normal, side);
     texels found;
     fetch_texels(s, f, MAP_NORMAL, &found);
@@ -131,7 +131,7 @@ SHARED void surface_at(const scene *s, const group *g, uint lanes, uint row, boo
         interpolate_colors(s, &c, &painted);
         at->tint = vec_mul(at->tint, painted.xyz);
     }
-    at->color = vec_mul(at->tint, MATERIAL_FIELDS(s, f, color).xyz);
+    at->color = vec_mul(at->tint, MATERIAL_VEC(s, f, color));
     at->alpha = 1.0f;
     if (HAS(BLENDING) && some(has(where.flags, PART_BLENDS)))
         at->alpha = has(where.flags, PART_BLENDS) ? coverage_at(s, &where, &c, f) : at->alpha;
@@ -139,16 +139,16 @@ SHARED void surface_at(const scene *s, const group *g, uint lanes, uint row, boo
         map_normals(s, &where, &c, found.corners, at);
 }
 
-/* The shading normal, bent until the mirror image of `view` clears the real surface. */
-INLINE vec bent_normal(const surface *at, vec view) {
-    vec mirrored = mirror(view, at->normal);
+/* The shading normal, bent until the mirror image of `to_viewer` clears the real surface. */
+INLINE vec bent_normal(const surface *at, vec to_viewer) {
+    vec mirrored = mirror(to_viewer, at->normal);
     real shortfall = 0.01f - vec_dot(mirrored, at->geometric);
     truth bends = at->live & (shortfall > 0.0f) &
                   (vec_largest(vec_abs(vec_sub(at->normal, at->geometric))) > 0.0f);
     if (!some(bends))
         return at->normal;
     mirrored = vec_unit_or(vec_add_scaled(mirrored, at->geometric, shortfall), at->geometric);
-    return vec_pick(bends, vec_unit_or(vec_add(view, mirrored), at->geometric), at->normal);
+    return vec_pick(bends, vec_unit_or(vec_add(to_viewer, mirrored), at->geometric), at->normal);
 }
 
 INLINE vec origin_before(const surface *at) {

@@ -8,7 +8,8 @@ typedef struct material_ref {
     coordinates uv;
 } material_ref;
 
-#define MATERIAL_FIELDS(s, f, field) FIELDS((s)->materials, (f)->index, field)
+#define MATERIAL_REAL(s, f, field) READ_REAL((s)->materials, (f)->index, field)
+#define MATERIAL_VEC(s, f, field) READ_VEC((s)->materials, (f)->index, field)
 
 INLINE truth has_map(const material_ref *f, uint map) {
     return has(f->map_mask, HAS(MAPS) ? 1U << map : 0);
@@ -17,20 +18,25 @@ INLINE truth has_map(const material_ref *f, uint map) {
 /* `for_path` picks the material as `path` renders it. */
 INLINE void material_at(const scene *s, const place *at, const corners *c, bool for_path,
                         material_ref *f) {
-    f->index = 2 * at->material + (uint)for_path;
-    tuple record = MATERIAL_FIELDS(s, f, flags);
-    f->flags = index_if(at->live, as_whole(record.xyz.x));
-    f->map_mask = index_if(at->live, as_whole(record.xyz.y));
-    f->maps = as_whole(record.xyz.z);
-    f->albedo_table = as_whole(record.w);
+    whole index = 2 * at->material + (uint)for_path;
+    whole flags = READ_WHOLE(s->materials, index, flags);
+    whole map_mask = READ_WHOLE(s->materials, index, map_mask);
+    whole maps = READ_WHOLE(s->materials, index, maps);
+    f->albedo_table = READ_WHOLE(s->materials, index, albedo_table);
+    f->index = index, f->maps = maps;
+    f->flags = index_if(at->live, flags), f->map_mask = index_if(at->live, map_mask);
     if (HAS(MAPS) && some(f->map_mask != 0))
         load_coordinates(s, at, c, f->map_mask != 0, &f->uv);
 }
 
-/* Four words of a map's record. They mean nothing where there is no such map. */
-#define MAP_FIELDS(s, f, map, field)                                                               \
-    gather4(&((const __global map_record *)(s)->words + (map))->field,                             \
-            index_if(has_map(f, map), (f)->maps), sizeof(uint))
+INLINE const __global map_record *map_records(const scene *s) {
+    return (const __global map_record *)s->materials;
+}
+
+/* Which of those a map is. Its record means nothing where there is no such map. */
+INLINE whole map_index(const material_ref *f, uint map) {
+    return index_if(has_map(f, map), f->maps + map);
+}
 
 /* The two texels along one axis that a coordinate lies between, and the second one's weight. */
 typedef struct span {
@@ -73,20 +79,23 @@ typedef struct texels {
 } texels;
 
 SHARED void fetch_texels(const scene *s, const material_ref *f, uint map, texels *found) {
-    tuple image = MAP_FIELDS(s, f, map, first_texel), use = MAP_FIELDS(s, f, map, wrap[1]);
-    truth is_second = as_whole(use.xyz.y) != 0, is_nearest = as_whole(use.w) != 0;
+    const __global map_record *maps = map_records(s);
+    whole own = map_index(f, map);
+    truth is_second = READ_WHOLE(maps, own, uv_set) != 0;
+    truth is_nearest = READ_WHOLE(maps, own, nearest) != 0;
     vec point = vec_of(is_second ? f->uv.sets[1].x : f->uv.sets[0].x,
                        is_second ? f->uv.sets[1].y : f->uv.sets[0].y, 1.0f);
-    real u = vec_dot(MAP_FIELDS(s, f, map, transform[0]).xyz, point);
-    real v = vec_dot(MAP_FIELDS(s, f, map, transform[1]).xyz, point);
-    whole width = as_whole(image.xyz.y);
-    square_of_four four =
-        square_at(span_at(u, width, as_whole(image.w), is_nearest),
-                  span_at(1.0f - v, as_whole(image.xyz.z), as_whole(use.xyz.x), is_nearest), width);
-    found->channel = as_whole(use.xyz.z) & 3;
+    real u = vec_dot(READ_VEC(maps, own, transform[0]), point);
+    real v = vec_dot(READ_VEC(maps, own, transform[1]), point);
+    whole first = READ_WHOLE(maps, own, first_texel), width = READ_WHOLE(maps, own, size[0]);
+    span across = span_at(u, width, READ_WHOLE(maps, own, wrap[0]), is_nearest);
+    span down = span_at(1.0f - v, READ_WHOLE(maps, own, size[1]), READ_WHOLE(maps, own, wrap[1]),
+                        is_nearest);
+    square_of_four four = square_at(across, down, width);
+    found->channel = READ_WHOLE(maps, own, channel) & 3;
 #pragma unroll
     for (int i = 0; i < 4; i++) {
-        whole index = index_if(has_map(f, map), as_whole(image.xyz.x) + four.index[i]);
+        whole index = index_if(has_map(f, map), first + four.index[i]);
         found->values[i] = word_at(s->texels, index);
         found->weight[i] = four.weight[i];
     }
@@ -131,7 +140,7 @@ INLINE real map_value(const scene *s, const material_ref *f, uint map) {
 
 /* How much of the surface is there: 0 in a cut-out's holes, else 1 unless it blends. */
 SHARED real coverage_at(const scene *s, const place *at, const corners *c, const material_ref *f) {
-    real alpha = MATERIAL_FIELDS(s, f, color).w * map_value(s, f, MAP_ALPHA);
+    real alpha = MATERIAL_REAL(s, f, alpha) * map_value(s, f, MAP_ALPHA);
     if (some(has_map(f, MAP_COLOR)))
         alpha *= read_map_value(s, f, MAP_COLOR, true);
     if (some(c->colors != NONE)) {
@@ -139,7 +148,7 @@ SHARED real coverage_at(const scene *s, const place *at, const corners *c, const
         interpolate_colors(s, c, &color);
         alpha *= color.w;
     }
-    truth is_cut = has(at->flags, PART_CUT_OUT) & (alpha < MATERIAL_FIELDS(s, f, emission).w);
+    truth is_cut = has(at->flags, PART_CUT_OUT) & (alpha < MATERIAL_REAL(s, f, alpha_cutoff));
     return or_zero(!is_cut, has(at->flags, PART_BLENDS) ? saturate(alpha) : (real)(1.0f));
 }
 

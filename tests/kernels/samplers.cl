@@ -41,7 +41,7 @@ SHARED void probe_bsdf(const path_scene *w, probe p, bsdf *b) {
     surface at = {where.live, where.is_back};
     material_at(&w->scene, &where, 0, true, &at.material);
     at.normal = at.geometric = vec_of(0.0f, 1.0f, 0.0f);
-    at.color = MATERIAL_FIELDS(&w->scene, &at.material, color).xyz;
+    at.color = MATERIAL_VEC(&w->scene, &at.material, color);
     bsdf_at(&w->scene, w->albedo, &at, probe_vector(p), b);
 }
 
@@ -113,7 +113,7 @@ __kernel void run_probe(SCENE_PARAMETERS, view v, const __global uint *sky,
                         __global probe_item *items) {
     path_scene w = {SCENE_FROM_PARAMETERS(v->root), v, sky, albedo};
     uint first = get_global_id(0) * sizeof(real) / sizeof(float);
-    reading r = {FIELDS(items, LANE_NUMBERS + first, direction).xyz};
+    reading r = {READ_VEC(items, LANE_NUMBERS + first, direction)};
     if (draws)
         draw(&w, p, LANE_NUMBERS + first, &r);
     else

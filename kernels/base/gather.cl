@@ -1,0 +1,107 @@
+/* Each lane's words from a buffer. Words are loaded as integers and only then taken for floats:
+ * an id or a flag is a denormal or a NaN as a float, which a device may flush. */
+#include "base/row.cl"
+
+/* Four words in a row, which cost little more to load than one. */
+typedef struct quad {
+    whole x, y, z, w;
+} quad;
+
+#define ITEM_AT(index) ((const __global uint *)((const __global char *)base + (index)*stride))
+
+/* The word `index` items of `stride` bytes past `base`. */
+INLINE whole gather_word(const __global void *base, whole index, size_t stride) {
+#if GROUPED
+    return (uint8)(*ITEM_AT(index.s0), *ITEM_AT(index.s1), *ITEM_AT(index.s2), *ITEM_AT(index.s3),
+                   *ITEM_AT(index.s4), *ITEM_AT(index.s5), *ITEM_AT(index.s6), *ITEM_AT(index.s7));
+#else
+    return *ITEM_AT(index);
+#endif
+}
+
+INLINE quad gather_quad(const __global void *base, whole index, size_t stride) {
+#if GROUPED
+#define TWO(i, k) (uint8)(vload4(0, ITEM_AT(index.i)), vload4(0, ITEM_AT(index.k)))
+    uint16 ab = (uint16)(TWO(s0, s4), TWO(s1, s5)), cd = (uint16)(TWO(s2, s6), TWO(s3, s7));
+#undef TWO
+    uint16 xy = (uint16)(ab.s08194c5d, cd.s08194c5d), zw = (uint16)(ab.s2a3b6e7f, cd.s2a3b6e7f);
+    quad words = {xy.s018945cd, xy.s23ab67ef, zw.s018945cd, zw.s23ab67ef};
+#else
+    const __global uint *item = ITEM_AT(index);
+    quad words = {item[0], item[1], item[2], item[3]};
+#endif
+    return words;
+}
+
+/* For items on multiples of 16 bytes, which a GPU loads with one instruction. */
+INLINE quad gather_aligned(const __global void *base, whole index, size_t stride) {
+#if GROUPED
+    return gather_quad(base, index, stride);
+#else
+    uint4 item = *(const __global uint4 *)ITEM_AT(index);
+    quad words = {item.x, item.y, item.z, item.w};
+    return words;
+#endif
+}
+
+#undef ITEM_AT
+
+INLINE tuple as_tuple(quad words) {
+    return tuple_of(vec_of(as_real(words.x), as_real(words.y), as_real(words.z)), as_real(words.w));
+}
+
+/* ---- Arrays ---- */
+
+INLINE real gather(const __global void *floats, whole index, size_t stride) {
+    return as_real(gather_word(floats, index, stride));
+}
+
+INLINE tuple gather4(const __global void *floats, whole index, size_t stride) {
+    return as_tuple(gather_quad(floats, index, stride));
+}
+
+INLINE whole word_at(const __global uint *words, whole offset) {
+    return gather_word(words, offset, sizeof *words);
+}
+
+INLINE quad words_at(const __global uint *words, whole offset) {
+    return gather_quad(words, offset, sizeof *words);
+}
+
+INLINE tuple floats_at(const __global uint *words, whole offset) {
+    return as_tuple(words_at(words, offset));
+}
+
+/* ---- Records ---- */
+
+/* A field is read with the aligned quad that holds it. The compiler loads that once for all the
+ * fields read from it, if nothing is stored through a pointer in between. */
+INLINE whole whole_field(const __global uint *field, uint place, whole index, size_t stride) {
+    quad words = gather_aligned(field - place, index, stride);
+    return place == 0 ? words.x : place == 1 ? words.y : place == 2 ? words.z : words.w;
+}
+
+INLINE real real_field(const __global float *field, uint place, whole index, size_t stride) {
+    return as_real(whole_field((const __global uint *)field, place, index, stride));
+}
+
+INLINE tuple tuple_field(const __global float *field, uint place, whole index, size_t stride) {
+    return as_tuple(gather_aligned(field, index, stride));
+}
+
+/* A field's place in its quad. It does not compile if that is above `last`, or if the records are
+ * not made of whole quads. */
+#define PLACE_IN_QUAD(records, field) (__builtin_offsetof(__typeof__(*(records)), field) / 4 % 4)
+#define CHECKED_PLACE(records, field, last)                                                        \
+    (PLACE_IN_QUAD(records, field) *                                                               \
+     sizeof(                                                                                       \
+         char[sizeof *(records) % 16 == 0 && PLACE_IN_QUAD(records, field) <= (last) ? 1 : -1]))
+
+/* A field of each lane's record: an unsigned, a float, or an array of three or four floats. */
+#define READ_WHOLE(records, index, field)                                                          \
+    whole_field(&(records)->field, CHECKED_PLACE(records, field, 3), index, sizeof *(records))
+#define READ_REAL(records, index, field)                                                           \
+    real_field(&(records)->field, CHECKED_PLACE(records, field, 3), index, sizeof *(records))
+#define READ_TUPLE(records, index, field)                                                          \
+    tuple_field((records)->field, CHECKED_PLACE(records, field, 0), index, sizeof *(records))
+#define READ_VEC(records, index, field) READ_TUPLE(records, index, field).xyz
