@@ -29,29 +29,30 @@ INLINE truth load_queries(const __global float *given, whole index, query_record
 
 /* Writes a row's photic_hit records. */
 INLINE void store_hits(const scene *s, const queries *all, uint lanes, uint hitting, uint row,
-                       __global float *hits) {
+                       __global uint *hits) {
     const group *g = &all->rays;
-    vec ids = vec_of(INFINITY, as_real((whole)(NONE)), as_real((whole)(NONE)));
+    real t = INFINITY;
+    whole object = NONE, face = NONE;
     vec normal = vec_all(0.0f);
     if (some(row_truth(hitting, row))) {
         place at = row_place(s, g, hitting, row);
         triangle own = leaf_primitive(s, &at, IN_ROW(const whole, g->slot, row));
         vec fallback = vec_scale(vec_unit(row_vec(g->direction, row)), minus_if(!at.is_back));
         normal = vec_or_zero(at.live, vec_unit_or(front_direction(s, &at, own), fallback));
-        ids = vec_pick(at.live,
-                       vec_of(IN_ROW(const real, g->t, row) * power_inverse(all->factor[row]),
-                              as_real(at.object), as_real(face_at(s, &at))),
-                       ids);
+        t = at.live ? IN_ROW(const real, g->t, row) * power_inverse(all->factor[row]) : t;
+        object = at.live ? at.object : object;
+        face = at.live ? face_at(s, &at) : face;
     }
     FOR_EACH_TRUE (i, row_truth(lanes, row)) {
-        vstore3(vec_lane(&ids, i), 2 * (8 * row + i), hits);
-        vstore3(vec_lane(&normal, i), 2 * (8 * row + i) + 1, hits);
+        uint3 ids = (uint3)(as_uint(LANE(float, t, i)), LANE(uint, object, i), LANE(uint, face, i));
+        vstore3(ids, 2 * (8 * row + i), hits);
+        vstore3(as_uint3(vec_lane(&normal, i)), 2 * (8 * row + i) + 1, hits);
     }
 }
 
 /* One output is NULL: `hits` or `blocked`. */
 __kernel void trace_rays(SCENE_PARAMETERS, __global counter_record *counters, query_record query,
-                         const __global float *restrict given, __global float *restrict hits,
+                         const __global float *restrict given, __global uint *restrict hits,
                          __global uchar *restrict blocked) {
     scene s = SCENE_FROM_PARAMETERS(query.root);
     queries all;

@@ -75,8 +75,7 @@ SHARED void answer_shadows(const scene *s, view v, uint lanes, bool run_alike, s
         else
             trace_apart(s, &all->rays, lanes, 0, layer == 0);
         uint blocked = lanes_that_hit(&all->rays, lanes);
-        bool may_pass =
-            (HAS(BLENDING) || (!FOR_PATH && HAS(GLASS))) && (v->flags & VIEW_SEE_THROUGH);
+        bool may_pass = (HAS(BLENDING) | (HAS(GLASS) & !FOR_PATH)) && (v->flags & VIEW_SEE_THROUGH);
         lanes = may_pass ? see_through_lanes(s, &all->rays, blocked) : 0;
         darken(blocked & ~lanes, all);
         if (layer > 0)
