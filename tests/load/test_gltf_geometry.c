@@ -96,7 +96,7 @@ TEST(sparse_accessors_with_and_without_a_view) {
     assert_vec3(shape_position(load_shape(), 1), 0, 0, 0);
     assert_vec3(shape_position(load_shape(), 2), 4, 5, 6);
     gltf_set_view("accessors/0/sparse/indices/bufferView", (uint16_t[]){3}, 2);
-    assert_fails(gltf_try(), PHOTIC_ERROR_INPUT, "accessors[0]: sparse index 3");
+    assert_fails(gltf_try(), PHOTIC_ERROR_INPUT, "accessors[0].sparse: sparse index 3");
 }
 
 TEST(nodes_compose_and_share_their_mesh) {

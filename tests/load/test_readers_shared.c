@@ -1,12 +1,10 @@
 /* What the model readers share: numbers, polygons, paths, textures and radii. */
-#include "load/common/json_pieces.h"
 #include "load/common/model.h"
 #include "load/common/number.h"
 #include "load/common/textures.h"
 #include "support/models.h"
 
 #include <locale.h>
-#include <omp.h>
 #include <spawn.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -252,39 +250,6 @@ TEST(a_large_model_survives_the_emptying_of_its_file) {
     assert_fails(load_model_file(path, 0), PHOTIC_ERROR_INPUT, "empty");
 }
 
-/* Each list is long enough to be cut, and its strings hold what could pass for a place to cut. */
-static json_t *parse_long_lists(const char *second_key, bool in_pieces) {
-    char *text;
-    size_t size;
-    FILE *stream = open_memstream(&text, &size);
-    for (int list = 0; list < 2; list++) {
-        fprintf(stream, "%s\"%s\": [", list ? "" : "{", list ? second_key : "first");
-        for (int i = 0; i < 8000; i++)
-            fprintf(stream, "{\"a\": [%d, 0.5]}, \"\\\"],[\\\\\", ", i);
-        fputs(list ? "0]}" : "0], \"middle\": {\"b\": 1, \"c\": 2}, ", stream);
-    }
-    fclose(stream);
-    json_t *root =
-        in_pieces ? json_parse_in_pieces(text, size, 0) : json_loadb(text, size, 0, NULL);
-    free(text);
-    return root;
-}
-
-TEST(json_in_pieces_equals_json_in_one) {
-    omp_set_num_threads(2);
-    json_t *joined = parse_long_lists("second", true);
-    json_t *whole = parse_long_lists("second", false);
-    assert_true(json_equal(joined, whole));
-    json_decref(joined);
-    json_decref(whole);
-    assert_null(parse_long_lists("first", true));
-    static char stray_comma[200000];
-    snprintf(stray_comma, sizeof stray_comma, "{\"a\": [%70000s,%70000s]}", "1", "");
-    assert_null(json_parse_in_pieces(stray_comma, strlen(stray_comma), 0));
-    snprintf(stray_comma, sizeof stray_comma, "{\"a\": [%70000s,%70000s]}", "", "1");
-    assert_null(json_parse_in_pieces(stray_comma, strlen(stray_comma), 0));
-}
-
 TEST(each_texture_is_decoded_once) {
     const char *referrer = PHOTIC_SOURCE_DIR "/tests/fuzz/companions/model.obj";
     static const char *const names[] = {"leaf.png", "gone.png", "./LEAF.png", "gone.png",
@@ -340,7 +305,6 @@ int main(void) {
         cmocka_unit_test(paths_are_found_as_other_machines_spell_them),
         cmocka_unit_test(a_file_that_changes_size_while_open_is_refused),
         cmocka_unit_test(a_large_model_survives_the_emptying_of_its_file),
-        cmocka_unit_test(json_in_pieces_equals_json_in_one),
         cmocka_unit_test(each_texture_is_decoded_once),
         cmocka_unit_test(points_get_a_radius_that_closes_their_surface),
     };

@@ -11,6 +11,14 @@ static inline bool is_digit(char c) {
     return (unsigned char)(c - '0') < 10;
 }
 
+static inline char ascii_lower(char c) {
+    return (char)(c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c);
+}
+
+static inline bool is_letter(char c) {
+    return (unsigned char)(ascii_lower(c) - 'a') < 26;
+}
+
 /* Reads a number and returns its end, or NULL when there is none. It takes Fortran's D exponent,
  * and C libraries' many spellings of infinity and NaN, which all become NaN. With `decimal_comma`,
  * a comma before a digit serves as the point. */

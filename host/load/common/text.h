@@ -83,14 +83,6 @@ char *span_duplicate(text_span span);
 /* Undoes a URI's %XX escapes into `decoded`, which is as large as `text`. Gives the length. */
 size_t text_decode_percents(const char *text, char *decoded);
 
-static inline char ascii_lower(char c) {
-    return (char)(c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c);
-}
-
-static inline bool is_letter(char c) {
-    return (unsigned char)(ascii_lower(c) - 'a') < 26;
-}
-
 /* A blank or a line feed. */
 static inline bool is_space(char c) {
     return (unsigned char)c <= ' ';

@@ -1,4 +1,4 @@
-/* Accessors: typed elements in a buffer view. */
+/* Buffer views, and accessors: the typed elements in them. */
 #include "load/gltf/gltf.h"
 
 #include <endian.h>
@@ -108,7 +108,20 @@ void gltf_accessor_integers(const gltf_accessor *accessor, uint32_t *values) {
         values[i] = read_integer(&local, i);
 }
 
-static photic_status read_component_type(gltf_item item, gltf_component *type) {
+photic_status gltf_view(gltf_reader *reader, json_item item, gltf_bytes *bytes) {
+    item_require(item, "bufferView");
+    json_item entry = item_follow(item, "bufferView", "bufferViews");
+    json_item compression = item_extension(entry, "EXT_meshopt_compression");
+    TRY(reader->document.status);
+    gltf_bytes *view = &reader->views[entry.index];
+    if (!view->data)
+        TRY(compression.json ? gltf_meshopt_expand(reader, entry, compression, view)
+                             : gltf_buffer_range(reader, entry, view));
+    *bytes = *view;
+    return PHOTIC_OK;
+}
+
+static photic_status read_component_type(json_item item, gltf_component *type) {
     item_require(item, "componentType");
     uint64_t code = item_size(item, "componentType", 0);
     if (!component_bytes(code))
@@ -117,7 +130,7 @@ static photic_status read_component_type(gltf_item item, gltf_component *type) {
     return PHOTIC_OK;
 }
 
-photic_status gltf_accessor_describe(gltf_item item, gltf_accessor *accessor) {
+photic_status gltf_accessor_describe(json_item item, gltf_accessor *accessor) {
     /* Nothing that is drawn takes MAT2 or MAT3. */
     static const char *const types[] = {"SCALAR", "VEC2", "VEC3", "VEC4", "MAT4", NULL};
     static const uint32_t components[] = {1, 2, 3, 4, 16};
@@ -136,7 +149,7 @@ photic_status gltf_accessor_describe(gltf_item item, gltf_accessor *accessor) {
 }
 
 /* Points a tightly packed accessor at the data that `item` gives by view and offset. */
-static photic_status attach_view(gltf_reader *reader, gltf_item item, gltf_accessor *accessor) {
+static photic_status attach_view(gltf_reader *reader, json_item item, gltf_accessor *accessor) {
     enum {
         MAX_STRIDE = 256
     };
@@ -159,7 +172,7 @@ static photic_status attach_view(gltf_reader *reader, gltf_item item, gltf_acces
 }
 
 /* `dense` describes `data`, which is tightly packed. */
-static photic_status apply_sparse(gltf_reader *reader, gltf_item sparse, const gltf_accessor *dense,
+static photic_status apply_sparse(gltf_reader *reader, json_item sparse, const gltf_accessor *dense,
                                   uint8_t *data) {
     item_require(sparse, "count");
     size_t count = item_size(sparse, "count", 0);
@@ -183,7 +196,7 @@ static photic_status apply_sparse(gltf_reader *reader, gltf_item sparse, const g
     return PHOTIC_OK;
 }
 
-static photic_status read_accessor(gltf_reader *reader, gltf_item item, gltf_accessor *accessor) {
+static photic_status read_accessor(gltf_reader *reader, json_item item, gltf_accessor *accessor) {
     gltf_accessor dense;
     TRY(gltf_accessor_describe(item, &dense));
     gltf_accessor stored = dense;
@@ -191,7 +204,7 @@ static photic_status read_accessor(gltf_reader *reader, gltf_item item, gltf_acc
         TRY(attach_view(reader, item, &stored));
     else if (dense.count > MAX(reader->data_bytes, FREE_ELEMENTS))
         return ITEM_FAIL(item, "it claims %u elements without data for them", dense.count);
-    gltf_item sparse = item_child(item, "sparse");
+    json_item sparse = item_child(item, "sparse");
     if (stored.data && !sparse.json) {
         *accessor = stored;
         return reader->document.status;
@@ -208,10 +221,10 @@ static photic_status read_accessor(gltf_reader *reader, gltf_item item, gltf_acc
     return reader->document.status;
 }
 
-photic_status gltf_accessor_open(gltf_reader *reader, gltf_item item, const char *key,
+photic_status gltf_accessor_open(gltf_reader *reader, json_item item, const char *key,
                                  uint32_t fewest, uint32_t most, const gltf_accessor **accessor) {
     *accessor = NULL;
-    gltf_item entry = item_follow(item, key, "accessors");
+    json_item entry = item_follow(item, key, "accessors");
     if (!entry.json)
         return reader->document.status;
     gltf_accessor *opened = &reader->accessors[entry.index];
@@ -221,5 +234,15 @@ photic_status gltf_accessor_open(gltf_reader *reader, gltf_item item, const char
         return ITEM_FAIL(item, "\"%s\" cannot be accessors[%u], whose elements have %u components",
                          key, entry.index, opened->components);
     *accessor = opened;
+    return PHOTIC_OK;
+}
+
+photic_status gltf_attribute_open(gltf_reader *reader, json_item attributes, const char *name,
+                                  uint32_t fewest, uint32_t most, const gltf_selection *selection,
+                                  const gltf_accessor **accessor) {
+    TRY(gltf_accessor_open(reader, attributes, name, fewest, most, accessor));
+    if (*accessor && (*accessor)->count != selection->total)
+        return ITEM_FAIL(attributes, "\"%s\" has %u elements for %u vertices", name,
+                         (*accessor)->count, selection->total);
     return PHOTIC_OK;
 }

@@ -1,14 +1,7 @@
-/* Buffers and buffer views. */
+/* Buffers, and ranges of them. */
 #include "load/gltf/gltf.h"
 
-void *gltf_keep(gltf_reader *reader, void *block) {
-    if (block && ARRAY_PUSH(reader->blocks, block))
-        return block;
-    free(block);
-    return NULL;
-}
-
-static photic_status read_buffer(gltf_reader *reader, gltf_item item, gltf_bytes *buffer) {
+static photic_status read_buffer(gltf_reader *reader, json_item item, gltf_bytes *buffer) {
     item_require(item, "byteLength");
     size_t length = item_size(item, "byteLength", 0);
     TRY(reader->document.status);
@@ -24,10 +17,10 @@ static photic_status read_buffer(gltf_reader *reader, gltf_item item, gltf_bytes
     return PHOTIC_OK;
 }
 
-photic_status gltf_buffer_range(gltf_reader *reader, gltf_item item, gltf_bytes *bytes) {
+photic_status gltf_buffer_range(gltf_reader *reader, json_item item, gltf_bytes *bytes) {
     item_require(item, "buffer");
     item_require(item, "byteLength");
-    gltf_item entry = item_follow(item, "buffer", "buffers");
+    json_item entry = item_follow(item, "buffer", "buffers");
     size_t offset = item_size(item, "byteOffset", 0), length = item_size(item, "byteLength", 0);
     TRY(reader->document.status);
     gltf_bytes *buffer = &reader->buffers[entry.index];
@@ -37,18 +30,5 @@ photic_status gltf_buffer_range(gltf_reader *reader, gltf_item item, gltf_bytes 
         return ITEM_FAIL(item, "it ends at byte %zu of a buffer of %zu bytes", offset + length,
                          buffer->size);
     *bytes = (gltf_bytes){buffer->data + offset, length};
-    return PHOTIC_OK;
-}
-
-photic_status gltf_view(gltf_reader *reader, gltf_item item, gltf_bytes *bytes) {
-    item_require(item, "bufferView");
-    gltf_item entry = item_follow(item, "bufferView", "bufferViews");
-    gltf_item compression = item_extension(entry, "EXT_meshopt_compression");
-    TRY(reader->document.status);
-    gltf_bytes *view = &reader->views[entry.index];
-    if (!view->data)
-        TRY(compression.json ? gltf_meshopt_expand(reader, entry, compression, view)
-                             : gltf_buffer_range(reader, entry, view));
-    *bytes = *view;
     return PHOTIC_OK;
 }

@@ -1,11 +1,11 @@
 /* The scene's first camera. */
 #include "load/gltf/gltf.h"
 
-static photic_status read_projection(gltf_item item, photic_camera *camera) {
+static photic_status read_projection(json_item item, photic_camera *camera) {
     static const char *const types[] = {"perspective", "orthographic", NULL};
     item_require(item, "type");
     int type = item_choice(item, "type", types);
-    gltf_item lens = item_child(item, types[type]);
+    json_item lens = item_child(item, types[type]);
     if (type == 0) {
         camera->fov = item_number(lens, "yfov", 0) / radians(1);
         if (!(camera->fov > 0 && camera->fov < 180))
@@ -34,12 +34,12 @@ static bool aim(const transform *to_world, box3 bounds, photic_camera *camera) {
 }
 
 photic_status gltf_add_camera(gltf_reader *reader) {
-    gltf_document *document = &reader->document;
+    json_document *document = &reader->document;
     uint32_t count = gltf_count(document, "cameras") ? gltf_count(document, "nodes") : 0;
     for (uint32_t i = 0; i < count; i++) {
         if (!reader->nodes[i].shown)
             continue;
-        gltf_item item = item_follow(gltf_entry(document, "nodes", i), "camera", "cameras");
+        json_item item = item_follow(gltf_entry(document, "nodes", i), "camera", "cameras");
         photic_camera camera = photic_camera_defaults();
         if (!item.json || !aim(&reader->nodes[i].to_world, reader->scene->bounds, &camera))
             continue;

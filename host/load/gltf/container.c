@@ -1,5 +1,4 @@
 /* Finds the JSON and the binary chunk in a .gltf or .glb file, and parses the JSON. */
-#include "load/common/json.h"
 #include "load/gltf/gltf.h"
 
 #include <string.h>
@@ -84,8 +83,8 @@ static photic_status set_payloads_aside(gltf_reader *reader, gltf_bytes text, gl
 }
 
 static photic_status parse_text(gltf_reader *reader, gltf_bytes text, size_t flags) {
-    return json_parse((const char *)text.data, text.size, flags | JSON_ALLOW_NUL,
-                      reader->source->path, &reader->document.root, reader->error);
+    return json_document_parse(&reader->document, (const char *)text.data, text.size,
+                               flags | JSON_ALLOW_NUL);
 }
 
 photic_status gltf_parse(gltf_reader *reader) {

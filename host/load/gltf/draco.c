@@ -24,7 +24,7 @@ typedef struct attribute {
 typedef struct draco_reader {
     gltf_reader *reader;
     assimp_api api;
-    gltf_item primitive;
+    json_item primitive;
     gltf_bytes stream;
     attribute indices, position, others[BATCH];
     int other_count;
@@ -169,10 +169,10 @@ static photic_status decode_batch(draco_reader *draco) {
 
 /* `ids` lists the stream's attributes. The accessor must have from `fewest` to `most` components.
  */
-static photic_status describe(const draco_reader *draco, gltf_item owner, gltf_item ids,
+static photic_status describe(const draco_reader *draco, json_item owner, json_item ids,
                               const char *name, uint32_t fewest, uint32_t most, attribute *wanted) {
     item_require(owner, name);
-    gltf_item entry = item_follow(owner, name, "accessors");
+    json_item entry = item_follow(owner, name, "accessors");
     wanted->accessor = entry.index;
     wanted->id = item_size(ids, name, 0);
     TRY(owner.document->status);
@@ -184,10 +184,10 @@ static photic_status describe(const draco_reader *draco, gltf_item owner, gltf_i
     return PHOTIC_OK;
 }
 
-photic_status gltf_draco_expand(gltf_reader *reader, gltf_item primitive, gltf_item compression) {
+photic_status gltf_draco_expand(gltf_reader *reader, json_item primitive, json_item compression) {
     draco_reader draco = {.reader = reader, .primitive = primitive};
-    gltf_item attributes = item_child(primitive, "attributes");
-    gltf_item ids = item_child(compression, "attributes");
+    json_item attributes = item_child(primitive, "attributes");
+    json_item ids = item_child(compression, "attributes");
     item_require(ids, "POSITION");
     TRY(gltf_view(reader, compression, &draco.stream));
     TRY(describe(&draco, primitive, ids, "indices", 1, 1, &draco.indices));
@@ -207,9 +207,9 @@ photic_status gltf_draco_expand(gltf_reader *reader, gltf_item primitive, gltf_i
 
 #else
 
-photic_status gltf_draco_expand(gltf_reader *reader, gltf_item primitive, gltf_item compression) {
+photic_status gltf_draco_expand(gltf_reader *reader, json_item primitive, json_item compression) {
     (void)compression;
-    gltf_item fallback = item_follow(item_child(primitive, "attributes"), "POSITION", "accessors");
+    json_item fallback = item_follow(item_child(primitive, "attributes"), "POSITION", "accessors");
     if (item_has(fallback, "bufferView"))
         return reader->document.status;
     return ITEM_FAIL(primitive, "KHR_draco_mesh_compression " ASSIMP_ABSENT);

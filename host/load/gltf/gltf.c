@@ -25,19 +25,16 @@ static bool is_supported(const char *extension) {
     return false;
 }
 
-static void list_unsupported(gltf_item root, const char *key, omissions *list) {
-    const json_t *names = item_array(root, key);
-    for (size_t i = 0; i < json_array_size(names); i++) {
-        const char *name = json_string_value(json_array_get(names, i));
-        if (!name)
-            item_report(root, "\"%s\" must be an array of strings", key);
-        else if (!is_supported(name))
+static void list_unsupported(json_item root, const char *key, omissions *list) {
+    for (size_t i = 0; i < item_count(root, key); i++) {
+        const char *name = item_string(item_at(item_member(root, key), i), NULL, NULL);
+        if (name && !is_supported(name))
             omissions_add(list, name);
     }
 }
 
 static photic_status check_requirements(gltf_reader *reader) {
-    gltf_item root = gltf_root(&reader->document), asset = item_child(root, "asset");
+    json_item root = json_root(&reader->document), asset = item_child(root, "asset");
     const char *version = item_string(asset, "version", NULL);
     if (!version)
         return ITEM_FAIL(root, "not a glTF file: it has no \"asset\" with a \"version\"");
@@ -70,7 +67,7 @@ static photic_status add_missing_nodes(gltf_reader *reader) {
 
 /* Zeroed room for each entry of a top-level array, and for one more. */
 static void *allocate_table(gltf_reader *reader, const char *list, size_t size) {
-    size_t count = json_array_size(item_array(gltf_root(&reader->document), list));
+    size_t count = item_count(json_root(&reader->document), list);
     return gltf_keep(reader, memory_allocate_zeroed(count + 1, size));
 }
 
@@ -89,21 +86,21 @@ static photic_status allocate_tables(gltf_reader *reader) {
     return reader->document.status;
 }
 
-static void mark_used_materials(gltf_reader *reader, gltf_item node) {
-    gltf_item mesh = item_follow(node, "mesh", "meshes");
+static void mark_used_materials(gltf_reader *reader, json_item node) {
+    json_item mesh = item_follow(node, "mesh", "meshes");
     if (!mesh.json || reader->meshes[mesh.index].used)
         return;
     reader->meshes[mesh.index].used = true;
-    for (size_t i = 0; i < json_array_size(item_array(mesh, "primitives")); i++)
+    for (size_t i = 0; i < item_count(mesh, "primitives"); i++)
         gltf_material_of(reader, item_element(mesh, "primitives", i))->used = true;
 }
 
 /* Every node is an object, shown or not, so that an object's id is its node's index. */
 static photic_status add_objects(gltf_reader *reader) {
-    gltf_document *document = &reader->document;
+    json_document *document = &reader->document;
     uint32_t count = gltf_count(document, "nodes");
     for (uint32_t i = 0; i < count; i++) {
-        gltf_item node = gltf_entry(document, "nodes", i);
+        json_item node = gltf_entry(document, "nodes", i);
         if (reader->nodes[i].shown)
             mark_used_materials(reader, node);
         const char *name = item_string(node, "name", NULL);
@@ -112,7 +109,7 @@ static photic_status add_objects(gltf_reader *reader) {
     }
     TRY(gltf_add_materials(reader));
     for (uint32_t i = 0; i < count; i++) {
-        gltf_item node = gltf_entry(document, "nodes", i);
+        json_item node = gltf_entry(document, "nodes", i);
         if (reader->nodes[i].shown && item_has(node, "mesh"))
             TRY(gltf_add_instances(reader, node, &reader->nodes[i].to_world));
     }
@@ -134,15 +131,14 @@ static photic_status read_document(gltf_reader *reader) {
 }
 
 photic_status gltf_read(model_source *source, photic_scene *scene, photic_error *error) {
-    gltf_reader reader = {
-        .document.error = error, .source = source, .scene = scene, .error = error};
+    gltf_reader reader = {.document = {.path = source->path, .error = error, .lenient = true},
+                          .source = source,
+                          .scene = scene,
+                          .error = error};
     photic_status status = gltf_parse(&reader);
-    if (status == PHOTIC_OK) {
-        status = read_document(&reader);
-        if (status != PHOTIC_OK)
-            error_prefix(error, "%s", source->path);
-    }
-    json_decref(reader.document.root);
+    if (status == PHOTIC_OK)
+        status = item_locate(json_root(&reader.document), read_document(&reader));
+    status = json_document_close(&reader.document, status);
     textures_release(&reader.textures);
     for (size_t i = 0; i < reader.blocks.count; i++)
         free(reader.blocks.items[i]);

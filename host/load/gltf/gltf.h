@@ -3,10 +3,12 @@
 #ifndef PHOTIC_LOAD_GLTF_GLTF_H
 #define PHOTIC_LOAD_GLTF_GLTF_H
 
+#include "load/common/json.h"
 #include "load/common/model.h"
 #include "load/common/omissions.h"
 #include "load/common/textures.h"
-#include "load/gltf/item.h"
+
+#define GLTF_NONE UINT32_MAX
 
 typedef struct gltf_bytes {
     const uint8_t *data; /* NULL until read */
@@ -67,13 +69,13 @@ static inline bool gltf_has_normal_map(const gltf_material *material) {
 
 /* How a node deforms its mesh. */
 typedef struct gltf_pose {
-    const json_t *weights; /* of the morph targets, or NULL */
-    transform *joints;     /* from the bind pose to the node's space, or NULL */
+    json_item weights; /* of the morph targets; may be absent */
+    transform *joints; /* from the bind pose to the node's space, or NULL */
     uint32_t joint_count;
 } gltf_pose;
 
 typedef struct gltf_reader {
-    gltf_document document;
+    json_document document;
     model_source *source;
     photic_scene *scene;
     photic_error *error;
@@ -95,6 +97,19 @@ typedef struct gltf_reader {
     uint32_t *position_users; /* by accessor: the last plain mesh made from it, plus 1 */
 } gltf_reader;
 
+/* entry.c */
+/* Frees `block` with the reader. NULL when it is NULL or memory runs out. */
+void *gltf_keep(gltf_reader *reader, void *block);
+uint32_t gltf_count(json_document *document, const char *list);
+json_item gltf_entry(json_document *document, const char *list, uint32_t index);
+json_item item_extension(json_item item, const char *name);
+/* An index below `limit`, or GLTF_NONE. `what` names the things that it counts. */
+uint32_t item_check_index(json_item item, const char *what, size_t limit);
+/* An index into the top-level array `list`, or GLTF_NONE. */
+uint32_t item_index(json_item item, const char *key, const char *list);
+/* The entry that such an index refers to. */
+json_item item_follow(json_item item, const char *key, const char *list);
+
 /* container.c */
 enum {
     GLB_MAGIC = 0x46546C67,
@@ -104,34 +119,36 @@ enum {
 photic_status gltf_parse(gltf_reader *reader);
 
 /* buffer.c */
-/* Frees `block` with the reader. NULL when it is NULL or memory runs out. */
-void *gltf_keep(gltf_reader *reader, void *block);
 /* The part of a buffer that `item` gives by "buffer", "byteOffset" and "byteLength". */
-photic_status gltf_buffer_range(gltf_reader *reader, gltf_item item, gltf_bytes *bytes);
-/* The content of the view that `item` refers to by "bufferView". */
-photic_status gltf_view(gltf_reader *reader, gltf_item item, gltf_bytes *bytes);
+photic_status gltf_buffer_range(gltf_reader *reader, json_item item, gltf_bytes *bytes);
 
 /* uri.c. Each reads what the item's "uri" names. */
-photic_status gltf_uri_read(gltf_reader *reader, gltf_item item, gltf_bytes *bytes);
-photic_status gltf_uri_request_texture(gltf_reader *reader, gltf_item item, const char *name,
+photic_status gltf_uri_read(gltf_reader *reader, json_item item, gltf_bytes *bytes);
+photic_status gltf_uri_request_texture(gltf_reader *reader, json_item item, const char *name,
                                        int32_t *ticket);
 /* Stands after ";base64," for a long text that is payloads[the number that follows]. */
 #define GLTF_PAYLOAD_MARK '@'
 
 /* meshopt.c */
-photic_status gltf_meshopt_expand(gltf_reader *reader, gltf_item view, gltf_item compression,
+photic_status gltf_meshopt_expand(gltf_reader *reader, json_item view, json_item compression,
                                   gltf_bytes *bytes);
 
 /* draco.c. Fills the accessors of a compressed primitive. */
-photic_status gltf_draco_expand(gltf_reader *reader, gltf_item primitive, gltf_item compression);
+photic_status gltf_draco_expand(gltf_reader *reader, json_item primitive, json_item compression);
 
 /* accessor.c */
+/* The content of the view that `item` refers to by "bufferView". */
+photic_status gltf_view(gltf_reader *reader, json_item item, gltf_bytes *bytes);
 /* An accessor's type and count, without its data. */
-photic_status gltf_accessor_describe(gltf_item item, gltf_accessor *accessor);
+photic_status gltf_accessor_describe(json_item item, gltf_accessor *accessor);
 /* The accessor that `item` refers to by `key`, or NULL if it has no such key. Its elements must
  * have from `fewest` to `most` components. */
-photic_status gltf_accessor_open(gltf_reader *reader, gltf_item item, const char *key,
+photic_status gltf_accessor_open(gltf_reader *reader, json_item item, const char *key,
                                  uint32_t fewest, uint32_t most, const gltf_accessor **accessor);
+/* A vertex attribute, or NULL, checked against the primitive's number of vertices. */
+photic_status gltf_attribute_open(gltf_reader *reader, json_item attributes, const char *name,
+                                  uint32_t fewest, uint32_t most, const gltf_selection *selection,
+                                  const gltf_accessor **accessor);
 bool gltf_is_unsigned(gltf_component type);
 /* What a normalised component's integer is divided by. */
 float gltf_component_range(gltf_component type);
@@ -143,32 +160,28 @@ void gltf_accessor_floats(const gltf_accessor *accessor, const gltf_selection *s
 void gltf_accessor_integers(const gltf_accessor *accessor, uint32_t *values);
 
 /* material.c */
-gltf_material *gltf_material_of(gltf_reader *reader, gltf_item primitive);
+gltf_material *gltf_material_of(gltf_reader *reader, json_item primitive);
 /* Adds the materials that are marked as used, and their images. */
 photic_status gltf_add_materials(gltf_reader *reader);
 
 /* texture.c */
 /* Sets one of the material's maps from a textureInfo object, which may be absent. */
-photic_status gltf_read_map(gltf_reader *reader, gltf_item info, photic_map map, uint32_t channel,
+photic_status gltf_read_map(gltf_reader *reader, json_item info, photic_map map, uint32_t channel,
                             gltf_material *material);
 
 /* topology.c. Sets the shape's kind, counts and indices. It stays empty if nothing can be drawn. */
-photic_status gltf_read_topology(gltf_reader *reader, gltf_item primitive, shape *shape,
+photic_status gltf_read_topology(gltf_reader *reader, json_item primitive, shape *shape,
                                  gltf_selection *selection);
 
 /* mesh.c. `scale` is the size of one of the mesh's units in the world. */
-photic_status gltf_add_mesh(gltf_reader *reader, gltf_item item, const gltf_pose *pose,
+photic_status gltf_add_mesh(gltf_reader *reader, json_item item, const gltf_pose *pose,
                             double scale, gltf_mesh *mesh);
-/* A vertex attribute, or NULL, checked against the primitive's number of vertices. */
-photic_status gltf_attribute_open(gltf_reader *reader, gltf_item attributes, const char *name,
-                                  uint32_t fewest, uint32_t most, const gltf_selection *selection,
-                                  const gltf_accessor **accessor);
 
 /* skin.c */
 /* Sets the pose's joints, to be freed even on failure, for a node with the inverse `to_node`. */
-photic_status gltf_read_skin(gltf_reader *reader, gltf_item skin, const transform *to_node,
+photic_status gltf_read_skin(gltf_reader *reader, json_item skin, const transform *to_node,
                              gltf_pose *pose);
-photic_status gltf_apply_skin(gltf_reader *reader, gltf_item attributes, const gltf_pose *pose,
+photic_status gltf_apply_skin(gltf_reader *reader, json_item attributes, const gltf_pose *pose,
                               const gltf_selection *selection, shape *shape);
 
 /* node.c */
@@ -179,7 +192,7 @@ transform gltf_transform_from_columns(const double matrix[16]);
 photic_status gltf_place_nodes(gltf_reader *reader);
 
 /* instance.c */
-photic_status gltf_add_instances(gltf_reader *reader, gltf_item node, const transform *to_world);
+photic_status gltf_add_instances(gltf_reader *reader, json_item node, const transform *to_world);
 
 /* camera.c and light.c. They need the geometry in the scene. */
 photic_status gltf_add_camera(gltf_reader *reader);

@@ -14,9 +14,9 @@ typedef struct copy_list {
     uint32_t count;
 } copy_list;
 
-static photic_status open_copies(gltf_reader *reader, gltf_item node, copy_list *copies) {
+static photic_status open_copies(gltf_reader *reader, json_item node, copy_list *copies) {
     static const char *const names[PART_COUNT] = {"TRANSLATION", "ROTATION", "SCALE"};
-    gltf_item attributes =
+    json_item attributes =
         item_child(item_extension(node, "EXT_mesh_gpu_instancing"), "attributes");
     *copies = (copy_list){.count = 1};
     bool counted = false;
@@ -53,7 +53,7 @@ static bool copy_transform(const copy_list *copies, uint32_t copy, transform *re
     return true;
 }
 
-static bool same_geometry(gltf_reader *reader, gltf_item a, gltf_item b) {
+static bool same_geometry(gltf_reader *reader, json_item a, json_item b) {
     static const char *const keys[] = {"attributes", "indices", "mode", "extensions"};
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         const json_t *in_a = json_object_get(a.json, keys[i]),
@@ -70,16 +70,15 @@ static bool same_geometry(gltf_reader *reader, gltf_item a, gltf_item b) {
 
 /* glTF ties a material to a mesh, so one object in many colours is many meshes over the same
  * accessors. Those of one primitive share a shape. */
-static photic_status read_shared_mesh(gltf_reader *reader, gltf_item item, double scale) {
+static photic_status read_shared_mesh(gltf_reader *reader, json_item item, double scale) {
     gltf_mesh *mesh = &reader->meshes[item.index];
-    gltf_pose pose = {.weights = item_array(item, "weights")};
-    gltf_item primitive = item_element(item, "primitives", 0);
+    gltf_pose pose = {.weights = item_member(item, "weights")};
+    json_item primitive = item_element(item, "primitives", 0);
     uint32_t positions = item_index(item_child(primitive, "attributes"), "POSITION", "accessors");
-    if (!pose.weights && positions != GLTF_NONE &&
-        json_array_size(item_array(item, "primitives")) == 1) {
+    if (!pose.weights.json && positions != GLTF_NONE && item_count(item, "primitives") == 1) {
         uint32_t *user = &reader->position_users[positions];
         if (*user) {
-            gltf_item other = gltf_entry(&reader->document, "meshes", *user - 1);
+            json_item other = gltf_entry(&reader->document, "meshes", *user - 1);
             if (same_geometry(reader, primitive, item_element(other, "primitives", 0))) {
                 *mesh = reader->meshes[other.index];
                 mesh->material = (int32_t)gltf_material_of(reader, primitive)->index;
@@ -92,19 +91,19 @@ static photic_status read_shared_mesh(gltf_reader *reader, gltf_item item, doubl
 }
 
 /* The shapes are shared between nodes, unless this one poses them in its own way. */
-static photic_status node_shapes(gltf_reader *reader, gltf_item node, const transform *to_world,
+static photic_status node_shapes(gltf_reader *reader, json_item node, const transform *to_world,
                                  gltf_mesh *shapes) {
-    gltf_item mesh = item_follow(node, "mesh", "meshes"), skin = item_follow(node, "skin", "skins");
-    gltf_pose pose = {.weights = item_array(node, "weights")};
+    json_item mesh = item_follow(node, "mesh", "meshes"), skin = item_follow(node, "skin", "skins");
+    gltf_pose pose = {.weights = item_member(node, "weights")};
     TRY(reader->document.status);
-    if (!skin.json && !pose.weights) {
+    if (!skin.json && !pose.weights.json) {
         if (!reader->meshes[mesh.index].read)
             TRY(read_shared_mesh(reader, mesh, placement_scale(to_world)));
         *shapes = reader->meshes[mesh.index];
         return PHOTIC_OK;
     }
-    if (!pose.weights)
-        pose.weights = item_array(mesh, "weights");
+    if (!pose.weights.json)
+        pose.weights = item_member(mesh, "weights");
     /* A skinned vertex ignores the node's transform, so the joints undo it. */
     transform to_node;
     photic_status status = PHOTIC_OK;
@@ -116,7 +115,7 @@ static photic_status node_shapes(gltf_reader *reader, gltf_item node, const tran
     return status;
 }
 
-photic_status gltf_add_instances(gltf_reader *reader, gltf_item node, const transform *to_world) {
+photic_status gltf_add_instances(gltf_reader *reader, json_item node, const transform *to_world) {
     transform placement = *to_world;
     if (!placement_make_invertible(&placement)) {
         if (!item_has(node, "skin"))

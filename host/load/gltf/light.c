@@ -13,7 +13,7 @@ enum {
 /* This share of the lit points gets less light than a white lamp of colour 1 gives. */
 static const double metered_share = 0.8;
 
-static void read_cone(gltf_item spot, photic_light *light) {
+static void read_cone(json_item spot, photic_light *light) {
     static const double softest_edge = 0.999; /* the angles must differ */
     light->outer = fmin(item_number(spot, "outerConeAngle", M_PI / 4) / radians(1), 90);
     light->inner = fmax(
@@ -22,7 +22,7 @@ static void read_cone(gltf_item spot, photic_light *light) {
         item_report(spot, "a light's \"outerConeAngle\" must be above 0");
 }
 
-static photic_status add_light(gltf_reader *reader, gltf_item item, const transform *to_world) {
+static photic_status add_light(gltf_reader *reader, json_item item, const transform *to_world) {
     static const char *const types[] = {[PHOTIC_LIGHT_POINT] = "point",
                                         [PHOTIC_LIGHT_SPOT] = "spot",
                                         [PHOTIC_LIGHT_DIRECTIONAL] = "directional",
@@ -118,17 +118,16 @@ static photic_status expose_lights(gltf_reader *reader) {
 }
 
 photic_status gltf_add_lights(gltf_reader *reader) {
-    gltf_document *document = &reader->document;
-    gltf_item library = item_extension(gltf_root(document), "KHR_lights_punctual");
-    size_t light_count = json_array_size(item_array(library, "lights"));
+    json_document *document = &reader->document;
+    json_item library = item_extension(json_root(document), "KHR_lights_punctual");
+    size_t light_count = item_count(library, "lights");
     uint32_t node_count = library.json ? gltf_count(document, "nodes") : 0;
-    library.list = "lights";
+
     for (uint32_t i = 0; i < node_count; i++) {
-        gltf_item use = item_extension(gltf_entry(document, "nodes", i), "KHR_lights_punctual");
-        library.index =
-            item_check_index(use, json_object_get(use.json, "light"), "lights", light_count);
-        if (reader->nodes[i].shown && library.index != GLTF_NONE)
-            TRY(add_light(reader, item_element(library, "lights", library.index),
+        json_item use = item_extension(gltf_entry(document, "nodes", i), "KHR_lights_punctual");
+        uint32_t light = item_check_index(item_member(use, "light"), "lights", light_count);
+        if (reader->nodes[i].shown && light != GLTF_NONE)
+            TRY(add_light(reader, item_element(library, "lights", light),
                           &reader->nodes[i].to_world));
     }
     TRY(document->status);

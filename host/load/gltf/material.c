@@ -14,7 +14,7 @@ enum {
 #define UNBOUNDED_IOR 1000
 
 typedef struct map_source {
-    gltf_item owner;
+    json_item owner;
     const char *key;
     photic_map map;
     uint32_t channel;
@@ -24,11 +24,11 @@ static float clamped(double value, double most) {
     return (float)fmax(0, fmin(value, most));
 }
 
-static float read_share(gltf_item item, const char *key, double fallback) {
+static float read_share(json_item item, const char *key, double fallback) {
     return clamped(item_number(item, key, fallback), 1);
 }
 
-static void read_color(gltf_item item, const char *key, double fallback, double scale,
+static void read_color(json_item item, const char *key, double fallback, double scale,
                        float color[3]) {
     double values[3] = {fallback, fallback, fallback};
     item_numbers(item, key, 3, values);
@@ -36,7 +36,7 @@ static void read_color(gltf_item item, const char *key, double fallback, double 
         color[i] = clamped(values[i] * scale, FLT_MAX);
 }
 
-static void read_base_color(gltf_item item, const char *key, photic_material *material) {
+static void read_base_color(json_item item, const char *key, photic_material *material) {
     double values[4] = {1, 1, 1, 1};
     item_numbers(item, key, 4, values);
     for (int i = 0; i < 3; i++)
@@ -52,11 +52,11 @@ static photic_status read_maps(gltf_reader *reader, const map_source *sources, s
     return PHOTIC_OK;
 }
 
-static photic_status read_metallic_roughness(gltf_reader *reader, gltf_item item,
+static photic_status read_metallic_roughness(gltf_reader *reader, json_item item,
                                              gltf_material *result) {
     photic_material *material = &result->material;
-    gltf_item pbr = item_child(item, "pbrMetallicRoughness");
-    gltf_item specular = item_extension(item, "KHR_materials_specular");
+    json_item pbr = item_child(item, "pbrMetallicRoughness");
+    json_item specular = item_extension(item, "KHR_materials_specular");
     read_base_color(pbr, "baseColorFactor", material);
     material->metallic = read_share(pbr, "metallicFactor", 1);
     material->roughness = read_share(pbr, "roughnessFactor", 1);
@@ -74,7 +74,7 @@ static photic_status read_metallic_roughness(gltf_reader *reader, gltf_item item
                      result);
 }
 
-static photic_status read_specular_glossiness(gltf_reader *reader, gltf_item item,
+static photic_status read_specular_glossiness(gltf_reader *reader, json_item item,
                                               gltf_material *result) {
     photic_material *material = &result->material;
     read_base_color(item, "diffuseFactor", material);
@@ -110,7 +110,7 @@ static photic_status convert_glossiness(gltf_reader *reader, photic_material *ma
 }
 
 /* Rays find a solid's true thickness, so the file's only says whether there is one. */
-static void read_volume(gltf_item volume, photic_material *material) {
+static void read_volume(json_item volume, photic_material *material) {
     static const double darkest = 1e-6;
     material->thin_walled = !(item_number(volume, "thicknessFactor", 0) > 0);
     double distance = item_number(volume, "attenuationDistance", INFINITY);
@@ -120,10 +120,10 @@ static void read_volume(gltf_item volume, photic_material *material) {
         material->absorption[i] = clamped(-log(fmax(color[i], darkest)) / distance, FLT_MAX);
 }
 
-static photic_status read_lit_surface(gltf_reader *reader, gltf_item item, gltf_material *result) {
+static photic_status read_lit_surface(gltf_reader *reader, json_item item, gltf_material *result) {
     photic_material *material = &result->material;
-    gltf_item transmission = item_extension(item, "KHR_materials_transmission");
-    gltf_item strength = item_extension(item, "KHR_materials_emissive_strength");
+    json_item transmission = item_extension(item, "KHR_materials_transmission");
+    json_item strength = item_extension(item, "KHR_materials_emissive_strength");
     read_color(item, "emissiveFactor", 0, item_number(strength, "emissiveStrength", 1),
                material->emission);
     material->normal_scale = (float)item_number(item_child(item, "normalTexture"), "scale", 1);
@@ -140,7 +140,7 @@ static photic_status read_lit_surface(gltf_reader *reader, gltf_item item, gltf_
 }
 
 /* An absent item gives glTF's default material. */
-static photic_status read_material(gltf_reader *reader, gltf_item item, gltf_material *result) {
+static photic_status read_material(gltf_reader *reader, json_item item, gltf_material *result) {
     static const char *const alpha_modes[] = {
         [PHOTIC_OPAQUE] = "OPAQUE", [PHOTIC_MASK] = "MASK", [PHOTIC_BLEND] = "BLEND", NULL};
     bool unlit = item_extension(item, "KHR_materials_unlit").json != NULL;
@@ -150,18 +150,18 @@ static photic_status read_material(gltf_reader *reader, gltf_item item, gltf_mat
     material->alpha_mode = (photic_alpha_mode)item_choice(item, "alphaMode", alpha_modes);
     material->alpha_cutoff = clamped(item_number(item, "alphaCutoff", 0.5), FLT_MAX);
     material->hide_back = !item_flag(item, "doubleSided", false);
-    gltf_item glossy = item_extension(item, "KHR_materials_pbrSpecularGlossiness");
+    json_item glossy = item_extension(item, "KHR_materials_pbrSpecularGlossiness");
     TRY(glossy.json && !unlit ? read_specular_glossiness(reader, glossy, result)
                               : read_metallic_roughness(reader, item, result));
     return unlit ? PHOTIC_OK : read_lit_surface(reader, item, result);
 }
 
-gltf_material *gltf_material_of(gltf_reader *reader, gltf_item primitive) {
+gltf_material *gltf_material_of(gltf_reader *reader, json_item primitive) {
     uint32_t index = item_index(primitive, "material", "materials");
     return &reader->materials[MIN(index, gltf_count(&reader->document, "materials"))];
 }
 
-static photic_status add_material(gltf_reader *reader, gltf_item item, gltf_material *entry) {
+static photic_status add_material(gltf_reader *reader, json_item item, gltf_material *entry) {
     const char *name = item_string(item, "name", item.json ? NULL : "glTF default");
     TRY(reader->document.status);
     textures_resolve(&reader->textures, &entry->material);
@@ -171,7 +171,7 @@ static photic_status add_material(gltf_reader *reader, gltf_item item, gltf_mate
 }
 
 photic_status gltf_add_materials(gltf_reader *reader) {
-    gltf_document *document = &reader->document;
+    json_document *document = &reader->document;
     uint32_t count = gltf_count(document, "materials") + 1;
     for (uint32_t i = 0; i < count; i++)
         if (reader->materials[i].used)

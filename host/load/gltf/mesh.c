@@ -8,31 +8,18 @@ enum {
 
 typedef struct primitive_reader {
     gltf_reader *reader;
-    gltf_item item, attributes;
+    json_item item, attributes;
     const gltf_pose *pose;
     gltf_selection selection;
     shape shape;
 } primitive_reader;
 
-photic_status gltf_attribute_open(gltf_reader *reader, gltf_item attributes, const char *name,
-                                  uint32_t fewest, uint32_t most, const gltf_selection *selection,
-                                  const gltf_accessor **accessor) {
-    TRY(gltf_accessor_open(reader, attributes, name, fewest, most, accessor));
-    if (*accessor && (*accessor)->count != selection->total)
-        return ITEM_FAIL(attributes, "\"%s\" has %u elements for %u vertices", name,
-                         (*accessor)->count, selection->total);
-    return PHOTIC_OK;
-}
-
 static photic_status add_morphs(primitive_reader *primitive, const char *name, uint32_t width,
                                 float *values) {
     const gltf_selection *selection = &primitive->selection;
-    const json_t *weights = primitive->pose->weights;
-    for (size_t target = 0; target < json_array_size(weights); target++) {
-        const json_t *number = json_array_get(weights, target);
-        if (!json_is_number(number))
-            return ITEM_FAIL(primitive->item, "its morph weights must be numbers");
-        double weight = json_number_value(number);
+    json_item weights = primitive->pose->weights;
+    for (size_t target = 0; target < item_count(weights, NULL); target++) {
+        double weight = item_number(item_at(weights, target), NULL, 0);
         const gltf_accessor *deltas = NULL;
         if (weight != 0)
             TRY(gltf_attribute_open(primitive->reader,
@@ -140,12 +127,12 @@ static photic_status read_primitive(primitive_reader *primitive, double scale) {
     return reader->document.status;
 }
 
-photic_status gltf_add_mesh(gltf_reader *reader, gltf_item item, const gltf_pose *pose,
+photic_status gltf_add_mesh(gltf_reader *reader, json_item item, const gltf_pose *pose,
                             double scale, gltf_mesh *mesh) {
     *mesh = (gltf_mesh){
         .first_shape = (uint32_t)reader->scene->shapes.count, .material = -1, .read = true};
     item_require(item, "primitives");
-    size_t count = json_array_size(item_array(item, "primitives"));
+    size_t count = item_count(item, "primitives");
     uint32_t faces = 0;
     for (size_t i = 0; i < count; i++) {
         primitive_reader primitive = {.reader = reader,

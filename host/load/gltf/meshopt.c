@@ -45,7 +45,7 @@ static bool is_consistent(const stream *stream) {
     return stride > 0 && stride <= MAX_STRIDE && stride % 4 == 0;
 }
 
-static photic_status decode(const stream *stream, gltf_item view, void *out, photic_error *error) {
+static photic_status decode(const stream *stream, json_item view, void *out, photic_error *error) {
     static const char *const decoders[] = {
         "meshopt_decodeVertexBuffer", "meshopt_decodeIndexBuffer", "meshopt_decodeIndexSequence"};
     static const char *const filters[] = {NULL, "meshopt_decodeFilterOct",
@@ -63,7 +63,7 @@ static photic_status decode(const stream *stream, gltf_item view, void *out, pho
     return PHOTIC_OK;
 }
 
-photic_status gltf_meshopt_expand(gltf_reader *reader, gltf_item view, gltf_item compression,
+photic_status gltf_meshopt_expand(gltf_reader *reader, json_item view, json_item compression,
                                   gltf_bytes *bytes) {
     static const char *const modes[] = {"ATTRIBUTES", "TRIANGLES", "INDICES", NULL};
     static const char *const filters[] = {"NONE", "OCTAHEDRAL", "QUATERNION", "EXPONENTIAL", NULL};
@@ -90,10 +90,10 @@ photic_status gltf_meshopt_expand(gltf_reader *reader, gltf_item view, gltf_item
 
 #else
 
-photic_status gltf_meshopt_expand(gltf_reader *reader, gltf_item view, gltf_item compression,
+photic_status gltf_meshopt_expand(gltf_reader *reader, json_item view, json_item compression,
                                   gltf_bytes *bytes) {
     (void)compression;
-    gltf_item fallback = item_follow(view, "buffer", "buffers");
+    json_item fallback = item_follow(view, "buffer", "buffers");
     if (item_has(fallback, "uri") || (fallback.json && fallback.index == 0))
         return gltf_buffer_range(reader, view, bytes);
     return ITEM_FAIL(view, "EXT_meshopt_compression needs meshoptimizer, which this photic was "

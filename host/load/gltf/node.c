@@ -24,7 +24,7 @@ transform gltf_transform_from_columns(const double matrix[16]) {
     return result;
 }
 
-static transform local_transform(gltf_item node) {
+static transform local_transform(json_item node) {
     if (item_has(node, "matrix")) {
         double matrix[16] = {0};
         item_numbers(node, "matrix", 16, matrix);
@@ -41,10 +41,10 @@ static photic_status find_parents(gltf_reader *reader, uint32_t count) {
     for (uint32_t i = 0; i < count; i++)
         reader->nodes[i].parent = GLTF_NONE;
     for (uint32_t i = 0; i < count; i++) {
-        gltf_item node = gltf_entry(&reader->document, "nodes", i);
-        const json_t *children = item_array(node, "children");
-        for (size_t k = 0; k < json_array_size(children); k++) {
-            uint32_t child = item_check_index(node, json_array_get(children, k), "nodes", count);
+        json_item node = gltf_entry(&reader->document, "nodes", i);
+        json_item children = item_member(node, "children");
+        for (size_t k = 0; k < item_count(children, NULL); k++) {
+            uint32_t child = item_check_index(item_at(children, k), "nodes", count);
             TRY(reader->document.status);
             if (reader->nodes[child].parent != GLTF_NONE)
                 return ITEM_FAIL(node, "nodes[%u] is already a child of nodes[%u]", child,
@@ -57,17 +57,17 @@ static photic_status find_parents(gltf_reader *reader, uint32_t count) {
 
 /* The file's default scene, else its first, else every node. */
 static photic_status show_roots(gltf_reader *reader, uint32_t count) {
-    gltf_document *document = &reader->document;
+    json_document *document = &reader->document;
     if (!gltf_count(document, "scenes")) {
         for (uint32_t i = 0; i < count; i++)
             reader->nodes[i].shown = reader->nodes[i].parent == GLTF_NONE;
         return PHOTIC_OK;
     }
-    uint32_t chosen = item_index(gltf_root(document), "scene", "scenes");
-    gltf_item scene = gltf_entry(document, "scenes", chosen == GLTF_NONE ? 0 : chosen);
-    const json_t *roots = item_array(scene, "nodes");
-    for (size_t i = 0; i < json_array_size(roots); i++) {
-        uint32_t root = item_check_index(scene, json_array_get(roots, i), "nodes", count);
+    uint32_t chosen = item_index(json_root(document), "scene", "scenes");
+    json_item scene = gltf_entry(document, "scenes", chosen == GLTF_NONE ? 0 : chosen);
+    json_item roots = item_member(scene, "nodes");
+    for (size_t i = 0; i < item_count(roots, NULL); i++) {
+        uint32_t root = item_check_index(item_at(roots, i), "nodes", count);
         TRY(document->status);
         reader->nodes[root].shown = true;
     }
@@ -77,7 +77,7 @@ static photic_status show_roots(gltf_reader *reader, uint32_t count) {
 }
 
 static void place(gltf_reader *reader, uint32_t index) {
-    gltf_item item = gltf_entry(&reader->document, "nodes", index);
+    json_item item = gltf_entry(&reader->document, "nodes", index);
     gltf_node *node = &reader->nodes[index];
     node->to_world = local_transform(item);
     node->placed = true;

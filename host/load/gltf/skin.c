@@ -22,13 +22,13 @@ static transform inverse_bind(const gltf_accessor *matrices, uint32_t joint) {
     return gltf_transform_from_columns(columns);
 }
 
-photic_status gltf_read_skin(gltf_reader *reader, gltf_item skin, const transform *to_node,
+photic_status gltf_read_skin(gltf_reader *reader, json_item skin, const transform *to_node,
                              gltf_pose *pose) {
     item_require(skin, "joints");
-    const json_t *joints = item_array(skin, "joints");
+    json_item joints = item_member(skin, "joints");
     const gltf_accessor *matrices;
     TRY(gltf_accessor_open(reader, skin, "inverseBindMatrices", 16, 16, &matrices));
-    pose->joint_count = (uint32_t)json_array_size(joints);
+    pose->joint_count = (uint32_t)item_count(joints, NULL);
     if (matrices && matrices->count < pose->joint_count)
         return ITEM_FAIL(skin, "it has %u inverse bind matrices for %u joints", matrices->count,
                          pose->joint_count);
@@ -36,8 +36,7 @@ photic_status gltf_read_skin(gltf_reader *reader, gltf_item skin, const transfor
     if (!pose->joints)
         return FAIL_MEMORY(reader->error);
     for (uint32_t i = 0; i < pose->joint_count; i++) {
-        uint32_t node = item_check_index(skin, json_array_get(joints, i), "nodes",
-                                         gltf_count(&reader->document, "nodes"));
+        uint32_t node = item_index(item_at(joints, i), NULL, "nodes");
         TRY(reader->document.status);
         transform to_joint = inverse_bind(matrices, i);
         transform to_world = transform_compose(&reader->nodes[node].to_world, &to_joint);
@@ -46,7 +45,7 @@ photic_status gltf_read_skin(gltf_reader *reader, gltf_item skin, const transfor
     return PHOTIC_OK;
 }
 
-static photic_status open_influences(gltf_reader *reader, gltf_item attributes,
+static photic_status open_influences(gltf_reader *reader, json_item attributes,
                                      const gltf_selection *selection, influences *sets) {
     for (uint32_t set = 0; set < MAX_SETS; set++) {
         char joints[16], weights[16];
@@ -111,7 +110,7 @@ static void move_vertex(shape *shape, size_t vertex, const transform *blend) {
     }
 }
 
-photic_status gltf_apply_skin(gltf_reader *reader, gltf_item attributes, const gltf_pose *pose,
+photic_status gltf_apply_skin(gltf_reader *reader, json_item attributes, const gltf_pose *pose,
                               const gltf_selection *selection, shape *shape) {
     influences sets = {0};
     TRY(open_influences(reader, attributes, selection, &sets));

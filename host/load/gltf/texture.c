@@ -8,7 +8,7 @@ enum {
     WRAP_MIRROR = 33648
 };
 
-static photic_wrap read_wrap(gltf_item sampler, const char *key) {
+static photic_wrap read_wrap(json_item sampler, const char *key) {
     size_t code = item_size(sampler, key, WRAP_REPEAT);
     if (code == WRAP_CLAMP)
         return PHOTIC_CLAMP;
@@ -21,7 +21,7 @@ static photic_wrap read_wrap(gltf_item sampler, const char *key) {
 
 /* KHR_texture_transform scales, turns and moves coordinates whose v runs down. Ours runs up, so the
  * result is that transform between two flips v -> 1 - v. */
-static void read_transform(gltf_item item, float transform[6]) {
+static void read_transform(json_item item, float transform[6]) {
     double offset[2] = {0, 0}, scale[2] = {1, 1}, angle = item_number(item, "rotation", 0);
     item_numbers(item, "offset", 2, offset);
     item_numbers(item, "scale", 2, scale);
@@ -47,7 +47,7 @@ static bool claim_uv_set(gltf_material *material, uint64_t set, uint32_t *slot) 
     return true;
 }
 
-static photic_status request_image(gltf_reader *reader, gltf_item image, int32_t *ticket) {
+static photic_status request_image(gltf_reader *reader, json_item image, int32_t *ticket) {
     int32_t *known = &reader->image_tickets[image.index];
     if (*known) {
         *ticket = *known - 1;
@@ -68,15 +68,15 @@ static photic_status request_image(gltf_reader *reader, gltf_item image, int32_t
     return PHOTIC_OK;
 }
 
-photic_status gltf_read_map(gltf_reader *reader, gltf_item info, photic_map map, uint32_t channel,
+photic_status gltf_read_map(gltf_reader *reader, json_item info, photic_map map, uint32_t channel,
                             gltf_material *material) {
     if (!info.json)
         return reader->document.status;
     item_require(info, "index");
-    gltf_item entry = item_follow(info, "index", "textures");
-    gltf_item image = item_follow(entry, "source", "images");
-    gltf_item sampler = item_follow(entry, "sampler", "samplers");
-    gltf_item transform = item_extension(info, "KHR_texture_transform");
+    json_item entry = item_follow(info, "index", "textures");
+    json_item image = item_follow(entry, "source", "images");
+    json_item sampler = item_follow(entry, "sampler", "samplers");
+    json_item transform = item_extension(info, "KHR_texture_transform");
     uint64_t set = item_size(transform, "texCoord", item_size(info, "texCoord", 0));
 
     photic_texture *texture = &material->material.maps[map];

@@ -14,7 +14,7 @@ typedef enum primitive_mode {
 } primitive_mode;
 
 /* The primitive's vertices in drawing order. `list` is to be freed, even on failure. */
-static photic_status read_vertex_list(gltf_reader *reader, gltf_item primitive, uint32_t total,
+static photic_status read_vertex_list(gltf_reader *reader, json_item primitive, uint32_t total,
                                       uint32_t **list, uint32_t *count) {
     const gltf_accessor *indices;
     TRY(gltf_accessor_open(reader, primitive, "indices", 1, 1, &indices));
@@ -81,7 +81,7 @@ static bool select_used_vertices(shape *shape, gltf_selection *selection) {
     return selection->vertices || used == selection->total;
 }
 
-static photic_status read_triangles(gltf_reader *reader, gltf_item primitive, primitive_mode mode,
+static photic_status read_triangles(gltf_reader *reader, json_item primitive, primitive_mode mode,
                                     shape *shape, gltf_selection *selection) {
     uint32_t count;
     TRY(read_vertex_list(reader, primitive, selection->total, &shape->indices, &count));
@@ -95,7 +95,7 @@ static photic_status read_triangles(gltf_reader *reader, gltf_item primitive, pr
     return PHOTIC_OK;
 }
 
-photic_status gltf_read_topology(gltf_reader *reader, gltf_item primitive, shape *shape,
+photic_status gltf_read_topology(gltf_reader *reader, json_item primitive, shape *shape,
                                  gltf_selection *selection) {
     size_t mode = item_size(primitive, "mode", MODE_TRIANGLES);
     if (mode > MODE_TRIANGLE_FAN)
@@ -104,7 +104,7 @@ photic_status gltf_read_topology(gltf_reader *reader, gltf_item primitive, shape
         omissions_add(&reader->left_out, "lines");
         return PHOTIC_OK;
     }
-    gltf_item draco = item_extension(primitive, "KHR_draco_mesh_compression");
+    json_item draco = item_extension(primitive, "KHR_draco_mesh_compression");
     if (draco.json) {
         TRY(gltf_draco_expand(reader, primitive, draco));
         mode = mode == MODE_TRIANGLE_STRIP ? MODE_TRIANGLES : mode; /* Draco unrolls strips */

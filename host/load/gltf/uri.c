@@ -59,7 +59,7 @@ static bool decode_base64(gltf_bytes text, uint8_t *out, size_t *size) {
     return true;
 }
 
-static photic_status read_data_uri(gltf_reader *reader, gltf_item item, const char *uri,
+static photic_status read_data_uri(gltf_reader *reader, json_item item, const char *uri,
                                    gltf_bytes *bytes) {
     static const char encoding[] = ";base64,";
     const char *content = strchr(uri, ',');
@@ -100,7 +100,7 @@ static photic_status find_file(gltf_reader *reader, const char *uri, const char 
     return PHOTIC_OK;
 }
 
-photic_status gltf_uri_read(gltf_reader *reader, gltf_item item, gltf_bytes *bytes) {
+photic_status gltf_uri_read(gltf_reader *reader, json_item item, gltf_bytes *bytes) {
     const char *uri = item_string(item, "uri", ""), *name;
     TRY(reader->document.status);
     if (starts_with(uri, "data:"))
@@ -121,7 +121,7 @@ photic_status gltf_uri_read(gltf_reader *reader, gltf_item item, gltf_bytes *byt
     return scene_add_input_file(reader->scene, path, reader->error);
 }
 
-photic_status gltf_uri_request_texture(gltf_reader *reader, gltf_item item, const char *name,
+photic_status gltf_uri_request_texture(gltf_reader *reader, json_item item, const char *name,
                                        int32_t *ticket) {
     const char *uri = item_string(item, "uri", "");
     TRY(reader->document.status);

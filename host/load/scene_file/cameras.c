@@ -1,22 +1,22 @@
 #include "load/scene_file/reader.h"
 #include "scene/camera.h"
 
-static photic_status read_projection(const node *at, photic_camera *camera) {
+static photic_status read_projection(json_item at, photic_camera *camera) {
     static const char *const keys[] = {[PHOTIC_FOV_Y] = "fov",
                                        [PHOTIC_FOV_X] = "fov_x",
                                        [PHOTIC_INTRINSICS] = "intrinsics",
                                        [PHOTIC_ORTHOGRAPHIC] = "height"};
     const char *chosen = NULL;
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        if (!node_has(at, keys[i]))
+        if (!item_has(at, keys[i]))
             continue;
         if (chosen)
-            return FAIL_AT(at, "give \"%s\" or \"%s\", not both", chosen, keys[i]);
+            return ITEM_FAIL(at, "give \"%s\" or \"%s\", not both", chosen, keys[i]);
         chosen = keys[i];
         camera->projection = (photic_projection)i;
     }
-    node intrinsics = node_member(at, "intrinsics");
-    return node_numbers(&intrinsics, camera->intrinsics, COUNT_OF(camera->intrinsics));
+    item_numbers(at, "intrinsics", COUNT_OF(camera->intrinsics), camera->intrinsics);
+    return at.document->status;
 }
 
 /* A camera's `up` may lean with it, while the world's zenith does not. */
@@ -26,7 +26,7 @@ static vec3 nearest_axis(vec3 v) {
     return fabs(v.z) >= fabs(v.x) ? (vec3){0, 0, copysign(1, v.z)} : (vec3){copysign(1, v.x), 0, 0};
 }
 
-photic_status read_camera(scene_reader *reader, const node *at) {
+photic_status read_camera(scene_reader *reader, json_item at) {
     photic_camera camera = photic_camera_defaults();
     camera.eye[0] = camera.target[0] = NAN;
     const field fields[] = {
@@ -36,9 +36,9 @@ photic_status read_camera(scene_reader *reader, const node *at) {
         {"height", FIELD_LENGTH, &camera.height}, {"aperture", FIELD_NUMBER, &camera.aperture},
         {"focus", FIELD_LENGTH, &camera.focus},
     };
-    TRY(node_fields(at, fields, COUNT_OF(fields)));
+    TRY(item_fields(at, fields, COUNT_OF(fields)));
     TRY(read_projection(at, &camera));
     if (reader->scene->cameras.count == 0)
         vec3_store(nearest_axis(vec3_from(camera.up)), reader->scene->settings.up);
-    return node_locate(at, scene_add_partial_camera(reader->scene, &camera, at->error));
+    return item_locate(at, scene_add_partial_camera(reader->scene, &camera, at.document->error));
 }

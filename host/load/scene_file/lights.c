@@ -1,32 +1,28 @@
 #include "load/scene_file/reader.h"
 
-static photic_status read_falloff(const node *at, photic_light *light) {
-    if (json_is_object(at->value)) {
+static photic_status read_falloff(json_item at, photic_light *light) {
+    if (json_is_object(at.json)) {
         const field fields[] = {{"scale", FIELD_NUMBER, &light->falloff_scale},
                                 {"offset", FIELD_NUMBER, &light->falloff_offset},
                                 {"max", FIELD_NUMBER, &light->falloff_max}};
         light->falloff = PHOTIC_FALLOFF_CUSTOM;
-        return node_fields(at, fields, COUNT_OF(fields));
+        return item_fields(at, fields, COUNT_OF(fields));
     }
     static const char *const words[] = {"inverse_square", "none", NULL};
-    int choice = PHOTIC_FALLOFF_INVERSE_SQUARE;
-    TRY(node_choice(at, words, &choice));
-    light->falloff = (photic_falloff)choice;
-    return PHOTIC_OK;
+    light->falloff = (photic_falloff)item_choice(at, NULL, words);
+    return at.document->status;
 }
 
-static photic_status read_beam(const node *at, photic_light *light) {
+static photic_status read_beam(json_item at, photic_light *light) {
     const field fields[] = {{"direction", FIELD_VECTOR, light->beam_direction},
                             {"bias", FIELD_NUMBER, &light->beam_bias}};
-    light->has_beam = at->value != NULL;
-    return node_fields(at, fields, COUNT_OF(fields));
+    light->has_beam = at.json != NULL;
+    return item_fields(at, fields, COUNT_OF(fields));
 }
 
-photic_status read_light(scene_reader *reader, const node *at) {
+photic_status read_light(scene_reader *reader, json_item at) {
     static const char *const types[] = {"point", "spot", "directional", NULL};
-    node type = node_member(at, "type");
-    int choice = PHOTIC_LIGHT_POINT;
-    TRY(node_choice(&type, types, &choice));
+    int choice = item_choice(at, "type", types);
     photic_light light = photic_light_defaults((photic_light_type)choice);
     /* Each type has one run of these. */
     const field fields[] = {
@@ -45,10 +41,8 @@ photic_status read_light(scene_reader *reader, const node *at) {
     } runs[] = {[PHOTIC_LIGHT_POINT] = {0, 6},
                 [PHOTIC_LIGHT_SPOT] = {0, 9},
                 [PHOTIC_LIGHT_DIRECTIONAL] = {3, 4}};
-    TRY(node_fields(at, fields + runs[choice].first, runs[choice].count));
-    node falloff = node_member(at, "falloff");
-    node beam = node_member(at, "beam");
-    TRY(read_falloff(&falloff, &light));
-    TRY(read_beam(&beam, &light));
-    return node_locate(at, photic_scene_add_light(reader->scene, &light, at->error));
+    TRY(item_fields(at, fields + runs[choice].first, runs[choice].count));
+    TRY(read_falloff(item_member(at, "falloff"), &light));
+    TRY(read_beam(item_member(at, "beam"), &light));
+    return item_locate(at, photic_scene_add_light(reader->scene, &light, at.document->error));
 }

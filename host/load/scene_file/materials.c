@@ -35,20 +35,10 @@ static const struct {
     {"alpha_texture", PHOTIC_MAP_ALPHA, ANY},
 };
 
-static photic_status read_wrap(const node *at, photic_wrap wrap[2]) {
-    static const char *const words[] = {"repeat", "clamp", "mirror", NULL};
-    for (size_t axis = 0; axis < 2; axis++) {
-        node word = json_array_size(at->value) == 2 ? node_item(at, axis) : *at;
-        int choice = PHOTIC_REPEAT;
-        TRY(node_choice(&word, words, &choice));
-        wrap[axis] = (photic_wrap)choice;
-    }
-    return PHOTIC_OK;
-}
-
-static photic_status read_texture_options(const node *at, photic_texture *texture) {
+static photic_status read_texture_options(json_item at, photic_texture *texture) {
     static const char *const channels[] = {"r", "g", "b", "a", NULL};
-    double degrees = 0;
+    static const char *const wraps[] = {"repeat", "clamp", "mirror", NULL};
+    double degrees = 0, scale[2] = {1, 1}, offset[2] = {0, 0};
     const field fields[] = {{.key = "file"},
                             {.key = "wrap"},
                             {.key = "channel"},
@@ -57,21 +47,16 @@ static photic_status read_texture_options(const node *at, photic_texture *textur
                             {"rotation", FIELD_NUMBER, &degrees},
                             {"uv_set", FIELD_WHOLE, &texture->uv_set},
                             {"nearest", FIELD_BOOL, &texture->nearest}};
-    TRY(node_fields(at, fields, COUNT_OF(fields)));
-    TRY(node_require(at, "file"));
-    node member = node_member(at, "wrap");
-    TRY(read_wrap(&member, texture->wrap));
-    int channel = (int)texture->channel;
-    member = node_member(at, "channel");
-    TRY(node_choice(&member, channels, &channel));
-    texture->channel = (uint32_t)channel;
-    double scale[3] = {1, 1, 1};
-    member = node_member(at, "scale");
-    TRY(json_is_number(member.value) ? node_triple(&member, scale)
-                                     : node_numbers(&member, scale, 2));
-    double offset[2] = {0, 0};
-    member = node_member(at, "offset");
-    TRY(node_numbers(&member, offset, 2));
+    TRY(item_fields(at, fields, COUNT_OF(fields)));
+    item_require(at, "file");
+    json_item wrap = item_member(at, "wrap");
+    for (size_t axis = 0; axis < 2; axis++)
+        texture->wrap[axis] = (photic_wrap)item_choice(
+            json_array_size(wrap.json) == 2 ? item_at(wrap, axis) : wrap, NULL, wraps);
+    if (item_has(at, "channel"))
+        texture->channel = (uint32_t)item_choice(at, "channel", channels);
+    item_spread(at, "scale", 2, scale);
+    item_numbers(at, "offset", 2, offset);
     double cosine = cos(radians(degrees));
     double sine = sin(radians(degrees));
     vec3_store_floats((vec3){cosine * scale[0], -sine * scale[1], offset[0]}, texture->transform);
@@ -80,20 +65,20 @@ static photic_status read_texture_options(const node *at, photic_texture *textur
     return PHOTIC_OK;
 }
 
-static photic_status read_texture(const scene_reader *reader, const node *at, texture_set *textures,
+static photic_status read_texture(const scene_reader *reader, json_item at, texture_set *textures,
                                   photic_texture *texture) {
-    node file = *at;
-    if (json_is_object(at->value)) {
+    json_item file = at;
+    if (json_is_object(at.json)) {
         TRY(read_texture_options(at, texture));
-        file = node_member(at, "file");
+        file = item_member(at, "file");
     }
-    const char *name = "";
-    TRY(node_text(&file, &name));
-    return node_locate(
-        &file, textures_request_file(textures, reader->path, name, &texture->image, at->error));
+    const char *name = item_string(file, NULL, "");
+    TRY(at.document->status);
+    return item_locate(file, textures_request_file(textures, reader->path, name, &texture->image,
+                                                   at.document->error));
 }
 
-static photic_status read_values(const node *at, photic_material *material) {
+static photic_status read_values(json_item at, photic_material *material) {
     const struct {
         field field;
         int types;
@@ -131,79 +116,75 @@ static photic_status read_values(const node *at, photic_material *material) {
     for (size_t i = 0; i < COUNT_OF(MAPS); i++)
         if (MAPS[i].types & 1 << material->type)
             fields[count++] = (field){.key = MAPS[i].key};
-    return node_fields(at, fields, count);
+    return item_fields(at, fields, count);
 }
 
 /* Defaults that follow from other keys. */
-static photic_status read_implied(const node *at, photic_material *material) {
+static photic_status read_implied(json_item at, photic_material *material) {
     static const char *const modes[] = {"opaque", "mask", "blend", NULL};
-    if (!node_has(at, "ambient"))
+    if (!item_has(at, "ambient"))
         memcpy(material->ambient, material->color, sizeof material->ambient);
-    if (material->maps[PHOTIC_MAP_EMISSION].image >= 0 && !node_has(at, "emission"))
+    if (material->maps[PHOTIC_MAP_EMISSION].image >= 0 && !item_has(at, "emission"))
         vec3_store_floats((vec3){1, 1, 1}, material->emission);
-    if (node_has(at, "metallic_roughness_texture") || node_has(at, "metallic_texture"))
-        material->metallic = node_has(at, "metallic") ? material->metallic : 1;
-    if (node_has(at, "metallic_roughness_texture") || node_has(at, "roughness_texture"))
-        material->roughness = node_has(at, "roughness") ? material->roughness : 1;
-    int mode = PHOTIC_OPAQUE;
-    if (node_has(at, "alpha_cutoff"))
-        mode = PHOTIC_MASK;
-    else if (material->alpha < 1 || node_has(at, "alpha_texture"))
-        mode = PHOTIC_BLEND;
-    node alpha_mode = node_member(at, "alpha_mode");
-    TRY(node_choice(&alpha_mode, modes, &mode));
-    material->alpha_mode = (photic_alpha_mode)mode;
-    return PHOTIC_OK;
+    if (item_has(at, "metallic_roughness_texture") || item_has(at, "metallic_texture"))
+        material->metallic = item_has(at, "metallic") ? material->metallic : 1;
+    if (item_has(at, "metallic_roughness_texture") || item_has(at, "roughness_texture"))
+        material->roughness = item_has(at, "roughness") ? material->roughness : 1;
+    if (item_has(at, "alpha_mode"))
+        material->alpha_mode = (photic_alpha_mode)item_choice(at, "alpha_mode", modes);
+    else if (item_has(at, "alpha_cutoff"))
+        material->alpha_mode = PHOTIC_MASK;
+    else if (material->alpha < 1 || item_has(at, "alpha_texture"))
+        material->alpha_mode = PHOTIC_BLEND;
+    return at.document->status;
 }
 
 /* The material's maps get tickets in `textures`. */
-static photic_status read_material(const scene_reader *reader, const node *at,
-                                   texture_set *textures, photic_material *material) {
+static photic_status read_material(const scene_reader *reader, json_item at, texture_set *textures,
+                                   photic_material *material) {
     static const char *const types[] = {"phong", "pbr", "unlit", NULL};
-    node type = node_member(at, "type");
-    int choice = PHOTIC_MATERIAL_PHONG;
-    TRY(node_choice(&type, types, &choice));
-    if (!type.value && (node_has(at, "base_color") || node_has(at, "metallic") ||
-                        node_has(at, "roughness") || node_has(at, "base_color_texture")))
-        return FAIL_AT(at, "base_color, metallic and roughness need \"type\": \"pbr\"");
+    int choice = item_choice(at, "type", types);
+    if (!item_has(at, "type") && (item_has(at, "base_color") || item_has(at, "metallic") ||
+                                  item_has(at, "roughness") || item_has(at, "base_color_texture")))
+        return ITEM_FAIL(at, "base_color, metallic and roughness need \"type\": \"pbr\"");
     *material = photic_material_defaults((photic_material_type)choice);
     TRY(read_values(at, material));
     for (size_t i = 0; i < COUNT_OF(MAPS); i++) {
-        node map = node_member(at, MAPS[i].key);
-        if (map.value && MAPS[i].types & 1 << choice)
-            TRY(read_texture(reader, &map, textures, &material->maps[MAPS[i].map]));
+        json_item map = item_member(at, MAPS[i].key);
+        if (map.json && MAPS[i].types & 1 << choice)
+            TRY(read_texture(reader, map, textures, &material->maps[MAPS[i].map]));
     }
     TRY(read_implied(at, material));
-    return node_locate(at, material_check(material, textures->count, at->error));
+    return item_locate(at, material_check(material, textures->count, at.document->error));
 }
 
-static photic_status read_all(scene_reader *reader, const node *at, texture_set *textures,
+static photic_status read_all(scene_reader *reader, json_item at, texture_set *textures,
                               photic_material *materials) {
     const char *name;
     json_t *value;
     photic_material *material = materials;
-    json_object_foreach (at->value, name, value) {
-        node member = {value, at, name, 0, at->error};
-        TRY(read_material(reader, &member, textures, material++));
+    json_object_foreach ((json_t *)at.json, name, value) {
+        TRY(read_material(reader, item_member(at, name), textures, material++));
     }
-    TRY(textures_load(textures, reader->path, &reader->options->notices, reader->scene, at->error));
+    TRY(textures_load(textures, reader->path, &reader->options->notices, reader->scene,
+                      at.document->error));
     material = materials;
-    json_object_foreach (at->value, name, value) {
+    json_object_foreach ((json_t *)at.json, name, value) {
         uint32_t index;
         textures_resolve(textures, material);
-        TRY(node_locate(at,
-                        scene_add_material(reader->scene, material++, name, &index, at->error)));
+        TRY(item_locate(
+            at, scene_add_material(reader->scene, material++, name, &index, at.document->error)));
         if (json_object_set_new_nocheck(reader->material_indices, name, json_integer(index)) != 0)
-            return FAIL_MEMORY(at->error);
+            return FAIL_MEMORY(at.document->error);
     }
     return PHOTIC_OK;
 }
 
-photic_status read_materials(scene_reader *reader, const node *at) {
-    TRY(node_expect(at, JSON_OBJECT, "an object of names and materials"));
-    photic_material *materials = memory_allocate(json_object_size(at->value), sizeof *materials);
+photic_status read_materials(scene_reader *reader, json_item at) {
+    at = item_child(at, NULL);
+    photic_material *materials = memory_allocate(json_object_size(at.json), sizeof *materials);
     if (!materials)
-        return FAIL_MEMORY(at->error);
+        return FAIL_MEMORY(at.document->error);
     texture_set textures = {0};
     photic_status status = read_all(reader, at, &textures, materials);
     textures_release(&textures);

@@ -94,22 +94,21 @@ static photic_status store_model(scene_reader *reader, const char *path, double 
                : FAIL_MEMORY(error);
 }
 
-static photic_status find_model(scene_reader *reader, const node *file, double radius,
+static photic_status find_model(scene_reader *reader, json_item file, double radius,
                                 const photic_scene **model) {
-    const char *name = "";
-    TRY(node_text(file, &name));
+    const char *name = item_string(file, NULL, "");
     if (path_has_extension(name, ".json"))
-        return FAIL_AT(file, "\"%s\" is a scene file, and only a model file can go here", name);
+        return ITEM_FAIL(file, "\"%s\" is a scene file, and only a model file can go here", name);
     model_key key;
     json_t *index = json_object_get(reader->model_indices, make_key(&key, 'n', radius, name));
     if (!index) {
         char *path = NULL;
         TRY(find_named_file(reader, file, &path));
-        photic_status status = store_model(reader, path, radius, &index, file->error);
+        photic_status status = store_model(reader, path, radius, &index, file.document->error);
         free(path);
-        TRY(node_locate(file, status));
+        TRY(item_locate(file, status));
         if (json_object_set_nocheck(reader->model_indices, key.text, index) != 0)
-            return FAIL_MEMORY(file->error);
+            return FAIL_MEMORY(file.document->error);
     }
     *model = reader->models.items[json_integer_value(index)].rest;
     return PHOTIC_OK;
@@ -153,18 +152,19 @@ static photic_status place_fittings(scene_reader *reader, const photic_scene *mo
     return scene_add_camera(reader->scene, &camera, error);
 }
 
-photic_status place_model(scene_reader *reader, const node *file, double radius,
+photic_status place_model(scene_reader *reader, json_item object, double radius,
                           const instance *placement) {
     const photic_scene *model = NULL;
-    TRY(find_model(reader, file, radius, &model));
+    TRY(find_model(reader, item_member(object, "file"), radius, &model));
     for (size_t i = 0; i < model->instances.count; i++) {
         instance placed = model->instances.items[i];
         placed.to_world = transform_compose(&placement->to_world, &placed.to_world);
         placed.object = placement->object;
         if (placement->material >= 0)
             placed.material = placement->material;
-        TRY(node_locate(file->parent, scene_add_instance(reader->scene, &placed, file->error)));
+        TRY(item_locate(object,
+                        scene_add_instance(reader->scene, &placed, object.document->error)));
     }
-    return node_locate(file->parent,
-                       place_fittings(reader, model, &placement->to_world, file->error));
+    return item_locate(object,
+                       place_fittings(reader, model, &placement->to_world, object.document->error));
 }

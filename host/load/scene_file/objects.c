@@ -1,3 +1,4 @@
+#include "load/common/suggestion.h"
 #include "load/scene_file/reader.h"
 
 /* Quarter turns are exact, so that walls meet and bounds are round numbers. */
@@ -9,7 +10,7 @@ static transform rotation_about(int axis, double degrees) {
     return turn;
 }
 
-static photic_status read_transform(const node *at, transform *result) {
+static photic_status read_transform(json_item at, transform *result) {
     double scale[3] = {1, 1, 1};
     double degrees[3] = {0, 0, 0};
     double shift[3] = {0, 0, 0};
@@ -17,14 +18,14 @@ static photic_status read_transform(const node *at, transform *result) {
                             {"rotate", FIELD_VECTOR, degrees},
                             {"translate", FIELD_VECTOR, shift},
                             {"matrix", FIELD_OTHER, NULL}};
-    TRY(node_fields(at, fields, COUNT_OF(fields)));
-    node matrix = node_member(at, "matrix");
-    if (matrix.value) {
-        if (json_object_size(at->value) > 1)
-            return FAIL_AT(at, "give \"matrix\" alone, without scale, rotate or translate");
-        double rows[16];
-        TRY(node_numbers(&matrix, rows, COUNT_OF(rows)));
-        return node_locate(&matrix, transform_from_rows(rows, result, at->error));
+    TRY(item_fields(at, fields, COUNT_OF(fields)));
+    json_item matrix = item_member(at, "matrix");
+    if (matrix.json) {
+        if (json_object_size(at.json) > 1)
+            return ITEM_FAIL(at, "give \"matrix\" alone, without scale, rotate or translate");
+        double rows[16] = {0};
+        item_numbers(matrix, NULL, COUNT_OF(rows), rows);
+        return item_locate(matrix, transform_from_rows(rows, result, at.document->error));
     }
     *result = (transform){{{scale[0], 0, 0, 0}, {0, scale[1], 0, 0}, {0, 0, scale[2], 0}}};
     for (int axis = 0; axis < 3; axis++)
@@ -37,12 +38,10 @@ static photic_status read_transform(const node *at, transform *result) {
     return PHOTIC_OK;
 }
 
-static photic_status find_material(const scene_reader *reader, const node *at, int32_t *material) {
-    suggestion nearest = {0};
-    TRY(node_expect(at, JSON_STRING, "a name from \"materials\""));
-    if (!at->value)
-        return PHOTIC_OK;
-    nearest.wrong = json_string_value(at->value);
+static photic_status find_material(const scene_reader *reader, json_item at, int32_t *material) {
+    suggestion nearest = {.wrong = item_string(at, NULL, NULL)};
+    if (!nearest.wrong)
+        return at.document->status;
     json_t *index = json_object_get(reader->material_indices, nearest.wrong);
     if (index) {
         *material = (int32_t)json_integer_value(index);
@@ -52,24 +51,22 @@ static photic_status find_material(const scene_reader *reader, const node *at, i
     json_object_foreach (reader->material_indices, name, index) {
         suggestion_offer(&nearest, name);
     }
-    return suggestion_fail(&nearest, at, "material");
+    return item_locate(at, suggestion_fail(&nearest, "material", at.document->error));
 }
 
 /* What every type of object has. */
-static photic_status read_placement(scene_reader *reader, const node *at, instance *placement) {
-    node name = node_member(at, "name");
-    node material = node_member(at, "material");
-    node moves = node_member(at, "transform");
-    const char *text = NULL;
+static photic_status read_placement(scene_reader *reader, json_item at, instance *placement) {
+    const char *text = item_string(at, "name", NULL);
     *placement = (instance){.material = -1};
-    TRY(node_text(&name, &text));
-    TRY(find_material(reader, &material, &placement->material));
-    TRY(read_transform(&moves, &placement->to_world));
-    return node_locate(at, scene_add_object(reader->scene, text, &placement->object, at->error));
+
+    TRY(find_material(reader, item_member(at, "material"), &placement->material));
+    TRY(read_transform(item_member(at, "transform"), &placement->to_world));
+    return item_locate(
+        at, scene_add_object(reader->scene, text, &placement->object, at.document->error));
 }
 
 /* Takes over the shape. */
-static photic_status place_shape(scene_reader *reader, const node *at, shape *shape) {
+static photic_status place_shape(scene_reader *reader, json_item at, shape *shape) {
     instance placement;
     photic_status status = read_placement(reader, at, &placement);
     if (status != PHOTIC_OK) {
@@ -79,8 +76,9 @@ static photic_status place_shape(scene_reader *reader, const node *at, shape *sh
     shape->material = (uint32_t)MAX(placement.material, 0);
     placement.material = -1;
     placement.shape_count = 1;
-    TRY(node_locate(at, scene_add_shape(reader->scene, shape, &placement.first_shape, at->error)));
-    return node_locate(at, scene_add_instance(reader->scene, &placement, at->error));
+    TRY(item_locate(
+        at, scene_add_shape(reader->scene, shape, &placement.first_shape, at.document->error)));
+    return item_locate(at, scene_add_instance(reader->scene, &placement, at.document->error));
 }
 
 #define COMMON_FIELDS                                                                              \
@@ -88,12 +86,12 @@ static photic_status place_shape(scene_reader *reader, const node *at, shape *sh
         "transform", FIELD_OTHER, NULL                                                             \
     }
 
-static photic_status read_sphere_object(scene_reader *reader, const node *at) {
+static photic_status read_sphere_object(scene_reader *reader, json_item at) {
     double center[3] = {0, 0, 0};
     double radius = 1;
     const field fields[] = {
         COMMON_FIELDS, {"center", FIELD_VECTOR, center}, {"radius", FIELD_LENGTH, &radius}};
-    TRY(node_fields(at, fields, COUNT_OF(fields)));
+    TRY(item_fields(at, fields, COUNT_OF(fields)));
     shape sphere = {.kind = SHAPE_SPHERES,
                     .count = 1,
                     .positions = memory_duplicate(center, 3, sizeof *center),
@@ -101,13 +99,13 @@ static photic_status read_sphere_object(scene_reader *reader, const node *at) {
     if (sphere.positions && sphere.radii)
         return place_shape(reader, at, &sphere);
     shape_release(&sphere);
-    return FAIL_MEMORY(at->error);
+    return FAIL_MEMORY(at.document->error);
 }
 
-static photic_status read_mesh_object(scene_reader *reader, const node *at) {
+static photic_status read_mesh_object(scene_reader *reader, json_item at) {
     static const field fields[] = {COMMON_FIELDS,      {.key = "vertices"}, {.key = "faces"},
                                    {.key = "normals"}, {.key = "uvs"},      {.key = "colors"}};
-    TRY(node_fields(at, fields, COUNT_OF(fields)));
+    TRY(item_fields(at, fields, COUNT_OF(fields)));
     shape mesh = {0};
     photic_status status = read_mesh(at, &mesh);
     if (status == PHOTIC_OK)
@@ -116,27 +114,22 @@ static photic_status read_mesh_object(scene_reader *reader, const node *at) {
     return status;
 }
 
-static photic_status read_model_object(scene_reader *reader, const node *at) {
+static photic_status read_model_object(scene_reader *reader, json_item at) {
     double radius = 0;
     const field fields[] = {COMMON_FIELDS, {.key = "file"}, {"radius", FIELD_LENGTH, &radius}};
-    TRY(node_fields(at, fields, COUNT_OF(fields)));
-    TRY(node_require(at, "file"));
+    TRY(item_fields(at, fields, COUNT_OF(fields)));
+    item_require(at, "file");
     instance placement;
     TRY(read_placement(reader, at, &placement));
-    node file = node_member(at, "file");
-    return place_model(reader, &file,
-                       reader->options->radius > 0 ? reader->options->radius : radius, &placement);
+    return place_model(reader, at, reader->options->radius > 0 ? reader->options->radius : radius,
+                       &placement);
 }
 
-photic_status read_object(scene_reader *reader, const node *at) {
+photic_status read_object(scene_reader *reader, json_item at) {
     static const char *const types[] = {"sphere", "mesh", "model", NULL};
-    static photic_status (*const readers[])(scene_reader *, const node *) = {
+    static photic_status (*const readers[])(scene_reader *, json_item) = {
         read_sphere_object, read_mesh_object, read_model_object};
-    TRY(node_expect(at, JSON_OBJECT, "an object in { }"));
-    node type = node_member(at, "type");
-    if (!type.value)
-        return FAIL_AT(at, "\"type\" is missing: it is sphere, mesh or model");
-    int choice = 0;
-    TRY(node_choice(&type, types, &choice));
-    return readers[choice](reader, at);
+    if (!item_has(item_child(at, NULL), "type"))
+        return ITEM_FAIL(at, "\"type\" is missing: it is sphere, mesh or model");
+    return readers[item_choice(at, "type", types)](reader, at);
 }

@@ -2,7 +2,7 @@
 #ifndef PHOTIC_LOAD_SCENE_FILE_READER_H
 #define PHOTIC_LOAD_SCENE_FILE_READER_H
 
-#include "load/scene_file/node.h"
+#include "load/scene_file/fields.h"
 #include "scene/scene.h"
 
 /* A model file whose shapes have moved into the scene. Its instances, lights and camera remain. */
@@ -21,19 +21,19 @@ typedef struct scene_reader {
 } scene_reader;
 
 /* Each takes the value of its key, which may be absent. */
-photic_status read_camera(scene_reader *reader, const node *at);
-photic_status read_materials(scene_reader *reader, const node *at);
-photic_status read_light(scene_reader *reader, const node *at);
-photic_status read_object(scene_reader *reader, const node *at);
+photic_status read_camera(scene_reader *reader, json_item at);
+photic_status read_materials(scene_reader *reader, json_item at);
+photic_status read_light(scene_reader *reader, json_item at);
+photic_status read_object(scene_reader *reader, json_item at);
 
 /* Makes the shape of a `mesh` object. The caller releases it, even after a failure. */
-photic_status read_mesh(const node *object, shape *mesh);
+photic_status read_mesh(json_item object, shape *mesh);
 
-/* Places the model that `file` names. `placement` has the transform, material and object. */
-photic_status place_model(scene_reader *reader, const node *file, double radius,
+/* Places the object's model. `placement` has the transform, material and object. */
+photic_status place_model(scene_reader *reader, json_item object, double radius,
                           const instance *placement);
 
-/* The existing file that a node names, relative to the scene file. free() the path. */
-photic_status find_named_file(const scene_reader *reader, const node *at, char **path);
+/* The existing file that an item names, relative to the scene file. free() the path. */
+photic_status find_named_file(const scene_reader *reader, json_item at, char **path);
 
 #endif

@@ -9,23 +9,19 @@ enum {
     FORMAT_VERSION = 1
 };
 
-photic_status find_named_file(const scene_reader *reader, const node *at, char **path) {
-    const char *name = "";
-    TRY(node_text(at, &name));
-    TRY(node_locate(at, path_find(reader->path, name, path, at->error)));
-    return *path ? PHOTIC_OK : FAIL_AT(at, "cannot find the file \"%s\"", name);
+photic_status find_named_file(const scene_reader *reader, json_item at, char **path) {
+    const char *name = item_string(at, NULL, "");
+    TRY(item_locate(at, path_find(reader->path, name, path, at.document->error)));
+    return *path ? PHOTIC_OK : ITEM_FAIL(at, "cannot find the file \"%s\"", name);
 }
 
-static photic_status read_size(const node *at, photic_settings *settings) {
-    double sides[2];
-    TRY(node_numbers(at, sides, 2));
-    node width = node_item(at, 0);
-    node height = node_item(at, 1);
-    TRY(node_whole_number(&width, 1, &settings->width));
-    return node_whole_number(&height, 1, &settings->height);
+static void read_size(json_item at, photic_settings *settings) {
+    item_numbers(at, NULL, 2, (double[2]){0});
+    settings->width = (uint32_t)item_whole(item_at(at, 0), NULL, 1, UINT32_MAX, settings->width);
+    settings->height = (uint32_t)item_whole(item_at(at, 1), NULL, 1, UINT32_MAX, settings->height);
 }
 
-static photic_status read_settings(const node *at, photic_settings *settings) {
+static photic_status read_settings(json_item at, photic_settings *settings) {
     static const char *const integrators[] = {"phong", "ao", "path", NULL};
     static const char *const tonemaps[] = {"none", "srgb", "neutral", NULL};
     const field fields[] = {
@@ -44,122 +40,113 @@ static photic_status read_settings(const node *at, photic_settings *settings) {
         {"floor", FIELD_BOOL, &settings->floor},
         {"denoise", FIELD_BOOL, &settings->denoise},
     };
-    TRY(node_fields(at, fields, COUNT_OF(fields)));
-    node size = node_member(at, "size");
-    node integrator = node_member(at, "integrator");
-    node tonemap = node_member(at, "tonemap");
-    int chosen[] = {(int)settings->integrator, (int)settings->tonemap};
-    TRY(read_size(&size, settings));
-    TRY(node_choice(&integrator, integrators, &chosen[0]));
-    TRY(node_choice(&tonemap, tonemaps, &chosen[1]));
-    settings->integrator = (photic_integrator)chosen[0];
-    settings->tonemap = (photic_tonemap)chosen[1];
-    return node_locate(at, settings_check(settings, at->error));
+    TRY(item_fields(at, fields, COUNT_OF(fields)));
+    read_size(item_member(at, "size"), settings);
+    settings->integrator = (photic_integrator)item_choice(at, "integrator", integrators);
+    if (item_has(at, "tonemap"))
+        settings->tonemap = (photic_tonemap)item_choice(at, "tonemap", tonemaps);
+    return item_locate(at, settings_check(settings, at.document->error));
 }
 
 /* The file may be missing. If it is there, it counts as an input, which no output may replace. */
-static photic_status list_unused_file(scene_reader *reader, const node *at) {
-    const char *name = "";
+static photic_status list_unused_file(scene_reader *reader, json_item at) {
+    const char *name = item_string(at, NULL, "");
     char *path;
-    TRY(node_text(at, &name));
-    TRY(path_find(reader->path, name, &path, at->error));
-    photic_status status = path ? scene_add_input_file(reader->scene, path, at->error) : PHOTIC_OK;
+    TRY(path_find(reader->path, name, &path, at.document->error));
+    photic_status status =
+        path ? scene_add_input_file(reader->scene, path, at.document->error) : PHOTIC_OK;
     free(path);
     return status;
 }
 
-static photic_status read_sky(scene_reader *reader, const node *at) {
+static photic_status read_sky(scene_reader *reader, json_item at) {
     double strength = 1;
     double rotation = 0;
     const field fields[] = {{"file", FIELD_OTHER, NULL},
                             {"strength", FIELD_NUMBER, &strength},
                             {"rotation", FIELD_NUMBER, &rotation}};
-    TRY(node_fields(at, fields, COUNT_OF(fields)));
-    TRY(node_require(at, "file"));
-    node file = node_member(at, "file");
+    TRY(item_fields(at, fields, COUNT_OF(fields)));
+    item_require(at, "file");
+    json_item file = item_member(at, "file");
     if (reader->options->environment)
-        return list_unused_file(reader, &file);
+        return list_unused_file(reader, file);
     char *path = NULL;
-    TRY(find_named_file(reader, &file, &path));
+    TRY(find_named_file(reader, file, &path));
     photic_status status =
-        photic_scene_set_environment(reader->scene, path, strength, rotation, at->error);
+        photic_scene_set_environment(reader->scene, path, strength, rotation, at.document->error);
     free(path);
-    return node_locate(at, status);
+    return item_locate(at, status);
 }
 
 typedef photic_status color_setter(photic_scene *scene, const float color[3], photic_error *error);
 
-static photic_status read_color(scene_reader *reader, const node *at, color_setter *set) {
-    if (!at->value)
+static photic_status read_color(scene_reader *reader, json_item at, color_setter *set) {
+    if (!at.json)
         return PHOTIC_OK;
-    double numbers[3];
+    double numbers[3] = {0};
     float color[3];
-    TRY(node_triple(at, numbers));
+    item_spread(at, NULL, 3, numbers);
     vec3_store_floats(vec3_from(numbers), color);
-    return node_locate(at, set(reader->scene, color, at->error));
+    return item_locate(at, set(reader->scene, color, at.document->error));
 }
 
-static photic_status read_surroundings(scene_reader *reader, const node *root) {
-    node background = node_member(root, "background");
-    node ambient = node_member(root, "ambient");
-    TRY(json_is_object(background.value)
-            ? read_sky(reader, &background)
-            : read_color(reader, &background, photic_scene_set_background));
-    return read_color(reader, &ambient, photic_scene_set_ambient);
+static photic_status read_surroundings(scene_reader *reader, json_item root) {
+    json_item background = item_member(root, "background");
+    json_item ambient = item_member(root, "ambient");
+    TRY(json_is_object(background.json)
+            ? read_sky(reader, background)
+            : read_color(reader, background, photic_scene_set_background));
+    return read_color(reader, ambient, photic_scene_set_ambient);
 }
 
-typedef photic_status item_reader(scene_reader *reader, const node *at);
+typedef photic_status item_reader(scene_reader *reader, json_item at);
 
-static photic_status read_list(scene_reader *reader, const node *root, const char *key,
+static photic_status read_list(scene_reader *reader, json_item root, const char *key,
                                item_reader *read) {
-    node list = node_member(root, key);
-    TRY(node_expect(&list, JSON_ARRAY, "a list in [ ]"));
-    for (size_t i = 0; i < json_array_size(list.value); i++) {
-        node item = node_item(&list, i);
-        TRY(read(reader, &item));
-    }
-    return PHOTIC_OK;
+    json_item list = item_member(root, key);
+    for (size_t i = 0; i < item_count(list, NULL); i++)
+        TRY(read(reader, item_at(list, i)));
+    return root.document->status;
 }
 
-static photic_status read_cameras(scene_reader *reader, const node *root) {
-    node camera = node_member(root, "camera");
-    node cameras = node_member(root, "cameras");
-    if (camera.value && cameras.value)
-        return FAIL_AT(root, "give \"camera\" or \"cameras\", not both");
-    if (camera.value)
-        return read_camera(reader, &camera);
+static photic_status read_cameras(scene_reader *reader, json_item root) {
+    json_item camera = item_member(root, "camera");
+    json_item cameras = item_member(root, "cameras");
+    if (camera.json && cameras.json)
+        return ITEM_FAIL(root, "give \"camera\" or \"cameras\", not both");
+    if (camera.json)
+        return read_camera(reader, camera);
     TRY(read_list(reader, root, "cameras", read_camera));
-    if (cameras.value && reader->scene->cameras.count == 0)
-        return FAIL_AT(&cameras, "the list is empty");
+    if (cameras.json && reader->scene->cameras.count == 0)
+        return ITEM_FAIL(cameras, "the list is empty");
     return PHOTIC_OK;
 }
 
-static photic_status check_top_level(const node *root) {
+static photic_status check_top_level(json_item root) {
     static const field fields[] = {{.key = "version"},   {.key = "camera"},     {.key = "cameras"},
                                    {.key = "render"},    {.key = "background"}, {.key = "ambient"},
                                    {.key = "materials"}, {.key = "lights"},     {.key = "objects"}};
     /* The version comes first, since a later one may have keys that this reader lacks. */
-    node version = node_member(root, "version");
-    uint32_t number = FORMAT_VERSION;
-    TRY(node_whole_number(&version, 1, &number));
+    json_item version = item_member(root, "version");
+    uint32_t number = (uint32_t)item_whole(version, NULL, 1, UINT32_MAX, FORMAT_VERSION);
     if (number != FORMAT_VERSION)
-        return FAIL_AT(&version, "this photic reads version %d, not %u", FORMAT_VERSION, number);
-    TRY(node_fields(root, fields, COUNT_OF(fields)));
-    return node_require(root, "objects");
+        return ITEM_FAIL(version, "this photic reads version %d, not %u", FORMAT_VERSION, number);
+    TRY(item_fields(root, fields, COUNT_OF(fields)));
+    item_require(root, "objects");
+    return root.document->status;
 }
 
-static photic_status read_root(scene_reader *reader, const node *root) {
+static photic_status read_root(scene_reader *reader, json_item root) {
     photic_scene *scene = reader->scene;
-    node render = node_member(root, "render");
-    node materials = node_member(root, "materials");
+
     TRY(check_top_level(root));
     TRY(read_cameras(reader, root));
-    TRY(read_settings(&render, &scene->settings));
+    TRY(read_settings(item_member(root, "render"), &scene->settings));
     TRY(read_list(reader, root, "lights", read_light));
     TRY(read_surroundings(reader, root));
-    TRY(read_materials(reader, &materials));
+    TRY(read_materials(reader, item_member(root, "materials")));
     reader->wants_model_camera = scene->cameras.count == 0;
-    reader->wants_model_lights = !node_has(root, "lights");
+    reader->wants_model_lights = !item_has(root, "lights");
     TRY(read_list(reader, root, "objects", read_object));
     scene->lights_given = !reader->wants_model_lights;
     /* Intrinsics are for the file's picture size, and scale with any other. */
@@ -173,22 +160,21 @@ static photic_status read_root(scene_reader *reader, const node *root) {
 photic_status scene_file_read(const char *text, size_t size, const char *path,
                               const photic_load_options *options, photic_scene *scene,
                               photic_error *error) {
-    node root = {.key = path, .error = error};
-    TRY(json_parse(text, size, JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, path, &root.value,
-                   error));
+    json_document document = {.path = path, .error = error};
+    TRY(json_document_parse(&document, text, size,
+                            JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL));
     scene_reader reader = {.path = path,
                            .options = options,
                            .scene = scene,
                            .material_indices = json_object(),
                            .model_indices = json_object()};
     photic_status status = reader.material_indices && reader.model_indices
-                               ? read_root(&reader, &root)
+                               ? read_root(&reader, json_root(&document))
                                : FAIL_MEMORY(error);
     for (size_t i = 0; i < reader.models.count; i++)
         photic_scene_destroy(reader.models.items[i].rest);
     free(reader.models.items);
     json_decref(reader.material_indices);
     json_decref(reader.model_indices);
-    json_decref(root.value);
-    return status;
+    return json_document_close(&document, status);
 }

@@ -1,5 +1,6 @@
+#include "load/common/suggestion.h"
+
 #include "base/memory.h"
-#include "load/scene_file/node.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -42,9 +43,9 @@ void suggestion_offer(suggestion *suggestion, const char *word) {
     }
 }
 
-photic_status suggestion_fail(const suggestion *suggestion, const node *at, const char *noun) {
+photic_status suggestion_fail(const suggestion *suggestion, const char *noun, photic_error *error) {
     if (!suggestion->best)
-        return FAIL_AT(at, "unknown %s \"%.100s\"", noun, suggestion->wrong);
-    return FAIL_AT(at, "unknown %s \"%.100s\"; did you mean \"%s\"?", noun, suggestion->wrong,
-                   suggestion->best);
+        return FAIL_INPUT(error, "unknown %s \"%.100s\"", noun, suggestion->wrong);
+    return FAIL_INPUT(error, "unknown %s \"%.100s\"; did you mean \"%s\"?", noun, suggestion->wrong,
+                      suggestion->best);
 }
