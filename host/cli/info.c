@@ -1,5 +1,5 @@
 /* photic info */
-#include "session.h"
+#include "setup.h"
 
 #include <inttypes.h>
 
@@ -90,21 +90,21 @@ static void print_text(const photic_scene *scene, const photic_scene_info *info,
            format_bytes(info->texture_bytes).text);
 }
 
-static photic_status describe(const invocation *call, session *work, photic_error *error) {
+static photic_status describe(const invocation *call, scene_setup *setup, photic_error *error) {
     photic_scene_info info;
     photic_memory memory;
-    RETURN_IF_FAILED(session_load(call, work, error));
-    RETURN_IF_FAILED(photic_scene_describe(work->scene, &info, error));
-    RETURN_IF_FAILED(photic_scene_memory(work->scene, call->options.layout, &memory, error));
+    RETURN_IF_FAILED(setup_load(call, setup, error));
+    RETURN_IF_FAILED(photic_scene_describe(setup->scene, &info, error));
+    RETURN_IF_FAILED(photic_scene_memory(setup->scene, call->options.layout, &memory, error));
     if (call->options.json)
-        return print_json(work->scene, &info, &memory, error);
-    print_text(work->scene, &info, &memory);
+        return print_json(setup->scene, &info, &memory, error);
+    print_text(setup->scene, &info, &memory);
     return PHOTIC_OK;
 }
 
 photic_status run_info(invocation *call, photic_error *error) {
-    session work = {0};
-    photic_status status = describe(call, &work, error);
-    session_close(&work);
+    scene_setup setup = {0};
+    photic_status status = describe(call, &setup, error);
+    setup_close(&setup);
     return status;
 }

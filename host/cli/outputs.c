@@ -51,7 +51,7 @@ static file_path insert_number(const char *pattern, uint32_t view) {
 }
 
 static file_path numbered(const output_plan *plan, const char *pattern, uint32_t view) {
-    if (plan->work->view_count > 1 && !strstr(file_name_of(pattern), NUMBER_MARK))
+    if (plan->setup->view_count > 1 && !strstr(file_name_of(pattern), NUMBER_MARK))
         return insert_number(path_with_word(pattern, NUMBER_MARK).text, view);
     return insert_number(pattern, view);
 }
@@ -78,17 +78,17 @@ photic_status output_save(const output_plan *plan, const photic_picture *picture
     for (int pass = 0; pass < PHOTIC_PASS_COUNT; pass++)
         if (!(plan->layers & PHOTIC_PASS_BIT(pass)))
             layered.passes[pass] = NULL;
-    return photic_picture_save(&layered, &plan->work->settings, path, error);
+    return photic_picture_save(&layered, &plan->setup->settings, path, error);
 }
 
 static photic_status check_clashes(const options *given, const output_plan *plan,
                                    photic_error *error) {
     file_guard guard = {0};
-    file_guard_read_scene(&guard, plan->work->scene);
+    file_guard_read_scene(&guard, plan->setup->scene);
     file_guard_write(&guard, given->stats);
     file_guard_write(&guard, given->cameras);
     file_guard_write(&guard, given->checkpoint);
-    for (uint32_t view = 0; view < plan->work->view_count; view++)
+    for (uint32_t view = 0; view < plan->setup->view_count; view++)
         for (size_t file = 0; file <= plan->pass_files.count; file++)
             file_guard_write(&guard, output_path(plan, view, file).text);
     return file_guard_finish(&guard, error);
@@ -96,8 +96,8 @@ static photic_status check_clashes(const options *given, const output_plan *plan
 
 /* Later views share the first one's folder and format, so only a file in the way can stop them. */
 static photic_status check_writable(const output_plan *plan, photic_error *error) {
-    const photic_settings *settings = &plan->work->settings;
-    for (uint32_t view = 0; view < plan->work->view_count; view++)
+    const photic_settings *settings = &plan->setup->settings;
+    for (uint32_t view = 0; view < plan->setup->view_count; view++)
         for (size_t file = 0; file <= plan->pass_files.count; file++) {
             file_path path = output_path(plan, view, file);
             if (view == 0 || access(path.text, F_OK) == 0)
@@ -107,9 +107,9 @@ static photic_status check_writable(const output_plan *plan, photic_error *error
     return PHOTIC_OK;
 }
 
-photic_status output_plan_create(const options *given, const session *work, output_plan *plan,
+photic_status output_plan_create(const options *given, const scene_setup *setup, output_plan *plan,
                                  photic_error *error) {
-    *plan = (output_plan){.work = work, .picture = picture_path(given)};
+    *plan = (output_plan){.setup = setup, .picture = picture_path(given)};
     bool holds_layers = strcasecmp(extension_of(plan->picture.text), ".exr") == 0;
     for (size_t i = 0; i < given->passes.count; i++) {
         pass_request request = given->passes.items[i];
@@ -126,8 +126,8 @@ photic_status output_plan_create(const options *given, const session *work, outp
 }
 
 static json_t *describe_view(const output_plan *plan, uint32_t view) {
-    const photic_camera *camera = &plan->work->cameras[view];
-    const photic_settings *settings = &plan->work->settings;
+    const photic_camera *camera = &plan->setup->cameras[view];
+    const photic_settings *settings = &plan->setup->settings;
     photic_view_matrices matrices;
     if (photic_camera_matrices(camera, settings, &matrices, NULL) != PHOTIC_OK)
         return NULL;
@@ -150,7 +150,7 @@ photic_status write_cameras(const options *given, const output_plan *plan, photi
     if (!given->cameras)
         return PHOTIC_OK;
     json_t *views = json_array();
-    for (uint32_t view = 0; view < plan->work->view_count; view++)
+    for (uint32_t view = 0; view < plan->setup->view_count; view++)
         views = json_push(views, describe_view(plan, view));
     return json_write(json_pack("{s:o}", "views", views), EXACT_DIGITS, given->cameras, error);
 }

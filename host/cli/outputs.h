@@ -2,7 +2,7 @@
 #ifndef PHOTIC_CLI_OUTPUTS_H
 #define PHOTIC_CLI_OUTPUTS_H
 
-#include "session.h"
+#include "setup.h"
 
 #include <limits.h>
 
@@ -12,7 +12,7 @@ typedef struct file_path {
 } file_path;
 
 typedef struct output_plan {
-    const session *work;
+    const scene_setup *setup;
     file_path picture;        /* before a view's number goes in */
     pass_requests pass_files; /* the passes that get files of their own */
     unsigned passes, layers;  /* sets: all that are rendered, and those that go in the picture */
@@ -22,7 +22,7 @@ typedef struct output_plan {
 file_path picture_path(const options *given);
 
 /* Also checks that each file of the command can be written, and is neither an input nor another. */
-photic_status output_plan_create(const options *given, const session *work, output_plan *plan,
+photic_status output_plan_create(const options *given, const scene_setup *setup, output_plan *plan,
                                  photic_error *error);
 /* File 0 of a view is its picture, and the files of passes follow. */
 file_path output_path(const output_plan *plan, uint32_t view, size_t file);

@@ -73,9 +73,9 @@ static photic_status explain_interrupt(const render_run *run, photic_error *erro
     FILE *line = open_memstream(&text, &size);
     if (!line)
         return OUT_OF_MEMORY(error);
-    if (run->plan.work->view_count > 1)
+    if (run->plan.setup->view_count > 1)
         fprintf(line, " after %" PRIu32 " of %" PRIu32 " views", run->finished_views,
-                run->plan.work->view_count);
+                run->plan.setup->view_count);
     if (*run->partial_path.text)
         fprintf(line, "; the partial picture %s has %" PRIu32 " of %" PRIu32 " samples%s",
                 run->partial_path.text, run->partial_samples, run->wanted_samples,
@@ -91,12 +91,12 @@ static photic_status explain_interrupt(const render_run *run, photic_error *erro
 }
 
 static void print_summary(const invocation *call, const render_run *run) {
-    const session *work = run->plan.work;
-    photic_stats stats = photic_renderer_stats(work->renderer);
+    const scene_setup *setup = run->plan.setup;
+    photic_stats stats = photic_renderer_stats(setup->renderer);
     char views[sizeof(file_path) + 32] = "", samples[64], speed[32] = "";
-    if (work->view_count > 1)
+    if (setup->view_count > 1)
         snprintf(views, sizeof views, " to %s (%" PRIu32 " views)",
-                 output_path(&run->plan, work->view_count - 1, 0).text, work->view_count);
+                 output_path(&run->plan, setup->view_count - 1, 0).text, setup->view_count);
     if (run->fewest_samples < run->wanted_samples)
         snprintf(samples, sizeof samples, "%" PRIu32 " of %" PRIu32 " samples at the time limit",
                  run->fewest_samples, run->wanted_samples);
@@ -107,8 +107,8 @@ static void print_summary(const invocation *call, const render_run *run) {
     if (rays > 0 && stats.render_seconds > 0)
         snprintf(speed, sizeof speed, ", %.1f Mrays/s", rays / stats.render_seconds / 1e6);
     print_message("wrote %s%s: %" PRIu32 "x%" PRIu32 ", %s, %s%s on %s",
-                  output_path(&run->plan, 0, 0).text, views, work->settings.width,
-                  work->settings.height, samples,
+                  output_path(&run->plan, 0, 0).text, views, setup->settings.width,
+                  setup->settings.height, samples,
                   format_seconds(seconds_now() - call->start_time).text, speed, stats.device);
 }
 
@@ -119,21 +119,21 @@ static double time_left(const invocation *call) {
     return left > SHORTEST_TIME_LIMIT ? left : SHORTEST_TIME_LIMIT;
 }
 
-static photic_status render_views(const invocation *call, session *work, render_run *run,
+static photic_status render_views(const invocation *call, scene_setup *setup, render_run *run,
                                   photic_job *job, photic_error *error) {
     job->time_limit = time_left(call);
     run->bar = progress_bar_start(call->options.quiet);
     interrupt_set_response(INTERRUPT_RECORD);
     writer_start(&run->writer, &run->plan);
-    photic_status status = photic_render_job(work->renderer, job, error);
+    photic_status status = photic_render_job(setup->renderer, job, error);
     photic_status written = writer_finish(&run->writer, error);
     progress_bar_clear(&run->bar);
-    work->write_seconds = run->writer.seconds;
+    setup->write_seconds = run->writer.seconds;
     RETURN_IF_FAILED(written);
     if (status != PHOTIC_OK && status != PHOTIC_CANCELLED)
         return status;
     RETURN_IF_FAILED(write_cameras(&call->options, &run->plan, error));
-    RETURN_IF_FAILED(session_write_stats(call, work, error));
+    RETURN_IF_FAILED(setup_write_stats(call, setup, error));
     if (interrupt_requested())
         return explain_interrupt(run, error);
     if (!call->options.quiet)
@@ -141,34 +141,34 @@ static photic_status render_views(const invocation *call, session *work, render_
     return PHOTIC_OK;
 }
 
-static photic_status render(const invocation *call, session *work, photic_error *error) {
-    RETURN_IF_FAILED(session_start_devices(call, work, error));
-    RETURN_IF_FAILED(session_load(call, work, error));
-    RETURN_IF_FAILED(session_place_cameras(call, work, error));
+static photic_status render(const invocation *call, scene_setup *setup, photic_error *error) {
+    RETURN_IF_FAILED(setup_start_devices(call, setup, error));
+    RETURN_IF_FAILED(setup_load(call, setup, error));
+    RETURN_IF_FAILED(setup_place_cameras(call, setup, error));
     render_run run = {.given = &call->options,
-                      .wanted_samples = photic_settings_samples(&work->settings),
+                      .wanted_samples = photic_settings_samples(&setup->settings),
                       .fewest_samples = UINT32_MAX};
     if (!call->cluster.leader)
-        RETURN_IF_FAILED(output_plan_create(&call->options, work, &run.plan, error));
-    photic_job job = {.cameras = work->cameras,
-                      .view_count = work->view_count,
-                      .settings = work->settings,
+        RETURN_IF_FAILED(output_plan_create(&call->options, setup, &run.plan, error));
+    photic_job job = {.cameras = setup->cameras,
+                      .view_count = setup->view_count,
+                      .settings = setup->settings,
                       .deliver = on_picture,
                       .user = &run,
                       .passes = run.plan.passes,
                       .progress = {on_progress, &run},
                       .checkpoint = call->options.checkpoint,
                       .checkpoint_interval = call->options.checkpoint_interval};
-    RETURN_IF_FAILED(photic_renderer_set_scene(work->renderer, work->scene,
-                                               photic_job_rays(work->scene, &job), error));
+    RETURN_IF_FAILED(photic_renderer_set_scene(setup->renderer, setup->scene,
+                                               photic_job_rays(setup->scene, &job), error));
     if (call->cluster.leader)
-        return photic_renderer_serve(work->renderer, call->cluster.leader, error);
-    return render_views(call, work, &run, &job, error);
+        return photic_renderer_serve(setup->renderer, call->cluster.leader, error);
+    return render_views(call, setup, &run, &job, error);
 }
 
 photic_status run_render(invocation *call, photic_error *error) {
-    session work = {0};
-    photic_status status = render(call, &work, error);
-    session_close(&work);
+    scene_setup setup = {0};
+    photic_status status = render(call, &setup, error);
+    setup_close(&setup);
     return status;
 }

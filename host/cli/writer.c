@@ -50,8 +50,9 @@ static void *write_views(void *writer) {
 }
 
 void writer_start(writer *writer, const output_plan *plan) {
-    const session *work = plan->work;
-    uint64_t affordable = WAITING_PIXELS / ((uint64_t)work->settings.width * work->settings.height);
+    const scene_setup *setup = plan->setup;
+    uint64_t affordable =
+        WAITING_PIXELS / ((uint64_t)setup->settings.width * setup->settings.height);
     *writer = (struct writer){.plan = plan,
                               .lock = PTHREAD_MUTEX_INITIALIZER,
                               .has_work = PTHREAD_COND_INITIALIZER,
@@ -59,7 +60,7 @@ void writer_start(writer *writer, const output_plan *plan) {
                               .capacity = clamp_count(affordable, MAX_WAITING_VIEWS)};
     uint64_t cores = clamp_count((uint64_t)sysconf(_SC_NPROCESSORS_ONLN), MAX_WRITER_THREADS);
     /* With no thread, for one view or for want of memory, the caller does the writing. */
-    uint64_t wanted = work->view_count > 1 ? clamp_count(affordable, cores) : 0;
+    uint64_t wanted = setup->view_count > 1 ? clamp_count(affordable, cores) : 0;
     while (writer->thread_count < wanted &&
            pthread_create(&writer->threads[writer->thread_count], NULL, write_views, writer) == 0)
         writer->thread_count++;

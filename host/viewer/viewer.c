@@ -19,7 +19,7 @@ enum {
 
 typedef struct viewer {
     const invocation *call;
-    session work;
+    scene_setup setup;
     window *window;
     painter *painter;
     shot shot;
@@ -30,7 +30,7 @@ typedef struct viewer {
 
 static void set_integrator(viewer *viewer, photic_integrator integrator) {
     const options *given = &viewer->call->options;
-    const photic_settings *first = &viewer->work.settings;
+    const photic_settings *first = &viewer->setup.settings;
     photic_settings *settings = &viewer->shot.settings;
     settings->integrator = integrator;
     settings->samples = integrator == first->integrator ? first->samples : 0;
@@ -44,11 +44,11 @@ static void set_integrator(viewer *viewer, photic_integrator integrator) {
 
 static void reset_camera(viewer *viewer) {
     photic_camera *camera = &viewer->shot.camera;
-    *camera = viewer->work.cameras[0];
+    *camera = viewer->setup.cameras[0];
     /* Previews and a resized window have other sizes than the one that the intrinsics are for. */
     if (!camera->intrinsics_size[0]) {
-        camera->intrinsics_size[0] = viewer->work.settings.width;
-        camera->intrinsics_size[1] = viewer->work.settings.height;
+        camera->intrinsics_size[0] = viewer->setup.settings.width;
+        camera->intrinsics_size[1] = viewer->setup.settings.height;
     }
     viewer->shot.number++;
 }
@@ -60,8 +60,8 @@ static void press(viewer *viewer, char key) {
         set_integrator(viewer, (photic_integrator)(key - '1'));
     } else if (key == 'r') {
         reset_camera(viewer);
-    } else if (key == 'f' && photic_scene_frame(viewer->work.scene, &shot->settings, false, &framed,
-                                                NULL) == PHOTIC_OK) {
+    } else if (key == 'f' && photic_scene_frame(viewer->setup.scene, &shot->settings, false,
+                                                &framed, NULL) == PHOTIC_OK) {
         shot->camera = framed;
         shot->number++;
     } else if (key == 'c') {
@@ -177,27 +177,27 @@ static photic_status run_window(viewer *viewer, photic_error *error) {
 
 static photic_status view(viewer *viewer, photic_error *error) {
     const invocation *call = viewer->call;
-    session *work = &viewer->work;
-    RETURN_IF_FAILED(session_start_devices(call, work, error));
-    RETURN_IF_FAILED(session_load(call, work, error));
-    RETURN_IF_FAILED(session_place_cameras(call, work, error));
+    scene_setup *setup = &viewer->setup;
+    RETURN_IF_FAILED(setup_start_devices(call, setup, error));
+    RETURN_IF_FAILED(setup_load(call, setup, error));
+    RETURN_IF_FAILED(setup_place_cameras(call, setup, error));
     if (call->options.output)
-        RETURN_IF_FAILED(photic_picture_check(&work->settings, call->options.output, error));
+        RETURN_IF_FAILED(photic_picture_check(&setup->settings, call->options.output, error));
     RETURN_IF_FAILED(
-        window_create(work->settings.width, work->settings.height, &viewer->window, error));
-    viewer->shot.settings = work->settings;
+        window_create(setup->settings.width, setup->settings.height, &viewer->window, error));
+    viewer->shot.settings = setup->settings;
     viewer->shot.settings.denoise = false;
     reset_camera(viewer);
-    set_integrator(viewer, work->settings.integrator);
+    set_integrator(viewer, setup->settings.integrator);
     /* A tree as good as one picture repays gets the first frame up soon. */
-    photic_job job = {.cameras = work->cameras, .view_count = 1, .settings = work->settings};
-    RETURN_IF_FAILED(photic_renderer_set_scene(work->renderer, work->scene,
-                                               photic_job_rays(work->scene, &job), error));
+    photic_job job = {.cameras = setup->cameras, .view_count = 1, .settings = setup->settings};
+    RETURN_IF_FAILED(photic_renderer_set_scene(setup->renderer, setup->scene,
+                                               photic_job_rays(setup->scene, &job), error));
     interrupt_set_response(INTERRUPT_EXIT);
     if (!call->options.quiet)
         print_message("drag: orbit, right drag: pan, wheel: zoom, 1 2 3: phong ao path, "
                       "F: frame, R: reset, S: save, C: print the camera, Q: quit");
-    RETURN_IF_FAILED(painter_create(work->renderer, &viewer->painter, error));
+    RETURN_IF_FAILED(painter_create(setup->renderer, &viewer->painter, error));
     return run_window(viewer, error);
 }
 
@@ -207,7 +207,7 @@ photic_status run_view(invocation *call, photic_error *error) {
     painter_destroy(viewer.painter);
     window_destroy(viewer.window);
     frame_release(&viewer.shown);
-    session_close(&viewer.work);
+    setup_close(&viewer.setup);
     return status;
 }
 

@@ -1,106 +1,106 @@
-#include "session.h"
+#include "setup.h"
 
 #include <string.h>
 
-photic_status session_start_devices(const invocation *call, session *work, photic_error *error) {
+photic_status setup_start_devices(const invocation *call, scene_setup *setup, photic_error *error) {
     photic_renderer_options wanted = {.device = call->options.device,
                                       .layout = call->options.layout,
                                       .notices = call->notices,
                                       .local_rank = call->cluster.local_rank,
                                       .links = call->cluster.links,
                                       .link_count = call->cluster.link_count};
-    return photic_renderer_create(&wanted, &work->renderer, error);
+    return photic_renderer_create(&wanted, &setup->renderer, error);
 }
 
-photic_status session_load(const invocation *call, session *work, photic_error *error) {
+photic_status setup_load(const invocation *call, scene_setup *setup, photic_error *error) {
     const options *given = &call->options;
     double start = seconds_now();
     photic_load_options load = {
         .radius = given->radius, .environment = given->environment, .notices = call->notices};
     const char *builtin = given->settings.integrator == PHOTIC_PATH ? "cornell-path" : "cornell";
     RETURN_IF_FAILED(given->operands[0]
-                         ? photic_scene_load(given->operands[0], &load, &work->scene, error)
-                         : photic_scene_load_builtin(builtin, &load, &work->scene, error));
+                         ? photic_scene_load(given->operands[0], &load, &setup->scene, error)
+                         : photic_scene_load_builtin(builtin, &load, &setup->scene, error));
     if (option_given(given, given->background)) {
         const double *rgb = given->background;
         float color[3] = {(float)rgb[0], (float)rgb[1], (float)rgb[2]};
-        RETURN_IF_FAILED(photic_scene_set_background(work->scene, color, error));
+        RETURN_IF_FAILED(photic_scene_set_background(setup->scene, color, error));
     }
-    work->settings = photic_scene_settings(work->scene);
-    options_override(given, &given->settings, sizeof given->settings, &work->settings);
-    work->load_seconds = seconds_now() - start;
+    setup->settings = photic_scene_settings(setup->scene);
+    options_override(given, &given->settings, sizeof given->settings, &setup->settings);
+    setup->load_seconds = seconds_now() - start;
     return PHOTIC_OK;
 }
 
 /* Where the scene has no camera, whatever the options leave open still frames the model. */
-static photic_status place_camera(const options *given, const session *work, uint32_t view,
+static photic_status place_camera(const options *given, const scene_setup *setup, uint32_t view,
                                   bool is_automatic, photic_camera *camera, photic_error *error) {
     bool has_eye = option_given(given, given->camera.eye);
-    RETURN_IF_FAILED(has_eye
-                         ? photic_scene_camera_from(work->scene, &work->settings, view,
-                                                    given->camera.eye, camera, error)
-                         : photic_scene_camera(work->scene, &work->settings, view, camera, error));
+    RETURN_IF_FAILED(
+        has_eye ? photic_scene_camera_from(setup->scene, &setup->settings, view, given->camera.eye,
+                                           camera, error)
+                : photic_scene_camera(setup->scene, &setup->settings, view, camera, error));
     if (option_given(given, given->settings.up))
-        memcpy(camera->up, work->settings.up, sizeof camera->up);
+        memcpy(camera->up, setup->settings.up, sizeof camera->up);
     bool has_fov = option_given(given, &given->camera.fov);
     if (has_fov) {
         camera->projection = PHOTIC_FOV_Y;
         camera->fov = given->camera.fov;
     }
     if (is_automatic && !has_eye && (has_fov || given->turntable > 1))
-        RETURN_IF_FAILED(
-            photic_scene_frame(work->scene, &work->settings, given->turntable > 1, camera, error));
+        RETURN_IF_FAILED(photic_scene_frame(setup->scene, &setup->settings, given->turntable > 1,
+                                            camera, error));
     if (option_given(given, &given->camera.height))
         camera->projection = PHOTIC_ORTHOGRAPHIC;
     options_override(given, &given->camera, sizeof given->camera, camera);
     /* This reports a bad camera or setting before any time goes into the tree. */
     photic_view_matrices unused;
-    return photic_camera_matrices(camera, &work->settings, &unused, error);
+    return photic_camera_matrices(camera, &setup->settings, &unused, error);
 }
 
 /* A scene made for `path` may have no light but its glowing surfaces and its sky. */
-static bool is_left_dark(const session *work, const photic_scene_info *info) {
-    return info->lists_lights && info->lights == 0 && work->settings.integrator == PHOTIC_PHONG &&
-           photic_scene_settings(work->scene).integrator == PHOTIC_PATH;
+static bool is_left_dark(const scene_setup *setup, const photic_scene_info *info) {
+    return info->lists_lights && info->lights == 0 && setup->settings.integrator == PHOTIC_PHONG &&
+           photic_scene_settings(setup->scene).integrator == PHOTIC_PATH;
 }
 
-photic_status session_place_cameras(const invocation *call, session *work, photic_error *error) {
+photic_status setup_place_cameras(const invocation *call, scene_setup *setup, photic_error *error) {
     const options *given = &call->options;
     photic_scene_info info;
-    RETURN_IF_FAILED(photic_scene_describe(work->scene, &info, error));
-    if (!given->quiet && is_left_dark(work, &info))
+    RETURN_IF_FAILED(photic_scene_describe(setup->scene, &info, error));
+    if (!given->quiet && is_left_dark(setup, &info))
         print_message("%s: \"lights\" is empty, and under phong nothing else lights a surface; "
                       "remove that key, or try ao or path",
                       given->operands[0]);
-    work->view_count = given->turntable ? given->turntable : info.views;
-    work->cameras = calloc(work->view_count, sizeof *work->cameras);
-    if (!work->cameras)
+    setup->view_count = given->turntable ? given->turntable : info.views;
+    setup->cameras = calloc(setup->view_count, sizeof *setup->cameras);
+    if (!setup->cameras)
         return OUT_OF_MEMORY(error);
-    for (uint32_t view = 0; view < work->view_count; view++) {
-        photic_camera *camera = &work->cameras[view];
+    for (uint32_t view = 0; view < setup->view_count; view++) {
+        photic_camera *camera = &setup->cameras[view];
         if (given->turntable && view > 0) {
-            *camera = work->cameras[0];
-            RETURN_IF_FAILED(photic_camera_orbit(camera, &work->settings,
-                                                 360.0 * view / work->view_count, error));
+            *camera = setup->cameras[0];
+            RETURN_IF_FAILED(photic_camera_orbit(camera, &setup->settings,
+                                                 360.0 * view / setup->view_count, error));
         } else {
-            RETURN_IF_FAILED(place_camera(given, work, view, !info.has_camera, camera, error));
+            RETURN_IF_FAILED(place_camera(given, setup, view, !info.has_camera, camera, error));
         }
     }
     return PHOTIC_OK;
 }
 
-void session_close(session *work) {
-    photic_renderer_destroy(work->renderer);
-    photic_scene_destroy(work->scene);
-    free(work->cameras);
-    *work = (session){0};
+void setup_close(scene_setup *setup) {
+    photic_renderer_destroy(setup->renderer);
+    photic_scene_destroy(setup->scene);
+    free(setup->cameras);
+    *setup = (scene_setup){0};
 }
 
-photic_status session_write_stats(const invocation *call, const session *work,
-                                  photic_error *error) {
+photic_status setup_write_stats(const invocation *call, const scene_setup *setup,
+                                photic_error *error) {
     if (!call->options.stats)
         return PHOTIC_OK;
-    photic_stats stats = photic_renderer_stats(work->renderer);
+    photic_stats stats = photic_renderer_stats(setup->renderer);
     // clang-format off
     json_t *report = json_pack("{s:o, s:{s:I, s:I, s:I}, s:{s:f, s:f, s:f, s:f, s:f, s:f, s:f, s:f}}",
         "device", json_name(stats.device),
@@ -109,13 +109,13 @@ photic_status session_write_stats(const invocation *call, const session *work,
             "secondary", (json_int_t)stats.rays.secondary,
             "shadow", (json_int_t)stats.rays.shadow,
         "seconds",
-            "load", work->load_seconds,
+            "load", setup->load_seconds,
             "build", stats.build_seconds,
             "compile", stats.compile_seconds,
             "upload", stats.upload_seconds,
             "render", stats.render_seconds,
             "denoise", stats.denoise_seconds,
-            "write", work->write_seconds,
+            "write", setup->write_seconds,
             "total", seconds_now() - call->start_time);
     // clang-format on
     return json_write(report, ROUNDED_DIGITS, call->options.stats, error);
