@@ -22,7 +22,7 @@ WALL = {
 }
 BALL = {"type": "sphere", "center": [-2, 0, 1], "radius": 0.5}
 PAINT = {"paint": {"diffuse": [0.25, 0.5, 0.75]}}
-on_both = pytest.mark.parametrize("device", ["cpu", "reference"])
+on_both = pytest.mark.parametrize("device", ["0", "reference"])
 
 
 def render_views(photic, *arguments):

@@ -1,4 +1,4 @@
-/* Renderers, films and jobs through the public interface. */
+/* Renderers, films and jobs. Some cases reach into the renderer, to force what is rare. */
 #include "schedule/develop.h"
 #include "schedule/renderer.h"
 #include "schedule/sweep.h"
@@ -11,12 +11,12 @@
 
 #define assert_refused(call, text) assert_fails(call, PHOTIC_ERROR_INPUT, text)
 
-static const photic_renderer_options on_cpu = {.device = "cpu"};
+static const photic_renderer_options on_device = {.device = "0"};
 static const photic_renderer_options on_reference = {.device = "reference"};
 
 TEST(a_film_ends_with_the_bits_of_one_shot) {
     test_job test;
-    test_job_open(&test, on_cpu);
+    test_job_open(&test, on_device);
     photic_settings *settings = &test.job.settings;
     settings->width = 37, settings->height = 29, settings->samples = 11;
     test.job.passes = ALL_PASSES;
@@ -42,7 +42,7 @@ TEST(a_film_ends_with_the_bits_of_one_shot) {
 
 TEST(views_arrive_in_order) {
     test_job test;
-    test_job_open(&test, on_cpu);
+    test_job_open(&test, on_device);
     test.job.view_count = JOB_VIEWS;
     assert_ok(test_job_run(&test));
     assert_int_equal(photic_renderer_stats(test.renderer).rays.camera, JOB_VIEWS * 16 * 12 * 8);
@@ -59,7 +59,7 @@ static void assert_whole_but_unfinished(const photic_picture *picture, uint32_t 
 
 TEST(a_cancelled_job_delivers_a_whole_picture) {
     test_job test;
-    test_job_open(&test, on_cpu);
+    test_job_open(&test, on_device);
     test.job.view_count = 2;
     test.job.settings.samples = 1000000;
     test.cancel_at = 1e-9;
@@ -71,7 +71,7 @@ TEST(a_cancelled_job_delivers_a_whole_picture) {
 
 TEST(a_time_limit_leaves_every_view_whole) {
     test_job test;
-    test_job_open(&test, on_cpu);
+    test_job_open(&test, on_device);
     test.job.view_count = 3;
     test.job.settings.samples = 1000000;
     test.job.settings.width = test.job.settings.height = 64;
@@ -158,7 +158,7 @@ static void *render_alone(void *argument) {
     lone_render *render = argument;
     const test_job *test = render->test;
     photic_renderer *renderer;
-    render->status = photic_renderer_create(&on_cpu, &renderer, NULL);
+    render->status = photic_renderer_create(&on_device, &renderer, NULL);
     if (render->status == PHOTIC_OK)
         render->status = photic_renderer_set_scene(renderer, test->scene, 0, NULL);
     if (render->status == PHOTIC_OK)
@@ -170,7 +170,7 @@ static void *render_alone(void *argument) {
 
 TEST(separate_renderers_work_from_separate_threads) {
     test_job test;
-    test_job_open(&test, on_cpu);
+    test_job_open(&test, on_device);
     test.job.settings.samples = 200;
     assert_ok(test_job_run(&test));
     pthread_t threads[4];
@@ -205,7 +205,7 @@ static size_t heap_after_cycles(photic_renderer_options options, int count) {
 TEST(a_thousand_cycles_leak_nothing) {
     const size_t smallest_block = 32;
     omp_set_num_threads(1); /* spinning threads would take most of the time on a busy machine */
-    heap_after_cycles(on_cpu, 20);
+    heap_after_cycles(on_device, 20);
     size_t before = heap_after_cycles(on_reference, 100);
     assert_true(heap_after_cycles(on_reference, 1000) < before + 1000 * smallest_block / 2);
 }
@@ -234,7 +234,7 @@ TEST(a_failed_denoiser_costs_no_picture) {
 
 TEST(a_renderer_takes_another_scene) {
     test_job test;
-    test_job_open(&test, on_cpu);
+    test_job_open(&test, on_device);
     photic_scene *other;
     assert_ok(
         photic_scene_load(PHOTIC_SOURCE_DIR "/scenes/sphere.json", NULL, &other, &test_error));
@@ -278,7 +278,7 @@ static void check_odd_rays(photic_renderer_options options) {
 }
 
 TEST(rays_that_are_not_finite_miss) {
-    check_odd_rays(on_cpu);
+    check_odd_rays(on_device);
     check_odd_rays(on_reference);
 }
 

@@ -72,6 +72,7 @@ TEST(two_devices_give_the_bits_of_one) {
 }
 
 TEST(a_failed_device_leaves_its_work_to_the_other) {
+    two.job.view_count = 3; /* a GPU takes a view this small in one unit */
     fault.fail_from = 1;
     assert_ok(test_job_run(&two));
     assert_job_matches(&two, one.renderer);
