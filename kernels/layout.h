@@ -10,7 +10,7 @@
 
 /* What a scene may have. A program is compiled with a set of these as FEATURES, and holds no code
  * for the others. */
-#define FEATURE_SPHERES 1U
+#define FEATURE_SOLIDS SOLID_BITS /* each kind has its own KIND_BIT */
 #define FEATURE_INSTANCES 2U
 #define FEATURE_MAPS 4U
 #define FEATURE_HIDDEN_BACKS 8U
@@ -19,18 +19,42 @@
 #define FEATURE_GLASS 64U /* lets phong's shadow rays through */
 #define HAS(feature) ((FEATURES & FEATURE_##feature) != 0)
 
+/* ---- Primitives ---- */
+
+/* The table of kinds: X(name, kind, numbers, what else the caller gives). A primitive's numbers
+ * are its corners, and then the radius of a solid. They come in rows of three. */
+#define KIND_TRIANGLE 0U
+#define KIND_SPHERE 1U
+#define KINDS 2U
+#define FOR_EACH_SOLID(X, given) X(sphere, KIND_SPHERE, 4, given)
+#define FOR_EACH_KIND(X, given) X(triangle, KIND_TRIANGLE, 9, given) FOR_EACH_SOLID(X, given)
+#define MOST_NUMBERS 9
+
+#define KIND_BIT(kind) (0x1000000U << (kind))
+#define SOLID_BITS (KIND_BIT(KINDS) - KIND_BIT(1))
+
+#define NUMBERS_IF(name, kind, numbers, asked) (asked) == (kind) ? (numbers):
+static inline unsigned kind_numbers(unsigned kind) {
+    return FOR_EACH_SOLID(NUMBERS_IF, kind) MOST_NUMBERS;
+}
+
+static inline unsigned kind_rows(unsigned kind) {
+    return (kind_numbers(kind) + 2) / 3;
+}
+
 /* ---- Trees ---- */
 
-/* A child word below CHILD_TRIANGLES is a node's index. Otherwise its top bits give its kind, and
- * the rest a leaf's offset in 16-byte rows, or an instance's placement. The leaf at offset 0 holds
- * nothing, and stands in for missing children. */
-#define CHILD_TRIANGLES 0x80000000U
-#define CHILD_SPHERES 0xA0000000U
+/* The top three bits of a child word are 0 for a node, which leaves room for five kinds of leaf.
+ * The rest are the node's index, the leaf's offset in rows, or an instance's placement. */
+#define CHILD_INDEX 0x1FFFFFFFU
+#define CHILD_LEAF(kind) (((kind) + 1U) << 29)
+#define CHILD_KIND(child) (((child) >> 29) - 1U)
+#define CHILD_EMPTY CHILD_LEAF(KIND_TRIANGLE) /* holds nothing; stands in for missing children */
 #define CHILD_INSTANCE 0xC0000000U
 #define CHILD_MARKER 0xE0000000U /* only ever on a traversal's stack */
-#define CHILD_INDEX 0x1FFFFFFFU
+#define LEAF_ROW_BYTES 16
 
-/* The GPU layout. A leaf is a row of records, ended by the one with `is_last`. */
+/* The GPU layout. */
 typedef struct pair_node {
     float xy[2][4]; /* each child's low x, high x, low y, high y */
     float z[2][2];
@@ -38,40 +62,28 @@ typedef struct pair_node {
 } pair_node;
 CHECK_SIZE(pair_node, 64);
 
-typedef struct triangle_record {
-    float a[3];
-    unsigned primitive;
-    float b[3];
-    unsigned part;
-    float c[3];
-    unsigned is_last;
-} triangle_record;
-CHECK_SIZE(triangle_record, 48);
+/* A leaf is a run of records, each of one primitive's rows. The first row's id is the primitive's,
+ * and the second's is its part's, with LAST_RECORD at the leaf's end. */
+typedef struct record_row {
+    float numbers[3];
+    unsigned id;
+} record_row;
+CHECK_SIZE(record_row, LEAF_ROW_BYTES);
+#define LAST_RECORD 0x80000000U
 
-typedef struct sphere_record {
-    float center[3], radius;
-    unsigned primitive, part, is_last, unused;
-} sphere_record;
-CHECK_SIZE(sphere_record, 32);
-
-/* The CPU layout. A leaf is one block, filled up with NaN. */
+/* The CPU layout. */
 typedef struct wide_node {
     float planes[3][2][8]; /* axis, low or high, child */
     unsigned children[8], unused[8];
 } wide_node;
 CHECK_SIZE(wide_node, 256);
 
-typedef struct triangle_block {
-    float corners[3][3][4]; /* corner, axis, triangle */
+/* A leaf is one block: a row for each number of its four primitives, filled up with NaN, and then
+ * their ids. */
+typedef struct block_ids {
     unsigned primitive[4], part[4];
-} triangle_block;
-CHECK_SIZE(triangle_block, 176);
-
-typedef struct sphere_block {
-    float center[3][4], radius[4];
-    unsigned primitive[4], part[4];
-} sphere_block;
-CHECK_SIZE(sphere_block, 96);
+} block_ids;
+CHECK_SIZE(block_ids, 2 * LEAF_ROW_BYTES);
 
 /* The most entries that a walk through both levels of trees can stack up. */
 #define PAIR_STACK_SIZE 100
@@ -86,7 +98,7 @@ typedef struct placement_record {
 } placement_record;
 CHECK_SIZE(placement_record, 112);
 
-#define PART_SPHERES 1U
+/* A part's flags also hold the KIND_BIT of its primitives. */
 #define PART_INSTANCED 2U /* its leaves are in local space */
 #define PART_TURNED 4U    /* its normals and tangents need the placement */
 #define PART_MIRRORED 8U  /* unless instanced, its leaves hold corners 0, 2, 1 */
@@ -117,7 +129,7 @@ CHECK_SIZE(shape_record, 32);
 #define SRGB_WORDS 256
 
 /* A choice table is its count n, then n + 1 running totals from 0 to CHOICE_TOTAL. An emitter
- * table chooses a primitive; after it come 9 floats for each triangle or 4 for each sphere, as in
+ * table chooses a primitive; after it come each one's numbers, as in
  * the leaves. The scene's table of emitters chooses a part; after it come their indices. */
 #define CHOICE_BITS 28
 #define CHOICE_TOTAL (1U << CHOICE_BITS)

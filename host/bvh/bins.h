@@ -68,7 +68,7 @@ split_sides bins_sides(const bins *filled, const split *chosen, bool spatial);
 /* Sorts whole references to either side by their centres. */
 split find_object_split(const builder *build, const span *all, int bin_count, bins *filled);
 
-/* Cuts the triangles that cross a plane. `partition_by_plane` lengthens the span into its spare
+/* Cuts the primitives that cross a plane. `partition_by_plane` lengthens the span into its spare
  * entries, and returns how many references form the left part. */
 split find_spatial_split(const builder *build, const span *all, bins *filled);
 uint32_t partition_by_plane(const builder *build, span *all, const split *chosen,

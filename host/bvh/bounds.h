@@ -2,14 +2,16 @@
 #ifndef PHOTIC_BVH_BOUNDS_H
 #define PHOTIC_BVH_BOUNDS_H
 
-#include "bvh/bvh.h"
-
 #include <math.h>
 #include <stdint.h>
 #include <string.h>
 #ifdef __SSE2__
 #include <xmmintrin.h>
 #endif
+
+typedef struct bvh_box {
+    float low[3], high[3];
+} bvh_box;
 
 typedef float float4 __attribute__((vector_size(16)));
 typedef int32_t int4 __attribute__((vector_size(16)));

@@ -5,23 +5,15 @@
 enum {
     SUBTREE_SIZE = 4096,     /* the most references, spare ones included, in a subtree */
     SHARED_SPANS = 16,       /* with this many spans, each has work for a thread of its own */
-    LEAST_SPATIAL_INPUT = 16 /* triangles; fewer gain nothing from spatial splits */
+    LEAST_SPATIAL_INPUT = 16 /* fewer primitives gain nothing from spatial splits */
 };
 
-/* Where a spatial split cuts an edge, the point is off by at most 11 roundings of the largest
- * coordinate, or under 1.5 BVH_PADDING. Every cut starts from the whole triangle, so these errors
- * do not add up. The rest covers the rounding of the padded box itself. */
+/* Every cut starts from the whole primitive, so a splitter's errors do not add up. The rest covers
+ * the rounding of the padded box itself. */
 static const float padding_share = 3 * BVH_PADDING;
 
 static reference first_reference(const bvh_input *input, uint32_t primitive) {
-    bounds box;
-    if (primitive < input->triangle_count) {
-        box.low = box.high = triangle_corner(input, primitive, 0);
-        box = bounds_grow(box, triangle_corner(input, primitive, 1));
-        box = bounds_grow(box, triangle_corner(input, primitive, 2));
-    } else {
-        box = bounds_from_box(&input->boxes[primitive - input->triangle_count]);
-    }
+    bounds box = input->box_of(input->user, primitive);
     return reference_make(box, primitive, padding_share * bounds_largest_coordinate(box));
 }
 
@@ -97,7 +89,6 @@ static void build_top(builder *build, bvh_node *node, span *all) {
 
 static bool build_binary(const bvh_input *input, span *all, bvh *tree) {
     builder build = {.input = input,
-                     .primitive_count = all->count,
                      .shared_size = MAX(2 * MIN_CHUNK_SIZE, all->count / SHARED_SPANS),
                      .leaf_shift = input->width > 2 ? __builtin_ctz(BVH_LEAF_SIZE) : 0,
                      .tree = tree};
@@ -117,9 +108,12 @@ static bool build_binary(const bvh_input *input, span *all, bvh *tree) {
 }
 
 photic_status bvh_build(const bvh_input *input, bvh *tree, photic_error *error) {
-    span all = {.count = input->triangle_count + input->sphere_count + input->instance_count};
-    if (input->effort == BVH_THOROUGH && input->triangle_count >= LEAST_SPATIAL_INPUT)
-        all.spare = input->triangle_count / (input->width == 2 ? 4 : 2);
+    span all = {.count = input->count};
+    uint32_t splittable = 0;
+    for (uint32_t tag = 0, first = 0; first < input->count; first = input->groups[tag++].end)
+        splittable += input->groups[tag].split ? input->groups[tag].end - first : 0;
+    if (input->effort == BVH_THOROUGH && splittable >= LEAST_SPATIAL_INPUT)
+        all.spare = splittable / (input->width == 2 ? 4 : 2);
     size_t room = (size_t)all.count + all.spare;
     all.items = memory_allocate_aligned(room, sizeof *all.items);
     /* Room for the largest possible tree. Pages that are never written cost nothing. */

@@ -4,10 +4,9 @@
 
 #include "base/memory.h"
 #include "base/threads.h"
-#include "bvh/bounds.h"
 #include "bvh/bvh.h"
 
-/* A primitive, or the part of a triangle left by spatial splits. Lane 3 of `low` holds the
+/* A primitive, or the piece of one left by spatial splits. Lane 3 of `low` holds the
  * primitive's number, and lane 3 of `high` the padding that a node which holds it needs. */
 typedef bounds reference;
 
@@ -32,8 +31,8 @@ static inline float4 reference_center(const reference *item) {
     return item->low + item->high;
 }
 
-static inline float4 triangle_corner(const bvh_input *input, uint32_t triangle, int corner) {
-    return float4_load(input->vertices + 3 * (size_t)input->indices[3 * (size_t)triangle + corner]);
+static inline const bvh_group *reference_group(const bvh_input *input, const reference *item) {
+    return &input->groups[bvh_tag(input, reference_primitive(item))];
 }
 
 /* The references below one node. */
@@ -50,7 +49,6 @@ typedef struct span {
 
 typedef struct builder {
     const bvh_input *input;
-    uint32_t primitive_count;
     uint32_t shared_size; /* spans this long are worked on by several threads at once */
     int leaf_shift;       /* 2^leaf_shift primitives cost one test */
     bvh *tree;

@@ -3,6 +3,7 @@
 #define PHOTIC_BVH_BVH_H
 
 #include "base/error.h"
+#include "bvh/bounds.h"
 
 /* Rounding in the ray tests moves a primitive by less than this share of its largest coordinate.
  * Every point that near a primitive lies inside the box of a leaf that holds it. */
@@ -10,14 +11,11 @@
 
 enum {
     BVH_MAX_WIDTH = 8,
+    BVH_MAX_GROUPS = 6,
     BVH_LEAF_SIZE = 4,      /* the most primitives in a leaf */
     BVH_MAX_DEPTH = 48,     /* the most inner nodes above a leaf, at width 2 */
     BVH_MAX_WIDE_DEPTH = 24 /* the same at width 8 */
 };
-
-typedef struct bvh_box {
-    float low[3], high[3];
-} bvh_box;
 
 /* Spatial splits add at most a quarter more references at width 2, and half more at width 8,
  * where a reference takes less memory. */
@@ -27,17 +25,35 @@ typedef enum bvh_effort {
     BVH_THOROUGH /* with spatial splits too */
 } bvh_effort;
 
-/* Primitives are numbered triangles first, then spheres, then instances: at least one, and fewer
- * than 2^29. A leaf holds one kind only, and an instance has a leaf to itself. */
+/* Cuts the piece of a primitive that lies in `limits` at `count` rising planes across `axis`, and
+ * gives the boxes of the count + 1 slices. They may be off by 1.5 BVH_PADDING. */
+typedef void bvh_splitter(const void *user, uint32_t primitive, bounds limits, int axis,
+                          const float *planes, int count, bounds *slices);
+
+/* A run of primitives that may share leaves. Its number is the tag of those leaves. */
+typedef struct bvh_group {
+    uint32_t end;        /* one past its last primitive */
+    bool is_solitary;    /* each has a leaf to itself */
+    bvh_splitter *split; /* NULL: they are never cut */
+} bvh_group;
+
+/* At least one primitive, and fewer than 2^29. The callbacks run on several threads at once. */
 typedef struct bvh_input {
-    const float *vertices;   /* 3 a vertex, and one readable float after the last */
-    const uint32_t *indices; /* 3 a triangle */
-    const bvh_box *boxes;    /* of the spheres, then of the instances */
-    uint32_t triangle_count, sphere_count, instance_count;
+    const void *user;
+    bounds (*box_of)(const void *user, uint32_t primitive);
+    uint32_t count;
+    bvh_group groups[BVH_MAX_GROUPS];
     /* 2: a leaf costs a test for each primitive. 8: a leaf costs one test, full or not. */
     uint32_t width;
     bvh_effort effort;
 } bvh_input;
+
+static inline uint32_t bvh_tag(const bvh_input *input, uint32_t primitive) {
+    uint32_t tag = 0;
+    while (primitive >= input->groups[tag].end)
+        tag++;
+    return tag;
+}
 
 typedef struct bvh_node {
     bvh_box box;

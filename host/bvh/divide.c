@@ -25,16 +25,11 @@ enum {
 static bool fits_one_leaf(const bvh_input *input, const span *all) {
     if (all->count > BVH_LEAF_SIZE)
         return false;
-    if (input->sphere_count + input->instance_count == 0)
-        return true;
-    uint32_t triangles = 0;
-    for (uint32_t i = 0; i < all->count; i++) {
-        uint32_t primitive = reference_primitive(&all->items[i]);
-        if (primitive >= input->triangle_count + input->sphere_count)
+    const bvh_group *group = reference_group(input, all->items);
+    for (uint32_t i = 1; i < all->count; i++)
+        if (reference_group(input, &all->items[i]) != group)
             return false;
-        triangles += primitive < input->triangle_count;
-    }
-    return triangles == 0 || triangles == all->count;
+    return !group->is_solitary;
 }
 
 /* True where only halving from here on keeps the tree within its depth. */
@@ -162,7 +157,7 @@ bool span_divide(const builder *build, span *all, span parts[2]) {
         parts[side].spare = 0;
         parts[side].depth = all->depth + 1;
         span_measure(build, &parts[side]);
-        bool holds_half = parts[side].count > build->primitive_count / 2;
+        bool holds_half = parts[side].count > build->input->count / 2;
         parts[side].scene_area = holds_half ? bounds_area(parts[side].box) : all->scene_area;
     }
     if (all->spare > 0)

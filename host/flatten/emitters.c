@@ -1,6 +1,7 @@
 /* The tables with which `path` picks glowing parts and their primitives by power. */
 #include "flatten/choice.h"
 #include "flatten/flat_scene.h"
+#include "flatten/kinds.h"
 
 #include <string.h>
 
@@ -25,7 +26,7 @@ typedef struct emitter_list {
  * of a repeating image will do, and it is never quite 0. */
 static double map_brightness(const flat_scene *flat, const photic_texture *map, const shape *shape,
                              size_t triangle) {
-    if (map->image < 0 || shape->kind != SHAPE_TRIANGLES || !shape->uvs[map->uv_set])
+    if (map->image < 0 || !shape->uvs[map->uv_set])
         return 1;
     const byte_image *image = &flat->scene->images.items[map->image];
     const float *linear = flat->buffers[BUFFER_WORDS].bytes;
@@ -53,16 +54,13 @@ static double map_brightness(const flat_scene *flat, const photic_texture *map, 
 
 /* Writes a primitive as the leaves hold it, and gives its area. */
 static double write_primitive(const leaf_shape *placed, size_t index, float *out) {
-    if (placed->shape->kind == SHAPE_SPHERES) {
-        leaf_sphere(placed, index, out);
-        return 4 * M_PI * out[3] * out[3];
-    }
-    for (int k = 0; k < 3; k++)
-        leaf_vertex(placed, placed->shape->indices[3 * index + leaf_corner(placed, k)],
-                    out + (ptrdiff_t)3 * k);
-    vec3 first = vec3_from_floats(out);
-    return 0.5 * vec3_length(vec3_cross(vec3_sub(vec3_from_floats(out + 3), first),
-                                        vec3_sub(vec3_from_floats(out + 6), first)));
+    const shape *shape = placed->shape;
+    float *row = out;
+    for (int k = 0; k < shape_corners(shape); k++, row += 3)
+        leaf_vertex(placed, shape_vertex_at(shape, index, leaf_corner(placed, k)), row);
+    if (shape->radii)
+        *row = leaf_radius(placed, index);
+    return kind_at(shape->kind)->area(out);
 }
 
 static photic_status add_table(emitter_list *list, const leaf_shape *placed, shape_table *table,
@@ -71,13 +69,13 @@ static photic_status add_table(emitter_list *list, const leaf_shape *placed, sha
     const photic_texture *map =
         &flat->scene->materials.items[table->material].maps[PHOTIC_MAP_EMISSION];
     uint32_t count = placed->shape->count;
-    size_t stride = placed->shape->kind == SHAPE_SPHERES ? 4 : 9;
+    size_t stride = kind_numbers(placed->shape->kind);
     if (!ARRAY_RESERVE(list->weights, count))
         return FAIL_MEMORY(error);
     TRY(flat_add_words(flat, choice_words(count) + stride * count, &table->offset, error));
     uint32_t *words = flat_words(flat, table->offset);
     for (size_t i = 0; i < count; i++) {
-        float primitive[9];
+        float primitive[MOST_NUMBERS];
         list->weights.items[i] =
             write_primitive(placed, i, primitive) * map_brightness(flat, map, placed->shape, i);
         memcpy(words + choice_words(count) + stride * i, primitive, stride * sizeof(float));

@@ -73,7 +73,9 @@ typedef struct leaf_shape {
 /* The corner of the shape's triangle that the leaves hold as `corner`. A mirroring transform would
  * turn the triangle inside out, so two corners change places. */
 static inline int leaf_corner(const leaf_shape *placed, int corner) {
-    return corner && transform_determinant(&placed->to_leaves) < 0 ? 3 - corner : corner;
+    return corner && placed->shape->indices && transform_determinant(&placed->to_leaves) < 0
+               ? 3 - corner
+               : corner;
 }
 
 static inline void leaf_vertex(const leaf_shape *placed, size_t vertex, float out[3]) {
@@ -81,11 +83,10 @@ static inline void leaf_vertex(const leaf_shape *placed, size_t vertex, float ou
                       out);
 }
 
-/* Centre and radius. The transform of a shape of spheres scales evenly. */
-static inline void leaf_sphere(const leaf_shape *placed, size_t index, float out[4]) {
-    leaf_vertex(placed, index, out);
-    double scale = vec3_length(transform_column(&placed->to_leaves, 0));
-    out[3] = (float)(placed->shape->radii[index] * scale);
+/* The transform of a shape of solids scales evenly. */
+static inline float leaf_radius(const leaf_shape *placed, size_t index) {
+    return (float)(placed->shape->radii[index] *
+                   vec3_length(transform_column(&placed->to_leaves, 0)));
 }
 
 /* A run of shapes with a tree of its own. */

@@ -14,7 +14,7 @@ static bool is_lit(const float color[3]) {
 }
 
 uint32_t material_part_flags(const photic_material *material, const shape *shape) {
-    uint32_t flags = shape->kind == SHAPE_SPHERES ? PART_SPHERES : 0;
+    uint32_t flags = KIND_BIT(shape->kind);
     if (shape_has_attributes(shape))
         flags |= PART_HAS_ATTRIBUTES;
     if (material->hide_back)

@@ -31,7 +31,7 @@ static run *run_of(part_writer *writer, const instance *instance) {
     return found;
 }
 
-static bool keeps_spheres_round(const transform *t) {
+static bool keeps_solids_round(const transform *t) {
     double scale2 = vec3_dot(transform_column(t, 0), transform_column(t, 0));
     for (int i = 0; i < 3; i++)
         for (int k = i; k < 3; k++) {
@@ -54,7 +54,7 @@ static bool needs_own_tree(const photic_scene *scene, const instance *instance, 
     uint64_t primitives = 0;
     for (uint32_t i = 0; i < instance->shape_count; i++) {
         const shape *shape = &scene->shapes.items[instance->first_shape + i];
-        if (shape->kind == SHAPE_SPHERES && !keeps_spheres_round(&instance->to_world))
+        if (shape->radii && !keeps_solids_round(&instance->to_world))
             return true;
         primitives += shape->count;
     }
@@ -109,8 +109,7 @@ static photic_status add_use(part_writer *writer, const instance *instance, run 
 }
 
 static uint32_t part_features(uint32_t flags) {
-    return (flags & PART_SPHERES ? FEATURE_SPHERES : 0) |
-           (flags & PART_HIDES_BACK ? FEATURE_HIDDEN_BACKS : 0) |
+    return (flags & SOLID_BITS) | (flags & PART_HIDES_BACK ? FEATURE_HIDDEN_BACKS : 0) |
            (flags & PART_CUT_OUT ? FEATURE_CUT_OUTS : 0) |
            (flags & PART_BLENDS ? FEATURE_BLENDING : 0) |
            (flags & PART_TRANSMITS ? FEATURE_GLASS : 0);

@@ -4,43 +4,62 @@
 
 #include "base/threads.h"
 #include "flatten/flat_scene.h"
+#include "flatten/kinds.h"
+#include "flatten/layouts.h"
 
-/* Below this many items, a loop is not worth waking threads for. */
 enum {
-    PARALLEL_ITEMS = 8192
+    PARALLEL_ITEMS = 8192, /* below this many, a loop is not worth waking threads for */
+    INSTANCE_TAG = KINDS   /* the other leaves' tags are their kinds */
 };
 
-/* Where a shape's primitives start in a tree's numbering. */
+/* Where a shape's primitives and rows start in a tree's numbering. */
 typedef struct tree_member {
-    uint32_t first_primitive, part;
+    uint32_t first_primitive, first_row, part;
 } tree_member;
 
+typedef struct tree_instance {
+    bvh_box box;
+    uint32_t placement;
+} tree_instance;
+
+/* Its primitives are numbered kind by kind, and its instances after them. It must not move in
+ * memory, since its input points to it. */
 typedef struct tree {
-    bvh_input input; /* owns its vertices and indices */
-    float (*spheres)[4];
+    primitive_list primitives; /* first, so that the tree can be the splitters' `user` */
+    const tree_layout *layout;
+    bvh_input input;
+    size_t member_count;
     tree_member *members;
-    uint32_t *member_of; /* for each triangle and sphere */
+    uint32_t *member_of; /* for each primitive */
+    tree_instance *instances;
     bvh built;
     uint32_t *children; /* each node's child word */
 } tree;
 
-/* Fills the tree's input. `boxes`, which the caller frees, gets the spheres', with room for the
- * instances' after them. */
-photic_status tree_gather(tree *tree, const leaf_shape *shapes, size_t count, bvh_box **boxes,
-                          photic_error *error);
+/* Makes a tree of `count` shapes, with room for the caller to fill in `instance_count` instances.
+ * There is at least one of either. Release the tree even after a failure. */
+photic_status tree_create(tree *tree, const tree_layout *layout, const leaf_shape *shapes,
+                          size_t count, size_t instance_count, photic_error *error);
+void tree_release(tree *tree);
 
-/* The room taken so far in the buffers that all trees share. */
+/* Takes the positions of the same shapes again. */
+photic_status tree_gather(tree *tree, const leaf_shape *shapes, photic_error *error);
+
+/* Builds it, or builds it anew. */
+photic_status tree_build(tree *tree, bvh_effort effort, photic_error *error);
+
+/* A place or a size in the buffers that all trees share. */
 typedef struct tree_room {
     size_t nodes, leaf_rows;
 } tree_room;
 
 /* The leaf that holds nothing comes first. */
 tree_room tree_room_start(void);
-void pack_empty_leaf(flat_scene *flat);
+void pack_empty_leaf(void *leaves);
+photic_status tree_room_check(tree_room end, photic_error *error);
 
-/* Gives every node its child word, and takes room for it. `uses` are the tree's instances. */
-photic_status tree_reserve(tree *tree, const prototype_use *uses, tree_room *room,
-                           photic_error *error);
-void tree_pack(const tree *tree, flat_scene *flat);
+/* Gives every node its child word, for a tree that starts at `room`. Returns where it ends. */
+tree_room tree_place(tree *tree, tree_room room);
+void tree_pack(const tree *tree, void *nodes, void *leaves);
 
 #endif

@@ -1,73 +1,57 @@
-/* Rounds the geometry of one tree to floats, in the form that the builder takes. */
+/* Rounds the geometry of one tree to floats, and has the tree built. */
 #include "flatten/tree.h"
+
+_Static_assert(SHAPE_KINDS == KINDS, "the scene and the kernels know the same kinds");
+_Static_assert((int)INSTANCE_TAG < (int)BVH_MAX_GROUPS, "each kind is a group of the builder's");
 
 /* One of the equal shares in which a shape is copied, so that large and small shapes alike spread
  * over the threads. */
 typedef struct piece {
-    uint32_t member, first_vertex;
-    uint32_t share, shares;
+    uint32_t member, share, shares;
 } piece;
 
 static size_t share_start(const piece *part, uint32_t share, size_t count) {
     return count * share / part->shares;
 }
 
-static void copy_vertices(const tree *tree, const leaf_shape *placed, const piece *part) {
-    float *vertices = (float *)tree->input.vertices + 3 * (size_t)part->first_vertex;
-    size_t count = placed->shape->vertex_count;
-    size_t end = share_start(part, part->share + 1, count);
-    for (size_t i = share_start(part, part->share, count); i < end; i++)
-        leaf_vertex(placed, i, vertices + 3 * i);
-}
-
-static void copy_sphere(const tree *tree, const leaf_shape *placed, size_t index, size_t place) {
-    float *sphere = tree->spheres[place];
-    bvh_box *box = (bvh_box *)&tree->input.boxes[place];
-    leaf_sphere(placed, index, sphere);
-    for (int axis = 0; axis < 3; axis++) {
-        box->low[axis] = sphere[axis] - sphere[3];
-        box->high[axis] = sphere[axis] + sphere[3];
-    }
+/* A shape's rows are its vertices, and then its radii. */
+static size_t row_count(const shape *shape) {
+    return (size_t)shape->vertex_count + (shape->radii ? shape->count : 0);
 }
 
 static void copy_piece(const tree *tree, const leaf_shape *placed, const piece *part) {
     const shape *shape = placed->shape;
-    size_t first = tree->members[part->member].first_primitive;
-    size_t start = share_start(part, part->share, shape->count);
-    size_t end = share_start(part, part->share + 1, shape->count);
-    for (size_t i = start; i < end; i++)
-        tree->member_of[first + i] = part->member;
-    if (shape->kind == SHAPE_SPHERES) {
-        for (size_t i = start; i < end; i++)
-            copy_sphere(tree, placed, i, first + i - tree->input.triangle_count);
-        return;
-    }
-    copy_vertices(tree, placed, part);
-    uint32_t *indices = (uint32_t *)tree->input.indices + 3 * first;
+    const tree_member *member = &tree->members[part->member];
+    float(*rows)[3] = tree->primitives.rows + member->first_row;
+    size_t end = share_start(part, part->share + 1, shape->vertex_count);
+    for (size_t i = share_start(part, part->share, shape->vertex_count); i < end; i++)
+        leaf_vertex(placed, i, rows[i]);
     int corners[3] = {0, leaf_corner(placed, 1), leaf_corner(placed, 2)};
-    for (size_t i = start; i < end; i++)
-        for (size_t k = 0; k < 3; k++)
-            indices[3 * i + k] = part->first_vertex + shape->indices[3 * i + corners[k]];
+    int corner_count = shape_corners(shape);
+    end = share_start(part, part->share + 1, shape->count);
+    for (size_t i = share_start(part, part->share, shape->count); i < end; i++) {
+        tree->member_of[member->first_primitive + i] = part->member;
+        uint32_t radius = shape->vertex_count + (uint32_t)i;
+        if (shape->radii)
+            rows[radius][0] = leaf_radius(placed, i), rows[radius][1] = rows[radius][2] = 0;
+        uint32_t *indices = tree->primitives.indices[member->first_primitive + i];
+        for (int k = 0; k < 3; k++)
+            indices[k] = member->first_row +
+                         (k < corner_count ? shape_vertex_at(shape, i, corners[k]) : radius);
+    }
 }
 
-static photic_status copy_shapes(tree *tree, const leaf_shape *shapes, size_t count,
-                                 photic_error *error) {
-    size_t primitives = tree->input.triangle_count + tree->input.sphere_count;
-    piece *pieces = memory_allocate(count + primitives / PARALLEL_ITEMS, sizeof *pieces);
+photic_status tree_gather(tree *tree, const leaf_shape *shapes, photic_error *error) {
+    size_t primitives = tree->input.groups[KINDS - 1].end;
+    piece *pieces =
+        memory_allocate(tree->member_count + primitives / PARALLEL_ITEMS, sizeof *pieces);
     if (!pieces)
         return FAIL_MEMORY(error);
     size_t piece_count = 0;
-    uint32_t next[2] = {[SHAPE_SPHERES] = tree->input.triangle_count};
-    uint32_t next_vertex = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        const shape *shape = shapes[i].shape;
-        tree->members[i] = (tree_member){next[shape->kind], shapes[i].part};
-        for (uint32_t share = 0, shares = 1 + shape->count / PARALLEL_ITEMS; share < shares;
-             share++)
-            pieces[piece_count++] = (piece){i, next_vertex, share, shares};
-        next[shape->kind] += shape->count;
-        next_vertex += shape->kind == SHAPE_TRIANGLES ? shape->vertex_count : 0;
-    }
+    for (uint32_t i = 0; i < tree->member_count; i++)
+        for (uint32_t share = 0, shares = 1 + shapes[i].shape->count / PARALLEL_ITEMS;
+             share < shares; share++)
+            pieces[piece_count++] = (piece){i, share, shares};
 #pragma omp parallel for schedule(guided)                                                          \
     num_threads(threads_for_brief_work(primitives >= PARALLEL_ITEMS))
     for (size_t i = 0; i < piece_count; i++)
@@ -76,31 +60,73 @@ static photic_status copy_shapes(tree *tree, const leaf_shape *shapes, size_t co
     return PHOTIC_OK;
 }
 
-photic_status tree_gather(tree *tree, const leaf_shape *shapes, size_t count, bvh_box **boxes,
-                          photic_error *error) {
-    size_t counts[2] = {0, 0};
-    size_t vertex_count = 0;
-    for (size_t i = 0; i < count; i++) {
-        counts[shapes[i].shape->kind] += shapes[i].shape->count;
-        vertex_count +=
-            shapes[i].shape->kind == SHAPE_TRIANGLES ? shapes[i].shape->vertex_count : 0;
-    }
-    size_t primitives = counts[SHAPE_TRIANGLES] + counts[SHAPE_SPHERES];
-    if (primitives + tree->input.instance_count > CHILD_INDEX || vertex_count > UINT32_MAX)
-        return FAIL_INPUT(error, "the scene has too many primitives for one tree");
-    float *vertices = memory_allocate(3 * vertex_count + 1, sizeof *vertices);
-    uint32_t *indices = memory_allocate(3 * counts[SHAPE_TRIANGLES], sizeof *indices);
-    *boxes = memory_allocate(counts[SHAPE_SPHERES] + tree->input.instance_count, sizeof **boxes);
-    tree->input.vertices = vertices;
-    tree->input.indices = indices;
-    tree->input.boxes = *boxes;
-    tree->input.triangle_count = (uint32_t)counts[SHAPE_TRIANGLES];
-    tree->input.sphere_count = (uint32_t)counts[SHAPE_SPHERES];
-    tree->spheres = memory_allocate(counts[SHAPE_SPHERES], sizeof *tree->spheres);
-    tree->members = memory_allocate(count, sizeof *tree->members);
-    tree->member_of = memory_allocate(primitives, sizeof *tree->member_of);
-    if (!vertices || !indices || !*boxes || !tree->spheres || !tree->members || !tree->member_of)
+static bounds box_of(const void *user, uint32_t primitive) {
+    const tree *tree = user;
+    uint32_t tag = bvh_tag(&tree->input, primitive);
+    if (tag == INSTANCE_TAG)
+        return bounds_from_box(&tree->instances[primitive - tree->input.groups[tag - 1].end].box);
+    float4 first = float4_load(primitive_row(&tree->primitives, primitive, 0));
+    bounds box = {first, first};
+    int corners = (int)kind_numbers(tag) / 3;
+    for (int k = 1; k < corners; k++)
+        box = bounds_grow(box, float4_load(primitive_row(&tree->primitives, primitive, k)));
+    if (corners == 3)
+        return box;
+    float radius = *primitive_row(&tree->primitives, primitive, corners);
+    return (bounds){box.low - radius, box.high + radius};
+}
+
+photic_status tree_create(tree *tree, const tree_layout *layout, const leaf_shape *shapes,
+                          size_t count, size_t instance_count, photic_error *error) {
+    *tree = (struct tree){.layout = layout,
+                          .input = {.user = tree, .box_of = box_of, .width = layout->width},
+                          .member_count = count,
+                          .members = memory_allocate(count, sizeof *tree->members)};
+    if (!tree->members)
         return FAIL_MEMORY(error);
-    vertices[3 * vertex_count] = 0;
-    return copy_shapes(tree, shapes, count, error);
+    size_t primitives = 0;
+    size_t rows = 0;
+    for (uint32_t kind = 0; kind < KINDS; kind++) {
+        for (size_t i = 0; i < count; i++) {
+            if (shapes[i].shape->kind != kind)
+                continue;
+            tree->members[i] = (tree_member){(uint32_t)primitives, (uint32_t)rows, shapes[i].part};
+            primitives += shapes[i].shape->count;
+            rows += row_count(shapes[i].shape);
+        }
+        tree->input.groups[kind] = (bvh_group){(uint32_t)primitives, false, kind_at(kind)->split};
+    }
+    if (primitives + instance_count > CHILD_INDEX || rows > UINT32_MAX)
+        return FAIL_INPUT(error, "the scene has too many primitives for one tree");
+    tree->input.count = (uint32_t)(primitives + instance_count);
+    tree->input.groups[INSTANCE_TAG] = (bvh_group){tree->input.count, true, NULL};
+    primitive_list *list = &tree->primitives;
+    list->rows = memory_allocate(rows + 1, sizeof *list->rows);
+    list->indices = memory_allocate(primitives, sizeof *list->indices);
+    tree->member_of = memory_allocate(primitives, sizeof *tree->member_of);
+    tree->instances = memory_allocate(instance_count, sizeof *tree->instances);
+    if (!list->rows || !list->indices || !tree->member_of || !tree->instances)
+        return FAIL_MEMORY(error);
+    list->rows[rows][0] = 0;
+    return tree_gather(tree, shapes, error);
+}
+
+photic_status tree_build(tree *tree, bvh_effort effort, photic_error *error) {
+    bvh_release(&tree->built);
+    tree->input.effort = effort;
+    TRY(bvh_build(&tree->input, &tree->built, error));
+    free(tree->children);
+    tree->children = memory_allocate(tree->built.node_count, sizeof *tree->children);
+    return tree->children ? PHOTIC_OK : FAIL_MEMORY(error);
+}
+
+void tree_release(tree *tree) {
+    free(tree->primitives.rows);
+    free(tree->primitives.indices);
+    free(tree->members);
+    free(tree->member_of);
+    free(tree->instances);
+    free(tree->children);
+    bvh_release(&tree->built);
+    *tree = (struct tree){0};
 }

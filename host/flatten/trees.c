@@ -1,23 +1,16 @@
 /* Has the world's tree and each prototype's built and packed. */
 #include "flatten/tree.h"
 
-_Static_assert(PAIR_STACK_SIZE >= 2 * BVH_MAX_DEPTH + 3 &&
-                   WIDE_STACK_SIZE >=
-                       2 * (BVH_MAX_WIDE_DEPTH * (BVH_MAX_WIDTH - 1) + 1) + 3 + BVH_MAX_WIDTH,
-               "the kernels' stacks hold a walk through two trees");
-
 /* Rays a primitive from which a better tree repays its build. A GPU traces so much faster than its
  * host builds that it needs many times more. */
 enum {
     RAYS_FOR_MEDIUM = 8,
-    RAYS_FOR_THOROUGH = 40,
-    GPU_ADVANTAGE = 16
+    RAYS_FOR_THOROUGH = 40
 };
 
 static bvh_effort effort_for(const flat_scene *flat, double expected_rays) {
-    double primitives = (double)(flat->scene->stored[0] + flat->scene->stored[1]);
-    if (flat->layout == PHOTIC_LAYOUT_GPU)
-        primitives *= GPU_ADVANTAGE;
+    double primitives =
+        (double)kinds_total(flat->scene->stored) * tree_layout_of(flat->layout)->speed;
     if (expected_rays == 0 || expected_rays >= RAYS_FOR_THOROUGH * primitives)
         return BVH_THOROUGH;
     return expected_rays >= RAYS_FOR_MEDIUM * primitives ? BVH_MEDIUM : BVH_QUICK;
@@ -49,19 +42,12 @@ typedef struct forest {
 static photic_status grow_tree(forest *forest, tree *tree, const leaf_shape *shapes, size_t count,
                                size_t use_count, photic_error *error) {
     const prototype_use *uses = forest->plan->uses.items;
-    tree->input.width = forest->flat->layout == PHOTIC_LAYOUT_CPU ? BVH_MAX_WIDTH : 2;
-    tree->input.effort = forest->effort;
-    tree->input.instance_count = (uint32_t)use_count;
-    bvh_box *boxes = NULL;
-    photic_status status = tree_gather(tree, shapes, count, &boxes, error);
-    if (status == PHOTIC_OK) {
-        for (size_t i = 0; i < use_count; i++)
-            boxes[tree->input.sphere_count + i] =
-                instance_box(&forest->trees[uses[i].prototype].built, &uses[i].to_world);
-        status = bvh_build(&tree->input, &tree->built, error);
-    }
-    free(boxes);
-    return status;
+    TRY(tree_create(tree, tree_layout_of(forest->flat->layout), shapes, count, use_count, error));
+    for (size_t i = 0; i < use_count; i++)
+        tree->instances[i] = (tree_instance){
+            instance_box(&forest->trees[uses[i].prototype].built, &uses[i].to_world),
+            uses[i].placement};
+    return tree_build(tree, forest->effort, error);
 }
 
 static photic_status grow_prototype(forest *forest, size_t index, photic_error *error) {
@@ -100,7 +86,7 @@ static photic_status grow_prototypes(forest *forest, photic_error *error) {
     for (size_t i = 0; i < count; i++) {
         if (!is_small(forest, i))
             TRY(grow_prototype(forest, i, error));
-        TRY(tree_reserve(&forest->trees[i], NULL, &forest->room, error));
+        forest->room = tree_place(&forest->trees[i], forest->room);
     }
     return PHOTIC_OK;
 }
@@ -114,30 +100,22 @@ static photic_status grow_forest(forest *forest, photic_error *error) {
     if (!is_empty)
         TRY(grow_tree(forest, world, plan->copies.items, plan->copies.count, plan->uses.count,
                       error));
-    TRY(tree_reserve(world, plan->uses.items, &forest->room, error));
-    size_t node_size = flat->layout == PHOTIC_LAYOUT_CPU ? sizeof(wide_node) : sizeof(pair_node);
+    forest->room = tree_place(world, forest->room);
+    TRY(tree_room_check(forest->room, error));
+    size_t node_size = tree_layout_of(flat->layout)->node_size;
     TRY(flat_allocate(flat, BUFFER_NODES, forest->room.nodes, node_size, error));
-    TRY(flat_allocate(flat, BUFFER_LEAVES, forest->room.leaf_rows, 4 * sizeof(float), error));
-    pack_empty_leaf(flat);
+    TRY(flat_allocate(flat, BUFFER_LEAVES, forest->room.leaf_rows, LEAF_ROW_BYTES, error));
+    void *leaves = flat->buffers[BUFFER_LEAVES].bytes;
+    pack_empty_leaf(leaves);
     for (size_t i = 0; i <= plan->prototypes.count; i++)
-        tree_pack(&forest->trees[i], flat);
+        tree_pack(&forest->trees[i], flat->buffers[BUFFER_NODES].bytes, leaves);
     placement_record *placements = flat->buffers[BUFFER_PLACEMENTS].bytes;
     for (size_t i = 0; i < plan->uses.count; i++) {
         const prototype_use *use = &plan->uses.items[i];
         placements[use->placement].root = forest->trees[use->prototype].children[0];
     }
-    flat->root = is_empty ? CHILD_TRIANGLES : world->children[0];
+    flat->root = is_empty ? CHILD_EMPTY : world->children[0];
     return PHOTIC_OK;
-}
-
-static void tree_release(tree *tree) {
-    free((void *)tree->input.vertices);
-    free((void *)tree->input.indices);
-    free(tree->spheres);
-    free(tree->members);
-    free(tree->member_of);
-    free(tree->children);
-    bvh_release(&tree->built);
 }
 
 photic_status flatten_trees(flat_scene *flat, const scene_plan *plan, double expected_rays,

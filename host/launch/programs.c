@@ -1,5 +1,7 @@
 #include "launch/programs.h"
 
+#include "flatten/layouts.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -21,7 +23,7 @@ static uint32_t features_to_compile(const device *device, uint32_t features) {
     if (!device_describe(device)->is_cpu)
         return features;
     uint32_t textured = FEATURE_MAPS | FEATURE_HIDDEN_BACKS | FEATURE_CUT_OUTS | FEATURE_BLENDING;
-    return features | FEATURE_SPHERES | FEATURE_GLASS | (features & textured ? textured : 0);
+    return features | KIND_BIT(KIND_SPHERE) | FEATURE_GLASS | (features & textured ? textured : 0);
 }
 
 static void write_flags(const device *device, const flat_scene *flat, built_program *wanted) {
@@ -29,8 +31,8 @@ static void write_flags(const device *device, const flat_scene *flat, built_prog
         snprintf(wanted->flags, sizeof wanted->flags, "-DGROUPED=%d",
                  device_describe(device)->is_cpu);
     else
-        snprintf(wanted->flags, sizeof wanted->flags, "-DWIDE_TREE=%d -DGROUPED=%d -DFEATURES=%uU",
-                 flat->layout == PHOTIC_LAYOUT_CPU, groups_rays(device, flat),
+        snprintf(wanted->flags, sizeof wanted->flags, "-DTREE_WIDTH=%u -DGROUPED=%d -DFEATURES=%uU",
+                 tree_layout_of(flat->layout)->width, groups_rays(device, flat),
                  features_to_compile(device, flat->features));
 }
 

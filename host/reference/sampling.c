@@ -35,9 +35,7 @@ static double chance_of(const ref_choice *choice, size_t index) {
 static photic_status measure_shape(ref_choice *areas, const shape *shape, photic_error *error) {
     TRY(choice_create(areas, shape->count, error));
     for (size_t i = 0; i < shape->count; i++)
-        choice_add(areas, shape->kind == SHAPE_SPHERES
-                              ? 4 * M_PI * shape->radii[i] * shape->radii[i]
-                              : vec3_length(shape_area_vector(shape, i)) / 2);
+        choice_add(areas, exact_kind_of(shape)->area(shape, (uint32_t)i));
     return PHOTIC_OK;
 }
 
@@ -75,13 +73,10 @@ ref_hit ref_lamps_sample(const ref_lamps *lamps, ref_tracer *tracer) {
     ref_hit hit = {.placement = &tracer->world->placements[choose(&lamps->placements, tracer)]};
     hit.primitive = (uint32_t)choose(areas_of(lamps, tracer->world, hit.placement), tracer);
     double u = ref_random(tracer), v = ref_random(tracer);
-    if (hit.placement->shape->kind == SHAPE_SPHERES) {
-        double ring = 2 * sqrt(u * (1 - u));
-        hit.normal = (vec3){ring * cos(2 * M_PI * v), ring * sin(2 * M_PI * v), 1 - 2 * u};
-    } else {
-        hit.weights = (vec3){1 - sqrt(u), sqrt(u) * v, sqrt(u) * (1 - v)};
-        hit.normal = vec3_normalize(shape_area_vector(hit.placement->shape, hit.primitive));
-    }
+    const shape *shape = hit.placement->shape;
+    crossing point = exact_kind_of(shape)->sample(shape, hit.primitive, u, v);
+    hit.weights = point.weights;
+    hit.normal = point.normal;
     return hit;
 }
 

@@ -8,12 +8,12 @@ static const double GRAZING = 0.01;
 /* A device starts its rays clear of its own errors, and so may jump a narrow space. */
 static const double DRIFTS_IN_A_GAP = 4;
 
-static bool on_sphere(const ref_hit *hit) {
-    return hit->placement->shape->kind == SHAPE_SPHERES;
+static bool on_solid(const ref_hit *hit) {
+    return hit->placement->shape->radii != NULL;
 }
 
 static size_t vertex_of(const ref_hit *hit, int corner) {
-    return hit->placement->shape->indices[3 * (size_t)hit->primitive + corner];
+    return shape_vertex_at(hit->placement->shape, hit->primitive, corner);
 }
 
 /* The first two or three of a vertex's `stride` numbers. */
@@ -31,7 +31,7 @@ static vec3 interpolate(const ref_hit *hit, const float *values, size_t stride) 
 
 static vec3 uv_at(const ref_hit *hit, uint32_t set) {
     vec3 n = hit->normal;
-    if (on_sphere(hit))
+    if (on_solid(hit))
         return (vec3){0.5 + atan2(n.x, n.z) / (2 * M_PI), 0.5 + asin(ref_clamp(n.y, -1, 1)) / M_PI,
                       0};
     return interpolate(hit, hit->placement->shape->uvs[set], 2);
@@ -42,9 +42,9 @@ static ref_rgba vertex_color(const ref_hit *hit) {
     if (!colors)
         return (ref_rgba){{1, 1, 1}, 1};
     double sum[4] = {0};
-    for (int corner = 0; corner < (on_sphere(hit) ? 1 : 3); corner++) {
-        size_t vertex = on_sphere(hit) ? hit->primitive : vertex_of(hit, corner);
-        double weight = on_sphere(hit) ? 1 : vec3_at(hit->weights, corner);
+    for (int corner = 0; corner < shape_corners(hit->placement->shape); corner++) {
+        size_t vertex = vertex_of(hit, corner);
+        double weight = vec3_at(hit->weights, corner);
         for (int c = 0; c < 4; c++)
             sum[c] += weight * colors[4 * vertex + c] / UINT16_MAX;
     }
@@ -82,13 +82,11 @@ double ref_alpha(const ref_world *world, const ref_hit *hit) {
 vec3 ref_position(const ref_hit *hit) {
     const shape *shape = hit->placement->shape;
     vec3 local = {0};
-    if (on_sphere(hit))
-        local = vec3_add_scaled(shape_position(shape, hit->primitive), hit->normal,
-                                shape->radii[hit->primitive]);
-    else
-        for (int i = 0; i < 3; i++)
-            local = vec3_add_scaled(local, shape_corner(shape, hit->primitive, i),
-                                    vec3_at(hit->weights, i));
+    for (int i = 0; i < shape_corners(shape); i++)
+        local = vec3_add_scaled(local, shape_corner(shape, hit->primitive, i),
+                                vec3_at(hit->weights, i));
+    if (on_solid(hit))
+        local = vec3_add_scaled(local, hit->normal, shape->radii[hit->primitive]);
     return transform_point(&hit->placement->instance->to_world, local);
 }
 
@@ -108,7 +106,7 @@ static vec3 turn_toward(vec3 vector, vec3 side) {
 static void uv_directions(const ref_hit *hit, uint32_t set, vec3 *along_u, vec3 *along_v) {
     const shape *shape = hit->placement->shape;
     *along_u = *along_v = (vec3){0};
-    if (on_sphere(hit)) {
+    if (on_solid(hit)) {
         *along_u = (vec3){hit->normal.z, 0, -hit->normal.x};
         *along_v = vec3_cross(hit->normal, *along_u);
     } else if (shape->uvs[set]) {

@@ -14,16 +14,33 @@ typedef struct shape_line {
 typedef struct crossing {
     double t;
     bool front;
-    vec3 weights; /* of a triangle's corners */
+    vec3 weights; /* of the corners: the point, or the nearest of a solid's core */
     vec3 normal;  /* of the front, of unit length */
 } crossing;
 
 /* A line of the world in a shape's coordinates, with the same t. */
 shape_line shape_line_from(const transform *to_object, vec3 origin, vec3 direction);
 
-/* Gives the number of crossings, which come in the order of t. */
-int shape_crossings(const shape *shape, uint32_t primitive, const shape_line *line,
-                    crossing found[2]);
+/* A kind of primitive. Each is a file in kinds/. */
+typedef struct exact_kind {
+    /* Gives the number of crossings, which come in the order of t. */
+    int (*cross)(const shape *shape, uint32_t primitive, const shape_line *line, crossing found[2]);
+    double (*area)(const shape *shape, uint32_t primitive);
+    /* The weights and normal of a point that is uniform by area, if u and v are from 0 to 1. */
+    crossing (*sample)(const shape *shape, uint32_t primitive, double u, double v);
+} exact_kind;
+
+extern const exact_kind exact_triangle, exact_sphere;
+
+static inline const exact_kind *exact_kind_of(const shape *shape) {
+    static const exact_kind *const kinds[SHAPE_KINDS] = {&exact_triangle, &exact_sphere};
+    return kinds[shape->kind];
+}
+
+static inline int shape_crossings(const shape *shape, uint32_t primitive, const shape_line *line,
+                                  crossing found[2]) {
+    return exact_kind_of(shape)->cross(shape, primitive, line, found);
+}
 
 box3 shape_primitive_box(const shape *shape, size_t primitive);
 

@@ -16,9 +16,7 @@ static double shape_reach(const shape *shape, vec3 direction) {
     double length = vec3_length(direction);
     for (size_t vertex = 0; vertex < shape->vertex_count; vertex++) {
         double along = vec3_dot(shape_position(shape, vertex), direction);
-        if (shape->kind == SHAPE_SPHERES)
-            along += shape->radii[vertex] * length;
-        reach = MAX(reach, along);
+        reach = MAX(reach, along + shape_radius_at(shape, vertex) * length);
     }
     return reach;
 }
@@ -29,8 +27,7 @@ static bool is_along_axis(vec3 v) {
 
 double instance_reach(const photic_scene *scene, const instance *instance, vec3 direction,
                       double known, uint64_t *visited) {
-    uint64_t budget = FREE_VERTICES + VERTICES_PER_PRIMITIVE * (scene->stored[SHAPE_TRIANGLES] +
-                                                                scene->stored[SHAPE_SPHERES]);
+    uint64_t budget = FREE_VERTICES + VERTICES_PER_PRIMITIVE * kinds_total(scene->stored);
     /* transform_normal applies the transpose, which is what carries a direction backward. */
     vec3 local = transform_normal(&instance->to_world, direction);
     double offset = vec3_dot(transform_column(&instance->to_world, 3), direction);

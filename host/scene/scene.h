@@ -9,20 +9,35 @@
 
 #include <pthread.h>
 
+/* In the order of the kernels' table. All but triangles are solids: the points within a radius of
+ * a core, whose corners are vertices that no other primitive shares. */
 typedef enum shape_kind {
     SHAPE_TRIANGLES,
-    SHAPE_SPHERES
+    SHAPE_SPHERES,
+    SHAPE_KINDS
 } shape_kind;
 
-/* Triangles or spheres of one material, in their own coordinates. A sphere is its own vertex. The
- * shape owns its arrays; all but positions and indices or radii may be NULL. */
+static const struct {
+    const char *name, *vertex_name;
+    int corners;
+} SHAPE_KIND_FACTS[SHAPE_KINDS] = {{"triangle", "a coordinate", 3}, {"sphere", "center", 1}};
+
+static inline uint64_t kinds_total(const uint64_t counts[SHAPE_KINDS]) {
+    uint64_t total = 0;
+    for (int kind = 0; kind < SHAPE_KINDS; kind++)
+        total += counts[kind];
+    return total;
+}
+
+/* Primitives of one kind and one material, in their own coordinates. The shape owns its arrays.
+ * Triangles have indices and solids have radii; the other arrays but positions may be NULL. */
 typedef struct shape {
     shape_kind kind;
     uint32_t material;
-    uint32_t count; /* triangles or spheres, at least 1 */
+    uint32_t count; /* primitives, at least 1 */
     uint32_t vertex_count;
     double *positions; /* 3 a vertex */
-    double *radii;     /* 1 a sphere, above 0 */
+    double *radii;     /* 1 a solid, above 0 */
     uint32_t *indices; /* 3 a triangle */
     float *normals;    /* 3 a vertex, of unit length, or zero where the face's normal serves */
     float *tangents;   /* 4 a vertex, as in glTF */
@@ -60,9 +75,9 @@ struct photic_scene {
     ARRAY(photic_camera) cameras;
     name_list object_names, material_names, image_names, input_files;
     photic_settings settings;
-    box3 bounds;                   /* holds every instance, and is the origin when there is none */
-    uint64_t stored[2], placed[2]; /* primitives of each shape_kind */
-    uint64_t vertices_measured;    /* what exact bounds have cost so far */
+    box3 bounds; /* holds every instance, and is the origin when there is none */
+    uint64_t stored[SHAPE_KINDS], placed[SHAPE_KINDS]; /* primitives */
+    uint64_t vertices_measured;                        /* what exact bounds have cost so far */
 
     /* What the scene says of its surroundings. stage_prepare fills in the rest. */
     bool lights_given, background_given, ambient_given;
@@ -108,8 +123,17 @@ static inline vec3 shape_position(const shape *shape, size_t vertex) {
     return vec3_from(shape->positions + 3 * vertex);
 }
 
-static inline vec3 shape_corner(const shape *shape, size_t triangle, int corner) {
-    return shape_position(shape, shape->indices[3 * triangle + corner]);
+static inline int shape_corners(const shape *shape) {
+    return SHAPE_KIND_FACTS[shape->kind].corners;
+}
+
+static inline uint32_t shape_vertex_at(const shape *shape, size_t primitive, int corner) {
+    size_t place = primitive * shape_corners(shape) + corner;
+    return shape->indices ? shape->indices[place] : (uint32_t)place;
+}
+
+static inline vec3 shape_corner(const shape *shape, size_t primitive, int corner) {
+    return shape_position(shape, shape_vertex_at(shape, primitive, corner));
 }
 
 /* Points to the front, and is twice as long as the triangle's area. */
@@ -117,6 +141,11 @@ static inline vec3 shape_area_vector(const shape *shape, size_t triangle) {
     vec3 first = shape_corner(shape, triangle, 0);
     return vec3_cross(vec3_sub(shape_corner(shape, triangle, 1), first),
                       vec3_sub(shape_corner(shape, triangle, 2), first));
+}
+
+/* How far the surface reaches around a vertex. */
+static inline double shape_radius_at(const shape *shape, size_t vertex) {
+    return shape->radii ? shape->radii[vertex / shape_corners(shape)] : 0;
 }
 
 static inline uint32_t shape_face(const shape *shape, uint32_t primitive) {

@@ -40,12 +40,14 @@ static photic_status gather_unused_vertices(shape *mesh, photic_error *error) {
 }
 
 static photic_status fail_vertex(const shape *shape, size_t vertex, photic_error *error) {
-    bool spheres = shape->kind == SHAPE_SPHERES;
-    if (check_point(spheres ? "center" : "a coordinate", shape_position(shape, vertex), error) ==
-        PHOTIC_OK)
-        check_positive("radius", shape->radii[vertex], error);
-    if (shape->vertex_count > 1)
-        error_prefix(error, "%s %zu", spheres ? "sphere" : "vertex", vertex);
+    const char *name = SHAPE_KIND_FACTS[shape->kind].vertex_name;
+    if (check_point(name, shape_position(shape, vertex), error) == PHOTIC_OK)
+        check_positive("radius", shape_radius_at(shape, vertex), error);
+    if (!shape->radii)
+        error_prefix(error, "vertex %zu", vertex);
+    else if (shape->count > 1)
+        error_prefix(error, "%s %zu", SHAPE_KIND_FACTS[shape->kind].name,
+                     vertex / shape_corners(shape));
     return PHOTIC_ERROR_INPUT;
 }
 
@@ -53,14 +55,10 @@ static photic_status measure(shape *shape, photic_error *error) {
     box3 bounds = box3_empty();
     for (size_t vertex = 0; vertex < shape->vertex_count; vertex++) {
         vec3 position = shape_position(shape, vertex);
-        if (!point_is_usable(position))
+        double radius = shape_radius_at(shape, vertex);
+        if (!point_is_usable(position) ||
+            (shape->radii && !(radius > 0 && radius <= LIMIT_MAGNITUDE)))
             return fail_vertex(shape, vertex, error);
-        double radius = 0;
-        if (shape->kind == SHAPE_SPHERES) {
-            radius = shape->radii[vertex];
-            if (!(radius > 0 && radius <= LIMIT_MAGNITUDE))
-                return fail_vertex(shape, vertex, error);
-        }
         vec3 reach = {radius, radius, radius};
         bounds = box3_join(bounds, (box3){vec3_sub(position, reach), vec3_add(position, reach)});
     }
@@ -90,7 +88,7 @@ static photic_status size_check(const photic_scene *scene, size_t count, size_t 
                                 photic_error *error) {
     if (count == 0)
         return FAIL_INPUT(error, "a shape needs at least one triangle or sphere");
-    uint64_t stored = scene->stored[SHAPE_TRIANGLES] + scene->stored[SHAPE_SPHERES];
+    uint64_t stored = kinds_total(scene->stored);
     TRY(check_count("triangles and spheres", stored + MIN(count, UINT32_MAX), LIMIT_PRIMITIVES,
                     error));
     TRY(check_count("vertices", vertex_count, LIMIT_VERTICES, error));
@@ -98,8 +96,8 @@ static photic_status size_check(const photic_scene *scene, size_t count, size_t 
 }
 
 static photic_status store_shape(photic_scene *scene, shape *shape, photic_error *error) {
-    if (shape->kind == SHAPE_SPHERES)
-        shape->vertex_count = shape->count;
+    if (shape->radii)
+        shape->vertex_count = shape->count * shape_corners(shape);
     TRY(size_check(scene, shape->count, shape->vertex_count, error));
     TRY(check_index("material", shape->material, scene->materials.count, error));
     if (shape->kind == SHAPE_TRIANGLES)

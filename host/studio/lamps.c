@@ -200,7 +200,7 @@ static void look_at_scene(const photic_scene *scene, const lamp_points *lamps,
 }
 
 lamp_survey lamps_survey(const photic_scene *scene) {
-    uint64_t placed = scene->placed[SHAPE_TRIANGLES] + scene->placed[SHAPE_SPHERES];
+    uint64_t placed = kinds_total(scene->placed);
     lamp_points lamps = {0};
     weigh_lamps(scene, placed, &lamps);
     lamp_survey survey = {.any = lamps.power > 0};

@@ -266,7 +266,7 @@ photic_status verify_regions(const verifier *verifier, bool direct, photic_check
     survey->effort = direct ? DIRECT_EFFORT : FULL_EFFORT;
     /* A ray costs more in a deeper tree. */
     const uint64_t *placed = verifier->stage.scene->placed;
-    double levels = log2(1.0 + (double)(placed[SHAPE_TRIANGLES] + placed[SHAPE_SPHERES]));
+    double levels = log2(1.0 + (double)kinds_total(placed));
     survey->effort.rays /= fmax(1, levels / SMALL_TREE_LEVELS);
     photic_status status = shrink_view(survey, direct, error);
     if (status == PHOTIC_OK) {

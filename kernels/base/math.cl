@@ -25,27 +25,15 @@ INLINE float greater(float a, float b) {
     return GREATER(a, b);
 }
 
-INLINE float dot3(float3 a, float3 b) {
-    return a.x * b.x + a.y * b.y + a.z * b.z;
-}
-
-INLINE float3 load3(const __global float *v) {
-    return (float3)(v[0], v[1], v[2]);
-}
+/* For vectors that are arrays of three numbers of any type. */
+#define DOT(a, b) ((a)[0] * (b)[0] + (a)[1] * (b)[1] + (a)[2] * (b)[2])
+#define EACH_AXIS(k) _Pragma("unroll") for (int k = 0; k < 3; k++)
 
 /* a b - c d with the right sign, and within two roundings (Kahan). */
 #define DIFFERENCE_OF_PRODUCTS(a, b, c, d) (fma(a, b, -((c) * (d))) + fma(-(c), d, (c) * (d)))
 
 /* The rows of an affine transform. */
 typedef const __global float (*matrix)[4];
-
-INLINE float3 transform_vector(matrix m, float3 v) {
-    return (float3)(dot3(load3(m[0]), v), dot3(load3(m[1]), v), dot3(load3(m[2]), v));
-}
-
-INLINE float3 transform_point(matrix m, float3 p) {
-    return transform_vector(m, p) + (float3)(m[0][3], m[1][3], m[2][3]);
-}
 
 #if defined(__clang__) && defined(__x86_64__)
 #define lowest_bit(mask) ((uint)__builtin_ctz(mask))

@@ -3,7 +3,7 @@
 #include "layout.h"
 
 typedef struct scene {
-    const __global float4 *nodes, *leaves;
+    const __global uint4 *nodes, *leaves; /* as integers, since a device may flush floats */
     const __global placement_record *placements;
     const __global part_record *parts;
     const __global shape_record *shapes;
@@ -14,7 +14,7 @@ typedef struct scene {
 
 /* Every kernel's first parameters, and the scene made of them. */
 #define SCENE_PARAMETERS                                                                           \
-    const __global float4 *restrict nodes, const __global float4 *restrict leaves,                 \
+    const __global uint4 *restrict nodes, const __global uint4 *restrict leaves,                   \
         const __global placement_record *restrict placements,                                      \
         const __global part_record *restrict parts, const __global shape_record *restrict shapes,  \
         const __global material_record *restrict materials, const __global uint *restrict words,   \
@@ -33,17 +33,13 @@ typedef struct ray {
 /* A traversal improves on the hit that it is given, so a miss carries the ray's reach in t. */
 typedef struct hit {
     float t;
-    float u, v, w; /* the weights of corners 1 and 2, or the point from a sphere's centre */
+    float u, v, w; /* the weights of corners 1 and 2, or as a solid's file says */
     uint part;     /* with HIT_BACK, so that the lower word wins a tie; NONE for a miss */
     uint primitive;
-    uint slot; /* where the primitive lies in the leaves, in floats */
+    uint slot; /* where the primitive lies in the leaves, in words */
 } hit;
 
 INLINE hit miss_within(float reach) {
     hit h = {reach, 0.0f, 0.0f, 0.0f, NONE, 0, 0};
     return h;
-}
-
-INLINE const __global part_record *part_of(const scene *s, const hit *h) {
-    return s->parts + (h->part & ~HIT_BACK);
 }

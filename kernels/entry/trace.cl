@@ -36,7 +36,7 @@ INLINE void store_hits(const scene *s, const queries *all, uint lanes, uint hitt
     vec normal = vec_all(0.0f);
     if (some(row_truth(hitting, row))) {
         place at = row_place(s, g, hitting, row);
-        triangle own = leaf_primitive(s, &at, IN_ROW(const whole, g->slot, row));
+        primitive_rows own = row_primitives(s, g, row, &at);
         vec fallback = vec_scale(vec_unit(row_vec(g->direction, row)), minus_if(!at.is_back));
         normal = vec_or_zero(at.live, vec_unit_or(front_direction(s, &at, own), fallback));
         t = at.live ? IN_ROW(const real, g->t, row) * power_inverse(all->factor[row]) : t;

@@ -20,8 +20,8 @@ INLINE place place_on(const scene *s, truth live, whole part, whole primitive, v
     return at;
 }
 
-INLINE truth on_sphere(const place *at) {
-    return has(at->flags, HAS(SPHERES) ? PART_SPHERES : 0);
+INLINE truth on_solid(const place *at) {
+    return has(at->flags, FEATURES & SOLID_BITS);
 }
 
 INLINE truth on_instance(const place *at) {
@@ -117,8 +117,8 @@ SHARED void interpolate_colors(const scene *s, const corners *c, tuple *color) {
                       lanes ? alpha : (real)(1.0f));
 }
 
-/* A sphere's unit normal in its shape's own coordinates. */
-INLINE vec sphere_own_normal(const scene *s, const place *at) {
+/* A solid's unit normal in its shape's own coordinates. */
+INLINE vec solid_own_normal(const scene *s, const place *at) {
     vec point = at->uvw;
     truth is_turned = (at->flags & (PART_TURNED | PART_INSTANCED)) == PART_TURNED;
     if (some(is_turned))
@@ -141,15 +141,14 @@ SHARED void load_coordinates(const scene *s, const place *at, const corners *c, 
             point = vec_or_zero(c->uvs[set] != NONE, interpolate_array(s, c, c->uvs[set], 2));
         uv->sets[set] = duo_of(point.x, point.y);
     }
-    truth is_sphere = on_sphere(at);
-    if (some(lanes & is_sphere)) {
-        vec n = sphere_own_normal(s, at);
+    truth is_solid = on_solid(at);
+    if (some(lanes & is_solid)) {
+        vec n = solid_own_normal(s, at);
         real u = 0.5f + 0.5f * turn_angle(n.x, n.z);
         real v = 0.5f + turn_angle(n.y, sqrt(n.x * n.x + n.z * n.z));
 #pragma unroll
         for (int set = 0; set < 2; set++)
-            uv->sets[set] =
-                duo_of(is_sphere ? u : uv->sets[set].x, is_sphere ? v : uv->sets[set].y);
+            uv->sets[set] = duo_of(is_solid ? u : uv->sets[set].x, is_solid ? v : uv->sets[set].y);
     }
 }
 

@@ -1,5 +1,6 @@
 /* From a hit to the point that is shaded, and from there to the next ray's origin. */
 #include "geometry/locate.cl"
+#include "traverse/traverse.cl"
 
 typedef struct surface {
     truth live, is_back;
@@ -55,7 +56,7 @@ INLINE frame derived_tangents(const scene *s, const corners *c, const material_r
 /* The frame of a normal map, about the front's normal `n`. */
 INLINE frame tangent_frame(const scene *s, const place *where, const corners *c,
                            const material_ref *f, triangle t, vec n) {
-    truth is_sphere = on_sphere(where), is_given = is_sphere | (c->tangents != NONE);
+    truth is_solid = on_solid(where), is_given = is_solid | (c->tangents != NONE);
     frame along = {vec_all(0.0f), vec_all(0.0f), n};
     real handedness = 1.0f;
     if (some(has_map(f, MAP_NORMAL) & !is_given)) {
@@ -65,9 +66,9 @@ INLINE frame tangent_frame(const scene *s, const place *where, const corners *c,
     }
     if (some(has_map(f, MAP_NORMAL) & is_given)) {
         vec tangent = interpolate_array(s, c, c->tangents, 4);
-        if (some(is_sphere)) {
-            vec own = sphere_own_normal(s, where);
-            tangent = vec_pick(is_sphere, vec_of(own.z, 0.0f, -own.x), tangent);
+        if (some(is_solid)) {
+            vec own = solid_own_normal(s, where);
+            tangent = vec_pick(is_solid, vec_of(own.z, 0.0f, -own.x), tangent);
         }
         truth is_turned = has(where->flags, PART_TURNED);
         if (some(is_turned))
@@ -105,7 +106,7 @@ INLINE vec best_position(const group *g, uint row, const place *where, const loc
     vec reached = vec_add_scaled(row_vec(g->origin, row), row_vec(g->direction, row), length);
     reached = vec_add_scaled(reached, found->front,
                              vec_dot(found->front, vec_sub(found->position, reached)));
-    return vec_pick((size > 64.0f * length) & !on_sphere(where), reached, found->position);
+    return vec_pick((size > 64.0f * length) & !on_solid(where), reached, found->position);
 }
 
 /* The surfaces that the rays of `lanes` in one row hit. */
@@ -113,7 +114,7 @@ SHARED void surface_at(const scene *s, const group *g, uint lanes, uint row, boo
                        surface *at) {
     place where = row_place(s, g, lanes, row);
     real side = minus_if(where.is_back);
-    location found = locate(s, &where, leaf_primitive(s, &where, IN_ROW(const whole, g->slot, row)),
+    location found = locate(s, &where, row_primitives(s, g, row, &where),
                             vec_scale(row_vec(g->direction, row), -side));
     at->live = where.live, at->is_back = where.is_back;
     at->position = best_position(g, row, &where, &found);

@@ -6,7 +6,7 @@
 #if GROUPED
 
 DEFINE_TRIANGLE_TEST(float8, int8)
-DEFINE_SPHERE_TEST(float8, int8)
+DEFINE_SOLID_TESTS(float8, int8)
 
 /* With fewer rays than this, sharing costs more than it saves. */
 #define FEWEST_TO_SHARE 4
@@ -110,7 +110,7 @@ INLINE uint cross_child(const packet *p, const group *g, const __global wide_nod
 #pragma unroll
     for (uint row = 0; row < ROWS; row++) {
         const walk_float8 *ray = &p->rows[row].ray;
-        int8 enter = 0, leave = as_int8(ROW(float8, g->t, row) * (1.0f + TIE));
+        int8 enter = 0, leave = as_int8(REACH(ROW(float8, g->t, row)));
 #pragma unroll
         for (int k = 0; k < 3; k++) {
             enter = latest(enter, as_int8(near[k] * ray->inverse[k] + ray->near_offset[k]));
@@ -121,59 +121,34 @@ INLINE uint cross_child(const packet *p, const group *g, const __global wide_nod
     return lanes & ~misses;
 }
 
-/* One primitive's hits by one row of rays. */
+/* A hit for each ray of a row. */
 typedef struct row_hits {
     float8 t, u, v, w;
-    uint8 part;
-    uint primitive, slot;
+    uint8 part, primitive, slot;
 } row_hits;
 
-SHARED void offer_lanes(const scene *s, group *g, uint row, uint lanes, const row_hits *hits) {
-    FOR_EACH_BIT (i, lanes) {
-        uint lane = 8 * row + i;
-        ray r = lane_ray(g, lane);
-        hit best = lane_hit(g, lane);
-        hit found = {LANE(float, hits->t, i),
-                     LANE(float, hits->u, i),
-                     LANE(float, hits->v, i),
-                     LANE(float, hits->w, i),
-                     LANE(uint, hits->part, i),
-                     hits->primitive,
-                     hits->slot};
-        if (offer_hit(s, &r, found, &best))
-            set_lane_hit(g, lane, best);
-    }
-}
+DEFINE_OFFER(offer_eight, row_hits, float8, uint8, int8, mask8, )
 
-/* Takes the clear winners at once, and leaves ties and hidden backs to offer_hit. */
 INLINE void offer_row(const scene *s, group *g, uint row, int8 crosses, uint part, row_hits hits) {
-    float8 best = ROW(float8, g->t, row);
-    crosses &= (hits.t > 0.0f) & (hits.t <= best * (1.0f + TIE));
-    int8 wins = crosses & (hits.t * (1.0f + TIE) < best);
-    uint flags = s->parts[part].flags & HIT_FILTERS;
-    if (flags & PART_HIDES_BACK)
-        wins &= as_int8(hits.part) >= 0;
-    if ((flags & PART_CUT_OUT) && mask8(wins)) {
-        int8 holes =
-            are_cut_out(s, wins, hits.part, hits.primitive, vec_of(hits.u, hits.v, hits.w));
-        crosses &= ~holes, wins &= ~holes;
-    }
-#define TAKE(type, field) ROW(type, g->field, row) = wins ? hits.field : ROW(type, g->field, row)
-    TAKE(float8, t), TAKE(float8, u), TAKE(float8, v), TAKE(float8, w);
-    TAKE(uint8, part), TAKE(uint8, primitive), TAKE(uint8, slot);
-#undef TAKE
-    uint doubtful = mask8(crosses & ~wins);
-    if (doubtful) {
-        row_hits copy = hits; /* so that `hits` can stay in registers */
-        offer_lanes(s, g, row, doubtful, &copy);
-    }
+#define EACH_FIELD(DO)                                                                             \
+    DO(float8, t), DO(float8, u), DO(float8, v), DO(float8, w), DO(uint8, part),                   \
+        DO(uint8, primitive), DO(uint8, slot)
+#define LOAD(type, field) ROW(type, g->field, row)
+#define STORE(type, field) ROW(type, g->field, row) = best.field
+    row_hits best = {EACH_FIELD(LOAD)};
+    if (mask8(offer_eight(s, crosses, 0.0f, row_lanes(g->from_camera, row), part, hits, &best)))
+        EACH_FIELD(STORE);
+#undef STORE
+#undef LOAD
+#undef EACH_FIELD
 }
 
-INLINE void share_triangles(const scene *s, const packet *p, group *g, uint offset, uint lanes) {
-    const __global triangle_block *block = (const __global triangle_block *)(s->leaves + offset);
+INLINE void share_triangles(const scene *s, const packet *p, group *g, uint child, uint lanes) {
+    const __global float(*corners)[3][4] = (const __global float(*)[3][4])block_at(s, child);
+    const __global block_ids *block = ids_of(block_at(s, child), KIND_TRIANGLE);
     uint x = p->axes[0], y = p->axes[1], z = p->axes[2];
     for (uint i = 0; i < 4 && block->part[i] != NONE; i++) {
-#define CORNER(k) {block->corners[k][x][i], block->corners[k][y][i], block->corners[k][z][i]}
+#define CORNER(k) {corners[k][x][i], corners[k][y][i], corners[k][z][i]}
         FOR_EACH_ROW (row, lanes) {
             const walk_float8 *ray = &p->rows[row].ray;
             triangle_test_float8 test = {
@@ -194,35 +169,31 @@ INLINE void share_triangles(const scene *s, const packet *p, group *g, uint offs
                              0.0f,
                              part | (as_uint8(test.is_back) & HIT_BACK),
                              block->primitive[i],
-                             4 * offset + i};
+                             slot_in(child, i)};
             offer_row(s, g, row, crosses, part, hits);
         }
 #undef CORNER
     }
 }
 
-INLINE void share_spheres(const scene *s, const packet *p, group *g, uint offset, uint lanes) {
-    const __global sphere_block *block = (const __global sphere_block *)(s->leaves + offset);
+INLINE void share_solids(const scene *s, const packet *p, group *g, uint kind, uint child,
+                         uint lanes) {
+    const __global block_ids *block = ids_of(block_at(s, child), kind);
     FOR_EACH_ROW (row, lanes) {
         const float8 *o = p->rows[row].ray.origin, *d = p->rows[row].ray.direction;
-        float8 inverse_length2 = 1.0f / DOT(d, d);
+        solid_test_float8 test = {{o[0], o[1], o[2]}, {d[0], d[1], d[2]}, 1.0f / DOT(d, d)};
         for (uint i = 0; i < 4 && block->part[i] != NONE; i++) {
-            sphere_test_float8 test = {{o[0] - block->center[0][i], o[1] - block->center[1][i],
-                                        o[2] - block->center[2][i]},
-                                       {d[0], d[1], d[2]},
-                                       inverse_length2,
-                                       block->radius[i]};
-            int8 crosses = crosses_sphere_float8(&test) & row_lanes(lanes, row);
-            float8 step = -sqrt(test.half_chord2);
+            LOAD_SOLID(test, kind, block_at(s, child), i);
+            int8 crosses = meets_solid_float8(kind, &test) & row_lanes(lanes, row);
+            if (!mask8(crosses))
+                continue;
+            crossings_float8 both = cross_solid_float8(kind, &test);
             uint part = p->first_part + block->part[i];
-            for (uint side = 0; side < 2 && mask8(crosses); side++, step = -step) {
-                row_hits hits = {test.middle + step,
-                                 test.closest[0] + step * d[0],
-                                 test.closest[1] + step * d[1],
-                                 test.closest[2] + step * d[2],
-                                 part | side << 31,
-                                 block->primitive[i],
-                                 4 * offset + i};
+            for (uint side = 0; side < 2 && mask8(crosses); side++) {
+                const float8 *uvw = both.uvw[side];
+                row_hits hits = {
+                    both.t[side],        uvw[0],           uvw[1], uvw[2], part | side << 31,
+                    block->primitive[i], slot_in(child, i)};
                 offer_row(s, g, row, crosses, part, hits);
                 crosses &= ROW(float8, g->t, row) > hits.t;
             }
@@ -237,13 +208,12 @@ INLINE uint lanes_without_hit(const group *g) {
     return lanes;
 }
 
-INLINE void enter_instance(matrix m, const packet *world, packet *inner) {
+INLINE void enter_instance(const __global placement_record *placement, const packet *world,
+                           packet *inner) {
     for (uint row = 0; row < ROWS; row++) {
         const walk_float8 *ray = &world->rows[row].ray;
-        for (int k = 0; k < 3; k++) {
-            inner->rows[row].ray.origin[k] = DOT(m[k], ray->origin) + m[k][3];
-            inner->rows[row].ray.direction[k] = DOT(m[k], ray->direction);
-        }
+        walk_float8 *own = &inner->rows[row].ray;
+        ENTER_INSTANCE(placement, ray->origin, ray->direction, own->origin, own->direction)
         prepare_row(&inner->rows[row]);
     }
 }
@@ -263,7 +233,7 @@ SHARED void trace_packet(const scene *s, group *g, uint lanes, bool any_will_do)
     uint open = lanes;
     int credit = FIRST_CREDIT;
     for (uint child = s->root;;) {
-        if (child < CHILD_TRIANGLES) {
+        if (is_node(child)) {
             int8 order;
             uint count = cull_children(p, wide_node_at(s, child), &order);
             STORE8(8 * child + as_uint8(order), places + top);
@@ -275,14 +245,15 @@ SHARED void trace_packet(const scene *s, group *g, uint lanes, bool any_will_do)
                 walk_apart(s, g, world.rows, open, 0, s->root, 0, any_will_do);
                 return;
             }
-            if (child < CHILD_SPHERES) {
-                share_triangles(s, p, g, child & CHILD_INDEX, lanes);
+            if (CHILD_KIND(child) == KIND_TRIANGLE) {
+                share_triangles(s, p, g, child, lanes);
             } else if (!HAS(INSTANCES) || child < CHILD_INSTANCE) {
-                share_spheres(s, p, g, child & CHILD_INDEX, lanes);
+                FOR_SOLID_IN (child, kind)
+                    share_solids(s, p, g, kind, child, lanes);
             } else {
                 const __global placement_record *placement = s->placements + (child & CHILD_INDEX);
                 child = placement->root;
-                enter_instance(placement->to_local, &world, &inner);
+                enter_instance(placement, &world, &inner);
                 if (bound_packet(&inner, lanes, placement->first_part)) {
                     askers[top++] = 0;
                     p = &inner;

@@ -1,10 +1,12 @@
-/* The ways to trace rays, whatever the layout. Each layout offers
+/* The ways to trace rays, whatever the layout. TREE_WIDTH picks the layout, which offers
  *
  *     trace_apart(scene, group, lanes, t_min or NULL, any_will_do)
+ *     leaf_row(scene, slot, row)
  *
- * for rays that have nothing in common. `lanes` is never 0. */
+ * The first is for rays that have nothing in common; `lanes` is never 0. The second gives a row of
+ * the primitives at the slots of some hits. */
 #include "traverse/packet.cl"
-#include "traverse/pair.cl"
+#include "traverse/single.cl"
 
 /* For rays that may well run alike. */
 INLINE void trace_group(const scene *s, group *g, uint lanes, bool any_will_do) {
@@ -13,4 +15,12 @@ INLINE void trace_group(const scene *s, group *g, uint lanes, bool any_will_do) 
 #else
     trace_apart(s, g, lanes, 0, any_will_do);
 #endif
+}
+
+/* The primitives that one row of rays hit, at the row's places. */
+INLINE primitive_rows row_primitives(const scene *s, const group *g, uint row, const place *at) {
+    whole slot = index_if(at->live, IN_ROW(const whole, g->slot, row));
+    primitive_rows own = {{leaf_row(s, slot, 0), leaf_row(s, slot, 1),
+                           leaf_row(s, index_if(numbers_at(at) > 6, slot), 2)}};
+    return own;
 }

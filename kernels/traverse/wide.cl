@@ -6,7 +6,7 @@
  * next one's. A node's children are sorted in a vector and pushed with a single store. */
 #include "traverse/wide_leaf.cl"
 
-#if WIDE_TREE
+#if TREE_WIDTH == 8
 
 /* The child_keys of a node for one ray. */
 INLINE int8 cross_node(const __global wide_node *node, walker w) {
@@ -27,21 +27,20 @@ INLINE int8 cross_node(const __global wide_node *node, walker w) {
 INLINE void change_space(const scene *s, const group *g, uint lane, walker w, stacks *all) {
     uint top = OWN(uint, top), child = all->children[top];
     ray r = lane_ray(g, lane);
+    float origin[3] = ARRAY_OF(r.origin), direction[3] = ARRAY_OF(r.direction);
+    float own_origin[3] = ARRAY_OF(r.origin), own_direction[3] = ARRAY_OF(r.direction);
     OWN(uint, first_part) = 0;
     OWN(uint, top) = top - 1;
     if (child != LEAVE_INSTANCE) {
         const __global placement_record *placement = s->placements + (child & CHILD_INDEX);
-        r.origin = transform_point(placement->to_local, r.origin);
-        r.direction = transform_vector(placement->to_local, r.direction);
+        ENTER_INSTANCE(placement, origin, direction, own_origin, own_direction)
         OWN(uint, first_part) = placement->first_part;
         OWN(uint, top) = top + 1;
         all->children[top] = LEAVE_INSTANCE, all->distances[top] = 0;
         all->children[top + 1] = placement->root;
     }
-    float origin[3] = ARRAY_OF(r.origin), direction[3] = ARRAY_OF(r.direction);
-#pragma unroll
-    for (int k = 0; k < 3; k++)
-        OWN(float, ray.origin[k]) = origin[k], OWN(float, ray.direction[k]) = direction[k];
+    EACH_AXIS (k)
+        OWN(float, ray.origin[k]) = own_origin[k], OWN(float, ray.direction[k]) = own_direction[k];
 }
 
 /* The rays of a walk, and the child that each is at. */
@@ -79,9 +78,9 @@ INLINE void visit_leaves(const scene *s, group *g, walk_row *rows, const walkers
             continue;
         }
         OWN(uint, top)--;
-        const __global float4 *leaf = s->leaves + (child & CHILD_INDEX);
+        const __global float4 *leaf = block_at(s, child);
         crossing *c = &crossings[lane];
-        if (child < CHILD_SPHERES) {
+        if (child < CHILD_LEAF(KIND_TRIANGLE + 1)) {
             triangle_test_float4 test;
             load_triangles(leaf, w, &test);
             c->crossed = mask4(crosses_triangle_float4(&test));
@@ -89,14 +88,14 @@ INLINE void visit_leaves(const scene *s, group *g, walk_row *rows, const walkers
             c->values[2] = test.edges[2];
             on_triangles |= (uint)(c->crossed != 0) << lane;
         } else {
-            sphere_test_float4 test;
-            c->crossed = cross_spheres(leaf, w, &test);
-            in_range |= (uint)(c->crossed != 0) << lane;
+            FOR_SOLID_IN (child, kind) {
+                c->crossed = meet_solids(kind, leaf, w);
+                in_range |= (uint)(c->crossed != 0) << lane;
+            }
         }
     }
     FOR_EACH_LANE (lane, on_triangles) {
-        locate_triangles(s->leaves + (rays->child[lane] & CHILD_INDEX), rays->of[lane],
-                         &crossings[lane]);
+        locate_triangles(block_at(s, rays->child[lane]), rays->of[lane], &crossings[lane]);
         in_range |= (uint)(crossings[lane].crossed != 0) << lane;
     }
     FOR_EACH_LANE (lane, in_range)
@@ -111,7 +110,7 @@ SHARED void walk_apart(const scene *s, group *g, walk_row *rows, uint lanes, con
                        uint child, uint first_part, bool any_will_do) {
     FOR_EACH_ROW (row, lanes) {
         rows[row].t_min = t_min ? as_int8(ROW(float8, t_min, row)) : 0;
-        rows[row].reach = as_int8(ROW(float8, g->t, row) * (1.0f + TIE));
+        rows[row].reach = as_int8(REACH(ROW(float8, g->t, row)));
         rows[row].top = (as_uint8(EACH_LANE) + 8 * row) * WIDE_STACK_SIZE + 1;
         rows[row].first_part = first_part;
     }
@@ -122,7 +121,7 @@ SHARED void walk_apart(const scene *s, group *g, walk_row *rows, uint lanes, con
         all.children[lane * WIDE_STACK_SIZE + 1] = rays.child[lane] = child;
         rays.of[lane] = (walker)&rows[lane / 8] + lane % 8 * sizeof(float);
     }
-    for (uint at_leaves = child < CHILD_TRIANGLES ? 0 : lanes; lanes;) {
+    for (uint at_leaves = is_node(child) ? 0 : lanes; lanes;) {
         bool takes_nodes = 2 * popcount(at_leaves) < popcount(lanes);
         uint moving = takes_nodes ? lanes & ~at_leaves : at_leaves;
         if (takes_nodes)
@@ -133,7 +132,7 @@ SHARED void walk_apart(const scene *s, group *g, walk_row *rows, uint lanes, con
         FOR_EACH_LANE (lane, moving) {
             walker w = rays.of[lane];
             uint next = rays.child[lane] = all.children[OWN(uint, top)];
-            at_leaves |= next >> 31 << lane;
+            at_leaves |= (uint)!is_node(next) << lane;
             lanes ^= (uint)(next == FINISHED) << lane;
         }
         at_leaves &= lanes;

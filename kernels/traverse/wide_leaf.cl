@@ -1,10 +1,34 @@
 /* One ray against the four primitives of a leaf of the CPU layout, in stages. */
 #include "traverse/wide_state.cl"
 
-#if WIDE_TREE
+#if TREE_WIDTH == 8
 
 DEFINE_TRIANGLE_TEST(float4, int4)
-DEFINE_SPHERE_TEST(float4, int4)
+DEFINE_SOLID_TESTS(float4, int4)
+
+INLINE const __global float4 *block_at(const scene *s, uint child) {
+    return (const __global float4 *)s->leaves + (child & CHILD_INDEX);
+}
+
+INLINE const __global block_ids *ids_of(const __global float4 *leaf, uint kind) {
+    return (const __global block_ids *)(leaf + kind_numbers(kind));
+}
+
+/* Where primitive `i` of a leaf lies, as a hit's slot. */
+INLINE uint slot_in(uint child, uint i) {
+    return 4 * (child & CHILD_INDEX) + i;
+}
+
+INLINE vec leaf_row(const scene *s, whole slot, int row) {
+#define COLUMN(k) gather(s->leaves + 3 * row + (k), slot, sizeof(float))
+    return vec_of(COLUMN(0), COLUMN(1), COLUMN(2));
+#undef COLUMN
+}
+
+/* Sets a solid_test's numbers from primitive `i` of a leaf. */
+#define LOAD_SOLID(test, kind, leaf, i)                                                            \
+    _Pragma("unroll") for (uint number = 0; number < kind_numbers(kind); number++)(test)           \
+        .numbers[number] = ((const __global float *)(leaf))[4 * number + (i)]
 
 INLINE void load_triangles(const __global float4 *leaf, walker w, triangle_test_float4 *test) {
 #pragma unroll
@@ -17,18 +41,16 @@ INLINE void load_triangles(const __global float4 *leaf, walker w, triangle_test_
     test->inverse = OWN(float, ray.turned_inverse);
 }
 
-INLINE uint cross_spheres(const __global float4 *leaf, walker w, sphere_test_float4 *test) {
+INLINE uint meet_solids(uint kind, const __global float4 *leaf, walker w) {
+    solid_test_float4 test;
+    EACH_AXIS (k)
+        test.origin[k] = OWN(float, ray.origin[k]),
+        test.direction[k] = OWN(float, ray.direction[k]);
+    test.inverse_length2 = 1.0f / DOT(test.direction, test.direction);
 #pragma unroll
-    for (int k = 0; k < 3; k++) {
-        test->from_center[k] = OWN(float, ray.origin[k]) - leaf[k];
-        test->direction[k] = OWN(float, ray.direction[k]);
-    }
-    test->inverse_length2 = 1.0f / DOT(test->direction, test->direction);
-    test->radius = leaf[3];
-    int4 crosses = crosses_sphere_float4(test);
-    /* Most crossings that are of no use are of the sphere that the ray has just left. */
-    int4 is_behind = (test->middle < 0.0f) & (test->middle * test->middle > test->half_chord2);
-    return mask4(crosses & ~is_behind);
+    for (uint number = 0; number < kind_numbers(kind); number++)
+        test.numbers[number] = leaf[number];
+    return mask4(meets_solid_float4(kind, &test));
 }
 
 /* A ray whose line crosses some of a leaf's primitives. */
@@ -50,9 +72,9 @@ INLINE void locate_triangles(const __global float4 *leaf, walker w, crossing *c)
     c->backs = mask4(test.is_back);
 }
 
-INLINE bool offer_triangles(const scene *s, const ray *r, walker w, uint row, const crossing *c,
+INLINE bool offer_triangles(const scene *s, const ray *r, walker w, uint child, const crossing *c,
                             hit *best) {
-    const __global triangle_block *block = (const __global triangle_block *)(s->leaves + row);
+    const __global block_ids *block = ids_of(block_at(s, child), KIND_TRIANGLE);
     bool found_one = false;
     FOR_EACH_BIT (i, c->crossed) {
         hit found = {LANE(const float, c->values[0], i),
@@ -61,28 +83,27 @@ INLINE bool offer_triangles(const scene *s, const ray *r, walker w, uint row, co
                      0.0f,
                      (OWN(uint, first_part) + block->part[i]) | (c->backs >> i) << 31,
                      block->primitive[i],
-                     4 * row + i};
+                     slot_in(child, i)};
         found_one |= offer_hit(s, r, found, best);
     }
     return found_one;
 }
 
-INLINE bool offer_spheres(const scene *s, const ray *r, walker w, uint row, const crossing *c,
-                          hit *best) {
-    const __global sphere_block *block = (const __global sphere_block *)(s->leaves + row);
-    sphere_test_float4 test;
-    cross_spheres(s->leaves + row, w, &test);
-    float3 direction = (float3)(test.direction[0].x, test.direction[1].x, test.direction[2].x);
-    float4 middle = test.middle, half_chord2 = test.half_chord2;
-    float4 x = test.closest[0], y = test.closest[1], z = test.closest[2];
+INLINE bool offer_solids(const scene *s, const ray *r, walker w, uint kind, uint child,
+                         const crossing *c, hit *best) {
+    const __global block_ids *block = ids_of(block_at(s, child), kind);
+    solid_test_float test;
+    EACH_AXIS (k)
+        test.origin[k] = OWN(float, ray.origin[k]),
+        test.direction[k] = OWN(float, ray.direction[k]);
+    test.inverse_length2 = 1.0f / DOT(test.direction, test.direction);
     bool found_one = false;
     FOR_EACH_BIT (i, c->crossed) {
+        LOAD_SOLID(test, kind, block_at(s, child), i);
         hit found = {.part = OWN(uint, first_part) + block->part[i],
                      .primitive = block->primitive[i],
-                     .slot = 4 * row + i};
-        float3 closest = (float3)(LANE(float, x, i), LANE(float, y, i), LANE(float, z, i));
-        found_one |= offer_sphere(s, r, direction, LANE(float, middle, i), closest,
-                                  LANE(float, half_chord2, i), found, best);
+                     .slot = slot_in(child, i)};
+        found_one |= offer_solid(s, r, kind, &test, found, best);
     }
     return found_one;
 }
@@ -107,14 +128,17 @@ INLINE uint drop_beyond(stacks *all, uint bottom, uint top, int reach) {
 
 INLINE void offer_crossing(const scene *s, group *g, uint lane, walker w, uint child,
                            const crossing *c, stacks *all, bool any_will_do) {
-    uint bottom = lane * WIDE_STACK_SIZE, row = child & CHILD_INDEX;
+    uint bottom = lane * WIDE_STACK_SIZE;
     ray r = {.t_min = OWN(float, t_min), .from_camera = g->from_camera >> lane & 1};
     hit best = lane_hit(g, lane);
-    if (!(child < CHILD_SPHERES ? offer_triangles(s, &r, w, row, c, &best)
-                                : offer_spheres(s, &r, w, row, c, &best)))
+    bool found_one =
+        CHILD_KIND(child) == KIND_TRIANGLE && offer_triangles(s, &r, w, child, c, &best);
+    FOR_SOLID_IN (child, kind)
+        found_one = offer_solids(s, &r, w, kind, child, c, &best);
+    if (!found_one)
         return;
     set_lane_hit(g, lane, best);
-    int reach = OWN(int, reach) = as_int(reach_of(&best));
+    int reach = OWN(int, reach) = as_int(REACH(best.t));
     OWN(uint, top) = any_will_do ? bottom : drop_beyond(all, bottom, OWN(uint, top), reach);
 }
 

@@ -1,7 +1,7 @@
 /* What the walks through the CPU layout keep for their rays: rows of eight, and sorted stacks. */
 #include "traverse/group.cl"
 
-#if WIDE_TREE
+#if TREE_WIDTH == 8
 
 DEFINE_WALK(float8, int8)
 
@@ -62,9 +62,6 @@ typedef struct stacks {
     uint children[LANES * WIDE_STACK_SIZE];
     int distances[LANES * WIDE_STACK_SIZE];
 } stacks;
-
-#define LEAVE_INSTANCE CHILD_MARKER
-#define FINISHED NONE
 
 /* Distances that matter are not negative, so their bits order as integers do, and integer minima
  * and maxima are quicker. */

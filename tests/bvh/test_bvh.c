@@ -1,7 +1,7 @@
 /* The tree builder keeps the promises of bvh.h on ordinary and awkward inputs. */
 #include "base/memory.h"
 #include "base/vector.h"
-#include "bvh/bvh.h"
+#include "flatten/kinds.h"
 #include "support/testing.h"
 
 #include <omp.h>
@@ -73,37 +73,40 @@ static void tiny_on_floor(uint32_t i, uint64_t *seed, vec3 corners[3]) {
         corners[corner] = (vec3){(corner + i) % 2 ? 1 : -1, -1e-4, (corner + i) / 2 ? 1 : -1};
 }
 
-static bvh_box box_around(const vec3 corners[3]) {
-    box3 box = box3_grow(box3_grow((box3){corners[0], corners[0]}, corners[1]), corners[2]);
-    bvh_box result;
-    vec3_store_floats(box.low, result.low);
-    vec3_store_floats(box.high, result.high);
-    return result;
+static bounds box_of(const void *list, uint32_t primitive) {
+    bounds box = bounds_empty();
+    for (int k = 0; k < 3; k++)
+        box = bounds_grow(box, float4_load(primitive_row(list, primitive, k)));
+    return box;
 }
 
-static bvh_input generate(shape *make, uint32_t triangles, uint32_t spheres, uint32_t instances) {
-    float *vertices = memory_allocate_zeroed(9 * (size_t)triangles + 1, sizeof *vertices);
-    uint32_t *indices = memory_allocate(3 * (size_t)triangles, sizeof *indices);
-    bvh_box *boxes = memory_allocate(spheres + instances, sizeof *boxes);
+/* Triangles that may be cut, others that stay whole, and others that each need a leaf. */
+static bvh_input generate(shape *make, uint32_t cut, uint32_t whole, uint32_t solitary) {
+    uint32_t count = cut + whole + solitary;
+    primitive_list *list = memory_allocate(1, sizeof *list);
+    list->rows = memory_allocate_zeroed(3 * (size_t)count + 1, sizeof *list->rows);
+    list->indices = memory_allocate(count, sizeof *list->indices);
     uint64_t seed = 1;
     vec3 corners[3];
-    for (uint32_t i = 0; i < 3 * triangles; i++) {
+    for (uint32_t i = 0; i < 3 * count; i++) {
         if (i % 3 == 0)
             make(i / 3, &seed, corners);
-        vec3_store_floats(corners[i % 3], vertices + 3 * (size_t)i);
-        indices[i] = i;
+        vec3_store_floats(corners[i % 3], list->rows[i]);
+        list->indices[i / 3][i % 3] = i;
     }
-    for (uint32_t i = 0; i < spheres + instances; i++) {
-        make(i, &seed, corners);
-        boxes[i] = box_around(corners);
-    }
-    return (bvh_input){vertices, indices, boxes, triangles, spheres, instances, 2, BVH_MEDIUM};
+    return (bvh_input){.user = list,
+                       .box_of = box_of,
+                       .count = count,
+                       .groups = {{cut, false, triangle_kind.split},
+                                  {cut + whole, false, NULL},
+                                  {count, true, NULL}}};
 }
 
 static void release_input(bvh_input *input) {
-    free((void *)input->vertices);
-    free((void *)input->indices);
-    free((void *)input->boxes);
+    primitive_list *list = (primitive_list *)input->user;
+    free(list->rows);
+    free(list->indices);
+    free(list);
 }
 
 typedef struct census {
@@ -122,19 +125,13 @@ static bool box_holds(const bvh_box *box, vec3 point) {
            vec3_largest(vec3_sub(point, vec3_from_floats(box->high))) <= 0;
 }
 
-static int kind_of(const bvh_input *input, uint32_t primitive) {
-    return (primitive >= input->triangle_count) +
-           (primitive >= input->triangle_count + input->sphere_count);
-}
-
 static void survey_leaf(const bvh_input *input, const bvh *tree, const bvh_node *leaf,
                         census *sum) {
     const uint32_t *primitives = tree->primitives + leaf->first;
-    assert_in_range(leaf->count, 1, kind_of(input, primitives[0]) == 2 ? 1 : BVH_LEAF_SIZE);
+    assert_in_range(leaf->count, 1, bvh_tag(input, primitives[0]) == 2 ? 1 : BVH_LEAF_SIZE);
     for (int i = 0; i < leaf->count; i++) {
-        assert_true(primitives[i] <
-                    input->triangle_count + input->sphere_count + input->instance_count);
-        assert_int_equal(kind_of(input, primitives[i]), kind_of(input, primitives[0]));
+        assert_true(primitives[i] < input->count);
+        assert_int_equal(bvh_tag(input, primitives[i]), bvh_tag(input, primitives[0]));
         sum->hash = hash_mix(sum->hash + primitives[i]);
     }
     sum->leaves++;
@@ -176,12 +173,7 @@ static void check_coverage(const bvh_input *input, const bvh *tree, uint32_t pri
     vec3 corners[3];
     box3 box = box3_empty();
     for (int i = 0; i < 3; i++) {
-        if (primitive < input->triangle_count) {
-            corners[i] = vec3_from_floats(input->vertices + 3 * (3 * (size_t)primitive + i));
-        } else {
-            const bvh_box *given = &input->boxes[primitive - input->triangle_count];
-            corners[i] = vec3_from_floats(i ? given->high : given->low);
-        }
+        corners[i] = vec3_from_floats(primitive_row(input->user, primitive, i));
         box = box3_grow(box, corners[i]);
     }
     double padding = BVH_PADDING * vec3_largest(vec3_max(box.high, vec3_scale(box.low, -1)));
@@ -202,7 +194,7 @@ static census build_and_check(bvh_input input, uint32_t width, bvh_effort effort
     assert_ok(bvh_build(&input, &tree, &test_error));
     census sum = {0};
     survey(&input, &tree, tree.nodes, 0, &sum);
-    uint32_t count = input.triangle_count + input.sphere_count + input.instance_count;
+    uint32_t count = input.count;
     assert_int_equal(sum.inner_nodes + sum.leaves, tree.node_count);
     assert_in_range(sum.depth, 0, width == 2 ? BVH_MAX_DEPTH : BVH_MAX_WIDE_DEPTH);
     uint32_t added = effort == BVH_THOROUGH ? count / (width == 2 ? 4 : 2) : 0;
@@ -278,7 +270,7 @@ TEST(nodes_and_leaves_are_well_filled) {
         assert_true(wide.references > 3.2 * wide.leaves);
         assert_true(wide.leaves > 4 * wide.inner_nodes);
         census binary = build_and_check(input, 2, effort, 10);
-        assert_true(binary.inner_nodes < 0.7 * input.triangle_count);
+        assert_true(binary.inner_nodes < 0.7 * input.count);
     }
     release_input(&input);
 }

@@ -114,8 +114,8 @@ static void build_probes(bool is_wide, device_program **program) {
         files[i + 1] = kernel_files[i];
     }
     char flags[128];
-    snprintf(flags, sizeof flags, "-DWIDE_TREE=%d -DGROUPED=%d -DFEATURES=%u", is_wide, is_wide,
-             FEATURE_SPHERES | FEATURE_INSTANCES);
+    snprintf(flags, sizeof flags, "-DTREE_WIDTH=%d -DGROUPED=%d -DFEATURES=%u", is_wide ? 8 : 2,
+             is_wide, FEATURE_SOLIDS | FEATURE_INSTANCES);
     assert_ok(device_program_create(bench.device, files, files[0].name, flags, "sampler", program,
                                     &test_error));
     free(text.bytes);

@@ -68,15 +68,18 @@ static size_t count_references(const photic_scene *scene, photic_layout layout, 
     flat_scene *flat;
     assert_ok(flat_scene_create(scene, layout, 0, &flat, &test_error));
     const memory_block *leaves = &flat->buffers[BUFFER_LEAVES];
-    const triangle_block *blocks = (const triangle_block *)leaves->bytes + 1;
-    const triangle_record *records = (const triangle_record *)blocks;
+    const struct {
+        float numbers[MOST_NUMBERS][BVH_LEAF_SIZE];
+        block_ids ids;
+    } *blocks = leaves->bytes;
+    const record_row *rows = (const record_row *)++blocks; /* past the empty leaf */
     size_t size = leaves->size - sizeof *blocks, count = 0;
     if (layout == PHOTIC_LAYOUT_CPU)
         for (size_t i = 0; i < size / sizeof *blocks * BVH_LEAF_SIZE; i++)
-            count += blocks[i / BVH_LEAF_SIZE].part[i % BVH_LEAF_SIZE] == part;
+            count += blocks[i / BVH_LEAF_SIZE].ids.part[i % BVH_LEAF_SIZE] == part;
     else
-        for (size_t i = 0; i < size / sizeof *records; i++)
-            count += records[i].part == part;
+        for (size_t i = 1; i < size / sizeof *rows; i += kind_rows(KIND_TRIANGLE))
+            count += (rows[i].id & ~LAST_RECORD) == part;
     flat_scene_destroy(flat);
     return count;
 }

@@ -1,0 +1,32 @@
+/* The kinds of primitive. Each is a file in kinds/ and a row of layout.h's table. */
+#ifndef PHOTIC_FLATTEN_KINDS_H
+#define PHOTIC_FLATTEN_KINDS_H
+
+#include "bvh/bvh.h"
+#include "layout.h"
+
+/* Primitives of any kind, as the rows of layout.h, which neighbours share. */
+typedef struct primitive_list {
+    float (*rows)[3];       /* and a readable one after the last */
+    uint32_t (*indices)[3]; /* each primitive's rows */
+} primitive_list;
+
+static inline const float *primitive_row(const primitive_list *list, uint32_t primitive, int row) {
+    return list->rows[list->indices[primitive][row]];
+}
+
+typedef struct primitive_kind {
+    double (*area)(const float numbers[MOST_NUMBERS]);
+    bvh_splitter *split; /* its `user` is a primitive_list; may be NULL */
+} primitive_kind;
+
+#define DECLARE_KIND(name, ...) extern const primitive_kind name##_kind;
+#define LIST_KIND(name, ...) &name##_kind,
+FOR_EACH_KIND(DECLARE_KIND, )
+
+static inline const primitive_kind *kind_at(uint32_t kind) {
+    static const primitive_kind *const kinds[KINDS] = {FOR_EACH_KIND(LIST_KIND, )};
+    return kinds[kind];
+}
+
+#endif

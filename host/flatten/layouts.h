@@ -1,0 +1,32 @@
+/* The layouts of trees. Each is a file in layouts/, and its walk is in kernels/traverse. */
+#ifndef PHOTIC_FLATTEN_LAYOUTS_H
+#define PHOTIC_FLATTEN_LAYOUTS_H
+
+#include "bvh/bvh.h"
+#include "layout.h"
+
+/* A primitive on its way into a leaf. */
+typedef struct leaf_entry {
+    float rows[3][3];
+    uint32_t primitive, part;
+} leaf_entry;
+
+typedef struct tree_layout {
+    uint32_t width; /* of its nodes, and so its kernels' TREE_WIDTH */
+    size_t node_size;
+    double speed; /* how many times as fast as a CPU its usual devices trace */
+    void (*pack_node)(const bvh_node *children, const uint32_t *words, uint32_t count, void *node);
+    size_t (*leaf_rows)(uint32_t kind, uint32_t count);
+    void (*pack_leaf)(uint32_t kind, const leaf_entry *entries, uint32_t count, void *leaf);
+} tree_layout;
+
+extern const tree_layout pair_layout, wide_layout;
+
+/* `layout` is not PHOTIC_LAYOUT_AUTO. */
+static inline const tree_layout *tree_layout_of(photic_layout layout) {
+    static const tree_layout *const layouts[] = {
+        [PHOTIC_LAYOUT_GPU] = &pair_layout, [PHOTIC_LAYOUT_CPU] = &wide_layout};
+    return layouts[layout];
+}
+
+#endif

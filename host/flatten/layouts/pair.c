@@ -1,0 +1,35 @@
+/* The GPU layout: two children a node, and leaves that are runs of records. */
+#include "flatten/layouts.h"
+
+_Static_assert(PAIR_STACK_SIZE >= 2 * BVH_MAX_DEPTH + 3,
+               "the stack holds a walk through two trees");
+
+static void pack_node(const bvh_node *children, const uint32_t *words, uint32_t count, void *node) {
+    pair_node *out = node;
+    for (uint32_t i = 0; i < count; i++) {
+        const bvh_box *box = &children[i].box;
+        out->xy[i][0] = box->low[0], out->xy[i][1] = box->high[0];
+        out->xy[i][2] = box->low[1], out->xy[i][3] = box->high[1];
+        out->z[i][0] = box->low[2], out->z[i][1] = box->high[2];
+        out->children[i] = words[i];
+        out->unused[i] = 0;
+    }
+}
+
+static size_t leaf_rows(uint32_t kind, uint32_t count) {
+    return (size_t)count * kind_rows(kind);
+}
+
+static void pack_leaf(uint32_t kind, const leaf_entry *entries, uint32_t count, void *leaf) {
+    record_row *out = leaf;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t ids[3] = {entries[i].primitive,
+                           entries[i].part | (i + 1 == count ? LAST_RECORD : 0)};
+        for (uint32_t row = 0; row < kind_rows(kind); row++, out++) {
+            memcpy(out->numbers, entries[i].rows[row], sizeof out->numbers);
+            out->id = ids[row];
+        }
+    }
+}
+
+const tree_layout pair_layout = {2, sizeof(pair_node), 16, pack_node, leaf_rows, pack_leaf};
