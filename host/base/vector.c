@@ -38,9 +38,16 @@ transform transform_rotation(vec3 axis, double angle) {
     return result;
 }
 
+/* Rounding is monotonic, so this gives the very box of the eight transformed corners (Arvo, 1990).
+ */
 box3 transform_box(const transform *t, box3 box) {
-    box3 result = box3_empty();
-    for (int corner = 0; corner < 8; corner++)
-        result = box3_grow(result, transform_point(t, box3_corner(box, corner)));
-    return result;
+    box3 result = {0};
+    for (int column = 0; column < 3; column++) {
+        vec3 from_low = vec3_scale(transform_column(t, column), vec3_at(box.low, column));
+        vec3 from_high = vec3_scale(transform_column(t, column), vec3_at(box.high, column));
+        result.low = vec3_add(result.low, vec3_min(from_low, from_high));
+        result.high = vec3_add(result.high, vec3_max(from_low, from_high));
+    }
+    vec3 shift = transform_column(t, 3);
+    return (box3){vec3_add(result.low, shift), vec3_add(result.high, shift)};
 }

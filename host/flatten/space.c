@@ -13,7 +13,7 @@ static double power_of_two_above(double x) {
 
 static instance member(const instance *instances, size_t index) {
     return instances ? instances[index]
-                     : (instance){transform_identity(), (uint32_t)index, 1, 0, 0};
+                     : (instance){transform_identity(), (uint32_t)index, .shape_count = 1};
 }
 
 /* Floats are finest near the origin, so that goes where most vertices are: at the median of a

@@ -185,7 +185,8 @@ PHOTIC_API photic_material photic_material_defaults(photic_material_type type);
 PHOTIC_API photic_light photic_light_defaults(photic_light_type type);
 
 /* ---- Scenes ----
- * A scene must outlive its renderers and must not change while it has any. */
+ * A scene must outlive its renderers and must not change while it has any. A failed edit changes
+ * nothing. */
 
 typedef struct photic_scene photic_scene;
 
@@ -222,6 +223,45 @@ typedef struct photic_spheres {
     const float *colors; /* 3 a sphere, or NULL */
 } photic_spheres;
 
+typedef enum photic_type {
+    PHOTIC_FLOAT64,
+    PHOTIC_FLOAT32,
+    PHOTIC_UINT8,
+    PHOTIC_UINT16,
+    PHOTIC_UINT32,
+    PHOTIC_UINT64,
+    PHOTIC_INT32,
+    PHOTIC_INT64
+} photic_type;
+
+/* Rows of numbers in the caller's own form, at any alignment. */
+typedef struct photic_array {
+    const void *data; /* the first number, or NULL for no array */
+    photic_type type;
+    /* Bytes from a row to the next, and from a number to the next in its row. Either may be
+     * negative, and 0 stands for no gaps. */
+    ptrdiff_t stride, step;
+} photic_array;
+
+typedef enum photic_shape_kind {
+    PHOTIC_TRIANGLES,
+    PHOTIC_SPHERES
+} photic_shape_kind;
+
+/* Any shape. Triangles need positions and indices, and spheres positions and radii. */
+typedef struct photic_geometry {
+    photic_shape_kind kind;
+    size_t count;           /* triangles or spheres */
+    size_t vertex_count;    /* a sphere is its own vertex */
+    photic_array positions; /* 3 a vertex */
+    photic_array indices;   /* 3 whole numbers a triangle */
+    photic_array radii;     /* 1 a sphere */
+    photic_array normals;   /* 3 a vertex */
+    photic_array tangents;  /* 4 a vertex, as in glTF */
+    photic_array uvs;       /* 2 a vertex */
+    photic_array colors;    /* 3 a vertex, linear; 8 or 16 set bits stand for 1 */
+} photic_geometry;
+
 /* The `add` functions copy their input and give its index, unless that pointer is NULL. Material 0
  * is a plain grey that every scene has. Meshes and spheres are shapes: they appear once placed. */
 PHOTIC_API photic_status photic_scene_add_image(photic_scene *scene, uint32_t width,
@@ -235,10 +275,24 @@ PHOTIC_API photic_status photic_scene_add_mesh(photic_scene *scene, const photic
 PHOTIC_API photic_status photic_scene_add_spheres(photic_scene *scene,
                                                   const photic_spheres *spheres, uint32_t *shape,
                                                   photic_error *error);
-/* Places a shape. `matrix` is 16 numbers by rows, or NULL to leave the shape where it is. */
+PHOTIC_API photic_status photic_scene_add_shape(photic_scene *scene,
+                                                const photic_geometry *geometry, uint32_t *shape,
+                                                photic_error *error);
+/* Places a shape as a new object. `matrix` is 16 numbers by rows, or NULL to leave the shape where
+ * it is. */
 PHOTIC_API photic_status photic_scene_add_instance(photic_scene *scene, uint32_t shape,
                                                    uint32_t material, const double *matrix,
                                                    uint32_t *object, photic_error *error);
+/* Places all that a file shows as one object, without its lights and cameras. With `normalize` it
+ * is centred and scaled to a longest side of 1 first. `options` and `pose` may be NULL. */
+PHOTIC_API photic_status photic_scene_add_model(photic_scene *scene, const char *path,
+                                                const photic_load_options *options,
+                                                const double *pose, bool normalize,
+                                                uint32_t *object, photic_error *error);
+/* Another object of the same shapes and materials. */
+PHOTIC_API photic_status photic_scene_copy_object(photic_scene *scene, uint32_t original,
+                                                  const double *pose, uint32_t *object,
+                                                  photic_error *error);
 PHOTIC_API photic_status photic_scene_add_light(photic_scene *scene, const photic_light *light,
                                                 photic_error *error);
 PHOTIC_API photic_status photic_scene_set_background(photic_scene *scene, const float color[3],
@@ -249,6 +303,80 @@ PHOTIC_API photic_status photic_scene_set_ambient(photic_scene *scene, const flo
 PHOTIC_API photic_status photic_scene_set_environment(photic_scene *scene, const char *path,
                                                       double strength, double rotation,
                                                       photic_error *error);
+
+/* The same from 3 floats a pixel. With `rgb` NULL the picture stays, which costs no upload. */
+PHOTIC_API photic_status photic_scene_set_sky(photic_scene *scene, uint32_t width, uint32_t height,
+                                              const float *rgb, double strength, double rotation,
+                                              photic_error *error);
+
+/* A pose is 16 numbers by rows, and replaces the matrix or pose that the object was added with. An
+ * object of a loaded scene starts at the identity, which leaves it where its file put it. */
+PHOTIC_API photic_status photic_scene_set_pose(photic_scene *scene, uint32_t object,
+                                               const double *pose, photic_error *error);
+PHOTIC_API photic_status photic_scene_set_visible(photic_scene *scene, uint32_t object,
+                                                  bool visible, photic_error *error);
+/* One material for all of the object. */
+PHOTIC_API photic_status photic_scene_set_object_material(photic_scene *scene, uint32_t object,
+                                                          uint32_t material, photic_error *error);
+/* No other id changes, and a later object may get this one. */
+PHOTIC_API photic_status photic_scene_remove_object(photic_scene *scene, uint32_t object,
+                                                    photic_error *error);
+/* Replaces those of a shape's arrays that `geometry` has, but for the indices. Its `vertex_count`
+ * must be the shape's. New positions drop the old tangents, and have any old normals made anew. */
+PHOTIC_API photic_status photic_scene_set_vertices(photic_scene *scene, uint32_t shape,
+                                                   const photic_geometry *geometry,
+                                                   photic_error *error);
+PHOTIC_API photic_status photic_scene_set_material(photic_scene *scene, uint32_t index,
+                                                   const photic_material *material,
+                                                   photic_error *error);
+PHOTIC_API photic_status photic_scene_set_image(photic_scene *scene, uint32_t image, uint32_t width,
+                                                uint32_t height, const uint8_t *rgba,
+                                                photic_error *error);
+/* Replaces all lights. NULL brings the default ones back, and an empty list leaves none. */
+PHOTIC_API photic_status photic_scene_set_lights(photic_scene *scene, const photic_light *lights,
+                                                 size_t count, photic_error *error);
+/* What is released lasts only while something in the scene uses it, and its index may then be given
+ * out again. What came with photic_scene_add_model is released from the start. */
+PHOTIC_API photic_status photic_scene_release_shape(photic_scene *scene, uint32_t shape,
+                                                    photic_error *error);
+PHOTIC_API photic_status photic_scene_release_material(photic_scene *scene, uint32_t material,
+                                                       photic_error *error);
+PHOTIC_API photic_status photic_scene_release_image(photic_scene *scene, uint32_t image,
+                                                    photic_error *error);
+
+typedef struct photic_object_info {
+    double pose[16];
+    bool visible;
+    size_t piece_count;
+} photic_object_info;
+
+/* One shape of an object. */
+typedef struct photic_piece {
+    uint32_t shape, material;
+    uint32_t part;        /* its node or group: the object id that it has in its file alone */
+    double to_object[16]; /* by rows; the object's pose then takes it to the world */
+} photic_piece;
+
+PHOTIC_API photic_status photic_scene_object(const photic_scene *scene, uint32_t object,
+                                             photic_object_info *info, photic_error *error);
+/* The lowest and the highest corner, in the world. */
+PHOTIC_API photic_status photic_scene_object_bounds(const photic_scene *scene, uint32_t object,
+                                                    double bounds[2][3], photic_error *error);
+/* Fills in up to `capacity` of the object's pieces. */
+PHOTIC_API photic_status photic_scene_pieces(const photic_scene *scene, uint32_t object,
+                                             photic_piece *pieces, size_t capacity,
+                                             photic_error *error);
+/* These two lend the scene's own arrays until its next edit. A vertex that no triangle uses has
+ * been moved onto one that is used. */
+PHOTIC_API photic_status photic_scene_shape(const photic_scene *scene, uint32_t shape,
+                                            photic_geometry *geometry, photic_error *error);
+PHOTIC_API photic_status photic_scene_image(const photic_scene *scene, uint32_t image,
+                                            uint32_t size[2], const uint8_t **rgba,
+                                            photic_error *error);
+PHOTIC_API photic_status photic_scene_material(const photic_scene *scene, uint32_t index,
+                                               photic_material *material, photic_error *error);
+PHOTIC_API photic_status photic_scene_light(const photic_scene *scene, uint32_t index,
+                                            photic_light *light, photic_error *error);
 
 typedef struct photic_scene_info {
     uint64_t triangles, spheres;               /* instances counted */

@@ -1,6 +1,8 @@
 /* Placing shapes in the world. */
+#include "scene/access.h"
 #include "scene/check.h"
 #include "scene/reach.h"
+#include "scene/store.h"
 
 #include <string.h>
 
@@ -11,73 +13,100 @@ photic_status transform_from_rows(const double rows[16], transform *result, phot
     return PHOTIC_OK;
 }
 
-static photic_status instance_check(const photic_scene *scene, const instance *instance,
-                                    photic_error *error) {
-    if (instance->shape_count == 0)
-        return FAIL_INPUT(error, "an instance needs at least one shape");
-    TRY(check_index("shape", (size_t)instance->first_shape + instance->shape_count - 1,
-                    scene->shapes.count, error));
-    if (instance->material != -1)
-        TRY(check_index("material", (uint32_t)instance->material, scene->materials.count, error));
-    TRY(check_index("object", instance->object, scene->object_names.count, error));
+photic_status transform_check(const transform *t, photic_error *error) {
     for (int column = 0; column < 4; column++)
-        TRY(check_point("an entry of the transform", transform_column(&instance->to_world, column),
-                        error));
+        if (!point_is_usable(transform_column(t, column)))
+            return check_point("an entry of the transform", transform_column(t, column), error);
     transform inverse;
-    if (!transform_invert(&instance->to_world, &inverse))
+    if (!transform_invert(t, &inverse))
         return FAIL_INPUT(error, "the transform has no inverse: it flattens the object");
-    return check_count("instances", scene->instances.count + 1, LIMIT_INSTANCES, error);
+    return PHOTIC_OK;
 }
 
-/* The scene's bounds once it holds `instance` too. */
-static box3 bounds_with(photic_scene *scene, const instance *instance) {
-    box3 bounds = scene->instances.count ? scene->bounds : box3_empty();
-    double low[3];
-    double high[3];
-    for (int axis = 0; axis < 3; axis++) {
-        vec3 along = {axis == 0, axis == 1, axis == 2};
-        high[axis] = instance_reach(scene, instance, along, vec3_at(bounds.high, axis),
-                                    &scene->vertices_measured);
-        /* Subtracting from 0 never gives a negative zero. */
-        low[axis] = 0 - instance_reach(scene, instance, vec3_scale(along, -1),
-                                       -vec3_at(bounds.low, axis), &scene->vertices_measured);
+photic_status placed_box_check(const transform *to_world, box3 box, photic_error *error) {
+    box3 placed = transform_box(to_world, box);
+    if (point_is_usable(placed.low) && point_is_usable(placed.high))
+        return PHOTIC_OK;
+    TRY(check_point("a transformed coordinate", placed.low, error));
+    return check_point("a transformed coordinate", placed.high, error);
+}
+
+photic_status placing_check(const photic_scene *scene, const instance *instance,
+                            const transform *to_world, photic_error *error) {
+    TRY(transform_check(to_world, error));
+    return placed_box_check(to_world,
+                            run_bounds(scene, instance->first_shape, instance->run_length), error);
+}
+
+photic_status instance_check(const photic_scene *scene, const instance *instance,
+                             photic_error *error) {
+    if (instance->shape_count == 0)
+        return FAIL_INPUT(error, "an instance needs at least one shape");
+    for (size_t i = instance->shape_count; i-- > 0;)
+        TRY(slot_check(&scene->shape_slots, "shape", instance->first_shape + i, error));
+    if (instance->material != -1)
+        TRY(slot_check(&scene->material_slots, "material", (uint32_t)instance->material, error));
+    struct instance whole = *instance;
+    whole.run_length = whole.shape_count;
+    return placing_check(scene, &whole, &whole.to_world, error);
+}
+
+static void measure_anew(photic_scene *scene) {
+    box3 bounds = box3_empty();
+    scene->vertices_measured = 0;
+    for (size_t i = 0; i < scene->instances.count; i++)
+        bounds =
+            instance_bounds(scene, &scene->instances.items[i], bounds, &scene->vertices_measured);
+    scene->bounds = scene_shows_anything(scene) ? bounds : (box3){0};
+    scene->bounds_are_stale = false;
+}
+
+/* Readers may come together, and the first does the work. */
+void scene_measure(const photic_scene *scene) {
+    pthread_mutex_lock(&scene->memo->lock);
+    if (scene->bounds_are_stale && !scene->bounds_are_held)
+        measure_anew((photic_scene *)scene);
+    pthread_mutex_unlock(&scene->memo->lock);
+}
+
+void instance_show(photic_scene *scene, instance *instance, bool visible) {
+    if (visible == (instance->shape_count > 0))
+        return;
+    instance->shape_count = visible ? instance->run_length : 0;
+    for (uint32_t i = 0; i < instance->run_length; i++) {
+        const shape *shape = &scene->shapes.items[instance->first_shape + i];
+        scene->placed[shape->kind] += visible ? shape->count : 0 - (uint64_t)shape->count;
     }
-    return (box3){vec3_from(low), vec3_from(high)};
+}
+
+photic_status instances_reserve(photic_scene *scene, size_t count, photic_error *error) {
+    TRY(check_count("instances", scene->instances.count + count, LIMIT_INSTANCES, error));
+    return ARRAY_RESERVE(scene->instances, scene->instances.count + count) ? PHOTIC_OK
+                                                                           : FAIL_MEMORY(error);
+}
+
+void instance_append(photic_scene *scene, const instance *instance) {
+    if (!scene->bounds_are_stale || scene->bounds_are_held)
+        scene->bounds = instance_bounds(scene, instance,
+                                        scene_shows_anything(scene) ? scene->bounds : box3_empty(),
+                                        &scene->vertices_measured);
+    object_extend(&scene->objects.items[instance->object], (uint32_t)scene->instances.count);
+    struct instance *added = &scene->instances.items[scene->instances.count++];
+    *added = *instance;
+    added->run_length = instance->shape_count;
+    added->shape_count = 0;
+    added->added = scene_touch(scene, ASPECT_INSTANCES);
+    added->edited = 0;
+    instance_show(scene, added, true);
 }
 
 photic_status scene_add_instance(photic_scene *scene, const instance *instance,
                                  photic_error *error) {
+    /* A copy, since `instance` may lie in the array that is about to move. */
     struct instance placed = *instance;
     TRY(instance_check(scene, &placed, error));
-    box3 bounds = bounds_with(scene, &placed);
-    TRY(check_point("a transformed coordinate", bounds.low, error));
-    TRY(check_point("a transformed coordinate", bounds.high, error));
-    if (!ARRAY_PUSH(scene->instances, placed))
-        return FAIL_MEMORY(error);
-    scene->bounds = bounds;
-    for (uint32_t i = 0; i < placed.shape_count; i++) {
-        const shape *shape = &scene->shapes.items[placed.first_shape + i];
-        scene->placed[shape->kind] += shape->count;
-    }
+    TRY(slot_check(&scene->object_slots, "object", placed.object, error));
+    TRY(instances_reserve(scene, 1, error));
+    instance_append(scene, &placed);
     return PHOTIC_OK;
-}
-
-photic_status photic_scene_add_instance(photic_scene *scene, uint32_t shape, uint32_t material,
-                                        const double *matrix, uint32_t *object,
-                                        photic_error *error) {
-    REQUIRE(scene, error);
-    TRY(check_index("material", material, scene->materials.count, error));
-    instance placed = {.to_world = transform_identity(),
-                       .first_shape = shape,
-                       .shape_count = 1,
-                       .material = (int32_t)material};
-    if (matrix)
-        TRY(transform_from_rows(matrix, &placed.to_world, error));
-    TRY(scene_add_object(scene, NULL, &placed.object, error));
-    photic_status status = scene_add_instance(scene, &placed, error);
-    if (status != PHOTIC_OK)
-        scene->object_names.count--;
-    else if (object)
-        *object = placed.object;
-    return status;
 }

@@ -43,10 +43,24 @@ double instance_reach(const photic_scene *scene, const instance *instance, vec3 
     return known;
 }
 
+box3 instance_bounds(const photic_scene *scene, const instance *instance, box3 known,
+                     uint64_t *visited) {
+    double low[3];
+    double high[3];
+    for (int axis = 0; axis < 3; axis++) {
+        vec3 along = {axis == 0, axis == 1, axis == 2};
+        high[axis] = instance_reach(scene, instance, along, vec3_at(known.high, axis), visited);
+        /* Subtracting from 0 never gives a negative zero. */
+        low[axis] = 0 - instance_reach(scene, instance, vec3_scale(along, -1),
+                                       -vec3_at(known.low, axis), visited);
+    }
+    return (box3){vec3_from(low), vec3_from(high)};
+}
+
 double scene_reach(const photic_scene *scene, vec3 origin, vec3 direction) {
     double reach = -INFINITY;
     uint64_t visited = 0;
-    if (is_along_axis(direction) || scene->instances.count == 0)
+    if (is_along_axis(direction) || !scene_shows_anything(scene))
         reach = box_reach(scene->bounds, direction);
     else
         for (size_t i = 0; i < scene->instances.count; i++)

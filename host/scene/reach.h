@@ -10,6 +10,18 @@
 double instance_reach(const photic_scene *scene, const instance *instance, vec3 direction,
                       double known, uint64_t *visited);
 
+/* The box around `known` and the instance, from its reach along each axis. */
+box3 instance_bounds(const photic_scene *scene, const instance *instance, box3 known,
+                     uint64_t *visited);
+
+/* Of a run of shapes, in their own coordinates. */
+static inline box3 run_bounds(const photic_scene *scene, uint32_t first_shape, uint32_t count) {
+    box3 bounds = box3_empty();
+    for (uint32_t i = 0; i < count; i++)
+        bounds = box3_join(bounds, scene->shapes.items[first_shape + i].bounds);
+    return bounds;
+}
+
 /* The reach of the whole scene from the point `origin`. */
 double scene_reach(const photic_scene *scene, vec3 origin, vec3 direction);
 

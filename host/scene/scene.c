@@ -1,6 +1,8 @@
 /* The scene's life, its named parts, and what it tells of itself. */
+#include "scene/access.h"
 #include "scene/camera.h"
 #include "scene/check.h"
+#include "scene/store.h"
 
 #include <string.h>
 
@@ -37,6 +39,14 @@ void photic_scene_destroy(photic_scene *scene) {
         shape_release(&scene->shapes.items[i]);
     for (size_t i = 0; i < scene->images.count; i++)
         free(scene->images.items[i].pixels);
+    for (size_t i = 0; i < scene->objects.count; i++)
+        free(scene->objects.items[i].frames);
+    free(scene->objects.items);
+    free(scene->object_slots.states.items);
+    free(scene->shape_slots.states.items);
+    free(scene->material_slots.states.items);
+    free(scene->image_slots.states.items);
+    free(scene->image_revisions.items);
     free(scene->shapes.items);
     free(scene->instances.items);
     free(scene->materials.items);
@@ -53,79 +63,22 @@ void photic_scene_destroy(photic_scene *scene) {
     free(scene);
 }
 
-/* An empty name is stored as NULL. */
-static photic_status names_add(name_list *names, const char *name, uint32_t *index,
-                               photic_error *error) {
-    if (!ARRAY_RESERVE(*names, names->count + 1))
+photic_status names_set(name_list *names, uint32_t index, const char *name, photic_error *error) {
+    bool is_named = name && *name;
+    char *copy = is_named ? text_duplicate(name) : NULL;
+    if ((is_named && !copy) || !ARRAY_RESERVE(*names, (size_t)index + 1)) {
+        free(copy);
         return FAIL_MEMORY(error);
-    char *copy = NULL;
-    if (name && *name) {
-        copy = memory_duplicate(name, strlen(name) + 1, 1);
-        if (!copy)
-            return FAIL_MEMORY(error);
     }
-    if (index)
-        *index = (uint32_t)names->count;
-    names->items[names->count++] = copy;
+    names->items[index] = copy;
+    names->count = MAX(names->count, (size_t)index + 1);
     return PHOTIC_OK;
 }
 
-static photic_status image_size_check(uint32_t width, uint32_t height, photic_error *error) {
-    TRY(check_range("a texture's width", width, 1, LIMIT_TEXTURE_SIDE, error));
-    return check_range("a texture's height", height, 1, LIMIT_TEXTURE_SIDE, error);
-}
-
-static photic_status store_image(photic_scene *scene, const byte_image *image, const char *name,
-                                 uint32_t *index, photic_error *error) {
-    TRY(image_size_check(image->width, image->height, error));
-    TRY(check_count("textures", scene->images.count + 1, LIMIT_TEXTURES, error));
-    if (!ARRAY_RESERVE(scene->images, scene->images.count + 1))
-        return FAIL_MEMORY(error);
-    TRY(names_add(&scene->image_names, name, index, error));
-    scene->images.items[scene->images.count++] = *image;
-    return PHOTIC_OK;
-}
-
-photic_status scene_add_image(photic_scene *scene, byte_image *image, const char *name,
-                              uint32_t *index, photic_error *error) {
-    photic_status status = store_image(scene, image, name, index, error);
-    if (status != PHOTIC_OK)
-        free(image->pixels);
-    *image = (byte_image){0};
-    return status;
-}
-
-photic_status photic_scene_add_image(photic_scene *scene, uint32_t width, uint32_t height,
-                                     const uint8_t *rgba, uint32_t *image, photic_error *error) {
-    REQUIRE(scene && rgba, error);
-    TRY(image_size_check(width, height, error));
-    byte_image copy = {width, height, memory_duplicate(rgba, (size_t)width * height, 4)};
-    return copy.pixels ? scene_add_image(scene, &copy, NULL, image, error) : FAIL_MEMORY(error);
-}
-
-photic_status scene_add_material(photic_scene *scene, const photic_material *material,
-                                 const char *name, uint32_t *index, photic_error *error) {
-    /* A copy, since `material` may lie in the array that is about to move. */
-    photic_material copy = *material;
-    TRY(material_check(&copy, scene->images.count, error));
-    TRY(check_count("materials", scene->materials.count + 1, LIMIT_MATERIALS, error));
-    if (!ARRAY_RESERVE(scene->materials, scene->materials.count + 1))
-        return FAIL_MEMORY(error);
-    TRY(names_add(&scene->material_names, name, index, error));
-    scene->materials.items[scene->materials.count++] = copy;
-    return PHOTIC_OK;
-}
-
-photic_status photic_scene_add_material(photic_scene *scene, const photic_material *material,
-                                        uint32_t *index, photic_error *error) {
-    REQUIRE(scene && material, error);
-    return scene_add_material(scene, material, NULL, index, error);
-}
-
-photic_status scene_add_object(photic_scene *scene, const char *name, uint32_t *index,
-                               photic_error *error) {
-    TRY(check_count("objects", scene->object_names.count + 1, LIMIT_INSTANCES, error));
-    return names_add(&scene->object_names, name, index, error);
+void names_clear(name_list *names, uint32_t index, size_t count) {
+    free(names->items[index]);
+    names->items[index] = NULL;
+    names->count = count;
 }
 
 photic_status scene_add_camera(photic_scene *scene, const photic_camera *camera,
@@ -149,32 +102,44 @@ photic_status scene_add_partial_camera(photic_scene *scene, const photic_camera 
 }
 
 photic_status scene_add_input_file(photic_scene *scene, const char *path, photic_error *error) {
-    return names_add(&scene->input_files, path, NULL, error);
+    return names_set(&scene->input_files, (uint32_t)scene->input_files.count, path, error);
 }
 
-photic_status photic_scene_describe(const photic_scene *scene, photic_scene_info *info,
-                                    photic_error *error) {
-    REQUIRE(scene && info, error);
+photic_status scene_note_input_file(photic_scene *scene, const char *path, photic_error *error) {
+    for (size_t i = 0; i < scene->input_files.count; i++)
+        if (scene->input_files.items[i] && strcmp(scene->input_files.items[i], path) == 0)
+            return PHOTIC_OK;
+    return scene_add_input_file(scene, path, error);
+}
+
+static photic_status describe(const photic_scene *scene, photic_scene_info *info) {
     *info = (photic_scene_info){
         .triangles = scene->placed[SHAPE_TRIANGLES],
         .spheres = scene->placed[SHAPE_SPHERES],
         .stored_triangles = scene->stored[SHAPE_TRIANGLES],
         .stored_spheres = scene->stored[SHAPE_SPHERES],
-        .objects = (uint32_t)scene->object_names.count,
-        .instances = (uint32_t)scene->instances.count,
-        .materials = (uint32_t)scene->materials.count,
-        .textures = (uint32_t)scene->images.count,
+        .objects = (uint32_t)slots_filled(&scene->object_slots),
+        .materials = (uint32_t)slots_filled(&scene->material_slots),
+        .textures = (uint32_t)slots_filled(&scene->image_slots),
         .lights = (uint32_t)scene->lights.count,
         .views = (uint32_t)MAX(scene->cameras.count, 1),
         .has_camera = scene->cameras.count && point_is_given(scene->cameras.items[0].eye),
         .lists_lights = scene->lights_given,
     };
+    for (size_t i = 0; i < scene->instances.count; i++)
+        info->instances += scene->instances.items[i].shape_count > 0;
     for (size_t i = 0; i < scene->images.count; i++)
         info->texture_bytes +=
             (uint64_t)4 * scene->images.items[i].width * scene->images.items[i].height;
     vec3_store(scene->bounds.low, info->bounds[0]);
     vec3_store(scene->bounds.high, info->bounds[1]);
     return PHOTIC_OK;
+}
+
+photic_status photic_scene_describe(const photic_scene *scene, photic_scene_info *info,
+                                    photic_error *error) {
+    REQUIRE(scene && info, error);
+    return MEASURING(scene, error, describe(scene, info));
 }
 
 const char *photic_scene_name(const photic_scene *scene, photic_name_kind kind, size_t index) {

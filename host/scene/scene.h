@@ -6,14 +6,15 @@
 #include "base/memory.h"
 #include "base/vector.h"
 #include "image/image.h"
+#include "scene/slots.h"
 
 #include <pthread.h>
 
 /* In the order of the kernels' table. All but triangles are solids: the points within a radius of
  * a core, whose corners are vertices that no other primitive shares. */
 typedef enum shape_kind {
-    SHAPE_TRIANGLES,
-    SHAPE_SPHERES,
+    SHAPE_TRIANGLES = PHOTIC_TRIANGLES,
+    SHAPE_SPHERES = PHOTIC_SPHERES,
     SHAPE_KINDS
 } shape_kind;
 
@@ -45,7 +46,11 @@ typedef struct shape {
     uint16_t *colors;  /* 4 a vertex: linear RGBA, 65535 for 1 */
     uint32_t *faces;   /* each primitive's face or point in its file; NULL: first_face + index */
     uint32_t first_face;
-    box3 bounds; /* set by scene_add_shape */
+    uint32_t node; /* see instance_node */
+    /* The scene sets the rest. A vacant slot holds a shape of zeros. */
+    bool has_unused_vertices;
+    box3 bounds;
+    uint64_t added, edited; /* revisions; the second is 0 until it gets new vertices */
 } shape;
 
 /* A run of shapes placed in the world. Instances of the same run share one tree. The front of a
@@ -56,7 +61,33 @@ typedef struct instance {
     uint32_t first_shape, shape_count;
     int32_t material; /* replaces the shapes' own, unless -1 */
     uint32_t object;  /* the id that passes and ray queries report */
+    uint32_t node;    /* the `part` pass of its first shape */
+    /* The scene sets the rest. While an instance is hidden its shape_count is 0, so that readers
+     * pass over it. Once it is removed, its run_length is 0 too. */
+    uint32_t run_length;
+    uint64_t added, edited; /* revisions; the second is 0 until it is posed or hidden */
 } instance;
+
+typedef struct scene_object {
+    uint32_t first_instance, end_instance; /* others' instances may lie between its own */
+    /* Its pose, then each instance's transform before the pose. NULL if it `is_plain`, which is to
+     * have one instance whose transform is the pose, or if it has no pose yet. */
+    transform *frames;
+    bool is_plain, is_hidden;
+} scene_object;
+
+/* The parts of a scene that change apart from each other. */
+typedef enum scene_aspect {
+    ASPECT_INSTANCES, /* which there are, which are visible, and their materials */
+    ASPECT_POSES,
+    ASPECT_SHAPES, /* which there are */
+    ASPECT_VERTICES,
+    ASPECT_MATERIALS,
+    ASPECT_IMAGES,
+    ASPECT_LIGHTS, /* with the background and the sky's strength and rotation */
+    ASPECT_SKY,    /* its picture */
+    SCENE_ASPECTS
+} scene_aspect;
 
 typedef ARRAY(char *) name_list;
 
@@ -68,14 +99,18 @@ typedef struct scene_memo {
 
 struct photic_scene {
     ARRAY(shape) shapes;
-    ARRAY(instance) instances;
+    ARRAY(instance) instances; /* in the order of their adding */
+    ARRAY(scene_object) objects;
     ARRAY(photic_material) materials; /* material 0 is the default one */
     ARRAY(byte_image) images;
     ARRAY(photic_light) lights;
     ARRAY(photic_camera) cameras;
     name_list object_names, material_names, image_names, input_files;
     photic_settings settings;
-    box3 bounds; /* holds every instance, and is the origin when there is none */
+    /* Holds all that is visible, and is the origin when nothing is. See scene_measure. */
+    box3 bounds;
+    bool bounds_are_stale;
+    bool bounds_are_held; /* by an animation, which has set them to hold all its frames */
     uint64_t stored[SHAPE_KINDS], placed[SHAPE_KINDS]; /* primitives */
     uint64_t vertices_measured;                        /* what exact bounds have cost so far */
 
@@ -85,6 +120,14 @@ struct photic_scene {
     float_image sky; /* no pixels: none */
     double sky_strength, sky_rotation;
     scene_memo *memo;
+
+    /* Each change raises the revision, and stamps it on what changed. Whatever was made from the
+     * scene can thus tell what to make again, however many edits it has missed. */
+    uint64_t revision, revisions[SCENE_ASPECTS];
+    ARRAY(uint64_t) image_revisions;
+    slot_list object_slots, shape_slots, material_slots, image_slots;
+    size_t litter;     /* see scene_litter */
+    _Atomic int users; /* see access.h */
 };
 
 /* The argument check of public functions. */
@@ -97,7 +140,8 @@ bool shape_set_colors(shape *shape, const float *rgb);
 
 /* These check what they are given, and give its index unless that pointer is NULL. Shapes and
  * images pass to the scene even on failure. Names are copied, and may be NULL. Whatever an
- * argument refers to by index must be in the scene already. */
+ * argument refers to by index must be in the scene already. Indices count up until something is
+ * removed. An object takes instances only until it is first posed or hidden. */
 photic_status scene_add_shape(photic_scene *scene, shape *shape, uint32_t *index,
                               photic_error *error);
 photic_status scene_add_image(photic_scene *scene, byte_image *image, const char *name,
@@ -111,12 +155,28 @@ photic_status scene_add_instance(photic_scene *scene, const instance *instance,
 photic_status scene_add_camera(photic_scene *scene, const photic_camera *camera,
                                photic_error *error);
 photic_status scene_add_input_file(photic_scene *scene, const char *path, photic_error *error);
+/* The same unless it is listed already, for edits that may come any number of times. */
+photic_status scene_note_input_file(photic_scene *scene, const char *path, photic_error *error);
+
+/* Brings the bounds up to date, which edits leave to the first reader that needs them. */
+void scene_measure(const photic_scene *scene);
 
 /* From a 4x4 matrix by rows, which must be affine. */
 photic_status transform_from_rows(const double rows[16], transform *result, photic_error *error);
 
+static inline bool scene_shows_anything(const photic_scene *scene) {
+    return kinds_total(scene->placed) > 0;
+}
+
 static inline uint32_t instance_material(const instance *instance, const shape *shape) {
     return instance->material < 0 ? shape->material : (uint32_t)instance->material;
+}
+
+/* The node or group of its file that a shape of an instance came from. Neighbouring nodes that lie
+ * alike share an instance, and their shapes' own numbers say how far apart they are. */
+static inline uint32_t instance_node(const photic_scene *scene, const instance *instance,
+                                     const shape *shape) {
+    return instance->node + shape->node - scene->shapes.items[instance->first_shape].node;
 }
 
 static inline vec3 shape_position(const shape *shape, size_t vertex) {

@@ -1,7 +1,7 @@
 /* Checking and storing meshes and spheres. */
+#include "scene/access.h"
 #include "scene/check.h"
-
-#include <string.h>
+#include "scene/store.h"
 
 void shape_release(shape *shape) {
     free(shape->positions);
@@ -33,8 +33,10 @@ static photic_status gather_unused_vertices(shape *mesh, photic_error *error) {
     }
     vec3 on_surface = shape_position(mesh, mesh->indices[0]);
     for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++)
-        if (!used[vertex] && point_is_usable(shape_position(mesh, vertex)))
+        if (!used[vertex] && point_is_usable(shape_position(mesh, vertex))) {
             vec3_store(on_surface, mesh->positions + 3 * vertex);
+            mesh->has_unused_vertices = true;
+        }
     free(used);
     return PHOTIC_OK;
 }
@@ -66,9 +68,8 @@ static photic_status measure(shape *shape, photic_error *error) {
     return PHOTIC_OK;
 }
 
-/* `values` may be NULL, and has `width` numbers a vertex. */
-static photic_status check_finite(const char *name, const float *values, size_t vertex_count,
-                                  size_t width, photic_error *error) {
+photic_status check_finite(const char *name, const float *values, size_t vertex_count, size_t width,
+                           photic_error *error) {
     for (size_t i = 0; values && i < vertex_count * width; i++)
         if (!isfinite(values[i]))
             return FAIL_INPUT(error, "vertex %zu: its %s is not finite", i / width, name);
@@ -76,7 +77,7 @@ static photic_status check_finite(const char *name, const float *values, size_t 
 }
 
 /* Exporters write zeros or NaN for the normals of degenerate faces. Both become zero. */
-static void normalize_normals(shape *mesh) {
+void shape_normalize_normals(shape *mesh) {
     for (size_t vertex = 0; mesh->normals && vertex < mesh->vertex_count; vertex++) {
         vec3 normal = vec3_from_floats(mesh->normals + 3 * vertex);
         vec3_store_floats(vec3_is_finite(normal) ? vec3_normalize(normal) : (vec3){0, 0, 0},
@@ -84,54 +85,61 @@ static void normalize_normals(shape *mesh) {
     }
 }
 
-static photic_status size_check(const photic_scene *scene, size_t count, size_t vertex_count,
-                                photic_error *error) {
+photic_status shape_size_check(const photic_scene *scene, size_t count, size_t vertex_count,
+                               photic_error *error) {
     if (count == 0)
         return FAIL_INPUT(error, "a shape needs at least one triangle or sphere");
-    uint64_t stored = kinds_total(scene->stored);
-    TRY(check_count("triangles and spheres", stored + MIN(count, UINT32_MAX), LIMIT_PRIMITIVES,
-                    error));
-    TRY(check_count("vertices", vertex_count, LIMIT_VERTICES, error));
-    return check_count("shapes", scene->shapes.count + 1, LIMIT_INSTANCES, error);
+    TRY(check_count("triangles and spheres", kinds_total(scene->stored) + MIN(count, UINT32_MAX),
+                    LIMIT_PRIMITIVES, error));
+    return check_count("vertices", vertex_count, LIMIT_VERTICES, error);
 }
 
-static photic_status store_shape(photic_scene *scene, shape *shape, photic_error *error) {
-    if (shape->radii)
-        shape->vertex_count = shape->count * shape_corners(shape);
-    TRY(size_check(scene, shape->count, shape->vertex_count, error));
-    TRY(check_index("material", shape->material, scene->materials.count, error));
-    if (shape->kind == SHAPE_TRIANGLES)
+photic_status shape_finish_vertices(shape *shape, photic_error *error) {
+    if (shape->indices && (!shape->added || shape->has_unused_vertices))
         TRY(gather_unused_vertices(shape, error));
     TRY(measure(shape, error));
     for (size_t set = 0; set < COUNT_OF(shape->uvs); set++)
         TRY(check_finite("texture coordinate", shape->uvs[set], shape->vertex_count, 2, error));
     TRY(check_finite("tangent", shape->tangents, shape->vertex_count, 4, error));
-    normalize_normals(shape);
-    if (!ARRAY_PUSH(scene->shapes, *shape))
-        return FAIL_MEMORY(error);
+    shape_normalize_normals(shape);
+    return PHOTIC_OK;
+}
+
+photic_status shapes_reserve(photic_scene *scene, size_t count, uint32_t *first,
+                             photic_error *error) {
+    TRY(slots_find(&scene->shape_slots, "shapes", count, LIMIT_INSTANCES, first, error));
+    return ARRAY_RESERVE(scene->shapes, *first + count) ? PHOTIC_OK : FAIL_MEMORY(error);
+}
+
+void shape_store(photic_scene *scene, shape *shape, uint32_t index) {
+    shape->added = scene_touch(scene, ASPECT_SHAPES);
+    shape->edited = 0;
     scene->stored[shape->kind] += shape->count;
+    scene->shapes.items[index] = *shape;
+    scene->shapes.count = slots_fill(&scene->shape_slots, index);
+    *shape = (struct shape){0};
+}
+
+static photic_status add_shape(photic_scene *scene, shape *shape, uint32_t *index,
+                               photic_error *error) {
+    if (shape->radii)
+        shape->vertex_count = shape->count * shape_corners(shape);
+    TRY(shape_size_check(scene, shape->count, shape->vertex_count, error));
+    TRY(slot_check(&scene->material_slots, "material", shape->material, error));
+    TRY(shape_finish_vertices(shape, error));
+    uint32_t slot;
+    TRY(shapes_reserve(scene, 1, &slot, error));
+    shape_store(scene, shape, slot);
+    if (index)
+        *index = slot;
     return PHOTIC_OK;
 }
 
 photic_status scene_add_shape(photic_scene *scene, shape *shape, uint32_t *index,
                               photic_error *error) {
-    photic_status status = store_shape(scene, shape, error);
-    if (status != PHOTIC_OK) {
-        shape_release(shape);
-        return status;
-    }
-    *shape = (struct shape){0};
-    if (index)
-        *index = (uint32_t)scene->shapes.count - 1;
-    return PHOTIC_OK;
-}
-
-/* A copy of an array that may be NULL. A failure clears `complete`. */
-static void *copy_of(const void *items, size_t count, size_t size, bool *complete) {
-    void *copy = items ? memory_duplicate(items, count, size) : NULL;
-    if (items && !copy)
-        *complete = false;
-    return copy;
+    photic_status status = add_shape(scene, shape, index, error);
+    shape_release(shape);
+    return status;
 }
 
 bool shape_set_colors(shape *shape, const float *rgb) {
@@ -142,45 +150,4 @@ bool shape_set_colors(shape *shape, const float *rgb) {
             shape->colors[4 * vertex + channel] = (uint16_t)lrintf(value * UINT16_MAX);
         }
     return shape->colors != NULL;
-}
-
-/* Stores a shape whose other arrays were copied from the caller's, with their RGB `colors`. */
-static photic_status add_copy(photic_scene *scene, shape *copy, bool complete, const float *colors,
-                              uint32_t *index, photic_error *error) {
-    if (complete && (!colors || shape_set_colors(copy, colors)))
-        return scene_add_shape(scene, copy, index, error);
-    shape_release(copy);
-    return FAIL_MEMORY(error);
-}
-
-photic_status photic_scene_add_mesh(photic_scene *scene, const photic_mesh *mesh, uint32_t *shape,
-                                    photic_error *error) {
-    REQUIRE(scene && mesh && mesh->positions && mesh->indices, error);
-    size_t vertices = mesh->vertex_count;
-    TRY(size_check(scene, mesh->triangle_count, vertices, error));
-    TRY(check_finite("normal", mesh->normals, vertices, 3, error));
-    TRY(check_finite("colour", mesh->colors, vertices, 3, error));
-    bool complete = true;
-    struct shape copy = {.kind = SHAPE_TRIANGLES,
-                         .count = (uint32_t)mesh->triangle_count,
-                         .vertex_count = (uint32_t)vertices};
-    copy.positions = copy_of(mesh->positions, vertices, 3 * sizeof(double), &complete);
-    copy.indices = copy_of(mesh->indices, copy.count, 3 * sizeof(uint32_t), &complete);
-    copy.normals = copy_of(mesh->normals, vertices, 3 * sizeof(float), &complete);
-    copy.uvs[0] = copy_of(mesh->uvs, vertices, 2 * sizeof(float), &complete);
-    return add_copy(scene, &copy, complete, mesh->colors, shape, error);
-}
-
-photic_status photic_scene_add_spheres(photic_scene *scene, const photic_spheres *spheres,
-                                       uint32_t *shape, photic_error *error) {
-    REQUIRE(scene && spheres && spheres->centers && spheres->radii, error);
-    size_t count = spheres->count;
-    TRY(size_check(scene, count, count, error));
-    TRY(check_finite("colour", spheres->colors, count, 3, error));
-    bool complete = true;
-    struct shape copy = {
-        .kind = SHAPE_SPHERES, .count = (uint32_t)count, .vertex_count = (uint32_t)count};
-    copy.positions = copy_of(spheres->centers, count, 3 * sizeof(double), &complete);
-    copy.radii = copy_of(spheres->radii, count, sizeof(double), &complete);
-    return add_copy(scene, &copy, complete, spheres->colors, shape, error);
 }

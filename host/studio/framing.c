@@ -1,5 +1,6 @@
 /* Automatic views. Each edge of the picture is a plane through the eye, and the scene's reach along
  * that plane's normal says exactly how near the eye may come. */
+#include "scene/access.h"
 #include "scene/check.h"
 #include "scene/reach.h"
 #include "studio/studio.h"
@@ -114,7 +115,7 @@ static placement place(const subject *subject, const camera_frame *frame,
 static void fit_shadow(subject subject, const camera_frame *frame, const photic_settings *settings,
                        placement *placed) {
     subject.key = studio_key_direction(subject.scene, frame);
-    if (vec3_dot(subject.key, subject.up) < LOWEST_KEY || subject.scene->instances.count == 0)
+    if (vec3_dot(subject.key, subject.up) < LOWEST_KEY || !scene_shows_anything(subject.scene))
         return;
     double room = FILL * room_along(0, frame, settings);
     double slope = frame->orthographic ? 0 : room / frame->fx;
@@ -130,9 +131,8 @@ static void fit_shadow(subject subject, const camera_frame *frame, const photic_
     placed->shift[0] = fmin(fmax(placed->shift[0], whole.middle - slack), whole.middle + slack);
 }
 
-photic_status photic_scene_frame(const photic_scene *scene, const photic_settings *settings,
+static photic_status frame_scene(const photic_scene *scene, const photic_settings *settings,
                                  bool turntable, photic_camera *camera, photic_error *error) {
-    REQUIRE(scene && settings && camera, error);
     camera_frame frame;
     TRY(camera_resolve(camera, settings, &frame, error));
     TRY(survey_begin(scene, error));
@@ -162,6 +162,12 @@ photic_status photic_scene_frame(const photic_scene *scene, const photic_setting
     if (frame.orthographic && isfinite(placed.pixels_per_unit))
         camera->height = settings->height / placed.pixels_per_unit;
     return PHOTIC_OK;
+}
+
+photic_status photic_scene_frame(const photic_scene *scene, const photic_settings *settings,
+                                 bool turntable, photic_camera *camera, photic_error *error) {
+    REQUIRE(scene && settings && camera, error);
+    return MEASURING(scene, error, frame_scene(scene, settings, turntable, camera, error));
 }
 
 static double width_along(const photic_scene *scene, vec3 direction) {
@@ -205,9 +211,8 @@ static photic_camera default_lens(const photic_settings *settings) {
     return camera;
 }
 
-photic_status photic_scene_camera(const photic_scene *scene, const photic_settings *settings,
-                                  uint32_t view, photic_camera *camera, photic_error *error) {
-    REQUIRE(scene && settings && camera, error);
+static photic_status choose_camera(const photic_scene *scene, const photic_settings *settings,
+                                   uint32_t view, photic_camera *camera, photic_error *error) {
     TRY(check_index("view", view, MAX(scene->cameras.count, 1), error));
     TRY(settings_check(settings, error));
     const photic_camera lens =
@@ -220,11 +225,17 @@ photic_status photic_scene_camera(const photic_scene *scene, const photic_settin
     vec3_store(best_side(scene, &axes), camera->eye);
     vec3_store((vec3){0, 0, 0}, camera->target);
     vec3_store(axes.up, camera->up);
-    TRY(photic_scene_frame(scene, settings, false, camera, error));
+    TRY(frame_scene(scene, settings, false, camera, error));
     camera->height = lens.height;
     if (point_is_given(lens.target))
         vec3_store(vec3_from(lens.target), camera->target);
     return PHOTIC_OK;
+}
+
+photic_status photic_scene_camera(const photic_scene *scene, const photic_settings *settings,
+                                  uint32_t view, photic_camera *camera, photic_error *error) {
+    REQUIRE(scene && settings && camera, error);
+    return MEASURING(scene, error, choose_camera(scene, settings, view, camera, error));
 }
 
 photic_status photic_scene_camera_from(const photic_scene *scene, const photic_settings *settings,
@@ -235,7 +246,9 @@ photic_status photic_scene_camera_from(const photic_scene *scene, const photic_s
     photic_camera lens = photic_camera_defaults();
     lens.target[0] = NAN;
     vec3_store(vec3_from(settings->up), lens.up);
+    TRY(scene_begin_reading(scene, error));
+    scene_measure(scene);
     *camera = scene_camera_aimed(scene, scene->cameras.count ? &scene->cameras.items[view] : &lens);
     vec3_store(vec3_from(eye), camera->eye);
-    return PHOTIC_OK;
+    return scene_end_reading(scene, PHOTIC_OK);
 }

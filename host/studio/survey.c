@@ -21,7 +21,10 @@ typedef struct memo {
 
 /* Changes whenever the findings may. */
 static uint64_t scene_state(const photic_scene *scene) {
-    return scene->instances.count;
+    uint64_t latest = 0;
+    for (int aspect = 0; aspect < ASPECT_LIGHTS; aspect++)
+        latest = MAX(latest, scene->revisions[aspect]);
+    return latest;
 }
 
 static memo *lock(const photic_scene *scene) {
@@ -34,10 +37,11 @@ static void unlock(const photic_scene *scene) {
 }
 
 photic_status survey_begin(const photic_scene *scene, photic_error *error) {
+    scene_measure(scene);
     memo *memo = lock(scene);
     if (!memo)
         memo = scene->memo->block = memory_allocate_zeroed(1, sizeof *memo);
-    if (memo && memo->found.state != scene_state(scene))
+    if (memo && memo->found.state != scene_state(scene) && !scene->bounds_are_held)
         memo->found = (findings){.state = scene_state(scene)};
     unlock(scene);
     return memo ? PHOTIC_OK : FAIL_MEMORY(error);

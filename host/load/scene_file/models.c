@@ -2,66 +2,10 @@
  * shapes, materials and images to the main scene, and is then placed any number of times. */
 #include "load/common/model.h"
 #include "load/scene_file/reader.h"
+#include "scene/merge.h"
 
 #include <limits.h>
 #include <string.h>
-
-static photic_status move_materials(photic_scene *model, photic_scene *scene, photic_error *error) {
-    int32_t first_image = (int32_t)scene->images.count;
-    for (size_t i = 0; i < model->images.count; i++)
-        TRY(scene_add_image(scene, &model->images.items[i], model->image_names.items[i], NULL,
-                            error));
-    for (size_t i = 1; i < model->materials.count; i++) {
-        photic_material *material = &model->materials.items[i];
-        for (int map = 0; map < PHOTIC_MAP_COUNT; map++)
-            if (material->maps[map].image >= 0)
-                material->maps[map].image += first_image;
-        TRY(scene_add_material(scene, material, model->material_names.items[i], NULL, error));
-    }
-    return PHOTIC_OK;
-}
-
-static bool continues(const instance *last, const instance *next) {
-    for (int row = 0; row < 3; row++)
-        for (int column = 0; column < 4; column++)
-            if (last->to_world.m[row][column] != next->to_world.m[row][column])
-                return false;
-    return last->material == next->material &&
-           last->first_shape + last->shape_count == next->first_shape;
-}
-
-/* The model's groups all get one object id, so those that lie together can share one tree. */
-static void join_instances(photic_scene *model) {
-    instance *instances = model->instances.items;
-    size_t last = 0;
-    for (size_t i = 1; i < model->instances.count; i++)
-        if (continues(&instances[last], &instances[i]))
-            instances[last].shape_count += instances[i].shape_count;
-        else
-            instances[++last] = instances[i];
-    model->instances.count = last + 1;
-}
-
-/* Afterwards the model's instances index the scene's arrays. Both have the same material 0. */
-static photic_status move_content(photic_scene *model, photic_scene *scene, photic_error *error) {
-    uint32_t material_shift = (uint32_t)scene->materials.count - 1;
-    uint32_t shape_shift = (uint32_t)scene->shapes.count;
-    TRY(move_materials(model, scene, error));
-    for (size_t i = 0; i < model->shapes.count; i++) {
-        shape *shape = &model->shapes.items[i];
-        shape->material += shape->material ? material_shift : 0;
-        TRY(scene_add_shape(scene, shape, NULL, error));
-    }
-    for (size_t i = 0; i < model->input_files.count; i++)
-        TRY(scene_add_input_file(scene, model->input_files.items[i], error));
-    join_instances(model);
-    for (size_t i = 0; i < model->instances.count; i++) {
-        instance *instance = &model->instances.items[i];
-        instance->first_shape += shape_shift;
-        instance->material += instance->material > 0 ? (int32_t)material_shift : 0;
-    }
-    return PHOTIC_OK;
-}
 
 typedef struct model_key {
     char text[PATH_MAX + 32];
@@ -87,7 +31,7 @@ static photic_status store_model(scene_reader *reader, const char *path, double 
     photic_scene **model = &reader->models.items[reader->models.count - 1].rest;
     TRY(photic_scene_create(model, error));
     TRY(model_load(path, radius, &reader->options->notices, *model, error));
-    TRY(move_content(*model, reader->scene, error));
+    TRY(scene_merge(reader->scene, *model, MERGE_SHARED, error));
     *index = json_integer((json_int_t)reader->models.count - 1);
     return json_object_set_new_nocheck(reader->model_indices, key.text, *index) == 0
                ? PHOTIC_OK

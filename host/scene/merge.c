@@ -1,0 +1,137 @@
+#include "scene/merge.h"
+
+#include "scene/check.h"
+#include "scene/object.h"
+#include "scene/store.h"
+
+typedef struct merger {
+    photic_scene *scene, *model;
+    slot_state state;             /* of all that arrives */
+    uint32_t *images, *materials; /* the scene's index for each of the model's */
+} merger;
+
+static photic_status move_surfaces(const merger *merger, size_t first_material,
+                                   photic_error *error) {
+    photic_scene *scene = merger->scene, *model = merger->model;
+    for (size_t i = 0; i < model->images.count; i++) {
+        TRY(scene_add_image(scene, &model->images.items[i], model->image_names.items[i],
+                            &merger->images[i], error));
+        scene->image_slots.states.items[merger->images[i]] = merger->state;
+    }
+    for (size_t i = first_material; i < model->materials.count; i++) {
+        photic_material *material = &model->materials.items[i];
+        for (int map = 0; map < PHOTIC_MAP_COUNT; map++)
+            if (material->maps[map].image >= 0)
+                material->maps[map].image = (int32_t)merger->images[material->maps[map].image];
+        TRY(scene_add_material(scene, material, model->material_names.items[i],
+                               &merger->materials[i], error));
+        scene->material_slots.states.items[merger->materials[i]] = merger->state;
+    }
+    return PHOTIC_OK;
+}
+
+static bool continues(const photic_scene *model, const instance *last, const instance *next) {
+    for (int row = 0; row < 3; row++)
+        for (int column = 0; column < 4; column++)
+            if (last->to_world.m[row][column] != next->to_world.m[row][column])
+                return false;
+    return last->material == next->material &&
+           last->first_shape + last->shape_count == next->first_shape &&
+           instance_node(model, last, &model->shapes.items[next->first_shape]) == next->node;
+}
+
+/* The model's nodes will all have one object id, so those that lie together can share one tree. */
+static void join_instances(photic_scene *model) {
+    instance *instances = model->instances.items;
+    for (size_t i = model->instances.count; i-- > 0;) {
+        instances[i].node = instances[i].object;
+        for (uint32_t k = 0; k < instances[i].shape_count; k++)
+            model->shapes.items[instances[i].first_shape + k].node = instances[i].object;
+    }
+    size_t count = 0;
+    for (size_t i = 0; i < model->instances.count; i++)
+        if (count && continues(model, &instances[count - 1], &instances[i]))
+            instances[count - 1].shape_count += instances[i].shape_count;
+        else if (instances[i].shape_count)
+            instances[count++] = instances[i];
+    model->instances.count = count;
+}
+
+static photic_status move_geometry(const merger *merger, photic_error *error) {
+    photic_scene *scene = merger->scene, *model = merger->model;
+    size_t primitives = 0;
+    for (size_t i = 0; i < model->shapes.count; i++)
+        primitives += model->shapes.items[i].count;
+    TRY(shape_size_check(scene, MAX(primitives, 1), 0, error));
+    uint32_t first;
+    TRY(shapes_reserve(scene, model->shapes.count, &first, error));
+    join_instances(model);
+    for (uint32_t i = 0; i < model->shapes.count; i++) {
+        shape *shape = &model->shapes.items[i];
+        shape->material = merger->materials[shape->material];
+        shape_store(scene, shape, first + i);
+        scene->shape_slots.states.items[first + i] = merger->state;
+    }
+    for (size_t i = 0; i < model->instances.count; i++) {
+        instance *placed = &model->instances.items[i];
+        placed->first_shape += first;
+        if (placed->material >= 0)
+            placed->material = (int32_t)merger->materials[placed->material];
+    }
+    return PHOTIC_OK;
+}
+
+photic_status scene_merge(photic_scene *scene, photic_scene *model, merge_terms terms,
+                          photic_error *error) {
+    uint32_t *indices =
+        memory_allocate_zeroed(model->images.count + model->materials.count, sizeof *indices);
+    if (!indices)
+        return FAIL_MEMORY(error);
+    merger merger = {scene, model, terms == MERGE_OWNED ? SLOT_RELEASED : SLOT_HELD, indices,
+                     indices + model->images.count};
+    photic_status status = move_surfaces(&merger, terms == MERGE_SHARED, error);
+    if (status == PHOTIC_OK)
+        status = move_geometry(&merger, error);
+    free(indices);
+    for (size_t i = 0; status == PHOTIC_OK && i < model->input_files.count; i++)
+        status = (terms == MERGE_OWNED ? scene_note_input_file : scene_add_input_file)(
+            scene, model->input_files.items[i], error);
+    return status;
+}
+
+/* Centres the model, and makes its longest side 1. */
+static void normalize_model(photic_scene *model) {
+    model->bounds_are_stale |= model->bounds_are_held;
+    model->bounds_are_held = false;
+    scene_measure(model);
+    double side = vec3_largest(vec3_sub(model->bounds.high, model->bounds.low));
+    double scale = side > 0 ? 1 / side : 1;
+    vec3 center = box3_center(model->bounds);
+    transform fit = {0};
+    for (int axis = 0; axis < 3; axis++) {
+        fit.m[axis][axis] = scale;
+        fit.m[axis][3] = -vec3_at(center, axis) * scale;
+    }
+    for (size_t i = 0; i < model->instances.count; i++)
+        model->instances.items[i].to_world =
+            transform_compose(&fit, &model->instances.items[i].to_world);
+}
+
+photic_status scene_adopt(photic_scene *scene, photic_scene *model, const char *name,
+                          const double *pose, bool normalize, uint32_t *object,
+                          photic_error *error) {
+    if (normalize)
+        normalize_model(model);
+    name_list *files = &scene->input_files;
+    size_t file_count = files->count;
+    photic_status status = scene_merge(scene, model, MERGE_OWNED, error);
+    if (status == PHOTIC_OK)
+        status = scene_add_posed_object(scene, name, model->instances.items, model->instances.count,
+                                        pose, object, error);
+    if (status == PHOTIC_OK)
+        return PHOTIC_OK;
+    scene_tidy(scene);
+    while (files->count > file_count)
+        names_clear(files, (uint32_t)files->count - 1, files->count - 1);
+    return status;
+}

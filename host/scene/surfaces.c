@@ -1,0 +1,123 @@
+/* The scene's lists of images and materials. */
+#include "scene/access.h"
+#include "scene/check.h"
+#include "scene/store.h"
+
+static photic_status image_size_check(uint32_t width, uint32_t height, photic_error *error) {
+    TRY(check_range("a texture's width", width, 1, LIMIT_TEXTURE_SIDE, error));
+    return check_range("a texture's height", height, 1, LIMIT_TEXTURE_SIDE, error);
+}
+
+static void put_image(photic_scene *scene, uint32_t slot, byte_image *image) {
+    scene->images.items[slot] = *image;
+    scene->image_revisions.items[slot] = scene_touch(scene, ASPECT_IMAGES);
+    *image = (byte_image){0};
+}
+
+static photic_status add_image(photic_scene *scene, byte_image *image, const char *name,
+                               uint32_t *index, photic_error *error) {
+    TRY(image_size_check(image->width, image->height, error));
+    uint32_t slot;
+    TRY(slots_find(&scene->image_slots, "textures", 1, LIMIT_TEXTURES, &slot, error));
+    if (!ARRAY_RESERVE(scene->images, slot + 1) || !ARRAY_RESERVE(scene->image_revisions, slot + 1))
+        return FAIL_MEMORY(error);
+    TRY(names_set(&scene->image_names, slot, name, error));
+    put_image(scene, slot, image);
+    scene->images.count = slots_fill(&scene->image_slots, slot);
+    if (index)
+        *index = slot;
+    return PHOTIC_OK;
+}
+
+photic_status scene_add_image(photic_scene *scene, byte_image *image, const char *name,
+                              uint32_t *index, photic_error *error) {
+    photic_status status = add_image(scene, image, name, index, error);
+    free(image->pixels);
+    *image = (byte_image){0};
+    return status;
+}
+
+static photic_status replace_image(photic_scene *scene, uint32_t index, byte_image *image,
+                                   photic_error *error) {
+    TRY(slot_check(&scene->image_slots, "image", index, error));
+    free(scene->images.items[index].pixels);
+    put_image(scene, index, image);
+    return PHOTIC_OK;
+}
+
+static photic_status copy_image(uint32_t width, uint32_t height, const uint8_t *rgba,
+                                byte_image *copy, photic_error *error) {
+    TRY(image_size_check(width, height, error));
+    *copy = (byte_image){width, height, memory_duplicate(rgba, (size_t)width * height, 4)};
+    return copy->pixels ? PHOTIC_OK : FAIL_MEMORY(error);
+}
+
+photic_status photic_scene_add_image(photic_scene *scene, uint32_t width, uint32_t height,
+                                     const uint8_t *rgba, uint32_t *image, photic_error *error) {
+    REQUIRE(scene && rgba, error);
+    byte_image copy;
+    TRY(copy_image(width, height, rgba, &copy, error));
+    photic_status status = EDITING(scene, error, add_image(scene, &copy, NULL, image, error));
+    free(copy.pixels);
+    return status;
+}
+
+photic_status photic_scene_set_image(photic_scene *scene, uint32_t image, uint32_t width,
+                                     uint32_t height, const uint8_t *rgba, photic_error *error) {
+    REQUIRE(scene && rgba, error);
+    byte_image copy;
+    TRY(copy_image(width, height, rgba, &copy, error));
+    photic_status status = EDITING(scene, error, replace_image(scene, image, &copy, error));
+    free(copy.pixels);
+    return status;
+}
+
+static photic_status material_fits(const photic_scene *scene, const photic_material *material,
+                                   photic_error *error) {
+    TRY(material_check(material, scene->images.count, error));
+    for (int map = 0; map < PHOTIC_MAP_COUNT; map++)
+        if (material->maps[map].image >= 0)
+            TRY(slot_check(&scene->image_slots, "image", (size_t)material->maps[map].image, error));
+    return PHOTIC_OK;
+}
+
+photic_status scene_add_material(photic_scene *scene, const photic_material *material,
+                                 const char *name, uint32_t *index, photic_error *error) {
+    /* A copy, since `material` may lie in the array that is about to move. */
+    photic_material copy = *material;
+    TRY(material_fits(scene, &copy, error));
+    uint32_t slot;
+    TRY(slots_find(&scene->material_slots, "materials", 1, LIMIT_MATERIALS, &slot, error));
+    if (!ARRAY_RESERVE(scene->materials, slot + 1))
+        return FAIL_MEMORY(error);
+    TRY(names_set(&scene->material_names, slot, name, error));
+    scene->materials.items[slot] = copy;
+    scene->materials.count = slots_fill(&scene->material_slots, slot);
+    scene_touch(scene, ASPECT_MATERIALS);
+    if (index)
+        *index = slot;
+    return PHOTIC_OK;
+}
+
+photic_status photic_scene_add_material(photic_scene *scene, const photic_material *material,
+                                        uint32_t *index, photic_error *error) {
+    REQUIRE(scene && material, error);
+    return EDITING(scene, error, scene_add_material(scene, material, NULL, index, error));
+}
+
+static photic_status set_material(photic_scene *scene, uint32_t index,
+                                  const photic_material *material, photic_error *error) {
+    TRY(slot_check(&scene->material_slots, "material", index, error));
+    TRY(material_fits(scene, material, error));
+    size_t litter = maps_weight(scene, &scene->materials.items[index]);
+    scene->materials.items[index] = *material;
+    scene_touch(scene, ASPECT_MATERIALS);
+    scene_litter(scene, litter);
+    return PHOTIC_OK;
+}
+
+photic_status photic_scene_set_material(photic_scene *scene, uint32_t index,
+                                        const photic_material *material, photic_error *error) {
+    REQUIRE(scene && material, error);
+    return EDITING(scene, error, set_material(scene, index, material, error));
+}
