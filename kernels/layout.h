@@ -4,6 +4,8 @@
 #ifndef PHOTIC_KERNELS_LAYOUT_H
 #define PHOTIC_KERNELS_LAYOUT_H
 
+#include "material_table.h"
+
 #define CHECK_SIZE(type, bytes) typedef char type##_size_check[sizeof(type) == (bytes) ? 1 : -1]
 
 #define NONE 0xFFFFFFFFU
@@ -134,17 +136,10 @@ CHECK_SIZE(shape_record, 32);
 #define CHOICE_BITS 28
 #define CHOICE_TOTAL (1U << CHOICE_BITS)
 
-#define MAP_COLOR 0
-#define MAP_EMISSION 1
-#define MAP_SPECULAR_COLOR 2
-#define MAP_NORMAL 3
-#define MAP_ALPHA 4
-#define MAP_METALLIC 5
-#define MAP_ROUGHNESS 6
-#define MAP_SPECULAR_WEIGHT 7
-#define MAP_TRANSMISSION_WEIGHT 8
-#define MAP_OCCLUSION 9
-#define MAP_COUNT 10
+#define NUMBER_MAP(name, key, types, channel) MAP_##name,
+enum {
+    MATERIAL_MAPS(NUMBER_MAP) MAP_COUNT
+};
 
 #define WRAP_REPEAT 0
 #define WRAP_CLAMP 1
@@ -166,23 +161,21 @@ CHECK_SIZE(map_record, 64);
 #define MATERIAL_HAS_FACETS 128U   /* a pbr material that is not Lambertian */
 #define MATERIAL_PACKS_FACETS 256U /* metallic is the blue, and roughness the green, of one map */
 
+/* A colour starts a quad, and a number may end it. Flags and modes go into the flags above. */
+#define DECLARE_COLOR(name) float name[3] __attribute__((aligned(16)));
+#define DECLARE_NUMBER(name) float name;
+#define DECLARE_FLAG(name)
+#define DECLARE_MODE(name)
+#define DECLARE_FIELD(kind, name, key, types, initial, range, hashed) DECLARE_##kind(name)
+
 /* Material i is record 2i as given, and record 2i + 1 as `path` renders it. Map records
  * follow them in their buffer, and are counted from its start. */
 typedef struct material_record {
     unsigned flags;
     unsigned map_mask, maps; /* a bit for each map; the first of MAP_COUNT map records */
     unsigned albedo_table;
-    float color[3], alpha;
-    float emission[3], alpha_cutoff;
-    float ambient[3], occlusion_strength;
-    float specular[3], shininess;
-    float reflection[3], normal_scale;
-    float transmission[3], ior;
-    float specular_color[3], specular_weight;
-    float metallic, roughness, transmission_weight, unused;
-    float absorption[4];
+    MATERIAL_FIELDS(DECLARE_FIELD)
 } material_record;
-CHECK_SIZE(material_record, 160);
 
 /* An albedo table has two floats a cell, by roughness and then by the square root of the view's
  * cosine. Table 0 holds A and B of docs/shading.md; each other holds the albedo of one kind of

@@ -7,6 +7,7 @@ from conftest import ROOT
 
 HOST = ROOT / "host"
 KERNELS = ROOT / "kernels"
+SHARED_WITH_KERNELS = {KERNELS / "layout.h": "kernel layout", KERNELS / "material_table.h": "scene"}
 BELOW_SCENE = {"base", "image", "scene"}
 MAY_INCLUDE = {
     "include": set(),
@@ -44,7 +45,7 @@ def owner(path, name):
         if found.is_file() and found.is_relative_to(HOST):
             return found.relative_to(HOST).parts[0]
         if found.is_file():
-            return "kernel layout" if found == KERNELS / "layout.h" else str(found)
+            return SHARED_WITH_KERNELS.get(found, str(found))
     return None
 
 

@@ -1,6 +1,7 @@
 #include "checkpoint/fingerprint.h"
 
 #include "base/hash.h"
+#include "scene/material.h"
 
 /* Every argument goes in as a double, and `steady` keeps any float, flag or 32-bit integer whole.
  */
@@ -65,22 +66,38 @@ static photic_status hash_shape(const shape *shape, uint64_t *hash, photic_error
     return PHOTIC_OK;
 }
 
+/* The fields that go with each map, or all the others. */
+static uint64_t hash_fields(uint64_t hash, const photic_material *material, bool with_map) {
+    for (const material_field *field = material_fields; field->key; field++) {
+        double values[3];
+        size_t count = material_values(material, field, values);
+        bool counts = field->hashed == HASHED_ALWAYS || material_is(material, field->types);
+        if (with_map ? field->hashed != HASHED_WITH_MAPS
+                     : field->hashed == HASHED_WITH_MAPS || !counts)
+            continue;
+        if (field->hashed == HASHED_IF_SET) {
+            size_t same = 0;
+            while (same < count && values[same] == (float)field->initial)
+                same++;
+            if (same == count)
+                continue;
+            hash = hash_join(hash, (uint64_t)(field - material_fields));
+        }
+        hash = hash_numbers(hash, values, count);
+    }
+    return hash;
+}
+
 static uint64_t hash_material(const photic_material *m, const uint64_t *images) {
-    uint64_t hash = HASH_NUMBERS(0, m->type, XYZ(m->color), XYZ(m->emission), m->one_sided,
-                                 m->hide_back, m->ior, m->alpha_mode, m->alpha, m->alpha_cutoff);
-    if (m->type == PHOTIC_MATERIAL_PHONG)
-        hash = HASH_NUMBERS(hash, XYZ(m->ambient), XYZ(m->specular), m->shininess,
-                            XYZ(m->reflection), XYZ(m->transmission));
-    if (m->type == PHOTIC_MATERIAL_PBR)
-        hash = HASH_NUMBERS(hash, m->metallic, m->roughness, m->specular_weight,
-                            XYZ(m->specular_color), m->transmission_weight, XYZ(m->absorption),
-                            m->thin_walled);
+    uint64_t hash = hash_fields(HASH_NUMBERS(0, m->type), m, false);
     for (int map = 0; map < PHOTIC_MAP_COUNT; map++) {
         const photic_texture *t = &m->maps[map];
-        if (t->image >= 0)
-            hash = HASH_NUMBERS(hash_join(hash, images[t->image]), map, t->uv_set, t->channel,
-                                t->wrap[0], t->wrap[1], t->nearest, XYZ(t->transform),
-                                XYZ(t->transform + 3), m->normal_scale, m->occlusion_strength);
+        if (t->image < 0)
+            continue;
+        hash =
+            HASH_NUMBERS(hash_join(hash, images[t->image]), map, t->uv_set, t->channel, t->wrap[0],
+                         t->wrap[1], t->nearest, XYZ(t->transform), XYZ(t->transform + 3));
+        hash = hash_fields(hash, m, true);
     }
     return hash;
 }

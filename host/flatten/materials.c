@@ -4,8 +4,8 @@
 #include <float.h>
 #include <string.h>
 
-_Static_assert(MAP_COUNT == PHOTIC_MAP_COUNT && MAP_SPECULAR_COLOR == PHOTIC_MAP_SPECULAR_COLOR &&
-                   MAP_NORMAL == PHOTIC_MAP_NORMAL && MAP_OCCLUSION == PHOTIC_MAP_OCCLUSION &&
+#define SAME_MAP(name, key, types, channel) (int)MAP_##name == PHOTIC_MAP_##name &&
+_Static_assert(MATERIAL_MAPS(SAME_MAP)(int) MAP_COUNT == PHOTIC_MAP_COUNT &&
                    WRAP_CLAMP == PHOTIC_CLAMP && WRAP_MIRROR == PHOTIC_MIRROR,
                "the kernels number maps and wrap modes as photic.h does");
 
@@ -41,27 +41,19 @@ static uint32_t material_flags(const photic_material *m) {
     return flags | MATERIAL_PBR | (is_lit(m->absorption) ? MATERIAL_ABSORBS : 0);
 }
 
+#define COPY_NUMBER(name) record.name = m->name
+#define COPY_COLOR(name) memcpy(record.name, m->name, sizeof record.name)
+#define COPY_FLAG(name) (void)0
+#define COPY_MODE(name) (void)0
+#define COPY_FIELD(kind, name, key, types, initial, range, hashed) COPY_##kind(name);
+
 static material_record make_record(const photic_material *m, double scale) {
-    material_record record = {.flags = material_flags(m),
-                              .alpha = m->alpha,
-                              .alpha_cutoff =
-                                  m->alpha_mode == PHOTIC_MASK ? m->alpha_cutoff : FLT_MIN,
-                              .occlusion_strength = m->occlusion_strength,
-                              .shininess = m->shininess,
-                              .normal_scale = m->normal_scale,
-                              .ior = m->ior,
-                              .specular_weight = m->specular_weight,
-                              .transmission_weight = m->transmission_weight,
-                              .metallic = m->metallic,
-                              .roughness = m->roughness};
+    material_record record = {.flags = material_flags(m)};
+    MATERIAL_FIELDS(COPY_FIELD)
+    if (m->alpha_mode != PHOTIC_MASK)
+        record.alpha_cutoff = FLT_MIN;
     for (int i = 0; i < 3; i++) {
-        record.color[i] = m->color[i];
-        record.emission[i] = m->emission[i];
-        record.ambient[i] = m->ambient[i];
-        record.specular[i] = m->specular[i];
-        record.reflection[i] = m->reflection[i];
         record.transmission[i] = m->type == PHOTIC_MATERIAL_PHONG ? m->transmission[i] : 0;
-        record.specular_color[i] = m->specular_color[i];
         record.absorption[i] = (float)fmin(m->absorption[i] / scale, FLT_MAX);
     }
     return record;

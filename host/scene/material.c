@@ -1,30 +1,74 @@
+#include "scene/material.h"
+
 #include "scene/check.h"
+
+#include <string.h>
 
 #define DEFAULT_IOR 1.5F
 /* What a surface of that index reflects when seen head on. */
 #define DEFAULT_REFLECTANCE 0.04
-#define MOST_IOR 1e4
+
+#define RANGE_SHARE 0, 1
+#define RANGE_AMOUNT 0, LIMIT_MAGNITUDE
+#define RANGE_SIGNED -LIMIT_MAGNITUDE, LIMIT_MAGNITUDE /* NOLINT(bugprone-macro-parentheses) */
+#define RANGE_INDEX 1e-4, 1e4
+#define RANGE_ALPHA_MODE PHOTIC_OPAQUE, PHOTIC_BLEND
+
+#define FIELD(kind, name, key, types, initial, range, hashed)                                      \
+    {HOLDS_##kind,   offsetof(photic_material, name), key, TYPES_##types, initial, RANGE_##range,  \
+     HASHED_##hashed},
+const material_field material_fields[] = {MATERIAL_FIELDS(FIELD){0}};
+
+#define MAP(name, key, types, channel) [PHOTIC_MAP_##name] = {key, TYPES_##types, channel},
+const material_map material_maps[PHOTIC_MAP_COUNT] = {MATERIAL_MAPS(MAP)};
+
+const char *material_key(const photic_material *material, const char *key) {
+    static const char *const in_phong[][2] = {{"base_color", "diffuse"},
+                                              {"base_color_texture", "diffuse_texture"},
+                                              {"specular_color_texture", "specular_texture"}};
+    for (size_t i = 0; material->type == PHOTIC_MATERIAL_PHONG && i < COUNT_OF(in_phong); i++)
+        if (strcmp(key, in_phong[i][0]) == 0)
+            return in_phong[i][1];
+    return key;
+}
+
+size_t material_values(const photic_material *material, const material_field *field,
+                       double values[3]) {
+    const void *place = (const char *)material + field->offset;
+    size_t count = field->kind == HOLDS_COLOR ? 3 : 1;
+    for (size_t i = 0; i < count; i++)
+        values[i] = field->kind == HOLDS_FLAG   ? *(const bool *)place
+                    : field->kind == HOLDS_MODE ? *(const photic_alpha_mode *)place
+                                                : (double)((const float *)place)[i];
+    return count;
+}
+
+/* Gives their defaults to the fields and maps that no type among `kept` has. */
+static void reset(photic_material *material, unsigned kept) {
+    for (const material_field *field = material_fields; field->key; field++) {
+        void *place = (char *)material + field->offset;
+        if (field->types & kept)
+            continue;
+        if (field->kind == HOLDS_FLAG)
+            *(bool *)place = field->initial != 0;
+        else if (field->kind == HOLDS_MODE)
+            *(photic_alpha_mode *)place = (photic_alpha_mode)field->initial;
+        else
+            for (int i = 0; i < (field->kind == HOLDS_COLOR ? 3 : 1); i++)
+                ((float *)place)[i] = (float)field->initial;
+    }
+    for (int map = 0; map < PHOTIC_MAP_COUNT; map++)
+        if (!(material_maps[map].types & kept))
+            material->maps[map] = (photic_texture){.image = -1,
+                                                   .channel = material_maps[map].channel,
+                                                   .transform = {1, 0, 0, 0, 1, 0}};
+}
 
 photic_material photic_material_defaults(photic_material_type type) {
-    float grey = type == PHOTIC_MATERIAL_PHONG ? 0.8F : 1;
-    photic_material material = {.type = type,
-                                .color = {grey, grey, grey},
-                                .ior = DEFAULT_IOR,
-                                .alpha = 1,
-                                .alpha_cutoff = 0.5F,
-                                .normal_scale = 1,
-                                .occlusion_strength = 1,
-                                .ambient = {grey, grey, grey},
-                                .shininess = 32,
-                                .roughness = 0.5F,
-                                .specular_weight = 1,
-                                .specular_color = {1, 1, 1}};
-    for (int map = 0; map < PHOTIC_MAP_COUNT; map++)
-        material.maps[map] = (photic_texture){.image = -1, .transform = {1, 0, 0, 0, 1, 0}};
-    /* The channels where glTF keeps these. */
-    material.maps[PHOTIC_MAP_ROUGHNESS].channel = 1;
-    material.maps[PHOTIC_MAP_METALLIC].channel = 2;
-    material.maps[PHOTIC_MAP_SPECULAR_WEIGHT].channel = 3;
+    photic_material material = {.type = type};
+    reset(&material, 0);
+    for (int i = 0; type == PHOTIC_MATERIAL_PHONG && i < 3; i++)
+        material.color[i] = material.ambient[i] = 0.8F;
     return material;
 }
 
@@ -42,37 +86,17 @@ static photic_status texture_check(const photic_texture *texture, size_t image_c
     return PHOTIC_OK;
 }
 
-static photic_status phong_check(const photic_material *material, photic_error *error) {
-    TRY(check_color("ambient", vec3_from_floats(material->ambient), error));
-    TRY(check_color("specular", vec3_from_floats(material->specular), error));
-    TRY(check_amount("shininess", material->shininess, error));
-    TRY(check_color("reflection", vec3_from_floats(material->reflection), error));
-    return check_color("transmission", vec3_from_floats(material->transmission), error);
-}
-
-static photic_status pbr_check(const photic_material *material, photic_error *error) {
-    TRY(check_range("metallic", material->metallic, 0, 1, error));
-    TRY(check_range("roughness", material->roughness, 0, 1, error));
-    TRY(check_range("specular", material->specular_weight, 0, 1, error));
-    TRY(check_color("specular_color", vec3_from_floats(material->specular_color), error));
-    TRY(check_range("transmission", material->transmission_weight, 0, 1, error));
-    return check_color("absorption", vec3_from_floats(material->absorption), error);
-}
-
 photic_status material_check(const photic_material *material, size_t image_count,
                              photic_error *error) {
     TRY(check_index("material type", material->type, PHOTIC_MATERIAL_UNLIT + 1, error));
-    const char *color = material->type == PHOTIC_MATERIAL_PHONG ? "diffuse" : "base_color";
-    TRY(check_color(color, vec3_from_floats(material->color), error));
-    TRY(check_color("emission", vec3_from_floats(material->emission), error));
-    TRY(check_range("ior", material->ior, 1 / MOST_IOR, MOST_IOR, error));
-    TRY(check_index("alpha mode", material->alpha_mode, PHOTIC_BLEND + 1, error));
-    TRY(check_range("alpha", material->alpha, 0, 1, error));
-    TRY(check_amount("alpha_cutoff", material->alpha_cutoff, error));
-    TRY(check_number("normal_scale", material->normal_scale, error));
-    TRY(check_range("occlusion_strength", material->occlusion_strength, 0, 1, error));
-    TRY(phong_check(material, error));
-    TRY(pbr_check(material, error));
+    for (const material_field *field = material_fields; field->key; field++) {
+        const char *key = material_key(material, field->key);
+        double values[3];
+        for (size_t i = 0, count = material_values(material, field, values); i < count; i++)
+            TRY(field->low == 0 && field->high == LIMIT_MAGNITUDE
+                    ? check_amount(key, values[i], error)
+                    : check_range(key, values[i], field->low, field->high, error));
+    }
     for (int map = 0; map < PHOTIC_MAP_COUNT; map++)
         TRY(texture_check(&material->maps[map], image_count, error));
     return PHOTIC_OK;
@@ -98,15 +122,8 @@ photic_material material_as_pbr(const photic_material *material) {
         return *material;
     photic_material pbr = *material;
     pbr.type = PHOTIC_MATERIAL_PBR;
-    pbr.metallic = pbr.roughness = pbr.transmission_weight = 0;
-    pbr.thin_walled = false;
-    for (int channel = 0; channel < 3; channel++) {
-        pbr.absorption[channel] = 0;
-        pbr.specular_color[channel] = 1;
-    }
-    pbr.maps[PHOTIC_MAP_METALLIC].image = pbr.maps[PHOTIC_MAP_ROUGHNESS].image = -1;
-    pbr.maps[PHOTIC_MAP_SPECULAR_WEIGHT].image = -1;
-    pbr.maps[PHOTIC_MAP_TRANSMISSION_WEIGHT].image = -1;
+    reset(&pbr, TYPES_PHONG);
+    pbr.roughness = 0;
 
     vec3 body = vec3_from_floats(material->color);
     vec3 clear = vec3_from_floats(material->transmission);

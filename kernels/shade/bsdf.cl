@@ -101,6 +101,16 @@ INLINE void bsdf_at(const scene *s, const __global float2 *tables, const surface
     prepare_lobes(tables, at->material.albedo_table, lanes, pbr_at(s, at), at->is_back, b);
 }
 
+/* Where a lobe is not perfectly smooth, so that it pays to sample the lights. */
+INLINE truth takes_light(const bsdf *b) {
+    return (b->diffuse_chance > 0.0f) | b->is_rough;
+}
+
+/* Where sample_bsdf needs its `choice`. */
+INLINE truth chooses_lobe(const bsdf *b) {
+    return b->reflect_chance + b->glass_chance > 0.0f;
+}
+
 /* Whether light from `direction` comes through the surface. */
 INLINE truth comes_through(const bsdf *b, vec direction) {
     return some(b->has_rough_glass) ? b->has_rough_glass & (vec_dot(direction, b->frame.z) < 0.0f)
