@@ -73,6 +73,8 @@ const option_spec OPTIONS[] = {
      "it is a layer of an EXR picture, or else PICTURE.NAME.npy"},
     {"Files", "cameras", 0, TEXT("FILE", cameras), RENDER,
      "Write each view's camera matrices as JSON; - is standard output"},
+    {"Files", "allow", 0, "FOLDER", VALUE_LIST, FIELD(allowed), 0, 0, PICTURES | INFO | TRACE,
+     "A model may also read files below this folder, and not only below its own; may be repeated"},
     {"Files", "rays", 0, TEXT("FILE", rays), TRACE,
      "Float32 or float64 rays: N x 6 (origin, direction) or N x 8 (then the least and most t)"},
     {"Files", "output", 'o', TEXT("FILE", output), TRACE, "The .npy file to write"},

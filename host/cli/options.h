@@ -20,7 +20,8 @@ typedef enum command_id {
 
 enum {
     MAX_OPERANDS = 2,
-    MAX_OPTIONS = 64,
+    MAX_OPTIONS = 96,
+    MAX_LISTED = 256,
     MAX_PASS_REQUESTS = 4 * PHOTIC_PASS_COUNT
 };
 
@@ -34,6 +35,11 @@ typedef struct pass_requests {
     size_t count;
 } pass_requests;
 
+typedef struct text_list {
+    const char *items[MAX_LISTED];
+    size_t count;
+} text_list;
+
 /* The strings belong to argv. What was not given is zero. */
 typedef struct options {
     const char *operands[MAX_OPERANDS];
@@ -41,6 +47,7 @@ typedef struct options {
     photic_settings settings;
     photic_camera camera;
     pass_requests passes;
+    text_list allowed;
     const char *output, *device, *environment, *checkpoint, *stats, *cameras, *rays, *diff;
     const char *against;
     photic_layout layout;
@@ -59,6 +66,7 @@ typedef enum value_kind {
     VALUE_ON,
     VALUE_OFF,
     VALUE_TEXT,
+    VALUE_LIST, /* a text_list, which each use adds to */
     VALUE_DEVICE,
     VALUE_CHOICE, /* an enum, whose names the placeholder lists in order */
     VALUE_INTEGER,

@@ -15,8 +15,11 @@ photic_status setup_start_devices(const invocation *call, scene_setup *setup, ph
 photic_status setup_load(const invocation *call, scene_setup *setup, photic_error *error) {
     const options *given = &call->options;
     double start = seconds_now();
-    photic_load_options load = {
-        .radius = given->radius, .environment = given->environment, .notices = call->notices};
+    photic_load_options load = {.radius = given->radius,
+                                .environment = given->environment,
+                                .allowed_folders = given->allowed.items,
+                                .allowed_folder_count = given->allowed.count,
+                                .notices = call->notices};
     const char *builtin = given->settings.integrator == PHOTIC_PATH ? "cornell-path" : "cornell";
     RETURN_IF_FAILED(given->operands[0]
                          ? photic_scene_load(given->operands[0], &load, &setup->scene, error)

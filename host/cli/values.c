@@ -86,6 +86,11 @@ static bool read_value(const option_spec *option, const char *text, void *field)
     case VALUE_DEVICE: /* the library reads it */
         *(const char **)field = text;
         return *text;
+    case VALUE_LIST: {
+        text_list *list = field;
+        list->items[list->count++] = text;
+        return *text;
+    }
     case VALUE_CHOICE: {
         int index = find_choice(option->placeholder, text, strlen(text));
         memcpy(field, &index, sizeof index);
@@ -142,7 +147,10 @@ photic_status value_parse(const option_spec *option, const char *text, options *
                           photic_error *error) {
     if (option->kind == VALUE_PASS && parsed->passes.count == MAX_PASS_REQUESTS)
         return REFUSE(error, "--pass may be given at most %d times", MAX_PASS_REQUESTS);
-    if (read_value(option, text, (char *)parsed + option->offset))
+    void *field = (char *)parsed + option->offset;
+    if (option->kind == VALUE_LIST && ((text_list *)field)->count == MAX_LISTED)
+        return REFUSE(error, "--%s may be given at most %d times", option->name, MAX_LISTED);
+    if (read_value(option, text, field))
         return PHOTIC_OK;
     char expected[128];
     describe_value(option, expected, sizeof expected);

@@ -194,6 +194,10 @@ typedef struct photic_load_options {
     double radius;           /* of a point cloud's spheres; 0 chooses one from their spacing */
     const char *environment; /* a sky picture in place of the file's background, or NULL */
     photic_notices notices;
+    /* A model reads only files below its own folder, pictures below ../textures, and files below
+     * these folders. Any other counts as missing. A scene file names what it likes. */
+    const char *const *allowed_folders;
+    size_t allowed_folder_count;
 } photic_load_options;
 
 /* Reads a scene file or a model file. `options` may be NULL. */

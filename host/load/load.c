@@ -1,10 +1,12 @@
 /* Chooses the reader for a file, or for a scene that is built in. */
 #include "base/embedded.h"
+#include "load/common/folder_cache.h"
 #include "load/common/model.h"
 #include "load/scene_file/scene_file.h"
 #include "scene/check.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 extern const embedded_file builtin_scenes[];
 /* Their names, in the same order: "verify/glass" for scenes/verify/glass.json. */
@@ -20,15 +22,40 @@ static const struct {
     {".txt", xyz_read},  {".pdb", pdb_read},  {".ent", pdb_read}, {".pqr", pdb_read},
 };
 
+/* Left to guess from the content, Assimp tries its least sound readers on any file at all. */
+static const char *const ASSIMP_EXTENSIONS[] = {
+    ".3d",      ".3ds",   ".3mf", ".ac",      ".ac3d", ".acc",  ".amf",  ".ase", ".ask",  ".assbin",
+    ".b3d",     ".blend", ".bsp", ".cob",     ".dae",  ".dxf",  ".enff", ".fbx", ".hmp",  ".ifc",
+    ".ifczip",  ".iqm",   ".irr", ".irrmesh", ".lwo",  ".lws",  ".lxo",  ".m3d", ".md2",  ".md3",
+    ".md5mesh", ".mdc",   ".mdl", ".mesh",    ".ms3d", ".ndo",  ".nff",  ".off", ".ogex", ".pk3",
+    ".pmx",     ".prj",   ".q3o", ".q3s",     ".raw",  ".scn",  ".sib",  ".smd", ".step", ".stp",
+    ".ter",     ".uc",    ".vta", ".x",       ".x3d",  ".x3db", ".xgl",  ".xml", ".zae",  ".zgl"};
+
 static model_reader *reader_for(const char *path) {
     for (size_t i = 0; i < COUNT_OF(READERS); i++)
         if (path_has_extension(path, READERS[i].extension))
             return READERS[i].read;
-    return assimp_read;
+    for (size_t i = 0; i < COUNT_OF(ASSIMP_EXTENSIONS); i++)
+        if (path_has_extension(path, ASSIMP_EXTENSIONS[i]))
+            return assimp_read;
+    return NULL;
+}
+
+/* That the file is missing or a folder is the likelier mistake, and is said first. */
+static photic_status refuse_format(const char *path, photic_error *error) {
+    input_file input;
+    TRY(input_open(&input, path, error));
+    TRY(input_close(&input, error));
+    return FAIL_INPUT(error,
+                      "%s: unsupported format: a model is known by its extension, such as .obj, "
+                      ".ply, .stl, .glb or .fbx, and a scene file by .json",
+                      path);
 }
 
 static photic_status read_model(model_source *source, photic_scene *scene, photic_error *error) {
     model_reader *read = reader_for(source->path);
+    if (!read)
+        return refuse_format(source->path, error);
     bool streamed = false;
     if (read == stl_read)
         TRY(stl_stream(source, scene, &streamed, error));
@@ -42,11 +69,32 @@ static photic_status read_model(model_source *source, photic_scene *scene, photi
     return status;
 }
 
-photic_status model_load(const char *path, double radius, const photic_notices *notices,
-                         photic_scene *scene, photic_error *error) {
-    model_source source = {.path = path, .radius = radius, .notices = notices};
+static photic_status check_allowed_folders(const photic_load_options *options,
+                                           photic_error *error) {
+    for (size_t i = 0; i < options->allowed_folder_count; i++) {
+        struct stat status;
+        REQUIRE(options->allowed_folders && options->allowed_folders[i], error);
+        if (stat(options->allowed_folders[i], &status) != 0 || !S_ISDIR(status.st_mode))
+            return FAIL_INPUT(error, "%s: cannot be allowed, since it is not a folder",
+                              options->allowed_folders[i]);
+    }
+    return PHOTIC_OK;
+}
+
+photic_status model_load(const char *path, const photic_load_options *options, photic_scene *scene,
+                         photic_error *error) {
+    TRY(check_allowed_folders(options, error));
+    folder_cache folders = {0};
+    model_source source = {.path = path,
+                           .radius = options->radius,
+                           .notices = &options->notices,
+                           .allowed = options->allowed_folders,
+                           .allowed_count = options->allowed_folder_count,
+                           .folders = &folders};
     TRY(scene_add_input_file(scene, path, error));
-    TRY(read_model(&source, scene, error));
+    photic_status status = read_model(&source, scene, error);
+    folder_cache_release(&folders);
+    TRY(status);
     if (scene->instances.count == 0)
         return FAIL_INPUT(error, "%s: there are no faces or points to show", path);
     /* A model gives one picture, and its lights are not a statement that there are no others. */
@@ -80,7 +128,7 @@ static photic_status fill_scene(const char *path, const embedded_file *builtin,
         free(file.bytes);
         TRY(status);
     } else {
-        TRY(model_load(path, options->radius, &options->notices, scene, error));
+        TRY(model_load(path, options, scene, error));
         dress_bare_model(scene);
     }
     if (options->environment)

@@ -208,7 +208,8 @@ TEST(paths_are_found_as_other_machines_spell_them) {
     scratch_text("model.fbm/\xc3\xa9tain.png", "");
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         char *path;
-        assert_ok(path_find(scratch_path("model.obj"), names[i][0], &path, &test_error));
+        model_source source = {.path = scratch_path("model.obj")};
+        assert_ok(path_find(&source, source.path, names[i][0], &path, &test_error));
         assert_string_equal(path ? path : "", names[i][1] ? scratch_path(names[i][1]) : "");
         free(path);
     }
@@ -251,18 +252,18 @@ TEST(a_large_model_survives_the_emptying_of_its_file) {
 }
 
 TEST(each_texture_is_decoded_once) {
-    const char *referrer = PHOTIC_SOURCE_DIR "/tests/fuzz/companions/model.obj";
+    model_source source = {.path = PHOTIC_SOURCE_DIR "/tests/fuzz/companions/model.obj"};
     static const char *const names[] = {"leaf.png", "gone.png", "./LEAF.png", "gone.png",
                                         "paint.mtl"};
     photic_material material = photic_material_defaults(PHOTIC_MATERIAL_PBR);
     texture_set set = {0};
     for (size_t i = 0; i < COUNT_OF(names); i++)
-        assert_ok(
-            textures_request_file(&set, referrer, names[i], &material.maps[i].image, &test_error));
+        assert_ok(textures_request_file(&set, &source, source.path, names[i],
+                                        &material.maps[i].image, &test_error));
     assert_int_equal(set.count, 3);
     photic_scene *scene;
     assert_ok(photic_scene_create(&scene, &test_error));
-    assert_ok(textures_load(&set, referrer, NULL, scene, &test_error));
+    assert_ok(textures_load(&set, &source, scene, &test_error));
     textures_resolve(&set, &material);
     for (size_t i = 0; i < COUNT_OF(names); i++)
         assert_int_equal(material.maps[i].image, i == 0 || i == 2 ? 0 : -1);

@@ -21,7 +21,11 @@ int release_test_model(void **state) {
 photic_status load_model_file(const char *path, double radius) {
     release_test_model(NULL);
     test_notices[0] = 0;
-    photic_load_options options = {.radius = radius, .notices = {keep_notice, NULL}};
+    const char *companions = PHOTIC_SOURCE_DIR "/tests/fuzz/companions";
+    photic_load_options options = {.radius = radius,
+                                   .allowed_folders = &companions,
+                                   .allowed_folder_count = 1,
+                                   .notices = {keep_notice, NULL}};
     return photic_scene_load(path, &options, &test_model, &test_error);
 }
 

@@ -68,7 +68,7 @@ static void write_value_cases(FILE *script) {
     for (const option_spec *option = OPTIONS; option->name; option++) {
         if (choices_of(option))
             fprintf(script, "        --%s) words='%s' ;;\n", option->name, choices_of(option));
-        else if (option->placeholder && option->kind != VALUE_TEXT)
+        else if (option->placeholder && option->kind != VALUE_TEXT && option->kind != VALUE_LIST)
             fprintf(script, "        --%s) compopt +o default 2>/dev/null ;;\n", option->name);
     }
 }

@@ -57,7 +57,7 @@ static photic_status read_other_file(assimp_reader *reader, const char *name, fi
     /* Assimp puts the model's folder before most names, and so does path_find. */
     size_t folder = path_folder_length(reader->source->path);
     name += strncmp(name, reader->source->path, folder) == 0 ? folder : 0;
-    TRY(path_find(reader->source->path, name, &path, reader->error));
+    TRY(path_find(reader->source, reader->source->path, name, &path, reader->error));
     if (!path)
         return PHOTIC_ERROR_INPUT;
     photic_status status = scene_add_input_file(reader->scene, path, reader->error);

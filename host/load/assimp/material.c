@@ -102,8 +102,8 @@ static photic_status read_map(material_reader *in, enum aiTextureType type, phot
     map->wrap[1] = wrap_of(modes[1]);
     const struct aiTexture *embedded = find_embedded(reader->imported, name.data);
     if (!embedded || !embedded->pcData)
-        return textures_request_file(&in->textures, reader->source->path, name.data, &map->image,
-                                     reader->error);
+        return textures_request_file(&in->textures, reader->source, reader->source->path, name.data,
+                                     &map->image, reader->error);
     if (embedded->mHeight)
         return request_texels(in, embedded, name.data, &map->image);
     return textures_request_bytes(&in->textures, embedded->pcData, embedded->mWidth, name.data,
@@ -207,8 +207,7 @@ static photic_status add_all(material_reader *in, pending_material *pending) {
         in->from = imported->mMaterials[i];
         TRY(read_material(in, &pending[i].material));
     }
-    TRY(textures_load(&in->textures, reader->source->path, reader->source->notices, reader->scene,
-                      reader->error));
+    TRY(textures_load(&in->textures, reader->source, reader->scene, reader->error));
     reader->first_material = (uint32_t)reader->scene->materials.count;
     for (unsigned i = 0; i < imported->mNumMaterials; i++) {
         struct aiString name = {0};

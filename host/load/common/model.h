@@ -11,6 +11,11 @@ typedef struct model_source {
     file_data file; /* the caller owns it; a reader may change the bytes */
     double radius;  /* for points; 0 chooses one */
     const photic_notices *notices;
+    /* What it may read: see path_find. */
+    const char *const *allowed;
+    size_t allowed_count;
+    bool trusted; /* a scene file, which is the user's own and names what it likes */
+    struct folder_cache *folders; /* NULL: nothing is kept between searches */
 } model_source;
 
 /* A reader adds one file's content to an empty scene: shapes, an object and an instance for each
@@ -26,13 +31,24 @@ photic_status stl_stream(model_source *source, photic_scene *scene, bool *stream
                          photic_error *error);
 
 /* Reads the model file at `path` into an empty scene, with the reader for its format. */
-photic_status model_load(const char *path, double radius, const photic_notices *notices,
-                         photic_scene *scene, photic_error *error);
+photic_status model_load(const char *path, const photic_load_options *options, photic_scene *scene,
+                         photic_error *error);
 
-/* Finds the file that `name` means inside the file `referrer`, through Windows separators, wrong
- * letter case and folders that exist only on its author's machine. Sets `path`, to be freed, or
- * NULL when there is no such file. */
-photic_status path_find(const char *referrer, const char *name, char **path, photic_error *error);
+/* Finds the file that `name` means inside `referrer`, which is the model or a file that it named,
+ * through Windows separators, wrong letter case and folders that exist only on its author's
+ * machine. Sets `path`, to be freed, or NULL when there is no such file. A reader opens no other
+ * path.
+ *
+ * Only a regular file counts whose real path is below the model's folder or an allowed one. */
+photic_status path_find(const model_source *source, const char *referrer, const char *name,
+                        char **path, photic_error *error);
+/* The same for a texture, which may also lie below ../textures. */
+photic_status path_find_picture(const model_source *source, const char *referrer, const char *name,
+                                char **path, photic_error *error);
+
+/* Follows the word that a file is missing. It is the same for one that is refused, so that a
+ * message does not tell which files exist. */
+#define ALLOW_HINT " (a model reads only below its own folder; --allow FOLDER adds another)"
 
 /* Splits a polygon, concave or not, into corner_count - 2 triangles of the same winding. `corners`
  * index `positions` (3 doubles a vertex); `triangles` gets 3 indices into `corners` for each. */

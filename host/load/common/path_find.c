@@ -1,25 +1,63 @@
-/* Finds the files that models name. Every name is a local path: a URL is never fetched. */
+/* Finds the files that models name, and is the one gate that decides which they may read. Every
+ * name is a local path: a URL is never fetched. */
+#include "load/common/folder_cache.h"
 #include "load/common/model.h"
 #include "load/common/text.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <limits.h>
-#include <locale.h>
 #include <stdio.h>
 #include <sys/stat.h>
-#include <wchar.h>
 
 typedef struct path_search {
+    const model_source *source;
+    folder_cache *folders;
+    bool for_picture;
     char path[PATH_MAX];
     size_t folder_length; /* of the referrer's folder, which starts `path` */
-    locale_t utf8;        /* for a name with letters beyond ASCII, or 0 */
-    bool out_of_memory;
 } path_search;
 
-static bool is_file(const char *path) {
+/* Without links and dots, and with a final slash if it is a folder. */
+static bool resolve(path_search *search, const char *path, bool is_folder,
+                    char real[PATH_MAX + 1]) {
+    if (!realpath(path, real)) {
+        search->folders->out_of_memory |= errno == ENOMEM;
+        return false;
+    }
+    if (is_folder && real[1])
+        memcpy(real + strlen(real), "/", 2);
+    return true;
+}
+
+static bool starts_with(const char *text, const char *start) {
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+static bool is_allowed(path_search *search) {
+    const model_source *source = search->source;
+    char file[PATH_MAX + 1], folder[PATH_MAX + 1], own[PATH_MAX];
+    if (!resolve(search, search->path, false, file))
+        return false;
+    for (size_t i = 0; i < source->allowed_count; i++)
+        if (resolve(search, source->allowed[i], true, folder) && starts_with(file, folder))
+            return true;
+    snprintf(own, sizeof own, "%.*s.", (int)path_folder_length(source->path), source->path);
+    if (!resolve(search, own, true, folder))
+        return false;
+    if (starts_with(file, folder))
+        return true;
+    /* The name "textures" is not resolved: as a link it could lead anywhere. */
+    folder[strlen(folder) - 1] = 0;
+    size_t parent = path_folder_length(folder);
+    return search->for_picture && strncmp(file, folder, parent) == 0 &&
+           span_is((text_span){file + parent, strcspn(file + parent, "/") + 1}, "textures/");
+}
+
+/* Reading a pipe or a device could wait for ever, or take what another program is owed. */
+static bool may_read(path_search *search) {
     struct stat status;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+    return stat(search->path, &status) == 0 && S_ISREG(status.st_mode) &&
+           (search->source->trusted || is_allowed(search));
 }
 
 static bool put(path_search *search, size_t at, const char *text, size_t length) {
@@ -30,29 +68,7 @@ static bool put(path_search *search, size_t at, const char *text, size_t length)
     return true;
 }
 
-static bool is_ascii(const char *text) {
-    while (*text && (unsigned char)*text <= SCHAR_MAX)
-        text++;
-    return !*text;
-}
-
-static bool is_same_name(const path_search *search, text_span name, const char *entry) {
-    if (span_is(name, entry))
-        return true;
-    if (!search->utf8 || strlen(entry) != name.length)
-        return false;
-    wchar_t wanted[NAME_MAX + 1] = {0}, found[NAME_MAX + 1] = {0};
-    locale_t previous = uselocale(search->utf8);
-    bool same =
-        mbsnrtowcs(wanted, &name.start, name.length, NAME_MAX, &(mbstate_t){0}) <= NAME_MAX &&
-        mbsnrtowcs(found, &entry, name.length, NAME_MAX, &(mbstate_t){0}) <= NAME_MAX &&
-        wcscasecmp(wanted, found) == 0;
-    uselocale(previous);
-    return same;
-}
-
-/* Appends the folder's entry that is `name` in any letter case. Of several, the exact one wins and
- * then the first in byte order, so that the order of the folder never matters. */
+/* Appends the folder's entry that is `name`, as spelled or else in any letter case. */
 static bool append_entry(path_search *search, size_t at, text_span name) {
     struct stat status;
     if (!put(search, at, name.start, name.length))
@@ -60,18 +76,8 @@ static bool append_entry(path_search *search, size_t at, text_span name) {
     if (stat(search->path, &status) == 0)
         return true;
     search->path[at] = 0;
-    DIR *folder = opendir(at ? search->path : ".");
-    if (!folder) {
-        search->out_of_memory |= errno == ENOMEM;
-        return false;
-    }
-    bool found = false;
-    for (struct dirent *entry; (entry = readdir(folder));)
-        if (is_same_name(search, name, entry->d_name) &&
-            (!found || strcmp(entry->d_name, search->path + at) < 0))
-            found = put(search, at, entry->d_name, name.length);
-    closedir(folder);
-    return found;
+    const char *entry = folder_cache_find(search->folders, at ? search->path : ".", name);
+    return entry && put(search, at, entry, strlen(entry));
 }
 
 /* Follows a relative path from the folder that ends at `*at`, and moves `*at` past it. */
@@ -81,7 +87,7 @@ static bool follow(path_search *search, size_t *at, const char *relative) {
         relative += part.length;
         if (part.length && !append_entry(search, *at, part))
             return false;
-        *at += part.length;
+        *at += strlen(search->path + *at);
         if (*relative && part.length && !put(search, (*at)++, "/", 1))
             return false;
         relative += *relative != 0;
@@ -92,7 +98,7 @@ static bool follow(path_search *search, size_t *at, const char *relative) {
 static bool try_in(path_search *search, const char *subfolder, const char *relative) {
     size_t at = search->folder_length;
     search->path[at] = 0;
-    return follow(search, &at, subfolder) && follow(search, &at, relative) && is_file(search->path);
+    return follow(search, &at, subfolder) && follow(search, &at, relative) && may_read(search);
 }
 
 /* Exporters also make a folder that is named after the model, such as chair/ or chair.fbm/. */
@@ -108,17 +114,28 @@ static bool try_namesakes(path_search *search, const char *referrer, const char 
     return false;
 }
 
+static bool try_allowed_folders(path_search *search, const char *name) {
+    for (size_t i = 0; i < search->source->allowed_count; i++) {
+        const char *folder = search->source->allowed[i];
+        size_t at = strlen(folder);
+        if (put(search, 0, folder, at) && put(search, at++, "/", 1) && follow(search, &at, name) &&
+            may_read(search))
+            return true;
+    }
+    return false;
+}
+
 static bool find(path_search *search, const char *referrer, const char *name) {
     /* Where exporters and model sites put textures. */
     static const char *const usual_folders[] = {"textures/", "../textures/", "texture/",  "tex/",
                                                 "maps/",     "images/",      "materials/"};
-    if (name[0] == '/' && put(search, 0, name, strlen(name)) && is_file(search->path))
+    if (name[0] == '/' && put(search, 0, name, strlen(name)) && may_read(search))
         return true;
     search->folder_length = path_folder_length(referrer);
     if (!put(search, 0, referrer, search->folder_length) ||
         !put(search, search->folder_length, name, strlen(name)))
         return false;
-    if (is_file(search->path))
+    if (may_read(search))
         return true;
     /* Drop the author's drive, and then the folders one by one. */
     if (is_letter(name[0]) && name[1] == ':')
@@ -134,7 +151,7 @@ static bool find(path_search *search, const char *referrer, const char *name) {
     for (size_t i = 0; i < COUNT_OF(usual_folders); i++)
         if (try_in(search, usual_folders[i], name))
             return true;
-    return try_namesakes(search, referrer, name);
+    return try_namesakes(search, referrer, name) || try_allowed_folders(search, name);
 }
 
 static bool find_decoded(path_search *search, const char *referrer, const char *name) {
@@ -143,17 +160,25 @@ static bool find_decoded(path_search *search, const char *referrer, const char *
            find(search, referrer, decoded);
 }
 
-photic_status path_find(const char *referrer, const char *name, char **path, photic_error *error) {
-    path_search search = {0};
-    *path = NULL;
-    if (!is_ascii(name))
-        search.utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+static photic_status search_for(const model_source *source, bool for_picture, const char *referrer,
+                                const char *name, char **path, photic_error *error) {
+    folder_cache own = {0};
+    path_search search = {.source = source,
+                          .folders = source->folders ? source->folders : &own,
+                          .for_picture = for_picture};
     bool found = find(&search, referrer, name) || find_decoded(&search, referrer, name);
-    if (search.utf8)
-        freelocale(search.utf8);
-    if (search.out_of_memory)
-        return FAIL_MEMORY(error);
-    if (found && !(*path = text_duplicate(search.path)))
-        return FAIL_MEMORY(error);
-    return PHOTIC_OK;
+    bool failed = search.folders->out_of_memory;
+    folder_cache_release(&own);
+    *path = found && !failed ? text_duplicate(search.path) : NULL;
+    return failed || (found && !*path) ? FAIL_MEMORY(error) : PHOTIC_OK;
+}
+
+photic_status path_find(const model_source *source, const char *referrer, const char *name,
+                        char **path, photic_error *error) {
+    return search_for(source, false, referrer, name, path, error);
+}
+
+photic_status path_find_picture(const model_source *source, const char *referrer, const char *name,
+                                char **path, photic_error *error) {
+    return search_for(source, true, referrer, name, path, error);
 }

@@ -1,10 +1,12 @@
 #include "load/common/textures.h"
 
-#include "base/hash.h"
 #include "base/threads.h"
-#include "load/common/model.h"
 
 #include <sys/stat.h>
+
+enum {
+    MOST_WARNINGS = 10
+};
 
 typedef struct decoded_texture {
     byte_image image;
@@ -12,56 +14,60 @@ typedef struct decoded_texture {
     photic_error error;
 } decoded_texture;
 
-static bool same_request(const texture_request *a, const texture_request *b) {
-    if (a->key != b->key || !a->bytes != !b->bytes || !a->path != !b->path)
-        return false;
-    if (a->bytes)
-        return memcmp(a->bytes, b->bytes, a->size) == 0;
-    return a->path ? a->device == b->device : strcmp(a->name, b->name) == 0;
+static void request_release(texture_request *request) {
+    free(request->name);
+    free(request->path);
+    free(request->inode);
 }
 
-/* Takes over the request's path. */
-static photic_status add_request(texture_set *set, texture_request request, const char *name,
-                                 int32_t *ticket, photic_error *error) {
-    request.name = text_duplicate(name);
-    size_t index = 0;
-    while (request.name && index < set->count && !same_request(&set->items[index], &request))
-        index++;
-    *ticket = (int32_t)index;
-    bool known = request.name && index < set->count;
-    if (!known && request.name && ARRAY_PUSH(*set, request))
-        return PHOTIC_OK;
-    free(request.name);
-    free(request.path);
-    return known ? PHOTIC_OK : FAIL_MEMORY(error);
-}
-
-photic_status textures_request_file(texture_set *set, const char *referrer, const char *name,
-                                    int32_t *ticket, photic_error *error) {
-    texture_request request = {.image = -1};
-    TRY(path_find(referrer, name, &request.path, error));
-    struct stat status;
-    if (request.path && stat(request.path, &status) == 0) {
-        request.device = status.st_dev;
-        request.key = status.st_ino;
-    } else {
-        request.key = hash_bytes(0, name, strlen(name));
+/* Takes over the request. */
+static photic_status add_request(texture_set *set, texture_request request, int32_t *ticket,
+                                 photic_error *error) {
+    if (!request.name || (request.path && !request.inode) || !ARRAY_RESERVE(*set, set->count + 1)) {
+        request_release(&request);
+        return FAIL_MEMORY(error);
     }
-    return add_request(set, request, name, ticket, error);
+    const text_span identities[] = {{request.name, strlen(request.name)},
+                                    {request.bytes, request.size},
+                                    {(const char *)request.inode, 2 * sizeof *request.inode}};
+    uint32_t kind = request.inode ? 2 : request.bytes != NULL, number = 0;
+    photic_status status = name_table_add(&set->known, identities[kind], kind, &number, error);
+    *ticket = (int32_t)number;
+    if (status == PHOTIC_OK && number == set->count)
+        set->items[set->count++] = request;
+    else
+        request_release(&request);
+    return status;
+}
+
+photic_status textures_request_file(texture_set *set, const model_source *source,
+                                    const char *referrer, const char *name, int32_t *ticket,
+                                    photic_error *error) {
+    texture_request request = {.image = -1};
+    TRY(path_find_picture(source, referrer, name, &request.path, error));
+    struct stat status = {0};
+    if (request.path) {
+        stat(request.path, &status); /* if it has just gone, reading it will say so */
+        request.inode =
+            memory_duplicate((uint64_t[]){status.st_dev, status.st_ino}, 2, sizeof *request.inode);
+    }
+    request.name = text_duplicate(name);
+    return add_request(set, request, ticket, error);
 }
 
 photic_status textures_request_bytes(texture_set *set, const void *bytes, size_t size,
                                      const char *name, int32_t *ticket, photic_error *error) {
-    texture_request request = {.bytes = size ? bytes : "", .size = size, .key = size, .image = -1};
-    return add_request(set, request, name, ticket, error);
+    texture_request request = {
+        .bytes = size ? bytes : "", .size = size, .name = text_duplicate(name), .image = -1};
+    return add_request(set, request, ticket, error);
 }
 
-static photic_status decode(const texture_request *request, byte_image *image,
+static photic_status decode(const texture_request *request, bool trusted, byte_image *image,
                             photic_error *error) {
     if (request->bytes)
         return byte_image_decode(request->bytes, request->size, request->name, image, error);
     if (!request->path)
-        return FAIL_INPUT(error, "%s: no such file", request->name);
+        return FAIL_INPUT(error, "%s: no such file%s", request->name, trusted ? "" : ALLOW_HINT);
     file_data file;
     TRY(file_read(request->path, &file, error));
     photic_status status = byte_image_decode(file.bytes, file.size, request->name, image, error);
@@ -70,12 +76,14 @@ static photic_status decode(const texture_request *request, byte_image *image,
 }
 
 static photic_status add_decoded(texture_request *request, decoded_texture *decoded,
-                                 const char *referrer, const photic_notices *notices,
-                                 photic_scene *scene, photic_error *error) {
+                                 const model_source *source, size_t *left_out, photic_scene *scene,
+                                 photic_error *error) {
     if (request->path)
         TRY(scene_add_input_file(scene, request->path, error));
     if (decoded->status == PHOTIC_ERROR_INPUT) {
-        notify(notices, "%s: a texture is left out: %s", referrer, decoded->error.message);
+        if (++*left_out <= MOST_WARNINGS)
+            notify(source->notices, "%s: a texture is left out: %s", source->path,
+                   decoded->error.message);
         return PHOTIC_OK;
     }
     if (decoded->status != PHOTIC_OK)
@@ -85,29 +93,34 @@ static photic_status add_decoded(texture_request *request, decoded_texture *deco
     uint32_t index;
     photic_status status = scene_add_image(scene, &image, request->name, &index, error);
     if (status != PHOTIC_OK) {
-        error_prefix(error, "%s: %s", referrer, request->name);
+        error_prefix(error, "%s: %s", source->path, request->name);
         return status;
     }
     request->image = (int32_t)index;
     return PHOTIC_OK;
 }
 
-photic_status textures_load(texture_set *set, const char *referrer, const photic_notices *notices,
-                            photic_scene *scene, photic_error *error) {
+photic_status textures_load(texture_set *set, const model_source *source, photic_scene *scene,
+                            photic_error *error) {
     decoded_texture *decoded = memory_allocate_zeroed(set->count, sizeof *decoded);
     if (!decoded)
         return FAIL_MEMORY(error);
 #pragma omp parallel for schedule(dynamic) num_threads(threads_for_brief_work(set->count > 1))
     for (size_t i = 0; i < set->count; i++)
-        decoded[i].status = decode(&set->items[i], &decoded[i].image, &decoded[i].error);
+        decoded[i].status =
+            decode(&set->items[i], source->trusted, &decoded[i].image, &decoded[i].error);
     photic_status status = PHOTIC_OK;
+    size_t left_out = 0;
     for (size_t i = 0; i < set->count; i++) {
         if (status == PHOTIC_OK)
-            status = add_decoded(&set->items[i], &decoded[i], referrer, notices, scene, error);
+            status = add_decoded(&set->items[i], &decoded[i], source, &left_out, scene, error);
         if (decoded[i].status == PHOTIC_OK)
             free(decoded[i].image.pixels);
     }
     free(decoded);
+    if (left_out > MOST_WARNINGS)
+        notify(source->notices, "%s: %zu more textures are left out", source->path,
+               left_out - MOST_WARNINGS);
     return status;
 }
 
@@ -118,10 +131,9 @@ void textures_resolve(const texture_set *set, photic_material *material) {
 }
 
 void textures_release(texture_set *set) {
-    for (size_t i = 0; i < set->count; i++) {
-        free(set->items[i].name);
-        free(set->items[i].path);
-    }
+    for (size_t i = 0; i < set->count; i++)
+        request_release(&set->items[i]);
+    name_table_release(&set->known);
     free(set->items);
     *set = (texture_set){0};
 }

@@ -5,23 +5,29 @@
 #ifndef PHOTIC_LOAD_COMMON_TEXTURES_H
 #define PHOTIC_LOAD_COMMON_TEXTURES_H
 
-#include "scene/scene.h"
+#include "load/common/model.h"
+#include "load/common/name_table.h"
 
 typedef struct texture_request {
     char *name;        /* as its file spells it */
     char *path;        /* NULL for bytes in memory and for a missing file */
     const void *bytes; /* NULL for a file */
     size_t size;
-    uint64_t device, key; /* a file's inode, a missing one's hashed name, or the size of bytes */
-    int32_t image;        /* after textures_load: its index in the scene, or -1 */
+    uint64_t *inode; /* a file's device and inode */
+    int32_t image;   /* after textures_load: its index in the scene, or -1 */
 } texture_request;
 
 /* Empty when zeroed. A ticket is an index into it. */
-typedef ARRAY(texture_request) texture_set;
+typedef struct texture_set {
+    texture_request *items;
+    size_t count, capacity;
+    name_table known; /* the requests by their inodes, bytes or missing names */
+} texture_set;
 
-/* Asks for the file that `name` means inside the file `referrer`, as path_find sees it. */
-photic_status textures_request_file(texture_set *set, const char *referrer, const char *name,
-                                    int32_t *ticket, photic_error *error);
+/* Asks for the file that `name` means inside the file `referrer`, as path_find_picture does. */
+photic_status textures_request_file(texture_set *set, const model_source *source,
+                                    const char *referrer, const char *name, int32_t *ticket,
+                                    photic_error *error);
 
 /* Asks for an encoded image in memory, which must stay until textures_load returns. */
 photic_status textures_request_bytes(texture_set *set, const void *bytes, size_t size,
@@ -29,8 +35,8 @@ photic_status textures_request_bytes(texture_set *set, const void *bytes, size_t
 
 /* Adds the images and their files to the scene. One that is missing or cannot be decoded is left
  * out with a warning, which starts with `referrer`. */
-photic_status textures_load(texture_set *set, const char *referrer, const photic_notices *notices,
-                            photic_scene *scene, photic_error *error);
+photic_status textures_load(texture_set *set, const model_source *source, photic_scene *scene,
+                            photic_error *error);
 
 /* Replaces each ticket in the material's maps with its image, or with -1. */
 void textures_resolve(const texture_set *set, photic_material *material);

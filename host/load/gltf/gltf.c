@@ -121,6 +121,7 @@ static photic_status read_document(gltf_reader *reader) {
     TRY(add_missing_nodes(reader));
     TRY(allocate_tables(reader));
     TRY(gltf_place_nodes(reader));
+    TRY(gltf_check_totals(reader));
     TRY(add_objects(reader));
     if (reader->scene->instances.count) {
         TRY(gltf_add_camera(reader));

@@ -51,7 +51,7 @@ typedef struct gltf_mesh {
     uint32_t first_shape, shape_count;
     int32_t material; /* for its instances: -1, unless the shape is another mesh's */
     bool used;        /* by a node that is shown */
-    bool read;
+    bool counted, read;
 } gltf_mesh;
 
 typedef struct gltf_material {
@@ -192,6 +192,8 @@ transform gltf_transform_from_columns(const double matrix[16]);
 photic_status gltf_place_nodes(gltf_reader *reader);
 
 /* instance.c */
+/* A few bytes can ask for millions of copies, so they are counted before any is made. */
+photic_status gltf_check_totals(gltf_reader *reader);
 photic_status gltf_add_instances(gltf_reader *reader, json_item node, const transform *to_world);
 
 /* camera.c and light.c. They need the geometry in the scene. */

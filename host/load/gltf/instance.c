@@ -1,6 +1,7 @@
 /* Places a node's mesh: once, or many times with EXT_mesh_gpu_instancing. */
 #include "load/common/placement.h"
 #include "load/gltf/gltf.h"
+#include "scene/check.h"
 
 enum {
     TRANSLATION,
@@ -113,6 +114,43 @@ static photic_status node_shapes(gltf_reader *reader, json_item node, const tran
         status = gltf_add_mesh(reader, mesh, &pose, placement_scale(to_world), shapes);
     free(pose.joints);
     return status;
+}
+
+/* The fewest primitives that one reading of the mesh stores. */
+static uint64_t count_primitives(json_item mesh) {
+    uint64_t corners = 0;
+    for (size_t i = 0; i < item_count(mesh, "primitives"); i++) {
+        json_item primitive = item_element(mesh, "primitives", i);
+        json_item list =
+            item_has(primitive, "indices")
+                ? item_follow(primitive, "indices", "accessors")
+                : item_follow(item_child(primitive, "attributes"), "POSITION", "accessors");
+        corners += MIN(item_size(list, "count", 0), UINT32_MAX);
+    }
+    return corners / 3;
+}
+
+photic_status gltf_check_totals(gltf_reader *reader) {
+    json_document *document = &reader->document;
+    uint64_t instances = 0, primitives = 0;
+    for (uint32_t i = 0; i < gltf_count(document, "nodes"); i++) {
+        json_item node = gltf_entry(document, "nodes", i);
+        if (!reader->nodes[i].shown || !item_has(node, "mesh"))
+            continue;
+        copy_list copies;
+        TRY(open_copies(reader, node, &copies));
+        instances += copies.count;
+        /* A mesh of one primitive may share another's shape, and then costs nothing. */
+        json_item mesh = item_follow(node, "mesh", "meshes");
+        TRY(document->status);
+        bool *counted = &reader->meshes[mesh.index].counted;
+        if (item_has(node, "skin") || item_has(node, "weights") ||
+            (!*counted && item_count(mesh, "primitives") > 1))
+            primitives += count_primitives(mesh);
+        *counted = true;
+    }
+    TRY(check_count("instances", instances, LIMIT_INSTANCES, reader->error));
+    return check_count("primitives", primitives, LIMIT_PRIMITIVES, reader->error);
 }
 
 photic_status gltf_add_instances(gltf_reader *reader, json_item node, const transform *to_world) {

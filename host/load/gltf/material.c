@@ -176,8 +176,7 @@ photic_status gltf_add_materials(gltf_reader *reader) {
     for (uint32_t i = 0; i < count; i++)
         if (reader->materials[i].used)
             TRY(read_material(reader, gltf_entry(document, "materials", i), &reader->materials[i]));
-    TRY(textures_load(&reader->textures, reader->source->path, reader->source->notices,
-                      reader->scene, reader->error));
+    TRY(textures_load(&reader->textures, reader->source, reader->scene, reader->error));
     for (uint32_t i = 0; i < count; i++)
         if (reader->materials[i].used)
             TRY(add_material(reader, gltf_entry(document, "materials", i), &reader->materials[i]));

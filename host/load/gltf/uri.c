@@ -84,17 +84,17 @@ static photic_status read_data_uri(gltf_reader *reader, json_item item, const ch
 }
 
 /* Exporters that do not encode names leave real percent signs in them, so the spelling as written
- * serves when the decoded one names no file. Sets `path` as path_find does. */
-static photic_status find_file(gltf_reader *reader, const char *uri, const char **name,
-                               char **path) {
+ * serves when the decoded one names no file. Sets `path` as `find` does. */
+static photic_status find_file(gltf_reader *reader, __typeof__(path_find) *find, const char *uri,
+                               const char **name, char **path) {
     gltf_bytes decoded;
     uri += starts_with(uri, "file://") ? strlen("file://") : 0;
     TRY(decode_percents(reader, uri, &decoded));
     *name = (const char *)decoded.data;
-    TRY(path_find(reader->source->path, *name, path, reader->error));
+    TRY(find(reader->source, reader->source->path, *name, path, reader->error));
     if (*path || strcmp(*name, uri) == 0)
         return PHOTIC_OK;
-    TRY(path_find(reader->source->path, uri, path, reader->error));
+    TRY(find(reader->source, reader->source->path, uri, path, reader->error));
     if (*path)
         *name = uri;
     return PHOTIC_OK;
@@ -106,10 +106,11 @@ photic_status gltf_uri_read(gltf_reader *reader, json_item item, gltf_bytes *byt
     if (starts_with(uri, "data:"))
         return read_data_uri(reader, item, uri, bytes);
     char *path;
-    TRY(find_file(reader, uri, &name, &path));
+    TRY(find_file(reader, path_find, uri, &name, &path));
     if (!path)
         return ITEM_FAIL(item, "%s: %s", name,
-                         is_remote(uri) ? "nothing is fetched from a network" : "no such file");
+                         is_remote(uri) ? "nothing is fetched from a network"
+                                        : "no such file" ALLOW_HINT);
     if (!gltf_keep(reader, path))
         return FAIL_MEMORY(reader->error);
     file_data file;
@@ -132,8 +133,8 @@ photic_status gltf_uri_request_texture(gltf_reader *reader, json_item item, cons
                                       reader->error);
     }
     char *path;
-    TRY(find_file(reader, uri, &name, &path));
+    TRY(find_file(reader, path_find_picture, uri, &name, &path));
     free(path);
-    return textures_request_file(&reader->textures, reader->source->path, name, ticket,
-                                 reader->error);
+    return textures_request_file(&reader->textures, reader->source, reader->source->path, name,
+                                 ticket, reader->error);
 }

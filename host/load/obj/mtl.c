@@ -38,7 +38,7 @@ static photic_status try_library(mtl_reader *reader, text_span name, const char 
         return FAIL_MEMORY(error);
     memcpy(full_name, name.start, name.length);
     memcpy(full_name + name.length, suffix, strlen(suffix) + 1);
-    photic_status status = path_find(reader->source->path, full_name, &path, error);
+    photic_status status = path_find(reader->source, reader->source->path, full_name, &path, error);
     free(full_name);
     TRY(status);
     *found = path != NULL;
@@ -114,10 +114,10 @@ static const table_name *match_names(const mtl_definitions *definitions, name_ta
 static photic_status request_texture(mtl_reader *reader, const char *library_path, const char *name,
                                      int32_t *ticket, photic_error *error) {
     char *path;
-    TRY(path_find(library_path, name, &path, error));
+    TRY(path_find_picture(reader->source, library_path, name, &path, error));
     const char *referrer = path ? library_path : reader->source->path;
     free(path);
-    return textures_request_file(&reader->textures, referrer, name, ticket, error);
+    return textures_request_file(&reader->textures, reader->source, referrer, name, ticket, error);
 }
 
 static photic_status request_textures(mtl_reader *reader, mtl_definition *definition,
@@ -157,7 +157,7 @@ static photic_status add_materials(mtl_reader *reader, name_table *used, photic_
     for (size_t i = 0; i < used->names.count; i++)
         if (names[i].value)
             TRY(request_textures(reader, &reader->definitions.items[names[i].value - 1], error));
-    TRY(textures_load(&reader->textures, source->path, source->notices, reader->scene, error));
+    TRY(textures_load(&reader->textures, source, reader->scene, error));
     reader->images = memory_allocate_zeroed(reader->scene->images.count, sizeof *reader->images);
     if (!reader->images)
         return FAIL_MEMORY(error);
@@ -176,8 +176,8 @@ static photic_status read_all(mtl_reader *reader, const name_table *libraries, n
         TRY(read_namesake(reader, error));
     const table_name *undefined = match_names(&reader->definitions, used);
     if (reader->missing_library.length)
-        notify(source->notices, "%s: the material library '%.*s' is missing%s", source->path,
-               SPAN_QUOTED(reader->missing_library),
+        notify(source->notices, "%s: the material library '%.*s' is missing%s" ALLOW_HINT,
+               source->path, SPAN_QUOTED(reader->missing_library),
                undefined ? ", so the default material is used" : "");
     else if (undefined)
         notify(source->notices,

@@ -44,13 +44,14 @@ static photic_status add_textures(const ply_header *header, const model_source *
     for (size_t i = 0; i < header->textures.count; i++) {
         char *name = span_duplicate(header->textures.items[i]);
         int32_t ticket = 0;
-        photic_status status = name ? textures_request_file(set, source->path, name, &ticket, error)
-                                    : FAIL_MEMORY(error);
+        photic_status status =
+            name ? textures_request_file(set, source, source->path, name, &ticket, error)
+                 : FAIL_MEMORY(error);
         free(name);
         TRY(status);
         materials[i] = (uint32_t)ticket;
     }
-    TRY(textures_load(set, source->path, source->notices, scene, error));
+    TRY(textures_load(set, source, scene, error));
     for (size_t i = 0; i < header->textures.count; i++) {
         int32_t image = set->items[materials[i]].image;
         materials[i] = 0;

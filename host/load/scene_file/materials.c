@@ -74,8 +74,8 @@ static photic_status read_texture(const scene_reader *reader, json_item at, text
     }
     const char *name = item_string(file, NULL, "");
     TRY(at.document->status);
-    return item_locate(file, textures_request_file(textures, reader->path, name, &texture->image,
-                                                   at.document->error));
+    return item_locate(file, textures_request_file(textures, &reader->source, reader->source.path,
+                                                   name, &texture->image, at.document->error));
 }
 
 static photic_status read_values(json_item at, photic_material *material) {
@@ -166,8 +166,7 @@ static photic_status read_all(scene_reader *reader, json_item at, texture_set *t
     json_object_foreach ((json_t *)at.json, name, value) {
         TRY(read_material(reader, item_member(at, name), textures, material++));
     }
-    TRY(textures_load(textures, reader->path, &reader->options->notices, reader->scene,
-                      at.document->error));
+    TRY(textures_load(textures, &reader->source, reader->scene, at.document->error));
     material = materials;
     json_object_foreach ((json_t *)at.json, name, value) {
         uint32_t index;

@@ -30,7 +30,9 @@ static photic_status store_model(scene_reader *reader, const char *path, double 
         return FAIL_MEMORY(error);
     photic_scene **model = &reader->models.items[reader->models.count - 1].rest;
     TRY(photic_scene_create(model, error));
-    TRY(model_load(path, radius, &reader->options->notices, *model, error));
+    photic_load_options options = *reader->options;
+    options.radius = radius;
+    TRY(model_load(path, &options, *model, error));
     TRY(scene_merge(reader->scene, *model, MERGE_SHARED, error));
     *index = json_integer((json_int_t)reader->models.count - 1);
     return json_object_set_new_nocheck(reader->model_indices, key.text, *index) == 0

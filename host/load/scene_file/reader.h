@@ -2,6 +2,7 @@
 #ifndef PHOTIC_LOAD_SCENE_FILE_READER_H
 #define PHOTIC_LOAD_SCENE_FILE_READER_H
 
+#include "load/common/model.h"
 #include "load/scene_file/fields.h"
 #include "scene/scene.h"
 
@@ -11,7 +12,7 @@ typedef struct stored_model {
 } stored_model;
 
 typedef struct scene_reader {
-    const char *path;
+    model_source source; /* of the scene file, without its bytes */
     const photic_load_options *options;
     photic_scene *scene;
     json_t *material_indices; /* by name */

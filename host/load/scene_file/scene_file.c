@@ -1,7 +1,7 @@
 /* The top level of a scene file: its settings, surroundings and lists. */
 #include "load/scene_file/scene_file.h"
 
-#include "load/common/model.h"
+#include "load/common/folder_cache.h"
 #include "load/scene_file/reader.h"
 #include "scene/check.h"
 
@@ -11,7 +11,8 @@ enum {
 
 photic_status find_named_file(const scene_reader *reader, json_item at, char **path) {
     const char *name = item_string(at, NULL, "");
-    TRY(item_locate(at, path_find(reader->path, name, path, at.document->error)));
+    TRY(item_locate(
+        at, path_find(&reader->source, reader->source.path, name, path, at.document->error)));
     return *path ? PHOTIC_OK : ITEM_FAIL(at, "cannot find the file \"%s\"", name);
 }
 
@@ -52,7 +53,7 @@ static photic_status read_settings(json_item at, photic_settings *settings) {
 static photic_status list_unused_file(scene_reader *reader, json_item at) {
     const char *name = item_string(at, NULL, "");
     char *path;
-    TRY(path_find(reader->path, name, &path, at.document->error));
+    TRY(path_find(&reader->source, reader->source.path, name, &path, at.document->error));
     photic_status status =
         path ? scene_add_input_file(reader->scene, path, at.document->error) : PHOTIC_OK;
     free(path);
@@ -163,7 +164,11 @@ photic_status scene_file_read(const char *text, size_t size, const char *path,
     json_document document = {.path = path, .error = error};
     TRY(json_document_parse(&document, text, size,
                             JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL));
-    scene_reader reader = {.path = path,
+    folder_cache folders = {0};
+    scene_reader reader = {.source = {.path = path,
+                                      .notices = &options->notices,
+                                      .trusted = true,
+                                      .folders = &folders},
                            .options = options,
                            .scene = scene,
                            .material_indices = json_object(),
@@ -174,6 +179,7 @@ photic_status scene_file_read(const char *text, size_t size, const char *path,
     for (size_t i = 0; i < reader.models.count; i++)
         photic_scene_destroy(reader.models.items[i].rest);
     free(reader.models.items);
+    folder_cache_release(&folders);
     json_decref(reader.material_indices);
     json_decref(reader.model_indices);
     return json_document_close(&document, status);
