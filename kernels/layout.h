@@ -73,6 +73,17 @@ typedef struct record_row {
 CHECK_SIZE(record_row, LEAF_ROW_BYTES);
 #define LAST_RECORD 0x80000000U
 
+/* The GPU layout's nodes may have a twin each, at the same index, that takes in up to two of its
+ * descendants. Byte i of a word of planes, q, puts child i's at origin + scale (1 + q /
+ * QUAD_STEPS), which is never inside its true box. */
+typedef struct quad_node {
+    float origin[3], scale[3];
+    unsigned planes[3][2]; /* axis, low or high */
+    unsigned children[4];
+} quad_node;
+CHECK_SIZE(quad_node, sizeof(pair_node));
+#define QUAD_STEPS 32768.0f
+
 /* The CPU layout. */
 typedef struct wide_node {
     float planes[3][2][8]; /* axis, low or high, child */
@@ -89,6 +100,7 @@ CHECK_SIZE(block_ids, 2 * LEAF_ROW_BYTES);
 
 /* The most entries that a walk through both levels of trees can stack up. */
 #define PAIR_STACK_SIZE 100
+#define QUAD_STACK_SIZE 292
 #define WIDE_STACK_SIZE 360
 
 /* ---- Surfaces ---- */

@@ -141,7 +141,7 @@ const option_spec OPTIONS[] = {
 
     {"Running", "device", 0, "DEVICE", VALUE_DEVICE, FIELD(device), 0, 0, PICTURES | TRACE,
      "auto, gpu, cpu, reference, all, or numbers from 'photic devices' such as 0,2 (auto)"},
-    {"Running", "layout", 0, CHOICE("auto|gpu|cpu", layout), PICTURES | INFO | TRACE,
+    {"Running", "layout", 0, CHOICE("auto|gpu|cpu|gpu4", layout), PICTURES | INFO | TRACE,
      "Force the tree layout made for one kind of device (auto)"},
     {"Running", "time-limit", 0, POSITIVE("SECONDS", time_limit), RENDER,
      "Stop this long after starting, if --samples is not reached sooner, and save the picture"},

@@ -5,7 +5,10 @@
 photic_layout layout_for_device(photic_layout wanted, const photic_device_info *device) {
     if (wanted != PHOTIC_LAYOUT_AUTO)
         return wanted;
-    return device->is_cpu ? PHOTIC_LAYOUT_CPU : PHOTIC_LAYOUT_GPU;
+    if (device->is_cpu)
+        return PHOTIC_LAYOUT_CPU;
+    /* Refill needs a count of busy lanes, which only NVIDIA's compiler gives. */
+    return strstr(device->platform, "NVIDIA") ? PHOTIC_LAYOUT_GPU4 : PHOTIC_LAYOUT_GPU;
 }
 
 photic_status flat_allocate(flat_scene *flat, scene_buffer buffer, size_t count, size_t size,

@@ -12,7 +12,7 @@ typedef struct leaf_entry {
 } leaf_entry;
 
 typedef struct tree_layout {
-    uint32_t width; /* of its nodes, and so its kernels' TREE_WIDTH */
+    uint32_t width; /* of its nodes */
     size_t node_size;
     double speed; /* how many times as fast as a CPU its usual devices trace */
     void (*pack_node)(const bvh_node *children, const uint32_t *words, uint32_t count, void *node);
@@ -24,9 +24,16 @@ extern const tree_layout pair_layout, wide_layout;
 
 /* `layout` is not PHOTIC_LAYOUT_AUTO. */
 static inline const tree_layout *tree_layout_of(photic_layout layout) {
-    static const tree_layout *const layouts[] = {
-        [PHOTIC_LAYOUT_GPU] = &pair_layout, [PHOTIC_LAYOUT_CPU] = &wide_layout};
+    static const tree_layout *const layouts[] = {[PHOTIC_LAYOUT_GPU] = &pair_layout,
+                                                 [PHOTIC_LAYOUT_CPU] = &wide_layout,
+                                                 [PHOTIC_LAYOUT_GPU4] = &pair_layout};
     return layouts[layout];
+}
+
+/* The TREE_WIDTH of kernels whose rays scatter, and of those whose rays mostly run alike. At 4 they
+ * walk the twins of layout.h, which the device makes. */
+static inline uint32_t layout_walk_width(photic_layout layout, bool rays_scatter) {
+    return layout == PHOTIC_LAYOUT_GPU4 && rays_scatter ? 4 : tree_layout_of(layout)->width;
 }
 
 #endif

@@ -466,7 +466,8 @@ PHOTIC_API void photic_prepare_drivers(void);
 typedef enum photic_layout {
     PHOTIC_LAYOUT_AUTO,
     PHOTIC_LAYOUT_GPU, /* two children a node */
-    PHOTIC_LAYOUT_CPU  /* eight children a node */
+    PHOTIC_LAYOUT_CPU, /* eight children a node */
+    PHOTIC_LAYOUT_GPU4 /* as GPU, but `path` and ray queries walk nodes of four, with refill */
 } photic_layout;
 
 typedef enum photic_pass {

@@ -64,6 +64,9 @@ photic_status launcher_set_scene(launcher *launcher, const flat_scene *flat, pho
 }
 
 photic_status launcher_build(launcher *launcher, program_kind kind, photic_error *error) {
+    device_buffer *nodes;
+    TRY(resident_prepare_nodes(&launcher->scene, launcher->device, &launcher->programs, kind,
+                               &nodes, error));
     device_program *program;
     return programs_find(&launcher->programs, launcher->device, launcher->scene.flat, kind,
                          &program, error);
@@ -94,6 +97,10 @@ photic_status launcher_launch(launcher *launcher, int queue, program_kind kind, 
     device_argument all[MOST_ARGUMENTS];
     for (int i = 0; i < SCENE_BUFFERS; i++)
         all[i] = (device_argument){launcher->scene.buffers[i], 0};
+    device_buffer *nodes;
+    TRY(resident_prepare_nodes(&launcher->scene, launcher->device, &launcher->programs, kind,
+                               &nodes, error));
+    all[BUFFER_NODES].pointer = nodes;
     all[SCENE_BUFFERS] = (device_argument){counters, 0};
     memcpy(all + SCENE_BUFFERS + 1, arguments, argument_count * sizeof *arguments);
     device_program *program;
@@ -105,6 +112,9 @@ photic_status launcher_launch(launcher *launcher, int queue, program_kind kind, 
         launch.items =
             (size_t)MAX(device_describe(launcher->device)->compute_units, 1) * CPU_ITEMS_A_UNIT;
         launch.group_size = 1;
+    } else if (kind == PROGRAM_TRACE && program_walk_width(launcher->scene.flat, kind) == 4) {
+        launch.items =
+            MIN(lanes, launcher_full_load(launcher) / 2); /* those that fit at once refill */
     }
     return device_run(launcher->device, queue, &launch, error);
 }

@@ -1,7 +1,5 @@
 #include "launch/programs.h"
 
-#include "flatten/layouts.h"
-
 #include <stdio.h>
 #include <string.h>
 
@@ -15,6 +13,7 @@ static const struct {
     [PROGRAM_PASSES] = {"entry/passes.cl", "pass"},
     [PROGRAM_TRACE] = {"entry/trace.cl", "ray query"},
     [PROGRAM_ALBEDO] = {"entry/albedo.cl", "material"},
+    [PROGRAM_QUADS] = {"entry/quads.cl", "tree"},
 };
 
 /* A GPU pays in registers for all code that a kernel holds. A CPU pays little for code that it
@@ -27,12 +26,12 @@ static uint32_t features_to_compile(const device *device, uint32_t features) {
 }
 
 static void write_flags(const device *device, const flat_scene *flat, built_program *wanted) {
-    if (wanted->kind == PROGRAM_ALBEDO)
+    if (wanted->kind == PROGRAM_ALBEDO || wanted->kind == PROGRAM_QUADS)
         snprintf(wanted->flags, sizeof wanted->flags, "-DGROUPED=%d",
                  device_describe(device)->is_cpu);
     else
         snprintf(wanted->flags, sizeof wanted->flags, "-DTREE_WIDTH=%u -DGROUPED=%d -DFEATURES=%uU",
-                 tree_layout_of(flat->layout)->width, groups_rays(device, flat),
+                 program_walk_width(flat, wanted->kind), groups_rays(device, flat),
                  features_to_compile(device, flat->features));
 }
 

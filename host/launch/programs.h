@@ -4,6 +4,7 @@
 
 #include "device/device.h"
 #include "flatten/flat_scene.h"
+#include "flatten/layouts.h"
 
 typedef enum program_kind {
     PROGRAM_PHONG,
@@ -11,6 +12,7 @@ typedef enum program_kind {
     PROGRAM_PASSES,
     PROGRAM_TRACE,
     PROGRAM_ALBEDO,
+    PROGRAM_QUADS,
     PROGRAM_KINDS
 } program_kind;
 
@@ -25,6 +27,10 @@ typedef ARRAY(built_program) program_list;
 /* Whether a work-item traces a tile's worth of rays at a time. GPUs lack the private memory. */
 static inline bool groups_rays(const device *device, const flat_scene *flat) {
     return flat->layout == PHOTIC_LAYOUT_CPU && device_describe(device)->is_cpu;
+}
+
+static inline uint32_t program_walk_width(const flat_scene *flat, program_kind kind) {
+    return layout_walk_width(flat->layout, kind == PROGRAM_PATH || kind == PROGRAM_TRACE);
 }
 
 /* The program of that kind for a scene. */

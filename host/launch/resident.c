@@ -36,6 +36,7 @@ photic_status resident_upload(resident_scene *resident, device *device, const fl
 void resident_release(resident_scene *resident) {
     for (int i = 0; i < SCENE_BUFFERS; i++)
         device_buffer_destroy(resident->buffers[i]);
+    device_buffer_destroy(resident->quads);
     device_buffer_destroy(resident->albedo_tables);
     device_buffer_destroy(resident->sky_buffer);
     free(resident->sky.memory.bytes);
@@ -89,4 +90,34 @@ photic_status resident_prepare_albedo(resident_scene *resident, device *device,
     else
         device_buffer_destroy(tables);
     return status;
+}
+
+static photic_status make_quads(resident_scene *resident, device *device, program_list *programs,
+                                photic_error *error) {
+    size_t size = resident->flat->buffers[BUFFER_NODES].size;
+    device_program *program;
+    TRY(programs_find(programs, device, resident->flat, PROGRAM_QUADS, &program, error));
+    if (!resident->quads)
+        TRY(device_buffer_create(device, NULL, size, &resident->quads, error));
+    uint32_t count = (uint32_t)(size / sizeof(pair_node));
+    device_argument arguments[] = {
+        {resident->buffers[BUFFER_NODES], 0}, {&count, sizeof count}, {resident->quads, 0}};
+    device_launch launch = {program, "make_quads",  arguments, COUNT_OF(arguments),
+                            count,   GPU_GROUP_SIZE};
+    TRY(device_run(device, 0, &launch, error));
+    TRY(device_finish(device, 0, error));
+    resident->quads_are_fresh = true;
+    return PHOTIC_OK;
+}
+
+photic_status resident_prepare_nodes(resident_scene *resident, device *device,
+                                     program_list *programs, program_kind kind,
+                                     device_buffer **nodes, photic_error *error) {
+    *nodes = resident->buffers[BUFFER_NODES];
+    if (!*nodes || program_walk_width(resident->flat, kind) != 4)
+        return PHOTIC_OK;
+    if (!resident->quads_are_fresh)
+        TRY(make_quads(resident, device, programs, error));
+    *nodes = resident->quads;
+    return PHOTIC_OK;
 }

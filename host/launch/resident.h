@@ -10,6 +10,8 @@ typedef struct resident_scene {
     device_buffer *buffers[SCENE_BUFFERS];
     device_buffer *albedo_tables, *sky_buffer;
     flat_sky sky;
+    device_buffer *quads; /* as large as the nodes */
+    bool quads_are_fresh; /* cleared by whoever changes the nodes */
 } resident_scene;
 
 /* Uploads the scene, or says what it needs and what there is. Release it even after a failure. */
@@ -22,5 +24,9 @@ photic_status resident_prepare_sky(resident_scene *resident, device *device, con
                                    photic_error *error);
 photic_status resident_prepare_albedo(resident_scene *resident, device *device,
                                       program_list *programs, photic_error *error);
+/* The nodes that a program of that kind walks. */
+photic_status resident_prepare_nodes(resident_scene *resident, device *device,
+                                     program_list *programs, program_kind kind,
+                                     device_buffer **nodes, photic_error *error);
 
 #endif

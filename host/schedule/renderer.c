@@ -9,7 +9,7 @@
 #include <string.h>
 
 static photic_status check_layout(photic_layout layout, photic_error *error) {
-    if ((unsigned)layout > PHOTIC_LAYOUT_CPU)
+    if ((unsigned)layout > PHOTIC_LAYOUT_GPU4)
         return FAIL_INPUT(error, "there is no layout %d", (int)layout);
     return PHOTIC_OK;
 }

@@ -31,7 +31,7 @@ struct photic_renderer {
     sem_t bell;
 
     const photic_scene *scene; /* NULL until every member has it */
-    flat_scene *flat[PHOTIC_LAYOUT_CPU + 1];
+    flat_scene *flat[PHOTIC_LAYOUT_GPU4 + 1];
     denoiser *denoiser;
 
     uint64_t work; /* samples that films have gained, over all pixels */

@@ -1,19 +1,20 @@
 #include "geometry/locate.cl"
-#include "integrate/launch.cl"
-#include "traverse/traverse.cl"
+#include "traverse/stream.cl"
 
-/* A group of the caller's rays. */
+/* The caller's photic_ray records, and where their answers go. */
 typedef struct queries {
-    group rays;
-    real t_min[ROWS];
+    query_record query;
+    const __global float *given;
+    __global uint *hits;
+    __global uchar *blocked;
     real factor[ROWS]; /* from the caller's distances to the group's: a power of two */
 } queries;
 
-/* Puts photic_ray records in a row, and gives the lanes that can hit something. */
-INLINE truth load_queries(const __global float *given, whole index, query_record query,
-                          queries *all, uint row) {
-    tuple first = gather4(given, index, sizeof(float[8]));
-    tuple second = gather4(given + 4, index, sizeof(float[8]));
+/* Puts rays in a row, and gives the lanes that can hit something. */
+INLINE truth load_row(queries *all, whole index, uint row, group *g, real *t_min) {
+    query_record query = all->query;
+    tuple first = gather4(all->given, index, sizeof(float[8]));
+    tuple second = gather4(all->given + 4, index, sizeof(float[8]));
     vec center = vec_of(query.center[0], query.center[1], query.center[2]);
     vec origin = vec_scale(vec_sub(first.xyz, center), query.scale);
     vec direction = vec_of(first.w, second.xyz.x, second.xyz.y);
@@ -21,16 +22,26 @@ INLINE truth load_queries(const __global float *given, whole index, query_record
     real length = power_below(vec_largest(vec_abs(direction)));
     direction = vec_scale(direction, power_inverse(length));
     real factor = all->factor[row] = length * query.scale, reach = second.w * factor;
-    set_row_rays(&all->rays, row, origin, direction, reach);
-    all->t_min[row] = at_least(second.xyz.z * factor, 0.0f);
+    set_row_rays(g, row, origin, direction, reach);
+    t_min[row] = at_least(second.xyz.z * factor, 0.0f);
     real size = vec_dot(vec_add(vec_abs(origin), vec_abs(direction)), vec_all(1.0f));
     return (size < 1e18f) & (length < 1e38f) & (second.xyz.z < second.w) & (reach > 0.0f);
 }
 
+INLINE uint load_queries(const scene *s, queries *all, uint first, uint lanes, group *g,
+                         real *t_min) {
+    uint sound = 0;
+    g->from_camera = 0;
+    FOR_EACH_ROW (row, lanes) {
+        whole index = first + index_if(row_truth(lanes, row), LANE_NUMBERS + 8 * row);
+        sound |= row_bits(load_row(all, index, row, g, t_min), row);
+    }
+    return sound & lanes;
+}
+
 /* Writes a row's photic_hit records. */
-INLINE void store_hits(const scene *s, const queries *all, uint lanes, uint hitting, uint row,
-                       __global uint *hits) {
-    const group *g = &all->rays;
+INLINE void store_row(const scene *s, const queries *all, const group *g, uint lanes, uint hitting,
+                      uint row, __global uint *hits) {
     real t = INFINITY;
     whole object = NONE, face = NONE;
     vec normal = vec_all(0.0f);
@@ -50,29 +61,21 @@ INLINE void store_hits(const scene *s, const queries *all, uint lanes, uint hitt
     }
 }
 
+INLINE void store_answers(const scene *s, queries *all, uint first, uint lanes, uint hitting,
+                          const group *g) {
+    FOR_EACH_LANE (lane, all->blocked ? lanes : 0)
+        all->blocked[first + lane] = hitting >> lane & 1;
+    FOR_EACH_ROW (row, all->hits ? lanes : 0)
+        store_row(s, all, g, lanes, hitting, row, all->hits + 6 * (size_t)first);
+}
+
+DEFINE_RAY_STREAM(answer_queries, queries, load_queries, store_answers)
+
 /* One output is NULL: `hits` or `blocked`. */
 __kernel void trace_rays(SCENE_PARAMETERS, __global counter_record *counters, query_record query,
                          const __global float *restrict given, __global uint *restrict hits,
                          __global uchar *restrict blocked) {
     scene s = SCENE_FROM_PARAMETERS(query.root);
-    queries all;
-    all.rays.from_camera = 0;
-    FOR_EACH_ITEM (item, (query.count + LANES - 1) / LANES, counters) {
-        uint first = item * LANES, sound = 0, starting_late = 0;
-        uint lanes = ALL_LANES >> (LANES - min((uint)LANES, query.count - first));
-        FOR_EACH_ROW (row, lanes) {
-            whole index = min(LANE_NUMBERS + (first + 8 * row), (whole)(query.count - 1));
-            sound |= row_bits(load_queries(given, index, query, &all, row), row) & lanes;
-            starting_late |= row_bits(all.t_min[row] > 0.0f, row);
-        }
-        if (sound && GROUPED && !starting_late)
-            trace_group(&s, &all.rays, sound, blocked != 0);
-        else if (sound)
-            trace_apart(&s, &all.rays, sound, (const float *)all.t_min, blocked != 0);
-        uint hitting = lanes_that_hit(&all.rays, sound);
-        FOR_EACH_LANE (lane, blocked ? lanes : 0)
-            blocked[first + lane] = hitting >> lane & 1;
-        FOR_EACH_ROW (row, hits ? lanes : 0)
-            store_hits(&s, &all, lanes, hitting, row, hits + 6 * (size_t)first);
-    }
+    queries all = {query, given, hits, blocked};
+    answer_queries(&s, &all, query.count, &counters->next_item, blocked != 0);
 }

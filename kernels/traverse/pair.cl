@@ -24,8 +24,7 @@ INLINE int2 cross_box(const walk_float *ray, float4 xy, float2 z, int2 range) {
 }
 
 /* Gives the next child to visit, and stacks any other that the ray meets within `range`. */
-INLINE uint visit_node(const __global uint4 *node, const walk_float *ray, int2 range, uint *stack,
-                       int *top) {
+INLINE uint visit_node(const __global uint4 *node, const walk_float *ray, int2 range, uint **top) {
     float4 z = as_float4(node[2]);
     uint2 children = node[3].xy;
     int2 first = cross_box(ray, as_float4(node[0]), z.xy, range);
@@ -34,8 +33,8 @@ INLINE uint visit_node(const __global uint4 *node, const walk_float *ray, int2 r
     if (hits_second && (!hits_first || second.x < first.x))
         children = children.yx;
     if (hits_first && hits_second)
-        stack[(*top)++] = children.y;
-    return hits_first || hits_second ? children.x : stack[--*top];
+        *(*top)++ = children.y;
+    return hits_first || hits_second ? children.x : *--*top;
 }
 
 #endif

@@ -1,6 +1,7 @@
 /* One ray's walk through the GPU layout: an inner loop over nodes, then one leaf (Aila and Laine,
  * "Understanding the Efficiency of Ray Traversal on GPUs", 2009). */
 #include "traverse/pair.cl"
+#include "traverse/quad.cl"
 
 #if TREE_WIDTH != 8
 
@@ -10,7 +11,7 @@ typedef struct walk {
     hit best;
     walk_float own; /* the ray in the space of the tree that it is in */
     uint first_part, child;
-    int top;
+    uint *top; /* past the stack's last entry */
 } walk;
 
 /* Takes the ray into a placement's space, or else into the world's. */
@@ -33,27 +34,27 @@ INLINE void start_walk(const scene *s, const group *g, float t_min, walk *w, uin
     change_space(w, s->placements, false);
     w->child = s->root;
     stack[0] = FINISHED;
-    w->top = 1;
+    w->top = stack + 1;
 }
 
-INLINE void step_node(const scene *s, walk *w, uint *stack) {
+INLINE void step_node(const scene *s, walk *w) {
     int2 range = (int2)(as_int(w->given.t_min), as_int(REACH(w->best.t)));
-    w->child = visit_node(s->nodes + 4 * (size_t)w->child, &w->own, range, stack, &w->top);
+    w->child = visit_node(s->nodes + 4 * (size_t)w->child, &w->own, range, &w->top);
 }
 
 /* For any child but a node or FINISHED. */
-INLINE void step_leaf(const scene *s, bool any_will_do, walk *w, uint *stack) {
+INLINE void step_leaf(const scene *s, bool any_will_do, walk *w) {
     if (HAS(INSTANCES) && w->child >= CHILD_INSTANCE) {
         const __global placement_record *placement = s->placements + (w->child & CHILD_INDEX);
         bool enters = w->child != LEAVE_INSTANCE;
         change_space(w, placement, enters);
         if (enters)
-            stack[w->top++] = LEAVE_INSTANCE;
-        w->child = enters ? placement->root : stack[--w->top];
+            *w->top++ = LEAVE_INSTANCE;
+        w->child = enters ? placement->root : *--w->top;
         return;
     }
     bool found_one = test_leaf(s, &w->given, &w->own, w->first_part, w->child, &w->best);
-    w->child = any_will_do && found_one ? FINISHED : stack[--w->top];
+    w->child = any_will_do && found_one ? FINISHED : *--w->top;
 }
 
 INLINE void trace_apart(const scene *s, group *g, uint lanes, const float *t_min,
@@ -63,10 +64,10 @@ INLINE void trace_apart(const scene *s, group *g, uint lanes, const float *t_min
     start_walk(s, g, t_min ? *t_min : 0.0f, &w, stack);
     while (lanes) {
         while (is_node(w.child))
-            step_node(s, &w, stack);
+            step_node(s, &w);
         if (w.child == FINISHED)
             break;
-        step_leaf(s, any_will_do, &w, stack);
+        step_leaf(s, any_will_do, &w);
     }
     if (lanes)
         set_lane_hit(g, 0, w.best);

@@ -68,7 +68,7 @@ def parse_arguments() -> argparse.Namespace:
     )
     parser.add_argument("--quick", action="store_true", help="small sizes: figures do not count")
     parser.add_argument("--device", type=int, metavar="N", help="as in `photic devices`")
-    parser.add_argument("--layout", choices=["gpu", "cpu"], help="force a layout of the tree")
+    parser.add_argument("--layout", choices=["gpu", "cpu", "gpu4"], help="force a tree layout")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="keep scenes and pictures")
     parser.add_argument("--json", type=Path, metavar="FILE", help="write the results here too")
     arguments = parser.parse_args()

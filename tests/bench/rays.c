@@ -18,7 +18,7 @@ enum {
 };
 
 static const char usage[] =
-    "usage: PHOTIC_DATA=FOLDER bench_rays [-d DEVICE_NUMBER] [-l gpu|cpu] [-r REPEATS]\n"
+    "usage: PHOTIC_DATA=FOLDER bench_rays [-d DEVICE_NUMBER] [-l gpu|cpu|gpu4] [-r REPEATS]\n"
     "           sibenik|conference|sponza|heads [kernel] [api] [render] [build]\n";
 
 static photic_error failure;
@@ -255,7 +255,9 @@ int main(int count, char **arguments) {
         if (option == 'd')
             wanted_device = strtol(optarg, NULL, 10);
         else if (option == 'l')
-            run.layout = strcmp(optarg, "gpu") == 0 ? PHOTIC_LAYOUT_GPU : PHOTIC_LAYOUT_CPU;
+            run.layout = strcmp(optarg, "gpu") == 0    ? PHOTIC_LAYOUT_GPU
+                         : strcmp(optarg, "gpu4") == 0 ? PHOTIC_LAYOUT_GPU4
+                                                       : PHOTIC_LAYOUT_CPU;
         else if (option == 'r')
             run.repeats = (int)MAX(1, MIN(MOST_REPEATS, strtol(optarg, NULL, 10)));
         else

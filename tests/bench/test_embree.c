@@ -73,7 +73,7 @@ TEST(a_million_rays_agree_on_both_layouts) {
     ray_set primary = primary_rays(peer, &view);
     ray_set diffuse = diffuse_rays(peer, &view, &primary);
     assert_true(primary.count + diffuse.count > 1000000);
-    for (photic_layout layout = PHOTIC_LAYOUT_GPU; layout <= PHOTIC_LAYOUT_CPU; layout++) {
+    for (photic_layout layout = PHOTIC_LAYOUT_GPU; layout <= PHOTIC_LAYOUT_GPU4; layout++) {
         photic_renderer_options options = {.layout = layout};
         photic_renderer *renderer;
         assert_ok(photic_renderer_create(&options, &renderer, &test_error));

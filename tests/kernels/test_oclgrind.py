@@ -10,7 +10,7 @@ from conftest import PHOTIC, SCENES, TEST_DATA, write_scene
 
 pytestmark = [
     pytest.mark.skipif(not shutil.which("oclgrind"), reason="Oclgrind is not installed"),
-    pytest.mark.parametrize("layout", ["gpu", "cpu"]),
+    pytest.mark.parametrize("layout", ["gpu", "cpu", "gpu4"]),
 ]
 
 

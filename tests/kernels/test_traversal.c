@@ -1,4 +1,4 @@
-/* What rays hit, in both layouts. Each 32 rays of a query travel together on a CPU: as a packet
+/* What rays hit, in every layout. Each 32 rays of a query travel together on a CPU: as a packet
  * when they run alike, and otherwise interleaved. */
 #include "support/pictures.h"
 #include "support/solids.h"
@@ -429,5 +429,6 @@ int main(void) {
         cmocka_unit_test(a_sphere_keeps_its_outline_from_a_million_radii),
     };
     return cmocka_run_group_tests_name("cpu layout", tests, on_cpu_layout, close_renderer) +
-           cmocka_run_group_tests_name("gpu layout", tests, on_gpu_layout, close_renderer);
+           cmocka_run_group_tests_name("gpu layout", tests, on_gpu_layout, close_renderer) +
+           cmocka_run_group_tests_name("gpu4 layout", tests, on_gpu4_layout, close_renderer);
 }

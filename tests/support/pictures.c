@@ -27,6 +27,11 @@ int on_gpu_layout(void **state) {
     return open_renderer("0", PHOTIC_LAYOUT_GPU);
 }
 
+int on_gpu4_layout(void **state) {
+    (void)state;
+    return open_renderer("0", PHOTIC_LAYOUT_GPU4);
+}
+
 int close_renderer(void **state) {
     (void)state;
     photic_renderer_destroy(renderer);

@@ -11,6 +11,7 @@
 int on_reference(void **state);
 int on_cpu_layout(void **state);
 int on_gpu_layout(void **state);
+int on_gpu4_layout(void **state);
 int close_renderer(void **state);
 
 /* Puts a scene on the group's renderer, which keeps it until the next one. */

@@ -12,7 +12,7 @@ CORNELL = SCENES / "cornell.json"
 LAMPLIT = SCENES / "cornell-path.json"
 
 
-@pytest.mark.parametrize("options", [[], ["--layout", "gpu", "--size", "12x8"]])
+@pytest.mark.parametrize("options", [[], ["--layout", "gpu4", "--size", "12x8"]])
 def test_builtin_scenes_pass(photic, options):
     lines = photic("verify", *options).stdout.splitlines()
     verdicts = [line for line in lines if not line.startswith(" ")]

@@ -43,6 +43,8 @@ static cl_int describe_platform(cl_platform_id platform, cl_platform_info proper
     (void)platform;
     if (property == CL_PLATFORM_EXTENSIONS)
         return REPLY_TEXT("cl_khr_icd");
+    if (property == CL_PLATFORM_NAME && config.is_nvidia)
+        return REPLY_TEXT("NVIDIA CUDA");
     return property == CL_PLATFORM_VERSION ? REPLY_TEXT("OpenCL 1.2 Test") : REPLY_TEXT("Test");
 }
 

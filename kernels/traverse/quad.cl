@@ -1,0 +1,74 @@
+/* Nodes of four children, with their boxes in bytes. entry/quads.cl makes them. */
+#include "base/vendor.cl"
+#include "traverse/records.cl"
+
+#if TREE_WIDTH == 4
+
+#define STACK_SIZE (HAS(INSTANCES) ? QUAD_STACK_SIZE : QUAD_STACK_SIZE / 2)
+
+/* Three exchanges find the nearest child, and five sort them all. */
+#ifndef QUAD_EXCHANGES
+#define QUAD_EXCHANGES 3
+#endif
+
+/* How many axes unpack their bytes by dot products. */
+#ifndef QUAD_DOT_AXES
+#define QUAD_DOT_AXES 0
+#endif
+
+#define MISSED INT_MAX
+
+/* The distances to a word of planes, as the bits of floats. */
+INLINE int4 cross_planes(int axis, uint planes, float slope, float offset) {
+#define PLANE(i) fma(one_plus_byte(planes, i, axis < QUAD_DOT_AXES), slope, offset)
+    return as_int4((float4)(PLANE(0), PLANE(1), PLANE(2), PLANE(3)));
+#undef PLANE
+}
+
+/* A child is its distance, as the bits of a float, and its word. */
+INLINE void order_children(int2 *nearer, int2 *farther) {
+    int2 a = *nearer, b = *farther;
+    bool swaps = b.x < a.x;
+    *nearer = (int2)(min(a.x, b.x), swaps ? b.y : a.y);
+    *farther = (int2)(max(a.x, b.x), swaps ? a.y : b.y);
+}
+
+INLINE void stack_child(int2 child, uint **top) {
+    if (child.x != MISSED)
+        *(*top)++ = as_uint(child.y);
+}
+
+/* Gives the next child to visit, and stacks the others that the ray meets within `range`. */
+INLINE uint visit_node(const __global uint4 *node, const walk_float *ray, int2 range, uint **top) {
+    uint4 first = node[0], second = node[1], third = node[2];
+    int4 words = as_int4(node[3]), nears[3], fars[3];
+    float origin[3] = {NUMBERS_IN(first)};
+    float scale[3] = {as_float(first.w), as_float(second.x), as_float(second.y)};
+    uint low[3] = {second.z, third.x, third.z}, high[3] = {second.w, third.y, third.w};
+    EACH_AXIS (k) {
+        float inverse = ray->inverse[k], slope = scale[k] * inverse;
+        uint lows = low[k], highs = high[k];
+        uint near = inverse < 0.0f ? highs : lows, far = inverse < 0.0f ? lows : highs;
+        nears[k] = cross_planes(k, near, slope, fma(origin[k], inverse, ray->near_offset[k]));
+        fars[k] = cross_planes(k, far, slope, fma(origin[k], inverse, ray->far_offset[k]));
+    }
+    /* In this order they fuse into three-way instructions. Oclgrind needs the casts. */
+    int4 enter = max(max(nears[0], nears[1]), max(nears[2], (int4)(range.x)));
+    int4 leave = min(min(fars[0], fars[1]), min(fars[2], (int4)(range.y)));
+#define CHILD(i) (int2)(enter.i <= leave.i ? enter.i : MISSED, words.i)
+    int2 a = CHILD(x), b = CHILD(y), c = CHILD(z), d = CHILD(w);
+#undef CHILD
+    order_children(&a, &c);
+    order_children(&b, &d);
+    order_children(&a, &b);
+    if (QUAD_EXCHANGES > 3)
+        order_children(&c, &d);
+    if (QUAD_EXCHANGES > 4)
+        order_children(&b, &c);
+    stack_child(d, top);
+    stack_child(c, top);
+    stack_child(b, top);
+    return a.x != MISSED ? as_uint(a.y) : *--*top;
+}
+
+#endif
