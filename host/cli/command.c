@@ -61,7 +61,7 @@ static photic_status dispatch(int argc, char **argv, invocation *call, photic_er
         return REFUSE(error, "only 'render' runs on several ranks");
     call->options.quiet |= !speaks;
     call->notices.function = call->options.quiet ? NULL : print_notice;
-    return RUN[command](call, error);
+    return call->options.output_folder ? render_batch(call, error) : RUN[command](call, error);
 }
 
 int command_main(int argc, char **argv, const cluster *cluster, photic_error *error) {

@@ -34,6 +34,7 @@ typedef struct invocation {
 int command_main(int argc, char **argv, const cluster *cluster, photic_error *error);
 
 photic_status run_render(invocation *call, photic_error *error);
+photic_status render_batch(const invocation *call, photic_error *error); /* with --output-dir */
 photic_status run_verify(invocation *call, photic_error *error);
 photic_status run_compare(invocation *call, photic_error *error);
 photic_status run_info(invocation *call, photic_error *error);

@@ -68,6 +68,9 @@ const option_spec OPTIONS[] = {
     {"Files", "output", 'o', TEXT("FILE", output), RENDER | VIEW,
      "The picture (NAME.render.png): .png, .jpg, .bmp or .tga in 8 bits; .hdr, .pfm, .exr or .npy "
      "in linear floats. #### in a name takes the view's number"},
+    {"Files", "output-dir", 0, TEXT("FOLDER", output_folder), RENDER,
+     "Render each of any number of files to FOLDER/NAME.EXT.png. A bad one is reported, and the "
+     "rest go on"},
     {"Files", "pass", 0, "NAME[=FILE]", VALUE_PASS, FIELD(passes), 0, 0, RENDER,
      "Also write depth, distance, position, normal, albedo, uv, object or primitive. Without FILE "
      "it is a layer of an EXR picture, or else PICTURE.NAME.npy"},

@@ -76,20 +76,23 @@ static photic_status refuse_option(command_id command, int code, const char *wor
     return REFUSE(error, "%s has no option %.*s; see 'photic %s --help'", name, length, word, name);
 }
 
-static photic_status add_operand(const command_spec *command, const char *word, options *parsed,
-                                 photic_error *error) {
-    for (size_t i = 0; i < command->max_operands; i++)
-        if (!parsed->operands[i]) {
-            parsed->operands[i] = word;
-            return PHOTIC_OK;
-        }
+static photic_status check_operands(const command_spec *command, options *parsed,
+                                    photic_error *error) {
+    size_t most = command->max_operands;
+    if (parsed->file_count < command->min_operands)
+        return REFUSE(error, "missing argument; usage: photic %s %s", command->name,
+                      command->usage);
+    for (size_t i = 0; i < most && i < parsed->file_count; i++)
+        parsed->operands[i] = parsed->files[i];
+    if (parsed->file_count <= most || parsed->output_folder)
+        return PHOTIC_OK;
     if (command == &COMMANDS[COMMAND_RENDER])
-        return REFUSE(
-            error,
-            "unexpected argument '%s': render takes one scene, and the picture's name after -o",
-            word);
-    return REFUSE(error, "unexpected argument '%s'; usage: photic %s %s", word, command->name,
-                  command->usage);
+        return REFUSE(error,
+                      "unexpected argument '%s': render takes one scene, and the picture's name "
+                      "after -o, or many with --output-dir FOLDER",
+                      parsed->files[most]);
+    return REFUSE(error, "unexpected argument '%s'; usage: photic %s %s", parsed->files[most],
+                  command->name, command->usage);
 }
 
 /* Of two options that decide the same thing, the later one wins. */
@@ -110,13 +113,14 @@ static void override_rivals(const option_spec *option, options *parsed) {
 
 photic_status options_parse(command_id command, int argc, char **argv, options *parsed,
                             photic_error *error) {
-    const command_spec *spec = &COMMANDS[command];
+
     getopt_tables tables = {0};
     fill_tables(command, &tables);
-    *parsed = (options){0};
+    /* The operands gather at the front of argv, over words that have been read. */
+    *parsed = (options){.files = argv + 1};
     for (int code; (code = getopt_long(argc, argv, tables.letters, tables.names, NULL)) != -1;) {
         if (code == OPERAND) {
-            RETURN_IF_FAILED(add_operand(spec, optarg, parsed, error));
+            parsed->files[parsed->file_count++] = optarg;
             continue;
         }
         const option_spec *option = find_row(command, code);
@@ -129,10 +133,8 @@ photic_status options_parse(command_id command, int argc, char **argv, options *
         override_rivals(option, parsed);
     }
     for (; optind < argc; optind++)
-        RETURN_IF_FAILED(add_operand(spec, argv[optind], parsed, error));
-    if (spec->min_operands && !parsed->operands[spec->min_operands - 1])
-        return REFUSE(error, "missing argument; usage: photic %s %s", spec->name, spec->usage);
-    return PHOTIC_OK;
+        parsed->files[parsed->file_count++] = argv[optind];
+    return check_operands(&COMMANDS[command], parsed, error);
 }
 
 bool option_given(const options *parsed, const void *field) {

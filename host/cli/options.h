@@ -43,13 +43,15 @@ typedef struct text_list {
 /* The strings belong to argv. What was not given is zero. */
 typedef struct options {
     const char *operands[MAX_OPERANDS];
+    char **files; /* all the operands, of which only render takes more */
+    size_t file_count;
     bool given[MAX_OPTIONS]; /* by row of the table */
     photic_settings settings;
     photic_camera camera;
     pass_requests passes;
     text_list allowed;
     const char *output, *device, *environment, *checkpoint, *stats, *cameras, *rays, *diff;
-    const char *against;
+    const char *output_folder, *against;
     photic_layout layout;
     uint32_t turntable;
     double radius, time_limit, checkpoint_interval, tolerance, outliers;

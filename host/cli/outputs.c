@@ -33,6 +33,12 @@ file_path path_with_word(const char *path, const char *word) {
 
 file_path picture_path(const options *given) {
     const char *scene = given->operands[0] ? file_name_of(given->operands[0]) : "cornell";
+    if (given->output_folder) {
+        file_path path = {""};
+        append(&path, "%s%s%s.png", given->output_folder,
+               *file_name_of(given->output_folder) ? "/" : "", scene);
+        return path;
+    }
     file_path path = stem_of(given->output ? given->output : scene);
     append(&path, "%s", given->output ? extension_of(given->output) : ".render.png");
     return path;
@@ -56,11 +62,19 @@ static file_path numbered(const output_plan *plan, const char *pattern, uint32_t
     return insert_number(pattern, view);
 }
 
+static file_path view_picture(const output_plan *plan, uint32_t view) {
+    if (plan->is_pattern)
+        return numbered(plan, plan->picture.text, view);
+    return plan->setup->view_count > 1
+               ? path_with_word(plan->picture.text, insert_number(NUMBER_MARK, view).text)
+               : plan->picture;
+}
+
 file_path output_path(const output_plan *plan, uint32_t view, size_t file) {
     const pass_request *request = file ? &plan->pass_files.items[file - 1] : NULL;
     if (request && request->path)
         return numbered(plan, request->path, view);
-    file_path picture = numbered(plan, plan->picture.text, view);
+    file_path picture = view_picture(plan, view);
     if (!request)
         return picture;
     int length;
@@ -109,7 +123,8 @@ static photic_status check_writable(const output_plan *plan, photic_error *error
 
 photic_status output_plan_create(const options *given, const scene_setup *setup, output_plan *plan,
                                  photic_error *error) {
-    *plan = (output_plan){.setup = setup, .picture = picture_path(given)};
+    *plan = (output_plan){
+        .setup = setup, .picture = picture_path(given), .is_pattern = given->output != NULL};
     bool holds_layers = strcasecmp(extension_of(plan->picture.text), ".exr") == 0;
     for (size_t i = 0; i < given->passes.count; i++) {
         pass_request request = given->passes.items[i];

@@ -14,11 +14,12 @@ typedef struct file_path {
 typedef struct output_plan {
     const scene_setup *setup;
     file_path picture;        /* before a view's number goes in */
+    bool is_pattern;          /* the user wrote its name, so #### in it is a mark */
     pass_requests pass_files; /* the passes that get files of their own */
     unsigned passes, layers;  /* sets: all that are rendered, and those that go in the picture */
 } output_plan;
 
-/* The file of -o, or else NAME.render.png. */
+/* The file of -o, or that in --output-dir, or else NAME.render.png. */
 file_path picture_path(const options *given);
 
 /* Also checks that each file of the command can be written, and is neither an input nor another. */

@@ -1,25 +1,13 @@
 /* photic render */
+#include "render.h"
+
 #include "interrupt.h"
-#include "writer.h"
 
 #include <inttypes.h>
 #include <sys/stat.h>
 
 /* What is left of a time limit that loading has used up: each pixel still gets one sample. */
 static const double SHORTEST_TIME_LIMIT = 1e-6;
-
-typedef struct render_run {
-    const options *given;
-    output_plan plan;
-    writer writer;
-    progress_bar bar;
-    uint32_t wanted_samples, fewest_samples;
-    uint32_t finished_views;
-    /* The first view that an interrupt cut short. */
-    bool has_partial, kept_existing;
-    uint32_t partial_samples;
-    file_path partial_path; /* empty if only the checkpoint has it */
-} render_run;
 
 static bool on_progress(void *user, double share) {
     render_run *run = user;
@@ -40,7 +28,8 @@ static photic_status save_partial(render_run *run, uint32_t view, const photic_p
         file_path path = output_path(&run->plan, view, file);
         bool exists = holds_data(path.text);
         if (exists)
-            path = run->given->checkpoint ? (file_path){""} : path_with_word(path.text, "partial");
+            path = run->call->options.checkpoint ? (file_path){""}
+                                                 : path_with_word(path.text, "partial");
         if (*path.text)
             RETURN_IF_FAILED(output_save(&run->plan, picture, file, path.text, error));
         if (!run->has_partial) {
@@ -73,26 +62,26 @@ static photic_status explain_interrupt(const render_run *run, photic_error *erro
     FILE *line = open_memstream(&text, &size);
     if (!line)
         return OUT_OF_MEMORY(error);
-    if (run->plan.setup->view_count > 1)
+    if (run->setup->view_count > 1)
         fprintf(line, " after %" PRIu32 " of %" PRIu32 " views", run->finished_views,
-                run->plan.setup->view_count);
+                run->setup->view_count);
     if (*run->partial_path.text)
         fprintf(line, "; the partial picture %s has %" PRIu32 " of %" PRIu32 " samples%s",
                 run->partial_path.text, run->partial_samples, run->wanted_samples,
                 run->partial_samples ? "" : " in some rows");
     if (run->kept_existing)
         fputs("; the existing picture was kept", line);
-    if (run->given->checkpoint)
-        fprintf(line, "; the same command continues from %s", run->given->checkpoint);
+    if (run->call->options.checkpoint)
+        fprintf(line, "; the same command continues from %s", run->call->options.checkpoint);
     fclose(line);
     set_error(error, PHOTIC_CANCELLED, "interrupted%s", text ? text : "");
     free(text);
     return PHOTIC_CANCELLED;
 }
 
-static void print_summary(const invocation *call, const render_run *run) {
-    const scene_setup *setup = run->plan.setup;
-    photic_stats stats = photic_renderer_stats(setup->renderer);
+static void print_summary(const render_run *run) {
+    const scene_setup *setup = run->setup;
+    photic_stats stats = run->stats;
     char views[sizeof(file_path) + 32] = "", samples[64], speed[32] = "";
     if (setup->view_count > 1)
         snprintf(views, sizeof views, " to %s (%" PRIu32 " views)",
@@ -109,7 +98,7 @@ static void print_summary(const invocation *call, const render_run *run) {
     print_message("wrote %s%s: %" PRIu32 "x%" PRIu32 ", %s, %s%s on %s",
                   output_path(&run->plan, 0, 0).text, views, setup->settings.width,
                   setup->settings.height, samples,
-                  format_seconds(seconds_now() - call->start_time).text, speed, stats.device);
+                  format_seconds(seconds_now() - run->call->start_time).text, speed, stats.device);
 }
 
 static double time_left(const invocation *call) {
@@ -119,51 +108,70 @@ static double time_left(const invocation *call) {
     return left > SHORTEST_TIME_LIMIT ? left : SHORTEST_TIME_LIMIT;
 }
 
-static photic_status render_views(const invocation *call, scene_setup *setup, render_run *run,
-                                  photic_job *job, photic_error *error) {
-    job->time_limit = time_left(call);
-    run->bar = progress_bar_start(call->options.quiet);
-    interrupt_set_response(INTERRUPT_RECORD);
-    writer_start(&run->writer, &run->plan);
-    photic_status status = photic_render_job(setup->renderer, job, error);
+photic_status render_prepare(render_run *run, photic_error *error) {
+    const invocation *call = run->call;
+    scene_setup *setup = run->setup;
+    RETURN_IF_FAILED(setup_load(call, setup, error));
+    RETURN_IF_FAILED(setup_place_cameras(call, setup, error));
+    run->wanted_samples = photic_settings_samples(&setup->settings);
+    run->fewest_samples = UINT32_MAX;
+    if (!call->cluster.leader)
+        RETURN_IF_FAILED(output_plan_create(&call->options, setup, &run->plan, error));
+    run->job = (photic_job){.cameras = setup->cameras,
+                            .view_count = setup->view_count,
+                            .settings = setup->settings,
+                            .deliver = on_picture,
+                            .user = run,
+                            .passes = run->plan.passes,
+                            .progress = {on_progress, run},
+                            .checkpoint = call->options.checkpoint,
+                            .checkpoint_interval = call->options.checkpoint_interval};
+    return PHOTIC_OK;
+}
+
+photic_status render_upload(render_run *run, photic_error *error) {
+    const scene_setup *setup = run->setup;
+    return photic_renderer_set_scene(setup->renderer, setup->scene,
+                                     photic_job_rays(setup->scene, &run->job), error);
+}
+
+photic_status render_draw(render_run *run, photic_error *error) {
+    const options *given = &run->call->options;
+    run->job.time_limit = time_left(run->call);
+    run->bar = progress_bar_start(given->quiet);
+    writer_start(&run->writer, &run->plan, run->setup->view_count > 1 || given->file_count > 1);
+    photic_status status = photic_render_job(run->setup->renderer, &run->job, error);
+    run->stats = photic_renderer_stats(run->setup->renderer);
+    return status;
+}
+
+photic_status render_finish(render_run *run, photic_status drawn, photic_error *error) {
+    const invocation *call = run->call;
     photic_status written = writer_finish(&run->writer, error);
     progress_bar_clear(&run->bar);
-    setup->write_seconds = run->writer.seconds;
+    run->setup->write_seconds = run->writer.seconds;
     RETURN_IF_FAILED(written);
-    if (status != PHOTIC_OK && status != PHOTIC_CANCELLED)
-        return status;
+    if (drawn != PHOTIC_OK && drawn != PHOTIC_CANCELLED)
+        return drawn;
     RETURN_IF_FAILED(write_cameras(&call->options, &run->plan, error));
-    RETURN_IF_FAILED(setup_write_stats(call, setup, error));
-    if (interrupt_requested())
+    RETURN_IF_FAILED(setup_write_stats(call, run->setup, error));
+    if (interrupt_requested() &&
+        (!call->options.output_folder || run->finished_views < run->setup->view_count))
         return explain_interrupt(run, error);
     if (!call->options.quiet)
-        print_summary(call, run);
+        print_summary(run);
     return PHOTIC_OK;
 }
 
 static photic_status render(const invocation *call, scene_setup *setup, photic_error *error) {
+    render_run run = {.call = call, .setup = setup};
     RETURN_IF_FAILED(setup_start_devices(call, setup, error));
-    RETURN_IF_FAILED(setup_load(call, setup, error));
-    RETURN_IF_FAILED(setup_place_cameras(call, setup, error));
-    render_run run = {.given = &call->options,
-                      .wanted_samples = photic_settings_samples(&setup->settings),
-                      .fewest_samples = UINT32_MAX};
-    if (!call->cluster.leader)
-        RETURN_IF_FAILED(output_plan_create(&call->options, setup, &run.plan, error));
-    photic_job job = {.cameras = setup->cameras,
-                      .view_count = setup->view_count,
-                      .settings = setup->settings,
-                      .deliver = on_picture,
-                      .user = &run,
-                      .passes = run.plan.passes,
-                      .progress = {on_progress, &run},
-                      .checkpoint = call->options.checkpoint,
-                      .checkpoint_interval = call->options.checkpoint_interval};
-    RETURN_IF_FAILED(photic_renderer_set_scene(setup->renderer, setup->scene,
-                                               photic_job_rays(setup->scene, &job), error));
+    RETURN_IF_FAILED(render_prepare(&run, error));
+    RETURN_IF_FAILED(render_upload(&run, error));
     if (call->cluster.leader)
         return photic_renderer_serve(setup->renderer, call->cluster.leader, error);
-    return render_views(call, setup, &run, &job, error);
+    interrupt_set_response(INTERRUPT_RECORD);
+    return render_finish(&run, render_draw(&run, error), error);
 }
 
 photic_status run_render(invocation *call, photic_error *error) {

@@ -49,7 +49,7 @@ static void *write_views(void *writer) {
     return NULL;
 }
 
-void writer_start(writer *writer, const output_plan *plan) {
+void writer_start(writer *writer, const output_plan *plan, bool more_to_render) {
     const scene_setup *setup = plan->setup;
     uint64_t affordable =
         WAITING_PIXELS / ((uint64_t)setup->settings.width * setup->settings.height);
@@ -59,8 +59,9 @@ void writer_start(writer *writer, const output_plan *plan) {
                               .has_room = PTHREAD_COND_INITIALIZER,
                               .capacity = clamp_count(affordable, MAX_WAITING_VIEWS)};
     uint64_t cores = clamp_count((uint64_t)sysconf(_SC_NPROCESSORS_ONLN), MAX_WRITER_THREADS);
-    /* With no thread, for one view or for want of memory, the caller does the writing. */
-    uint64_t wanted = setup->view_count > 1 ? clamp_count(affordable, cores) : 0;
+    /* With no thread, the caller does the writing. */
+    uint64_t wanted =
+        more_to_render ? clamp_count(clamp_count(affordable, cores), setup->view_count) : 0;
     while (writer->thread_count < wanted &&
            pthread_create(&writer->threads[writer->thread_count], NULL, write_views, writer) == 0)
         writer->thread_count++;

@@ -29,7 +29,8 @@ typedef struct writer {
     photic_error failure; /* the first */
 } writer;
 
-void writer_start(writer *writer, const output_plan *plan);
+/* Threads are worth starting only if there is `more_to_render` after the first view. */
+void writer_start(writer *writer, const output_plan *plan, bool more_to_render);
 /* Takes over the picture, and waits if too many are waiting. Reports any failure so far. */
 photic_status writer_add(writer *writer, uint32_t view, photic_picture *picture,
                          photic_error *error);

@@ -30,6 +30,7 @@ ROWS: dict[str, Callable[[Bench], Results]] = {
     "path": path_tracing.time_to_equal_error,
     "start": start_up.small_jobs,
     "views": start_up.many_views,
+    "files": start_up.many_files,
     "checkpoint": scaling.checkpoints,
     "mpi": scaling.two_ranks,
     "growth": scaling.growth,

@@ -1,7 +1,10 @@
 """Small jobs, where starting, loading and writing count as much as rendering."""
 
+import shlex
 import tempfile
+from pathlib import Path
 
+import numpy as np
 from harness import Bench, Result, Results, run
 
 BUNNY = "meshes/stanford-bunny.obj"
@@ -53,3 +56,38 @@ def many_views(bench: Bench) -> Results:
     aim = 1000 if bench.is_gpu else 60
     work = f"{views} views of the bunny, depth and ids"
     yield Result(work, views / done.seconds, "views/s", "the aim", aim, 1)
+
+
+def write_parts(folder: Path, count: int) -> list[Path]:
+    """Binary STL rings of 200 to 3,000 triangles, each with proportions of its own."""
+    folder.mkdir(exist_ok=True)
+    random = np.random.default_rng(1)
+    for part in range(count):
+        around, across = (np.linspace(0, 2 * np.pi, n) for n in random.integers(11, 40, 2))
+        u, v = np.meshgrid(around, across, indexing="ij")
+        reach = 1 + random.uniform(0.1, 0.6) * np.cos(v)
+        grid = np.stack(
+            [reach * np.cos(u), reach * np.sin(u), random.uniform(0.1, 1) * np.sin(v)], -1
+        )
+        a, b, c, d = grid[:-1, :-1], grid[1:, :-1], grid[1:, 1:], grid[:-1, 1:]
+        corners = np.stack([a, b, c, a, c, d], 2).reshape(-1, 9)
+        records = np.zeros(len(corners), [("normal", "<f4", 3), ("at", "<f4", 9), ("spare", "<u2")])
+        records["at"] = corners
+        head = bytes(80) + len(records).to_bytes(4, "little")
+        (folder / f"{part}.stl").write_bytes(head + records.tobytes())
+    return [folder / f"{part}.stl" for part in range(count)]
+
+
+def many_files(bench: Bench) -> Results:
+    files = write_parts(bench.work / "parts", 10 if bench.quick else 200)
+    folder = bench.work / "thumbnails"
+    bench.warm_up(files[0], "-o", bench.work / "part.png")
+    for size in filter(bench.wants, ("256x256", "1024x768")):
+        command = bench.photic("render", "--quiet", "--size", size)
+        together = run([*command, *files, "--output-dir", folder]).seconds
+        one = shlex.join(map(str, command))
+        script = f'for file; do {one} "$file" -o "$file.png" || exit; done'
+        apart = run(["sh", "-c", script, "sh", *files]).seconds
+        yield Result(
+            f"{len(files)} small STL files at {size}", together, "s", "a shell loop", apart, 4
+        )
