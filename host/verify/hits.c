@@ -7,6 +7,9 @@
 /* Lengths may be off by this share of the scene's size and of themselves. */
 static const double LENGTH_TOLERANCE = 1e-5;
 
+/* Tolerances, by which a value may be off over an area. */
+static const double SLIGHT = 10;
+
 enum {
     QUERY_RAYS = 4096
 };
@@ -54,6 +57,13 @@ static void describe(photic_check *fault, const ray_case *ray, int pass, int cha
              RULES[pass].name, ray->device[pass][channel], ray->truth.passes[pass][channel]);
 }
 
+static double tolerance_of(const verifier *verifier, int pass, double value, double distance) {
+    if (pass > PHOTIC_PASS_POSITION)
+        return RULES[pass].tolerance * fmax(1, fabs(value));
+    double size = box3_diagonal(verifier->stage.scene->bounds);
+    return isfinite(distance) ? LENGTH_TOLERANCE * (size + distance) : 0;
+}
+
 static bool judge_case(const verifier *verifier, const ray_case *ray, photic_check *fault) {
     if (!ray->matched) {
         bool same = ray->device[PHOTIC_PASS_OBJECT][0] == ray->truth.passes[PHOTIC_PASS_OBJECT][0];
@@ -61,13 +71,10 @@ static bool judge_case(const verifier *verifier, const ray_case *ray, photic_che
         return false;
     }
     double distance = ray->ranges[PHOTIC_PASS_DISTANCE][0].low;
-    double size = isfinite(distance) ? box3_diagonal(verifier->stage.scene->bounds) + distance : 0;
     for (int pass = 0; pass < PHOTIC_PASS_OBJECT; pass++)
         for (int c = 0; c < RULES[pass].channels; c++) {
             answer_range range = ray->ranges[pass][c];
-            double tolerance = pass <= PHOTIC_PASS_POSITION
-                                   ? LENGTH_TOLERANCE * size
-                                   : RULES[pass].tolerance * fmax(1, fabs(range.low));
+            double tolerance = tolerance_of(verifier, pass, range.low, distance);
             if (!range_holds(range, ray->device[pass][c], tolerance)) {
                 describe(fault, ray, pass, c);
                 return false;
@@ -99,10 +106,29 @@ static bool judge_passes(const verifier *verifier, const void *answers, size_t p
     return judge_case(verifier, &ray, fault);
 }
 
+static int read_passes(const verifier *verifier, const void *answers, size_t pixel,
+                       pixel_value *values) {
+    const photic_picture *picture = answers;
+    reference_finding truth =
+        reference_look(verifier->reference, &verifier->stage, pixel % picture->width,
+                       (uint32_t)(pixel / picture->width), 0);
+    double distance = truth.passes[PHOTIC_PASS_DISTANCE][0];
+    int count = 0;
+    /* Ids are left out: faces that lie in one plane may change places, and nothing be seen of it.
+     */
+    for (int pass = 0; pass < PHOTIC_PASS_OBJECT; pass++)
+        for (int c = 0; c < RULES[pass].channels; c++) {
+            double value = truth.passes[pass][c];
+            values[count++] = (pixel_value){
+                RULES[pass].name, pass_value(picture, pass, pixel * RULES[pass].channels + c),
+                value, SLIGHT * tolerance_of(verifier, pass, value, distance)};
+        }
+    return count;
+}
+
 photic_status verify_passes(const verifier *verifier, const photic_picture *picture,
                             photic_check *check, photic_error *error) {
-    return verify_items(verifier, judge_passes, picture, (size_t)picture->width * picture->height,
-                        check, error);
+    return verify_picture_items(verifier, judge_passes, read_passes, picture, check, error);
 }
 
 typedef struct query_answers {
@@ -168,7 +194,7 @@ photic_status verify_queries(const verifier *verifier, photic_check *check, phot
     if (status == PHOTIC_OK)
         status = photic_trace_any64(renderer, answers->rays, QUERY_RAYS, answers->blocked, error);
     if (status == PHOTIC_OK)
-        status = verify_items(verifier, judge_query, answers, QUERY_RAYS, check, error);
+        status = verify_items(verifier, judge_query, answers, QUERY_RAYS, NULL, check, error);
     free(answers);
     return status;
 }

@@ -27,7 +27,7 @@ static size_t rounds_needed(const verifier *verifier, item_judge *judge, const v
 }
 
 photic_status verify_items(const verifier *verifier, item_judge *judge, const void *answers,
-                           size_t count, photic_check *check, photic_error *error) {
+                           size_t count, bool *flags, photic_check *check, photic_error *error) {
     uint64_t excused = 0, wrong = 0;
     size_t first_wrong = count;
     for (size_t first = 0; first < count; first += ITEMS_BETWEEN_REPORTS) {
@@ -40,6 +40,8 @@ photic_status verify_items(const verifier *verifier, item_judge *judge, const vo
             so_far = wrong;
             size_t rounds =
                 so_far < PHOTIC_MOST_FAULTS ? rounds_needed(verifier, judge, answers, item) : 0;
+            if (flags)
+                flags[item] = rounds > 0;
             if (rounds < COUNT_OF(TRIAL_ROUNDS)) {
                 excused += rounds > 0;
                 continue;

@@ -6,6 +6,9 @@
 /* A channel may be off by this share of itself, and by this share of a typical pixel. */
 static const double RELATIVE_TOLERANCE = 0.002, DARK_TOLERANCE = 0.0005;
 
+/* Of the brighter of those two: about one level in an 8-bit picture. */
+static const double SLIGHT = 0.01;
+
 typedef struct pixel_answers {
     const photic_picture *picture;
     double typical;
@@ -68,9 +71,22 @@ static bool judge_pixel(const verifier *verifier, const void *given, size_t pixe
     return true;
 }
 
+static int read_pixel(const verifier *verifier, const void *given, size_t pixel,
+                      pixel_value *values) {
+    const pixel_answers *answers = given;
+    const photic_picture *picture = answers->picture;
+    double truth[4] = {0};
+    answer_range ranges[4] = {0};
+    pixel_ranges(verifier, pixel % picture->width, (uint32_t)(pixel / picture->width), 0, truth,
+                 ranges);
+    for (int c = 0; c < 4; c++)
+        values[c] = (pixel_value){channel_name(c), picture->color[4 * pixel + c], truth[c],
+                                  SLIGHT * fmax(truth[c], c < 3 ? answers->typical : 1)};
+    return 4;
+}
+
 photic_status verify_pixels(const verifier *verifier, const photic_picture *picture,
                             photic_check *check, photic_error *error) {
     pixel_answers answers = {picture, typical_brightness(picture)};
-    return verify_items(verifier, judge_pixel, &answers, (size_t)picture->width * picture->height,
-                        check, error);
+    return verify_picture_items(verifier, judge_pixel, read_pixel, &answers, check, error);
 }

@@ -32,8 +32,27 @@ static inline const char *channel_name(int channel) {
 typedef bool item_judge(const verifier *verifier, const void *answers, size_t item, uint32_t trials,
                         photic_check *fault);
 
+/* `flags`, unless NULL, marks the items that differ. */
 photic_status verify_items(const verifier *verifier, item_judge *judge, const void *answers,
-                           size_t count, photic_check *check, photic_error *error);
+                           size_t count, bool *flags, photic_check *check, photic_error *error);
+
+/* One of a pixel's numbers. A difference up to `slight` cannot be seen, even over an area. */
+typedef struct pixel_value {
+    const char *name;
+    double device, truth, slight;
+} pixel_value;
+
+enum {
+    MOST_PIXEL_VALUES = 3 * PHOTIC_PASS_COUNT
+};
+
+/* Gives their number. */
+typedef int pixel_reader(const verifier *verifier, const void *answers, size_t pixel,
+                         pixel_value *values);
+
+/* verify_items for the pixels of the picture, among which rounding excuses no area. */
+photic_status verify_picture_items(const verifier *verifier, item_judge *judge, pixel_reader *read,
+                                   const void *answers, photic_check *check, photic_error *error);
 
 /* The answers that a number has had in trials. */
 typedef struct answer_range {
