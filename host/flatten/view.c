@@ -134,16 +134,13 @@ static uint32_t view_flags(const stage *stage) {
 }
 
 size_t view_bytes(const stage *stage) {
-    size_t count;
-    stage_lights(stage, &count);
-    return sizeof(view_record) + count * sizeof(light_record);
+    return sizeof(view_record) + stage_light_count(stage) * sizeof(light_record);
 }
 
 void view_flatten(const flat_scene *flat, const stage *stage, const flat_sky *sky,
                   view_record *view) {
     const photic_settings *settings = &stage->settings;
-    size_t light_count;
-    const photic_light *lights = stage_lights(stage, &light_count);
+    size_t light_count = stage_light_count(stage);
     *view = (view_record){
         .ao_distance = clamped(settings->ao_distance * flat->space.scale),
         .clamp = clamped(settings->clamp),
@@ -161,5 +158,5 @@ void view_flatten(const flat_scene *flat, const stage *stage, const flat_sky *sk
     flatten_surroundings(flat, stage, sky, view);
     light_record *records = (light_record *)(view + 1);
     for (size_t i = 0; i < light_count; i++)
-        records[i] = flatten_light(&lights[i], flat->space);
+        records[i] = flatten_light(stage_light(stage, i), flat->space);
 }

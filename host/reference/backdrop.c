@@ -31,10 +31,8 @@ static double floor_shadow(ref_tracer *tracer, ref_ray ray) {
                          .geometric = up,
                          .normal = up};
     floor_light light = fill_light(tracer, &floor);
-    size_t count;
-    const photic_light *lights = stage_lights(stage, &count);
-    for (size_t i = 0; i < count; i++) {
-        ref_beam beam = ref_light_at(&lights[i], floor.position);
+    for (size_t i = 0; i < stage_light_count(stage); i++) {
+        light_beam beam = light_beam_at(stage_light(stage, i), floor.position);
         vec3 falling = vec3_scale(beam.strength, vec3_dot(up, beam.direction));
         if (luminance(falling) <= 0)
             continue;

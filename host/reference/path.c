@@ -32,7 +32,7 @@ static void add_found_light(const path *path, vec3 color, double density) {
 }
 
 /* Adds light that was sampled with `density`, or with 0 if scattering can never find it. */
-static void add_sampled_light(const path *path, const ref_bsdf *bsdf, ref_beam beam,
+static void add_sampled_light(const path *path, const ref_bsdf *bsdf, light_beam beam,
                               double density) {
     for (int transmitted = 0; transmitted <= 1; transmitted++) {
         ref_scatter scatter = ref_bsdf_evaluate(bsdf, beam.direction, transmitted);
@@ -63,24 +63,22 @@ static void sample_lamp(const path *path, const ref_bsdf *bsdf) {
     double distance = hit.t - lamp.gap / vec3_dot(lamp.geometric, lamp.view);
     if (distance > 0)
         add_sampled_light(path, bsdf,
-                          (ref_beam){vec3_scale(lamp.emission, lamp.alpha), direction, distance},
+                          (light_beam){vec3_scale(lamp.emission, lamp.alpha), direction, distance},
                           density);
 }
 
 static void sample_lights(const path *path, const ref_bsdf *bsdf) {
     ref_tracer *tracer = path->tracer;
     const stage *stage = tracer->stage;
-    size_t count;
-    const photic_light *lights = stage_lights(stage, &count);
-    for (size_t i = 0; i < count; i++) {
-        ref_beam beam = ref_light_at(&lights[i], bsdf->surface->position);
+    for (size_t i = 0; i < stage_light_count(stage); i++) {
+        light_beam beam = light_beam_at(stage_light(stage, i), bsdf->surface->position);
         beam.strength = vec3_scale(beam.strength, M_PI);
         add_sampled_light(path, bsdf, beam, 0);
     }
     const ref_sky_table *sky = &tracer->tables->sky;
     if (sky->cells.total > 0) {
         vec3 direction = ref_sky_sample(sky, tracer);
-        add_sampled_light(path, bsdf, (ref_beam){ref_sky(stage, direction), direction, INFINITY},
+        add_sampled_light(path, bsdf, (light_beam){ref_sky(stage, direction), direction, INFINITY},
                           ref_sky_density(sky, stage, direction));
     }
     if (tracer->tables->lamps.placements.total > 0 &&

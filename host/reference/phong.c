@@ -44,7 +44,7 @@ vec3 ref_phong_transmission(const ref_surface *surface) {
 }
 
 static vec3 direct_light(ref_tracer *tracer, const ref_surface *surface, const phong_terms *terms,
-                         ref_beam beam) {
+                         light_beam beam) {
     double cosine = vec3_dot(surface->normal, beam.direction);
     vec3 half = vec3_normalize(vec3_add(beam.direction, surface->view));
     double highlight = pow(fmax(vec3_dot(surface->normal, half), 0), terms->shininess);
@@ -60,11 +60,9 @@ static vec3 direct_light(ref_tracer *tracer, const ref_surface *surface, const p
 
 static vec3 local_color(ref_tracer *tracer, const ref_surface *surface, const phong_terms *terms) {
     vec3 color = surface->emission, ambient = tracer->stage->ambient;
-    size_t count;
-    const photic_light *lights = stage_lights(tracer->stage, &count);
-    for (size_t i = 0; i < count; i++) {
-        ref_beam beam = ref_light_at(&lights[i], surface->position);
-        ambient = vec3_add_scaled(ambient, beam.strength, lights[i].ambient);
+    for (size_t i = 0; i < stage_light_count(tracer->stage); i++) {
+        light_beam beam = light_beam_at(stage_light(tracer->stage, i), surface->position);
+        ambient = vec3_add_scaled(ambient, beam.strength, stage_light(tracer->stage, i)->ambient);
         color = vec3_add(color, direct_light(tracer, surface, terms, beam));
     }
     ambient = vec3_scale(vec3_mul(ambient, terms->ambient), surface->occlusion);

@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "reference/surface.h"
 #include "reference/texture.h"
+#include "scene/beam.h"
 
 typedef struct ref_tracer {
     const ref_world *world;
@@ -55,14 +56,6 @@ vec3 ref_visible(ref_tracer *tracer, ref_ray ray);
 
 /* What a `phong` or `ao` ray takes through a surface. */
 vec3 ref_phong_transmission(const ref_surface *surface);
-
-/* A point, spot or directional light, as seen from a point. */
-typedef struct ref_beam {
-    vec3 strength, direction; /* E and L */
-    double distance;
-} ref_beam;
-
-ref_beam ref_light_at(const photic_light *light, vec3 point);
 
 /* Keeps a sample's first guides. */
 void ref_set_guides(ref_tracer *tracer, vec3 albedo, vec3 normal);

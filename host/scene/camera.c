@@ -79,6 +79,24 @@ photic_status camera_resolve(const photic_camera *camera, const photic_settings 
     return PHOTIC_OK;
 }
 
+void camera_ray(const camera_frame *frame, double x, double y, vec3 *origin, vec3 *direction) {
+    vec3 shift = vec3_add_scaled(vec3_scale(frame->right, (x - frame->cx) / frame->fx), frame->down,
+                                 (y - frame->cy) / frame->fy);
+    *origin = frame->orthographic ? vec3_add(frame->eye, shift) : frame->eye;
+    *direction =
+        frame->orthographic ? frame->forward : vec3_normalize(vec3_add(frame->forward, shift));
+}
+
+bool camera_project(const camera_frame *frame, vec3 point, camera_spot *spot) {
+    vec3 arm = vec3_sub(point, frame->eye);
+    double depth = vec3_dot(arm, frame->forward), scale = frame->orthographic ? 1 : 1 / depth;
+    *spot = (camera_spot){frame->cx + frame->fx * scale * vec3_dot(arm, frame->right),
+                          frame->cy + frame->fy * scale * vec3_dot(arm, frame->down),
+                          frame->orthographic ? frame->forward : vec3_normalize(arm),
+                          frame->fx * frame->fy * scale * scale};
+    return depth > 0;
+}
+
 photic_status photic_camera_orbit(photic_camera *camera, const photic_settings *settings,
                                   double degrees, photic_error *error) {
     REQUIRE(camera && settings, error);

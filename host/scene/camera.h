@@ -20,15 +20,6 @@ static inline bool point_is_given(const double point[3]) {
     return !isnan(point[0]);
 }
 
-/* The camera with its target filled in. */
-static inline photic_camera scene_camera_aimed(const photic_scene *scene,
-                                               const photic_camera *camera) {
-    photic_camera aimed = *camera;
-    if (!point_is_given(camera->target))
-        vec3_store(box3_center(scene->bounds), aimed.target);
-    return aimed;
-}
-
 photic_status scene_add_partial_camera(photic_scene *scene, const photic_camera *camera,
                                        photic_error *error);
 
@@ -37,6 +28,18 @@ photic_status camera_check(const photic_camera *camera, photic_error *error);
 /* Checks the camera and the settings. */
 photic_status camera_resolve(const photic_camera *camera, const photic_settings *settings,
                              camera_frame *frame, photic_error *error);
+
+/* Through the picture point (x, y) and the centre of the lens. The direction has unit length. */
+void camera_ray(const camera_frame *frame, double x, double y, vec3 *origin, vec3 *direction);
+
+typedef struct camera_spot {
+    double x, y;
+    vec3 direction;         /* of the ray through it, of unit length */
+    double pixels_per_area; /* roughly, for a surface there that faces the ray */
+} camera_spot;
+
+/* Where a point of the world lands. False if it has no place, as behind the camera. */
+bool camera_project(const camera_frame *frame, vec3 point, camera_spot *spot);
 
 /* A model's own directions: x, y and z when y is up, and x, z and -y when z is. */
 typedef struct world_axes {

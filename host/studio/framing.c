@@ -2,7 +2,7 @@
  * that plane's normal says exactly how near the eye may come. */
 #include "scene/access.h"
 #include "scene/check.h"
-#include "scene/reach.h"
+#include "studio/outlook.h"
 #include "studio/studio.h"
 
 /* The share of the picture's width or height that the scene fills. A shadow needs room too. */
@@ -13,12 +13,6 @@
 /* Degrees. A longish lens keeps a model's proportions. */
 #define FOV_Y 30.0
 #define WIDEST_FOV_X 50.0
-#define AZIMUTH 32.0
-#define SIDEWAYS_AZIMUTH 58.0
-#define ELEVATION 20.0
-#define OVERHEAD_ELEVATION 50.0
-/* The share of both angles that is given up for an upright board, so that it can be read. */
-#define FACE_ON_TURN 0.4
 
 enum {
     /* Between two of these a model reaches at most 3.5% farther, which the margin absorbs. */
@@ -26,35 +20,35 @@ enum {
 };
 
 typedef struct subject {
-    const photic_scene *scene;
+    const body *body;
     vec3 center, up;
     double radius;
     int steps; /* the turns about `up` in which it must fit */
     vec3 key;  /* toward the light whose shadow on the floor counts as part of it, or zero */
 } subject;
 
-static double body_reach(const subject *subject, vec3 direction) {
+static double turned_reach(const subject *subject, vec3 direction) {
     /* A point or nothing at all is framed as a ball. */
-    if (box3_diagonal(subject->scene->bounds) == 0)
+    if (box3_diagonal(subject->body->bounds) == 0)
         return subject->radius * vec3_length(direction);
-    double reach = scene_reach(subject->scene, subject->center, direction);
+    double reach = body_reach(subject->body, subject->center, direction);
     for (int step = 1; step < subject->steps; step++) {
         transform turn = transform_rotation(subject->up, 2 * M_PI * step / subject->steps);
-        reach = fmax(reach, scene_reach(subject->scene, subject->center,
-                                        transform_vector(&turn, direction)));
+        reach = fmax(
+            reach, body_reach(subject->body, subject->center, transform_vector(&turn, direction)));
     }
     return reach;
 }
 
 static double subject_reach(const subject *subject, vec3 direction) {
-    double reach = body_reach(subject, direction), rise = vec3_dot(subject->key, subject->up);
+    double reach = turned_reach(subject, direction), rise = vec3_dot(subject->key, subject->up);
     if (rise < LOWEST_KEY)
         return reach;
     /* A point's shadow reaches less far than the point, by this much for each unit of height. */
     double loss = vec3_dot(subject->key, direction) / rise;
-    double drop = scene_reach(subject->scene, subject->center, vec3_scale(subject->up, -1));
+    double drop = body_reach(subject->body, subject->center, vec3_scale(subject->up, -1));
     vec3 sheared = vec3_add_scaled(direction, subject->up, -loss);
-    return fmax(reach, body_reach(subject, sheared) - loss * drop);
+    return fmax(reach, turned_reach(subject, sheared) - loss * drop);
 }
 
 /* Two opposite edges of the picture that touch the subject: their lines are `half_size` either
@@ -114,8 +108,9 @@ static placement place(const subject *subject, const camera_frame *frame,
  * the subject, so the top and the bottom of the picture have room for it already. */
 static void fit_shadow(subject subject, const camera_frame *frame, const photic_settings *settings,
                        placement *placed) {
-    subject.key = studio_key_direction(subject.scene, frame);
-    if (vec3_dot(subject.key, subject.up) < LOWEST_KEY || !scene_shows_anything(subject.scene))
+    subject.key = studio_key_direction(subject.body->scene, frame);
+    if (vec3_dot(subject.key, subject.up) < LOWEST_KEY ||
+        !scene_shows_anything(subject.body->scene))
         return;
     double room = FILL * room_along(0, frame, settings);
     double slope = frame->orthographic ? 0 : room / frame->fx;
@@ -136,9 +131,10 @@ static photic_status frame_scene(const photic_scene *scene, const photic_setting
     camera_frame frame;
     TRY(camera_resolve(camera, settings, &frame, error));
     TRY(survey_begin(scene, error));
-    double diagonal = box3_diagonal(scene->bounds);
-    subject subject = {.scene = scene,
-                       .center = box3_center(scene->bounds),
+    const body *body = survey_body(scene);
+    double diagonal = box3_diagonal(body->bounds);
+    subject subject = {.body = body,
+                       .center = box3_center(body->bounds),
                        .up = vec3_normalize(vec3_from(settings->up)),
                        .radius = diagonal > 0 ? diagonal / 2 : 1,
                        .steps = turntable ? TURNTABLE_STEPS : 1};
@@ -170,39 +166,6 @@ photic_status photic_scene_frame(const photic_scene *scene, const photic_setting
     return MEASURING(scene, error, frame_scene(scene, settings, turntable, camera, error));
 }
 
-static double width_along(const photic_scene *scene, vec3 direction) {
-    vec3 center = box3_center(scene->bounds);
-    return scene_reach(scene, center, direction) +
-           scene_reach(scene, center, vec3_scale(direction, -1));
-}
-
-/* 0 for a model at least `thick` times as thick as it is `wide`, rising to 1 for a flat one. */
-static double flatness(double thickness, double wide, double thick) {
-    return wide > 0 ? fmax(0, 1 - thickness / (thick * wide)) : 0;
-}
-
-/* From the scene toward the eye: from the front right and above, turned toward a flat model's face.
- * A room that its own lamps light is seen through its open side. */
-static vec3 best_side(const photic_scene *scene, const world_axes *axes) {
-    const lamp_survey *lamps = &survey_of(scene)->lamps;
-    if (lamps->is_room && fabs(vec3_dot(lamps->opening, axes->up)) < M_SQRT1_2)
-        return lamps->opening;
-    double width = width_along(scene, axes->right);
-    double height = width_along(scene, axes->up);
-    double depth = width_along(scene, axes->front);
-    double azimuth = AZIMUTH + (SIDEWAYS_AZIMUTH - AZIMUTH) * flatness(width, depth, 0.7);
-    double elevation =
-        ELEVATION + (OVERHEAD_ELEVATION - ELEVATION) * flatness(height, fmin(width, depth), 0.5);
-    double face_on = 1 - FACE_ON_TURN * flatness(depth, fmin(width, height), 0.4);
-    azimuth *= face_on;
-    elevation *= face_on;
-    /* Something that lies along the diagonal would be seen edge on, so take the other diagonal. */
-    if (2.5 * width_along(scene, world_direction(axes, azimuth + 90, 0)) <
-        width_along(scene, world_direction(axes, 90 - azimuth, 0)))
-        azimuth = -azimuth;
-    return world_direction(axes, azimuth, elevation);
-}
-
 static photic_camera default_lens(const photic_settings *settings) {
     photic_camera camera = photic_camera_defaults();
     double widest = tan(radians(WIDEST_FOV_X) / 2) * settings->height / settings->width;
@@ -217,12 +180,12 @@ static photic_status choose_camera(const photic_scene *scene, const photic_setti
     TRY(settings_check(settings, error));
     const photic_camera lens =
         scene->cameras.count ? scene->cameras.items[view] : default_lens(settings);
-    *camera = scene_camera_aimed(scene, &lens);
+    TRY(survey_begin(scene, error));
+    *camera = point_is_given(lens.target) ? lens : body_aim(survey_body(scene), &lens);
     if (point_is_given(lens.eye))
         return PHOTIC_OK;
-    TRY(survey_begin(scene, error));
     world_axes axes = world_axes_about(vec3_from(settings->up));
-    vec3_store(best_side(scene, &axes), camera->eye);
+    vec3_store(outlook_direction(survey_of(scene), &axes), camera->eye);
     vec3_store((vec3){0, 0, 0}, camera->target);
     vec3_store(axes.up, camera->up);
     TRY(frame_scene(scene, settings, false, camera, error));
@@ -238,17 +201,23 @@ photic_status photic_scene_camera(const photic_scene *scene, const photic_settin
     return MEASURING(scene, error, choose_camera(scene, settings, view, camera, error));
 }
 
-photic_status photic_scene_camera_from(const photic_scene *scene, const photic_settings *settings,
-                                       uint32_t view, const double eye[3], photic_camera *camera,
-                                       photic_error *error) {
-    REQUIRE(scene && settings && eye && camera, error);
+static photic_status look_from(const photic_scene *scene, const photic_settings *settings,
+                               uint32_t view, vec3 eye, photic_camera *camera,
+                               photic_error *error) {
     TRY(check_index("view", view, MAX(scene->cameras.count, 1), error));
     photic_camera lens = photic_camera_defaults();
     lens.target[0] = NAN;
     vec3_store(vec3_from(settings->up), lens.up);
-    TRY(scene_begin_reading(scene, error));
-    scene_measure(scene);
-    *camera = scene_camera_aimed(scene, scene->cameras.count ? &scene->cameras.items[view] : &lens);
-    vec3_store(vec3_from(eye), camera->eye);
-    return scene_end_reading(scene, PHOTIC_OK);
+    TRY(survey_begin(scene, error));
+    *camera =
+        body_aim(survey_body(scene), scene->cameras.count ? &scene->cameras.items[view] : &lens);
+    vec3_store(eye, camera->eye);
+    return PHOTIC_OK;
+}
+
+photic_status photic_scene_camera_from(const photic_scene *scene, const photic_settings *settings,
+                                       uint32_t view, const double eye[3], photic_camera *camera,
+                                       photic_error *error) {
+    REQUIRE(scene && settings && eye && camera, error);
+    return READING(scene, error, look_from(scene, settings, view, vec3_from(eye), camera, error));
 }

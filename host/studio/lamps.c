@@ -2,17 +2,11 @@
  * camera, and counts the visible points that get direct light. */
 #include "studio/lamps.h"
 
-#include "scene/camera.h"
 #include "studio/probe.h"
 
 enum {
     LAMP_POINTS = 16,
-    SIDES = 6,
-    VIEWS = SIDES + 1,
-    GRID = 5,
-    VIEW_RAYS = GRID * GRID,
-    MAP_TEXELS = 509,      /* that are read for a map's mean; a prime, so as to miss patterns */
-    MOST_PROBED = 1 << 22, /* primitives; a larger scene is judged by its lamps' power alone */
+    MAP_TEXELS = 509, /* that are read for a map's mean; a prime, so as to miss patterns */
     MOST_WEIGHED = 1 << 16
 };
 
@@ -52,94 +46,44 @@ typedef struct lamp_points {
 } lamp_points;
 
 static void weigh_patch(lamp_points *lamps, const patch *patch, double radiance) {
-    lamps->power += radiance * (patch->is_sphere ? M_PI * patch->radius * patch->radius
-                                                 : vec3_length(patch_area(patch)));
+    lamps->power += radiance * patch->area;
     while (lamps->spacing > 0 && lamps->count < LAMP_POINTS &&
            lamps->power > ((double)lamps->count + 0.5) * lamps->spacing)
         lamps->points[lamps->count++] = *patch;
 }
 
 static void weigh_lamps(const photic_scene *scene, uint64_t placed, lamp_points *lamps) {
-    uint32_t last_material = UINT32_MAX;
+    const photic_material *last_material = NULL;
     double radiance = 0;
-    for (size_t i = 0; i < scene->instances.count; i++) {
-        const instance *instance = &scene->instances.items[i];
-        for (uint32_t s = 0; s < instance->shape_count; s++) {
-            const shape *shape = &scene->shapes.items[instance->first_shape + s];
-            uint32_t material = instance_material(instance, shape);
-            if (material != last_material)
-                radiance = lamp_radiance(scene, &scene->materials.items[material]);
-            last_material = material;
-            uint32_t stride = (uint32_t)MIN(placed / MOST_WEIGHED + 1, shape->count);
-            for (uint32_t at = 0; radiance > 0 && at < shape->count; at += stride) {
-                patch patch = patch_at(scene, instance, shape, at);
-                weigh_patch(lamps, &patch, radiance * MIN(stride, shape->count - at));
-            }
+    for (placed_shape at = {0}; placed_next(scene, &at);) {
+        if (at.material != last_material)
+            radiance = lamp_radiance(scene, at.material);
+        last_material = at.material;
+        uint32_t count = at.shape->count, stride = (uint32_t)MIN(placed / MOST_WEIGHED + 1, count);
+        for (uint32_t primitive = 0; radiance > 0 && primitive < count; primitive += stride) {
+            patch patch = patch_at(&at, primitive);
+            weigh_patch(lamps, &patch, radiance * MIN(stride, count - primitive));
         }
     }
-}
-
-static vec3 side_direction(int side) {
-    return vec3_scale((vec3){side / 2 == 2, side / 2 == 1, side / 2 == 0}, side % 2 ? -1 : 1);
-}
-
-/* From -1/2 to 1/2, on a slightly turned grid that no wall lines up with. */
-static double grid_offset(int ray, int axis) {
-    int cell[2] = {ray % GRID, ray / GRID};
-    return (cell[axis] + (cell[1 - axis] + 0.5) / GRID) / GRID - 0.5;
-}
-
-static void aim_from_side(box3 bounds, vec3 side, probe_ray *rays) {
-    vec3 size = vec3_sub(bounds.high, bounds.low);
-    vec3 across[2] = {{side.y, side.z, side.x}, {side.z, side.x, side.y}};
-    for (int i = 0; i < VIEW_RAYS; i++) {
-        vec3 origin = vec3_add_scaled(box3_center(bounds), side, box3_diagonal(bounds));
-        for (int axis = 0; axis < 2; axis++)
-            origin = vec3_add_scaled(origin, vec3_mul(across[axis], size), grid_offset(i, axis));
-        rays[i] =
-            (probe_ray){.origin = origin, .direction = vec3_scale(side, -1), .length = INFINITY};
-    }
-}
-
-/* False when the scene has no camera in a place of its own. */
-static bool aim_from_camera(const photic_scene *scene, probe_ray *rays) {
-    camera_frame frame;
-    if (scene->cameras.count == 0 || !point_is_given(scene->cameras.items[0].eye))
-        return false;
-    photic_camera camera = scene_camera_aimed(scene, &scene->cameras.items[0]);
-    if (camera_resolve(&camera, &scene->settings, &frame, NULL) != PHOTIC_OK)
-        return false;
-    for (int i = 0; i < VIEW_RAYS; i++) {
-        vec3 aside =
-            vec3_add(vec3_scale(frame.right, grid_offset(i, 0) * scene->settings.width / frame.fx),
-                     vec3_scale(frame.down, grid_offset(i, 1) * scene->settings.height / frame.fy));
-        rays[i] = (probe_ray){.origin = frame.eye, .direction = frame.forward, .length = INFINITY};
-        if (frame.orthographic)
-            rays[i].origin = vec3_add(frame.eye, aside);
-        else
-            rays[i].direction = vec3_normalize(vec3_add(frame.forward, aside));
-    }
-    return true;
 }
 
 /* Makes the ray from a hit to the lamp point that gives it most. False when, even with nothing in
  * the way, the lamps leave it dim. */
 static bool aim_at_lamp(const lamp_points *lamps, const probe_ray *hit, probe_ray *shadow) {
-    const double margin = 1e-6;
-    vec3 point = vec3_add_scaled(hit->origin, hit->direction, hit->length * (1 - margin));
+    vec3 point = probe_point(hit, hit->length * (1 - PROBE_MARGIN));
     double sum = 0;
     double most = 0;
     for (const patch *lamp = lamps->points; lamp < lamps->points + lamps->count; lamp++) {
         double distance = vec3_length(vec3_sub(lamp->center, point));
         vec3 toward = vec3_normalize(vec3_sub(lamp->center, point));
-        double facing = lamp->is_sphere ? 1 : -vec3_dot(toward, vec3_normalize(patch_area(lamp)));
+        double facing = lamp->is_solid ? 1 : -vec3_dot(toward, vec3_normalize(lamp->front));
         facing = lamp->material->one_sided ? fmax(facing, 0) : fabs(facing);
         double share = facing * fmax(vec3_dot(toward, hit->normal), 0) / (distance * distance);
         sum += share;
         if (share > most) {
-            double gap = distance - (lamp->is_sphere ? lamp->radius : 0);
-            *shadow =
-                (probe_ray){.origin = point, .direction = toward, .length = gap * (1 - margin)};
+            double gap = distance - (lamp->is_solid ? lamp->radius : 0);
+            *shadow = (probe_ray){
+                .origin = point, .direction = toward, .length = gap * (1 - PROBE_MARGIN)};
             most = share;
         }
     }
@@ -149,11 +93,11 @@ static bool aim_at_lamp(const lamp_points *lamps, const probe_ray *hit, probe_ra
 /* Sets the lit share of each view, and gives the mean of the points just short of the lamps. */
 static vec3 measure_views(const photic_scene *scene, const lamp_points *lamps, probe_ray *rays,
                           int view_count, double *shares) {
-    probe_ray shadows[VIEWS * VIEW_RAYS];
-    int views[VIEWS * VIEW_RAYS];
-    int seen[VIEWS] = {0};
+    probe_ray shadows[PROBE_VIEWS * VIEW_RAYS];
+    int views[PROBE_VIEWS * VIEW_RAYS];
+    int seen[PROBE_VIEWS] = {0};
     size_t count = 0;
-    probe_trace(scene, rays, (size_t)view_count * VIEW_RAYS);
+    probe_trace(scene, false, rays, (size_t)view_count * VIEW_RAYS);
     for (int i = 0; i < view_count * VIEW_RAYS; i++) {
         if (!rays[i].material)
             continue;
@@ -163,15 +107,14 @@ static vec3 measure_views(const photic_scene *scene, const lamp_points *lamps, p
         else if (aim_at_lamp(lamps, &rays[i], &shadows[count]))
             views[count++] = i / VIEW_RAYS;
     }
-    probe_trace(scene, shadows, count);
+    probe_trace(scene, false, shadows, count);
     vec3 mean = box3_center(scene->bounds);
     double clear = 0;
     for (size_t i = 0; i < count; i++) {
         if (shadows[i].material && lamp_radiance(scene, shadows[i].material) == 0)
             continue;
         shares[views[i]]++;
-        vec3 near =
-            vec3_add_scaled(shadows[i].origin, shadows[i].direction, 0.92 * shadows[i].length);
+        vec3 near = probe_point(&shadows[i], 0.92 * shadows[i].length);
         mean = vec3_add_scaled(mean, vec3_sub(near, mean), 1 / ++clear);
     }
     /* A side that shows next to nothing says nothing. */
@@ -180,14 +123,12 @@ static vec3 measure_views(const photic_scene *scene, const lamp_points *lamps, p
     return mean;
 }
 
-static void look_at_scene(const photic_scene *scene, const lamp_points *lamps,
+static void look_at_scene(const body *body, bool is_cutaway, const lamp_points *lamps,
                           lamp_survey *survey) {
-    probe_ray rays[VIEWS][VIEW_RAYS];
-    double shares[VIEWS] = {0};
-    for (int side = 0; side < SIDES; side++)
-        aim_from_side(scene->bounds, side_direction(side), rays[side]);
-    bool has_camera = aim_from_camera(scene, rays[SIDES]);
-    survey->position = measure_views(scene, lamps, (probe_ray *)rays, SIDES + has_camera, shares);
+    probe_ray rays[PROBE_VIEWS * VIEW_RAYS];
+    double shares[PROBE_VIEWS] = {0};
+    bool has_camera = probe_aim_all_round(body, is_cutaway, rays) == COUNT_OF(rays);
+    survey->position = measure_views(body->scene, lamps, rays, SIDES + has_camera, shares);
     int best = 0;
     int dark_sides = 0;
     for (int side = 0; side < SIDES; side++) {
@@ -199,7 +140,8 @@ static void look_at_scene(const photic_scene *scene, const lamp_points *lamps,
     survey->opening = side_direction(best);
 }
 
-lamp_survey lamps_survey(const photic_scene *scene) {
+lamp_survey lamps_survey(const body *body, bool is_cutaway) {
+    const photic_scene *scene = body->scene;
     uint64_t placed = kinds_total(scene->placed);
     lamp_points lamps = {0};
     weigh_lamps(scene, placed, &lamps);
@@ -208,7 +150,7 @@ lamp_survey lamps_survey(const photic_scene *scene) {
         survey.glows |= luminance(vec3_from_floats(scene->materials.items[i].emission)) > 0;
     if (!survey.any)
         return survey;
-    vec3 size = vec3_sub(scene->bounds.high, scene->bounds.low);
+    vec3 size = vec3_sub(body->bounds.high, body->bounds.low);
     double walls = 2 * vec3_dot(size, (vec3){size.y, size.z, size.x});
     survey.strong = lamps.power >= LIT_RADIANCE * walls;
     if (placed > MOST_PROBED) {
@@ -218,6 +160,6 @@ lamp_survey lamps_survey(const photic_scene *scene) {
     lamps.spacing = lamps.power / LAMP_POINTS;
     lamps.power = 0;
     weigh_lamps(scene, placed, &lamps);
-    look_at_scene(scene, &lamps, &survey);
+    look_at_scene(body, is_cutaway, &lamps, &survey);
     return survey;
 }

@@ -2,7 +2,7 @@
 #ifndef PHOTIC_STUDIO_LAMPS_H
 #define PHOTIC_STUDIO_LAMPS_H
 
-#include "scene/scene.h"
+#include "studio/body.h"
 
 typedef struct lamp_survey {
     bool glows;    /* some material emits, however faintly */
@@ -14,6 +14,7 @@ typedef struct lamp_survey {
     vec3 position; /* in a room, a point in the open near the lamps */
 } lamp_survey;
 
-lamp_survey lamps_survey(const photic_scene *scene);
+/* A cutaway is judged by what shows through its walls. */
+lamp_survey lamps_survey(const body *body, bool is_cutaway);
 
 #endif

@@ -7,21 +7,50 @@ enum {
     BATCH = 32
 };
 
-patch patch_at(const photic_scene *scene, const instance *instance, const shape *shape,
-               uint32_t primitive) {
-    const transform *to_world = &instance->to_world;
-    patch result = {.is_sphere = shape->kind == SHAPE_SPHERES,
-                    .material = &scene->materials.items[instance_material(instance, shape)]};
-    if (result.is_sphere) {
-        result.center = transform_point(to_world, shape_position(shape, primitive));
-        result.radius = shape->radii[primitive] * cbrt(fabs(transform_determinant(to_world)));
-        return result;
+vec3 side_direction(int side) {
+    return vec3_scale((vec3){side / 2 == 2, side / 2 == 1, side / 2 == 0}, side % 2 ? -1 : 1);
+}
+
+/* From -1/2 to 1/2, on a slightly turned grid that no wall lines up with. */
+static double grid_offset(int ray, int axis) {
+    int cell[2] = {ray % GRID, ray / GRID};
+    return (cell[axis] + (cell[1 - axis] + 0.5) / GRID) / GRID - 0.5;
+}
+
+void probe_aim_from_side(box3 bounds, int side, bool is_sight, probe_ray *rays) {
+    vec3 size = vec3_sub(bounds.high, bounds.low), out = side_direction(side);
+    vec3 across[2] = {{out.y, out.z, out.x}, {out.z, out.x, out.y}};
+    for (int i = 0; i < VIEW_RAYS; i++) {
+        vec3 origin = vec3_add_scaled(box3_center(bounds), out, box3_diagonal(bounds));
+        for (int axis = 0; axis < 2; axis++)
+            origin = vec3_add_scaled(origin, vec3_mul(across[axis], size), grid_offset(i, axis));
+        rays[i] = (probe_ray){origin, vec3_scale(out, -1), INFINITY, .is_sight = is_sight};
     }
-    for (int i = 0; i < 3; i++) {
-        result.corners[i] = transform_point(to_world, shape_corner(shape, primitive, i));
-        result.center = vec3_add_scaled(result.center, result.corners[i], 1.0 / 3);
+}
+
+void probe_aim_from_camera(const camera_frame *frame, const photic_settings *settings,
+                           bool is_sight, probe_ray *rays) {
+    for (int i = 0; i < VIEW_RAYS; i++) {
+        rays[i] = (probe_ray){.length = INFINITY, .is_sight = is_sight};
+        camera_ray(frame, (grid_offset(i, 0) + 0.5) * settings->width,
+                   (grid_offset(i, 1) + 0.5) * settings->height, &rays[i].origin,
+                   &rays[i].direction);
     }
-    return result;
+}
+
+size_t probe_aim_all_round(const body *body, bool is_sight, probe_ray *rays) {
+    const photic_scene *scene = body->scene;
+    size_t count = 0;
+    for (int side = 0; side < SIDES; side++, count += VIEW_RAYS)
+        probe_aim_from_side(body->bounds, side, is_sight, rays + count);
+    if (scene->cameras.count == 0 || !point_is_given(scene->cameras.items[0].eye))
+        return count;
+    photic_camera camera = body_aim(body, &scene->cameras.items[0]);
+    camera_frame frame;
+    if (camera_resolve(&camera, &scene->settings, &frame, NULL) != PHOTIC_OK)
+        return count;
+    probe_aim_from_camera(&frame, &scene->settings, is_sight, rays + count);
+    return count + VIEW_RAYS;
 }
 
 /* Whether the line meets the ball round a box. */
@@ -35,7 +64,12 @@ static void offer(probe_ray *ray, const crossing *found, const photic_material *
                   const transform *to_object) {
     if (!(found->t > 0 && found->t < ray->length))
         return;
+    if (ray->is_sight && material->hide_back && !found->front) {
+        ray->entry = ray->entry > 0 ? fmin(ray->entry, found->t) : found->t;
+        return;
+    }
     ray->length = found->t;
+    ray->entry = ray->entry < found->t ? ray->entry : 0;
     ray->normal = vec3_scale(vec3_normalize(transform_normal(to_object, found->normal)),
                              found->front ? 1 : -1);
     ray->material = material;
@@ -82,15 +116,8 @@ static bool is_glass(const photic_material *material) {
                : material->transmission_weight > 0.5;
 }
 
-void probe_trace(const photic_scene *scene, probe_ray *rays, size_t count) {
-    for (size_t i = 0; count && i < scene->instances.count; i++) {
-        const instance *instance = &scene->instances.items[i];
-        for (uint32_t s = 0; s < instance->shape_count; s++) {
-            const shape *shape = &scene->shapes.items[instance->first_shape + s];
-            const photic_material *material =
-                &scene->materials.items[instance_material(instance, shape)];
-            if (!is_glass(material))
-                probe_shape(shape, material, &instance->to_world, rays, count);
-        }
-    }
+void probe_trace(const photic_scene *scene, bool stop_at_glass, probe_ray *rays, size_t count) {
+    for (placed_shape at = {0}; count && placed_next(scene, &at);)
+        if (stop_at_glass || !is_glass(at.material))
+            probe_shape(at.shape, at.material, &at.instance->to_world, rays, count);
 }

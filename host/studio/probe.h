@@ -1,30 +1,21 @@
-/* A few hundred rough rays through a scene that has no tree yet. They decide default lighting only
- * and never reach a picture. */
+/* A few hundred rays through a scene that has no tree yet. They decide on default views and
+ * lighting, and never reach a picture. */
 #ifndef PHOTIC_STUDIO_PROBE_H
 #define PHOTIC_STUDIO_PROBE_H
 
-#include "scene/scene.h"
+#include "scene/camera.h"
+#include "studio/body.h"
 
-/* A triangle or a sphere in the world. An ellipsoid counts as the sphere of its volume. */
-typedef struct patch {
-    bool is_sphere;
-    vec3 center;
-    double radius; /* of a sphere */
-    vec3 corners[3];
-    const photic_material *material;
-} patch;
-
-patch patch_at(const photic_scene *scene, const instance *instance, const shape *shape,
-               uint32_t primitive);
-
-/* A triangle's normal times its area. */
-static inline vec3 patch_area(const patch *triangle) {
-    const vec3 *p = triangle->corners;
-    return vec3_scale(vec3_cross(vec3_sub(p[1], p[0]), vec3_sub(p[2], p[0])), 0.5);
-}
+/* The share of its length by which a ray stops short of a surface. */
+#define PROBE_MARGIN 1e-6
 
 enum {
-    MOST_PROBE_RAYS = 256
+    MOST_PROBE_RAYS = 256,
+    SIDES = 6,
+    PROBE_VIEWS = SIDES + 1,
+    MOST_PROBED = 1 << 22, /* primitives; in a larger scene, hundreds of rays take too long */
+    GRID = 5,              /* rays along each side of a view */
+    VIEW_RAYS = GRID * GRID
 };
 
 typedef struct probe_ray {
@@ -32,9 +23,26 @@ typedef struct probe_ray {
     double length;                   /* shortened to the nearest hit */
     vec3 normal;                     /* there, facing the ray */
     const photic_material *material; /* NULL for a miss */
+    bool is_sight;                   /* it goes through hidden backs, as a camera's ray does */
+    double entry;                    /* to the first of those that is before the hit, or 0 */
 } probe_ray;
 
-/* One pass over every placed primitive. Glass lets the rays through. */
-void probe_trace(const photic_scene *scene, probe_ray *rays, size_t count);
+static inline vec3 probe_point(const probe_ray *ray, double distance) {
+    return vec3_add_scaled(ray->origin, ray->direction, distance);
+}
+
+/* +z, -z, +y, -y, +x, -x */
+vec3 side_direction(int side);
+
+/* These fill VIEW_RAYS rays. */
+void probe_aim_from_side(box3 bounds, int side, bool is_sight, probe_ray *rays);
+void probe_aim_from_camera(const camera_frame *frame, const photic_settings *settings,
+                           bool is_sight, probe_ray *rays);
+
+/* From each side, and then from the scene's first camera if that has a place. Gives the count. */
+size_t probe_aim_all_round(const body *body, bool is_sight, probe_ray *rays);
+
+/* One pass over the placed primitives. Glass lets the rays through unless `stop_at_glass`. */
+void probe_trace(const photic_scene *scene, bool stop_at_glass, probe_ray *rays, size_t count);
 
 #endif

@@ -56,23 +56,56 @@ static void add_bulb(stage *stage, vec3 position, vec3 color, double strength) {
 static vec3 overhead(const stage *stage) {
     const camera_frame *camera = &stage->camera;
     vec3 up = vec3_from(stage->settings.up);
-    vec3 low = vec3_mul(vec3_sub(stage->scene->bounds.low, camera->eye), up);
-    vec3 high = vec3_mul(vec3_sub(stage->scene->bounds.high, camera->eye), up);
+    box3 bounds = survey_body(stage->scene)->bounds;
+    vec3 low = vec3_mul(vec3_sub(bounds.low, camera->eye), up);
+    vec3 high = vec3_mul(vec3_sub(bounds.high, camera->eye), up);
     double headroom = vec3_dot(vec3_max(low, high), (vec3){1, 1, 1});
     vec3 offset = vec3_add_scaled(vec3_add(up, camera->forward), camera->right, -0.15);
     return vec3_add_scaled(camera->eye, offset, 0.4 * headroom);
 }
 
+static bool looks_into_cutaway(const stage *stage) {
+    return cutaway_is_closed(&survey_of(stage->scene)->cutaway, vec3_from(stage->settings.up)) &&
+           !stage_is_indoors(stage);
+}
+
+/* Three bulbs, high on the left and right and low in front. They stay where they are as the camera
+ * goes round, as a room's lights do. */
+static void light_cutaway(stage *stage, double strength) {
+    static const struct {
+        vec3 place; /* along the model's right, up and front, in shares of its size */
+        double strength;
+    } BULBS[] = {{{-0.2, 0.25, 0.2}, 0.55}, {{0.25, 0.25, -0.1}, 0.3}, {{0.25, 0, 0.35}, 0.3}};
+    const survey *survey = survey_of(stage->scene);
+    box3 bounds = survey->body.bounds;
+    world_axes axes = world_axes_about(vec3_from(stage->settings.up));
+    for (size_t i = 0; i < COUNT_OF(BULBS); i++) {
+        vec3 place = BULBS[i].place;
+        vec3 shares =
+            vec3_add_scaled(vec3_add_scaled(vec3_scale(axes.right, place.x), axes.up, place.y),
+                            axes.front, place.z);
+        vec3 wanted =
+            vec3_add(box3_center(bounds), vec3_mul(shares, vec3_sub(bounds.high, bounds.low)));
+        add_bulb(stage, cutaway_open_point_near(&survey->cutaway, wanted),
+                 i ? COOL_WHITE : RIG[0].color, BULBS[i].strength * strength);
+    }
+}
+
 /* Walls would block distant lights, so a room gets a bulb, and one at the eye that nothing in view
  * can hide from. */
-static void build_rig(stage *stage, double strength) {
+static void build_rig(stage *stage, double share) {
+    double need = stage_default_strength(stage), strength = share * need;
+    if (need == 0)
+        return;
     const lamp_survey *lamps = &survey_of(stage->scene)->lamps;
     if (lamps->is_room) {
         add_bulb(stage, lamps->position, RIG[0].color, 0.75 * strength);
         add_bulb(stage, stage->camera.eye, COOL_WHITE, 0.28 * strength);
+    } else if (looks_into_cutaway(stage)) {
+        light_cutaway(stage, strength);
     } else if (stage_is_indoors(stage)) {
         add_distant_light(stage, &RIG[0], 0.5 * strength);
-        add_bulb(stage, overhead(stage), RIG[0].color, 0.7);
+        add_bulb(stage, overhead(stage), RIG[0].color, 0.7 * need);
         add_bulb(stage, stage->camera.eye, COOL_WHITE, 0.45 * strength);
     } else {
         for (size_t i = 0; i < COUNT_OF(RIG); i++)
@@ -83,11 +116,16 @@ static void build_rig(stage *stage, double strength) {
 /* Under `path` the default sky cannot reach into a room, which would be black if nothing glowed. */
 static void light_dark_room(stage *stage) {
     const photic_scene *scene = stage->scene;
+    double need = scene->lights_given ? 0 : stage_default_strength(stage);
+    if (need == 0)
+        return;
+    if (looks_into_cutaway(stage) && !survey_of(scene)->lamps.in_view)
+        light_cutaway(stage, 0.6 * need);
     if (!stage->has_backdrop || scene->background_given || !stage_is_indoors(stage) ||
         survey_of(scene)->lamps.glows)
         return;
-    add_bulb(stage, overhead(stage), RIG[0].color, 0.55);
-    add_bulb(stage, stage->camera.eye, COOL_WHITE, 0.15);
+    add_bulb(stage, overhead(stage), RIG[0].color, 0.55 * need);
+    add_bulb(stage, stage->camera.eye, COOL_WHITE, 0.15 * need);
 }
 
 void studio_choose_lights(stage *stage) {
@@ -97,11 +135,15 @@ void studio_choose_lights(stage *stage) {
         return;
     }
     bool ao = stage->settings.integrator == PHOTIC_AO;
-    if (!scene->lights_given && scene->lights.count == 0)
+    if (!scene->lights_given)
         build_rig(stage, ao ? AO_RIG : 1);
     double grey = scene->lights_given ? 0 : AMBIENT;
-    if (ao)
-        grey = scene->lights.count ? AO_AMBIENT_WITH_LIGHTS : AO_AMBIENT;
+    if (ao && scene->lights.count == 0)
+        grey = AO_AMBIENT;
+    else if (ao)
+        grey =
+            AO_AMBIENT_WITH_LIGHTS + (AO_AMBIENT - AO_AMBIENT_WITH_LIGHTS) *
+                                         (scene->lights_given ? 0 : stage_default_strength(stage));
     stage->ambient =
         scene->ambient_given ? vec3_from_floats(scene->ambient) : (vec3){grey, grey, grey};
 }

@@ -6,6 +6,8 @@ static const vec3 LIGHT_BACKDROP = {0.86, 0.87, 0.89};
 static const vec3 SLATE_BACKDROP = {0.04, 0.048, 0.065};
 /* A background darker than this would light nothing, so it is taken as a backdrop only. */
 #define NEAR_BLACK 0.05
+/* Beside a model's own lights. Metal shows nothing without a sky. */
+#define DIMMEST_SKY 0.3
 
 /* The soft sky's key light, in degrees right of the camera and above the horizon. A lower one
  * throws the floor's shadow across the edge of an automatic view, where it is cut off. */
@@ -58,7 +60,6 @@ static void use_soft_sky(stage *stage, vec3 backdrop) {
     vec3 right = stage->camera.right;
     turn_sky(stage, atan2(-vec3_dot(right, axes.front), vec3_dot(right, axes.right)) / radians(1));
     stage->sky = survey_sky(stage->scene, paint_sky);
-    stage->sky_color = (vec3){1, 1, 1};
     stage->has_backdrop = true;
     stage->backdrop = backdrop;
 }
@@ -85,8 +86,17 @@ void studio_choose_sky(stage *stage) {
         return;
     if (scene->background_given && (!path || vec3_largest(background) >= NEAR_BLACK))
         return;
-    if (path && (scene->lights.count || is_lamp_lit(stage)))
+    if (path && scene->lights.count == 0 && is_lamp_lit(stage))
         return;
-    vec3 backdrop = survey_of(scene)->is_pale ? SLATE_BACKDROP : LIGHT_BACKDROP;
-    use_soft_sky(stage, scene->background_given ? background : backdrop);
+    const survey *survey = survey_of(scene);
+    vec3 backdrop = survey->is_pale ? SLATE_BACKDROP : LIGHT_BACKDROP;
+    double strength = path ? stage_default_strength(stage) : 1;
+    /* A model that is well lit for its own camera is a finished scene, and keeps its black. */
+    const own_light *own = &survey->own_light;
+    bool is_staged = path && vec3_length(own->camera_forward) > 0 && own->lack[SIDES] == 0;
+    if (is_staged && strength == 0)
+        return;
+    use_soft_sky(stage, scene->background_given || is_staged ? background : backdrop);
+    strength = is_staged ? strength : fmax(strength, DIMMEST_SKY);
+    stage->sky_color = (vec3){strength, strength, strength};
 }

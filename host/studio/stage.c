@@ -21,9 +21,11 @@ static void resolve_settings(const photic_scene *scene, photic_settings *setting
     settings->samples = photic_settings_samples(settings);
     if (settings->max_depth == 0)
         settings->max_depth = settings->integrator == PHOTIC_PATH ? PATH_DEPTH : PHONG_DEPTH;
-    double size = box3_diagonal(scene->bounds);
-    if (settings->ao_distance == 0)
+    if (settings->ao_distance == 0) {
+        bool is_used = settings->integrator == PHOTIC_AO;
+        double size = box3_diagonal(is_used ? survey_body(scene)->bounds : scene->bounds);
         settings->ao_distance = size > 0 ? AO_SHARE_OF_SCENE * size : 1;
+    }
     vec3_store(vec3_normalize(vec3_from(settings->up)), settings->up);
 }
 

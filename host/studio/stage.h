@@ -12,7 +12,7 @@ typedef struct stage {
     const photic_scene *scene;
     photic_settings settings; /* with no 0 standing for a default, and `up` of unit length */
     camera_frame camera;
-    photic_light rig[RIG_LIGHTS]; /* these replace the scene's lights when rig_count is not 0 */
+    photic_light rig[RIG_LIGHTS]; /* default lights, which follow the scene's own */
     uint32_t rig_count;
     vec3 ambient;
 
@@ -29,9 +29,13 @@ typedef struct stage {
 photic_status stage_prepare(const photic_scene *scene, const photic_camera *camera,
                             const photic_settings *settings, stage *stage, photic_error *error);
 
-static inline const photic_light *stage_lights(const stage *stage, size_t *count) {
-    *count = stage->rig_count ? stage->rig_count : stage->scene->lights.count;
-    return stage->rig_count ? stage->rig : stage->scene->lights.items;
+static inline size_t stage_light_count(const stage *stage) {
+    return stage->scene->lights.count + stage->rig_count;
+}
+
+static inline const photic_light *stage_light(const stage *stage, size_t index) {
+    size_t own = stage->scene->lights.count;
+    return index < own ? &stage->scene->lights.items[index] : &stage->rig[index - own];
 }
 
 #endif

@@ -13,8 +13,15 @@ void studio_choose_lights(stage *stage);
 /* Toward the default light that casts the main shadow, or zero if the scene is lit another way. */
 vec3 studio_key_direction(const photic_scene *scene, const camera_frame *camera);
 
+/* The strength of the default lighting, from 0 to 1, in a scene that does not list its lights. */
+static inline double stage_default_strength(const stage *stage) {
+    return stage->scene->lights.count
+               ? own_light_lack(&survey_of(stage->scene)->own_light, stage->camera.forward)
+               : 1;
+}
+
 static inline bool stage_is_indoors(const stage *stage) {
-    box3 bounds = stage->scene->bounds;
+    box3 bounds = survey_body(stage->scene)->bounds;
     vec3 eye = stage->camera.eye;
     return vec3_largest(vec3_max(vec3_sub(bounds.low, eye), vec3_sub(eye, bounds.high))) < 0;
 }

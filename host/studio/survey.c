@@ -1,7 +1,5 @@
 #include "studio/survey.h"
 
-#include "scene/reach.h"
-
 /* The luminance of a colour that is white or nearly so. */
 #define PALE 0.75
 
@@ -50,34 +48,48 @@ photic_status survey_begin(const photic_scene *scene, photic_error *error) {
 /* Whether two thirds of the surface is plain and pale, judged by each shape's box. */
 static bool is_pale(const photic_scene *scene) {
     double balance = 0;
-    for (size_t i = 0; i < scene->instances.count; i++) {
-        const instance *instance = &scene->instances.items[i];
-        for (uint32_t s = 0; s < instance->shape_count; s++) {
-            const shape *shape = &scene->shapes.items[instance->first_shape + s];
-            const photic_material *material =
-                &scene->materials.items[instance_material(instance, shape)];
-            bool pale = !shape->colors && material->maps[PHOTIC_MAP_COLOR].image < 0 &&
-                        luminance(vec3_from_floats(material->color)) >= PALE;
-            double size = box3_diagonal(transform_box(&instance->to_world, shape->bounds));
-            balance += size * size * (pale ? 1 : -2);
-        }
+    for (placed_shape at = {0}; placed_next(scene, &at);) {
+        bool pale = !at.shape->colors && at.material->maps[PHOTIC_MAP_COLOR].image < 0 &&
+                    luminance(vec3_from_floats(at.material->color)) >= PALE;
+        double size = box3_diagonal(transform_box(&at.instance->to_world, at.shape->bounds));
+        balance += size * size * (pale ? 1 : -2);
     }
     return balance > 0;
 }
 
+static const body *find_body(const photic_scene *scene, findings *found) {
+    if (!found->survey.body.scene)
+        found->survey.body = body_find(scene);
+    return &found->survey.body;
+}
+
+const body *survey_body(const photic_scene *scene) {
+    const body *body = find_body(scene, &lock(scene)->found);
+    unlock(scene);
+    return body;
+}
+
 const survey *survey_of(const photic_scene *scene) {
     findings *found = &lock(scene)->found;
-    if (!found->is_surveyed)
-        found->survey = (survey){lamps_survey(scene), is_pale(scene)};
+    survey *survey = &found->survey;
+    if (!found->is_surveyed) {
+        cutaway_find(find_body(scene, found), &survey->cutaway);
+        survey->lamps =
+            lamps_survey(&survey->body, cutaway_is_closed(&survey->cutaway, (vec3){0, 0, 0}));
+        if (scene->lights.count && !scene->lights_given)
+            survey->own_light = own_light_survey(&survey->body);
+        survey->is_pale = is_pale(scene);
+    }
     found->is_surveyed = true;
     unlock(scene);
-    return &found->survey;
+    return survey;
 }
 
 double survey_floor_height(const photic_scene *scene, vec3 up) {
     findings *found = &lock(scene)->found;
     if (vec3_length(vec3_sub(up, found->floor_up)) > 0)
-        found->floor_height = -scene_reach(scene, (vec3){0, 0, 0}, vec3_scale(up, -1));
+        found->floor_height =
+            -body_reach(find_body(scene, found), (vec3){0, 0, 0}, vec3_scale(up, -1));
     found->floor_up = up;
     double height = found->floor_height;
     unlock(scene);

@@ -37,7 +37,7 @@ photic_status gltf_add_camera(gltf_reader *reader) {
     json_document *document = &reader->document;
     uint32_t count = gltf_count(document, "cameras") ? gltf_count(document, "nodes") : 0;
     for (uint32_t i = 0; i < count; i++) {
-        if (!reader->nodes[i].shown)
+        if (!reader->nodes[i].in_scene)
             continue;
         json_item item = item_follow(gltf_entry(document, "nodes", i), "camera", "cameras");
         photic_camera camera = photic_camera_defaults();

@@ -44,7 +44,8 @@ typedef struct gltf_node {
     transform to_world;
     uint32_t parent;
     bool placed; /* to_world is set */
-    bool shown;
+    bool in_scene;
+    bool shown; /* and visible, which does not matter to a camera */
 } gltf_node;
 
 typedef struct gltf_mesh {

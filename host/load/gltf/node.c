@@ -60,7 +60,7 @@ static photic_status show_roots(gltf_reader *reader, uint32_t count) {
     json_document *document = &reader->document;
     if (!gltf_count(document, "scenes")) {
         for (uint32_t i = 0; i < count; i++)
-            reader->nodes[i].shown = reader->nodes[i].parent == GLTF_NONE;
+            reader->nodes[i].in_scene = reader->nodes[i].parent == GLTF_NONE;
         return PHOTIC_OK;
     }
     uint32_t chosen = item_index(json_root(document), "scene", "scenes");
@@ -69,7 +69,7 @@ static photic_status show_roots(gltf_reader *reader, uint32_t count) {
     for (size_t i = 0; i < item_count(roots, NULL); i++) {
         uint32_t root = item_check_index(item_at(roots, i), "nodes", count);
         TRY(document->status);
-        reader->nodes[root].shown = true;
+        reader->nodes[root].in_scene = true;
     }
     if (gltf_count(document, "scenes") > 1)
         omissions_add(&reader->left_out, "other scenes");
@@ -81,9 +81,11 @@ static void place(gltf_reader *reader, uint32_t index) {
     gltf_node *node = &reader->nodes[index];
     node->to_world = local_transform(item);
     node->placed = true;
+    node->shown = node->in_scene;
     if (node->parent != GLTF_NONE) {
         const gltf_node *parent = &reader->nodes[node->parent];
         node->to_world = transform_compose(&parent->to_world, &node->to_world);
+        node->in_scene |= parent->in_scene;
         node->shown |= parent->shown;
     }
     node->shown &= item_flag(item_extension(item, "KHR_node_visibility"), "visible", true);
