@@ -44,6 +44,23 @@ static inline unsigned kind_rows(unsigned kind) {
     return (kind_numbers(kind) + 2) / 3;
 }
 
+/* The scene's buffers, apart by how long their content lasts: the name on the host, the name in the
+ * kernels, and what these read it as. Trees are integers, since a device may flush floats. */
+/* clang-format off */
+#define SCENE_BUFFER_LIST(X, AND) \
+    X(NODES, nodes, uint4) AND() \
+    X(LEAVES, leaves, uint4) AND() \
+    X(PLACEMENTS, placements, placement_record) AND() \
+    X(PARTS, parts, part_record) AND() \
+    X(SHAPES, shapes, shape_record) AND() \
+    X(ATTRIBUTES, attributes, uint) AND() \
+    X(MATERIALS, materials, material_record) AND() \
+    X(EMITTERS, words, uint) AND() \
+    X(TEXELS, texels, uint)
+/* clang-format on */
+#define COMMA() ,
+#define SEMICOLON() ;
+
 /* ---- Trees ---- */
 
 /* The top three bits of a child word are 0 for a node, which leaves room for five kinds of leaf.
@@ -100,7 +117,7 @@ CHECK_SIZE(block_ids, 2 * LEAF_ROW_BYTES);
 
 /* The most entries that a walk through both levels of trees can stack up. */
 #define PAIR_STACK_SIZE 100
-#define QUAD_STACK_SIZE 292
+#define QUAD_STACK_SIZE 296
 #define WIDE_STACK_SIZE 360
 
 /* ---- Surfaces ---- */
@@ -115,7 +132,7 @@ CHECK_SIZE(placement_record, 112);
 /* A part's flags also hold the KIND_BIT of its primitives. */
 #define PART_INSTANCED 2U /* its leaves are in local space */
 #define PART_TURNED 4U    /* its normals and tangents need the placement */
-#define PART_MIRRORED 8U  /* unless instanced, its leaves hold corners 0, 2, 1 */
+#define PART_MIRRORED 8U  /* a copy whose leaves hold corners 0, 2, 1 */
 #define PART_HIDES_BACK 16U
 #define PART_CUT_OUT 32U
 #define PART_BLENDS 64U
@@ -125,20 +142,20 @@ CHECK_SIZE(placement_record, 112);
 /* One shape of one instance. Leaves number parts from their placement's first_part. */
 typedef struct part_record {
     unsigned flags, shape, material, object, placement;
-    unsigned emitter; /* offset in words of its emitter table, or NONE */
+    unsigned emitter; /* the offset of its table among the emitters, or NONE */
     float emitter_chance;
-    unsigned unused;
+    unsigned node; /* what the `part` pass shows */
 } part_record;
 CHECK_SIZE(part_record, 32);
 
-/* Offsets in words of a shape's arrays, or NONE. Colours are four 16-bit channels. */
+/* Offsets of a shape's arrays among the attributes, or NONE. Colours are four 16-bit channels. */
 typedef struct shape_record {
     unsigned indices, normals, tangents, uvs[2], colors, faces, first_face;
 } shape_record;
 CHECK_SIZE(shape_record, 32);
 
-/* The words begin with the linear value of each sRGB byte. Kernels read four words at a time, so
- * this buffer and the sky's end with spare ones. */
+/* Kernels read four words at a time, so each shape's attributes, the emitters and the sky end with
+ * spare ones. The texels begin with the linear value of each sRGB byte. */
 #define SPARE_WORDS 4
 #define SRGB_WORDS 256
 

@@ -8,13 +8,9 @@ enum {
     LEAST_SPATIAL_INPUT = 16 /* fewer primitives gain nothing from spatial splits */
 };
 
-/* Every cut starts from the whole primitive, so a splitter's errors do not add up. The rest covers
- * the rounding of the padded box itself. */
-static const float padding_share = 3 * BVH_PADDING;
-
 static reference first_reference(const bvh_input *input, uint32_t primitive) {
     bounds box = input->box_of(input->user, primitive);
-    return reference_make(box, primitive, padding_share * bounds_largest_coordinate(box));
+    return reference_make(box, primitive, BVH_BOX_PADDING * bounds_largest_coordinate(box));
 }
 
 static inline bvh_box padded_box(const span *all) {

@@ -8,6 +8,9 @@
 /* Rounding in the ray tests moves a primitive by less than this share of its largest coordinate.
  * Every point that near a primitive lies inside the box of a leaf that holds it. */
 #define BVH_PADDING 0x1p-20F
+/* What a box gets. Every cut starts from the whole primitive, so a splitter's errors do not add up.
+ * The rest covers the rounding of the padded box itself. */
+#define BVH_BOX_PADDING (3 * BVH_PADDING)
 
 enum {
     BVH_MAX_WIDTH = 8,

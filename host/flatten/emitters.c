@@ -11,7 +11,8 @@ enum {
 
 /* A shape's table. Instances with the same tree and material share it. */
 typedef struct shape_table {
-    uint32_t prototype, material, offset;
+    const prototype *prototype;
+    uint32_t material, offset;
     double weight;
 } shape_table;
 
@@ -19,7 +20,7 @@ typedef struct emitter_list {
     flat_scene *flat;
     ARRAY(uint32_t) parts;
     ARRAY(double) powers, weights;
-    shape_table *tables; /* the latest for each shape; an offset of 0 is none */
+    shape_table *tables; /* the latest for each shape */
 } emitter_list;
 
 /* A rough mean of the emission map over a triangle. It only steers sampling, so the nearest texel
@@ -29,7 +30,7 @@ static double map_brightness(const flat_scene *flat, const photic_texture *map, 
     if (map->image < 0 || !shape->uvs[map->uv_set])
         return 1;
     const byte_image *image = &flat->scene->images.items[map->image];
-    const float *linear = flat->buffers[BUFFER_WORDS].bytes;
+    const float *linear = flat->buffers[BUFFER_TEXELS].bytes;
     const float *t = map->transform;
     double sum = 0;
     for (int probe = 0; probe < MAP_PROBES; probe++) {
@@ -63,6 +64,19 @@ static double write_primitive(const leaf_shape *placed, size_t index, float *out
     return kind_at(shape->kind)->area(out);
 }
 
+/* The pointer lasts until the next call. */
+static photic_status add_words(flat_scene *flat, size_t count, uint32_t *offset, uint32_t **words,
+                               photic_error *error) {
+    flat_buffer *buffer = &flat->buffers[BUFFER_EMITTERS];
+    if (count >= NONE - buffer->size / sizeof **words)
+        return FAIL_INPUT(error, "the tables of the scene's emitters exceed 16 GiB");
+    byte_range range;
+    TRY(buffer_take(buffer, count * sizeof **words, &range, error));
+    *offset = (uint32_t)(range.start / sizeof **words);
+    *words = buffer_at(buffer, range.start);
+    return PHOTIC_OK;
+}
+
 static photic_status add_table(emitter_list *list, const leaf_shape *placed, shape_table *table,
                                photic_error *error) {
     flat_scene *flat = list->flat;
@@ -72,8 +86,8 @@ static photic_status add_table(emitter_list *list, const leaf_shape *placed, sha
     size_t stride = kind_numbers(placed->shape->kind);
     if (!ARRAY_RESERVE(list->weights, count))
         return FAIL_MEMORY(error);
-    TRY(flat_add_words(flat, choice_words(count) + stride * count, &table->offset, error));
-    uint32_t *words = flat_words(flat, table->offset);
+    uint32_t *words;
+    TRY(add_words(flat, choice_words(count) + stride * count, &table->offset, &words, error));
     for (size_t i = 0; i < count; i++) {
         float primitive[MOST_NUMBERS];
         list->weights.items[i] =
@@ -84,70 +98,98 @@ static photic_status add_table(emitter_list *list, const leaf_shape *placed, sha
     return PHOTIC_OK;
 }
 
-/* `area_scale` takes areas in the leaves to device space. */
-static photic_status add_if_glowing(emitter_list *list, const leaf_shape *placed, uint32_t index,
-                                    uint32_t prototype, double area_scale, photic_error *error) {
+/* `scale` takes areas in the leaves to device space. */
+static photic_status add_part(emitter_list *list, const leaf_shape *placed, uint32_t index,
+                              const prototype *prototype, double scale, photic_error *error) {
     flat_scene *flat = list->flat;
-    part_record *part = (part_record *)flat->buffers[BUFFER_PARTS].bytes + index;
+    part_record *part = flat_part(flat, index);
     const material_record *material =
         (material_record *)flat->buffers[BUFFER_MATERIALS].bytes + 2 * (size_t)part->material;
-    if (!(material->flags & MATERIAL_GLOWS))
-        return PHOTIC_OK;
     shape_table *table = &list->tables[part->shape];
-    if (!table->offset || prototype == NONE || table->prototype != prototype ||
-        table->material != part->material) {
+    if (!prototype || table->prototype != prototype || table->material != part->material) {
         *table = (shape_table){.prototype = prototype, .material = part->material};
         TRY(add_table(list, placed, table, error));
     }
     part->emitter = table->offset;
-    double power = table->weight * area_scale * luminance(vec3_from_floats(material->emission));
+    double power = table->weight * scale * luminance(vec3_from_floats(material->emission));
     if (!ARRAY_PUSH(list->parts, index) || !ARRAY_PUSH(list->powers, power))
         return FAIL_MEMORY(error);
     return PHOTIC_OK;
 }
 
-static photic_status list_emitters(emitter_list *list, const scene_plan *plan,
-                                   photic_error *error) {
-    flat_scene *flat = list->flat;
-    for (size_t i = 0; i < plan->copies.count; i++) {
-        const leaf_shape *placed = &plan->copies.items[i];
-        TRY(add_if_glowing(list, placed, placed->part, NONE, 1, error));
-    }
-    const placement_record *placements = flat->buffers[BUFFER_PLACEMENTS].bytes;
-    for (size_t i = 0; i < plan->uses.count; i++) {
-        const prototype_use *use = &plan->uses.items[i];
-        const prototype *prototype = &plan->prototypes.items[use->prototype];
-        double area_scale = pow(fabs(transform_determinant(&use->to_world)), 2.0 / 3);
-        for (uint32_t k = 0; k < prototype->shape_count; k++) {
-            leaf_shape placed = prototype_shape(flat->scene, prototype, k);
-            TRY(add_if_glowing(list, &placed, placements[use->placement].first_part + k,
-                               use->prototype, area_scale, error));
-        }
-    }
-    uint32_t count = (uint32_t)list->parts.count;
-    if (count == 0)
-        return PHOTIC_OK;
-    TRY(flat_add_words(flat, choice_words(count) + count, &flat->emitters, error));
-    uint32_t *table = flat_words(flat, flat->emitters);
-    flat->emitted_power = choice_fill(table, list->powers.items, count);
-    part_record *parts = flat->buffers[BUFFER_PARTS].bytes;
-    for (uint32_t i = 0; i < count; i++) {
-        table[choice_words(count) + i] = list->parts.items[i];
-        parts[list->parts.items[i]].emitter_chance =
-            (float)(table[i + 2] - table[i + 1]) / CHOICE_TOTAL;
+static double area_scale(const transform *to_device) {
+    return pow(fabs(transform_determinant(to_device)), 2.0 / 3);
+}
+
+static bool glows(const flat_scene *flat, uint32_t part) {
+    const material_record *materials = flat->buffers[BUFFER_MATERIALS].bytes;
+    return materials[2 * (size_t)flat_part(flat, part)->material].flags & MATERIAL_GLOWS;
+}
+
+static photic_status add_instance(emitter_list *list, size_t index, photic_error *error) {
+    const flat_scene *flat = list->flat;
+    const instance *instance = &flat->scene->instances.items[index];
+    const planned_instance *planned = &flat->plan.instances.items[index];
+    const prototype *prototype = planned->prototype;
+    for (uint32_t k = 0; k < instance->shape_count; k++) {
+        uint32_t part = planned->first_part + k;
+        if (!glows(flat, part))
+            continue;
+        leaf_shape placed =
+            prototype ? prototype_shape(flat->scene, prototype, k) : copied_shape(flat, index, k);
+        transform to_device = prototype ? prototype_to_device(flat, prototype, &instance->to_world)
+                                        : transform_identity();
+        TRY(add_part(list, &placed, part, prototype, area_scale(&to_device), error));
     }
     return PHOTIC_OK;
 }
 
-photic_status flatten_emitters(flat_scene *flat, const scene_plan *plan, photic_error *error) {
+static photic_status list_emitters(emitter_list *list, photic_error *error) {
+    flat_scene *flat = list->flat;
+    for (int instanced = 0; instanced < 2; instanced++)
+        for (size_t i = 0; i < flat->plan.instances.count; i++)
+            if ((flat->plan.instances.items[i].prototype != NULL) == instanced)
+                TRY(add_instance(list, i, error));
+    uint32_t count = (uint32_t)list->parts.count, *table;
+    if (count == 0)
+        return PHOTIC_OK;
+    TRY(add_words(flat, choice_words(count) + count + SPARE_WORDS, &flat->emitters, &table, error));
+    flat->emitted_power = choice_fill(table, list->powers.items, count);
+    for (uint32_t i = 0; i < count; i++) {
+        table[choice_words(count) + i] = list->parts.items[i];
+        flat_part(flat, list->parts.items[i])->emitter_chance =
+            (float)(table[i + 2] - table[i + 1]) / CHOICE_TOTAL;
+        flat_touch(flat, BUFFER_PARTS, list->parts.items[i], 1, sizeof(part_record));
+    }
+    memset(table + choice_words(count) + count, 0, SPARE_WORDS * sizeof *table);
+    return PHOTIC_OK;
+}
+
+photic_status flatten_emitters(flat_scene *flat, photic_error *error) {
     flat->emitters = NONE;
+    TRY(flat_allocate(flat, BUFFER_EMITTERS, 0, 0, error));
     emitter_list list = {
         .flat = flat,
         .tables = memory_allocate_zeroed(flat->scene->shapes.count, sizeof(shape_table))};
-    photic_status status = list.tables ? list_emitters(&list, plan, error) : FAIL_MEMORY(error);
+    photic_status status = list.tables ? list_emitters(&list, error) : FAIL_MEMORY(error);
     free(list.tables);
     free(list.parts.items);
     free(list.powers.items);
     free(list.weights.items);
     return status;
+}
+
+bool emitter_has_changed(const flat_scene *flat, uint32_t instance) {
+    const planned_instance *planned = &flat->plan.instances.items[instance];
+    bool is_lamp = false;
+    for (uint32_t k = 0; flat->emitters != NONE && k < planned->prototype->shape_count; k++)
+        is_lamp |= glows(flat, planned->first_part + k);
+    if (!is_lamp || planned->prototype->changed > flat->revision)
+        return is_lamp;
+    transform before, now = prototype_to_device(flat, planned->prototype,
+                                                &flat->scene->instances.items[instance].to_world);
+    for (int row = 0; row < 3; row++)
+        vec3_store(vec3_from_floats(flat_placement(flat, planned->placement)->to_world[row]),
+                   before.m[row]);
+    return fabs(area_scale(&now) / area_scale(&before) - 1) > 1e-5;
 }

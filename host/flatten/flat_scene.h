@@ -1,21 +1,13 @@
-/* A scene as the kernels read it, and the steps that make it. */
+/* A scene as the kernels read it, and the steps that keep it up to date. */
 #ifndef PHOTIC_FLATTEN_FLAT_SCENE_H
 #define PHOTIC_FLATTEN_FLAT_SCENE_H
 
-#include "bvh/bvh.h"
 #include "flatten/flatten.h"
-#include "layout.h"
+#include "flatten/plan.h"
 
-/* In the order of the kernels' SCENE_PARAMETERS. */
+#define BUFFER_NUMBER(NAME, name, type) BUFFER_##NAME
 typedef enum scene_buffer {
-    BUFFER_NODES,
-    BUFFER_LEAVES,
-    BUFFER_PLACEMENTS,
-    BUFFER_PARTS,
-    BUFFER_SHAPES,
-    BUFFER_MATERIALS,
-    BUFFER_WORDS,
-    BUFFER_TEXELS,
+    SCENE_BUFFER_LIST(BUFFER_NUMBER, COMMA),
     SCENE_BUFFERS
 } scene_buffer;
 
@@ -24,103 +16,110 @@ typedef struct memory_block {
     size_t size;
 } memory_block;
 
-/* Where floats serve best: (point - center) * scale. The scale is a power of two and the centre a
- * round number, so that points on a grid stay on one. */
-typedef struct space {
-    vec3 center;
-    double scale;
-} space;
-
-static inline vec3 space_point(space space, vec3 point) {
-    return vec3_scale(vec3_sub(point, space.center), space.scale);
-}
-
-/* For a run of instances, or with `instances` NULL, for a run of shapes where they are. */
-space space_for(const photic_scene *scene, const instance *instances, size_t first, size_t count);
-transform space_transform(space space);
+typedef struct flat_shape {
+    uint64_t added; /* as the shape's, by which it is known again */
+    byte_range attributes;
+    bool has_attributes;
+    prototype *prototypes; /* of the runs that start at it */
+} flat_shape;
 
 struct flat_scene {
     const photic_scene *scene;
+    uint64_t revision; /* of the scene that it shows; 0 until it shows any */
     photic_layout layout;
+    double expected_rays;
     space space;
-    memory_block buffers[SCENE_BUFFERS];
-    size_t word_capacity, attribute_bytes;
+    flat_buffer buffers[SCENE_BUFFERS];
     uint32_t root;
-    uint32_t features;        /* the FEATURE_ bits of what it has */
-    uint32_t emitters;        /* the offset in words of their table, or NONE */
+    /* The FEATURE_ bits of all that it has ever had, so that edits do not swap programs to and fro.
+     */
+    uint32_t features;
+    uint32_t emitters;        /* the offset of their table, or NONE */
     double emitted_power;     /* radiance times area, in device space */
     ARRAY(float) albedo_iors; /* what each albedo table is for; empty when none is needed */
+
+    ARRAY(flat_shape) shapes;
+    ARRAY(byte_range) images; /* among the texels */
+    scene_plan plan;
+    planted_tree still, loose;
+    byte_range join; /* the node above those two, if there are both */
 };
 
-/* Allocates a buffer of `count` items. */
-photic_status flat_allocate(flat_scene *flat, scene_buffer buffer, size_t count, size_t size,
-                            photic_error *error);
-
-/* Makes room at the end of the words. That moves them, so hold offsets and not pointers. */
-photic_status flat_add_words(flat_scene *flat, size_t count, uint32_t *offset, photic_error *error);
-
-static inline uint32_t *flat_words(const flat_scene *flat, uint32_t offset) {
-    return (uint32_t *)flat->buffers[BUFFER_WORDS].bytes + offset;
-}
-
-/* A shape as it lies in the leaves of a tree. */
-typedef struct leaf_shape {
-    const shape *shape;
-    transform to_leaves;
-    uint32_t part; /* counted from the tree's first */
-} leaf_shape;
-
-/* The corner of the shape's triangle that the leaves hold as `corner`. A mirroring transform would
- * turn the triangle inside out, so two corners change places. */
-static inline int leaf_corner(const leaf_shape *placed, int corner) {
-    return corner && placed->shape->indices && transform_determinant(&placed->to_leaves) < 0
-               ? 3 - corner
-               : corner;
-}
-
-static inline void leaf_vertex(const leaf_shape *placed, size_t vertex, float out[3]) {
-    vec3_store_floats(transform_point(&placed->to_leaves, shape_position(placed->shape, vertex)),
-                      out);
-}
-
-/* The transform of a shape of solids scales evenly. */
-static inline float leaf_radius(const leaf_shape *placed, size_t index) {
-    return (float)(placed->shape->radii[index] *
-                   vec3_length(transform_column(&placed->to_leaves, 0)));
-}
-
-/* A run of shapes with a tree of its own. */
-typedef struct prototype {
-    uint32_t first_shape, shape_count;
-    space space;
-} prototype;
-
-/* An instance that is kept as one, rather than copied into the world's tree. */
-typedef struct prototype_use {
-    uint32_t prototype, placement;
-    transform to_world; /* from the prototype's space to device space */
-} prototype_use;
-
-/* Which geometry goes into which tree. */
-typedef struct scene_plan {
-    ARRAY(leaf_shape) copies; /* the shapes in the world's tree */
-    ARRAY(prototype) prototypes;
-    ARRAY(prototype_use) uses;
-} scene_plan;
-
-static inline leaf_shape prototype_shape(const photic_scene *scene, const prototype *prototype,
-                                         uint32_t index) {
-    return (leaf_shape){&scene->shapes.items[prototype->first_shape + index],
-                        space_transform(prototype->space), index};
-}
+/* What is to be made anew. Each step may add to the work of those after it. */
+typedef struct flat_update {
+    bool layout; /* the list of instances, their placements, and the loose tree */
+    bool still, materials, parts, emitters;
+    ARRAY(planted_tree *) unplanted;
+} flat_update;
 
 /* The steps, in order. */
+photic_status flatten_images(flat_scene *flat, photic_error *error);
+photic_status flatten_attributes(flat_scene *flat, flat_update *update, photic_error *error);
+photic_status plan_update(flat_scene *flat, flat_update *update, photic_error *error);
 photic_status flatten_materials(flat_scene *flat, photic_error *error);
-photic_status flatten_attributes(flat_scene *flat, photic_error *error);
-photic_status flatten_parts(flat_scene *flat, scene_plan *plan, photic_error *error);
-photic_status flatten_emitters(flat_scene *flat, const scene_plan *plan, photic_error *error);
-photic_status flatten_trees(flat_scene *flat, const scene_plan *plan, double expected_rays,
-                            photic_error *error);
+photic_status flatten_parts(flat_scene *flat, photic_error *error);
+photic_status flatten_trees(flat_scene *flat, flat_update *update, photic_error *error);
+photic_status flatten_emitters(flat_scene *flat, photic_error *error);
+/* And those of flatten_trees. */
+photic_status flatten_prototypes(flat_scene *flat, flat_update *update, photic_error *error);
+photic_status flatten_placements(flat_scene *flat, photic_error *error);
+
+static inline bool flat_is_behind(const flat_scene *flat, scene_aspect aspect) {
+    return flat->revision == 0 || flat->scene->revisions[aspect] > flat->revision;
+}
+
+/* Makes room to write a buffer of `count` items whole. */
+static inline photic_status flat_allocate(flat_scene *flat, scene_buffer buffer, size_t count,
+                                          size_t size, photic_error *error) {
+    return buffer_rewrite(&flat->buffers[buffer], count * size, error);
+}
+
+static inline void flat_touch(flat_scene *flat, scene_buffer buffer, size_t first, size_t count,
+                              size_t size) {
+    buffer_touch(&flat->buffers[buffer], (byte_range){first * size, (first + count) * size});
+}
+
+/* Makes room for `total` words, and begins an empty buffer with `lead` zeros. */
+photic_status flat_start_words(flat_scene *flat, scene_buffer buffer, size_t total, size_t lead,
+                               photic_error *error);
+
+static inline part_record *flat_part(const flat_scene *flat, size_t index) {
+    return (part_record *)flat->buffers[BUFFER_PARTS].bytes + index;
+}
+
+static inline placement_record *flat_placement(const flat_scene *flat, size_t index) {
+    return (placement_record *)flat->buffers[BUFFER_PLACEMENTS].bytes + index;
+}
+
+static inline tree_ground flat_ground(flat_scene *flat) {
+    return (tree_ground){tree_layout_of(flat->layout), &flat->buffers[BUFFER_NODES],
+                         &flat->buffers[BUFFER_LEAVES]};
+}
+
+/* What the expected rays repay. */
+bvh_effort flat_effort(const flat_scene *flat);
+/* Has a tree planted if it was just built, or sent if it was refitted. */
+photic_status flat_note_tree(flat_scene *flat, planted_tree *tree, flat_update *update,
+                             photic_error *error);
+/* Sets the root over the still tree and a loose one. `node` holds the room that this takes. */
+photic_status flat_join(flat_scene *flat, const planted_tree *loose, byte_range *node,
+                        uint32_t *root, photic_error *error);
+
+/* Shape number `index` of an instance that is copied into the still tree. */
+leaf_shape copied_shape(const flat_scene *flat, size_t instance, uint32_t index);
+
+bool keeps_directions(const transform *t);
+/* From the prototype's space to device space, for an instance with this transform. */
+transform prototype_to_device(const flat_scene *flat, const prototype *prototype,
+                              const transform *to_world);
+/* False if the transform has no inverse in device space. */
+bool write_placement(const flat_scene *flat, const planned_instance *planned,
+                     const transform *to_world, placement_record *record);
+#define FAIL_TOO_SMALL(error)                                                                      \
+    FAIL_INPUT(error, "an object is too small to place in a scene of this size")
+
+/* Whether a loose instance glows, and has another area than its placement's record says. */
+bool emitter_has_changed(const flat_scene *flat, uint32_t instance);
 
 static inline bool shape_has_attributes(const shape *shape) {
     return shape->normals || shape->tangents || shape->uvs[0] || shape->uvs[1] || shape->colors;

@@ -15,6 +15,11 @@ photic_status flat_scene_create(const photic_scene *scene, photic_layout layout,
                                 double expected_rays, flat_scene **created, photic_error *error);
 void flat_scene_destroy(flat_scene *flat);
 
+/* Follows the scene's edits. No device may be at work on it. After a failure, only destroy it. */
+photic_status flat_scene_update(flat_scene *flat, photic_error *error);
+/* Once every device has been sent them. */
+void flat_scene_forget_changes(flat_scene *flat);
+
 typedef struct flat_scene_size {
     uint64_t geometry; /* bytes of trees, primitives and vertex attributes */
     uint64_t total;    /* with materials, textures and emitters */

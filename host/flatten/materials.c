@@ -73,8 +73,7 @@ static bool has_maps(const photic_material *material) {
     return false;
 }
 
-static void write_maps(flat_scene *flat, const photic_material *material,
-                       const uint32_t *first_texels, material_record *record) {
+static void write_maps(flat_scene *flat, const photic_material *material, material_record *record) {
     map_record *maps = (map_record *)flat->buffers[BUFFER_MATERIALS].bytes + record->maps;
     memset(maps, 0, MAP_COUNT * sizeof *maps);
     for (int i = 0; i < MAP_COUNT; i++) {
@@ -82,12 +81,13 @@ static void write_maps(flat_scene *flat, const photic_material *material,
         if (map->image < 0)
             continue;
         const byte_image *image = &flat->scene->images.items[map->image];
-        maps[i] = (map_record){.first_texel = first_texels[map->image],
-                               .size = {image->width, image->height},
-                               .wrap = {map->wrap[0], map->wrap[1]},
-                               .uv_set = map->uv_set,
-                               .channel = map->channel,
-                               .nearest = map->nearest};
+        maps[i] = (map_record){
+            .first_texel = (uint32_t)(flat->images.items[map->image].start / sizeof(uint32_t)),
+            .size = {image->width, image->height},
+            .wrap = {map->wrap[0], map->wrap[1]},
+            .uv_set = map->uv_set,
+            .channel = map->channel,
+            .nearest = map->nearest};
         for (int k = 0; k < 6; k++)
             maps[i].transform[k / 3][k % 3] = map->transform[k];
         record->map_mask |= 1U << i;
@@ -117,27 +117,8 @@ static photic_status request_tables(flat_scene *flat, material_record *record,
     return PHOTIC_OK;
 }
 
-static photic_status flatten_images(flat_scene *flat, uint32_t *first_texels, photic_error *error) {
-    const byte_image *images = flat->scene->images.items;
-    size_t count = flat->scene->images.count;
-    size_t total = 0;
-    for (size_t i = 0; i < count; i++) {
-        first_texels[i] = (uint32_t)total;
-        total += (size_t)images[i].width * images[i].height;
-    }
-    if (total > UINT32_MAX)
-        return FAIL_INPUT(error, "the scene's textures exceed 16 GiB");
-    TRY(flat_allocate(flat, BUFFER_TEXELS, total, sizeof(uint32_t), error));
-    uint32_t *texels = flat->buffers[BUFFER_TEXELS].bytes;
-#pragma omp parallel for schedule(dynamic) if (count > 1 && total > 1 << 20)
-    for (size_t i = 0; i < count; i++)
-        memcpy(texels + first_texels[i], images[i].pixels,
-               (size_t)images[i].width * images[i].height * sizeof *texels);
-    return PHOTIC_OK;
-}
-
-static photic_status write_records(flat_scene *flat, const uint32_t *first_texels,
-                                   photic_error *error) {
+photic_status flatten_materials(flat_scene *flat, photic_error *error) {
+    flat->albedo_iors.count = 0;
     const photic_scene *scene = flat->scene;
     size_t next_map = 2 * scene->materials.count * sizeof(material_record) / sizeof(map_record) + 1;
     size_t size = next_map;
@@ -153,27 +134,10 @@ static photic_status write_records(flat_scene *flat, const uint32_t *first_texel
             if (!has_maps(&both[k]))
                 continue;
             records[2 * i + k].maps = (uint32_t)next_map;
-            write_maps(flat, &both[k], first_texels, &records[2 * i + k]);
+            write_maps(flat, &both[k], &records[2 * i + k]);
             next_map += MAP_COUNT;
         }
         TRY(request_tables(flat, &records[2 * i + 1], error));
     }
     return PHOTIC_OK;
-}
-
-photic_status flatten_materials(flat_scene *flat, photic_error *error) {
-    uint32_t offset;
-    TRY(flat_add_words(flat, SRGB_WORDS, &offset, error));
-    for (uint32_t i = 0; i < SRGB_WORDS; i++) {
-        float linear = (float)srgb_to_linear(i / 255.0);
-        memcpy(flat_words(flat, offset + i), &linear, sizeof linear);
-    }
-    uint32_t *first_texels = memory_allocate(flat->scene->images.count, sizeof *first_texels);
-    if (!first_texels)
-        return FAIL_MEMORY(error);
-    photic_status status = flatten_images(flat, first_texels, error);
-    if (status == PHOTIC_OK)
-        status = write_records(flat, first_texels, error);
-    free(first_texels);
-    return status;
 }

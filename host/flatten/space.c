@@ -1,5 +1,5 @@
 /* Chooses the origin and the unit in which geometry is rounded to floats. */
-#include "flatten/flat_scene.h"
+#include "flatten/space.h"
 
 enum {
     MOST_SAMPLES = 255

@@ -3,9 +3,9 @@
 #define PHOTIC_FLATTEN_TREE_H
 
 #include "base/threads.h"
-#include "flatten/flat_scene.h"
 #include "flatten/kinds.h"
 #include "flatten/layouts.h"
+#include "flatten/space.h"
 
 enum {
     PARALLEL_ITEMS = 8192, /* below this many, a loop is not worth waking threads for */
@@ -45,6 +45,21 @@ void tree_release(tree *tree);
 /* Takes the positions of the same shapes again. */
 photic_status tree_gather(tree *tree, const leaf_shape *shapes, photic_error *error);
 
+static inline bounds tree_primitive_box(const tree *tree, uint32_t primitive) {
+    uint32_t tag = bvh_tag(&tree->input, primitive);
+    if (tag == INSTANCE_TAG)
+        return bounds_from_box(&tree->instances[primitive - tree->input.groups[tag - 1].end].box);
+    float4 first = float4_load(primitive_row(&tree->primitives, primitive, 0));
+    bounds box = {first, first};
+    int corners = (int)kind_numbers(tag) / 3;
+    for (int k = 1; k < corners; k++)
+        box = bounds_grow(box, float4_load(primitive_row(&tree->primitives, primitive, k)));
+    if (corners == 3)
+        return box;
+    float radius = *primitive_row(&tree->primitives, primitive, corners);
+    return (bounds){box.low - radius, box.high + radius};
+}
+
 /* Builds it, or builds it anew. */
 photic_status tree_build(tree *tree, bvh_effort effort, photic_error *error);
 
@@ -60,6 +75,23 @@ photic_status tree_room_check(tree_room end, photic_error *error);
 
 /* Gives every node its child word, for a tree that starts at `room`. Returns where it ends. */
 tree_room tree_place(tree *tree, tree_room room);
+static inline tree_room tree_size(tree *tree) {
+    return tree_place(tree, (tree_room){0});
+}
+
 void tree_pack(const tree *tree, void *nodes, void *leaves);
+/* One node or leaf, whose word is `child`. */
+void tree_pack_child(const tree *tree, const bvh_node *node, uint32_t child, void *nodes,
+                     void *leaves);
+
+/* Both rise as a tree gets worse. */
+typedef struct tree_quality {
+    double cost;     /* the areas of all boxes, over the root's */
+    double log_area; /* the mean of their binary logarithms, roughly and plus a constant */
+} tree_quality;
+
+tree_quality tree_rate(const tree *tree);
+/* Packs a tree again whose primitives or instances have moved, in the shape that it has. */
+tree_quality tree_refit(tree *tree, void *nodes, void *leaves);
 
 #endif

@@ -61,19 +61,7 @@ photic_status tree_gather(tree *tree, const leaf_shape *shapes, photic_error *er
 }
 
 static bounds box_of(const void *user, uint32_t primitive) {
-    const tree *tree = user;
-    uint32_t tag = bvh_tag(&tree->input, primitive);
-    if (tag == INSTANCE_TAG)
-        return bounds_from_box(&tree->instances[primitive - tree->input.groups[tag - 1].end].box);
-    float4 first = float4_load(primitive_row(&tree->primitives, primitive, 0));
-    bounds box = {first, first};
-    int corners = (int)kind_numbers(tag) / 3;
-    for (int k = 1; k < corners; k++)
-        box = bounds_grow(box, float4_load(primitive_row(&tree->primitives, primitive, k)));
-    if (corners == 3)
-        return box;
-    float radius = *primitive_row(&tree->primitives, primitive, corners);
-    return (bounds){box.low - radius, box.high + radius};
+    return tree_primitive_box(user, primitive);
 }
 
 photic_status tree_create(tree *tree, const tree_layout *layout, const leaf_shape *shapes,

@@ -51,17 +51,19 @@ static void pack_leaf(const tree *tree, const bvh_node *leaf, uint32_t kind, voi
     tree->layout->pack_leaf(kind, entries, leaf->count, out);
 }
 
+void tree_pack_child(const tree *tree, const bvh_node *node, uint32_t child, void *nodes,
+                     void *leaves) {
+    size_t index = child & CHILD_INDEX;
+    if (!node->is_leaf)
+        tree->layout->pack_node(tree->built.nodes + node->first, tree->children + node->first,
+                                node->count, (char *)nodes + index * tree->layout->node_size);
+    else if (child < CHILD_INSTANCE)
+        pack_leaf(tree, node, CHILD_KIND(child), (char *)leaves + index * LEAF_ROW_BYTES);
+}
+
 void tree_pack(const tree *tree, void *nodes, void *leaves) {
 #pragma omp parallel for schedule(guided)                                                          \
     num_threads(threads_for_brief_work(tree->built.node_count >= PARALLEL_ITEMS))
-    for (uint32_t i = 0; i < tree->built.node_count; i++) {
-        const bvh_node *node = &tree->built.nodes[i];
-        uint32_t child = tree->children[i];
-        size_t index = child & CHILD_INDEX;
-        if (!node->is_leaf)
-            tree->layout->pack_node(tree->built.nodes + node->first, tree->children + node->first,
-                                    node->count, (char *)nodes + index * tree->layout->node_size);
-        else if (child < CHILD_INSTANCE)
-            pack_leaf(tree, node, CHILD_KIND(child), (char *)leaves + index * LEAF_ROW_BYTES);
-    }
+    for (uint32_t i = 0; i < tree->built.node_count; i++)
+        tree_pack_child(tree, &tree->built.nodes[i], tree->children[i], nodes, leaves);
 }

@@ -1,133 +1,165 @@
-/* Has the world's tree and each prototype's built and packed. */
-#include "flatten/tree.h"
+/* The still tree, the loose one, and the root above them. */
+#include "flatten/flat_scene.h"
 
 /* Rays a primitive from which a better tree repays its build. A GPU traces so much faster than its
  * host builds that it needs many times more. */
 enum {
     RAYS_FOR_MEDIUM = 8,
-    RAYS_FOR_THOROUGH = 40
+    RAYS_FOR_THOROUGH = 40,
+    PARALLEL_INSTANCES = 2048
 };
 
-static bvh_effort effort_for(const flat_scene *flat, double expected_rays) {
+bvh_effort flat_effort(const flat_scene *flat) {
+    double rays = flat->expected_rays;
     double primitives =
         (double)kinds_total(flat->scene->stored) * tree_layout_of(flat->layout)->speed;
-    if (expected_rays == 0 || expected_rays >= RAYS_FOR_THOROUGH * primitives)
+    if (rays == 0 || rays >= RAYS_FOR_THOROUGH * primitives)
         return BVH_THOROUGH;
-    return expected_rays >= RAYS_FOR_MEDIUM * primitives ? BVH_MEDIUM : BVH_QUICK;
+    return rays >= RAYS_FOR_MEDIUM * primitives ? BVH_MEDIUM : BVH_QUICK;
 }
 
-/* The boxes just under the root fit a turned instance more tightly than the root's own does. */
-static bvh_box instance_box(const bvh *built, const transform *to_world) {
-    const bvh_node *root = built->nodes;
-    const bvh_node *nodes = root->is_leaf ? root : root + root->first;
-    box3 whole = box3_empty();
-    for (int i = 0; i < (root->is_leaf ? 1 : root->count); i++) {
-        box3 own = {vec3_from_floats(nodes[i].box.low), vec3_from_floats(nodes[i].box.high)};
-        whole = box3_join(whole, transform_box(to_world, own));
-    }
-    bvh_box box;
-    vec3_store_floats(whole.low, box.low);
-    vec3_store_floats(whole.high, box.high);
-    return box;
+photic_status flat_note_tree(flat_scene *flat, planted_tree *tree, flat_update *update,
+                             photic_error *error) {
+    if (!tree->is_planted)
+        /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
+        return ARRAY_PUSH(update->unplanted, tree) ? PHOTIC_OK : FAIL_MEMORY(error);
+    buffer_touch(&flat->buffers[BUFFER_NODES], tree->nodes);
+    buffer_touch(&flat->buffers[BUFFER_LEAVES], tree->leaves);
+    return PHOTIC_OK;
 }
 
-typedef struct forest {
-    flat_scene *flat;
-    const scene_plan *plan;
-    bvh_effort effort;
-    tree *trees; /* the prototypes', then the world's */
-    tree_room room;
-} forest;
-
-static photic_status grow_tree(forest *forest, tree *tree, const leaf_shape *shapes, size_t count,
-                               size_t use_count, photic_error *error) {
-    const prototype_use *uses = forest->plan->uses.items;
-    TRY(tree_create(tree, tree_layout_of(forest->flat->layout), shapes, count, use_count, error));
-    for (size_t i = 0; i < use_count; i++)
-        tree->instances[i] = (tree_instance){
-            instance_box(&forest->trees[uses[i].prototype].built, &uses[i].to_world),
-            uses[i].placement};
-    return tree_build(tree, forest->effort, error);
+static tree_instance as_placed(const flat_scene *flat, const planned_instance *planned) {
+    return (tree_instance){
+        planted_box_under(&planned->prototype->tree, flat_placement(flat, planned->placement)),
+        planned->placement};
 }
 
-static photic_status grow_prototype(forest *forest, size_t index, photic_error *error) {
-    const prototype *prototype = &forest->plan->prototypes.items[index];
-    leaf_shape *shapes = memory_allocate(prototype->shape_count, sizeof *shapes);
-    if (!shapes)
-        return FAIL_MEMORY(error);
-    for (uint32_t i = 0; i < prototype->shape_count; i++)
-        shapes[i] = prototype_shape(forest->flat->scene, prototype, i);
-    photic_status status =
-        grow_tree(forest, &forest->trees[index], shapes, prototype->shape_count, 0, error);
-    free(shapes);
-    return status;
+leaf_shape copied_shape(const flat_scene *flat, size_t instance, uint32_t index) {
+    const struct instance *placed = &flat->scene->instances.items[instance];
+    transform into_space = space_transform(flat->space);
+    return (leaf_shape){&flat->scene->shapes.items[placed->first_shape + index],
+                        transform_compose(&into_space, &placed->to_world),
+                        flat->plan.instances.items[instance].first_part + index};
 }
 
-static bool is_small(const forest *forest, size_t index) {
-    const prototype *prototype = &forest->plan->prototypes.items[index];
-    uint64_t primitives = 0;
-    for (uint32_t i = 0; i < prototype->shape_count; i++)
-        primitives += forest->flat->scene->shapes.items[prototype->first_shape + i].count;
-    return primitives < PARALLEL_ITEMS;
-}
-
-/* Small prototypes get a thread each, and large ones get all threads in turn. */
-static photic_status grow_prototypes(forest *forest, photic_error *error) {
-    size_t count = forest->plan->prototypes.count;
-    bool out_of_memory = false; /* the only way for a small one to fail */
-#pragma omp parallel for schedule(dynamic) reduction(||                                            \
-                                                     : out_of_memory)                              \
-    num_threads(threads_for_brief_work(count > 1))
-    for (size_t i = 0; i < count; i++)
-        if (is_small(forest, i) && grow_prototype(forest, i, NULL) != PHOTIC_OK)
-            out_of_memory = true;
-    if (out_of_memory)
-        return FAIL_MEMORY(error);
+static photic_status build_still(flat_scene *flat, flat_update *update, photic_error *error) {
+    const planned_instance *planned = flat->plan.instances.items;
+    const instance *instances = flat->scene->instances.items;
+    size_t count = flat->plan.instances.count, uses = 0, copied = 0;
+    if (flat->plan.still_primitives == 0)
+        return planted_remove(&flat->still, flat_ground(flat), error);
     for (size_t i = 0; i < count; i++) {
-        if (!is_small(forest, i))
-            TRY(grow_prototype(forest, i, error));
-        forest->room = tree_place(&forest->trees[i], forest->room);
+        uses += planned[i].prototype && !planned[i].is_loose;
+        copied += planned[i].prototype ? 0 : instances[i].shape_count;
     }
-    return PHOTIC_OK;
-}
-
-static photic_status grow_forest(forest *forest, photic_error *error) {
-    flat_scene *flat = forest->flat;
-    const scene_plan *plan = forest->plan;
-    TRY(grow_prototypes(forest, error));
-    tree *world = &forest->trees[plan->prototypes.count];
-    bool is_empty = plan->copies.count + plan->uses.count == 0;
-    if (!is_empty)
-        TRY(grow_tree(forest, world, plan->copies.items, plan->copies.count, plan->uses.count,
-                      error));
-    forest->room = tree_place(world, forest->room);
-    TRY(tree_room_check(forest->room, error));
-    size_t node_size = tree_layout_of(flat->layout)->node_size;
-    TRY(flat_allocate(flat, BUFFER_NODES, forest->room.nodes, node_size, error));
-    TRY(flat_allocate(flat, BUFFER_LEAVES, forest->room.leaf_rows, LEAF_ROW_BYTES, error));
-    void *leaves = flat->buffers[BUFFER_LEAVES].bytes;
-    pack_empty_leaf(leaves);
-    for (size_t i = 0; i <= plan->prototypes.count; i++)
-        tree_pack(&forest->trees[i], flat->buffers[BUFFER_NODES].bytes, leaves);
-    placement_record *placements = flat->buffers[BUFFER_PLACEMENTS].bytes;
-    for (size_t i = 0; i < plan->uses.count; i++) {
-        const prototype_use *use = &plan->uses.items[i];
-        placements[use->placement].root = forest->trees[use->prototype].children[0];
-    }
-    flat->root = is_empty ? CHILD_EMPTY : world->children[0];
-    return PHOTIC_OK;
-}
-
-photic_status flatten_trees(flat_scene *flat, const scene_plan *plan, double expected_rays,
-                            photic_error *error) {
-    size_t count = plan->prototypes.count + 1;
-    forest forest = {flat, plan, effort_for(flat, expected_rays),
-                     memory_allocate_zeroed(count, sizeof(tree)), tree_room_start()};
-    if (!forest.trees)
+    leaf_shape *copies = memory_allocate(copied, sizeof *copies), *copy = copies;
+    if (!copies)
         return FAIL_MEMORY(error);
-    photic_status status = grow_forest(&forest, error);
     for (size_t i = 0; i < count; i++)
-        tree_release(&forest.trees[i]);
-    free(forest.trees);
-    return status;
+        for (uint32_t k = 0; !planned[i].prototype && k < instances[i].shape_count; k++)
+            *copy++ = copied_shape(flat, i, k);
+    photic_status status = planted_create(&flat->still, tree_layout_of(flat->layout), copies,
+                                          copied, uses, false, error);
+    free(copies);
+    TRY(status);
+    tree_instance *next = flat->still.host->instances;
+    for (size_t i = 0; i < count; i++)
+        if (planned[i].prototype && !planned[i].is_loose)
+            *next++ = as_placed(flat, &planned[i]);
+    TRY(planted_build(&flat->still, flat_effort(flat), error));
+    return flat_note_tree(flat, &flat->still, update, error);
+}
+
+static photic_status build_loose(flat_scene *flat, flat_update *update, photic_error *error) {
+    const scene_plan *plan = &flat->plan;
+    if (plan->loose.count == 0)
+        return planted_remove(&flat->loose, flat_ground(flat), error);
+    TRY(planted_create(&flat->loose, tree_layout_of(flat->layout), NULL, 0, plan->loose.count, true,
+                       error));
+    for (size_t i = 0; i < plan->loose.count; i++)
+        flat->loose.host->instances[i] =
+            as_placed(flat, &plan->instances.items[plan->loose.items[i]]);
+    TRY(planted_build(&flat->loose, plan->loose.count < PARALLEL_INSTANCES ? BVH_MEDIUM : BVH_QUICK,
+                      error));
+    return flat_note_tree(flat, &flat->loose, update, error);
+}
+
+static bool has_moved(const flat_scene *flat, uint32_t index) {
+    return MAX(flat->scene->instances.items[index].edited,
+               flat->plan.instances.items[index].prototype->changed) > flat->revision;
+}
+
+/* Gives the loose instances that have moved, or whose trees have, new placements and boxes. */
+static photic_status move_loose(flat_scene *flat, flat_update *update, photic_error *error) {
+    const scene_plan *plan = &flat->plan;
+    size_t moved = 0;
+    for (size_t i = 0; i < plan->loose.count; i++) {
+        uint32_t index = plan->loose.items[i];
+        if (!has_moved(flat, index))
+            continue;
+        moved++;
+        flat_touch(flat, BUFFER_PLACEMENTS, plan->instances.items[index].placement, 1,
+                   sizeof(placement_record));
+        update->emitters = update->emitters || emitter_has_changed(flat, index);
+    }
+    if (moved == 0)
+        return PHOTIC_OK;
+    bool failed = false;
+#pragma omp parallel for schedule(dynamic, 256) reduction(||                                       \
+                                                          : failed)                                \
+    num_threads(threads_for_brief_work(moved >= PARALLEL_INSTANCES))
+    for (size_t i = 0; i < plan->loose.count; i++) {
+        uint32_t index = plan->loose.items[i];
+        const planned_instance *planned = &plan->instances.items[index];
+        if (!has_moved(flat, index))
+            continue;
+        failed =
+            failed || !write_placement(flat, planned, &flat->scene->instances.items[index].to_world,
+                                       flat_placement(flat, planned->placement));
+        flat->loose.host->instances[i] = as_placed(flat, planned);
+    }
+    if (failed)
+        return FAIL_TOO_SMALL(error);
+    TRY(planted_refit(&flat->loose, flat_ground(flat), error));
+    return flat_note_tree(flat, &flat->loose, update, error);
+}
+
+/* Placements are written before their prototypes are planted, as the trees above need them. */
+static void link_prototypes(flat_scene *flat) {
+    for (size_t i = 0; i < flat->plan.instances.count; i++) {
+        const planned_instance *planned = &flat->plan.instances.items[i];
+        if (planned->prototype && planned->prototype->changed > flat->revision)
+            flat_placement(flat, planned->placement)->root = planned->prototype->tree.root;
+    }
+}
+
+photic_status flat_join(flat_scene *flat, const planted_tree *loose, byte_range *node,
+                        uint32_t *root, photic_error *error) {
+    const planted_tree *still = &flat->still;
+    tree_ground ground = flat_ground(flat);
+    TRY(buffer_give_back(ground.nodes, node, error));
+    *root = still->is_planted ? still->root : loose->is_planted ? loose->root : CHILD_EMPTY;
+    if (!still->is_planted || !loose->is_planted)
+        return PHOTIC_OK;
+    TRY(buffer_take(ground.nodes, ground.layout->node_size, node, error));
+    ground.layout->pack_node((bvh_node[]){{.box = still->box}, {.box = loose->box}},
+                             (uint32_t[]){still->root, loose->root}, 2,
+                             buffer_at(ground.nodes, node->start));
+    *root = (uint32_t)(node->start / ground.layout->node_size);
+    return PHOTIC_OK;
+}
+
+photic_status flatten_trees(flat_scene *flat, flat_update *update, photic_error *error) {
+    if (update->layout || flat_is_behind(flat, ASPECT_VERTICES))
+        TRY(flatten_prototypes(flat, update, error));
+    bool has_new_prototypes = update->unplanted.count > 0;
+    if (update->layout)
+        TRY(flatten_placements(flat, error));
+    if (update->still)
+        TRY(build_still(flat, update, error));
+    TRY(update->layout ? build_loose(flat, update, error) : move_loose(flat, update, error));
+    TRY(plant_trees(update->unplanted.items, update->unplanted.count, flat_ground(flat), error));
+    if (has_new_prototypes)
+        link_prototypes(flat);
+    return flat_join(flat, &flat->loose, &flat->join, &flat->root, error);
 }

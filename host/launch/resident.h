@@ -10,6 +10,9 @@ typedef struct resident_scene {
     device_buffer *buffers[SCENE_BUFFERS];
     device_buffer *albedo_tables, *sky_buffer;
     flat_sky sky;
+    uint64_t sky_revision;
+    void *albedo_iors; /* those that the tables were made for */
+    size_t albedo_count;
     device_buffer *quads; /* as large as the nodes */
     bool quads_are_fresh; /* cleared by whoever changes the nodes */
 } resident_scene;
@@ -17,6 +20,8 @@ typedef struct resident_scene {
 /* Uploads the scene, or says what it needs and what there is. Release it even after a failure. */
 photic_status resident_upload(resident_scene *resident, device *device, const flat_scene *flat,
                               photic_error *error);
+/* Sends what has changed in the flat scene. */
+photic_status resident_update(resident_scene *resident, device *device, photic_error *error);
 void resident_release(resident_scene *resident);
 
 /* What only some pictures need is made when first asked for. */

@@ -22,6 +22,22 @@ static inline box3 run_bounds(const photic_scene *scene, uint32_t first_shape, u
     return bounds;
 }
 
+static inline uint64_t run_primitives(const photic_scene *scene, uint32_t first_shape,
+                                      uint32_t count) {
+    uint64_t primitives = 0;
+    for (uint32_t i = 0; i < count; i++)
+        primitives += scene->shapes.items[first_shape + i].count;
+    return primitives;
+}
+
+/* The revision at which any of them last got new vertices, or 0. */
+static inline uint64_t run_edited(const photic_scene *scene, uint32_t first_shape, uint32_t count) {
+    uint64_t latest = 0;
+    for (uint32_t i = 0; i < count; i++)
+        latest = MAX(latest, scene->shapes.items[first_shape + i].edited);
+    return latest;
+}
+
 /* The reach of the whole scene from the point `origin`. */
 double scene_reach(const photic_scene *scene, vec3 origin, vec3 direction);
 

@@ -2,25 +2,18 @@
 #include "base/math.cl"
 #include "layout.h"
 
+#define SCENE_FIELD(NAME, name, type) const __global type *name
 typedef struct scene {
-    const __global uint4 *nodes, *leaves; /* as integers, since a device may flush floats */
-    const __global placement_record *placements;
-    const __global part_record *parts;
-    const __global shape_record *shapes;
-    const __global material_record *materials;
-    const __global uint *words, *texels;
+    SCENE_BUFFER_LIST(SCENE_FIELD, SEMICOLON);
     uint root;
 } scene;
 
 /* Every kernel's first parameters, and the scene made of them. */
-#define SCENE_PARAMETERS                                                                           \
-    const __global uint4 *restrict nodes, const __global uint4 *restrict leaves,                   \
-        const __global placement_record *restrict placements,                                      \
-        const __global part_record *restrict parts, const __global shape_record *restrict shapes,  \
-        const __global material_record *restrict materials, const __global uint *restrict words,   \
-        const __global uint *restrict texels
+#define SCENE_PARAMETER(NAME, name, type) const __global type *restrict name
+#define SCENE_ARGUMENT(NAME, name, type) name
+#define SCENE_PARAMETERS SCENE_BUFFER_LIST(SCENE_PARAMETER, COMMA)
 #define SCENE_FROM_PARAMETERS(root)                                                                \
-    { nodes, leaves, placements, parts, shapes, materials, words, texels, root }
+    { SCENE_BUFFER_LIST(SCENE_ARGUMENT, COMMA), root }
 
 typedef struct ray {
     float3 origin, direction;

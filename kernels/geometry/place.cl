@@ -69,8 +69,8 @@ INLINE corners corners_at(const scene *s, const place *at) {
     c.uvs[1] = READ_WHOLE(s->shapes, at->shape, uvs[1]) | missing;
     c.colors = READ_WHOLE(s->shapes, at->shape, colors) | missing;
     truth is_indexed = indices != NONE;
-    quad listed = words_at(s->words, index_if(is_indexed, indices + 3 * at->primitive));
-    truth is_swapped = (at->flags & (PART_MIRRORED | PART_INSTANCED)) == PART_MIRRORED;
+    quad listed = words_at(s->attributes, index_if(is_indexed, indices + 3 * at->primitive));
+    truth is_swapped = has(at->flags, PART_MIRRORED);
     c.a = is_indexed ? listed.x : c.a;
     c.b = is_indexed ? (is_swapped ? listed.z : listed.y) : c.b;
     c.c = is_indexed ? (is_swapped ? listed.y : listed.z) : c.c;
@@ -81,7 +81,7 @@ INLINE corners corners_at(const scene *s, const place *at) {
 
 /* Four words from a vertex's `size` in `array`. They mean nothing where the array is NONE. */
 INLINE quad attribute_words(const scene *s, whole array, whole vertex, uint size) {
-    return words_at(s->words, index_if(array != NONE, array + size * vertex));
+    return words_at(s->attributes, index_if(array != NONE, array + size * vertex));
 }
 
 INLINE tuple attribute(const scene *s, whole array, whole vertex, uint size) {
@@ -158,6 +158,7 @@ INLINE whole face_at(const scene *s, const place *at) {
     whole face = READ_WHOLE(s->shapes, at->shape, first_face) + at->primitive;
     truth is_listed = at->live & (faces != NONE);
     if (some(is_listed))
-        face = is_listed ? word_at(s->words, index_if(is_listed, faces + at->primitive)) : face;
+        face =
+            is_listed ? word_at(s->attributes, index_if(is_listed, faces + at->primitive)) : face;
     return face;
 }

@@ -71,13 +71,14 @@ INLINE frame tangent_frame(const scene *s, const place *where, const corners *c,
             tangent = vec_pick(is_solid, vec_of(own.z, 0.0f, -own.x), tangent);
         }
         truth is_turned = has(where->flags, PART_TURNED);
-        if (some(is_turned))
-            tangent = vec_pick(
-                is_turned, into_frame(placement_of(s, where, is_turned, TO_WORLD).rows, tangent),
-                tangent);
         truth is_left = (c->tangents != NONE) & (attribute(s, c->tangents, c->a, 4).w < 0.0f);
+        if (some(is_turned)) {
+            frame m = placement_of(s, where, is_turned, TO_WORLD).rows;
+            tangent = vec_pick(is_turned, into_frame(m, tangent), tangent);
+            is_left ^= is_turned & (vec_dot(m.x, vec_cross(m.y, m.z)) < 0.0f);
+        }
         along.x = vec_pick(is_given, tangent, along.x);
-        handedness = is_given ? minus_if(is_left ^ has(where->flags, PART_MIRRORED)) : handedness;
+        handedness = is_given ? minus_if(is_left) : handedness;
     }
     along.x = vec_unit_or(vec_add_scaled(along.x, n, -vec_dot(n, along.x)), vec_all(0.0f));
     along.y = vec_scale(vec_cross(n, along.x), handedness);

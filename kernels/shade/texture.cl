@@ -114,7 +114,7 @@ SHARED real filter_srgb(const scene *s, const texels *t, uint channel) {
     real sum = 0.0f;
 #pragma unroll
     for (int i = 0; i < 4; i++)
-        sum += as_real(word_at(s->words, t->values[i] >> 8 * channel & 0xFF)) * t->weight[i];
+        sum += as_real(word_at(s->texels, t->values[i] >> 8 * channel & 0xFF)) * t->weight[i];
     return sum;
 }
 

@@ -67,7 +67,7 @@ TEST(a_tiny_model_on_a_huge_floor_keeps_its_contact_shadow) {
 static size_t count_references(const photic_scene *scene, photic_layout layout, uint32_t part) {
     flat_scene *flat;
     assert_ok(flat_scene_create(scene, layout, 0, &flat, &test_error));
-    const memory_block *leaves = &flat->buffers[BUFFER_LEAVES];
+    const flat_buffer *leaves = &flat->buffers[BUFFER_LEAVES];
     const struct {
         float numbers[MOST_NUMBERS][BVH_LEAF_SIZE];
         block_ids ids;

@@ -1,9 +1,9 @@
 /* The GPU layout: two children a node, and leaves that are runs of records. */
 #include "flatten/layouts.h"
 
-_Static_assert(PAIR_STACK_SIZE >= 2 * BVH_MAX_DEPTH + 3,
-               "the stack holds a walk through two trees");
-_Static_assert(QUAD_STACK_SIZE / 2 >= 3 * BVH_MAX_DEPTH + 2, "a twin may descend one level only");
+_Static_assert(PAIR_STACK_SIZE >= 2 * BVH_MAX_DEPTH + 4,
+               "the stack holds a walk through a root and two trees");
+_Static_assert(QUAD_STACK_SIZE / 2 >= 3 * BVH_MAX_DEPTH + 4, "a twin may descend one level only");
 
 static void pack_node(const bvh_node *children, const uint32_t *words, uint32_t count, void *node) {
     pair_node *out = node;

@@ -2,8 +2,8 @@
 #include "flatten/layouts.h"
 
 _Static_assert(WIDE_STACK_SIZE >=
-                   2 * (BVH_MAX_WIDE_DEPTH * (BVH_MAX_WIDTH - 1) + 1) + 3 + BVH_MAX_WIDTH,
-               "the stack holds a walk through two trees");
+                   2 * (BVH_MAX_WIDE_DEPTH * (BVH_MAX_WIDTH - 1) + 1) + 4 + BVH_MAX_WIDTH,
+               "the stack holds a walk through a root and two trees");
 
 static void pack_node(const bvh_node *children, const uint32_t *words, uint32_t count, void *node) {
     static const bvh_box nowhere = {{INFINITY, INFINITY, INFINITY},

@@ -1,0 +1,240 @@
+#include "flatten/flat_scene.h"
+#include "scene/reach.h"
+
+enum {
+    /* A copy of this many primitives is no bigger than a placement, and is quicker to trace. */
+    ALWAYS_COPIED = 2,
+    /* Each thaw costs a new still tree. A scene that keeps thawing is better off without one. */
+    MOST_THAWS = 3,
+    /* Device space is looked at again when the scene's reach has changed by the first factor, and
+     * its unit may be off by the second. */
+    REACH_SLACK = 4,
+    UNIT_SLACK = 256
+};
+
+/* The instances of one run of shapes. Runs that start at the same shape form a list. */
+typedef struct run {
+    uint32_t shape_count, uses, next;
+} run;
+
+typedef struct run_table {
+    run *runs; /* one for each shape, then the rest of the lists */
+    uint32_t count;
+} run_table;
+
+static run *run_of(run_table *table, const instance *instance) {
+    run *found = &table->runs[instance->first_shape];
+    while (found->shape_count && found->shape_count != instance->run_length) {
+        if (!found->next)
+            found->next = table->count++;
+        found = &table->runs[found->next];
+    }
+    found->shape_count = instance->run_length;
+    return found;
+}
+
+static bool keeps_solids_round(const transform *t) {
+    double scale2 = vec3_dot(transform_column(t, 0), transform_column(t, 0));
+    for (int i = 0; i < 3; i++)
+        for (int k = i; k < 3; k++) {
+            double product = vec3_dot(transform_column(t, i), transform_column(t, k));
+            if (fabs(product - (i == k ? scale2 : 0)) > 1e-7 * scale2)
+                return false;
+        }
+    return true;
+}
+
+static uint64_t primitives_of(const photic_scene *scene, const instance *instance) {
+    return run_primitives(scene, instance->first_shape, instance->run_length);
+}
+
+static bool needs_own_tree(const photic_scene *scene, const instance *instance, uint32_t uses) {
+    for (uint32_t i = 0; i < instance->run_length; i++)
+        if (scene->shapes.items[instance->first_shape + i].radii &&
+            !keeps_solids_round(&instance->to_world))
+            return true;
+    return uses > 1 && primitives_of(scene, instance) > ALWAYS_COPIED;
+}
+
+static bool has_changed(const photic_scene *scene, const instance *instance) {
+    return instance->edited || instance->run_length == 0 ||
+           (scene->revisions[ASPECT_VERTICES] &&
+            run_edited(scene, instance->first_shape, instance->run_length));
+}
+
+/* Lines the plan up with the scene's instances, and says whether a still one has changed or gone.
+ * Both lists are in the order of adding. */
+static bool follow_instances(flat_scene *flat) {
+    const photic_scene *scene = flat->scene;
+    planned_instance *planned = flat->plan.instances.items;
+    size_t old = 0, old_count = flat->plan.instances.count;
+    bool thawed = false;
+    for (size_t i = 0; i <= scene->instances.count; i++) {
+        uint64_t added = i < scene->instances.count ? scene->instances.items[i].added : UINT64_MAX;
+        for (; old < old_count && planned[old].added < added; old++)
+            thawed |= !planned[old].is_loose;
+        if (added != UINT64_MAX)
+            planned[i] = old < old_count ? planned[old++]
+                                         : (planned_instance){.added = added, .is_loose = true};
+    }
+    flat->plan.instances.count = scene->instances.count;
+    return thawed;
+}
+
+static bool still_has_changed(const flat_scene *flat) {
+    const planned_instance *planned = flat->plan.instances.items;
+    for (size_t i = 0; flat->plan.still_primitives && i < flat->plan.instances.count; i++)
+        if (!planned[i].is_loose && has_changed(flat->scene, &flat->scene->instances.items[i]))
+            return true;
+    return false;
+}
+
+/* Whether unchanged newcomers outweigh the still tree, so that building it again costs little more
+ * than their own trees would. That is how a scene that is filled late gets the best tree too. */
+static bool newcomers_should_settle(const flat_scene *flat) {
+    const scene_plan *plan = &flat->plan;
+    uint64_t primitives = 0;
+    for (size_t i = 0; plan->thaws == 0 && i < plan->instances.count; i++) {
+        const instance *instance = &flat->scene->instances.items[i];
+        if (plan->instances.items[i].is_loose && !has_changed(flat->scene, instance))
+            primitives += primitives_of(flat->scene, instance);
+    }
+    return primitives > plan->still_primitives;
+}
+
+static photic_status find_prototype(flat_scene *flat, const instance *instance, prototype **found,
+                                    photic_error *error) {
+    prototype **link = &flat->shapes.items[instance->first_shape].prototypes;
+    while (*link && (*link)->shape_count != instance->run_length)
+        link = &(*link)->next;
+    prototype fresh = {.first_shape = instance->first_shape, .shape_count = instance->run_length};
+    if (!*link)
+        *link = memory_duplicate(&fresh, 1, sizeof fresh);
+    *found = *link;
+    return *found ? PHOTIC_OK : FAIL_MEMORY(error);
+}
+
+static photic_status number_instance(flat_scene *flat, size_t index, bool is_copied,
+                                     photic_error *error) {
+    scene_plan *plan = &flat->plan;
+    const instance *instance = &flat->scene->instances.items[index];
+    planned_instance *planned = &plan->instances.items[index];
+    if (instance->run_length > CHILD_INDEX - plan->part_count)
+        return FAIL_INPUT(error, "the scene places more than %u shapes", CHILD_INDEX);
+    planned->first_part = plan->part_count;
+    planned->placement = plan->placement_count;
+    planned->prototype = NULL;
+    plan->part_count += instance->run_length;
+    if (instance->run_length == 0)
+        return PHOTIC_OK;
+    plan->placement_count += !is_copied || !keeps_directions(&instance->to_world);
+    return is_copied ? PHOTIC_OK : find_prototype(flat, instance, &planned->prototype, error);
+}
+
+/* Chooses the still instances, and numbers everything. */
+static photic_status settle(flat_scene *flat, photic_error *error) {
+    const photic_scene *scene = flat->scene;
+    const instance *instances = scene->instances.items;
+    scene_plan *plan = &flat->plan;
+    run_table table = {
+        memory_allocate_zeroed(scene->shapes.count + scene->instances.count, sizeof(run)),
+        (uint32_t)scene->shapes.count};
+    if (!table.runs)
+        return FAIL_MEMORY(error);
+    for (size_t i = 0; i < scene->instances.count; i++)
+        if (instances[i].run_length)
+            run_of(&table, &instances[i])->uses++;
+    plan->part_count = plan->placement_count = 0;
+    plan->still_primitives = 0;
+    photic_status status = PHOTIC_OK;
+    for (size_t i = 0; i < scene->instances.count && status == PHOTIC_OK; i++) {
+        planned_instance *planned = &plan->instances.items[i];
+        planned->is_loose = has_changed(scene, &instances[i]) ||
+                            (plan->thaws && planned->is_loose) || plan->thaws > MOST_THAWS;
+        if (!planned->is_loose)
+            plan->still_primitives += primitives_of(scene, &instances[i]);
+        bool is_copied = !planned->is_loose &&
+                         !needs_own_tree(scene, &instances[i], run_of(&table, &instances[i])->uses);
+        status = number_instance(flat, i, is_copied, error);
+    }
+    free(table.runs);
+    plan->settled_at = scene->revision;
+    plan->settled_parts = plan->part_count;
+    plan->settled_placements = plan->placement_count;
+    return status;
+}
+
+static photic_status number_newcomers(flat_scene *flat, photic_error *error) {
+    scene_plan *plan = &flat->plan;
+    plan->part_count = plan->settled_parts;
+    plan->placement_count = plan->settled_placements;
+    for (size_t i = 0; i < plan->instances.count; i++)
+        if (plan->instances.items[i].added > plan->settled_at)
+            TRY(number_instance(flat, i, false, error));
+    return PHOTIC_OK;
+}
+
+static photic_status list_loose(flat_scene *flat, photic_error *error) {
+    scene_plan *plan = &flat->plan;
+    plan->loose.count = 0;
+    for (uint32_t i = 0; i < plan->instances.count; i++) {
+        const instance *instance = &flat->scene->instances.items[i];
+        if (instance->run_length == 0)
+            plan->instances.items[i].prototype = NULL;
+        if (plan->instances.items[i].is_loose && instance->shape_count &&
+            !ARRAY_PUSH(plan->loose, i))
+            return FAIL_MEMORY(error);
+    }
+    return PHOTIC_OK;
+}
+
+/* Of the visible instances that are loose, or else of those that are still. */
+static double reach_of(const flat_scene *flat, bool loose) {
+    const scene_plan *plan = &flat->plan;
+    box3 bounds = box3_empty();
+    for (size_t i = 0; i < (loose ? plan->loose.count : plan->instances.count); i++) {
+        const instance *instance = &flat->scene->instances.items[loose ? plan->loose.items[i] : i];
+        if (loose || !plan->instances.items[i].is_loose)
+            bounds = box3_join(bounds, transform_box(&instance->to_world,
+                                                     run_bounds(flat->scene, instance->first_shape,
+                                                                instance->shape_count)));
+    }
+    return fmax(space_reach(flat->space, bounds), 0);
+}
+
+static bool is_near(double a, double b, double factor) {
+    return a <= factor * b && b <= factor * a;
+}
+
+/* A new space needs a new still tree, so the old one stays while it serves about as well. */
+static void choose_space(flat_scene *flat, flat_update *update) {
+    const photic_scene *scene = flat->scene;
+    scene_plan *plan = &flat->plan;
+    if (!update->still &&
+        is_near(fmax(plan->still_reach, reach_of(flat, true)), plan->reach, REACH_SLACK))
+        return;
+    space best = space_for(scene, scene->instances.items, 0, scene->instances.count);
+    if (update->still || vec3_length(vec3_sub(best.center, flat->space.center)) > 0 ||
+        !is_near(best.scale, flat->space.scale, UNIT_SLACK)) {
+        flat->space = best;
+        update->still = update->layout = update->materials = true;
+        plan->still_reach = reach_of(flat, false);
+    }
+    plan->reach = fmax(plan->still_reach, reach_of(flat, true));
+}
+
+photic_status plan_update(flat_scene *flat, flat_update *update, photic_error *error) {
+    scene_plan *plan = &flat->plan;
+    if (!ARRAY_RESERVE(plan->instances, flat->scene->instances.count))
+        return FAIL_MEMORY(error);
+    bool thawed = (update->layout && follow_instances(flat)) || still_has_changed(flat);
+    plan->thaws += thawed;
+    update->still |= thawed || (update->layout && newcomers_should_settle(flat));
+    update->layout |= update->still;
+    if (update->layout) {
+        TRY(update->still ? settle(flat, error) : number_newcomers(flat, error));
+        TRY(list_loose(flat, error));
+    }
+    choose_space(flat, update);
+    return PHOTIC_OK;
+}

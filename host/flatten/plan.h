@@ -1,0 +1,47 @@
+/* Which geometry goes into which tree.
+ *
+ * Instances that have never changed are *still*. One tree holds them all: a copy of each shape that
+ * is placed once, and an instance of each that repeats. The others are *loose*: always instances,
+ * in a second tree that is cheap to refit. A scene that is never edited has only the first. */
+#ifndef PHOTIC_FLATTEN_PLAN_H
+#define PHOTIC_FLATTEN_PLAN_H
+
+#include "flatten/planted.h"
+
+/* A run of shapes with a tree of its own. It lasts as long as its first shape. */
+typedef struct prototype {
+    planted_tree tree;
+    struct prototype *next; /* that starts at the same shape */
+    uint32_t first_shape, shape_count;
+    space space;
+    uint64_t checked, changed; /* the scene's revision when it was last looked at, and made anew */
+} prototype;
+
+static inline leaf_shape prototype_shape(const photic_scene *scene, const prototype *prototype,
+                                         uint32_t index) {
+    return (leaf_shape){&scene->shapes.items[prototype->first_shape + index],
+                        space_transform(prototype->space), index};
+}
+
+typedef struct planned_instance {
+    uint64_t added;                 /* as the instance's, by which it is known again */
+    prototype *prototype;           /* NULL for a copy */
+    uint32_t first_part, placement; /* a copy has a placement only if it is turned */
+    bool is_loose;
+} planned_instance;
+
+typedef struct scene_plan {
+    ARRAY(planned_instance) instances; /* beside the scene's */
+    ARRAY(uint32_t) loose;             /* the visible ones */
+    uint32_t part_count, placement_count;
+
+    /* The still tree holds the numbers of parts and placements. So the instances that there were
+     * when it was planned keep theirs, and later ones are numbered after them. */
+    uint64_t settled_at;
+    uint32_t settled_parts, settled_placements;
+    uint64_t still_primitives;
+    uint32_t thaws;            /* how often a still instance has changed or gone */
+    double still_reach, reach; /* in device space, when that was last chosen */
+} scene_plan;
+
+#endif
