@@ -7,6 +7,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <libgen.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -39,18 +40,42 @@ static bool make_own_folder(const char *name, file_path *path) {
     return folder_in_private_temporary(path, name) && folder_make_writable(path);
 }
 
-static void read_vendors(const char *folder, vendor_list *vendors) {
+/* conda's loader also reads subfolders, one of which may be a link to the system's folder. */
+static void read_vendors(const char *folder, int depth, vendor_list *vendors) {
     DIR *listing = opendir(folder);
     if (!listing)
         return;
     for (const struct dirent *item; vendors->count < MAX_VENDORS && (item = readdir(listing));) {
         file_path path;
-        if (path_has_extension(item->d_name, ".icd") &&
-            file_path_join(&path, folder, item->d_name) &&
-            file_read(path.text, &vendors->files[vendors->count], NULL) == PHOTIC_OK)
-            vendors->count++;
+        if (item->d_name[0] == '.' || !file_path_join(&path, folder, item->d_name))
+            continue;
+        if (path_has_extension(item->d_name, ".icd"))
+            vendors->count += !file_read(path.text, &vendors->files[vendors->count], NULL);
+        else if (depth > 0)
+            read_vendors(path.text, depth - 1, vendors);
     }
     closedir(listing);
+}
+
+/* A loader in PREFIX/lib, as in a conda environment, reads PREFIX/etc in place of /etc. */
+static bool find_loaders_own_vendors(file_path *folder) {
+    Dl_info loader;
+    file_path library;
+    return dladdr((void *)clGetPlatformIDs, &loader) && realpath(loader.dli_fname, library.text) &&
+           file_path_join(folder, dirname(library.text), ".." SYSTEM_VENDORS) &&
+           access(folder->text, F_OK) == 0;
+}
+
+/* The drivers that the loader would find if it were left alone. */
+static void read_registered_vendors(vendor_list *vendors) {
+    const char *chosen = getenv("OPENCL_VENDOR_PATH");
+    file_path own;
+    if (chosen && *chosen)
+        read_vendors(chosen, 0, vendors);
+    else if (find_loaders_own_vendors(&own))
+        read_vendors(own.text, 1, vendors);
+    else
+        read_vendors(SYSTEM_VENDORS, 0, vendors);
 }
 
 static bool write_vendor(const file_path *folder, size_t number, const char *content) {
@@ -64,7 +89,7 @@ static bool write_vendor(const file_path *folder, size_t number, const char *con
     return output_commit(&output, false, NULL) == PHOTIC_OK;
 }
 
-/* Debian's loader reads a single folder, so it gets one with the system's drivers and NVIDIA's.
+/* Debian's loader reads a single folder, so it gets one with the registered drivers and NVIDIA's.
  * The folder is named after its content, for machines that share a home but not their drivers. */
 static bool write_vendors(const vendor_list *vendors, file_path *folder) {
     uint64_t hash = 0;
@@ -82,18 +107,18 @@ static bool write_vendors(const vendor_list *vendors, file_path *folder) {
 static void register_nvidia(void) {
     if (getenv("OCL_ICD_VENDORS") || getenv("OCL_ICD_FILENAMES") || !nvidia_is_installed())
         return;
-    const char *chosen = getenv("OPENCL_VENDOR_PATH");
     vendor_list vendors = {0};
-    read_vendors(chosen && *chosen ? chosen : SYSTEM_VENDORS, &vendors);
+    read_registered_vendors(&vendors);
     bool registered = false;
     for (size_t i = 0; i < vendors.count; i++)
         registered |= strstr(vendors.files[i].bytes, "libnvidia-opencl") != NULL;
     if (!registered) {
         /* Khronos's and CUDA's loaders add this to their folder. */
         setenv("OCL_ICD_FILENAMES", NVIDIA_LIBRARY, 0);
-        file_path folder;
-        if (write_vendors(&vendors, &folder))
-            setenv("OCL_ICD_VENDORS", folder.text, 0);
+        /* CUDA's loader puts no slash between the folder and a file's name. */
+        file_path folder, with_slash;
+        if (write_vendors(&vendors, &folder) && file_path_join(&with_slash, folder.text, ""))
+            setenv("OCL_ICD_VENDORS", with_slash.text, 0);
     }
     for (size_t i = 0; i < vendors.count; i++)
         free(vendors.files[i].bytes);

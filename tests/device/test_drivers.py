@@ -2,12 +2,15 @@
 
 import json
 import os
+import re
 import shutil
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from conftest import BUILD, SCENES, run_photic
+from conftest import BUILD, PHOTIC, SCENES, run_photic
 
 MOCK_DRIVER = {"LD_LIBRARY_PATH": str(BUILD / "tests" / "mock_driver")}
 POCL_ICD = Path("/etc/OpenCL/vendors/pocl.icd")
@@ -27,6 +30,10 @@ def container(monkeypatch):
     return MOCK_DRIVER | {"OPENCL_VENDOR_PATH": str(vendors)}
 
 
+def loaded_libraries():
+    return subprocess.check_output(["ldd", PHOTIC], text=True)
+
+
 def list_devices(env):
     result = run_photic("devices", "--json", env=env)
     return {device["type"]: device for device in json.loads(result.stdout)}, result.stderr
@@ -37,6 +44,27 @@ def test_an_unregistered_nvidia_driver_is_found_beside_pocl(container):
     assert devices["gpu"]["name"] == "Mock GPU"
     assert devices["gpu"]["default"] and not devices["cpu"]["default"]
     assert messages == ""
+
+
+def test_the_folder_of_drivers_ends_in_the_slash_that_cudas_loader_needs(container):
+    script = """import ctypes, os, sys
+ctypes.CDLL(sys.argv[1]).photic_prepare_drivers()
+os.system("cat ${OCL_ICD_VENDORS}*.icd")"""
+    if "libasan" in loaded_libraries():
+        pytest.skip("the library needs the sanitizers' runtime")
+    command = [sys.executable, "-c", script, BUILD / "host" / "libphotic.so"]
+    listed = subprocess.check_output(command, env=os.environ | container, text=True)
+    assert listed.split() == ["libnvidia-opencl.so.1", POCL_ICD.read_text().strip()]
+
+
+@pytest.mark.parametrize("subfolder", ["", "linked"])
+def test_the_drivers_of_a_conda_environment_are_kept(photic, container, subfolder):
+    Path("prefix/lib").mkdir(parents=True)
+    shutil.copy(re.findall(r"=> (\S*libOpenCL\S*)", loaded_libraries())[0], "prefix/lib")
+    shutil.copytree(BUILD / "tests/gpu/vendors", Path("prefix/etc/OpenCL/vendors", subfolder))
+    libraries = f"{Path.cwd()}/prefix/lib:{container['LD_LIBRARY_PATH']}"
+    listed = photic("devices", "--json", env={"LD_LIBRARY_PATH": libraries}).stdout
+    assert {device["name"] for device in json.loads(listed)} == {"Mock GPU", "Discrete test GPU"}
 
 
 def test_it_is_found_without_a_writable_cache(container, tmp_path):
