@@ -1,5 +1,7 @@
 cmake_minimum_required(VERSION 3.19)
-project(photic VERSION 0.1.0 DESCRIPTION "A fast ray tracer for any OpenCL device" LANGUAGES C)
+file(STRINGS host/include/photic.h version REGEX "^#define PHOTIC_VERSION \"")
+string(REGEX MATCH "[0-9.]+" version "${version}")
+project(photic VERSION ${version} DESCRIPTION "A fast ray tracer for any OpenCL device" LANGUAGES C)
 
 find_package(OpenMP REQUIRED)
 find_package(Threads REQUIRED)
@@ -21,7 +23,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
-add_compile_definitions(_GNU_SOURCE PHOTIC_VERSION="${PROJECT_VERSION}")
+add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -fno-math-errno -ffp-contract=off
                     $<$<BOOL:${PHOTIC_WERROR}>:-Werror>)
 if(PHOTIC_SANITIZE)

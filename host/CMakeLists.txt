@@ -27,8 +27,10 @@ target_link_libraries(photic PRIVATE photic_core)
 target_include_directories(photic PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
 set(exports "${CMAKE_CURRENT_SOURCE_DIR}/package/exports.map")
 target_link_options(photic PRIVATE "LINKER:--version-script=${exports}")
+# Structs grow between minor versions, so each has a soname of its own.
+set(soversion ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 set_target_properties(photic PROPERTIES
-  VERSION ${PROJECT_VERSION} SOVERSION 0 LINK_DEPENDS "${exports}")
+  VERSION ${PROJECT_VERSION} SOVERSION ${soversion} LINK_DEPENDS "${exports}")
 add_library(photic::photic ALIAS photic)
 
 add_subdirectory(cli)

@@ -2,7 +2,9 @@
  *
  * A function that can fail returns a status and fills the caller's error, which may be NULL. The
  * library never prints or exits. Coordinates are right-handed, colours are linear RGB, and row 0
- * of a picture is its top. Start every options struct from its `_defaults` function. */
+ * of a picture is its top. Structs gain fields from one minor version to the next, so start
+ * cameras, settings, materials and lights from their `_defaults` functions, and all others from
+ * zeros. */
 #ifndef PHOTIC_H
 #define PHOTIC_H
 
@@ -15,6 +17,15 @@ extern "C" {
 #endif
 
 #define PHOTIC_API __attribute__((visibility("default")))
+
+/* This header's version. Each minor version has a library of its own name, libphotic.so.0.2. */
+#define PHOTIC_VERSION_MAJOR 0
+#define PHOTIC_VERSION_MINOR 2
+#define PHOTIC_VERSION_PATCH 0
+#define PHOTIC_VERSION "0.2.0"
+
+/* PHOTIC_VERSION as the library in use has it. */
+PHOTIC_API const char *photic_version(void);
 
 /* ---- Errors and notices ---- */
 

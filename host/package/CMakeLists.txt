@@ -19,7 +19,8 @@ install(TARGETS photic EXPORT photic INCLUDES DESTINATION "${CMAKE_INSTALL_INCLU
 install(FILES ../include/photic.h TYPE INCLUDE)
 
 install(EXPORT photic NAMESPACE photic:: FILE photic-config.cmake DESTINATION "${cmake_folder}")
-write_basic_package_version_file(photic-config-version.cmake COMPATIBILITY SameMinorVersion)
+# Source written for an earlier minor version still compiles.
+write_basic_package_version_file(photic-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES "${CMAKE_CURRENT_BINARY_DIR}/photic-config-version.cmake"
         DESTINATION "${cmake_folder}")
 

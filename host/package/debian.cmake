@@ -14,7 +14,8 @@ endif()
 # dpkg-shlibdeps expects the layout of a source package.
 set(scratch "${CPACK_TOPLEVEL_DIRECTORY}/shlibdeps")
 file(WRITE "${scratch}/debian/control" "")
-file(WRITE "${scratch}/debian/shlibs.local" "libphotic 0 photic\n")
+file(WRITE "${scratch}/debian/shlibs.local"
+     "libphotic ${CPACK_PACKAGE_VERSION_MAJOR}.${CPACK_PACKAGE_VERSION_MINOR} photic\n")
 execute_process(COMMAND dpkg-shlibdeps -O -xphotic "-l${library_folder}" ${arguments}
   WORKING_DIRECTORY "${scratch}" OUTPUT_VARIABLE fields ERROR_VARIABLE errors RESULT_VARIABLE failed)
 if(failed OR NOT fields MATCHES "shlibs:Depends=([^\n]+)")

@@ -54,8 +54,9 @@ def prefix(tmp_path_factory):
 def test_the_command_renders_an_installed_scene_with_the_installed_library(prefix):
     run(prefix / "bin/photic", "render", prefix / "share/photic/scenes/sphere.json", "--size=8x8")
     assert Path("sphere.render.png").read_bytes().startswith(b"\x89PNG")
+    minor_version = run(prefix / "bin/photic", "--version").split()[1].rpartition(".")[0]
     for command in (prefix / "bin").iterdir():
-        assert f"libphotic.so.0 => {prefix}/" in run("ldd", command)
+        assert f"libphotic.so.{minor_version} => {prefix}/" in run("ldd", command)
 
 
 def test_the_manuals_are_where_their_readers_look(prefix):

@@ -2,10 +2,11 @@
 
 import re
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import BUILD, ROOT, read_picture, write_scene
+from conftest import BUILD, ROOT, TEST_DATA, read_picture, write_scene
 
 HEADER = ROOT / "host" / "include" / "photic.h"
 
@@ -20,6 +21,37 @@ def output_of(*command):
 def test_the_header_compiles_alone(language, standard):
     strict = ["-Wall", "-Wextra", "-Wpedantic", "-Werror", "-fsyntax-only"]
     output_of("clang", "-x", language, f"-std={standard}", *strict, HEADER)
+
+
+def uses_of(header):
+    """C that compiles only where each function, constant and field of `header` is as it was."""
+    yield from re.findall(r"^PHOTIC_API[^;]*;", header, re.MULTILINE)
+    for name in set(re.findall(r"\bPHOTIC_[A-Z_]+\b(?!\()", header)) - {"PHOTIC_API"}:
+        yield f"enum {{ OLD_{name} = {name} }};"
+    for name, body in re.findall(r"typedef struct (\w+) {(.*?)}", header, re.DOTALL):
+        yield f"typedef struct {{{body}}} old_{name};"
+        plain = re.sub(r"\(\*(\w+)\)\(.*?\)|\[.*?\]", r"\1", body, flags=re.DOTALL)
+        for field in re.findall(r"(\w+)[,;]", plain):
+            old, new = (f"__typeof__((({kind} *)0)->{field})" for kind in (f"old_{name}", name))
+            yield f'_Static_assert(__builtin_types_compatible_p({old}, {new}), "");'
+            if f"{name}_defaults" not in header:  # these may be initialised by position
+                old, new = (f"offsetof({kind}, {field})" for kind in (f"old_{name}", name))
+                yield f'_Static_assert({old} == {new}, "");'
+
+
+def test_source_written_for_the_first_release_still_compiles():
+    uses = list(uses_of((TEST_DATA / "photic-0.1.0.h").read_text()))
+    assert len(uses) > 400
+    Path("old.c").write_text("\n".join([f'#include "{HEADER}"', *uses]))
+    output_of("cc", "-std=c11", "-Werror", "-fsyntax-only", "old.c")
+
+
+def test_the_version_is_the_same_everywhere():
+    text = HEADER.read_text()
+    version = ".".join(re.findall(r"#define PHOTIC_VERSION_[A-Z]+ (\d+)", text))
+    assert f'#define PHOTIC_VERSION "{version}"' in text
+    assert output_of(BUILD / "photic", "--version") == f"photic {version}\n"
+    assert (BUILD / "host" / f"libphotic.so.{version}").exists()
 
 
 def test_the_library_exports_its_header_and_nothing_else():
