@@ -33,6 +33,7 @@ set_target_properties(photic PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${soversion} LINK_DEPENDS "${exports}")
 add_library(photic::photic ALIAS photic)
 
+add_subdirectory(helper)
 add_subdirectory(cli)
 add_subdirectory(viewer)
 add_subdirectory(mpi)

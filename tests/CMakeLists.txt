@@ -9,6 +9,8 @@ add_library(photic_testing STATIC ${support})
 target_link_libraries(photic_testing PUBLIC photic_core PkgConfig::CMOCKA)
 target_include_directories(photic_testing PUBLIC .)
 target_compile_definitions(photic_testing PUBLIC PHOTIC_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_compile_definitions(photic_testing PRIVATE PHOTIC_HELPER="$<TARGET_FILE:photic_helper>")
+add_dependencies(photic_testing photic_helper)
 
 # Adds a test that shares the suite's kernel cache and leaves the user's alone.
 function(photic_add_test name)

@@ -1,16 +1,8 @@
 #include "film/denoise.h"
 
-#include "base/library.h"
+#include "helper/denoise.h"
+#include "helper/helper.h"
 
-void denoiser_load_runtime(void) {
-#ifdef PHOTIC_OIDN_RUNTIME
-    library_load(PHOTIC_OIDN_RUNTIME, NULL, 0, NULL);
-#endif
-}
-
-#ifdef PHOTIC_OIDN_LIBRARY
-
-#include <OpenImageDenoise/oidn.h>
 #include <float.h>
 
 /* The filter leaves a ripple of about this share on flat areas, which must not pass for shadow. */
@@ -20,47 +12,15 @@ void denoiser_load_runtime(void) {
 #define SHADOW_REACH 4
 
 struct denoiser {
-    LIBRARY_FUNCTION(oidnNewDevice);
-    LIBRARY_FUNCTION(oidnSetDeviceBool);
-    LIBRARY_FUNCTION(oidnCommitDevice);
-    LIBRARY_FUNCTION(oidnGetDeviceError);
-    LIBRARY_FUNCTION(oidnReleaseDevice);
-    LIBRARY_FUNCTION(oidnNewFilter);
-    LIBRARY_FUNCTION(oidnSetSharedFilterImage);
-    LIBRARY_FUNCTION(oidnSetFilterBool);
-    LIBRARY_FUNCTION(oidnCommitFilter);
-    LIBRARY_FUNCTION(oidnExecuteFilter);
-    LIBRARY_FUNCTION(oidnReleaseFilter);
-    OIDNDevice device;
+    helper helper;
 };
 
-static photic_status check(const denoiser *denoiser, photic_error *error) {
-    const char *message = NULL;
-    if (denoiser->oidnGetDeviceError(denoiser->device, &message) == OIDN_ERROR_NONE)
-        return PHOTIC_OK;
-    return FAIL(error, PHOTIC_ERROR_SYSTEM, "Open Image Denoise failed: %s",
-                message ? message : "it gave no reason");
-}
-
+/* Again after a failure, and in a forked child. */
 static photic_status start(denoiser *denoiser, photic_error *error) {
-    const library_symbol symbols[] = {LIBRARY_SYMBOL(denoiser, oidnNewDevice),
-                                      LIBRARY_SYMBOL(denoiser, oidnSetDeviceBool),
-                                      LIBRARY_SYMBOL(denoiser, oidnCommitDevice),
-                                      LIBRARY_SYMBOL(denoiser, oidnGetDeviceError),
-                                      LIBRARY_SYMBOL(denoiser, oidnReleaseDevice),
-                                      LIBRARY_SYMBOL(denoiser, oidnNewFilter),
-                                      LIBRARY_SYMBOL(denoiser, oidnSetSharedFilterImage),
-                                      LIBRARY_SYMBOL(denoiser, oidnSetFilterBool),
-                                      LIBRARY_SYMBOL(denoiser, oidnCommitFilter),
-                                      LIBRARY_SYMBOL(denoiser, oidnExecuteFilter),
-                                      LIBRARY_SYMBOL(denoiser, oidnReleaseFilter)};
-    TRY(library_load(PHOTIC_OIDN_LIBRARY, symbols, COUNT_OF(symbols), error));
-    /* Only the CPU device is sure to work in the caller's memory. */
-    denoiser->device = denoiser->oidnNewDevice(OIDN_DEVICE_TYPE_CPU);
-    TRY(check(denoiser, error));
-    denoiser->oidnSetDeviceBool(denoiser->device, "setAffinity", false);
-    denoiser->oidnCommitDevice(denoiser->device);
-    return check(denoiser, error);
+    if (helper_is_running(&denoiser->helper))
+        return PHOTIC_OK;
+    TRY(helper_start(&denoiser->helper, SERVICE_DENOISE, error));
+    return helper_receive(&denoiser->helper, NULL, 0, error);
 }
 
 photic_status denoiser_create(denoiser **created, photic_error *error) {
@@ -76,34 +36,22 @@ photic_status denoiser_create(denoiser **created, photic_error *error) {
 }
 
 void denoiser_destroy(denoiser *denoiser) {
-    if (denoiser && denoiser->device)
-        denoiser->oidnReleaseDevice(denoiser->device);
+    if (denoiser)
+        helper_stop(&denoiser->helper);
     free(denoiser);
 }
 
-static void attach(const denoiser *denoiser, OIDNFilter filter, const char *name,
-                   const band *picture, int plane, size_t first_channel) {
-    size_t channels = plane == PLANE_COLOR ? COLOR_CHANNELS : GUIDE_CHANNELS;
-    denoiser->oidnSetSharedFilterImage(filter, name, picture->planes[plane], OIDN_FORMAT_FLOAT3,
-                                       picture->width, picture->row_count,
-                                       first_channel * sizeof(float), channels * sizeof(float), 0);
-}
-
-static photic_status run_filter(const denoiser *denoiser, const band *picture,
-                                photic_error *error) {
-    OIDNFilter filter = denoiser->oidnNewFilter(denoiser->device, "RT");
-    TRY(check(denoiser, error));
-    attach(denoiser, filter, "color", picture, PLANE_COLOR, 0);
-    attach(denoiser, filter, "output", picture, PLANE_COLOR, 0);
-    if (picture->planes[PLANE_GUIDES]) {
-        attach(denoiser, filter, "albedo", picture, PLANE_GUIDES, 0);
-        attach(denoiser, filter, "normal", picture, PLANE_GUIDES, 3);
-    }
-    denoiser->oidnSetFilterBool(filter, "hdr", true);
-    denoiser->oidnCommitFilter(filter);
-    denoiser->oidnExecuteFilter(filter);
-    denoiser->oidnReleaseFilter(filter);
-    return check(denoiser, error);
+static photic_status run_filter(denoiser *denoiser, const band *picture, photic_error *error) {
+    helper *helper = &denoiser->helper;
+    denoise_request request = {picture->width, picture->row_count, COLOR_CHANNELS,
+                               picture->planes[PLANE_GUIDES] ? GUIDE_CHANNELS : 0};
+    TRY(start(denoiser, error));
+    TRY(helper_send(helper, &request, sizeof request, error));
+    for (int plane = PLANE_COLOR; plane <= (request.guide_channels ? PLANE_GUIDES : PLANE_COLOR);
+         plane++)
+        TRY(helper_send(helper, picture->planes[plane], band_plane_bytes(picture, plane), error));
+    return helper_receive(helper, picture->planes[PLANE_COLOR],
+                          band_plane_bytes(picture, PLANE_COLOR), error);
 }
 
 static size_t count_pixels(const band *picture) {
@@ -191,29 +139,3 @@ photic_status denoise(denoiser *denoiser, const band *picture, const photic_sett
     }
     return status;
 }
-
-#else
-
-static photic_status refuse(photic_error *error) {
-    return FAIL_INPUT(error,
-                      "this build cannot denoise: install Open Image Denoise 2 (conda-forge's "
-                      "openimagedenoise, or from openimagedenoise.org) and build photic "
-                      "again with its folder in CMAKE_PREFIX_PATH");
-}
-
-photic_status denoiser_create(denoiser **created, photic_error *error) {
-    *created = NULL;
-    return refuse(error);
-}
-
-void denoiser_destroy(denoiser *denoiser) {
-    (void)denoiser;
-}
-
-photic_status denoise(denoiser *denoiser, const band *picture, const photic_settings *settings,
-                      photic_error *error) {
-    (void)denoiser, (void)picture, (void)settings;
-    return refuse(error);
-}
-
-#endif

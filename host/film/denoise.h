@@ -1,14 +1,10 @@
-/* Open Image Denoise, loaded when first needed. */
+/* Open Image Denoise, in a helper process that lasts as long as the denoiser. */
 #ifndef PHOTIC_FILM_DENOISE_H
 #define PHOTIC_FILM_DENOISE_H
 
 #include "film/band.h"
 
 typedef struct denoiser denoiser;
-
-/* A process keeps the first C++ runtime that it loads. Where the library needs a newer one than the
- * system's, this loads it, and so must come before any driver starts. */
-void denoiser_load_runtime(void);
 
 /* In a build without the library, this says how to get it. */
 photic_status denoiser_create(denoiser **created, photic_error *error);

@@ -47,7 +47,6 @@ static void start_devices(void *argument) {
 }
 
 photic_status startup_begin(photic_renderer *renderer, photic_error *error) {
-    denoiser_load_runtime();
     return thread_start(&renderer->startup.thread, start_devices, renderer, error);
 }
 

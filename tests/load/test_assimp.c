@@ -33,8 +33,8 @@ TEST(broken_files_are_refused) {
     assert_fails(try_text("model.off", OFF_VERTICES "3 0 1 2\n"), PHOTIC_ERROR_INPUT, "model.off");
     assert_fails(try_text("model.off", OFF_VERTICES "3 0 1 2\n3 0 1 9\n"), PHOTIC_ERROR_INPUT,
                  "model.off");
-    assert_fails(try_text("model.off", "OFF\n# a lie\n3 900000 0\n"), PHOTIC_ERROR_INPUT,
-                 "promises 900000");
+    assert_fails(try_text("model.off", "OFF\n# a lie\n3 900000000 0\n"), PHOTIC_ERROR_INPUT,
+                 "model.off");
     assert_fails(try_text("model.dae", "<COLLADA><"), PHOTIC_ERROR_INPUT, "Assimp cannot read");
     assert_fails(try_text("notes.doc", "not a model"), PHOTIC_ERROR_INPUT, "Assimp cannot read");
 }

@@ -284,25 +284,21 @@ TEST(draco_primitives_keep_every_attribute) {
     gltf_set(PRIMITIVE "extensions/KHR_draco_mesh_compression/attributes", attributes);
     gltf_set("nodes", "[{'mesh': 0, 'skin': 0}, {'translation': [0, 0, 7]}]");
     gltf_set("skins/0/joints", "[0, 1]");
-#ifdef PHOTIC_ASSIMP_LIBRARY
+#ifdef PHOTIC_DRACO_SHIM
     assert_vec3(world_corner(gltf_load(), 0, 2), 2, 1, 7);
     const shape *shape = load_shape();
     assert_int_equal(shape->count, 2);
     assert_vec3(vec3_from_floats(shape->uvs[0] + 3), 0, 1, 1);
     assert_memory_equal(shape->colors, ((uint16_t[]){65535, 13107, 0, 65535}), 8);
     gltf_set("accessors/5/count", "600");
-    assert_fails(gltf_try(), PHOTIC_ERROR_INPUT, "Draco");
-    gltf_set("accessors/5/count", "6");
-    gltf_set("accessors/0/count", "400");
-    assert_fails(gltf_try(), PHOTIC_ERROR_INPUT, "Draco");
-    gltf_set("accessors/0/count", "4");
-    gltf_set("accessors/1/count", "400");
-    assert_fails(gltf_try(), PHOTIC_ERROR_INPUT, "Draco");
-    gltf_set("accessors/1/count", "4");
+    gltf_set("accessors/0/count", "4000000000");
+    assert_int_equal(load_shape()->count, 2);
+    gltf_set(PRIMITIVE "extensions/KHR_draco_mesh_compression/attributes/COLOR_0", "9");
+    assert_fails(gltf_try(), PHOTIC_ERROR_INPUT, "it has no attribute 9");
     gltf_set("bufferViews/0/byteLength", "100");
     assert_fails(gltf_try(), PHOTIC_ERROR_INPUT, "cannot decode its Draco data");
 #else
-    assert_fails(gltf_try(), PHOTIC_ERROR_INPUT, "needs Assimp");
+    assert_fails(gltf_try(), PHOTIC_ERROR_INPUT, "needs Draco");
 #endif
 }
 

@@ -9,6 +9,11 @@ photic_error test_error;
 
 static char folder[] = "/tmp/photic-test-XXXXXX";
 
+/* A test holds the library's objects itself, so the helper program does not lie beside them. */
+__attribute__((constructor)) static void name_helper(void) {
+    setenv("PHOTIC_HELPER", PHOTIC_HELPER, 0);
+}
+
 void check_status(photic_status actual, photic_status expected, const char *text, const char *file,
                   int line) {
     if (actual == expected && strstr(test_error.message, text))

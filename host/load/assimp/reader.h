@@ -1,18 +1,16 @@
-/* What the parts of the reader for Assimp's formats share. */
+/* What the parts of the reader for Assimp's formats share. Assimp itself runs in the helper
+ * program, whose answer is checked like any other file. */
 #ifndef PHOTIC_LOAD_ASSIMP_READER_H
 #define PHOTIC_LOAD_ASSIMP_READER_H
 
-#include "load/assimp/api.h"
+#include "load/assimp/imported.h"
 #include "load/common/omissions.h"
 #include "load/common/textures.h"
-
-#ifdef PHOTIC_ASSIMP_LIBRARY
 
 #define ASSIMP_NO_SHAPE UINT32_MAX
 
 typedef struct assimp_reader {
-    assimp_api api;
-    const struct aiScene *imported;
+    imported_model imported;
     model_source *source;
     photic_scene *scene;
     photic_error *error;
@@ -21,15 +19,18 @@ typedef struct assimp_reader {
     uint32_t *shapes;        /* of each mesh, or ASSIMP_NO_SHAPE */
 } assimp_reader;
 
-/* import.c. Sets `imported`, to be released even on failure. */
-photic_status assimp_import(assimp_reader *reader);
+/* import.c. Has the helper program import the model, and gives its answer. */
+photic_status assimp_import(model_source *source, photic_scene *scene, file_data *answer,
+                            photic_error *error);
+
+/* reader.c. Its messages do not name the file. */
+photic_status assimp_read_answer(model_source *source, const file_data *answer, photic_scene *scene,
+                                 photic_error *error);
 
 /* material.c */
 photic_status assimp_add_materials(assimp_reader *reader);
 
 /* mesh.c */
-photic_status assimp_add_mesh(assimp_reader *reader, const struct aiMesh *mesh, uint32_t *index);
-
-#endif
+photic_status assimp_add_mesh(assimp_reader *reader, const imported_mesh *mesh, uint32_t *index);
 
 #endif

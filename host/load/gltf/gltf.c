@@ -140,6 +140,8 @@ photic_status gltf_read(model_source *source, photic_scene *scene, photic_error 
     if (status == PHOTIC_OK)
         status = item_locate(json_root(&reader.document), read_document(&reader));
     status = json_document_close(&reader.document, status);
+    helper_stop(&reader.draco);
+    helper_stop(&reader.meshopt);
     textures_release(&reader.textures);
     for (size_t i = 0; i < reader.blocks.count; i++)
         free(reader.blocks.items[i]);

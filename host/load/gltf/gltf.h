@@ -3,6 +3,7 @@
 #ifndef PHOTIC_LOAD_GLTF_GLTF_H
 #define PHOTIC_LOAD_GLTF_GLTF_H
 
+#include "helper/helper.h"
 #include "load/common/json.h"
 #include "load/common/model.h"
 #include "load/common/omissions.h"
@@ -87,6 +88,7 @@ typedef struct gltf_reader {
     size_t data_bytes;          /* read or expanded so far */
     texture_set textures;
     omissions left_out;
+    helper draco, meshopt; /* started when first needed */
 
     /* One for each entry in the file. The materials end with the default one. */
     gltf_bytes *buffers, *views;
