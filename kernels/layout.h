@@ -18,7 +18,9 @@
 #define FEATURE_HIDDEN_BACKS 8U
 #define FEATURE_CUT_OUTS 16U
 #define FEATURE_BLENDING 32U
-#define FEATURE_GLASS 64U /* lets phong's shadow rays through */
+#define FEATURE_GLASS 64U    /* lets phong's shadow rays through */
+#define FEATURE_MIRRORS 128U /* phong sends on mirror or glass rays */
+#define FEATURE_FLOOR 256U   /* of a view */
 #define HAS(feature) ((FEATURES & FEATURE_##feature) != 0)
 
 /* ---- Primitives ---- */
@@ -240,7 +242,7 @@ CHECK_SIZE(light_record, 80);
 /* The sky's share of light samples is in sixteenths. */
 #define SKY_SHARES 16U
 
-/* The view's lights follow it in its buffer. */
+/* A launch's views lie side by side in their buffer, and their lights after them. */
 typedef struct view_record {
     /* Rows 0 to 4 weigh 1, the picture's x and y from its centre, and the lens point's x and y.
      * Rays start `skipped` ahead of the eye along the view axis, to be exact from far away. */
@@ -257,33 +259,17 @@ typedef struct view_record {
      * then one for each row. */
     unsigned sky_size[2], sky_cells[2];
     unsigned sky_tables, sky_share;
-    float to_scene_units, unused;
+    float to_scene_units;
+    unsigned lights; /* the offset in bytes from this record */
 } view_record;
 CHECK_SIZE(view_record, 352);
 
-/* ---- Launches ---- */
-
-#define TILE_WIDTH 8
-#define TILE_HEIGHT 4
-#define TILE_PIXELS 32
-
-/* Tiles count along rows from the band's first row, as do the pixels of the launch's buffers. */
-typedef struct launch_record {
-    unsigned first_row, row_count, first_tile, tile_count, first_sample, sample_count;
-} launch_record;
-CHECK_SIZE(launch_record, 24);
+/* ---- Ray queries ---- */
 
 typedef struct query_record {
     float center[3], scale; /* device = (scene - center) * scale */
     unsigned root, count;
 } query_record;
 CHECK_SIZE(query_record, 24);
-
-/* Zeroed before each launch. Rays are counted in several stripes, to spread the atomic updates. */
-#define COUNTER_STRIPES 32
-typedef struct counter_record {
-    unsigned next_item, secondary, shadow, unused[13];
-} counter_record;
-CHECK_SIZE(counter_record, 64);
 
 #endif

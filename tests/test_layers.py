@@ -7,7 +7,12 @@ from conftest import ROOT
 
 HOST = ROOT / "host"
 KERNELS = ROOT / "kernels"
-SHARED_WITH_KERNELS = {KERNELS / "layout.h": "kernel layout", KERNELS / "material_table.h": "scene"}
+SHARED_WITH_KERNELS = {
+    KERNELS / "develop.h": "image",
+    KERNELS / "work.h": "launch",
+    KERNELS / "layout.h": "kernel layout",
+    KERNELS / "material_table.h": "scene",
+}
 BELOW_SCENE = {"base", "image", "scene"}
 MAY_INCLUDE = {
     "include": set(),

@@ -14,4 +14,10 @@ static inline int threads_for_brief_work(bool worthwhile) {
     return threads + (threads > 1 && threads == omp_get_num_procs());
 }
 
+/* The same for copying, where a few threads already take all that the memory gives. */
+static inline int threads_for_copying(bool worthwhile) {
+    int threads = threads_for_brief_work(worthwhile);
+    return threads < 8 ? threads : 8;
+}
+
 #endif

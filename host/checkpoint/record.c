@@ -61,12 +61,12 @@ static uint32_t stored_planes(const checkpoint_header *header) {
 
 void record_write(FILE *stream, const checkpoint_header *header, uint32_t view, const film *film) {
     uint64_t hash = view;
-    for (uint32_t i = 0; i < stripes_in_rows(header->height) && !ferror(stream); i++) {
-        uint32_t samples = film ? film->stripes[i].samples : 0;
+    for (uint32_t i = 0; i < bands_in_rows(header->height) && !ferror(stream); i++) {
+        uint32_t samples = film ? film->progress[i].samples : 0;
         put(stream, &samples, sizeof samples, &hash);
         if (samples == 0)
             continue;
-        band sums = stripes_band(&film->pixels, i, 1, stored_planes(header));
+        band sums = band_run(&film->pixels, i, 1, stored_planes(header));
         for (int plane = 0; plane < PLANE_COUNT; plane++)
             if (sums.planes[plane])
                 put(stream, sums.planes[plane], band_plane_bytes(&sums, plane), &hash);
@@ -74,10 +74,10 @@ void record_write(FILE *stream, const checkpoint_header *header, uint32_t view, 
     fwrite(&hash, sizeof hash, 1, stream);
 }
 
-/* Without a film, each stripe passes through `scratch`. */
-static photic_status read_stripes(FILE *stream, const checkpoint_header *header, film *film,
-                                  const band *scratch, uint64_t *hash, photic_error *error) {
-    for (uint32_t i = 0; i < stripes_in_rows(header->height); i++) {
+/* Without a film, each band passes through `scratch`. */
+static photic_status read_bands(FILE *stream, const checkpoint_header *header, film *film,
+                                const band *scratch, uint64_t *hash, photic_error *error) {
+    for (uint32_t i = 0; i < bands_in_rows(header->height); i++) {
         uint32_t samples;
         TRY(get(stream, &samples, sizeof samples, hash, error));
         if (samples == 0)
@@ -85,8 +85,8 @@ static photic_status read_stripes(FILE *stream, const checkpoint_header *header,
         band sums = *scratch;
         sums.row_count = MIN(sums.row_count, header->height - i * BAND_ALIGNMENT);
         if (film) {
-            sums = stripes_band(&film->pixels, i, 1, stored_planes(header));
-            film->stripes[i].samples = samples;
+            sums = band_run(&film->pixels, i, 1, stored_planes(header));
+            film->progress[i].samples = samples;
         }
         for (int plane = 0; plane < PLANE_COUNT; plane++)
             if (sums.planes[plane])
@@ -100,8 +100,8 @@ photic_status record_read(FILE *stream, const checkpoint_header *header, uint32_
     band scratch = {.width = header->width, .row_count = BAND_ALIGNMENT};
     TRY(band_allocate(&scratch, film ? 0 : stored_planes(header), error));
     uint64_t hash = view;
-    photic_status status = read_stripes(stream, header, film, &scratch, &hash, error);
-    band_release(&scratch);
+    photic_status status = read_bands(stream, header, film, &scratch, &hash, error);
+    band_release(&scratch, PLANES_ALL);
     TRY(status);
     uint64_t computed = hash;
     uint64_t stored;

@@ -123,6 +123,7 @@ photic_status render_prepare(render_run *run, photic_error *error) {
                             .deliver = on_picture,
                             .user = run,
                             .passes = run->plan.passes,
+                            .color_form = photic_picture_form(run->plan.picture.text),
                             .progress = {on_progress, run},
                             .checkpoint = call->options.checkpoint,
                             .checkpoint_interval = call->options.checkpoint_interval};

@@ -1,8 +1,8 @@
-/* One view's sums and passes, and how far each stripe of them has come. */
+/* One view's sums and passes, and how far each band of them has come. */
 #ifndef PHOTIC_FILM_FILM_H
 #define PHOTIC_FILM_FILM_H
 
-#include "film/band.h"
+#include "film/unit.h"
 
 /* A view as the caller gave it, which is what other ranks are sent, and resolved. */
 typedef struct view {
@@ -14,20 +14,28 @@ typedef struct view {
 photic_status view_prepare(const photic_scene *scene, const photic_camera *camera,
                            const photic_settings *settings, view *view, photic_error *error);
 
-/* BAND_ALIGNMENT rows: the smallest piece of a picture that is handed out. */
-typedef struct stripe {
+/* Of a band of BAND_ALIGNMENT rows: the smallest piece of a picture that is handed out. */
+typedef struct band_progress {
     uint32_t samples; /* in each of its pixels; at 0 its sums are uninitialised */
     bool lacks_passes;
     bool busy;
-} stripe;
+} band_progress;
+
+/* The planes that hold nothing yet. */
+static inline uint32_t band_lacks(const band_progress *progress) {
+    return (progress->samples ? 0 : PLANES_SUMS | PLANES_BYTES) |
+           (progress->lacks_passes ? PLANES_PASSES : 0);
+}
 
 typedef struct film {
     view view;
     band pixels;
-    stripe *stripes;
-    uint32_t stripe_count;
-    uint32_t goal;   /* the samples that every stripe is to reach */
-    uint32_t level;  /* the samples that the current sweep over the picture brings stripes to */
+    struct device_film
+        *on_device; /* when not NULL, it has the sums and passes, and `pixels` lags */
+    band_progress *progress;
+    uint32_t band_count;
+    uint32_t goal;   /* the samples that every band is to reach */
+    uint32_t level;  /* the samples that the current sweep over the picture brings bands to */
     double deadline; /* by clock_seconds(), or infinite */
     bool spoiled;    /* a failed unit took earlier samples with it */
 } film;
@@ -35,24 +43,29 @@ typedef struct film {
 /* The planes that a film needs for a set of passes. */
 photic_status film_planes(uint32_t passes, bool guides, uint32_t *planes, photic_error *error);
 
-photic_status film_init(film *film, const view *view, uint32_t planes, photic_error *error);
+/* `lent` has any planes that the film is to borrow, and may be NULL. */
+photic_status film_init(film *film, const view *view, uint32_t planes, const band *lent,
+                        photic_error *error);
 void film_release(film *film);
 
-static inline uint32_t stripes_in_rows(uint32_t rows) {
+static inline uint32_t bands_in_rows(uint32_t rows) {
     return (rows + BAND_ALIGNMENT - 1) / BAND_ALIGNMENT;
 }
 
-/* Stripes of a whole picture, in the same memory. */
-band stripes_band(const band *picture, uint32_t first, uint32_t count, uint32_t planes);
+/* Bands of a whole picture, in the same memory. */
+band band_run(const band *picture, uint32_t first, uint32_t count, uint32_t planes);
 
-static inline bool stripe_is_complete(const film *film, const stripe *stripe) {
-    return stripe->samples >= film->goal && !stripe->lacks_passes;
+static inline bool band_is_complete(const film *film, const band_progress *progress) {
+    return progress->samples >= film->goal && !progress->lacks_passes;
 }
 
+/* The length of the run from `first` on of idle bands that have come as far as it has. */
+uint32_t film_count_alike(const film *film, const band_progress *first);
+
 typedef struct film_survey {
-    uint32_t fewest, most; /* samples in a stripe */
+    uint32_t fewest, most; /* samples in a band_progress */
     double done;           /* samples toward the goal, over all pixels */
-    double unclaimed;      /* those that idle stripes still lack */
+    double unclaimed;      /* those that idle bands still lack */
     bool complete;         /* and nothing is busy */
 } film_survey;
 

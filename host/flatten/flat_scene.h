@@ -127,5 +127,7 @@ static inline bool shape_has_attributes(const shape *shape) {
 
 /* The PART_ flags that come from a material and a shape. */
 uint32_t material_part_flags(const photic_material *material, const shape *shape);
+/* The FEATURE_ bits that a material needs, beyond those of its parts' flags. */
+uint32_t material_features(const photic_material *m);
 
 #endif

@@ -41,6 +41,11 @@ static uint32_t material_flags(const photic_material *m) {
     return flags | MATERIAL_PBR | (is_lit(m->absorption) ? MATERIAL_ABSORBS : 0);
 }
 
+uint32_t material_features(const photic_material *m) {
+    bool may_shine = m->type == PHOTIC_MATERIAL_PBR && m->metallic + m->transmission_weight > 0;
+    return may_shine || material_flags(m) & MATERIAL_SENDS_RAYS ? FEATURE_MIRRORS : 0;
+}
+
 #define COPY_NUMBER(name) record.name = m->name
 #define COPY_COLOR(name) memcpy(record.name, m->name, sizeof record.name)
 #define COPY_FLAG(name) (void)0

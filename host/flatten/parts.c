@@ -37,7 +37,8 @@ static void write_parts(flat_scene *flat, const instance *instance,
             .placement = planned->placement,
             .emitter = NONE,
             .node = instance_node(scene, instance, shape)};
-        flat->features |= part_features(part->flags);
+        flat->features |=
+            part_features(part->flags) | material_features(&scene->materials.items[material]);
     }
 }
 

@@ -133,14 +133,13 @@ static uint32_t view_flags(const stage *stage) {
            (is_centered ? VIEW_CENTERED : 0);
 }
 
-size_t view_bytes(const stage *stage) {
-    return sizeof(view_record) + stage_light_count(stage) * sizeof(light_record);
+uint32_t view_features(const stage *stage) {
+    return stage->settings.floor ? FEATURE_FLOOR : 0;
 }
 
-void view_flatten(const flat_scene *flat, const stage *stage, const flat_sky *sky,
-                  view_record *view) {
+static void flatten_view(const flat_scene *flat, const stage *stage, const flat_sky *sky,
+                         view_record *view) {
     const photic_settings *settings = &stage->settings;
-    size_t light_count = stage_light_count(stage);
     *view = (view_record){
         .ao_distance = clamped(settings->ao_distance * flat->space.scale),
         .clamp = clamped(settings->clamp),
@@ -150,13 +149,34 @@ void view_flatten(const flat_scene *flat, const stage *stage, const flat_sky *sk
                  (flat->features & (FEATURE_BLENDING | FEATURE_GLASS) ? VIEW_SEE_THROUGH : 0),
         .seed = settings->seed,
         .max_depth = settings->max_depth,
-        .light_count = (uint32_t)light_count,
+        .light_count = (uint32_t)stage_light_count(stage),
         .root = flat->root,
         .emitters = flat->emitters,
         .to_scene_units = (float)(1 / flat->space.scale)};
     flatten_camera(flat, stage, view);
     flatten_surroundings(flat, stage, sky, view);
-    light_record *records = (light_record *)(view + 1);
-    for (size_t i = 0; i < light_count; i++)
-        records[i] = flatten_light(stage_light(stage, i), flat->space);
+}
+
+/* Neighbours that have only the scene's own lights share one copy of them. */
+static size_t new_lights(const stage *stages, size_t index) {
+    bool shares = index > 0 && stages[index].rig_count == 0 && stages[index - 1].rig_count == 0;
+    return shares ? 0 : stage_light_count(&stages[index]);
+}
+
+size_t views_bytes(const stage *stages, size_t count) {
+    size_t bytes = count * sizeof(view_record);
+    for (size_t i = 0; i < count; i++)
+        bytes += new_lights(stages, i) * sizeof(light_record);
+    return bytes;
+}
+
+void views_flatten(const flat_scene *flat, const stage *stages, size_t count, const flat_sky *sky,
+                   view_record *views) {
+    light_record *end = (light_record *)(views + count);
+    for (size_t i = 0; i < count; i++) {
+        flatten_view(flat, &stages[i], sky, &views[i]);
+        for (size_t k = 0; k < new_lights(stages, i); k++)
+            *end++ = flatten_light(stage_light(&stages[i], k), flat->space);
+        views[i].lights = (unsigned)((char *)(end - views[i].light_count) - (char *)&views[i]);
+    }
 }

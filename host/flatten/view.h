@@ -4,10 +4,13 @@
 
 #include "flatten/sky.h"
 
-size_t view_bytes(const stage *stage);
+/* The FEATURE_ bits that a view needs. */
+uint32_t view_features(const stage *stage);
 
-/* Writes view_bytes(stage) at `view`: its record, then its lights. `sky` is the stage's, if any. */
-void view_flatten(const flat_scene *flat, const stage *stage, const flat_sky *sky,
-                  view_record *view);
+size_t views_bytes(const stage *stages, size_t count);
+
+/* Writes that many bytes at `views`: the records, then the lights. `sky` is theirs, if any. */
+void views_flatten(const flat_scene *flat, const stage *stages, size_t count, const flat_sky *sky,
+                   view_record *views);
 
 #endif

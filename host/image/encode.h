@@ -25,6 +25,9 @@ typedef struct byte_raster {
 
 /* `color` is 4 floats a pixel, premultiplied. NULL settings are sRGB at no exposure. */
 void tonemap(const float *color, const photic_settings *settings, const byte_raster *out);
+/* The same for a picture's colours, or without those, a copy of its bytes. */
+void picture_levels(const photic_picture *picture, const photic_settings *settings,
+                    const byte_raster *out);
 photic_status tonemap_check(const photic_settings *settings, photic_error *error);
 /* Turns a pass into 3 channels that the eye can read. */
 void pass_colorize(const raster *values, photic_pass pass, const byte_raster *out);

@@ -66,15 +66,20 @@ static photic_status check_format(const file_format *format, const content *what
     return PHOTIC_OK;
 }
 
+static const file_format *find_format(const char *path) {
+    for (size_t i = 0; i < COUNT_OF(FORMATS); i++)
+        if (path_has_extension(path, FORMATS[i].extension))
+            return &FORMATS[i];
+    return NULL;
+}
+
 static photic_status choose_format(const content *what, const char *path,
                                    const file_format **format, photic_error *error) {
     if (!path)
         return FAIL_INPUT(error, "the path of a picture is NULL");
-    for (size_t i = 0; i < COUNT_OF(FORMATS); i++)
-        if (path_has_extension(path, FORMATS[i].extension)) {
-            *format = &FORMATS[i];
-            return check_format(*format, what, path, error);
-        }
+    *format = find_format(path);
+    if (*format)
+        return check_format(*format, what, path, error);
     return FAIL_INPUT(error,
                       "%s: unknown format: end the name in .png, .jpg, .bmp, .tga, .hdr, "
                       ".pfm, .exr or .npy",
@@ -90,7 +95,7 @@ static photic_status encode_bytes(const content *what, const raster *values, ima
     if (what->is_pass)
         pass_colorize(values, what->pass, &bytes);
     else
-        tonemap(what->picture->color, what->settings, &bytes);
+        picture_levels(what->picture, what->settings, &bytes);
     photic_status status = stb_encode_bytes(&bytes, format, stream, error);
     free(bytes.levels);
     return status;
@@ -121,6 +126,9 @@ static photic_status save(content what, const char *path, photic_error *error) {
     what.height = what.picture->height;
     const file_format *format;
     TRY(choose_format(&what, path, &format, error));
+    if (!what.is_pass && !format->has_bytes && !what.picture->color)
+        return FAIL_INPUT(error, "%s: %s holds linear values, and the picture has only bytes", path,
+                          format->extension);
     output_file output;
     TRY(output_open(&output, path, error));
     photic_status status = encode(&what, format, output.stream, error);
@@ -146,7 +154,7 @@ static photic_status check(const photic_settings *settings, bool is_pass, const 
 
 photic_status photic_picture_save(const photic_picture *picture, const photic_settings *settings,
                                   const char *path, photic_error *error) {
-    if (!picture || !picture->color)
+    if (!picture || !(picture->color || picture->rgba8))
         return FAIL_INPUT(error, "photic_picture_save: the picture is NULL or empty");
     TRY(tonemap_check(settings, error));
     bool has_alpha = settings && settings->transparent;
@@ -174,6 +182,11 @@ photic_status photic_file_save(const void *bytes, size_t size, const char *path,
 photic_status photic_picture_check(const photic_settings *settings, const char *path,
                                    photic_error *error) {
     return check(settings, false, path, error);
+}
+
+photic_color_form photic_picture_form(const char *path) {
+    const file_format *format = path ? find_format(path) : NULL;
+    return format && format->has_bytes ? PHOTIC_COLOR_BYTES : PHOTIC_COLOR_FLOATS;
 }
 
 photic_status photic_pass_check(const photic_settings *settings, const char *path,

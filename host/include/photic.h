@@ -559,6 +559,8 @@ typedef struct photic_picture {
     uint32_t samples; /* the fewest in any pixel; at 0, the rows not yet reached are zero */
     float *color;     /* 4 a pixel: linear RGB times alpha, then alpha; always finite */
     void *passes[PHOTIC_PASS_COUNT]; /* NULL unless asked for */
+    uint8_t *rgba8;    /* as photic_picture_tonemap gives it, if a job asked for bytes */
+    uint32_t borrowed; /* not 0 if some of these lie in a job's buffers, and are not to be freed */
 } photic_picture;
 
 PHOTIC_API void photic_picture_free(photic_picture *picture);
@@ -577,13 +579,29 @@ typedef struct photic_progress {
     void *user;
 } photic_progress;
 
+/* How a job gives its colours. Bytes alone are a quarter as much to fetch from a GPU. */
+typedef enum photic_color_form {
+    PHOTIC_COLOR_FLOATS, /* a picture's `color` */
+    PHOTIC_COLOR_BYTES,  /* its `rgba8`, by the settings' exposure and tone map */
+    PHOTIC_COLOR_BOTH
+} photic_color_form;
+
+/* Memory for what a job asks for. Each is NULL, or has room for all the views, one after another.
+ */
+typedef struct photic_buffers {
+    float *color;
+    uint8_t *rgba8;
+    void *passes[PHOTIC_PASS_COUNT];
+} photic_buffers;
+
 /* Many views, or a long render. Zero is the default of every field from `passes` on. */
 typedef struct photic_job {
     const photic_camera *cameras;
     uint32_t view_count;
     photic_settings settings;
     /* Takes over each picture, in order and on the calling thread, even if it then fails. After
-     * a cancel it gets the views that were begun, with the samples that they have. */
+     * a cancel it gets the views that were begun, with the samples that they have. It may be
+     * NULL if `buffers` take everything. */
     photic_status (*deliver)(void *user, uint32_t view, photic_picture *picture,
                              photic_error *error);
     void *user;
@@ -592,6 +610,8 @@ typedef struct photic_job {
     double time_limit;      /* seconds, shared among the views; each pixel still gets a sample */
     const char *checkpoint; /* a file to continue from, if it exists, and to save progress in */
     double checkpoint_interval; /* seconds between saves; 0 keeps their cost under 1% */
+    photic_color_form color_form;
+    photic_buffers buffers;
 } photic_job;
 
 /* The `expected_rays` that suit a job. */
@@ -653,7 +673,8 @@ PHOTIC_API photic_status photic_trace_any64(photic_renderer *renderer, const pho
 
 /* .png, .jpg, .bmp and .tga take the settings' exposure and tone map; .hdr, .pfm, .exr and .npy
  * hold the linear values. Alpha is saved if the settings are `transparent`. An EXR also gets the
- * picture's passes, as layers. NULL settings are the defaults. */
+ * picture's passes, as layers. NULL settings are the defaults. A picture that has only
+ * bytes is saved as it is, in the first four. */
 PHOTIC_API photic_status photic_picture_save(const photic_picture *picture,
                                              const photic_settings *settings, const char *path,
                                              photic_error *error);
@@ -666,6 +687,8 @@ PHOTIC_API photic_status photic_file_save(const void *bytes, size_t size, const 
 /* Say before rendering whether the path can be written, and its format holds the result. */
 PHOTIC_API photic_status photic_picture_check(const photic_settings *settings, const char *path,
                                               photic_error *error);
+/* The least that a job must give for a picture to be saved there. */
+PHOTIC_API photic_color_form photic_picture_form(const char *path);
 PHOTIC_API photic_status photic_pass_check(const photic_settings *settings, const char *path,
                                            photic_error *error);
 PHOTIC_API photic_status photic_file_check(const char *path, photic_error *error);

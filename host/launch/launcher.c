@@ -1,140 +1,185 @@
-/* A launcher's life, and its launches. */
+/* A launcher's life, and what all its launches share. */
 #include "launch/launcher.h"
 
 #include <string.h>
 
 enum {
-    GPU_GROUP_SIZE = 64,
-    GPU_LANES_A_UNIT = 4096,
-    CPU_LANES_A_UNIT = 512,
+    GPU_ITEMS_A_UNIT = 4096,
     /* A CPU's work-items each run until no work is left. Its driver hands them to threads in
      * batches, so there must be enough for every thread to get one. */
     CPU_ITEMS_A_UNIT = 32,
-    MOST_ARGUMENTS = 24,
-    MIB = 1 << 20,
+    MOST_ARGUMENTS = 40,
     LARGEST_TRANSFER = 256 * MIB
 };
-
-/* Launches aim at half of the 50 ms that a desktop can spare, as some parts cost more than others.
- */
-static const double LAUNCH_SECONDS = 0.025;
-static const double FASTEST_GROWTH = 4;
-
-static const char *const KERNELS[] = {"render_phong", "render_path", "render_passes", "trace_rays"};
 
 photic_status launcher_create(device *device, launcher **created, photic_error *error) {
     launcher *launcher = *created = memory_allocate_zeroed(1, sizeof *launcher);
     if (!launcher)
         return FAIL_MEMORY(error);
     launcher->device = device;
-    for (int queue = 0; queue < DEVICE_QUEUES; queue++)
-        TRY(device_buffer_create(device, NULL, COUNTER_STRIPES * sizeof(counter_record),
-                                 &launcher->queues[queue].counters, error));
+    launcher->prefers_one_kernel = getenv("PHOTIC_PATH_IN_ONE_KERNEL") != NULL;
+    size_t size = sizeof(counter_record[COUNTER_RECORDS]);
+    for (int queue = 0; queue < DEVICE_QUEUES; queue++) {
+        TRY(device_buffer_create(device, NULL, size, &launcher->queues[queue].counters, error));
+        TRY(device_clear(device, queue, launcher->queues[queue].counters, size, error));
+    }
     return PHOTIC_OK;
 }
 
-void launcher_destroy(launcher *launcher) {
-    if (!launcher)
-        return;
-    for (int queue = 0; queue < DEVICE_QUEUES; queue++) {
-        device_buffer_destroy(launcher->queues[queue].counters);
-        for (int i = 0; i < PHOTIC_PASS_COUNT; i++)
-            transfer_release(&launcher->queues[queue].transfers[i]);
-    }
-    resident_release(&launcher->scene);
-    programs_release(&launcher->programs);
-    transfer_release(&launcher->view);
-    free(launcher->view_bytes.items);
-    free(launcher);
+static void upload_release(upload *upload) {
+    scratch_release(&upload->on_device);
+    free(upload->sent.items);
+    free(upload->next.items);
 }
 
 void launcher_drop_scene(launcher *launcher) {
     resident_release(&launcher->scene);
 }
 
+/* Frees what grows with the work. */
+static void release_scratch(launcher *launcher) {
+    for (queue_state *queue = launcher->queues; queue < launcher->queues + DEVICE_QUEUES; queue++) {
+        for (int i = 0; i < PLANE_COUNT; i++)
+            scratch_release(&queue->planes[i]);
+        for (int i = 0; i < WAVE_BUFFERS; i++)
+            scratch_release(&queue->wave[i]);
+    }
+}
+
+void launcher_destroy(launcher *launcher) {
+    if (!launcher)
+        return;
+    release_scratch(launcher);
+    for (queue_state *queue = launcher->queues; queue < launcher->queues + DEVICE_QUEUES; queue++) {
+        device_buffer_destroy(queue->counters);
+        upload_release(&queue->views);
+        upload_release(&queue->tone);
+        scratch_release(&queue->staging);
+    }
+    resident_release(&launcher->scene);
+    programs_release(&launcher->programs);
+    free(launcher);
+}
+
 photic_status launcher_set_scene(launcher *launcher, const flat_scene *flat, photic_error *error) {
     launcher_drop_scene(launcher);
-    TRY(resident_upload(&launcher->scene, launcher->device, flat, error));
     const photic_device_info *info = device_describe(launcher->device);
-    uint64_t spare = (info->memory - flat_scene_measure(flat).total) / 4;
-    launcher->transfer_limit = MIN(MIN(spare, info->max_allocation), LARGEST_TRANSFER);
-    for (int kind = 0; kind < PROGRAM_KINDS; kind++)
-        launcher->budgets[kind].budget = FASTEST_GROWTH * (double)launcher_full_load(launcher);
+    uint64_t size = flat_scene_measure(flat).total;
+    /* Scratch takes up to half of what an earlier scene left free, which this one may need. */
+    if (size > info->memory / 4)
+        release_scratch(launcher);
+    TRY(resident_upload(&launcher->scene, launcher->device, flat, error));
+    launcher->wave_limit = MIN((info->memory - size) / 4 / DEVICE_QUEUES, info->max_allocation);
+    launcher->transfer_limit = MIN(launcher->wave_limit, LARGEST_TRANSFER);
     return PHOTIC_OK;
 }
 
-photic_status launcher_build(launcher *launcher, program_kind kind, photic_error *error) {
+photic_status launcher_program(launcher *launcher, program_kind kind, uint32_t view_features,
+                               device_program **program, photic_error *error) {
     device_buffer *nodes;
     TRY(resident_prepare_nodes(&launcher->scene, launcher->device, &launcher->programs, kind,
                                &nodes, error));
-    device_program *program;
     return programs_find(&launcher->programs, launcher->device, launcher->scene.flat, kind,
-                         &program, error);
+                         view_features, program, error);
 }
 
-photic_status launcher_compile(launcher *launcher, const stage *stage, bool passes,
-                               photic_error *error) {
-    if (passes)
-        TRY(launcher_build(launcher, PROGRAM_PASSES, error));
-    if (stage->settings.integrator != PHOTIC_PATH)
-        return launcher_build(launcher, PROGRAM_PHONG, error);
-    TRY(launcher_build(launcher, PROGRAM_PATH, error));
-    return resident_prepare_albedo(&launcher->scene, launcher->device, &launcher->programs, error);
+static size_t compute_units(const launcher *launcher) {
+    return MAX(device_describe(launcher->device)->compute_units, 1);
 }
 
 size_t launcher_full_load(const launcher *launcher) {
-    const photic_device_info *info = device_describe(launcher->device);
-    return (size_t)MAX(info->compute_units, 1) *
-           (info->is_cpu ? CPU_LANES_A_UNIT : GPU_LANES_A_UNIT);
+    return compute_units(launcher) * GPU_ITEMS_A_UNIT;
 }
 
-photic_status launcher_launch(launcher *launcher, int queue, program_kind kind, size_t lanes,
-                              const device_argument *arguments, size_t argument_count,
-                              photic_error *error) {
-    static const counter_record zeros[COUNTER_STRIPES];
-    device_buffer *counters = launcher->queues[queue].counters;
-    TRY(device_write(launcher->device, queue, counters, 0, zeros, sizeof zeros, error));
+photic_status launcher_run(launcher *launcher, int queue, program_kind kind, device_launch launch,
+                           photic_error *error) {
     device_argument all[MOST_ARGUMENTS];
+    size_t count = 0;
     for (int i = 0; i < SCENE_BUFFERS; i++)
-        all[i] = (device_argument){launcher->scene.buffers[i], 0};
+        all[count++] = (device_argument){launcher->scene.buffers[i], 0};
     device_buffer *nodes;
     TRY(resident_prepare_nodes(&launcher->scene, launcher->device, &launcher->programs, kind,
                                &nodes, error));
     all[BUFFER_NODES].pointer = nodes;
-    all[SCENE_BUFFERS] = (device_argument){counters, 0};
-    memcpy(all + SCENE_BUFFERS + 1, arguments, argument_count * sizeof *arguments);
-    device_program *program;
-    TRY(programs_find(&launcher->programs, launcher->device, launcher->scene.flat, kind, &program,
-                      error));
-    device_launch launch = {program, KERNELS[kind], all, SCENE_BUFFERS + 1 + argument_count,
-                            lanes,   GPU_GROUP_SIZE};
-    if (groups_rays(launcher->device, launcher->scene.flat)) {
-        launch.items =
-            (size_t)MAX(device_describe(launcher->device)->compute_units, 1) * CPU_ITEMS_A_UNIT;
-        launch.group_size = 1;
-    } else if (kind == PROGRAM_TRACE && program_walk_width(launcher->scene.flat, kind) == 4) {
-        launch.items =
-            MIN(lanes, launcher_full_load(launcher) / 2); /* those that fit at once refill */
-    }
+    all[count++] = (device_argument){launcher->queues[queue].counters, 0};
+    memcpy(all + count, launch.arguments, launch.argument_count * sizeof *all);
+    launch.arguments = all;
+    launch.argument_count += count;
     return device_run(launcher->device, queue, &launch, error);
 }
 
+photic_status launcher_run_items(launcher *launcher, int queue, program_kind kind,
+                                 device_launch launch, photic_error *error) {
+    bool is_grouped = groups_rays(launcher->device, launcher->scene.flat);
+    bool refills = kind == PROGRAM_TRACE && program_walk_width(launcher->scene.flat, kind) == 4;
+    launch.group_size = is_grouped ? 1 : GPU_GROUP_SIZE;
+    if (is_grouped)
+        launch.items = compute_units(launcher) * CPU_ITEMS_A_UNIT;
+    if (refills)
+        launch.items = MIN(launch.items, launcher_resident_load(launcher));
+    if (is_grouped || refills)
+        TRY(device_clear(launcher->device, queue, launcher->queues[queue].counters,
+                         sizeof(unsigned), error));
+    return launcher_run(launcher, queue, kind, launch, error);
+}
+
+photic_status upload_send(device *device, int queue, upload *upload, photic_error *error) {
+    size_t size = upload->next.count;
+    if (size == upload->sent.count && memcmp(upload->next.items, upload->sent.items, size) == 0)
+        return PHOTIC_OK;
+    upload->sent.count = 0;
+    if (!ARRAY_RESERVE(upload->sent, size))
+        return FAIL_MEMORY(error);
+    memcpy(upload->sent.items, upload->next.items, size);
+    TRY(scratch_reserve(device, &upload->on_device, size, error));
+    TRY(device_write(device, queue, upload->on_device.buffer, 0, upload->sent.items, size, error));
+    upload->sent.count = size;
+    return PHOTIC_OK;
+}
+
 photic_status launcher_settle(launcher *launcher, photic_status status, photic_error *error) {
-    for (int queue = 0; queue < DEVICE_QUEUES; queue++) {
+    for (int i = 0; i < DEVICE_QUEUES; i++) {
+        queue_state *queue = &launcher->queues[i];
         photic_status finished =
-            device_finish(launcher->device, queue, status == PHOTIC_OK ? error : NULL);
+            device_finish(launcher->device, i, status == PHOTIC_OK ? error : NULL);
         status = status == PHOTIC_OK ? finished : status;
-        for (int i = 0; i < PHOTIC_PASS_COUNT; i++)
-            transfer_end(launcher->device, &launcher->queues[queue].transfers[i]);
+        for (int plane = 0; plane < PLANE_COUNT; plane++)
+            scratch_end_loan(&queue->planes[plane]);
+        if (finished != PHOTIC_OK)
+            queue->views.sent.count = queue->tone.sent.count = 0;
     }
     return status;
 }
 
-void launch_budget_update(pace *pace, double work, double seconds) {
-    double fitting = work * LAUNCH_SECONDS / fmax(seconds, 1e-6);
-    /* A small launch is mostly overhead, so it may raise the budget but only lowers it if slow. */
-    if (seconds > LAUNCH_SECONDS)
-        pace->budget = fitting;
-    else
-        pace->budget = fmax(pace->budget, fmin(fitting, FASTEST_GROWTH * work));
+static uint64_t long_count(const unsigned words[2]) {
+    return words[0] | (uint64_t)words[1] << 32;
+}
+
+static photic_status count_queue(launcher *launcher, int index, photic_ray_counts *rays,
+                                 photic_error *error) {
+    queue_state *queue = &launcher->queues[index];
+    counter_record counts[COUNTER_RECORDS];
+    photic_status status =
+        device_read(launcher->device, index, queue->counters, 0, counts, sizeof counts, error);
+    TRY(launcher_settle(launcher, status, error));
+    photic_ray_counts total = {0};
+    for (int i = 0; i < COUNTER_RECORDS; i++) {
+        total.secondary += long_count(counts[i].secondary);
+        total.shadow += long_count(counts[i].shadow);
+    }
+    rays->secondary += total.secondary - queue->counted.secondary;
+    rays->shadow += total.shadow - queue->counted.shadow;
+    queue->counted = total;
+    queue->has_news = false;
+    return PHOTIC_OK;
+}
+
+photic_status launcher_count_rays(launcher *launcher, photic_ray_counts *rays,
+                                  photic_error *error) {
+    rays->camera += launcher->camera_rays;
+    launcher->camera_rays = 0;
+    for (int queue = 0; queue < DEVICE_QUEUES; queue++)
+        if (launcher->queues[queue].has_news)
+            TRY(count_queue(launcher, queue, rays, error));
+    return PHOTIC_OK;
 }

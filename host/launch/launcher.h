@@ -4,45 +4,90 @@
 
 #include "launch/launch.h"
 #include "launch/resident.h"
-#include "launch/transfer.h"
+#include "launch/scratch.h"
+#include "work.h"
 
-/* How much work, in rays or in samples of pixels, the next launch of a program may have. */
-typedef struct pace {
-    double budget;
-} pace;
+enum {
+    GPU_GROUP_SIZE = 64,
+    MIB = 1 << 20
+};
 
-/* What belongs to each of the device's queues. */
+/* A small buffer that is written only when its content changes. */
+typedef struct upload {
+    scratch on_device;
+    ARRAY(char) sent, next;
+} upload;
+
+/* The buffers of a wave of paths, in the order of the kernels' WAVE_PARAMETERS. */
+typedef enum wave_buffer {
+    WAVE_STEPS,
+    WAVE_RAYS,
+    WAVE_PATHS,
+    WAVE_HITS,
+    WAVE_SHADOWS,
+    WAVE_AT_STAKE,
+    WAVE_LAYERED,
+    WAVE_COLORS,
+    WAVE_GUIDES,
+    WAVE_BUFFERS
+} wave_buffer;
+
+/* What belongs to each of the device's queues, so that neither waits for the other. */
 typedef struct queue_state {
     device_buffer *counters;
-    transfer transfers[PHOTIC_PASS_COUNT];
+    photic_ray_counts counted; /* what they held when last read */
+    bool has_news;
+    upload views, tone;
+    scratch planes[PLANE_COUNT], wave[WAVE_BUFFERS];
+    scratch staging; /* pinned */
 } queue_state;
 
 struct launcher {
     device *device;
     program_list programs;
     resident_scene scene;
-    pace budgets[PROGRAM_KINDS];
     queue_state queues[DEVICE_QUEUES];
-    transfer view;
-    ARRAY(char) view_bytes;
-    size_t transfer_limit;                  /* the most bytes to lend at a time */
-    counter_record counts[COUNTER_STRIPES]; /* as read after the latest launch */
+    size_t transfer_limit; /* the most bytes of pixels or rays that a queue may hold */
+    size_t wave_limit;     /* the same of paths */
+    bool prefers_one_kernel;
+    uint64_t camera_rays; /* since the rays were last counted */
 };
 
-photic_status launcher_build(launcher *launcher, program_kind kind, photic_error *error);
+/* Views of one size, and where their pixels lie on the device: see launch_record. */
+typedef struct target {
+    int queue;
+    const stage *stages;
+    uint32_t view_count;
+    device_buffer *planes[PLANE_COUNT]; /* NULL for those that are not to be rendered */
+    uint32_t top_row;
+} target;
 
-/* Queues a kernel over `lanes` rays or pixels. `arguments` follow the scene's and the counters. */
-photic_status launcher_launch(launcher *launcher, int queue, program_kind kind, size_t lanes,
-                              const device_argument *arguments, size_t argument_count,
-                              photic_error *error);
+/* The program of that kind for the scene, and for views that need `view_features`. */
+photic_status launcher_program(launcher *launcher, program_kind kind, uint32_t view_features,
+                               device_program **program, photic_error *error);
 
-/* Waits for the queues and ends every loan. Passes `status` on, unless that is the first failure.
- */
-photic_status launcher_settle(launcher *launcher, photic_status status, photic_error *error);
+/* Queues a kernel. Its arguments are the scene's and the counters, and then those of `launch`. */
+photic_status launcher_run(launcher *launcher, int queue, program_kind kind, device_launch launch,
+                           photic_error *error);
 
-/* The fewest lanes that keep the device busy. */
+/* The same for a kernel with a work-item for each of its `items`, or with fewer that take
+ * one after another. */
+photic_status launcher_run_items(launcher *launcher, int queue, program_kind kind,
+                                 device_launch launch, photic_error *error);
+
+/* The fewest work-items that keep a GPU busy. */
 size_t launcher_full_load(const launcher *launcher);
 
-void launch_budget_update(pace *pace, double work, double seconds);
+/* The same if they take more work as they finish: about as many as it can hold at once. */
+static inline size_t launcher_resident_load(const launcher *launcher) {
+    return launcher_full_load(launcher) / 4;
+}
+
+/* Sends `next` to the device, unless it is there. The queue must be idle. */
+photic_status upload_send(device *device, int queue, upload *upload, photic_error *error);
+
+/* Queues a unit's samples and passes for each of the target's views. */
+photic_status launch_unit(launcher *launcher, const target *target, const work_unit *unit,
+                          photic_error *error);
 
 #endif

@@ -10,6 +10,8 @@ static const struct {
 } SOURCES[PROGRAM_KINDS] = {
     [PROGRAM_PHONG] = {"entry/phong.cl", "phong and ao"},
     [PROGRAM_PATH] = {"entry/path.cl", "path"},
+    [PROGRAM_WAVES] = {"entry/waves.cl", "path"},
+    [PROGRAM_DEVELOP] = {"entry/develop.cl", "tone map"},
     [PROGRAM_PASSES] = {"entry/passes.cl", "pass"},
     [PROGRAM_TRACE] = {"entry/trace.cl", "ray query"},
     [PROGRAM_ALBEDO] = {"entry/albedo.cl", "material"},
@@ -22,23 +24,26 @@ static uint32_t features_to_compile(const device *device, uint32_t features) {
     if (!device_describe(device)->is_cpu)
         return features;
     uint32_t textured = FEATURE_MAPS | FEATURE_HIDDEN_BACKS | FEATURE_CUT_OUTS | FEATURE_BLENDING;
-    return features | KIND_BIT(KIND_SPHERE) | FEATURE_GLASS | (features & textured ? textured : 0);
+    return features | KIND_BIT(KIND_SPHERE) | FEATURE_GLASS | FEATURE_MIRRORS | FEATURE_FLOOR |
+           (features & textured ? textured : 0);
 }
 
-static void write_flags(const device *device, const flat_scene *flat, built_program *wanted) {
-    if (wanted->kind == PROGRAM_ALBEDO || wanted->kind == PROGRAM_QUADS)
+static void write_flags(const device *device, const flat_scene *flat, uint32_t view_features,
+                        built_program *wanted) {
+    if (wanted->kind > PROGRAM_TRACE)
         snprintf(wanted->flags, sizeof wanted->flags, "-DGROUPED=%d",
                  device_describe(device)->is_cpu);
     else
         snprintf(wanted->flags, sizeof wanted->flags, "-DTREE_WIDTH=%u -DGROUPED=%d -DFEATURES=%uU",
                  program_walk_width(flat, wanted->kind), groups_rays(device, flat),
-                 features_to_compile(device, flat->features));
+                 features_to_compile(device, flat->features | view_features));
 }
 
 photic_status programs_find(program_list *programs, device *device, const flat_scene *flat,
-                            program_kind kind, device_program **program, photic_error *error) {
+                            program_kind kind, uint32_t view_features, device_program **program,
+                            photic_error *error) {
     built_program wanted = {.kind = kind};
-    write_flags(device, flat, &wanted);
+    write_flags(device, flat, view_features, &wanted);
     for (size_t i = 0; i < programs->count; i++) {
         *program = programs->items[i].program;
         if (programs->items[i].kind == kind && strcmp(programs->items[i].flags, wanted.flags) == 0)

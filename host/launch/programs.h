@@ -9,8 +9,10 @@
 typedef enum program_kind {
     PROGRAM_PHONG,
     PROGRAM_PATH,
+    PROGRAM_WAVES,
     PROGRAM_PASSES,
-    PROGRAM_TRACE,
+    PROGRAM_TRACE, /* the last that walks the scene */
+    PROGRAM_DEVELOP,
     PROGRAM_ALBEDO,
     PROGRAM_QUADS,
     PROGRAM_KINDS
@@ -30,12 +32,14 @@ static inline bool groups_rays(const device *device, const flat_scene *flat) {
 }
 
 static inline uint32_t program_walk_width(const flat_scene *flat, program_kind kind) {
-    return layout_walk_width(flat->layout, kind == PROGRAM_PATH || kind == PROGRAM_TRACE);
+    return layout_walk_width(flat->layout, kind == PROGRAM_PATH || kind == PROGRAM_WAVES ||
+                                               kind == PROGRAM_TRACE);
 }
 
-/* The program of that kind for a scene. */
+/* The program of that kind for a scene, and for views that need `view_features`. */
 photic_status programs_find(program_list *programs, device *device, const flat_scene *flat,
-                            program_kind kind, device_program **program, photic_error *error);
+                            program_kind kind, uint32_t view_features, device_program **program,
+                            photic_error *error);
 void programs_release(program_list *programs);
 
 #endif

@@ -130,7 +130,7 @@ photic_status resident_prepare_albedo(resident_scene *resident, device *device,
     if (!resident->albedo_iors)
         return FAIL_MEMORY(error);
     device_program *program;
-    TRY(programs_find(programs, device, resident->flat, PROGRAM_ALBEDO, &program, error));
+    TRY(programs_find(programs, device, resident->flat, PROGRAM_ALBEDO, 0, &program, error));
     device_buffer *tables;
     TRY(device_buffer_create(device, NULL, count * sizeof(float[ALBEDO_CELLS][2]), &tables, error));
     photic_status status = integrate_albedo(resident->flat, device, program, tables, error);
@@ -145,7 +145,7 @@ static photic_status make_quads(resident_scene *resident, device *device, progra
                                 photic_error *error) {
     size_t size = resident->flat->buffers[BUFFER_NODES].size;
     device_program *program;
-    TRY(programs_find(programs, device, resident->flat, PROGRAM_QUADS, &program, error));
+    TRY(programs_find(programs, device, resident->flat, PROGRAM_QUADS, 0, &program, error));
     if (!resident->quads)
         TRY(device_buffer_create(device, NULL, resident->flat->buffers[BUFFER_NODES].capacity,
                                  &resident->quads, error));

@@ -105,36 +105,50 @@ uint64_t reference_sample(const reference *reference, const stage *stage, uint32
     return 1 + tracer.rays.secondary + tracer.rays.shadow;
 }
 
-/* The sums saturate, and neither a NaN nor an infinity reaches a picture. */
-static void accumulate(float *sums, const double *values, size_t count, bool first) {
-    for (size_t i = 0; i < count; i++)
-        sums[i] = (float)MIN((first ? 0 : sums[i]) + (isnan(values[i]) ? 0 : values[i]), FLT_MAX);
+/* Up to half of a float's last place, evenly spread over the samples. Without it, a long sum of
+ * like samples would round the same way at each, and drift. */
+static double dither(float sum, uint32_t sample) {
+    const uint32_t first_dithered = 1024;
+    if (sample < first_dithered || sum == 0)
+        return 0;
+    return ldexp(0.999 * (fmod(sample * (sqrt(5) - 1) / 2, 1) - 0.5),
+                 ilogbf(sum) - (FLT_MANT_DIG - 1));
 }
 
-static void add_sample(const ref_tracer *tracer, const work_unit *unit, size_t pixel, bool first) {
+/* The sums saturate, and neither a NaN nor an infinity reaches a picture. */
+static void accumulate(float *sums, const double *values, size_t count, uint32_t sample) {
+    for (size_t i = 0; i < count; i++) {
+        double sum = sample ? sums[i] + dither(sums[i], sample) : 0;
+        sums[i] = (float)MIN(sum + (isnan(values[i]) ? 0 : values[i]), FLT_MAX);
+    }
+}
+
+static void add_sample(const ref_tracer *tracer, const work_unit *unit, size_t pixel,
+                       uint32_t sample) {
     double color[4] = {[3] = tracer->sum.alpha}, guides[6];
     vec3_store(tracer->sum.rgb, color);
     vec3_store(tracer->albedo, guides);
     vec3_store(tracer->normal, guides + 3);
-    accumulate(unit->color + 4 * pixel, color, 4, first);
-    if (unit->guides)
-        accumulate(unit->guides + 6 * pixel, guides, 6, first);
+    float *const sums[] = {unit->band.planes[PLANE_COLOR], unit->band.planes[PLANE_GUIDES]};
+    accumulate(sums[0] + 4 * pixel, color, 4, sample);
+    if (sums[1])
+        accumulate(sums[1] + 6 * pixel, guides, 6, sample);
 }
 
 photic_status reference_render(reference *reference, const stage *stage, const work_unit *unit,
                                photic_ray_counts *rays, photic_error *error) {
     TRY(reference_prepare(reference, stage, error));
-    bool has_passes = false;
-    for (int pass = 0; pass < PHOTIC_PASS_COUNT; pass++)
-        has_passes |= unit->passes[pass] != NULL;
-    size_t width = stage->settings.width, count = width * unit->row_count;
+    bool has_passes = band_planes(&unit->band) & PLANES_PASSES;
+    void *const *passes = unit->band.planes + PLANE_FIRST_PASS;
+    size_t width = stage->settings.width, count = width * unit->band.row_count;
     uint64_t secondary = 0, shadow = 0;
 #pragma omp parallel for schedule(dynamic, 16) reduction(+ : secondary, shadow)
     for (size_t pixel = 0; pixel < count; pixel++) {
-        uint32_t x = (uint32_t)(pixel % width), y = unit->first_row + (uint32_t)(pixel / width);
+        uint32_t x = (uint32_t)(pixel % width),
+                 y = unit->band.first_row + (uint32_t)(pixel / width);
         for (uint32_t i = 0; i < unit->sample_count; i++) {
             ref_tracer tracer = trace_sample(reference, stage, x, y, unit->first_sample + i, 0);
-            add_sample(&tracer, unit, pixel, unit->first_sample + i == 0);
+            add_sample(&tracer, unit, pixel, unit->first_sample + i);
             secondary += tracer.rays.secondary;
             shadow += tracer.rays.shadow;
         }
@@ -142,8 +156,8 @@ photic_status reference_render(reference *reference, const stage *stage, const w
             continue;
         reference_finding finding = reference_look(reference, stage, x, y, 0);
         for (photic_pass pass = 0; pass < PHOTIC_PASS_COUNT; pass++)
-            if (unit->passes[pass])
-                store_pass(pass, finding.passes[pass], unit->passes[pass], pixel);
+            if (passes[pass])
+                store_pass(pass, finding.passes[pass], passes[pass], pixel);
     }
     rays->camera += count * ((uint64_t)unit->sample_count + has_passes);
     rays->secondary += secondary;

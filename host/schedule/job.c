@@ -1,7 +1,8 @@
 /* A job from start to end: its views are opened, rendered, saved and delivered in order. */
 #include "base/clock.h"
 #include "checkpoint/checkpoint.h"
-#include "schedule/develop.h"
+#include "schedule/batches.h"
+#include "schedule/films.h"
 #include "schedule/schedule.h"
 
 #include <string.h>
@@ -25,8 +26,9 @@ typedef struct job_run {
     photic_renderer *renderer;
     const photic_job *job;
     double start;
-    uint32_t planes;
-    double view_work; /* samples over all the pixels of one view */
+    photic_settings settings; /* resolved */
+    uint32_t wanted, planes;  /* of a picture, and of a film */
+    double view_work;         /* samples over all the pixels of one view */
 
     workload open;
     size_t most_open;
@@ -40,8 +42,10 @@ typedef struct job_run {
 
 static photic_status check_job(photic_renderer *renderer, const photic_job *job, view *view,
                                photic_error *error) {
-    if (!job || !job->cameras || job->view_count == 0 || !job->deliver)
-        return FAIL_INPUT(error, "a job needs at least one camera and a function to deliver to");
+    if (!job || !job->cameras || job->view_count == 0)
+        return FAIL_INPUT(error, "a job needs at least one camera");
+    if ((unsigned)job->color_form > PHOTIC_COLOR_BOTH)
+        return FAIL_INPUT(error, "there is no colour form %d", (int)job->color_form);
     if (!(job->time_limit >= 0) || !(job->checkpoint_interval >= 0))
         return FAIL_INPUT(error, "the time limit and the checkpoint interval must be 0 or more");
     for (uint32_t i = 0; i < job->view_count; i++) {
@@ -54,11 +58,27 @@ static photic_status check_job(photic_renderer *renderer, const photic_job *job,
     return PHOTIC_OK;
 }
 
+static photic_status choose_planes(job_run *run, bool guides, photic_error *error) {
+    static const uint32_t forms[] = {[PHOTIC_COLOR_FLOATS] = PLANES_COLOR,
+                                     [PHOTIC_COLOR_BYTES] = PLANES_BYTES,
+                                     [PHOTIC_COLOR_BOTH] = PLANES_COLOR | PLANES_BYTES};
+    const photic_job *job = run->job;
+    TRY(film_planes(job->passes, guides, &run->planes, error));
+    run->wanted = (run->planes & PLANES_PASSES) | forms[job->color_form];
+    run->planes |= run->wanted;
+    if (!job->deliver &&
+        band_from_buffers(&job->buffers, &run->settings, 0, run->wanted).borrowed != run->wanted)
+        return FAIL_INPUT(
+            error, "a job needs a function to deliver to, or a buffer for all that it asks for");
+    return PHOTIC_OK;
+}
+
 static photic_status begin(job_run *run, photic_error *error) {
     const photic_job *job = run->job;
     view view;
     TRY(check_job(run->renderer, job, &view, error));
     const photic_settings *settings = &view.stage.settings;
+    run->settings = *settings;
     bool guides = settings->denoise;
     if (job->checkpoint) {
         TRY(checkpoint_open(&run->checkpoint, job, &view.stage, error));
@@ -68,7 +88,7 @@ static photic_status begin(job_run *run, photic_error *error) {
                    "%s was begun without denoising, so the denoiser has no albedo or normals",
                    job->checkpoint);
     }
-    TRY(film_planes(job->passes, guides, &run->planes, error));
+    TRY(choose_planes(run, guides, error));
 
     size_t view_bytes =
         band_bytes(&(band){.width = settings->width, .row_count = settings->height}, run->planes);
@@ -87,22 +107,22 @@ static photic_status prepare_film(job_run *run, uint32_t index, film *film, phot
     const photic_job *job = run->job;
     view view;
     TRY(view_prepare(run->renderer->scene, &job->cameras[index], &job->settings, &view, error));
-    TRY(film_init(film, &view, run->planes, error));
+    band lent = band_from_buffers(&job->buffers, &run->settings, index, run->wanted);
+    TRY(film_init(film, &view, run->planes, &lent, error));
     if (job->time_limit > 0)
         film->deadline = run->start + job->time_limit * (index + 1) / job->view_count;
-    if (!job->checkpoint)
-        return PHOTIC_OK;
-    TRY(checkpoint_load(&run->checkpoint, index, film, error));
+    if (job->checkpoint)
+        TRY(checkpoint_load(&run->checkpoint, index, film, error));
     film_survey survey = film_take_survey(film);
     if (index == 0 && survey.most > 0)
         notify(&run->renderer->options.notices, "continuing from %s, at %u of %u samples%s",
                job->checkpoint, survey.fewest, film->goal,
                job->view_count > 1 ? " in the first view" : "");
-    return PHOTIC_OK;
+    return film_place(run->renderer, film, error);
 }
 
 static void destroy_film(film *film) {
-    film_release(film);
+    film_close(film);
     free(film);
 }
 
@@ -124,6 +144,13 @@ static photic_status open_views(job_run *run, photic_error *error) {
     return PHOTIC_OK;
 }
 
+static photic_status save_open_views(job_run *run, photic_error *error) {
+    for (size_t i = 0; i < run->open.film_count; i++)
+        TRY(film_fetch_sums(run->open.films[i], error));
+    return checkpoint_save(&run->checkpoint, run->first_open, run->open.films, run->open.film_count,
+                           error);
+}
+
 /* Saves the checkpoint, if there is one and anything is new. A failure is only noted, because the
  * samples in memory are still worth a picture. */
 static void save(job_run *run) {
@@ -131,8 +158,7 @@ static void save(job_run *run) {
     if (!run->job->checkpoint || work == run->saved_work)
         return;
     double start = clock_seconds();
-    if (checkpoint_save(&run->checkpoint, run->first_open, run->open.films, run->open.film_count,
-                        &run->save_failure) == PHOTIC_OK) {
+    if (save_open_views(run, &run->save_failure) == PHOTIC_OK) {
         run->save_failure.status = PHOTIC_OK;
         run->saved_work = work;
     }
@@ -164,9 +190,12 @@ static photic_status deliver_first(job_run *run, photic_error *error) {
     uint32_t view = run->first_open++;
     photic_picture picture;
     photic_error failure;
-    photic_status status = develop_in_place(run->renderer, film, &picture, &failure);
+    photic_status status =
+        film_to_picture(run->renderer, film, &film->pixels, run->wanted, &picture, &failure);
     destroy_film(film);
-    TRY(run->job->deliver(run->job->user, view, &picture, error));
+    if (picture.width == 0)
+        return FAIL(error, status, "%s", failure.message);
+    TRY(job_deliver(run->job, view, &picture, error));
     if (status != PHOTIC_OK)
         return FAIL(error, status, "the picture is kept, but not denoised: %s", failure.message);
     return PHOTIC_OK;
@@ -176,8 +205,9 @@ static void retire_first(job_run *run) {
     checkpoint *checkpoint = &run->checkpoint;
     bool was_failing = checkpoint->retired_count < run->first_open;
     photic_error failure;
-    photic_status status =
-        checkpoint_retire(checkpoint, run->first_open, run->open.films[0], &failure);
+    photic_status status = film_fetch_sums(run->open.films[0], &failure);
+    if (status == PHOTIC_OK)
+        status = checkpoint_retire(checkpoint, run->first_open, run->open.films[0], &failure);
     if (status != PHOTIC_OK && !was_failing)
         notify(&run->renderer->options.notices, "%s", failure.message);
 }
@@ -205,6 +235,11 @@ static double share_done(const job_run *run) {
 static photic_status render_views(job_run *run, photic_error *error) {
     const photic_job *job = run->job;
     while (run->first_open < job->view_count) {
+        if (run->open.film_count == 0)
+            TRY(batches_render(run->renderer, job, &run->settings, run->wanted, &run->first_open,
+                               error));
+        if (run->first_open == job->view_count)
+            break;
         TRY(open_views(run, error));
         film *first = run->open.films[0];
         if (clock_seconds() >= first->deadline)

@@ -14,7 +14,7 @@ typedef struct pace {
     double largest;               /* the most work in one unit so far */
 } pace;
 
-void pace_record(pace *pace, photic_integrator integrator, const task *task);
+void pace_record(pace *pace, photic_integrator integrator, double work, double seconds);
 bool pace_is_known(const pace *pace, photic_integrator integrator);
 /* The work for a unit of UNIT_SECONDS: a cautious guess while nothing is known. */
 double pace_budget(const pace *pace, photic_integrator integrator, const worker *worker);

@@ -1,5 +1,5 @@
 /* One view that the caller refines step by step. */
-#include "schedule/develop.h"
+#include "schedule/films.h"
 #include "schedule/schedule.h"
 
 struct photic_film {
@@ -21,11 +21,13 @@ photic_status photic_film_create(photic_renderer *renderer, const photic_camera 
     if (!created)
         return FAIL_MEMORY(error);
     created->renderer = renderer;
-    photic_status status = film_init(&created->film, &view, planes, error);
+    photic_status status = film_init(&created->film, &view, planes, NULL, error);
+    if (status == PHOTIC_OK)
+        status = film_place(renderer, &created->film, error);
     if (status == PHOTIC_OK)
         *film = created;
     else
-        free(created);
+        photic_film_destroy(created);
     return status;
 }
 
@@ -64,11 +66,18 @@ photic_status photic_film_picture(photic_film *film, photic_picture *picture, ph
     if (!film || !picture)
         return FAIL_INPUT(error, "a film and a place for its picture are needed");
     *picture = (photic_picture){0};
-    return develop_copy(film->renderer, &film->film, picture, error);
+    band means = film->film.pixels;
+    TRY(band_allocate(&means, band_planes(&means), error));
+    photic_status status = film_to_picture(film->renderer, &film->film, &means,
+                                           PLANES_COLOR | PLANES_PASSES, picture, error);
+    band_release(&means, PLANES_ALL);
+    if (status != PHOTIC_OK)
+        photic_picture_free(picture);
+    return status;
 }
 
 void photic_film_destroy(photic_film *film) {
     if (film)
-        film_release(&film->film);
+        film_close(&film->film);
     free(film);
 }

@@ -14,12 +14,8 @@ typedef struct request {
     photic_camera camera;
     photic_settings settings;
     uint32_t first_row, row_count, first_sample, sample_count, planes;
+    double brief_work;
 } request;
-
-typedef struct reply {
-    photic_ray_counts rays;
-    double compile_seconds;
-} reply;
 
 typedef enum direction {
     SEND,
@@ -38,8 +34,8 @@ static photic_status move_planes(const photic_link *link, direction direction, c
     return PHOTIC_OK;
 }
 
-static uint32_t input_planes(const task *task) {
-    return task->first_sample ? PLANES_SUMS : 0;
+static uint32_t input_planes(const work_unit *unit) {
+    return unit->first_sample ? PLANES_SUMS : 0;
 }
 
 photic_status remote_meet(worker *worker, uint64_t fingerprint, photic_error *error) {
@@ -55,31 +51,29 @@ photic_status remote_meet(worker *worker, uint64_t fingerprint, photic_error *er
     return PHOTIC_OK;
 }
 
-photic_status remote_render(const photic_link *link, const view *view, task *task,
-                            photic_error *error) {
+photic_status remote_render(const photic_link *link, const view *view, const work_unit *unit,
+                            unit_cost *cost, photic_error *error) {
     request request = {.camera = view->camera,
                        .settings = view->settings,
-                       .first_row = task->band.first_row,
-                       .row_count = task->band.row_count,
-                       .first_sample = task->first_sample,
-                       .sample_count = task->sample_count,
-                       .planes = band_planes(&task->band)};
+                       .first_row = unit->band.first_row,
+                       .row_count = unit->band.row_count,
+                       .first_sample = unit->first_sample,
+                       .sample_count = unit->sample_count,
+                       .planes = band_planes(&unit->band),
+                       .brief_work = unit->brief_work};
     TRY(link->send(link->user, &request, sizeof request, error));
-    TRY(move_planes(link, SEND, &task->band, input_planes(task), error));
-    reply reply;
-    TRY(link->receive(link->user, &reply, sizeof reply, error));
-    task->rays = reply.rays;
-    task->compile_seconds = reply.compile_seconds;
-    return move_planes(link, RECEIVE, &task->band, PLANES_ALL, error);
+    TRY(move_planes(link, SEND, &unit->band, input_planes(unit), error));
+    TRY(link->receive(link->user, cost, sizeof *cost, error));
+    return move_planes(link, RECEIVE, &unit->band, PLANES_ALL, error);
 }
 
-static photic_status serve_task(const photic_link *link, const worker *worker, const view *view,
-                                task *task, photic_error *error) {
-    TRY(move_planes(link, RECEIVE, &task->band, input_planes(task), error));
-    TRY(worker_render(worker, view, task, error));
-    reply reply = {task->rays, task->compile_seconds};
-    TRY(link->send(link->user, &reply, sizeof reply, error));
-    return move_planes(link, SEND, &task->band, PLANES_ALL, error);
+static photic_status serve_unit(const photic_link *link, const worker *worker, const view *view,
+                                work_unit *unit, photic_error *error) {
+    TRY(move_planes(link, RECEIVE, &unit->band, input_planes(unit), error));
+    unit_cost cost;
+    TRY(worker_render(worker, view, unit, NULL, &cost, error));
+    TRY(link->send(link->user, &cost, sizeof cost, error));
+    return move_planes(link, SEND, &unit->band, PLANES_ALL, error);
 }
 
 static photic_status serve_request(const photic_link *link, const worker *worker,
@@ -88,14 +82,15 @@ static photic_status serve_request(const photic_link *link, const worker *worker
     TRY(link->receive(link->user, &request, sizeof request, error));
     view view;
     TRY(view_prepare(scene, &request.camera, &request.settings, &view, error));
-    task task = {.band = {.width = request.settings.width,
-                          .first_row = request.first_row,
-                          .row_count = request.row_count},
-                 .first_sample = request.first_sample,
-                 .sample_count = request.sample_count};
-    TRY(band_allocate(&task.band, request.planes, error));
-    photic_status status = serve_task(link, worker, &view, &task, error);
-    band_release(&task.band);
+    work_unit unit = {.band = {.width = request.settings.width,
+                               .first_row = request.first_row,
+                               .row_count = request.row_count},
+                      .first_sample = request.first_sample,
+                      .sample_count = request.sample_count,
+                      .brief_work = request.brief_work};
+    TRY(band_allocate(&unit.band, request.planes, error));
+    photic_status status = serve_unit(link, worker, &view, &unit, error);
+    band_release(&unit.band, PLANES_ALL);
     return status;
 }
 

@@ -35,7 +35,7 @@ photic_status photic_renderer_create(const photic_renderer_options *options,
     photic_renderer *created = memory_allocate_zeroed(1, sizeof *created);
     if (!created)
         return FAIL_MEMORY(error);
-    sem_init(&created->bell, 0, 0);
+    sem_init(&created->finished_units, 0, 0);
     sem_init(&created->startup.chosen, 0, 0);
     own.device = text_duplicate(own.device);
     own.links = memory_duplicate(own.links, own.link_count, sizeof *own.links);
@@ -52,7 +52,7 @@ photic_status photic_renderer_create(const photic_renderer_options *options,
 static void drop_scene(photic_renderer *renderer) {
     for (size_t i = 0; i < renderer->member_count; i++) {
         member *member = &renderer->members[i];
-        errand_join(&member->errand);
+        async_unit_join(&member->async);
         worker_drop_scene(&member->worker);
         member->pace = (pace){0};
         /* A device that could not take this scene may take the next. */
@@ -74,7 +74,7 @@ void photic_renderer_destroy(photic_renderer *renderer) {
     for (size_t i = 0; i < renderer->member_count; i++)
         worker_close(&renderer->members[i].worker);
     denoiser_destroy(renderer->denoiser);
-    sem_destroy(&renderer->bell);
+    sem_destroy(&renderer->finished_units);
     sem_destroy(&renderer->startup.chosen);
     free(renderer->members);
     free((void *)renderer->options.device);
@@ -103,7 +103,7 @@ member *renderer_local_member(photic_renderer *renderer) {
     member *member = renderer->members;
     while (!is_local(member))
         member++;
-    errand_join(&member->errand);
+    async_unit_join(&member->async);
     return member;
 }
 

@@ -3,13 +3,13 @@
 #define PHOTIC_SCHEDULE_RENDERER_H
 
 #include "film/denoise.h"
-#include "schedule/errand.h"
+#include "schedule/async_unit.h"
 #include "schedule/pace.h"
 
 /* A worker, and what its renderer knows of it. */
 typedef struct member {
     worker worker;
-    errand errand;
+    async_unit async;
     pace pace;
     bool failed;
     double compile_seconds, render_seconds;
@@ -28,7 +28,7 @@ struct photic_renderer {
     startup startup;
     member *members; /* the local ones first */
     size_t member_count;
-    sem_t bell;
+    sem_t finished_units;
 
     const photic_scene *scene; /* NULL until every member has it */
     flat_scene *flat[PHOTIC_LAYOUT_GPU4 + 1];
@@ -50,6 +50,10 @@ photic_status renderer_prepare_view(photic_renderer *renderer, const photic_came
  * process, its failure is returned instead. */
 photic_status renderer_lose(photic_renderer *renderer, member *member, photic_status status,
                             const photic_error *cause, photic_error *error);
+/* The launcher of a renderer whose one worker is a device, or NULL. */
+static inline launcher *renderer_lone_launcher(const photic_renderer *renderer) {
+    return renderer->member_count == 1 ? renderer->members[0].worker.launcher : NULL;
+}
 /* The first working member of this process, no longer busy. */
 member *renderer_local_member(photic_renderer *renderer);
 

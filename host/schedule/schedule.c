@@ -40,79 +40,84 @@ static budget budget_for(const photic_renderer *renderer, const member *taker,
     return budget;
 }
 
-/* The film that the task belongs to, or NULL when there is no work to be had. */
+/* The film that the unit belongs to, or NULL when there is no work to be had. */
 static film *claim(const photic_renderer *renderer, const member *taker, const workload *workload,
-                   task *task) {
+                   work_unit *unit) {
     budget budget = budget_for(renderer, taker, workload);
     for (size_t i = 0; i < workload->film_count; i++)
-        if (sweep_claim(workload->films[i], &budget, task))
+        if (sweep_claim(workload->films[i], &budget, unit)) {
+            unit->brief_work = full_budget(taker, workload);
             return workload->films[i];
+        }
     return NULL;
 }
 
-static void record(member *member, const view *view, const task *task) {
-    pace_record(&member->pace, view->settings.integrator, task);
-    member->compile_seconds += task->compile_seconds;
-    member->render_seconds += task->render_seconds;
+static void record(member *member, const view *view, const work_unit *unit, const unit_cost *cost) {
+    pace_record(&member->pace, view->settings.integrator, unit_work(unit), cost->render_seconds);
+    member->compile_seconds += cost->compile_seconds;
+    member->render_seconds += cost->render_seconds;
 }
 
-static void count_result(photic_renderer *renderer, const task *task) {
-    renderer->work += (uint64_t)task_work(task);
-    renderer->rays.camera += task->rays.camera;
-    renderer->rays.secondary += task->rays.secondary;
-    renderer->rays.shadow += task->rays.shadow;
+static void count_result(photic_renderer *renderer, const work_unit *unit, const unit_cost *cost) {
+    renderer->work += (uint64_t)unit_work(unit);
+    renderer->rays.camera += cost->rays.camera;
+    renderer->rays.secondary += cost->rays.secondary;
+    renderer->rays.shadow += cost->rays.shadow;
 }
 
 /* A lone worker needs no thread and no copy. */
 static photic_status turn_alone(photic_renderer *renderer, const workload *workload,
                                 photic_error *error) {
     member *member = &renderer->members[0];
-    task task;
-    film *film = claim(renderer, member, workload, &task);
+    work_unit unit;
+    film *film = claim(renderer, member, workload, &unit);
     if (!film)
         return PHOTIC_OK;
-    photic_status status = worker_render(&member->worker, &film->view, &task, error);
-    sweep_settle(film, &task, status == PHOTIC_OK ? TASK_DONE : TASK_SPOILED);
+    unit_cost cost;
+    photic_status status =
+        worker_render(&member->worker, &film->view, &unit, film->on_device, &cost, error);
+    sweep_settle(film, &unit, status == PHOTIC_OK ? UNIT_DONE : UNIT_SPOILED);
     TRY(status);
-    record(member, &film->view, &task);
-    count_result(renderer, &task);
+    record(member, &film->view, &unit, &cost);
+    count_result(renderer, &unit, &cost);
     return PHOTIC_OK;
 }
 
-/* An errand that has already taken far longer than `taker` would need for all of it. */
-static errand *find_overdue(photic_renderer *renderer, const member *taker,
-                            const workload *workload) {
+/* A unit that has already taken far longer than `taker` would need for all of it. */
+static async_unit *find_overdue(photic_renderer *renderer, const member *taker,
+                                const workload *workload) {
     if (!pace_is_known(&taker->pace, integrator_of(workload)))
         return NULL;
     double now = clock_seconds();
     for (size_t i = 0; i < renderer->member_count; i++) {
-        errand *errand = &renderer->members[i].errand;
-        if (!errand->film || errand->is_second_try)
+        async_unit *async = &renderer->members[i].async;
+        if (!async->film || async->is_second_try)
             continue;
-        double needed = task_work(&errand->claim) * taker->pace.seconds / taker->pace.work;
-        if (now - errand->start > 2 * UNIT_SECONDS + FAR_FASTER * needed)
-            return errand;
+        double needed = unit_work(&async->claim) * taker->pace.seconds / taker->pace.work;
+        if (now - async->start > 2 * UNIT_SECONDS + FAR_FASTER * needed)
+            return async;
     }
     return NULL;
 }
 
 static photic_status employ(photic_renderer *renderer, member *taker, const workload *workload,
                             photic_error *error) {
-    errand *overdue = find_overdue(renderer, taker, workload);
-    task task;
+    async_unit *overdue = find_overdue(renderer, taker, workload);
+    work_unit unit;
     film *film = NULL;
     if (overdue) {
         /* The rows stay busy, and only change hands. */
-        task = overdue->claim;
+        unit = overdue->claim;
         film = overdue->film;
         overdue->film = NULL;
     } else {
-        film = claim(renderer, taker, workload, &task);
+        film = claim(renderer, taker, workload, &unit);
     }
     if (!film)
         return PHOTIC_OK;
-    TRY(errand_start(&taker->errand, &taker->worker, film, &task, &renderer->bell, error));
-    taker->errand.is_second_try = overdue != NULL;
+    TRY(async_unit_start(&taker->async, &taker->worker, film, &unit, &renderer->finished_units,
+                         error));
+    taker->async.is_second_try = overdue != NULL;
     return PHOTIC_OK;
 }
 
@@ -123,29 +128,29 @@ static photic_status employ_idle(photic_renderer *renderer, const workload *work
         member *fastest = NULL;
         for (size_t i = 0; i < renderer->member_count; i++) {
             member *member = &renderer->members[i];
-            if (!member->failed && !member->errand.thread.running &&
+            if (!member->failed && !member->async.thread.running &&
                 (!fastest || full_budget(member, workload) > full_budget(fastest, workload)))
                 fastest = member;
         }
         if (!fastest)
             return PHOTIC_OK;
         TRY(employ(renderer, fastest, workload, error));
-        if (!fastest->errand.thread.running)
+        if (!fastest->async.thread.running)
             return PHOTIC_OK;
     }
 }
 
 static photic_status collect(photic_renderer *renderer, member *member, photic_error *error) {
-    errand *errand = &member->errand;
-    if (!errand->thread.running || !atomic_load(&errand->finished))
+    async_unit *async = &member->async;
+    if (!async->thread.running || !atomic_load(&async->finished))
         return PHOTIC_OK;
-    bool wanted = errand->film != NULL;
-    errand_join(errand);
-    if (errand->status != PHOTIC_OK)
-        return renderer_lose(renderer, member, errand->status, &errand->error, error);
-    record(member, &errand->view, &errand->task);
+    bool wanted = async->film != NULL;
+    async_unit_join(async);
+    if (async->status != PHOTIC_OK)
+        return renderer_lose(renderer, member, async->status, &async->error, error);
+    record(member, &async->view, &async->unit, &async->cost);
     if (wanted)
-        count_result(renderer, &errand->task);
+        count_result(renderer, &async->unit, &async->cost);
     return PHOTIC_OK;
 }
 
@@ -154,7 +159,7 @@ photic_status schedule_turn(photic_renderer *renderer, const workload *workload,
     if (renderer->member_count == 1)
         return turn_alone(renderer, workload, error);
     TRY(employ_idle(renderer, workload, error));
-    errand_listen(&renderer->bell, UNIT_SECONDS / 2);
+    async_unit_await(&renderer->finished_units, UNIT_SECONDS / 2);
     for (size_t i = 0; i < renderer->member_count; i++)
         TRY(collect(renderer, &renderer->members[i], error));
     /* They work on while the caller saves or delivers. */
@@ -163,11 +168,14 @@ photic_status schedule_turn(photic_renderer *renderer, const workload *workload,
 
 void schedule_stop(photic_renderer *renderer) {
     for (size_t i = 0; i < renderer->member_count; i++)
-        errand_abandon(&renderer->members[i].errand);
+        async_unit_abandon(&renderer->members[i].async);
+    launcher *lone = renderer_lone_launcher(renderer);
+    if (lone)
+        launcher_count_rays(lone, &renderer->rays, NULL);
 }
 
 photic_status progress_report(const photic_progress *progress, double done, photic_error *error) {
     if (progress && progress->function && !progress->function(progress->user, fmin(done, 1)))
-        return FAIL(error, PHOTIC_CANCELLED, "the render was cancelled");
+        return FAIL_CANCELLED(error);
     return PHOTIC_OK;
 }

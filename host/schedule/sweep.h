@@ -3,7 +3,7 @@
 #ifndef PHOTIC_SCHEDULE_SWEEP_H
 #define PHOTIC_SCHEDULE_SWEEP_H
 
-#include "schedule/worker.h"
+#include "film/film.h"
 
 /* In samples over all pixels. */
 typedef struct budget {
@@ -12,15 +12,15 @@ typedef struct budget {
     bool is_slow; /* another worker is far faster */
 } budget;
 
-/* Marks the next unit's stripes busy, and points the task at them. False: none is to be had. */
-bool sweep_claim(film *film, const budget *budget, task *task);
+/* Marks the next unit's bands busy, and points the unit at them. False: none is to be had. */
+bool sweep_claim(film *film, const budget *budget, work_unit *unit);
 
-typedef enum task_outcome {
-    TASK_DONE,    /* and the film holds its planes */
-    TASK_DROPPED, /* the film is as it was */
-    TASK_SPOILED  /* the film's rows are undefined, and must start again */
-} task_outcome;
+typedef enum unit_outcome {
+    UNIT_DONE,    /* and the film holds its planes */
+    UNIT_DROPPED, /* the film is as it was */
+    UNIT_SPOILED  /* the film's rows are undefined, and must start again */
+} unit_outcome;
 
-void sweep_settle(film *film, const task *task, task_outcome outcome);
+void sweep_settle(film *film, const work_unit *unit, unit_outcome outcome);
 
 #endif

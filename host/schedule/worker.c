@@ -3,37 +3,26 @@
 #include "base/clock.h"
 #include "schedule/remote.h"
 
-static work_unit unit_of(const task *task) {
-    work_unit unit = {.first_row = task->band.first_row,
-                      .row_count = task->band.row_count,
-                      .first_sample = task->first_sample,
-                      .sample_count = task->sample_count,
-                      .color = task->band.planes[PLANE_COLOR],
-                      .guides = task->band.planes[PLANE_GUIDES]};
-    for (int pass = 0; pass < PHOTIC_PASS_COUNT; pass++)
-        unit.passes[pass] = task->band.planes[PLANE_FIRST_PASS + pass];
-    return unit;
-}
-
-photic_status worker_render(const worker *worker, const view *view, task *task,
-                            photic_error *error) {
+photic_status worker_render(const worker *worker, const view *view, const work_unit *unit,
+                            device_film *on_device, unit_cost *cost, photic_error *error) {
     double start = clock_seconds();
-    work_unit unit = unit_of(task);
+    *cost = (unit_cost){0};
     switch (worker->kind) {
     case WORKER_DEVICE:
-        TRY(launcher_compile(worker->launcher, &view->stage,
-                             (band_planes(&task->band) & PLANES_PASSES) != 0, error));
-        task->compile_seconds = clock_seconds() - start;
-        TRY(launcher_render(worker->launcher, &view->stage, &unit, &task->rays, error));
+        TRY(launcher_compile(worker->launcher, &view->stage, band_planes(&unit->band), error));
+        cost->compile_seconds = clock_seconds() - start;
+        TRY(launcher_render(worker->launcher, &view->stage, unit, on_device, error));
+        if (!on_device)
+            TRY(launcher_count_rays(worker->launcher, &cost->rays, error));
         break;
     case WORKER_REFERENCE:
-        TRY(reference_render(worker->reference, &view->stage, &unit, &task->rays, error));
+        TRY(reference_render(worker->reference, &view->stage, unit, &cost->rays, error));
         break;
     case WORKER_REMOTE:
-        TRY(remote_render(&worker->link, view, task, error));
+        TRY(remote_render(&worker->link, view, unit, cost, error));
         break;
     }
-    task->render_seconds = clock_seconds() - start - task->compile_seconds;
+    cost->render_seconds = clock_seconds() - start - cost->compile_seconds;
     return PHOTIC_OK;
 }
 

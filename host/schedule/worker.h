@@ -12,18 +12,11 @@ typedef enum worker_kind {
     WORKER_REMOTE
 } worker_kind;
 
-/* A unit of work, and what doing it took. */
-typedef struct task {
-    band band;
-    uint32_t first_sample, sample_count;
+/* What doing a unit took. */
+typedef struct unit_cost {
     photic_ray_counts rays;
     double compile_seconds, render_seconds;
-} task;
-
-/* The samples in a task, over all its pixels. */
-static inline double task_work(const task *task) {
-    return (double)task->band.width * task->band.row_count * task->sample_count;
-}
+} unit_cost;
 
 typedef struct worker {
     worker_kind kind;
@@ -39,8 +32,9 @@ typedef struct worker {
 photic_status worker_open(worker *worker, const photic_notices *notices, photic_error *error);
 void worker_close(worker *worker);
 
-photic_status worker_render(const worker *worker, const view *view, task *task,
-                            photic_error *error);
+/* With `on_device`, the unit's rows are there, and the launcher keeps the count of rays. */
+photic_status worker_render(const worker *worker, const view *view, const work_unit *unit,
+                            device_film *on_device, unit_cost *cost, photic_error *error);
 /* Not for a remote worker. */
 photic_status worker_trace(const worker *worker, const ray_batch *batch, photic_error *error);
 void worker_drop_scene(worker *worker);

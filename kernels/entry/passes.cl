@@ -47,11 +47,12 @@ __kernel void render_passes(SCENE_PARAMETERS, VIEW_PARAMETERS, __global float *d
                             __global float *distances, __global float *positions,
                             __global float *normals, __global float *albedos, __global float *uvs,
                             __global uint *objects, __global uint *primitives) {
-    scene s = SCENE_FROM_PARAMETERS(v->root);
     group g;
     g.from_camera = ALL_LANES;
     FOR_EACH_PATCH (item) {
-        patch p = patch_for(v, launch, item);
+        patch p = patch_for(views, launch, item);
+        view v = p.view;
+        scene s = SCENE_FROM_PARAMETERS(v->root);
         FOR_EACH_ROW (row, p.lanes) {
             rays r = camera_rays(v, patch_x(p, row), patch_y(p, row), duo_of(0.5f, 0.5f), 0);
             set_row_rays(&g, row, r.origin, r.direction, INFINITY);
@@ -61,7 +62,7 @@ __kernel void render_passes(SCENE_PARAMETERS, VIEW_PARAMETERS, __global float *d
         FOR_EACH_ROW (row, p.lanes) {
             labels found = label_row(&s, v, &g, lanes_that_hit(&g, p.lanes), row,
                                      positions || normals || albedos || uvs);
-            whole pixels = BAND_INDEX(patch_x(p, row), patch_y(p, row));
+            whole pixels = patch_indices(p, row);
             FOR_EACH_TRUE (i, row_truth(p.lanes, row)) {
                 size_t index = LANE(uint, pixels, i);
                 if (depths)

@@ -1,29 +1,30 @@
 #define FOR_PATH false
-#include "integrate/phong.cl"
+#include "integrate/phong_loop.cl"
 
 __kernel void render_phong(SCENE_PARAMETERS, VIEW_PARAMETERS, __global float *restrict sums,
                            __global float *restrict guides) {
-    scene s = SCENE_FROM_PARAMETERS(v->root);
     /* The stack is apart from the state, which a GPU can then keep in registers. */
     branches stack;
-    for (uint i = 0; i < sizeof stack.order; i++)
+    for (uint i = 0; i < sizeof stack.order * HAS_BRANCHES; i++)
         stack.order[i] = i;
     phong_state all;
     all.tally.secondary = all.tally.shadow = 0;
     FOR_EACH_PATCH (item) {
-        patch p = patch_for(v, launch, item);
+        patch p = patch_for(views, launch, item);
+        scene s = SCENE_FROM_PARAMETERS(p.view->root);
         tuple totals[ROWS] = {{.w = 0.0f}};
         FOR_EACH_LANE (lane, launch.first_sample ? p.lanes : 0) {
             uint2 pixel = patch_pixel(p, lane);
-            load_sum(sums, BAND_INDEX(pixel.x, pixel.y), launch, &totals[lane / 8], lane % 8);
+            load_sum(sums, PIXEL_INDEX(p, pixel.x, pixel.y), launch, &totals[lane / 8], lane % 8);
         }
         for (uint i = 0; p.lanes && i < launch.sample_count; i++) {
-            phong_sample(&s, v, sky, launch, p, launch.first_sample + i, guides, &stack, &all);
+            phong_sample(&s, sky, p, launch.first_sample + i, guides, &stack, &all);
             FOR_EACH_ROW (row, p.lanes)
-                add_sample(all_if(true), all.rows[row].color, &totals[row]);
+                add_sample(all_if(true), all.rows[row].color, launch.first_sample + i,
+                           &totals[row]);
         }
         FOR_EACH_ROW (row, p.lanes) {
-            whole pixels = BAND_INDEX(patch_x(p, row), patch_y(p, row));
+            whole pixels = patch_indices(p, row);
             FOR_EACH_TRUE (i, row_truth(p.lanes, row))
                 store_sum(sums, LANE(uint, pixels, i), &totals[row], i);
         }

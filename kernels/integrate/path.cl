@@ -7,9 +7,6 @@
 /* Paths lighter than this weight may end at random, once they have met this many surfaces. */
 #define ROULETTE_WEIGHT 0.4f
 #define ROULETTE_DEPTH 2
-/* Up to this many point, spot and directional lights are all sampled at every surface. Of more,
- * one is picked by strength. */
-#define FEW_LIGHTS 4
 
 typedef struct paths {
     whole x, y, sample;
@@ -54,12 +51,21 @@ INLINE void start_paths(view v, truth lanes, sampler *random, paths *p) {
     p->depth = index_if(!lanes, p->depth), p->step = index_if(!lanes, p->step);
 }
 
-/* Adds light that reaches the camera after `p->depth` reflections. */
+/* The most that one light may add after `p->depth` reflections, or 0 for no limit. */
+INLINE real light_limit(view v, const paths *p) {
+    return or_zero(p->depth >= 2, v->clamp);
+}
+
+INLINE vec limited(vec light, real limit) {
+    return some(limit > 0.0f)
+               ? vec_pick(limit > 0.0f, vec_scale(light, at_most(limit / vec_largest(light), 1.0f)),
+                          light)
+               : light;
+}
+
+/* Adds light that reaches the camera along the paths. */
 INLINE void add_light(view v, truth lanes, vec light, paths *p) {
-    light = vec_mul(light, p->weight);
-    if (v->clamp > 0.0f)
-        light = vec_pick(p->depth >= 2,
-                         vec_scale(light, at_most(v->clamp / vec_largest(light), 1.0f)), light);
+    light = limited(vec_mul(light, p->weight), light_limit(v, p));
     p->color.xyz = vec_add(p->color.xyz, vec_or_zero(lanes, light));
 }
 
@@ -165,30 +171,22 @@ INLINE arrival sample_area_light(const path_scene *w, const sampler *random, tru
     return a;
 }
 
-/* Round -1 samples the sky or the emitters, and the others the lights. */
-INLINE int first_light_round(view v) {
-    return v->sky_share || v->emitters != NONE ? -1 : 0;
-}
-
-INLINE int light_rounds_end(view v) {
-    return v->light_count <= FEW_LIGHTS ? v->light_count : 1;
-}
-
-/* Sets the light at stake in a round, and its shadow rays. Gives the lanes that need one. */
-INLINE truth prepare_light(const path_scene *w, const sampler *random, truth lanes, int round,
+/* Sets the light at stake in a round, and its shadow rays. Gives the lanes that need one. Round 0
+ * samples the sky or the emitters, and the others the lights. */
+INLINE truth prepare_light(const path_scene *w, const sampler *random, truth lanes, uint round,
                            paths *p, shadows *asked, uint row) {
     view v = w->view;
     const surface *at = &p->at;
     real density = 1.0f;
     arrival a;
-    if (round < 0)
+    if (round == 0)
         a = sample_area_light(w, random, lanes, p, &density);
     else if (v->light_count <= FEW_LIGHTS)
-        a = light_arrival(light_of(v, round), at->position);
+        a = light_arrival(light_of(v, round - 1), at->position);
     else
         pick_light(v, &at->position, fraction(draw_2d(random, p->step, FOR_BLENDING).y), &a);
     tuple response = bsdf_response(&p->bsdf, a.direction);
-    real weight = round < 0 ? 1.0f / (density + square(response.w) / density) : (real)(M_PI_F);
+    real weight = round == 0 ? 1.0f / (density + square(response.w) / density) : (real)(M_PI_F);
     p->at_stake = vec_scale(vec_mul(a.strength, response.xyz), weight);
     vec origin = vec_pick(comes_through(&p->bsdf, a.direction), origin_beyond(at),
                           origin_toward(at, a.direction));
@@ -200,8 +198,7 @@ INLINE truth prepare_light(const path_scene *w, const sampler *random, truth lan
 INLINE truth scatter(view v, const sampler *random, truth lanes, paths *p) {
     bool has_sky = v->sky_color[0] + v->sky_color[1] + v->sky_color[2] > 0.0f;
     duo choices = duo_of(0.0f, 0.0f);
-    if (some(lanes & ((p->bsdf.reflect_chance + p->bsdf.glass_chance > 0.0f) |
-                      (p->depth >= ROULETTE_DEPTH))))
+    if (some(lanes & (chooses_lobe(&p->bsdf) | (p->depth >= ROULETTE_DEPTH))))
         choices = fractions(draw_2d(random, p->step, FOR_LOBE_AND_ROULETTE));
     bounce next =
         sample_bsdf(&p->bsdf, choices.x, fractions(draw_2d(random, p->step, FOR_DIRECTION)));

@@ -1,12 +1,9 @@
 /* How much light gets along shadow rays. The including kernel defines FOR_PATH: under `path`, only
  * blended surfaces let it through. */
-#include "integrate/launch.cl"
+#include "integrate/sums.cl"
 #include "shade/light.cl"
 #include "shade/material.cl"
 #include "traverse/traverse.cl"
-
-/* Bounds every walk through see-through surfaces. */
-#define MOST_LAYERS 1024
 
 /* A shadow ray stops just short of its light, which may lie on a surface. */
 #define SHADOW_REACH (1.0f - 0x1p-17f)
@@ -60,31 +57,41 @@ INLINE void darken(uint lanes, shadows *all) {
         all->share[row] = vec_or_zero(!row_truth(lanes, row), all->share[row]);
 }
 
-/* Any hit settles most rays. One that meets a see-through surface starts again, and steps from one
- * nearest hit to the next, so that each crossing counts once however many leaves hold the surface
- * and however many triangles meet there. */
-SHARED void answer_shadows(const scene *s, view v, uint lanes, bool run_alike, shadows *all,
-                           tally *rays) {
+INLINE void start_shadows(uint lanes, shadows *all, tally *rays) {
     rays->shadow += popcount(lanes);
     all->rays.from_camera = 0;
     for (uint row = 0; row < ROWS; row++)
         all->share[row] = vec_all(or_zero(row_truth(lanes, row), 1.0f));
-    for (uint layer = 0; lanes && layer < MOST_LAYERS; layer++) {
-        if (GROUPED && run_alike)
-            trace_group(s, &all->rays, lanes, layer == 0);
-        else
-            trace_apart(s, &all->rays, lanes, 0, layer == 0);
-        uint blocked = lanes_that_hit(&all->rays, lanes);
-        bool may_pass = (HAS(BLENDING) | (HAS(GLASS) & !FOR_PATH)) && (v->flags & VIEW_SEE_THROUGH);
-        lanes = may_pass ? see_through_lanes(s, &all->rays, blocked) : 0;
-        darken(blocked & ~lanes, all);
-        if (layer > 0)
-            lanes = cross_layer(s, lanes, all);
-        else
-            FOR_EACH_ROW (row, lanes) {
-                IN_ROW(real, all->rays.t, row) = all->reach[row];
-                IN_ROW(whole, all->rays.part, row) = NONE;
-            }
+}
+
+/* Those of the rays of `blocked` whose hits may not be the end of their light. */
+INLINE uint may_pass(const scene *s, view v, const group *g, uint blocked) {
+    bool has_layers = ((FEATURES & FEATURES_OF_LAYERS) != 0) | (HAS(GLASS) & !FOR_PATH);
+    return has_layers && (v->flags & VIEW_SEE_THROUGH) ? see_through_lanes(s, g, blocked) : 0;
+}
+
+/* Takes the hits of `lanes`, and gives those that must be traced again.
+ *
+ * At layer 0 any hit will do, and settles most rays. One that meets a see-through surface starts
+ * again, and steps from one nearest hit to the next, so that each crossing counts once however many
+ * leaves hold the surface and however many triangles meet there. */
+INLINE uint continue_shadows(const scene *s, view v, uint lanes, uint layer, shadows *all) {
+    uint blocked = lanes_that_hit(&all->rays, lanes);
+    lanes = layer + 1 < MOST_LAYERS ? may_pass(s, v, &all->rays, blocked) : 0;
+    darken(blocked & ~lanes, all);
+    if (layer > 0)
+        return cross_layer(s, lanes, all);
+    FOR_EACH_ROW (row, lanes) {
+        IN_ROW(real, all->rays.t, row) = all->reach[row];
+        IN_ROW(whole, all->rays.part, row) = NONE;
     }
-    darken(lanes, all);
+    return lanes;
+}
+
+/* Takes rays that have nothing in common from `layer` to their end. */
+SHARED void finish_shadows(const scene *s, view v, uint lanes, uint layer, shadows *all) {
+    for (; lanes; layer++) {
+        trace_apart(s, &all->rays, lanes, 0, layer == 0);
+        lanes = continue_shadows(s, v, lanes, layer, all);
+    }
 }

@@ -20,7 +20,7 @@ INLINE arrival no_arrival(void) {
 }
 
 INLINE const __global light_record *light_of(view v, uint index) {
-    return (const __global light_record *)(v + 1) + index;
+    return (const __global light_record *)((const __global char *)v + v->lights) + index;
 }
 
 INLINE arrival light_arrival(const __global light_record *light, vec position) {

@@ -1,6 +1,7 @@
 /* The rays that one work-item traces at a time, one in each lane. On a GPU that is one ray. On a
  * CPU it is a tile's worth, so that they can walk the tree together. */
 #include "geometry/intersect.cl"
+#include "work.h"
 
 #if GROUPED
 #define LANES TILE_PIXELS

@@ -238,7 +238,7 @@ TEST(a_view_that_fails_to_load_is_saved_as_it_was) {
     view view;
     assert_ok(view_prepare(test.scene, test.cameras, &test.job.settings, &view, &test_error));
     film film;
-    assert_ok(film_init(&film, &view, PLANES_COLOR, &test_error));
+    assert_ok(film_init(&film, &view, PLANES_COLOR, NULL, &test_error));
     checkpoint file;
     assert_ok(checkpoint_open(&file, &test.job, &view.stage, &test_error));
     /* The wrong view's checksum stands in for a passing fault of the disk. */

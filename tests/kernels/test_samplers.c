@@ -135,10 +135,10 @@ static int open_bench(photic_layout layout) {
     assert_ok(stage_prepare(bench.scene, &camera, &settings, &stage, &test_error));
     assert_ok(resident_prepare_albedo(&bench.resident, bench.device, &bench.programs, &test_error));
     assert_ok(resident_prepare_sky(&bench.resident, bench.device, &stage, &test_error));
-    bench.view = memory_allocate_aligned(view_bytes(&stage), 1);
-    view_flatten(bench.flat, &stage, &bench.resident.sky, bench.view);
-    assert_ok(device_buffer_create(bench.device, bench.view, view_bytes(&stage), &bench.view_buffer,
-                                   &test_error));
+    bench.view = memory_allocate_aligned(views_bytes(&stage, 1), 1);
+    views_flatten(bench.flat, &stage, 1, &bench.resident.sky, bench.view);
+    assert_ok(device_buffer_create(bench.device, bench.view, views_bytes(&stage, 1),
+                                   &bench.view_buffer, &test_error));
     return 0;
 }
 

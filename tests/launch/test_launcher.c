@@ -139,53 +139,74 @@ typedef struct sums {
 
 typedef struct cutting {
     uint32_t rows, samples; /* of a unit */
-    double budget;          /* of each unit's first launch */
+    double budget;          /* of a launch */
     size_t transfer_limit;
 } cutting;
 
-static void render_in_cuts(launcher *renderer, const stage *stage, cutting cut, sums *out) {
+static void render_in_cuts(launcher *launcher, const stage *stage, cutting cut, sums *out) {
     memset(out, 0xFF, sizeof *out);
     out->rays = (photic_ray_counts){0};
-    renderer->transfer_limit = cut.transfer_limit;
+    launcher->transfer_limit = cut.transfer_limit;
     for (uint32_t sample = 0; sample < SAMPLES; sample += cut.samples)
         for (uint32_t row = 0; row < HEIGHT; row += cut.rows) {
-            for (int kind = 0; kind < PROGRAM_KINDS; kind++)
-                renderer->budgets[kind].budget = cut.budget;
-            work_unit unit = {row,
-                              MIN(cut.rows, HEIGHT - row),
-                              sample,
-                              MIN(cut.samples, SAMPLES - sample),
-                              .color = out->color[row][0],
-                              .guides = out->guides[row][0]};
-            assert_ok(launcher_render(renderer, stage, &unit, &out->rays, &test_error));
+            band rows = {WIDTH, row, MIN(cut.rows, HEIGHT - row),
+                         .planes = {out->color[row], out->guides[row]}};
+            work_unit unit = {rows, sample, MIN(cut.samples, SAMPLES - sample), cut.budget};
+            assert_ok(launcher_render(launcher, stage, &unit, NULL, &test_error));
         }
+    assert_ok(launcher_count_rays(launcher, &out->rays, &test_error));
 }
 
-static void assert_cuts_change_nothing(launcher *renderer, const photic_scene *scene) {
+/* The two forms add the same light, but a compiler may fuse their operations differently. */
+static void assert_one_kernel_agrees(launcher *launcher, const stage *stage, cutting whole,
+                                     const sums *of_waves) {
+    static sums own;
+    launcher->prefers_one_kernel = true;
+    render_in_cuts(launcher, stage, whole, &own);
+    launcher->prefers_one_kernel = false;
+    size_t unlike = 0;
+    for (size_t y = 0; y < HEIGHT; y++)
+        for (size_t x = 0; x < WIDTH; x++) {
+            for (size_t k = 0; k < 6; k++)
+                assert_near(own.guides[y][x][k], of_waves->guides[y][x][k], 1e-3);
+            for (size_t k = 0; k < 4; k++)
+                unlike += !(fabsf(own.color[y][x][k] - of_waves->color[y][x][k]) <=
+                            1e-3F * own.color[y][x][k]);
+        }
+    assert_in_range(unlike, 0, WIDTH * HEIGHT / 100);
+    assert_near((double)own.rays.secondary / (double)of_waves->rays.secondary, 1, 0.005);
+    assert_near((double)own.rays.shadow / (double)of_waves->rays.shadow, 1, 0.005);
+}
+
+static void assert_cuts_change_nothing(launcher *launcher, const photic_scene *scene) {
     const cutting whole = {HEIGHT, SAMPLES, 1e9, 1 << 20};
     const cutting cuts[] = {{HEIGHT, SAMPLES, 1e9, 1},
                             {BAND_ALIGNMENT, 1, 100, 1 << 20},
                             {2 * BAND_ALIGNMENT, 3, 1e9, 1 << 20}};
     photic_settings settings = photic_scene_settings(scene);
     settings.width = WIDTH, settings.height = HEIGHT, settings.samples = SAMPLES;
+    settings.floor = true;
+    settings.clamp = 2;
     photic_camera camera;
     assert_ok(photic_scene_camera(scene, &settings, 0, &camera, &test_error));
     for (settings.integrator = 0; settings.integrator <= PHOTIC_PATH; settings.integrator++) {
         stage stage;
         assert_ok(stage_prepare(scene, &camera, &settings, &stage, &test_error));
         static sums expected, actual;
-        render_in_cuts(renderer, &stage, whole, &expected);
+        render_in_cuts(launcher, &stage, whole, &expected);
         assert_true(expected.rays.secondary > 0 && expected.rays.shadow > 0);
         assert_near(expected.color[HEIGHT - 1][WIDTH - 1][3], SAMPLES, 0);
+        if (settings.integrator == PHOTIC_PATH)
+            assert_one_kernel_agrees(launcher, &stage, whole, &expected);
         for (size_t i = 0; i < COUNT_OF(cuts); i++) {
-            render_in_cuts(renderer, &stage, cuts[i], &actual);
+            render_in_cuts(launcher, &stage, cuts[i], &actual);
             assert_memory_equal(&actual, &expected, sizeof expected);
         }
         /* From launches of a few tiles, through those of a few samples, to one for everything. */
         for (uint32_t budget = 1; budget < 1 << 17; budget *= 3) {
             cutting cut = whole;
             cut.budget = budget;
-            render_in_cuts(renderer, &stage, cut, &actual);
+            render_in_cuts(launcher, &stage, cut, &actual);
             assert_memory_equal(&actual, &expected, sizeof expected);
         }
     }
@@ -198,12 +219,12 @@ TEST(launches_and_bands_change_no_bit) {
     assert_ok(device_open(0, &(photic_notices){0}, &device, &test_error));
     for (size_t i = 0; i < COUNT_OF(LAYOUTS); i++) {
         flat_scene *flat;
-        launcher *renderer;
+        launcher *launcher;
         assert_ok(flat_scene_create(scene, LAYOUTS[i], 0, &flat, &test_error));
-        assert_ok(launcher_create(device, &renderer, &test_error));
-        assert_ok(launcher_set_scene(renderer, flat, &test_error));
-        assert_cuts_change_nothing(renderer, scene);
-        launcher_destroy(renderer);
+        assert_ok(launcher_create(device, &launcher, &test_error));
+        assert_ok(launcher_set_scene(launcher, flat, &test_error));
+        assert_cuts_change_nothing(launcher, scene);
+        launcher_destroy(launcher);
         flat_scene_destroy(flat);
     }
     device_close(device);
@@ -262,18 +283,18 @@ TEST(a_scene_that_cannot_fit_says_what_it_needs) {
     photic_scene *scene;
     device *device;
     flat_scene *flat;
-    launcher *renderer;
+    launcher *launcher;
     assert_ok(photic_scene_load_builtin("cornell", NULL, &scene, &test_error));
     assert_ok(device_open(0, &(photic_notices){0}, &device, &test_error));
     assert_ok(flat_scene_create(scene, PHOTIC_LAYOUT_CPU, 0, &flat, &test_error));
-    assert_ok(launcher_create(device, &renderer, &test_error));
+    assert_ok(launcher_create(device, &launcher, &test_error));
     device->found.info.max_allocation = 64;
-    assert_fails(launcher_set_scene(renderer, flat, &test_error), PHOTIC_ERROR_DEVICE,
+    assert_fails(launcher_set_scene(launcher, flat, &test_error), PHOTIC_ERROR_DEVICE,
                  "MiB in one buffer, and ");
     device->found.info.memory = 64;
-    assert_fails(launcher_set_scene(renderer, flat, &test_error), PHOTIC_ERROR_DEVICE,
+    assert_fails(launcher_set_scene(launcher, flat, &test_error), PHOTIC_ERROR_DEVICE,
                  " has 0 MiB");
-    launcher_destroy(renderer);
+    launcher_destroy(launcher);
     flat_scene_destroy(flat);
     device_close(device);
     photic_scene_destroy(scene);

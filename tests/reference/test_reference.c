@@ -11,7 +11,7 @@ enum {
 
 static void render_guides(const stage *stage, float on_device[GUIDES], float truth[GUIDES]) {
     static float color[4 * SIDE * SIDE];
-    work_unit unit = {.row_count = SIDE, .sample_count = SAMPLES, .color = color, .guides = truth};
+    work_unit unit = {{SIDE, 0, SIDE, .planes = {color, truth}}, 0, SAMPLES, INFINITY};
     photic_ray_counts rays = {0};
     reference *reference;
     assert_ok(reference_create(stage->scene, &reference, &test_error));
@@ -25,8 +25,8 @@ static void render_guides(const stage *stage, float on_device[GUIDES], float tru
     assert_ok(flat_scene_create(stage->scene, PHOTIC_LAYOUT_CPU, 0, &flat, &test_error));
     assert_ok(launcher_create(device, &renderer, &test_error));
     assert_ok(launcher_set_scene(renderer, flat, &test_error));
-    unit.guides = on_device;
-    assert_ok(launcher_render(renderer, stage, &unit, &rays, &test_error));
+    unit.band.planes[PLANE_GUIDES] = on_device;
+    assert_ok(launcher_render(renderer, stage, &unit, NULL, &test_error));
     launcher_destroy(renderer);
     flat_scene_destroy(flat);
     device_close(device);

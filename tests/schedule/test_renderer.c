@@ -1,5 +1,5 @@
 /* Renderers, films and jobs. Some cases reach into the renderer, to force what is rare. */
-#include "schedule/develop.h"
+#include "film/picture.h"
 #include "schedule/renderer.h"
 #include "schedule/sweep.h"
 #include "support/jobs.h"
@@ -85,7 +85,7 @@ TEST(a_time_limit_leaves_every_view_whole) {
 
 static void init_film(film *film, uint32_t width, uint32_t height, uint32_t samples) {
     view view = {.stage.settings = {.width = width, .height = height, .samples = samples}};
-    assert_ok(film_init(film, &view, PLANES_COLOR, &test_error));
+    assert_ok(film_init(film, &view, PLANES_COLOR, NULL, &test_error));
 }
 
 TEST(units_fit_their_budget_and_samples_advance_evenly) {
@@ -93,15 +93,15 @@ TEST(units_fit_their_budget_and_samples_advance_evenly) {
     init_film(&film, 100, 203, 500);
     uint64_t random = 1;
     double work = 0;
-    task task;
+    work_unit unit;
     for (;;) {
         double size = 800 * pow(100, test_random(&random));
-        if (!sweep_claim(&film, &(budget){.own = size, .total = size}, &task))
+        if (!sweep_claim(&film, &(budget){.own = size, .total = size}, &unit))
             break;
-        assert_int_equal(task.band.first_row % BAND_ALIGNMENT, 0);
-        assert_true(task_work(&task) > 0 && task_work(&task) <= 2 * size);
-        work += task_work(&task);
-        sweep_settle(&film, &task, TASK_DONE);
+        assert_int_equal(unit.band.first_row % BAND_ALIGNMENT, 0);
+        assert_true(unit_work(&unit) > 0 && unit_work(&unit) <= 2 * size);
+        work += unit_work(&unit);
+        sweep_settle(&film, &unit, UNIT_DONE);
         film_survey survey = film_take_survey(&film);
         assert_true(survey.most - survey.fewest <= 5 + survey.fewest / 5);
     }
@@ -110,17 +110,17 @@ TEST(units_fit_their_budget_and_samples_advance_evenly) {
     film_release(&film);
 }
 
-TEST(a_slow_worker_leaves_no_stripe_behind) {
+TEST(a_slow_worker_leaves_no_band_behind) {
     film film;
     init_film(&film, 100, 80, 100000);
     const budget fast = {.own = 8e5, .total = 8e5};
     const budget slow = {.own = 800, .total = 8e5, .is_slow = true};
     for (int turn = 0; turn < 50; turn++) {
-        task small, large;
+        work_unit small, large;
         assert_true(sweep_claim(&film, &slow, &small));
         assert_true(sweep_claim(&film, &fast, &large));
-        sweep_settle(&film, &large, TASK_DONE);
-        sweep_settle(&film, &small, TASK_DONE);
+        sweep_settle(&film, &large, UNIT_DONE);
+        sweep_settle(&film, &small, UNIT_DONE);
     }
     film_survey survey = film_take_survey(&film);
     assert_true(survey.fewest > survey.most / 2);
@@ -130,9 +130,9 @@ TEST(a_slow_worker_leaves_no_stripe_behind) {
 TEST(a_quick_picture_is_one_unit) {
     film film;
     init_film(&film, 100, 203, 4);
-    task task;
-    assert_true(sweep_claim(&film, &(budget){.own = 1e6, .total = 1e6}, &task));
-    assert_near(task_work(&task), 100 * 203 * 4, 0);
+    work_unit unit;
+    assert_true(sweep_claim(&film, &(budget){.own = 1e6, .total = 1e6}, &unit));
+    assert_near(unit_work(&unit), 100 * 203 * 4, 0);
     film_release(&film);
 }
 
@@ -140,9 +140,9 @@ TEST(no_nan_or_infinity_reaches_a_picture) {
     film film;
     init_film(&film, 1, 1, 2);
     memcpy(film.pixels.planes[PLANE_COLOR], (float[]){NAN, INFINITY, 3, 2}, 4 * sizeof(float));
-    film.stripes[0].samples = 2;
-    photic_picture picture;
-    assert_ok(develop_in_place(NULL, &film, &picture, &test_error));
+    film.progress[0].samples = 2;
+    film_develop(&film, &film.pixels);
+    photic_picture picture = picture_from_band(&film.pixels, PLANES_COLOR, 2);
     assert_memory_equal(picture.color, ((float[]){0, FLT_MAX, 1.5F, 1}), 4 * sizeof(float));
     photic_picture_free(&picture);
     film_release(&film);
@@ -359,7 +359,7 @@ int main(void) {
         cmocka_unit_test(a_cancelled_job_delivers_a_whole_picture),
         cmocka_unit_test(a_time_limit_leaves_every_view_whole),
         cmocka_unit_test(units_fit_their_budget_and_samples_advance_evenly),
-        cmocka_unit_test(a_slow_worker_leaves_no_stripe_behind),
+        cmocka_unit_test(a_slow_worker_leaves_no_band_behind),
         cmocka_unit_test(a_quick_picture_is_one_unit),
         cmocka_unit_test(no_nan_or_infinity_reaches_a_picture),
         cmocka_unit_test(separate_renderers_work_from_separate_threads),

@@ -31,10 +31,12 @@ SCENES = {
     "everything": {"objects": SOLIDS, "background": {"file": "map.png"}, "render": {"floor": True}},
 }
 PICTURE = ["render", "scene.json", "--size", "64x64", "--samples", "4", "-o", "out.png"]
+PATH = [*PICTURE, "--integrator", "path"]
+IN_ONE_KERNEL = {"PHOTIC_PATH_IN_ONE_KERNEL": "1"}
 COMMANDS = [
     [*PICTURE, "--integrator", "phong", "--pass", "depth"],
     [*PICTURE, "--integrator", "ao"],
-    [*PICTURE, "--integrator", "path"],
+    PATH,
     ["trace", "scene.json", "--rays", "rays.npy", "-o", "hits.npy"],
     ["trace", "scene.json", "--rays", "rays.npy", "-o", "hits.npy", "--any"],
 ]
@@ -72,9 +74,9 @@ def discover(scene: str, vendor: str, options: list[str]) -> list[Program]:
             "DISCRETE_GPU_VENDOR": vendor,
             "DISCRETE_GPU_PROGRAMS": temporary,
         }
-        for command in COMMANDS:
+        for command, more in [*((one, {}) for one in COMMANDS), (PATH, IN_ONE_KERNEL)]:
             whole = [str(BUILD / "photic"), *command, "--device", "gpu", "--quiet", *options]
-            if subprocess.run(whole, cwd=folder, env=environment, check=False).returncode:
+            if subprocess.run(whole, cwd=folder, env=environment | more, check=False).returncode:
                 sys.exit(f"this failed on the {scene} scene: {' '.join(whole)}")
             for source in sorted(folder.glob("*.cl")):
                 programs.append(

@@ -1,0 +1,131 @@
+/* A unit's samples and passes, cut into launches that are short and fill the device. */
+#include "flatten/view.h"
+#include "launch/waves.h"
+
+/* Launches aim at half of the 50 ms that a desktop can spare, as some cost more than others. */
+#define LAUNCHES_A_UNIT 8
+
+static program_kind color_program(const launcher *launcher, const stage *stage) {
+    if (stage->settings.integrator != PHOTIC_PATH)
+        return PROGRAM_PHONG;
+    bool is_one_kernel =
+        launcher->prefers_one_kernel || groups_rays(launcher->device, launcher->scene.flat);
+    return is_one_kernel ? PROGRAM_PATH : PROGRAM_WAVES;
+}
+
+photic_status launcher_compile(launcher *launcher, const stage *stage, uint32_t planes,
+                               photic_error *error) {
+    device_program *program;
+    uint32_t features = view_features(stage);
+    if (planes & PLANES_PASSES)
+        TRY(launcher_program(launcher, PROGRAM_PASSES, features, &program, error));
+    if (planes & PLANES_BYTES)
+        TRY(launcher_program(launcher, PROGRAM_DEVELOP, 0, &program, error));
+    TRY(launcher_program(launcher, color_program(launcher, stage), features, &program, error));
+    if (stage->settings.integrator != PHOTIC_PATH)
+        return PHOTIC_OK;
+    return resident_prepare_albedo(&launcher->scene, launcher->device, &launcher->programs, error);
+}
+
+static photic_status upload_views(launcher *launcher, const target *target, photic_error *error) {
+    resident_scene *scene = &launcher->scene;
+    TRY(resident_prepare_sky(scene, launcher->device, target->stages, error));
+    upload *views = &launcher->queues[target->queue].views;
+    size_t size = views_bytes(target->stages, target->view_count);
+    if (!ARRAY_RESERVE(views->next, size))
+        return FAIL_MEMORY(error);
+    views->next.count = size;
+    views_flatten(scene->flat, target->stages, target->view_count,
+                  target->stages->sky ? &scene->sky : NULL, (view_record *)views->next.items);
+    return upload_send(launcher->device, target->queue, views, error);
+}
+
+static photic_status launch_tiles(launcher *launcher, const target *target, program_kind kind,
+                                  device_program *program, const launch_record *record,
+                                  photic_error *error) {
+    device_argument arguments[3 + PHOTIC_PASS_COUNT] = {
+        {launcher->queues[target->queue].views.on_device.buffer, 0},
+        {launcher->scene.sky_buffer, 0},
+        {record, sizeof *record}};
+    size_t count = 3;
+    for (int plane = 0; plane < PLANE_COUNT; plane++)
+        if ((kind == PROGRAM_PASSES ? PLANES_PASSES : PLANES_SUMS) >> plane & 1)
+            arguments[count++] = (device_argument){target->planes[plane], 0};
+    if (kind == PROGRAM_PATH || kind == PROGRAM_WAVES)
+        arguments[count++] = (device_argument){launcher->scene.albedo_tables, 0};
+    static const char *const kernels[PROGRAM_KINDS] = {[PROGRAM_PHONG] = "render_phong",
+                                                       [PROGRAM_PATH] = "render_path",
+                                                       [PROGRAM_PASSES] = "render_passes"};
+    device_launch launch = {program, kernels[kind], arguments, count,
+                            .items = (size_t)record->tile_count * TILE_PIXELS};
+    return kind == PROGRAM_WAVES ? launch_wave(launcher, target, record, launch, error)
+                                 : launcher_run_items(launcher, target->queue, kind, launch, error);
+}
+
+/* How a unit is cut: into launches of this many tiles and samples, or what is left. */
+typedef struct launch_size {
+    uint32_t tiles, samples;
+} launch_size;
+
+/* The size of the equal pieces of at most `most` that `whole` falls into. */
+static uint32_t even_share(uint32_t whole, double most) {
+    return (uint32_t)ceil(whole / ceil(whole / fmax(floor(most), 1)));
+}
+
+/* A pixel's samples share their part of the scene, so a launch has as many as it can. A wave has
+ * them side by side. One kernel takes them in turn, and needs enough pixels to fill the device. */
+static launch_size size_launches(const launcher *launcher, const target *target, program_kind kind,
+                                 double brief_work, launch_size whole) {
+    if (groups_rays(launcher->device, launcher->scene.flat))
+        return whole;
+    double load = (double)launcher_full_load(launcher) / TILE_PIXELS;
+    /* A wave is many launches already. */
+    double budget = kind == PROGRAM_WAVES
+                        ? fmin(brief_work, (double)wave_capacity(launcher, target)) / TILE_PIXELS
+                        : brief_work / LAUNCHES_A_UNIT / TILE_PIXELS;
+    double fewest_tiles = kind == PROGRAM_WAVES ? 1 : fmin(whole.tiles, 2 * load);
+    uint32_t samples = even_share(whole.samples, budget / fewest_tiles);
+    return (launch_size){even_share(whole.tiles, fmax(budget / samples, fewest_tiles / 32)),
+                         samples};
+}
+
+static photic_status launch_samples(launcher *launcher, const target *target, program_kind kind,
+                                    const work_unit *unit, photic_error *error) {
+    uint32_t features = 0;
+    for (uint32_t i = 0; i < target->view_count; i++)
+        features |= view_features(&target->stages[i]);
+    device_program *program;
+    TRY(launcher_program(launcher, kind, features, &program, error));
+    const band *rows = &unit->band;
+    uint32_t tiles = (rows->width + TILE_WIDTH - 1) / TILE_WIDTH *
+                     ((rows->row_count + TILE_HEIGHT - 1) / TILE_HEIGHT) * target->view_count;
+    launch_size size = size_launches(launcher, target, kind, unit->brief_work,
+                                     (launch_size){tiles, unit->sample_count});
+    launch_record launch = {.top_row = target->top_row, rows->first_row, rows->row_count};
+    for (uint32_t done = 0; done < unit->sample_count; done += size.samples)
+        for (launch.first_tile = 0; launch.first_tile < tiles; launch.first_tile += size.tiles) {
+            launch.tile_count = MIN(size.tiles, tiles - launch.first_tile);
+            launch.first_sample = unit->first_sample + done;
+            launch.sample_count = MIN(size.samples, unit->sample_count - done);
+            TRY(launch_tiles(launcher, target, kind, program, &launch, error));
+        }
+    launcher->camera_rays += (uint64_t)unit_work(unit) * target->view_count;
+    return PHOTIC_OK;
+}
+
+photic_status launch_unit(launcher *launcher, const target *target, const work_unit *unit,
+                          photic_error *error) {
+    TRY(upload_views(launcher, target, error));
+    if (unit->sample_count) {
+        TRY(launcher_compile(launcher, target->stages, 0, error));
+        launcher->queues[target->queue].has_news = true;
+        TRY(launch_samples(launcher, target, color_program(launcher, target->stages), unit, error));
+    }
+    work_unit once = *unit;
+    once.first_sample = 0;
+    once.sample_count = 1;
+    for (int plane = PLANE_FIRST_PASS; plane < PLANE_COUNT; plane++)
+        if (target->planes[plane])
+            return launch_samples(launcher, target, PROGRAM_PASSES, &once, error);
+    return PHOTIC_OK;
+}

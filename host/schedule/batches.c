@@ -1,0 +1,145 @@
+/* While the device works on one batch, the one before it is copied out and delivered. */
+#include "schedule/batches.h"
+
+#include "base/clock.h"
+#include "film/picture.h"
+#include "schedule/schedule.h"
+
+typedef struct pipeline {
+    photic_renderer *renderer;
+    member *member;
+    const photic_job *job;
+    const photic_settings *settings;
+    uint32_t wanted;
+    uint32_t capacity; /* of a batch, in views */
+    stage *stages;
+    band *pictures;
+    uint32_t started, delivered;    /* views of the job */
+    uint32_t queued[DEVICE_QUEUES]; /* views */
+    double last_finish;
+} pipeline;
+
+photic_status job_deliver(const photic_job *job, uint32_t view, photic_picture *picture,
+                          photic_error *error) {
+    if (job->deliver)
+        return job->deliver(job->user, view, picture, error);
+    photic_picture_free(picture);
+    return PHOTIC_OK;
+}
+
+static double view_work(const pipeline *line) {
+    return (double)line->settings->width * line->settings->height * line->settings->samples;
+}
+
+static double unit_budget(const pipeline *line) {
+    return pace_budget(&line->member->pace, line->settings->integrator, &line->member->worker);
+}
+
+static uint32_t affordable_views(const pipeline *line) {
+    return (uint32_t)fmin(unit_budget(line) / view_work(line),
+                          MIN(line->capacity, line->job->view_count - line->started));
+}
+
+static photic_status start_batch(pipeline *line, int queue, photic_error *error) {
+    uint32_t count = affordable_views(line);
+    if (count == 0)
+        return PHOTIC_OK;
+    const photic_job *job = line->job;
+    for (uint32_t i = 0; i < count; i++) {
+        TRY(stage_prepare(line->renderer->scene, &job->cameras[line->started + i], &job->settings,
+                          &line->stages[i], error));
+        /* A launch has one sky. */
+        if (line->stages[i].sky != line->stages[0].sky)
+            count = i;
+    }
+    launcher *launcher = line->member->worker.launcher;
+    double start = clock_seconds();
+    TRY(launcher_compile(launcher, line->stages, line->wanted | PLANES_BYTES, error));
+    double compiled = clock_seconds();
+    view_batch batch = {line->stages, count, line->wanted, unit_budget(line)};
+    TRY(launcher_start_batch(launcher, queue, &batch, error));
+    line->member->compile_seconds += compiled - start;
+    line->member->render_seconds += clock_seconds() - compiled;
+    line->last_finish += compiled - start;
+    line->started += line->queued[queue] = count;
+    return PHOTIC_OK;
+}
+
+static photic_status fetch_batch(pipeline *line, int queue, uint32_t count, photic_error *error) {
+    for (uint32_t i = 0; i < count; i++) {
+        line->pictures[i] = band_from_buffers(&line->job->buffers, line->settings,
+                                              line->delivered + i, line->wanted);
+        TRY(band_allocate(&line->pictures[i], line->wanted, error));
+    }
+    double start = clock_seconds();
+    TRY(launcher_finish_batch(line->member->worker.launcher, queue, line->pictures, count, error));
+    double now = clock_seconds();
+    line->member->render_seconds += now - start;
+    /* The time between batches includes delivering, which has to be brief too. */
+    pace_record(&line->member->pace, line->settings->integrator, count * view_work(line),
+                now - line->last_finish);
+    line->last_finish = now;
+    line->renderer->work += (uint64_t)(count * view_work(line));
+    return PHOTIC_OK;
+}
+
+static photic_status deliver_batch(pipeline *line, int queue, photic_error *error) {
+    uint32_t count = line->queued[queue];
+    line->queued[queue] = 0;
+    photic_status status = count ? fetch_batch(line, queue, count, error) : PHOTIC_OK;
+    for (uint32_t i = 0; i < count; i++) {
+        if (status == PHOTIC_OK) {
+            photic_picture picture =
+                picture_from_band(&line->pictures[i], line->wanted, line->settings->samples);
+            status = job_deliver(line->job, line->delivered++, &picture, error);
+        }
+        band_release(&line->pictures[i], PLANES_ALL);
+    }
+    return status;
+}
+
+/* After a cancel, what is under way is still delivered. */
+static photic_status run(pipeline *line, photic_error *error) {
+    const photic_job *job = line->job;
+    photic_status going = PHOTIC_OK;
+    int queue = 0;
+    do {
+        if (going == PHOTIC_OK && line->started < job->view_count)
+            going =
+                progress_report(&job->progress, (double)line->delivered / job->view_count, NULL);
+        if (going == PHOTIC_OK)
+            TRY(start_batch(line, queue, error));
+        queue = (queue + 1) % DEVICE_QUEUES;
+        TRY(deliver_batch(line, queue, error));
+    } while (line->delivered < line->started);
+    return going == PHOTIC_OK ? going : FAIL_CANCELLED(error);
+}
+
+photic_status batches_render(photic_renderer *renderer, const photic_job *job,
+                             const photic_settings *settings, uint32_t wanted, uint32_t *next,
+                             photic_error *error) {
+    launcher *lone = renderer_lone_launcher(renderer);
+    /* Each of these needs a view's sums on their own. */
+    bool needs_films = job->checkpoint || job->time_limit > 0 || settings->denoise;
+    if (!lone || needs_films || job->view_count == 1)
+        return PHOTIC_OK;
+    pipeline line = {renderer,
+                     renderer->members,
+                     job,
+                     settings,
+                     wanted,
+                     .capacity = launcher_batch_capacity(lone, settings, wanted),
+                     .started = *next,
+                     .delivered = *next,
+                     .last_finish = clock_seconds()};
+    line.capacity = MIN(line.capacity, job->view_count - *next);
+    if (affordable_views(&line) == 0)
+        return PHOTIC_OK;
+    line.stages = memory_allocate(line.capacity, sizeof *line.stages);
+    line.pictures = memory_allocate_zeroed(line.capacity, sizeof *line.pictures);
+    photic_status status = line.stages && line.pictures ? run(&line, error) : FAIL_MEMORY(error);
+    free(line.stages);
+    free(line.pictures);
+    *next = line.delivered;
+    return launcher_settle(lone, status, error);
+}

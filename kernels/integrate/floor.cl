@@ -1,0 +1,93 @@
+/* The shadows on the floor. It lies below everything, so only camera rays that hit nothing meet it.
+ * They send a round of shadow rays to each light, and then one to the fill light. */
+#include "integrate/shadow.cl"
+#include "shade/sky.cl"
+
+typedef struct floor_row {
+    vec position, at_stake;
+    real total, blocked; /* luminances */
+} floor_row;
+
+/* One sample of the fill light, whose mean without shadows is v->floor_fill. */
+INLINE arrival sample_fill(view v, const __global uint *sky, sample_2d point) {
+    vec up = vec_load(v->up);
+    bool has_picture = FOR_PATH && v->sky_size[0];
+    /* With a sky picture, half the samples go by its brightness and half by the cosine. */
+    truth by_sky = has(point.x, 0x80000000U);
+    point.x <<= has_picture ? 1 : 0;
+    arrival a = {cosine_direction(up, fractions(point)),
+                 vec_load(FOR_PATH ? v->sky_color : v->ambient),
+                 (real)(FOR_PATH ? INFINITY : v->ao_distance)};
+    if (has_picture) {
+        arrival picked;
+        real density, picked_density;
+        look_at_sky(v, sky, &a.direction, &a.strength, &density);
+        sample_sky(v, sky, point, &picked, &picked_density);
+        a = arrival_pick(by_sky, picked, a);
+        real by_cosine = vec_dot(a.direction, up) * M_1_PI_F;
+        real both = by_cosine + (by_sky ? picked_density : density);
+        a.strength = vec_or_zero(by_cosine > 0.0f, vec_scale(a.strength, 2.0f * by_cosine / both));
+    }
+    return a;
+}
+
+/* Starts the rows of `lanes`, and gives the lanes whose rays meet the floor. */
+INLINE uint meet_floor(view v, const group *g, uint lanes, floor_row *rows) {
+    if (!HAS(FLOOR) || !(v->flags & VIEW_FLOOR))
+        return 0;
+    vec up = vec_load(v->up);
+    uint meeting = 0;
+    FOR_EACH_ROW (row, lanes) {
+        vec origin = row_vec(g->origin, row), direction = row_vec(g->direction, row);
+        real descent = -vec_dot(direction, up);
+        real t = (vec_dot(origin, up) - v->floor_height) / descent;
+        vec reached = vec_add_scaled(origin, direction, t);
+        rows[row].position = vec_add_scaled(reached, up, v->floor_height - vec_dot(reached, up));
+        rows[row].total = v->floor_fill, rows[row].blocked = 0.0f;
+        meeting |=
+            row_bits((descent > 0.0f) & (t > -distance_skipped(v, direction)) & (t < 1e15f), row);
+    }
+    return meeting & lanes;
+}
+
+INLINE uint floor_rounds(view v) {
+    return v->light_count + (FOR_PATH || (v->flags & VIEW_OCCLUSION));
+}
+
+/* Sets a round's shadow rays, and gives the lanes that need one. */
+INLINE uint ask_floor(view v, const __global uint *sky, const sampler *random, uint lanes,
+                      uint round, floor_row *rows, shadows *asked) {
+    bool is_fill = round == v->light_count;
+    uint asking = 0;
+    FOR_EACH_ROW (row, lanes) {
+        floor_row *own = &rows[row];
+        arrival a;
+        if (is_fill) {
+            a = sample_fill(v, sky, draw_2d(&random[row], 0, FOR_FLOOR));
+        } else {
+            a = light_arrival(light_of(v, round), own->position);
+            real cosine = at_least(vec_dot(a.direction, vec_load(v->up)), 0.0f);
+            a.strength = vec_scale(a.strength, cosine);
+            own->total += luminance(a.strength);
+        }
+        own->at_stake = a.strength;
+        ask_shadows(own->position, own->position, a, asked, row);
+        asking |= row_bits(vec_largest(a.strength) > 0.0f, row) & lanes;
+    }
+    return FOR_PATH || is_fill || (v->flags & VIEW_SHADOWS) ? asking : 0;
+}
+
+INLINE void take_floor_answers(uint asking, const shadows *asked, floor_row *rows) {
+    FOR_EACH_ROW (row, asking) {
+        vec lost = vec_mul(rows[row].at_stake, vec_sub(vec_all(1.0f), asked->share[row]));
+        rows[row].blocked += or_zero(row_truth(asking, row), luminance(lost));
+    }
+}
+
+/* From 0 to 1. `lanes` are those that met the floor. */
+INLINE real floor_shadow(const floor_row *rows, uint lanes, uint row) {
+    truth meets = row_truth(lanes, row);
+    return some(meets)
+               ? or_zero(meets & (rows[row].total > 0.0f), rows[row].blocked / rows[row].total)
+               : (real)(0.0f);
+}

@@ -1,0 +1,88 @@
+/* Takes a group's paths from their hits to their next rays. One kernel that does whole paths and
+ * the kernels of a wave share this, and differ in when they trace. */
+#include "integrate/path.cl"
+
+typedef struct path_state {
+    paths rows[ROWS];
+    sampler random[ROWS];
+    group rays;
+    shadows shadows;
+    tally tally;
+} path_state;
+
+/* Where the guides of paths that have just begun are added: see add_guides. */
+typedef struct guide_target {
+    __global float *sums; /* or NULL */
+    uint lanes;
+    whole places[ROWS], samples[ROWS];
+} guide_target;
+
+/* The including kernel defines these. The light at stake in the lanes of `asking` is to be added,
+ * now or later, as far as their shadow rays let it through. */
+typedef struct shadow_target shadow_target;
+INLINE void cast_shadows(const path_scene *w, uint asking, uint round, shadow_target *to,
+                         path_state *all);
+
+SHARED void shade_floor(const path_scene *w, uint lanes, floor_row *floors, path_state *all) {
+    for (uint round = 0; round < floor_rounds(w->view); round++) {
+        uint asking = ask_floor(w->view, w->sky, all->random, lanes, round, floors, &all->shadows);
+        start_shadows(asking, &all->shadows, &all->tally);
+        finish_shadows(&w->scene, w->view, asking, 0, &all->shadows);
+        take_floor_answers(asking, &all->shadows, floors);
+    }
+}
+
+/* For camera rays that hit nothing. */
+INLINE void see_past_scene(const path_scene *w, uint lanes, bool may_meet_floor, path_state *all) {
+    view v = w->view;
+    floor_row floors[ROWS];
+    uint on_floor = may_meet_floor ? meet_floor(v, &all->rays, lanes, floors) : 0;
+    if (on_floor)
+        shade_floor(w, on_floor, floors, all);
+    FOR_EACH_ROW (row, lanes) {
+        paths *p = &all->rows[row];
+        tuple seen = under_shadow(behind_scene(v, w->sky, p->rays.direction, true),
+                                  floor_shadow(floors, on_floor, row));
+        add_light(v, row_truth(lanes, row), seen.xyz, p);
+        p->color.w = row_truth(lanes, row) ? seen.w : p->color.w;
+    }
+}
+
+INLINE void add_lights(const path_scene *w, uint lanes, shadow_target *to, path_state *all) {
+    for (uint round = FIRST_LIGHT_ROUND(w->view); round < LIGHT_ROUNDS_END(w->view); round++) {
+        uint asking = 0;
+        FOR_EACH_ROW (row, lanes)
+            asking |= row_bits(prepare_light(w, &all->random[row], row_truth(lanes, row), round,
+                                             &all->rows[row], &all->shadows, row),
+                               row);
+        cast_shadows(w, asking, round, to, all);
+    }
+}
+
+/* For all of `lanes` but camera rays that hit nothing. Gives those that go on. */
+INLINE uint shade_hits(const path_scene *w, uint lanes, const guide_target *guides,
+                       shadow_target *to, path_state *all) {
+    view v = w->view;
+    const group *g = &all->rays;
+    uint hitting = lanes_that_hit(g, lanes), escaping = lanes & ~hitting & ~g->from_camera;
+    uint going = 0, scattering = 0, lit = 0;
+    FOR_EACH_ROW (row, escaping)
+        add_sky(w, row_truth(escaping, row), &all->rows[row]);
+    FOR_EACH_ROW (row, hitting) {
+        paths *p = &all->rows[row];
+        surface_at(&w->scene, g, hitting, row, true, &p->at);
+        truth passing, stays = arrive(w, g, row, &all->random[row], p, &passing);
+        going |= row_bits(passing, row);
+        scattering |= row_bits(stays, row);
+        lit |= row_bits(stays & takes_light(&p->bsdf), row);
+    }
+    FOR_EACH_ROW (row, guides->sums ? guides->lanes : 0)
+        guide_denoiser(v, w->sky, g, guides->lanes, row, &all->rows[row].at, guides->places[row],
+                       guides->samples[row], guides->sums);
+    if (lit)
+        add_lights(w, lit, to, all);
+    FOR_EACH_ROW (row, scattering)
+        going |= row_bits(
+            scatter(v, &all->random[row], row_truth(scattering, row), &all->rows[row]), row);
+    return going;
+}

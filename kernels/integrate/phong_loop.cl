@@ -1,0 +1,124 @@
+/* One phong sample of a patch. Its lanes go through the tree of mirror and glass rays together, one
+ * branch at a time, so that the rays of each step run alike.
+ *
+ * A GPU inlines every walk, and pays for each in code and registers. So this is one loop around one
+ * walk, which traces in turn a branch's rays and then each round of its shadow rays. */
+#include "integrate/phong.cl"
+
+/* Bounds the work for a sample between materials that give out more light than they take in. */
+#define MOST_STEPS (1U << 16)
+
+#define HAS_BRANCHES (HAS(MIRRORS) | HAS(BLENDING))
+
+/* The floor's rounds count up to 0, where the lit points' begin. */
+#define BRANCH_ROUND INT_MIN
+
+/* Where a sample has got to. */
+typedef struct phong_step {
+    uint step, depth, waiting; /* branches done; surfaces before this one; branches stacked */
+    uint lit, on_floor;        /* this branch's lanes that need rounds */
+    int round;
+    uint asking, layer; /* of a round's shadow rays */
+} phong_step;
+
+/* Takes the hits of a branch's rays. */
+INLINE void meet_branch(const scene *s, const __global uint *sky, patch p, uint sample, uint lanes,
+                        __global float *guides, branches *stack, phong_step *at, phong_state *all) {
+    view v = p.view;
+    const group *g = &all->shadows.rays;
+    branch *offshoots[OFFSHOOTS];
+#pragma unroll
+    for (uint i = 0; i < OFFSHOOTS * HAS_BRANCHES; i++) {
+        offshoots[i] = &stack->pool[stack->order[at->waiting + i]];
+        offshoots[i]->lanes = 0, offshoots[i]->heaviest = 0.0f;
+        offshoots[i]->depth = at->depth + (i != BLENDED);
+    }
+    uint hitting = lanes_that_hit(g, lanes);
+    at->lit = 0;
+    FOR_EACH_ROW (row, hitting)
+        at->lit |= meet_surface(s, g, hitting, row, at->depth + 1 < v->max_depth, &all->rows[row],
+                                offshoots);
+    at->on_floor = lanes & ~hitting ? escape(v, sky, lanes & ~hitting, all) : 0;
+    FOR_EACH_ROW (row, guides && at->step == 0 ? lanes : 0)
+        guide_denoiser(v, sky, g, lanes, row, &all->rows[row].at, patch_indices(p, row), sample,
+                       guides);
+    if (HAS_BRANCHES)
+        at->waiting = keep_offshoots(stack, at->waiting);
+    at->round = at->on_floor ? -(int)floor_rounds(v) : 0;
+}
+
+/* Goes on to the next round that has shadow rays, and gives their lanes, or 0 after the last. */
+INLINE uint start_round(view v, const __global uint *sky, phong_step *at, phong_state *all) {
+    int end = at->lit ? 1 + v->light_count : 0;
+    for (; at->round < end; at->round++) {
+        if (HAS(FLOOR) && at->round < 0)
+            at->asking = ask_floor(v, sky, all->random, at->on_floor, at->round + floor_rounds(v),
+                                   all->floors, &all->shadows);
+        else if (at->round > 0 || (v->flags & VIEW_OCCLUSION))
+            at->asking = ask_light(v, at->step, at->lit, at->round, all);
+        else
+            continue;
+        if (at->asking) {
+            start_shadows(at->asking, &all->shadows, &all->tally);
+            at->layer = 0;
+            return at->asking;
+        }
+    }
+    return 0;
+}
+
+INLINE void finish_round(phong_step *at, phong_state *all) {
+    if (HAS(FLOOR) && at->round < 0)
+        take_floor_answers(at->asking, &all->shadows, all->floors);
+    else
+        take_light_answers(at->asking, at->round, all);
+    at->round++;
+}
+
+/* Gives the lanes of the next branch, or 0 after the last. */
+INLINE uint start_branch(const branches *stack, phong_step *at, phong_state *all) {
+    if (!HAS_BRANCHES || !at->waiting || ++at->step == MOST_STEPS)
+        return 0;
+    const branch *next = &stack->pool[stack->order[--at->waiting]];
+    at->depth = next->depth, at->round = BRANCH_ROUND;
+    all->tally.secondary += popcount(next->lanes);
+    all->shadows.rays.from_camera = next->depth == 0 ? ALL_LANES : 0;
+    FOR_EACH_ROW (row, next->lanes) {
+        set_row_rays(&all->shadows.rays, row, next->rays[row].origin, next->rays[row].direction,
+                     INFINITY);
+        all->rows[row].weight = next->weight[row];
+    }
+    return next->lanes;
+}
+
+/* Occlusion rays, of the floor or of lit points, go every way. */
+INLINE bool round_scatters(view v, int round) {
+    return (round == 0 || round == -1) && (v->flags & VIEW_OCCLUSION);
+}
+
+/* Leaves the sample's colour in each lane of the patch. */
+INLINE void phong_sample(const scene *s, const __global uint *sky, patch p, uint sample,
+                         __global float *guides, branches *stack, phong_state *all) {
+    view v = p.view;
+    start_sample(p, sample, all);
+    phong_step at = {.round = BRANCH_ROUND};
+    for (uint lanes = p.lanes; lanes;) {
+        bool is_branch = at.round == BRANCH_ROUND, any_will_do = !is_branch && at.layer == 0;
+        if (GROUPED && round_scatters(v, at.round))
+            trace_apart(s, &all->shadows.rays, lanes, 0, any_will_do);
+        else
+            trace_group(s, &all->shadows.rays, lanes, any_will_do);
+        if (is_branch) {
+            meet_branch(s, sky, p, sample, lanes, guides, stack, &at, all);
+            lanes = 0;
+        } else if (!(lanes = continue_shadows(s, v, lanes, at.layer++, &all->shadows))) {
+            finish_round(&at, all);
+        }
+        if (!lanes)
+            lanes = start_round(v, sky, &at, all);
+        if (!lanes) {
+            finish_points(v, at.lit, at.on_floor, all);
+            lanes = start_branch(stack, &at, all);
+        }
+    }
+}

@@ -1,0 +1,63 @@
+/* What a launch hands back: the sums of its pixels, and its counts of rays. */
+#include "integrate/launch.cl"
+
+INLINE void load_sum(const __global float *sums, size_t index, launch_record launch, tuple *sum,
+                     uint i) {
+    float4 so_far = launch.first_sample ? vload4(index, sums) : (float4)(0.0f);
+    LANE(float, sum->xyz.x, i) = so_far.x, LANE(float, sum->xyz.y, i) = so_far.y;
+    LANE(float, sum->xyz.z, i) = so_far.z, LANE(float, sum->w, i) = so_far.w;
+}
+
+INLINE void store_sum(__global float *sums, size_t index, const tuple *sum, uint i) {
+    vstore4((float4)(vec_lane(&sum->xyz, i), LANE(const float, sum->w, i)), index, sums);
+}
+
+/* A sample that overflowed or is NaN must not spoil its pixel. The limit is such that the most
+ * samples allowed still have a finite sum. */
+INLINE real finite_sample(truth lanes, real value) {
+    return or_zero(lanes & (value > -1e32f), at_most(value, 1e32f));
+}
+
+/* A sum of many like samples would round the same way at each, and drift. So from this sample on,
+ * each is first moved by up to half of the sum's last place, in steps of the golden ratio, which
+ * makes the rounding right on average. */
+#define FIRST_DITHERED 1024
+
+INLINE real add_dithered(truth lanes, real sum, real value, real dither) {
+    return sum + (finite_sample(lanes, value) + dither * power_below(sum));
+}
+
+INLINE void add_sample(truth lanes, tuple value, whole sample, tuple *sum) {
+    real dither = or_zero(lanes & (sample >= FIRST_DITHERED),
+                          (fraction(sample * 0x9E3779B9U) - 0.5f) * (0.999f * 2.0f * ROUNDING));
+    *sum = tuple_of(vec_of(add_dithered(lanes, sum->xyz.x, value.xyz.x, dither),
+                           add_dithered(lanes, sum->xyz.y, value.xyz.y, dither),
+                           add_dithered(lanes, sum->xyz.z, value.xyz.z, dither)),
+                    add_dithered(lanes, sum->w, value.w, dither));
+}
+
+SHARED void add_guides(__global float *guides, truth lanes, whole pixels, whole samples, vec albedo,
+                       vec normal) {
+    albedo = vec_at_most(albedo, 1.0f);
+    FOR_EACH_TRUE (i, lanes) {
+        __global float *own = guides + 6 * (size_t)LANE(uint, pixels, i);
+        bool is_first = LANE(uint, samples, i) == 0;
+        vstore3(vec_lane(&albedo, i) + (is_first ? (float3)(0.0f) : vload3(0, own)), 0, own);
+        vstore3(vec_lane(&normal, i) + (is_first ? (float3)(0.0f) : vload3(1, own)), 1, own);
+    }
+}
+
+typedef struct tally {
+    uint secondary, shadow;
+} tally;
+
+INLINE void count_rays(__global uint count[2], uint more) {
+    if (more && atomic_add(&count[0], more) > ~more)
+        atomic_inc(&count[1]);
+}
+
+INLINE void report_tally(__global counter_record *counters, tally rays) {
+    __global counter_record *own = counters + get_group_id(0) % COUNTER_RECORDS;
+    count_rays(own->secondary, rays.secondary);
+    count_rays(own->shadow, rays.shadow);
+}
