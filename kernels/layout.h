@@ -29,8 +29,9 @@
  * are its corners, and then the radius of a solid. They come in rows of three. */
 #define KIND_TRIANGLE 0U
 #define KIND_SPHERE 1U
-#define KINDS 2U
-#define FOR_EACH_SOLID(X, given) X(sphere, KIND_SPHERE, 4, given)
+#define KIND_CAPSULE 2U
+#define KINDS 3U
+#define FOR_EACH_SOLID(X, given) X(sphere, KIND_SPHERE, 4, given) X(capsule, KIND_CAPSULE, 7, given)
 #define FOR_EACH_KIND(X, given) X(triangle, KIND_TRIANGLE, 9, given) FOR_EACH_SOLID(X, given)
 #define MOST_NUMBERS 9
 

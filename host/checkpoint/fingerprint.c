@@ -50,9 +50,10 @@ static uint64_t hash_vertex(const shape *shape, size_t vertex) {
 /* A triangle counts by what is at its corners, however a reader has numbered and shared them. */
 static photic_status hash_shape(const shape *shape, uint64_t *hash, photic_error *error) {
     *hash = shape->kind;
-    if (shape->kind == SHAPE_SPHERES) {
-        for (size_t i = 0; i < shape->count; i++)
-            *hash = hash_join(hash_join(*hash, hash_vertex(shape, i)), steady(shape->radii[i]));
+    if (shape->radii) {
+        for (size_t i = 0; i < shape->vertex_count; i++)
+            *hash = hash_join(hash_join(*hash, hash_vertex(shape, i)),
+                              steady(shape_radius_at(shape, i)));
         return PHOTIC_OK;
     }
     uint64_t *vertices = memory_allocate(shape->vertex_count, sizeof *vertices);

@@ -19,12 +19,14 @@ static photic_status print_json(const photic_scene *scene, const photic_scene_in
                                 const photic_memory *memory, photic_error *error) {
     // clang-format off
     json_t *report = json_pack(
-        "{s:I, s:I, s:I, s:I, s:I, s:I, s:I, s:I, s:I, s:I, s:o, s:{s:I, s:I, s:I},"
+        "{s:I, s:I, s:I, s:I, s:I, s:I, s:I, s:I, s:I, s:I, s:I, s:I, s:o, s:{s:I, s:I, s:I},"
         " s:{s:o, s:o, s:o}, s:o}",
         "triangles", (json_int_t)info->triangles,
         "spheres", (json_int_t)info->spheres,
+        "capsules", (json_int_t)info->capsules,
         "stored_triangles", (json_int_t)info->stored_triangles,
         "stored_spheres", (json_int_t)info->stored_spheres,
+        "stored_capsules", (json_int_t)info->stored_capsules,
         "objects", (json_int_t)info->objects,
         "instances", (json_int_t)info->instances,
         "materials", (json_int_t)info->materials,
@@ -77,6 +79,7 @@ static void print_text(const photic_scene *scene, const photic_scene_info *info,
     const double *low = info->bounds[0], *high = info->bounds[1];
     print_count("triangles", info->triangles, info->stored_triangles);
     print_count("spheres", info->spheres, info->stored_spheres);
+    print_count("capsules", info->capsules, info->stored_capsules);
     printf("bounds     %.9g,%.9g,%.9g to %.9g,%.9g,%.9g\n", low[0], low[1], low[2], high[0],
            high[1], high[2]);
     printf("size       %.6g x %.6g x %.6g\n", high[0] - low[0], high[1] - low[1], high[2] - low[2]);

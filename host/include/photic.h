@@ -238,6 +238,14 @@ typedef struct photic_spheres {
     const float *colors; /* 3 a sphere, or NULL */
 } photic_spheres;
 
+/* Cylinders with round ends. One of no length is a sphere. */
+typedef struct photic_capsules {
+    size_t count;
+    const double *starts, *ends; /* 3 a capsule */
+    const double *radii;
+    const float *colors; /* 3 a capsule, or NULL */
+} photic_capsules;
+
 typedef enum photic_type {
     PHOTIC_FLOAT64,
     PHOTIC_FLOAT32,
@@ -260,17 +268,19 @@ typedef struct photic_array {
 
 typedef enum photic_shape_kind {
     PHOTIC_TRIANGLES,
-    PHOTIC_SPHERES
+    PHOTIC_SPHERES,
+    PHOTIC_CAPSULES
 } photic_shape_kind;
 
-/* Any shape. Triangles need positions and indices, and spheres positions and radii. */
+/* Any shape. Triangles need positions and indices, and the others positions and radii. A
+ * sphere is one vertex. A capsule is two in a row, and each half has the colour of its own. */
 typedef struct photic_geometry {
     photic_shape_kind kind;
-    size_t count;           /* triangles or spheres */
-    size_t vertex_count;    /* a sphere is its own vertex */
+    size_t count; /* primitives */
+    size_t vertex_count;
     photic_array positions; /* 3 a vertex */
     photic_array indices;   /* 3 whole numbers a triangle */
-    photic_array radii;     /* 1 a sphere */
+    photic_array radii;     /* 1 a sphere or capsule */
     photic_array normals;   /* 3 a vertex */
     photic_array tangents;  /* 4 a vertex, as in glTF */
     photic_array uvs;       /* 2 a vertex */
@@ -278,7 +288,7 @@ typedef struct photic_geometry {
 } photic_geometry;
 
 /* The `add` functions copy their input and give its index, unless that pointer is NULL. Material 0
- * is a plain grey that every scene has. Meshes and spheres are shapes: they appear once placed. */
+ * is a plain grey that every scene has. Shapes appear once they are placed. */
 PHOTIC_API photic_status photic_scene_add_image(photic_scene *scene, uint32_t width,
                                                 uint32_t height, const uint8_t *rgba,
                                                 uint32_t *image, photic_error *error);
@@ -290,6 +300,9 @@ PHOTIC_API photic_status photic_scene_add_mesh(photic_scene *scene, const photic
 PHOTIC_API photic_status photic_scene_add_spheres(photic_scene *scene,
                                                   const photic_spheres *spheres, uint32_t *shape,
                                                   photic_error *error);
+PHOTIC_API photic_status photic_scene_add_capsules(photic_scene *scene,
+                                                   const photic_capsules *capsules, uint32_t *shape,
+                                                   photic_error *error);
 PHOTIC_API photic_status photic_scene_add_shape(photic_scene *scene,
                                                 const photic_geometry *geometry, uint32_t *shape,
                                                 photic_error *error);
@@ -402,6 +415,7 @@ typedef struct photic_scene_info {
     bool has_camera;     /* false: its views are framed automatically */
     bool lists_lights;   /* true: it gets no default lights, even if it has none */
     double bounds[2][3]; /* the lowest and the highest corner */
+    uint64_t capsules, stored_capsules;
 } photic_scene_info;
 
 PHOTIC_API photic_status photic_scene_describe(const photic_scene *scene, photic_scene_info *info,

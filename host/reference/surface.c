@@ -45,6 +45,8 @@ static ref_rgba vertex_color(const ref_hit *hit) {
     for (int corner = 0; corner < shape_corners(hit->placement->shape); corner++) {
         size_t vertex = vertex_of(hit, corner);
         double weight = vec3_at(hit->weights, corner);
+        if (on_solid(hit)) /* the nearer end's */
+            weight = corner == (hit->weights.y > 0.5);
         for (int c = 0; c < 4; c++)
             sum[c] += weight * colors[4 * vertex + c] / UINT16_MAX;
     }

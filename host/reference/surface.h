@@ -12,7 +12,7 @@ typedef struct ref_surface {
     vec3 lift;
     double gap; /* how far off the surface a ray starts */
 
-    vec3 tint;       /* the colour map times the vertex or sphere colour */
+    vec3 tint;       /* the colour map times the vertex colour */
     vec3 color;      /* the material's colour times the tint */
     vec3 emission;   /* toward the viewer */
     vec3 absorption; /* the share of light that is left after the way here */

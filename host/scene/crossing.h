@@ -30,10 +30,11 @@ typedef struct exact_kind {
     crossing (*sample)(const shape *shape, uint32_t primitive, double u, double v);
 } exact_kind;
 
-extern const exact_kind exact_triangle, exact_sphere;
+extern const exact_kind exact_triangle, exact_sphere, exact_capsule;
 
 static inline const exact_kind *exact_kind_of(const shape *shape) {
-    static const exact_kind *const kinds[SHAPE_KINDS] = {&exact_triangle, &exact_sphere};
+    static const exact_kind *const kinds[SHAPE_KINDS] = {&exact_triangle, &exact_sphere,
+                                                         &exact_capsule};
     return kinds[shape->kind];
 }
 

@@ -4,6 +4,8 @@
 #include "scene/check.h"
 #include "scene/store.h"
 
+#include <string.h>
+
 static photic_status copy_colors(const photic_array *colors, shape *copy, photic_error *error) {
     size_t count = copy->vertex_count;
     float *rgb;
@@ -92,6 +94,36 @@ photic_status photic_scene_add_spheres(photic_scene *scene, const photic_spheres
                                 .radii = {.data = spheres->radii},
                                 .colors = {.data = spheres->colors, .type = PHOTIC_FLOAT32}};
     return photic_scene_add_shape(scene, &geometry, shape, error);
+}
+
+/* Row i of `first` and then row i of `second`, for each i. NULL if memory runs out. */
+static void *interleave(const void *first, const void *second, size_t count, size_t row_size) {
+    char *rows = memory_allocate(count, 2 * row_size);
+    for (size_t i = 0; rows && i < 2 * count; i++)
+        memcpy(rows + i * row_size, (const char *)(i % 2 ? second : first) + i / 2 * row_size,
+               row_size);
+    return rows;
+}
+
+photic_status photic_scene_add_capsules(photic_scene *scene, const photic_capsules *capsules,
+                                        uint32_t *shape, photic_error *error) {
+    REQUIRE(scene && capsules && capsules->starts && capsules->ends && capsules->radii, error);
+    size_t count = capsules->count;
+    TRY(check_count("primitives", count, LIMIT_PRIMITIVES, error));
+    const float *given = capsules->colors;
+    double *positions = interleave(capsules->starts, capsules->ends, count, 3 * sizeof(double));
+    float *colors = given ? interleave(given, given, count, 3 * sizeof(float)) : NULL;
+    photic_geometry geometry = {.kind = PHOTIC_CAPSULES,
+                                .count = count,
+                                .positions = {.data = positions},
+                                .radii = {.data = capsules->radii},
+                                .colors = {.data = colors, .type = PHOTIC_FLOAT32}};
+    photic_status status = positions && (colors || !given)
+                               ? photic_scene_add_shape(scene, &geometry, shape, error)
+                               : FAIL_MEMORY(error);
+    free(positions);
+    free(colors);
+    return status;
 }
 
 /* Each vertex gets the sum of its triangles' normals, weighted by their areas. Those are taken at

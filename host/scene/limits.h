@@ -5,7 +5,7 @@
 enum {
     LIMIT_PICTURE_SIDE = 1 << 16,
     LIMIT_EXPOSURE = 100,             /* stops, either way */
-    LIMIT_PRIMITIVES = (1 << 29) - 1, /* stored triangles and spheres */
+    LIMIT_PRIMITIVES = (1 << 29) - 1, /* stored ones, of all kinds */
     LIMIT_VERTICES = 3 << 29,         /* in one shape */
     LIMIT_INSTANCES = 1 << 26,        /* and as many shapes and objects */
     LIMIT_MATERIALS = 1 << 24,

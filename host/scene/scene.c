@@ -116,8 +116,10 @@ static photic_status describe(const photic_scene *scene, photic_scene_info *info
     *info = (photic_scene_info){
         .triangles = scene->placed[SHAPE_TRIANGLES],
         .spheres = scene->placed[SHAPE_SPHERES],
+        .capsules = scene->placed[SHAPE_CAPSULES],
         .stored_triangles = scene->stored[SHAPE_TRIANGLES],
         .stored_spheres = scene->stored[SHAPE_SPHERES],
+        .stored_capsules = scene->stored[SHAPE_CAPSULES],
         .objects = (uint32_t)slots_filled(&scene->object_slots),
         .materials = (uint32_t)slots_filled(&scene->material_slots),
         .textures = (uint32_t)slots_filled(&scene->image_slots),

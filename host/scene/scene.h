@@ -15,13 +15,15 @@
 typedef enum shape_kind {
     SHAPE_TRIANGLES = PHOTIC_TRIANGLES,
     SHAPE_SPHERES = PHOTIC_SPHERES,
+    SHAPE_CAPSULES = PHOTIC_CAPSULES,
     SHAPE_KINDS
 } shape_kind;
 
 static const struct {
     const char *name, *vertex_name;
     int corners;
-} SHAPE_KIND_FACTS[SHAPE_KINDS] = {{"triangle", "a coordinate", 3}, {"sphere", "center", 1}};
+} SHAPE_KIND_FACTS[SHAPE_KINDS] = {
+    {"triangle", "a coordinate", 3}, {"sphere", "center", 1}, {"capsule", "an end", 2}};
 
 static inline uint64_t kinds_total(const uint64_t counts[SHAPE_KINDS]) {
     uint64_t total = 0;

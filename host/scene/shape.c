@@ -1,4 +1,4 @@
-/* Checking and storing meshes and spheres. */
+/* Checking and storing shapes. */
 #include "scene/access.h"
 #include "scene/check.h"
 #include "scene/store.h"
@@ -88,8 +88,8 @@ void shape_normalize_normals(shape *mesh) {
 photic_status shape_size_check(const photic_scene *scene, size_t count, size_t vertex_count,
                                photic_error *error) {
     if (count == 0)
-        return FAIL_INPUT(error, "a shape needs at least one triangle or sphere");
-    TRY(check_count("triangles and spheres", kinds_total(scene->stored) + MIN(count, UINT32_MAX),
+        return FAIL_INPUT(error, "a shape needs at least one triangle, sphere or capsule");
+    TRY(check_count("primitives", kinds_total(scene->stored) + MIN(count, UINT32_MAX),
                     LIMIT_PRIMITIVES, error));
     return check_count("vertices", vertex_count, LIMIT_VERTICES, error);
 }

@@ -1,6 +1,5 @@
 /* The kinds of primitive, behind layout.h's table. A program holds only the solids of its scene. */
 #include "geometry/place.cl"
-#include "geometry/sphere.cl"
 #include "geometry/triangle.cl"
 
 #define HAS_KIND(kind) ((FEATURES & KIND_BIT(kind)) != 0)
@@ -26,10 +25,6 @@
         crossings_##real none = {{NAN, NAN}};                                                      \
         return FOR_EACH_SOLID(CROSS_IF, real) none;                                                \
     }
-
-INLINE truth on_kind(const place *at, uint kind) {
-    return has(at->flags, FEATURES & KIND_BIT(kind));
-}
 
 /* How many numbers each lane's primitive has. */
 INLINE whole numbers_at(const place *at) {

@@ -1,6 +1,8 @@
 /* Points on the scene's primitives, and their vertex attributes. */
 #include "base/frames.cl"
 #include "base/scene.cl"
+#include "geometry/capsule.cl"
+#include "geometry/sphere.cl"
 
 /* In idle lanes the flags and indices are 0. */
 typedef struct place {
@@ -18,6 +20,10 @@ INLINE place place_on(const scene *s, truth live, whole part, whole primitive, v
     at.primitive = index_if(live, primitive);
     at.uvw = uvw;
     return at;
+}
+
+INLINE truth on_kind(const place *at, uint kind) {
+    return has(at->flags, FEATURES & KIND_BIT(kind));
 }
 
 INLINE truth on_solid(const place *at) {
@@ -48,7 +54,7 @@ INLINE affine placement_of(const scene *s, const place *at, truth lanes, bool to
     return m;
 }
 
-/* A place's vertices, their weights, and its shape's arrays. A sphere is its own vertex. */
+/* A place's vertices, their weights, and its shape's arrays. On a solid, one vertex counts. */
 typedef struct corners {
     whole a, b, c;
     vec weights;
@@ -56,7 +62,10 @@ typedef struct corners {
 } corners;
 
 INLINE corners corners_at(const scene *s, const place *at) {
-    corners c = {at->primitive, at->primitive, at->primitive, vec_of(1.0f, 0.0f, 0.0f)};
+#define VERTEX_IF(name, kind, numbers, at)                                                         \
+    on_kind(at, kind) ? name##_vertex(at->primitive, at->uvw):
+    whole vertex = FOR_EACH_SOLID(VERTEX_IF, at) at->primitive;
+    corners c = {vertex, vertex, vertex, vec_of(1.0f, 0.0f, 0.0f)};
     c.normals = c.tangents = c.uvs[0] = c.uvs[1] = c.colors = NONE;
     truth lanes = has(at->flags, PART_HAS_ATTRIBUTES);
     if (!some(lanes))

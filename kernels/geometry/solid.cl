@@ -1,6 +1,7 @@
 /* What the file of each kind of solid works with. For a solid called NAME it offers:
  *
  *     DEFINE_NAME_TEST   meets_NAME, a quick test that may err toward true, and cross_NAME
+ *     NAME_vertex        the vertex whose colour a hit has
  *     locate_NAME        the spot that a hit's uvw stands for
  *     sample_NAME        the uvw of a random point, to light the point `from`
  *     NAME_density       of that point, per solid angle at `from`

@@ -40,6 +40,10 @@
         return both;                                                                               \
     }
 
+INLINE whole sphere_vertex(whole primitive, vec uvw) {
+    return primitive;
+}
+
 INLINE spot locate_sphere(primitive_rows own, vec uvw, vec outward) {
     vec center = own.rows[0];
     real radius = own.rows[1].x;

@@ -16,12 +16,14 @@ pytestmark = [
 
 @pytest.fixture
 def every_feature():
-    """Triangles, spheres, instances, a texture, glass, an emitter, lights and a sky."""
+    """Each primitive, instances, a texture, glass, an emitter, lights and a sky."""
     scene = json.loads((SCENES / "verify" / "phong.json").read_text())
     shutil.copy(TEST_DATA / "cornell.expected.png", "picture.png")
     scene["background"] = {"file": "picture.png"}
     scene["materials"]["ground"]["diffuse_texture"] = "picture.png"
     scene["objects"][0]["uvs"] = [[0, 0], [2, 0], [2, 2], [0, 2]]
+    tube = {"type": "capsule", "start": [-1, 1, 0], "end": [1, 2, 0], "radius": 0.2}
+    scene["objects"].append(tube | {"material": "sign"})
     model = {"type": "model", "file": str(TEST_DATA / "ordinary-files" / "plain.obj")}
     for x in range(-10, 10):
         scene["objects"].append(model | {"transform": {"scale": 0.1, "translate": [x / 4, 0, 2]}})

@@ -165,6 +165,33 @@ TEST(instances_and_ellipsoids_agree_with_brute_force) {
     }
 }
 
+/* Short ones, long thin ones, some along an axis and some of no length. */
+static solid random_capsules(uint64_t *seed, int count) {
+    solid solid = {0};
+    for (int i = 0; i < count; i++) {
+        vec3 start = random_point(seed, 1), span = random_point(seed, i % 4 ? 0.3 : 2);
+        span = i % 7 == 1 ? (vec3){0, 0, span.z} : vec3_scale(span, i % 7 != 2);
+        solid_add_capsule(&solid, start, vec3_add(start, span),
+                          (i % 4 ? 0.08 : 0.02) * (1 + test_random(seed)));
+    }
+    return solid;
+}
+
+TEST(capsules_agree_with_brute_force) {
+    for (uint64_t round = 0; round < 2; round++) {
+        uint64_t seed = 70 + round;
+        world world = world_create();
+        place_once(&world, random_capsules(&seed, 60));
+        place_once(&world, random_spheres(&seed, 5, 1));
+        place_once(&world, random_triangles(&seed, 5, 1));
+        uint32_t shape = world_add(&world, random_capsules(&seed, 12));
+        place_at_random(&world, shape, (vec3){-0.7, 0.7, 0.7}, &seed);
+        if (round > 0)
+            place_at_random(&world, shape, (vec3){0.5, 0.9, 0.7}, &seed);
+        assert_brute_force_agrees(&world, &seed, RANDOM_RAYS / 2);
+    }
+}
+
 TEST(none_or_few_primitives_agree_with_brute_force) {
     uint64_t seed = 20;
     world world = world_create();
@@ -420,6 +447,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(triangles_and_spheres_agree_with_brute_force),
         cmocka_unit_test(instances_and_ellipsoids_agree_with_brute_force),
+        cmocka_unit_test(capsules_agree_with_brute_force),
         cmocka_unit_test(none_or_few_primitives_agree_with_brute_force),
         cmocka_unit_test(equal_centroids_agree_with_brute_force),
         cmocka_unit_test(faces_without_area_hide_nothing_and_keep_their_numbers),

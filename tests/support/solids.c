@@ -16,6 +16,11 @@ void solid_add_sphere(solid *solid, vec3 center, double radius) {
     assert_true(ARRAY_PUSH(solid->radii, radius));
 }
 
+void solid_add_capsule(solid *solid, vec3 start, vec3 end, double radius) {
+    solid_add_sphere(solid, start, radius);
+    assert_true(ARRAY_PUSH(solid->ends, end));
+}
+
 void solid_add_grid(solid *solid, vec3 corner, vec3 across, vec3 along, int side) {
     for (int row = 0; row < side; row++)
         for (int column = 0; column < side; column++) {
@@ -36,6 +41,7 @@ void world_release(world *world) {
     for (int i = 0; i < MOST_SOLIDS; i++) {
         free(world->solids[i].points.items);
         free(world->solids[i].radii.items);
+        free(world->solids[i].ends.items);
     }
 }
 
@@ -43,7 +49,11 @@ uint32_t world_add(world *world, solid solid) {
     const double *points = (const double *)solid.points.items;
     size_t count = solid.points.count;
     uint32_t shape;
-    if (solid.radii.count) {
+    if (solid.ends.count) {
+        photic_capsules capsules = {count, points, (const double *)solid.ends.items,
+                                    solid.radii.items, NULL};
+        assert_ok(photic_scene_add_capsules(world->scene, &capsules, &shape, &test_error));
+    } else if (solid.radii.count) {
         photic_spheres spheres = {count, points, solid.radii.items, NULL};
         assert_ok(photic_scene_add_spheres(world->scene, &spheres, &shape, &test_error));
     } else {
@@ -125,6 +135,34 @@ static void try_sphere(search *s, vec3 center, double radius) {
     }
 }
 
+/* From the nearest point of a segment to the ray's point at t. */
+static vec3 away_from(const search *s, vec3 start, vec3 axis, double t) {
+    vec3 point = vec3_sub(vec3_add_scaled(s->origin, s->direction, t), start);
+    return vec3_add_scaled(point, axis,
+                           -fmin(fmax(vec3_dot(point, axis) / vec3_dot(axis, axis), 0), 1));
+}
+
+/* The distance from the axis falls and then rises along the ray, so halving finds its least value,
+ * and where it equals the radius. */
+static void try_capsule(search *s, vec3 start, vec3 end, double radius) {
+    vec3 axis = vec3_sub(end, start);
+    double far = 100 / vec3_length(s->direction), low = -far, high = far;
+    for (int i = 0; i < 40; i++) {
+        double t = (low + high) / 2;
+        *(vec3_dot(away_from(s, start, axis, t), s->direction) < 0 ? &low : &high) = t;
+    }
+    double closest = vec3_length(away_from(s, start, axis, low));
+    for (int side = -1; side <= 1 && closest <= radius + MARGIN; side += 2) {
+        double inside = low, outside = side * far;
+        for (int i = 0; i < 50; i++) {
+            double t = (inside + outside) / 2;
+            *(vec3_length(away_from(s, start, axis, t)) < radius ? &inside : &outside) = t;
+        }
+        offer(s, outside, vec3_normalize(away_from(s, start, axis, outside)),
+              closest > radius - MARGIN);
+    }
+}
+
 true_hit world_trace(const world *world, const photic_ray *ray) {
     search s = {ray, .best = {INFINITY, .object = -1, .primitive = -1}, .first_doubt = INFINITY};
     for (; s.object < (int32_t)world->object_count; s.object++) {
@@ -135,7 +173,10 @@ true_hit world_trace(const world *world, const photic_ray *ray) {
         size_t step = solid->radii.count ? 1 : 3;
         for (size_t i = 0; i < solid->points.count; i += step) {
             s.primitive = (int32_t)(i / step);
-            if (solid->radii.count)
+            if (solid->ends.count)
+                try_capsule(&s, solid->points.items[i], solid->ends.items[i],
+                            solid->radii.items[i]);
+            else if (solid->radii.count)
                 try_sphere(&s, solid->points.items[i], solid->radii.items[i]);
             else
                 try_triangle(&s, solid->points.items + i);

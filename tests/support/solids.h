@@ -6,14 +6,15 @@
 #include "base/vector.h"
 #include "support/testing.h"
 
-/* Spheres if it has radii. Otherwise every three points are a triangle. */
+/* Capsules if it has ends, or else spheres if it has radii, or else triangles of three points. */
 typedef struct solid {
-    ARRAY(vec3) points;
+    ARRAY(vec3) points, ends;
     ARRAY(double) radii;
 } solid;
 
 void solid_add_triangle(solid *solid, vec3 a, vec3 b, vec3 c);
 void solid_add_sphere(solid *solid, vec3 center, double radius);
+void solid_add_capsule(solid *solid, vec3 start, vec3 end, double radius);
 /* `side` by `side` cells of two triangles, which face along `across` x `along`. */
 void solid_add_grid(solid *solid, vec3 corner, vec3 across, vec3 along, int side);
 

@@ -86,20 +86,39 @@ static photic_status place_shape(scene_reader *reader, json_item at, shape *shap
         "transform", FIELD_OTHER, NULL                                                             \
     }
 
+static photic_status place_solid(scene_reader *reader, json_item at, shape_kind kind,
+                                 const double *corners, double radius) {
+    shape solid = {
+        .kind = kind,
+        .count = 1,
+        .positions = memory_duplicate(corners, SHAPE_KIND_FACTS[kind].corners, 3 * sizeof *corners),
+        .radii = memory_duplicate(&radius, 1, sizeof radius)};
+    if (solid.positions && solid.radii)
+        return place_shape(reader, at, &solid);
+    shape_release(&solid);
+    return FAIL_MEMORY(at.document->error);
+}
+
 static photic_status read_sphere_object(scene_reader *reader, json_item at) {
     double center[3] = {0, 0, 0};
     double radius = 1;
     const field fields[] = {
         COMMON_FIELDS, {"center", FIELD_VECTOR, center}, {"radius", FIELD_LENGTH, &radius}};
     TRY(item_fields(at, fields, COUNT_OF(fields)));
-    shape sphere = {.kind = SHAPE_SPHERES,
-                    .count = 1,
-                    .positions = memory_duplicate(center, 3, sizeof *center),
-                    .radii = memory_duplicate(&radius, 1, sizeof radius)};
-    if (sphere.positions && sphere.radii)
-        return place_shape(reader, at, &sphere);
-    shape_release(&sphere);
-    return FAIL_MEMORY(at.document->error);
+    return place_solid(reader, at, SHAPE_SPHERES, center, radius);
+}
+
+static photic_status read_capsule_object(scene_reader *reader, json_item at) {
+    double ends[6] = {0};
+    double radius = 1;
+    const field fields[] = {COMMON_FIELDS,
+                            {"start", FIELD_VECTOR, ends},
+                            {"end", FIELD_VECTOR, ends + 3},
+                            {"radius", FIELD_LENGTH, &radius}};
+    TRY(item_fields(at, fields, COUNT_OF(fields)));
+    item_require(at, "start");
+    item_require(at, "end");
+    return place_solid(reader, at, SHAPE_CAPSULES, ends, radius);
 }
 
 static photic_status read_mesh_object(scene_reader *reader, json_item at) {
@@ -126,10 +145,10 @@ static photic_status read_model_object(scene_reader *reader, json_item at) {
 }
 
 photic_status read_object(scene_reader *reader, json_item at) {
-    static const char *const types[] = {"sphere", "mesh", "model", NULL};
+    static const char *const types[] = {"sphere", "capsule", "mesh", "model", NULL};
     static photic_status (*const readers[])(scene_reader *, json_item) = {
-        read_sphere_object, read_mesh_object, read_model_object};
+        read_sphere_object, read_capsule_object, read_mesh_object, read_model_object};
     if (!item_has(item_child(at, NULL), "type"))
-        return ITEM_FAIL(at, "\"type\" is missing: it is sphere, mesh or model");
+        return ITEM_FAIL(at, "\"type\" is missing: it is sphere, capsule, mesh or model");
     return readers[item_choice(at, "type", types)](reader, at);
 }
