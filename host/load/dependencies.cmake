@@ -6,6 +6,13 @@ photic_optional_library(photic_core MESHOPT meshoptimizer.h meshoptimizer)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 target_link_libraries(photic_core PUBLIC PkgConfig::JANSSON)
 
+pkg_check_modules(EXPAT REQUIRED IMPORTED_TARGET expat)
+target_link_libraries(photic_core PUBLIC PkgConfig::EXPAT)
+# Loaded at run time like the optional libraries, but always needed to build.
+pkg_check_modules(LIBZIP REQUIRED libzip)
+set(PHOTIC_ZIP ON)
+photic_optional_library(photic_core ZIP zip.h zip)
+
 # The built-in scenes, and their names for load.c.
 set(scene_folder "${PROJECT_SOURCE_DIR}/scenes")
 file(GLOB verify_scenes CONFIGURE_DEPENDS RELATIVE "${scene_folder}" "${scene_folder}/verify/*.json")

@@ -16,20 +16,21 @@ static const struct {
     const char *extension;
     model_reader *read;
 } READERS[] = {
-    {".obj", obj_read},  {".ply", ply_read},  {".stl", stl_read}, {".gltf", gltf_read},
-    {".glb", gltf_read}, {".vrm", gltf_read}, {".xyz", xyz_read}, {".xyzrgb", xyz_read},
-    {".xyzn", xyz_read}, {".pts", xyz_read},  {".csv", xyz_read}, {".asc", xyz_read},
-    {".txt", xyz_read},  {".pdb", pdb_read},  {".ent", pdb_read}, {".pqr", pdb_read},
+    {".obj", obj_read},     {".ply", ply_read},  {".stl", stl_read}, {".gltf", gltf_read},
+    {".glb", gltf_read},    {".vrm", gltf_read}, {".xyz", xyz_read}, {".xyzrgb", xyz_read},
+    {".xyzn", xyz_read},    {".pts", xyz_read},  {".csv", xyz_read}, {".asc", xyz_read},
+    {".txt", xyz_read},     {".pdb", pdb_read},  {".ent", pdb_read}, {".pqr", pdb_read},
+    {".3mf", threemf_read}, {".off", off_read},
 };
 
 /* Left to guess from the content, Assimp tries its least sound readers on any file at all. */
 static const char *const ASSIMP_EXTENSIONS[] = {
-    ".3d",      ".3ds",   ".3mf", ".ac",      ".ac3d", ".acc",  ".amf",  ".ase", ".ask",  ".assbin",
-    ".b3d",     ".blend", ".bsp", ".cob",     ".dae",  ".dxf",  ".enff", ".fbx", ".hmp",  ".ifc",
-    ".ifczip",  ".iqm",   ".irr", ".irrmesh", ".lwo",  ".lws",  ".lxo",  ".m3d", ".md2",  ".md3",
-    ".md5mesh", ".mdc",   ".mdl", ".mesh",    ".ms3d", ".ndo",  ".nff",  ".off", ".ogex", ".pk3",
-    ".pmx",     ".prj",   ".q3o", ".q3s",     ".raw",  ".scn",  ".sib",  ".smd", ".step", ".stp",
-    ".ter",     ".uc",    ".vta", ".x",       ".x3d",  ".x3db", ".xgl",  ".xml", ".zae",  ".zgl"};
+    ".3d",    ".3ds", ".ac",      ".ac3d", ".acc", ".amf",  ".ase",  ".ask", ".assbin", ".b3d",
+    ".blend", ".bsp", ".cob",     ".dae",  ".dxf", ".enff", ".fbx",  ".hmp", ".ifc",    ".ifczip",
+    ".iqm",   ".irr", ".irrmesh", ".lwo",  ".lws", ".lxo",  ".m3d",  ".md2", ".md3",    ".md5mesh",
+    ".mdc",   ".mdl", ".mesh",    ".ms3d", ".ndo", ".nff",  ".ogex", ".pk3", ".pmx",    ".prj",
+    ".q3o",   ".q3s", ".raw",     ".scn",  ".sib", ".smd",  ".step", ".stp", ".ter",    ".uc",
+    ".vta",   ".x",   ".x3d",     ".x3db", ".xgl", ".xml",  ".zae",  ".zgl"};
 
 static model_reader *reader_for(const char *path) {
     for (size_t i = 0; i < COUNT_OF(READERS); i++)

@@ -68,8 +68,8 @@ static void copy_to_scratch(const char *pattern) {
 TEST(loading_each_format) {
     copy_to_scratch(FUZZ "companions/*");
     copy_to_scratch(FUZZ "seeds/*/*");
-    static const char *const patterns[] = {"*.json", "*.obj", "*.ply", "*.stl",
-                                           "*.gltf", "*.glb", "*.xyz", "*.pdb"};
+    static const char *const patterns[] = {"*.json", "*.obj", "*.ply", "*.stl", "*.gltf",
+                                           "*.glb",  "*.xyz", "*.pdb", "*.off", "*.3mf"};
     for (size_t format = 0; format < COUNT_OF(patterns); format++) {
         glob_t files;
         assert_int_equal(glob(patterns[format], 0, NULL, &files), 0);
@@ -84,8 +84,8 @@ TEST(loading_each_format) {
         assert_true(sound_files > 0);
     }
 #ifdef PHOTIC_ASSIMP_LIBRARY
-    scratch_text("square.off", "OFF\n4 1 0\n0 0 0\n1 0 0\n1 1 0\n0 1 0\n4 0 1 2 3\n");
-    fail_each_call(FAULT_ALLOCATION, load, "square.off");
+    scratch_text("triangle.raw", "0 0 0 1 0 0 0 1 0\n");
+    fail_each_call(FAULT_ALLOCATION, load, "triangle.raw");
 #endif
 }
 

@@ -1,6 +1,6 @@
 option(PHOTIC_FUZZ "Build the libFuzzer programs; tests/fuzz/run.py sets this" OFF)
 
-add_library(fuzz_targets STATIC targets.c)
+add_library(fuzz_targets STATIC targets.c zip.c)
 target_link_libraries(fuzz_targets PUBLIC photic_testing)
 
 add_executable(test_fuzz_seeds replay.c)

@@ -1,6 +1,7 @@
 #include "fuzz/targets.h"
 
 #include "checkpoint/checkpoint.h"
+#include "fuzz/zip.h"
 #include "image/decode.h"
 #include "load/common/model.h"
 #include "load/scene_file/scene_file.h"
@@ -30,7 +31,20 @@ MODEL_TARGET(ply)
 MODEL_TARGET(stl)
 MODEL_TARGET(xyz)
 MODEL_TARGET(pdb)
+MODEL_TARGET(off)
+MODEL_TARGET(threemf)
 MODEL_TARGET(gltf)
+
+/* The XML of a package, beside a texture. */
+static photic_status parse_3mf_model(file_data file, photic_error *error) {
+    zip_part parts[] = {{"3D/3dmodel.model", file}, {.name = "leaf.png"}};
+    TRY(file_read(COMPANIONS "leaf.png", &parts[1].content, error));
+    file_data zip = zip_store(parts, COUNT_OF(parts));
+    photic_status status = parse_threemf(zip, error);
+    free(zip.bytes);
+    free(parts[1].content.bytes);
+    return status;
+}
 
 static photic_status parse_scene(file_data file, photic_error *error) {
     photic_scene *scene;
@@ -118,6 +132,9 @@ const fuzz_target fuzz_targets[] = {{"obj", parse_obj},
                                     {"stl", parse_stl},
                                     {"xyz", parse_xyz},
                                     {"pdb", parse_pdb},
+                                    {"off", parse_off},
+                                    {"3mf", parse_threemf},
+                                    {"3mf_model", parse_3mf_model},
                                     {"gltf", parse_gltf},
                                     {"scene", parse_scene},
                                     {"npy", parse_npy},

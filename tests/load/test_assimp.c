@@ -12,10 +12,9 @@ static photic_status try_text(const char *name, const char *text) {
 
 #ifdef PHOTIC_ASSIMP_LIBRARY
 
-#define OFF_VERTICES "OFF\n6 2 0\n0 0 0\n2 0 0\n2 1 0\n1 1 0\n1 2 0\n0 2 0\n"
-
 TEST(concave_polygons_keep_their_area_and_number) {
-    assert_ok(try_text("model.off", OFF_VERTICES "3 0 1 2\n6 2 3 4 5 0 1\n"));
+    assert_ok(try_text("model.nff", "p 3\n0 0 0\n2 0 0\n2 1 0\n"
+                                    "p 6\n2 1 0\n1 1 0\n1 2 0\n0 2 0\n0 0 0\n2 0 0\n"));
     const shape *shape = scene->shapes.items;
     assert_int_equal(shape->count, 5);
     double area = 0;
@@ -30,11 +29,6 @@ TEST(concave_polygons_keep_their_area_and_number) {
 }
 
 TEST(broken_files_are_refused) {
-    assert_fails(try_text("model.off", OFF_VERTICES "3 0 1 2\n"), PHOTIC_ERROR_INPUT, "model.off");
-    assert_fails(try_text("model.off", OFF_VERTICES "3 0 1 2\n3 0 1 9\n"), PHOTIC_ERROR_INPUT,
-                 "model.off");
-    assert_fails(try_text("model.off", "OFF\n# a lie\n3 900000000 0\n"), PHOTIC_ERROR_INPUT,
-                 "model.off");
     assert_fails(try_text("model.dae", "<COLLADA><"), PHOTIC_ERROR_INPUT, "Assimp cannot read");
     assert_fails(try_text("notes.doc", "not a model"), PHOTIC_ERROR_INPUT, "Assimp cannot read");
 }

@@ -131,9 +131,6 @@ static photic_status read_material(material_reader *in, photic_material *materia
     /* Exporters disagree on whether 0 is clear or opaque, and nobody saves an invisible model. */
     float opacity = read_share(in, VALUE_OPACITY, 1);
     material->alpha = opacity > 0 ? opacity : 1;
-    /* 3MF alone defines its colours as sRGB. */
-    for (int i = 0; i < 3 && path_has_extension(in->reader->source->path, ".3mf"); i++)
-        material->color[i] = (float)srgb_to_linear(material->color[i]);
     return read_maps(in, material);
 }
 

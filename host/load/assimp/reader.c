@@ -33,8 +33,7 @@ static photic_status add_placement(assimp_reader *reader, const imported_placeme
 static void set_up_axis(assimp_reader *reader) {
     const assimp_summary *summary = reader->imported.summary;
     const char *path = reader->source->path;
-    bool z_is_up = path_has_extension(path, ".blend") || path_has_extension(path, ".3mf") ||
-                   path_has_extension(path, ".amf");
+    bool z_is_up = path_has_extension(path, ".blend") || path_has_extension(path, ".amf");
     int32_t axis = summary->up_axis >= 0 ? summary->up_axis : z_is_up ? 2 : 1;
     for (int i = 0; i < 3 && axis < 3; i++)
         reader->scene->settings.up[i] = i != axis ? 0 : summary->up_sign < 0 ? -1 : 1;
@@ -43,10 +42,6 @@ static void set_up_axis(assimp_reader *reader) {
 static photic_status convert(assimp_reader *reader) {
     const imported_model *imported = &reader->imported;
     const assimp_summary *summary = imported->summary;
-    /* Assimp only logs that an OFF file is cut short or has a wrong index, and makes up the rest.
-     * In other formats, it logs as errors things that leave the model whole. */
-    if (strncmp(imported->complaint, "OFF:", strlen("OFF:")) == 0)
-        return FAIL_INPUT(reader->error, "Assimp cannot read it: %s", imported->complaint);
     if (imported->complaint[0])
         notify(reader->source->notices, "%s: Assimp says: %s", reader->source->path,
                imported->complaint);

@@ -9,6 +9,8 @@
 #define MESH_LIMIT ((size_t)INT32_MAX)
 /* In place of an index, for a corner that lacks the attribute. */
 #define MESH_NO_VALUE UINT32_MAX
+/* In place of a material, for faces that are not drawn. */
+#define MESH_HIDDEN UINT32_MAX
 
 typedef enum mesh_attribute {
     MESH_POSITION,
@@ -81,6 +83,9 @@ photic_status mesh_smooth(mesh *mesh, photic_error *error);
  * arrays from the mesh. Faces with fewer than three corners are left out with a warning. */
 photic_status mesh_add_faces(mesh *mesh, const model_source *source, photic_scene *scene,
                              photic_error *error);
+
+/* The same for a mesh of triangles, whose shapes the caller places. */
+photic_status mesh_add_shapes(mesh *mesh, photic_scene *scene, photic_error *error);
 
 /* Takes the mesh's positions and colours, and adds them as one object of spheres. Points that are
  * not finite, as depth cameras write them, are left out with a warning. */

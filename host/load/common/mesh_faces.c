@@ -18,6 +18,7 @@ typedef struct shape_vertex {
 
 typedef struct shape_builder {
     mesh *mesh;
+    bool places; /* adds instances too */
     /* Vertices are numbered from 1 through all shapes, so `latest` never needs clearing. */
     uint32_t *latest; /* the last vertex made at each position */
     uint32_t first_vertex;
@@ -219,7 +220,7 @@ static photic_status add_shapes(shape_builder *builder, const face_range *ranges
         }
         TRY(scene_add_shape(scene, &shape, placed.shape_count++ ? NULL : &placed.first_shape,
                             error));
-        if (end == count || ranges[end].object != ranges[first].object) {
+        if (builder->places && (end == count || ranges[end].object != ranges[first].object)) {
             placed.object = ranges[first].object;
             TRY(scene_add_instance(scene, &placed, error));
             placed.shape_count = 0;
@@ -239,7 +240,7 @@ static size_t list_ranges(const mesh *mesh, face_range *ranges) {
         if (last && last->end == range.first && last->object == range.object &&
             last->material == range.material)
             last->end = range.end;
-        else if (count_triangles(mesh, range.first, range.end))
+        else if (range.material != MESH_HIDDEN && count_triangles(mesh, range.first, range.end))
             ranges[count++] = range;
     }
     qsort(ranges, count, sizeof *ranges, compare_ranges);
@@ -260,6 +261,23 @@ static size_t survey_faces(mesh *mesh) {
     return short_faces;
 }
 
+static photic_status build_shapes(shape_builder builder, photic_scene *scene, photic_error *error) {
+    face_range *ranges = memory_allocate(builder.mesh->runs.count, sizeof *ranges);
+    if (!ranges)
+        return FAIL_MEMORY(error);
+    builder.first_vertex = 1;
+    photic_status status =
+        add_shapes(&builder, ranges, list_ranges(builder.mesh, ranges), scene, error);
+    free(builder.latest);
+    free(builder.vertices.items);
+    free(ranges);
+    return status;
+}
+
+photic_status mesh_add_shapes(mesh *mesh, photic_scene *scene, photic_error *error) {
+    return build_shapes((shape_builder){.mesh = mesh}, scene, error);
+}
+
 photic_status mesh_add_faces(mesh *mesh, const model_source *source, photic_scene *scene,
                              photic_error *error) {
     size_t short_faces = survey_faces(mesh);
@@ -269,15 +287,8 @@ photic_status mesh_add_faces(mesh *mesh, const model_source *source, photic_scen
         notify(source->notices, "%s: faces with fewer than three corners are left out (%zu of %zu)",
                source->path, short_faces, mesh->face_count);
     TRY(mesh_smooth(mesh, error));
-    face_range *ranges = memory_allocate(mesh->runs.count, sizeof *ranges);
-    if (!ranges)
-        return FAIL_MEMORY(error);
-    shape_builder builder = {.mesh = mesh, .first_vertex = 1};
-    photic_status status = add_shapes(&builder, ranges, list_ranges(mesh, ranges), scene, error);
+    photic_status status = build_shapes((shape_builder){mesh, .places = true}, scene, error);
     if (status == PHOTIC_ERROR_INPUT)
         error_prefix(error, "%s", source->path);
-    free(builder.latest);
-    free(builder.vertices.items);
-    free(ranges);
     return status;
 }

@@ -23,7 +23,11 @@ typedef struct model_source {
  * settings.up where the format has a convention. On failure the caller destroys the scene. */
 typedef photic_status model_reader(model_source *source, photic_scene *scene, photic_error *error);
 
-model_reader obj_read, ply_read, stl_read, xyz_read, pdb_read, gltf_read, assimp_read;
+model_reader obj_read, ply_read, stl_read, xyz_read, pdb_read, off_read, threemf_read, gltf_read,
+    assimp_read;
+
+/* Reflects almost everything head on, which leaves the specular colour as the reflectance. */
+#define UNBOUNDED_IOR 1000
 
 /* Reads a large, well-formed binary STL file without holding it in memory, which would take as long
  * as all the rest. `source` has no bytes. Any other file is left to stl_read. */

@@ -16,16 +16,25 @@ static void mend_carriage_returns(char *at, const char *end) {
     }
 }
 
+/* ZBrush closes a file with a zero byte. An editor may then end that line, and a second file may
+ * follow. A run of zeros, or one within a line, is damage. */
+static bool is_closing_zero(const char *at, const char *start, const char *end) {
+    const char *next = at + 1 + strspn(at + 1, " \t\r\n");
+    bool starts_line = at > start && (at[-1] == '\n' || at[-1] == '\r');
+    return next >= end || (starts_line && (at[1] == '#' || at[1] == '\r' || at[1] == '\n'));
+}
+
 photic_status text_prepare(const char *path, file_data *file, size_t offset, text_file *text,
                            photic_error *error) {
     char *start = file->bytes + offset, *end = file->bytes + file->size;
     start += byte_order_mark_length(start, file->size - offset);
     if (end > start && (end[-1] == DOS_END_OF_FILE || end[-1] == 0))
         *--end = 0;
-    const char *zero = memchr(start, 0, (size_t)(end - start));
-    if (zero)
-        return FAIL_INPUT(error, "%s: byte %zu is zero: the file is damaged, or is not UTF-8 text",
-                          path, (size_t)(zero - file->bytes));
+    for (char *zero = start; (zero = memchr(zero, 0, (size_t)(end - zero))); *zero = ' ')
+        if (!is_closing_zero(zero, start, file->bytes + file->size))
+            return FAIL_INPUT(error,
+                              "%s: byte %zu is zero: the file is damaged, or is not UTF-8 text",
+                              path, (size_t)(zero - file->bytes));
     mend_carriage_returns(start, end);
     bool unterminated = end == start || end[-1] != '\n';
     if (unterminated)
@@ -119,16 +128,28 @@ char *span_duplicate(text_span span) {
 }
 
 static int hex_digit(char character) {
-    static const char digits[] = "0123456789abcdef0123456789ABCDEF";
-    const char *found = character ? strchr(digits, character) : NULL;
-    return found ? (int)(found - digits) % 16 : -1;
+    char letter = ascii_lower(character);
+    return is_digit(letter)                 ? letter - '0'
+           : letter >= 'a' && letter <= 'f' ? letter - 'a' + 10
+                                            : -1;
+}
+
+bool text_hex_bytes(const char *digits, size_t count, uint8_t *bytes) {
+    for (size_t i = 0; i < count; i++) {
+        int high = hex_digit(digits[2 * i]), low = high < 0 ? -1 : hex_digit(digits[2 * i + 1]);
+        if (low < 0)
+            return false;
+        bytes[i] = (uint8_t)(16 * high + low);
+    }
+    return true;
 }
 
 size_t text_decode_percents(const char *text, char *decoded) {
     size_t size = 0;
     while (*text) {
-        bool escaped = *text == '%' && hex_digit(text[1]) >= 0 && hex_digit(text[2]) >= 0;
-        decoded[size++] = (char)(escaped ? hex_digit(text[1]) * 16 + hex_digit(text[2]) : *text);
+        uint8_t byte = (uint8_t)*text;
+        bool escaped = *text == '%' && text_hex_bytes(text + 1, 1, &byte);
+        decoded[size++] = (char)byte;
         text += escaped ? 3 : 1;
     }
     decoded[size] = 0;

@@ -80,6 +80,9 @@ text_span span_unquoted(text_span span);
 /* A string to be freed, or NULL when memory runs out. */
 char *span_duplicate(text_span span);
 
+/* Reads `count` pairs of hexadecimal digits. False at anything else. */
+bool text_hex_bytes(const char *digits, size_t count, uint8_t *bytes);
+
 /* Undoes a URI's %XX escapes into `decoded`, which is as large as `text`. Gives the length. */
 size_t text_decode_percents(const char *text, char *decoded);
 

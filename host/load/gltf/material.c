@@ -10,9 +10,6 @@ enum {
     ALPHA
 };
 
-/* Reflects almost everything head on, which leaves the specular colour as the reflectance. */
-#define UNBOUNDED_IOR 1000
-
 typedef struct map_source {
     json_item owner;
     const char *key;

@@ -45,6 +45,8 @@ static inline line_kind classify(const char **cursor) {
         *cursor += 2;
         return second == 't' ? LINE_UV : LINE_NORMAL;
     }
+    if (first == '#' && memcmp(at, POLYPAINT, strlen(POLYPAINT)) == 0)
+        return LINE_STATEMENT;
     return is_line_end(first) ? LINE_EMPTY : LINE_STATEMENT;
 }
 
@@ -191,7 +193,7 @@ static void read_chunk(const obj_target *target, obj_chunk *shared, const char *
             at = read_normal(target, &chunk, at);
         else if (kind == LINE_STATEMENT)
             target->content->statements[chunk.next.lines[LINE_STATEMENT]] =
-                (obj_statement){at, chunk.next.lines[LINE_FACE]};
+                (obj_statement){at, chunk.next.lines[LINE_FACE], chunk.next.lines[LINE_POSITION]};
         if (!at)
             break;
         chunk.next.lines[kind]++;

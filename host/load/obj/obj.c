@@ -35,6 +35,8 @@ static photic_status apply_statement(obj_reader *reader, const char *line, photi
     const char *at = line;
     text_span keyword = text_word(&at);
     uint32_t library;
+    if (*line == '#')
+        return PHOTIC_OK;
     if (span_is(keyword, "s"))
         return set_smoothing(reader, text_word(&at), error);
     if (span_is(keyword, "mtllib"))
@@ -91,6 +93,12 @@ static photic_status resolve_materials(obj_reader *reader, photic_error *error) 
     mesh *mesh = &reader->content.mesh;
     TRY(mtl_add_materials(reader->source, &reader->libraries, &reader->materials, reader->scene,
                           error));
+    /* ZBrush writes the same colours both ways, and the texture is the finer. */
+    bool textured = false;
+    for (size_t i = 0; i < reader->scene->materials.count; i++)
+        textured |= reader->scene->materials.items[i].maps[PHOTIC_MAP_COLOR].image >= 0;
+    if (!textured)
+        TRY(obj_polypaint_read(&reader->content, error));
     uint32_t white = 0;
     for (size_t i = 0; i < mesh->runs.count; i++) {
         uint32_t *material = &mesh->runs.items[i].material;
@@ -113,6 +121,7 @@ static photic_status add_points(obj_reader *reader, photic_error *error) {
     if (!reader->has_points && reader->source->radius == 0)
         return FAIL_LINE(text, text->end, error,
                          "the file ends without any faces; give a radius to draw it as points");
+    TRY(obj_polypaint_read(&reader->content, error));
     return mesh_add_points(&reader->content.mesh, reader->source, reader->scene, error);
 }
 

@@ -2,7 +2,7 @@
 #include "load/stl/stl.h"
 
 enum {
-    COUNT_OFFSET = 80,
+    COUNT_OFFSET = STL_TITLE_SIZE,
     HEADER_SIZE = 84,
     FACET_SIZE = 50,
     VECTOR_SIZE = 12,
@@ -51,6 +51,8 @@ typedef struct binary_reader {
     input_file *input;
     mesh *mesh;
     uint32_t *starts; /* each chunk's first vertex, and one more */
+    stl_words *words;
+    stl_palette palette;
 } binary_reader;
 
 typedef struct chunk {
@@ -60,6 +62,11 @@ typedef struct chunk {
 
 static const char *corner_bytes(const chunk *chunk, size_t face, size_t corner) {
     return chunk->facets + face * FACET_SIZE + (1 + corner) * VECTOR_SIZE;
+}
+
+static uint16_t spare_word(const chunk *chunk, size_t face) {
+    const uint8_t *bytes = (const uint8_t *)corner_bytes(chunk, face, 3);
+    return (uint16_t)(bytes[0] | bytes[1] << 8);
 }
 
 /* A pass over a chunk returns its first face with a fault, or SIZE_MAX. */
@@ -78,6 +85,13 @@ static size_t number_vertices(const binary_reader *reader, const chunk *chunk) {
             corners[3 * face + corner] = recent->vertex;
         }
     reader->starts[chunk->index + 1] = count;
+    stl_words words = {0, UINT16_MAX};
+    for (size_t face = 0; face < chunk->face_count; face++) {
+        words.any |= spare_word(chunk, face);
+        words.all &= spare_word(chunk, face);
+    }
+    __atomic_fetch_or(&reader->words->any, words.any, __ATOMIC_RELAXED);
+    __atomic_fetch_and(&reader->words->all, words.all, __ATOMIC_RELAXED);
     return SIZE_MAX;
 }
 
@@ -99,6 +113,13 @@ static size_t store_vertices(const binary_reader *reader, const chunk *chunk) {
             if (!vec3_is_finite(vec3_from(position)))
                 return chunk->first_face + face;
         }
+    return SIZE_MAX;
+}
+
+static size_t store_colors(const binary_reader *reader, const chunk *chunk) {
+    uint32_t *corners = reader->mesh->corners[MESH_COLOR] + 3 * chunk->first_face;
+    for (size_t corner = 0; corner < 3 * chunk->face_count; corner++)
+        corners[corner] = stl_palette_index(&reader->palette, spare_word(chunk, corner / 3));
     return SIZE_MAX;
 }
 
@@ -149,6 +170,22 @@ static photic_status read_chunks(const binary_reader *reader, photic_error *erro
     return mesh->positions ? run_pass(reader, store_vertices, error) : FAIL_MEMORY(error);
 }
 
+static photic_status read_colors(binary_reader *reader, photic_scene *scene, photic_error *error) {
+    mesh *mesh = reader->mesh;
+    char title[STL_TITLE_SIZE] = {0};
+    if (reader->input)
+        input_read(reader->input, 0, sizeof title, title);
+    reader->palette =
+        stl_palette_choose(reader->input ? title : reader->source->file.bytes, *reader->words);
+    if (reader->palette.by_facet) {
+        if (!(mesh->corners[MESH_COLOR] = memory_allocate(mesh->face_count, 3 * sizeof(uint32_t))))
+            return FAIL_MEMORY(error);
+        TRY(run_pass(reader, store_colors, error));
+    }
+    return reader->palette.has_colors ? stl_palette_apply(&reader->palette, mesh, scene, error)
+                                      : PHOTIC_OK;
+}
+
 static photic_status read_binary(const model_source *source, input_file *input, mesh *mesh,
                                  photic_scene *scene, photic_error *error) {
     if (input)
@@ -158,13 +195,15 @@ static photic_status read_binary(const model_source *source, input_file *input, 
     TRY(mesh_check_count(source->path, 3 * mesh->face_count, error));
     mesh->corners[MESH_POSITION] = memory_allocate_roomy(mesh->face_count, 3 * sizeof(uint32_t));
     binary_reader reader = {source, input, mesh,
-                            memory_allocate(count_chunks(mesh) + 1, sizeof *reader.starts)};
+                            memory_allocate(count_chunks(mesh) + 1, sizeof *reader.starts),
+                            .words = &(stl_words){0, UINT16_MAX}};
     photic_status status = mesh->corners[MESH_POSITION] && reader.starts
                                ? read_chunks(&reader, error)
                                : FAIL_MEMORY(error);
     free(reader.starts);
     TRY(status);
-    return mesh_start_object(mesh, 0, (text_span){0}, scene, error);
+    TRY(mesh_start_object(mesh, 0, (text_span){0}, scene, error));
+    return read_colors(&reader, scene, error);
 }
 
 static photic_status read_file(model_source *source, input_file *input, photic_scene *scene,

@@ -1,0 +1,183 @@
+"""3MF packages, as the specifications and slicers have them."""
+
+import json
+import struct
+import zipfile
+import zlib
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+SCHEMAS = "http://schemas.microsoft.com/3dmanufacturing"
+RELATIONS = f"""<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">
+<Relationship Target="/Metadata/thumbnail.png" Type="http://example.org/thumbnail"/>
+<Relationship Target="/3D/main%20part.model" Type="{SCHEMAS}/2013/01/3dmodel"/></Relationships>"""
+ORANGE = [1, 0.2159, 0]
+
+
+def square(identity=1, own="", first="", second=""):
+    """An upright square of side 2, as its lower right and its upper left triangle."""
+    return f"""<object id="{identity}" {own}><mesh><vertices><vertex x="0" y="0" z="0"/>
+<vertex x="2" y="0" z="0"/><vertex x="2" y="0" z="2"/><vertex x=" 0 " y="0" z="2e0"/></vertices>
+<triangles><triangle v1="0" v2="1" v3="2" {first}/><triangle v1="0" v2="2" v3="3" {second}/>
+</triangles></mesh></object>"""
+
+
+def holder(identity, *components):
+    listed = "".join(f"<component {component}/>" for component in components)
+    return f'<object id="{identity}" name="holder"><components>{listed}</components></object>'
+
+
+def model(resources, build='<item objectid="1"/>', unit="millimeter"):
+    return f"""<?xml version="1.0" encoding="UTF-8"?>
+<model unit="{unit}" xmlns="{SCHEMAS}/core/2015/02" xmlns:m="{SCHEMAS}/material/2015/02"
+xmlns:p="{SCHEMAS}/production/2015/06" xmlns:v="urn:vendor">
+<resources>{resources}</resources><build>{build}</build></model>"""
+
+
+def png(*row):
+    def chunk(body):
+        return struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
+
+    header = b"IHDR" + struct.pack(">IIBBBBB", len(row), 1, 8, 6, 0, 0, 0)
+    pixels = b"IDAT" + zlib.compress(b"\0" + b"".join(map(bytes, row)))
+    return b"\x89PNG\r\n\x1a\n" + chunk(header) + chunk(pixels) + chunk(b"IEND")
+
+
+def pack(root, parts=None, zip64=False):
+    usual = {"_rels/.rels": RELATIONS, "Metadata/thumbnail.png": png((0, 0, 0, 255))}
+    with zipfile.ZipFile("a.3mf", "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in (usual | {"3D/Main Part.model": root} | (parts or {})).items():
+            with archive.open(name, "w", force_zip64=zip64) as part:
+                part.write(content.encode() if isinstance(content, str) else content)
+    return "a.3mf"
+
+
+@pytest.fixture
+def describe(photic):
+    return lambda path: json.loads(photic("info", path, "--json").stdout)
+
+
+@pytest.fixture
+def colours(photic):
+    """The albedo of the square's lower right and upper left."""
+
+    def look(path, notice=""):
+        view = ["--eye", "1,-9,1", "--target", "1,0,1", "--fov", "12", "--size", "4x4"]
+        result = photic("render", path, *view, "--device", "reference", "--pass", "albedo=a.npy")
+        assert notice in result.stderr and ("left out" in result.stderr) == bool(notice)
+        return np.load("a.npy")[[3, 0], [3, 0]]
+
+    return look
+
+
+def near(*colours):
+    return pytest.approx(np.array(colours), abs=0.01)
+
+
+@pytest.mark.parametrize("zip64", [False, True])
+def test_components_in_other_parts_keep_their_units_and_share_their_mesh(describe, zip64):
+    other = 'objectid="1" p:path="/3D/Objects/b.model"'
+    turned = f'{other} transform="0 1 0 -1 0 0 0 0 1 0 0 1"'
+    root = model(
+        holder(1, other, turned) + square(5) + '<v:object id="1"/>',
+        '<item objectid="1" transform="1 0 0 0 1 0 0 0 1 1 0 0"/>',
+        "centimeter",
+    )
+    parts = {"3D/Objects/b.model": model(square(), unit="inch")}
+    info = describe(pack(root, parts, zip64))
+    assert (info["triangles"], info["stored_triangles"]) == (4, 2)
+    assert info["bounds"] == near([10, 0, 0], [60.8, 50.8, 60.8])
+    assert info["names"]["objects"] == ["holder", "holder"]
+
+
+def test_slicers_modifiers_are_not_drawn(describe):
+    settings = """<config><object id="1"><volume firstid="1" lastid="1">
+<metadata type="volume" key="volume_type" value="ParameterModifier"/></volume></object></config>"""
+    parts = {"Metadata/Slic3r_PE_model.config": settings}
+    assert describe(pack(model(square()), parts))["triangles"] == 1
+    both = holder(1, 'objectid="2"', 'objectid="3"') + square(2) + square(3, 'type="other"')
+    assert describe(pack(model(both)))["triangles"] == 2
+
+
+BASES = """<basematerials id="2"><base name="orange" displaycolor="#ff800000"/>
+<base name="blue" displaycolor="#0000FF"/></basematerials>"""
+COLORS = (
+    '<m:colorgroup id="3"><m:color color="#00FF0080"/><m:color color="#FF8000"/></m:colorgroup>'
+)
+TEXTURE = """<m:texture2d id="4" path="/3D/t.png" tilestyleu="clamp" filter="nearest"/>
+<m:texture2dgroup id="5" texid="4"><m:tex2coord u="0" v="0"/><m:tex2coord u="1" v="0"/>
+</m:texture2dgroup>"""
+PICTURE = {"3D/t.png": png((255, 255, 255, 0), (255, 0, 0, 255))}
+ACROSS = 'p1="0" p2="1" p3="1"', 'p1="0" p2="1" p3="0"'
+
+
+def test_triangles_override_the_colour_of_their_object(colours):
+    own = 'pid="2" pindex="1"'
+    assert colours(pack(model(BASES + square(1, own, 'p1="0"')))) == near(ORANGE, [0, 0, 1])
+    grouped = square(1, own, "", 'pid="3" p1="0"') + BASES + COLORS
+    assert colours(pack(model(grouped))) == near([0, 0, 1], [0, 1, 0])
+    mixed = """<m:compositematerials id="6" matid="2" matindices="1 0"><m:composite values="1 3"/>
+<m:composite values="0"/></m:compositematerials>""" + square(1, 'pid="6" pindex="0"', "", 'p1="1"')
+    assert colours(pack(model(BASES + mixed))) == near([0.75, 0.162, 0.25], [0.5, 0.108, 0.5])
+
+
+def test_a_texture_is_opaque(colours):
+    root = model(TEXTURE + square(1, 'pid="5" pindex="0"', *ACROSS))
+    assert colours(pack(root, PICTURE)) == near([1, 0, 0], [1, 1, 1])
+    colours(pack(root), notice="textures that the package lacks")
+
+
+@pytest.mark.parametrize(
+    ("layers", "rows", "expected"),
+    [
+        ('pids="2 5"', ["1 0", "1 1"], [[1, 0, 0], [0, 0, 1]]),
+        ('pids="3 5" blendmethods="multiply"', ["1 0", "1 1"], [[1, 0, 0], ORANGE]),
+        ('pids="2 3"', ["1", "1 0"], [[0, 0.5, 0.5]] * 2),
+    ],
+)
+def test_layers_are_blended(colours, layers, rows, expected):
+    listed = "".join(f'<m:multi pindices="{row}"/>' for row in rows)
+    group = f'<m:multiproperties id="6" {layers}>{listed}</m:multiproperties>'
+    root = model(BASES + COLORS + TEXTURE + group + square(1, 'pid="6" pindex="0"', *ACROSS))
+    assert colours(pack(root, PICTURE)) == near(*expected)
+
+
+def test_a_missing_colour_costs_only_the_colour(colours):
+    root = model(BASES + square(1, 'pid="2" pindex="0"', "", 'p1="7"'))
+    assert colours(pack(root), notice="refer to something missing")[0] == near(*ORANGE)
+
+
+DOUBLINGS = "".join(holder(i + 1, *[f'objectid="{i}"'] * 2) for i in range(1, 41))
+
+
+@pytest.mark.parametrize(
+    ("root", "naming"),
+    [
+        (model(square().replace('v3="3"', 'v3="4"')), "Main Part.model:6: vertex 4 is out of"),
+        (model(square().replace('x="2"', 'x="2m"')), ":5: <vertex> needs a number as its x"),
+        (model(square().replace('y="0"', "")), ":4: <vertex> lacks its y"),
+        (model(square(2)), ":7: there is no object 1"),
+        (model(square() + square()), "the id 1 is used twice"),
+        (model(square(), ""), "no items"),
+        (model(square())[:-9], "bad XML"),
+        (model(square(), '<item objectid="1" p:path="/b.model"/>'), "lacks the part '/b.model'"),
+        (model(holder(1, 'objectid="1"')), "contain themselves"),
+        (model(square() + DOUBLINGS, '<item objectid="41"/>'), "instances"),
+        ('<!DOCTYPE a [<!ENTITY b "c">]><model/>', "DOCTYPE"),
+    ],
+    ids=range(11),
+)
+def test_faults_are_named_with_their_place(refused, root, naming):
+    refused("info", pack(root), naming=["a.3mf", naming])
+
+
+def test_damaged_archives_are_refused(refused):
+    whole = Path(pack(model(square()))).read_bytes()
+    Path("a.3mf").write_bytes(whole[:-30])
+    refused("info", "a.3mf", naming="a.3mf: is cut short")
+    for size, naming in [(2**31, "expands to over"), (9, "is damaged")]:
+        size_at = whole.rindex(b"PK\1\2") + 24
+        Path("a.3mf").write_bytes(whole[:size_at] + struct.pack("<I", size) + whole[size_at + 4 :])
+        refused("info", "a.3mf", naming=naming)
