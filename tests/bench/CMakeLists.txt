@@ -10,6 +10,8 @@ endfunction()
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 
 photic_add_benchmark(bench_empty empty.c)
+photic_add_benchmark(bench_views views.c ray_scenes.c)
+add_dependencies(bench_views discrete_gpu)
 
 find_library(ASSIMP_PEER assimp)
 if(ASSIMP_PEER)

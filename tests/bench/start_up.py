@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from harness import Bench, Result, Results, run
+from harness import Argument, Bench, Result, Results, run
 
 BUNNY = "meshes/stanford-bunny.obj"
 
@@ -28,7 +28,7 @@ def model_to_picture(bench: Bench) -> Results:
     empty = bench.median_seconds([bench.program("tests/bench/bench_empty"), bench.device["index"]])
     for model in (BUNNY, "meshes/igea.ply"):
         seconds = bench.render(bench.data(model), "-o", output).seconds
-        yield Result(f"{model} to PNG", seconds, "s", "an empty process", empty, 1 / 1.3)
+        yield Result(f"{model} to PNG", seconds, "s", "an empty process", empty, 1 / 1.2)
 
 
 def small_jobs(bench: Bench) -> Results:
@@ -45,6 +45,27 @@ def small_jobs(bench: Bench) -> Results:
         yield from model_to_picture(bench)
 
 
+def views_through_the_api(bench: Bench) -> Results:
+    program = bench.program("tests/bench/bench_views")
+    views = 64 if bench.quick else 8192 if bench.is_gpu else 512
+    cases: list[tuple[str, list[Argument], int]] = [
+        ("bunny", [bench.data(BUNNY)], 100_000),
+        ("conference", [bench.data("meshes/conference.ply"), "conference"], 20_000),
+    ]
+    for name, arguments, aim in cases:
+        rate = float(run([program, bench.device["index"], views, *arguments]).output)
+        work = f"{name} at 128x128, bytes through the C API"
+        yield Result(work, rate, "views/s", *(("the aim", aim, 1) if bench.is_gpu else ()))
+    idle_gpu = {
+        "OCL_ICD_VENDORS": f"{bench.program('tests/gpu/vendors')}/",
+        "DISCRETE_GPU_UNITS": "132",
+        "DISCRETE_GPU_SKIP": "kernels,copies",
+    }
+    rate = float(run([program, 0, 64 if bench.quick else 8192, bench.data(BUNNY)], idle_gpu).output)
+    work = "the host alone: kernels and copies take no time"
+    yield Result(work, rate, "views/s", "the aim", 100_000, 1)
+
+
 def many_views(bench: Bench) -> Results:
     views = 20 if bench.quick else 2000 if bench.is_gpu else 200
     folder = bench.work / "views"
@@ -56,6 +77,7 @@ def many_views(bench: Bench) -> Results:
     aim = 1000 if bench.is_gpu else 60
     work = f"{views} views of the bunny, depth and ids"
     yield Result(work, views / done.seconds, "views/s", "the aim", aim, 1)
+    yield from views_through_the_api(bench)
 
 
 def write_parts(folder: Path, count: int) -> list[Path]:
