@@ -6,6 +6,7 @@ target_compile_definitions(photic_core PRIVATE PHOTIC_HELPER_FROM_LIBRARY="photi
 include(../optional_library.cmake)
 photic_optional_library(photic_core OIDN OpenImageDenoise/oidn.h OpenImageDenoise)
 photic_optional_library(photic_core DRACO draco/compression/decode.h draco)
+photic_optional_library(photic_core TIFF tiffio.h tiff)
 
 # The sanitizers reserve terabytes, which a limit on memory forbids.
 add_compile_options(-fno-sanitize=all)
@@ -30,7 +31,7 @@ install(TARGETS photic_helper DESTINATION "${CMAKE_INSTALL_LIBDIR}/photic")
 include(CheckLanguage)
 check_language(CXX)
 if(NOT CMAKE_CXX_COMPILER)
-  message(STATUS "Building without Draco: no C++ compiler found")
+  message(STATUS "Building without Draco and EXR's DWA: no C++ compiler found")
   set(PHOTIC_DRACO_LIBRARY "" CACHE INTERNAL "")
   return()
 endif()
@@ -40,10 +41,10 @@ set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 
 # Builds program/<name>_shim.cpp, and defines PHOTIC_<NAME>_SHIM as what to give dlopen.
-function(photic_shim name headers library)
+function(photic_shim name headers libraries)
   add_library(${name}_shim MODULE program/${name}_shim.cpp)
   target_include_directories(${name}_shim SYSTEM PRIVATE ${headers})
-  target_link_libraries(${name}_shim PRIVATE ${library})
+  target_link_libraries(${name}_shim PRIVATE ${libraries})
   set_target_properties(${name}_shim PROPERTIES
     PREFIX "" LIBRARY_OUTPUT_DIRECTORY "${folder}" INSTALL_RPATH_USE_LINK_PATH ON)
   string(TOUPPER ${name} macro)
@@ -54,4 +55,7 @@ endfunction()
 
 if(PHOTIC_DRACO_LIBRARY)
   photic_shim(draco "${DRACO_INCLUDE_DIR}" "${DRACO_LIBRARY}")
+endif()
+if(OPENEXR_FOUND)
+  photic_shim(exr "${OPENEXR_INCLUDE_DIRS}" "${OPENEXR_LINK_LIBRARIES}")
 endif()

@@ -8,11 +8,18 @@
 /* Levels are held as floats, so one level's difference may come out a little over 1/255. */
 static const double ROUNDING_SLACK = 1.0001;
 
-static size_t pixel_count(const stored_image *image) {
+/* RGBA with the file's own values. */
+typedef struct compared {
+    uint32_t width, height;
+    float *pixels;
+    bool is_linear; /* floats with premultiplied alpha, or else levels with straight alpha */
+} compared;
+
+static size_t pixel_count(const compared *image) {
     return (size_t)image->width * image->height;
 }
 
-static photic_status convert_to_levels(stored_image *image, const photic_settings *settings,
+static photic_status convert_to_levels(compared *image, const photic_settings *settings,
                                        photic_error *error) {
     byte_raster bytes = {image->width, image->height, 4, memory_allocate(pixel_count(image), 4)};
     if (!bytes.levels)
@@ -26,12 +33,12 @@ static photic_status convert_to_levels(stored_image *image, const photic_setting
 }
 
 /* Colour counts as far as it shows: not at all under an alpha of 0. */
-static double visible_value(const stored_image *image, size_t pixel, size_t channel) {
+static double visible_value(const compared *image, size_t pixel, size_t channel) {
     const float *rgba = image->pixels + 4 * pixel;
     return image->is_linear || channel == 3 ? rgba[channel] : (double)rgba[channel] * rgba[3];
 }
 
-static bool has_alpha(const stored_image *image) {
+static bool has_alpha(const compared *image) {
     for (size_t pixel = 0; pixel < pixel_count(image); pixel++)
         if (image->pixels[4 * pixel + 3] != 1)
             return true;
@@ -45,7 +52,7 @@ static double absolute_error(double a, double b) {
 }
 
 /* Leaves each pixel's largest error in the first channel of `a`. */
-static photic_difference measure(stored_image *a, const stored_image *b, double tolerance) {
+static photic_difference measure(compared *a, const compared *b, double tolerance) {
     photic_difference found = {.width = a->width, .height = a->height};
     size_t channels = has_alpha(a) || has_alpha(b) ? 4 : 3;
     double sum = 0, squares = 0;
@@ -72,7 +79,7 @@ static photic_difference measure(stored_image *a, const stored_image *b, double 
 
 /* Black where the pictures agree, then through red and yellow to white at the largest error. The
  * square root keeps small errors in sight. */
-static photic_status save_heat_map(stored_image *errors, const char *path, photic_error *error) {
+static photic_status save_heat_map(compared *errors, const char *path, photic_error *error) {
     float largest = 0;
     for (size_t pixel = 0; pixel < pixel_count(errors); pixel++)
         if (isfinite(errors->pixels[4 * pixel]))
@@ -89,11 +96,18 @@ static photic_status save_heat_map(stored_image *errors, const char *path, photi
                                error);
 }
 
+static photic_status read_picture(const char *path, compared *picture, photic_error *error) {
+    stored_image stored;
+    TRY(stored_image_read(path, FORM_FLOATS, &stored, error));
+    *picture = (compared){stored.width, stored.height, stored.pixels, stored.depth == DEPTH_FLOATS};
+    return PHOTIC_OK;
+}
+
 static photic_status read_alike(const char *first, const char *second,
-                                const photic_settings *settings, stored_image *a, stored_image *b,
+                                const photic_settings *settings, compared *a, compared *b,
                                 photic_error *error) {
-    TRY(stored_image_read(first, a, error));
-    TRY(stored_image_read(second, b, error));
+    TRY(read_picture(first, a, error));
+    TRY(read_picture(second, b, error));
     if (a->width != b->width || a->height != b->height)
         return FAIL_INPUT(
             error, "the sizes differ: %s is %" PRIu32 "x%" PRIu32 " and %s is %" PRIu32 "x%" PRIu32,
@@ -111,7 +125,7 @@ photic_status photic_compare(const char *first, const char *second, const photic
     if (!(tolerance >= 0))
         return FAIL_INPUT(error, "the tolerance must be 0 or more");
     TRY(tonemap_check(settings, error));
-    stored_image a = {0}, b = {0};
+    compared a = {0}, b = {0};
     photic_status status = read_alike(first, second, settings, &a, &b, error);
     if (status == PHOTIC_OK)
         *difference = measure(&a, &b, tolerance);

@@ -3,13 +3,15 @@
 #define PHOTIC_IMAGE_DECODE_H
 
 #include "base/file.h"
-#include "image/image.h"
 #include "image/stored.h"
 
-/* Their messages do not name the file. The caller frees the pixels after a failure too. */
-photic_status stb_decode(const file_data *file, stored_image *image, photic_error *error);
-photic_status exr_decode(const file_data *file, stored_image *image, photic_error *error);
-photic_status npy_decode(const file_data *file, stored_image *image, photic_error *error);
-photic_status pfm_decode(const file_data *file, stored_image *image, photic_error *error);
+/* Its messages do not name the file. The file has no padding, since it may be part of another. */
+typedef photic_status image_decoder(const file_data *file, stored_image *image,
+                                    photic_error *error);
+
+image_decoder png_decode, stb_decode, webp_decode, tiff_decode, exr_decode, radiance_decode,
+    npy_decode, pfm_decode;
+
+#define ENDS_EARLY "cannot decode the picture: the file ends early"
 
 #endif

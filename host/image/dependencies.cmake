@@ -1,8 +1,13 @@
 # stb is compiled in from its headers.
 find_path(STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb REQUIRED)
 pkg_check_modules(DEFLATE REQUIRED IMPORTED_TARGET libdeflate)
+pkg_check_modules(PNG REQUIRED IMPORTED_TARGET libpng)
 target_include_directories(photic_core SYSTEM PRIVATE "${STB_INCLUDE_DIR}")
-target_link_libraries(photic_core PUBLIC PkgConfig::DEFLATE)
+target_link_libraries(photic_core PUBLIC PkgConfig::DEFLATE PkgConfig::PNG)
+
+include("${CMAKE_CURRENT_LIST_DIR}/../optional_library.cmake")
+photic_optional_library(photic_core WEBP webp/decode.h webp)
+
 # Lets the compiler unroll and vectorise their loops over pixels.
 set_source_files_properties(image/stb_write.c image/tonemap.c PROPERTIES
   COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
@@ -20,5 +25,6 @@ if(OPENEXR_FOUND)
   target_compile_definitions(photic_core PUBLIC PHOTIC_HAS_EXR)
 else()
   message(STATUS "Building without .exr files: OpenEXR 3.1 not found")
-  set_source_files_properties(image/exr_read.c image/exr_write.c PROPERTIES HEADER_FILE_ONLY ON)
+  set_source_files_properties(image/exr_layer.c image/exr_read.c image/exr_write.c
+                              PROPERTIES HEADER_FILE_ONLY ON)
 endif()

@@ -16,11 +16,20 @@ typedef struct float_image {
     float *pixels;
 } float_image;
 
-/* Decodes a texture. `name` is for messages. Safe to call from several threads. */
-photic_status byte_image_decode(const void *bytes, size_t size, const char *name, byte_image *image,
+/* Decodes a texture. `name` is for messages. A file of floats becomes sRGB if `is_color`, and is
+ * otherwise only scaled. Safe to call from several threads. */
+photic_status byte_image_decode(const void *bytes, size_t size, const char *name, bool is_color,
+                                byte_image *image, photic_error *error);
+/* The size that it would give, from the file's header alone. */
+photic_status byte_image_measure(const void *bytes, size_t size, const char *name, uint32_t *width,
+                                 uint32_t *height, photic_error *error);
+
+/* The brightness of each pixel, to be freed, for a file of the given size. NULL if the file has
+ * only 8 bits, which a byte_image holds as well. */
+photic_status fine_heights_read(const char *path, float **heights, uint32_t width, uint32_t height,
                                 photic_error *error);
 
-/* Reads a sky: HDR, EXR or PFM as stored, 8-bit formats from sRGB. Every value comes out finite
+/* Reads a sky: floats as stored, levels from sRGB. Every value comes out finite
  * and not negative. */
 photic_status float_image_read(const char *path, float_image *image, photic_error *error);
 

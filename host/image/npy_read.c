@@ -7,6 +7,7 @@
 enum {
     VERSION_OFFSET = 6,
     LENGTH_OFFSET = 8,
+    SHORTEST_FILE = LENGTH_OFFSET + 4,
     NEWEST_VERSION = 3,
     /* The header of a plain array fits many times over. */
     MAX_HEADER = 4096
@@ -68,7 +69,8 @@ static photic_status lay_out(npy_array *array, bool fortran_order, size_t availa
 
 photic_status npy_parse(const file_data *file, npy_array *array, photic_error *error) {
     const uint8_t *bytes = (const uint8_t *)file->bytes;
-    if (strncmp(file->bytes, NPY_SIGNATURE, strlen(NPY_SIGNATURE)) != 0)
+    if (file->size < SHORTEST_FILE ||
+        memcmp(file->bytes, NPY_SIGNATURE, strlen(NPY_SIGNATURE)) != 0)
         return FAIL_INPUT(error, "not a .npy file as numpy.save writes it");
     int version = bytes[VERSION_OFFSET];
     if (version < 1 || version > NEWEST_VERSION)
@@ -82,7 +84,9 @@ photic_status npy_parse(const file_data *file, npy_array *array, photic_error *e
 
     char header[MAX_HEADER] = {0};
     memcpy(header, bytes + start, MIN(length, sizeof header - 1));
-    *array = (npy_array){.shape = {1, 1, 1}, .items = file->bytes + start + length};
+    *array = (npy_array){.items = file->bytes + start + length};
+    for (size_t axis = 0; axis < NPY_MAX_AXES; axis++)
+        array->shape[axis] = 1;
     TRY(parse_type(header, array, error));
     TRY(parse_shape(header, array, error));
     char order = *find_value(header, "fortran_order");
@@ -95,13 +99,16 @@ photic_status npy_decode(const file_data *file, stored_image *image, photic_erro
     npy_array array;
     TRY(npy_parse(file, &array, error));
     size_t channels = array.shape[2];
-    if (array.axis_count < 2 || channels < 1 || channels > 4)
+    if (array.axis_count < 2 || array.axis_count > 3 || channels < 1 || channels > 4)
         return FAIL_INPUT(error, "the array is not height x width, with up to 4 channels");
-    TRY(stored_image_create((int64_t)array.shape[1], (int64_t)array.shape[0], image, error));
-    float *pixel = image->pixels;
-    for (size_t y = 0; y < image->height; y++)
-        for (size_t x = 0; x < image->width; x++, pixel += 4)
+    image_layout layout = {(int64_t)array.shape[1], (int64_t)array.shape[0], DEPTH_FLOATS, 0};
+    TRY(stored_image_begin(image, layout, error));
+    for (size_t y = 0; image->pixels && y < image->height; y++)
+        for (size_t x = 0; x < image->width; x++) {
+            float rgba[4] = {[3] = 1};
             for (size_t c = 0; c < (channels == 1 ? 3 : channels); c++)
-                pixel[c] = (float)npy_item(&array, y, x, channels == 1 ? 0 : c);
+                rgba[c] = (float)npy_item(&array, y, x, channels == 1 ? 0 : c);
+            stored_image_put(image, y, x, 1, rgba);
+        }
     return PHOTIC_OK;
 }

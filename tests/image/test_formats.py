@@ -15,7 +15,7 @@ def write_picture(path, pixels, pixel_type="float", names=None, tiles=0, origin=
     height, width, channels = pixels.shape
     spec = oiio.ImageSpec(width, height, channels, pixel_type)
     spec.tile_width = spec.tile_height = tiles
-    spec.x = spec.y = origin
+    spec.x = spec.y = spec.full_x = spec.full_y = origin
     if names:
         spec.channelnames = names
     for name, value in attributes.items():
@@ -95,20 +95,24 @@ def test_reads_exr(assert_reads_as, compression, pixel_type, channels, tiles):
         (("Y", "A"), [0, 0, 0, 1]),
         (("R", "G", "B", "Z"), [0, 1, 2]),
         (("beauty.R", "beauty.G", "beauty.B"), [0, 1, 2]),
+        (("a.A", "sky.red", "sky.green", "sky.blue"), [1, 2, 3]),
+        ((*(f"View.AO.{c}" for c in "RGB"), *(f"View.Combined.{c}" for c in "RGB")), [3, 4, 5]),
     ],
 )
 def test_reads_exr_channels_by_name(assert_reads_as, pixel_type, names, shown):
-    write_picture("a.exr", NOISE[..., : len(names)], pixel_type, names=names)
-    assert_reads_as("a.exr", NOISE[..., shown])
+    pixels = np.dstack([NOISE, NOISE[::-1]])
+    write_picture("a.exr", pixels[..., : len(names)], pixel_type, names=names)
+    assert_reads_as("a.exr", pixels[..., shown])
 
 
-def test_reads_lossy_exr(assert_reads_as, refused):
-    write_picture("a.exr", NOISE[..., :3], "half", compression="b44")
+@pytest.mark.parametrize("compression", ["b44", "dwaa", "dwab"])
+@pytest.mark.parametrize(
+    ("pixel_type", "channels", "tiles"), [("half", 3, 0), ("float", 4, 16), ("half", 1, 0)]
+)
+def test_reads_lossy_exr(assert_reads_as, compression, pixel_type, channels, tiles):
+    pixels = NOISE[..., :channels]
+    write_picture("a.exr", pixels, pixel_type, tiles=tiles, origin=5, compression=compression)
     assert_reads_as("a.exr", read_picture("a.exr"))
-    write_picture("a.exr", NOISE, "float", compression="b44")
-    refused("compare", "a.exr", "a.exr", naming=["a.exr", "B44"])
-    write_picture("a.exr", NOISE, "half", compression="dwab")
-    refused("compare", "a.exr", "a.exr", naming=["a.exr", "DWAB"])
 
 
 @pytest.mark.parametrize(

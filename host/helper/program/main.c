@@ -22,10 +22,10 @@ static void *watch_parent(void *parent) {
 }
 
 static photic_status serve(const char *name, const char *version, photic_error *error) {
-    static service *const services[SERVICE_COUNT] = {[SERVICE_ASSIMP] = serve_assimp,
-                                                     [SERVICE_DRACO] = serve_draco,
-                                                     [SERVICE_MESHOPT] = serve_meshopt,
-                                                     [SERVICE_DENOISE] = serve_denoise};
+    static service *const services[SERVICE_COUNT] = {
+        [SERVICE_ASSIMP] = serve_assimp,   [SERVICE_DRACO] = serve_draco,
+        [SERVICE_MESHOPT] = serve_meshopt, [SERVICE_DENOISE] = serve_denoise,
+        [SERVICE_TIFF] = serve_tiff,       [SERVICE_EXR] = serve_exr};
     for (int i = 0; i < SERVICE_COUNT; i++)
         if (strcmp(name, service_name(i)) == 0 && strcmp(version, PHOTIC_VERSION) == 0)
             return services[i](error);

@@ -9,7 +9,7 @@
 
 typedef photic_status service(photic_error *error);
 
-service serve_assimp, serve_draco, serve_meshopt, serve_denoise;
+service serve_assimp, serve_draco, serve_meshopt, serve_denoise, serve_tiff, serve_exr;
 
 void answer(const void *bytes, size_t size);
 /* Ends the process. */

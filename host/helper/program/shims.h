@@ -3,6 +3,7 @@
 #define PHOTIC_HELPER_PROGRAM_SHIMS_H
 
 #include "helper/geometry.h"
+#include "helper/image.h"
 
 #include <stddef.h>
 
@@ -31,5 +32,7 @@ typedef void shim_answer(const void *bytes, size_t size);
 /* Each gives its service's answers to one request. It returns NULL, or else why it failed. */
 SHIM const char *shim_draco(const char *stream, size_t size, const draco_attribute *attributes,
                             size_t count, shim_answer *answer);
+SHIM const char *shim_exr(const char *bytes, size_t size, const exr_request *request,
+                          shim_answer *answer);
 
 #endif

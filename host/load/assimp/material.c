@@ -1,5 +1,6 @@
 /* Assimp's materials and textures. */
 #include "load/assimp/reader.h"
+#include "load/common/image_use.h"
 
 #include <float.h>
 #include <string.h>
@@ -9,6 +10,7 @@ typedef struct material_reader {
     assimp_reader *reader;
     const imported_material *from;
     texture_set textures;
+    image_use *images;
     ARRAY(uint8_t *) encoded; /* raw embedded textures, made into files */
 } material_reader;
 
@@ -101,8 +103,10 @@ static photic_status read_maps(material_reader *in, photic_material *material) {
         [MAP_NORMAL_CAMERA] = PHOTIC_MAP_NORMAL,    [MAP_OPACITY] = PHOTIC_MAP_ALPHA,
         [MAP_METALNESS] = PHOTIC_MAP_METALLIC,      [MAP_ROUGHNESS] = PHOTIC_MAP_ROUGHNESS,
         [MAP_OCCLUSION] = PHOTIC_MAP_OCCLUSION};
-    for (int kind = 0; kind < MAP_KIND_COUNT; kind++)
+    for (int kind = 0; kind < MAP_KIND_COUNT; kind++) {
         TRY(read_map(in, kind, &material->maps[maps[kind]]));
+        textures_note_use(&in->textures, material->maps[maps[kind]].image, maps[kind]);
+    }
     return PHOTIC_OK;
 }
 
@@ -134,15 +138,14 @@ static photic_status read_material(material_reader *in, photic_material *materia
     return read_maps(in, material);
 }
 
-static bool has_alpha(const byte_image *image) {
-    for (size_t i = 0; i < (size_t)image->width * image->height; i++)
-        if (image->pixels[4 * i + 3] != UINT8_MAX)
-            return true;
-    return false;
+/* Where no map is named for opacity, a smooth alpha may hold anything, such as gloss. */
+static bool is_cut_out(const material_reader *in, int32_t image) {
+    const image_use *use = image < 0 ? NULL : image_examine(in->reader->scene, in->images, image);
+    return use && use->has_alpha && use->modes[ALPHA_CHANNEL] == PHOTIC_MASK;
 }
 
 /* In these formats a map stands in place of its value, where ours multiplies it. */
-static void apply_maps(const photic_scene *scene, bool has_vertex_colors,
+static void apply_maps(const material_reader *in, bool has_vertex_colors,
                        photic_material *material) {
     photic_texture *maps = material->maps, *alpha = &maps[PHOTIC_MAP_ALPHA];
     bool painted = has_vertex_colors || maps[PHOTIC_MAP_COLOR].image >= 0;
@@ -155,12 +158,14 @@ static void apply_maps(const photic_scene *scene, bool has_vertex_colors,
         material->metallic = 1;
     if (maps[PHOTIC_MAP_ROUGHNESS].image >= 0)
         material->roughness = 1;
-    if (alpha->image >= 0 || material->alpha < 1)
+    if (alpha->image >= 0 || material->alpha < 1 || is_cut_out(in, maps[PHOTIC_MAP_COLOR].image))
         material->alpha_mode = PHOTIC_BLEND;
     if (alpha->image == maps[PHOTIC_MAP_COLOR].image)
         alpha->image = -1; /* the colour map's alpha already counts */
     else if (alpha->image >= 0)
-        alpha->channel = has_alpha(&scene->images.items[alpha->image]) ? 3 : 0;
+        alpha->channel = image_examine(in->reader->scene, in->images, alpha->image)->has_alpha
+                             ? ALPHA_CHANNEL
+                             : 0;
 }
 
 typedef struct pending_material {
@@ -182,10 +187,13 @@ static photic_status add_all(material_reader *in, pending_material *pending) {
         TRY(read_material(in, &pending[i].material));
     }
     TRY(textures_load(&in->textures, reader->source, reader->scene, reader->error));
+    in->images = memory_allocate_zeroed(reader->scene->images.count, sizeof *in->images);
+    if (!in->images)
+        return FAIL_MEMORY(reader->error);
     reader->first_material = (uint32_t)reader->scene->materials.count;
     for (uint32_t i = 0; i < count; i++) {
         textures_resolve(&in->textures, &pending[i].material);
-        apply_maps(reader->scene, pending[i].has_vertex_colors, &pending[i].material);
+        apply_maps(in, pending[i].has_vertex_colors, &pending[i].material);
         TRY(scene_add_material(reader->scene, &pending[i].material, imported->materials[i].name,
                                NULL, reader->error));
     }
@@ -198,6 +206,7 @@ photic_status assimp_add_materials(assimp_reader *reader) {
         memory_allocate_zeroed(reader->imported.summary->materials, sizeof *pending);
     photic_status status = pending ? add_all(&in, pending) : FAIL_MEMORY(reader->error);
     free(pending);
+    free(in.images);
     textures_release(&in.textures);
     for (size_t i = 0; i < in.encoded.count; i++)
         free(in.encoded.items[i]);

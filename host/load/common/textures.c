@@ -1,6 +1,7 @@
 #include "load/common/textures.h"
 
 #include "base/threads.h"
+#include "scene/material.h"
 
 #include <sys/stat.h>
 
@@ -62,15 +63,24 @@ photic_status textures_request_bytes(texture_set *set, const void *bytes, size_t
     return add_request(set, request, ticket, error);
 }
 
+void textures_note_use(texture_set *set, int32_t ticket, photic_map map) {
+    bool is_color = map == PHOTIC_MAP_EMISSION || strstr(material_maps[map].key, "color");
+    if (ticket >= 0)
+        *(is_color ? &set->items[ticket].holds_colors : &set->items[ticket].holds_numbers) = true;
+}
+
 static photic_status decode(const texture_request *request, bool trusted, byte_image *image,
                             photic_error *error) {
+    bool is_color = request->holds_colors || !request->holds_numbers;
     if (request->bytes)
-        return byte_image_decode(request->bytes, request->size, request->name, image, error);
+        return byte_image_decode(request->bytes, request->size, request->name, is_color, image,
+                                 error);
     if (!request->path)
         return FAIL_INPUT(error, "%s: no such file%s", request->name, trusted ? "" : ALLOW_HINT);
     file_data file;
     TRY(file_read(request->path, &file, error));
-    photic_status status = byte_image_decode(file.bytes, file.size, request->name, image, error);
+    photic_status status =
+        byte_image_decode(file.bytes, file.size, request->name, is_color, image, error);
     free(file.bytes);
     return status;
 }

@@ -13,8 +13,9 @@ typedef struct texture_request {
     char *path;        /* NULL for bytes in memory and for a missing file */
     const void *bytes; /* NULL for a file */
     size_t size;
-    uint64_t *inode; /* a file's device and inode */
-    int32_t image;   /* after textures_load: its index in the scene, or -1 */
+    uint64_t *inode;                  /* a file's device and inode */
+    bool holds_colors, holds_numbers; /* as far as its uses were noted */
+    int32_t image;                    /* after textures_load: its index in the scene, or -1 */
 } texture_request;
 
 /* Empty when zeroed. A ticket is an index into it. */
@@ -32,6 +33,10 @@ photic_status textures_request_file(texture_set *set, const model_source *source
 /* Asks for an encoded image in memory, which must stay until textures_load returns. */
 photic_status textures_request_bytes(texture_set *set, const void *bytes, size_t size,
                                      const char *name, int32_t *ticket, photic_error *error);
+
+/* Says that a request serves as this map. A picture of linear floats is taken for colours unless
+ * all its noted maps hold other numbers. */
+void textures_note_use(texture_set *set, int32_t ticket, photic_map map);
 
 /* Adds the images and their files to the scene. One that is missing or cannot be decoded is left
  * out with a warning, which starts with `referrer`. */

@@ -75,6 +75,10 @@ photic_status gltf_read_map(gltf_reader *reader, json_item info, photic_map map,
     item_require(info, "index");
     json_item entry = item_follow(info, "index", "textures");
     json_item image = item_follow(entry, "source", "images");
+#ifdef PHOTIC_WEBP_LIBRARY
+    json_item webp = item_follow(item_extension(entry, "EXT_texture_webp"), "source", "images");
+    image = webp.json ? webp : image;
+#endif
     json_item sampler = item_follow(entry, "sampler", "samplers");
     json_item transform = item_extension(info, "KHR_texture_transform");
     uint64_t set = item_size(transform, "texCoord", item_size(info, "texCoord", 0));
@@ -88,10 +92,11 @@ photic_status gltf_read_map(gltf_reader *reader, json_item info, photic_map map,
         read_transform(transform, texture->transform);
     TRY(reader->document.status);
     if (!image.json)
-        omissions_add(&reader->left_out, "textures without a PNG or JPEG image");
+        omissions_add(&reader->left_out, "textures without a PNG, JPEG or WebP image");
     else if (!claim_uv_set(material, set, &texture->uv_set))
         omissions_add(&reader->left_out, "maps on a material's third set of texture coordinates");
     else
-        return request_image(reader, image, &texture->image);
+        TRY(request_image(reader, image, &texture->image));
+    textures_note_use(&reader->textures, texture->image, map);
     return PHOTIC_OK;
 }

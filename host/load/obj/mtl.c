@@ -16,7 +16,7 @@ typedef struct mtl_reader {
     text_span missing_library;
     mtl_definitions definitions;
     texture_set textures;
-    mtl_image *images;
+    image_use *images;
 } mtl_reader;
 
 /* Takes over `path`. */
@@ -132,6 +132,9 @@ static photic_status request_textures(mtl_reader *reader, mtl_definition *defini
         photic_status status = request_texture(reader, definition->path, name, &map->image, error);
         free(name);
         TRY(status);
+        textures_note_use(&reader->textures, map->image,
+                          map - definition->maps <= MTL_MAP_KE ? PHOTIC_MAP_COLOR
+                                                               : PHOTIC_MAP_NORMAL);
     }
     return PHOTIC_OK;
 }
@@ -161,6 +164,9 @@ static photic_status add_materials(mtl_reader *reader, name_table *used, photic_
     reader->images = memory_allocate_zeroed(reader->scene->images.count, sizeof *reader->images);
     if (!reader->images)
         return FAIL_MEMORY(error);
+    for (size_t i = 0; i < reader->textures.count; i++)
+        if (reader->textures.items[i].image >= 0)
+            reader->images[reader->textures.items[i].image].path = reader->textures.items[i].path;
     for (size_t i = 0; i < used->names.count; i++)
         if (names[i].value)
             TRY(add_material(reader, &names[i], error));

@@ -2,6 +2,7 @@
 #ifndef PHOTIC_LOAD_OBJ_MTL_H
 #define PHOTIC_LOAD_OBJ_MTL_H
 
+#include "load/common/image_use.h"
 #include "load/common/text.h"
 #include "scene/scene.h"
 
@@ -57,23 +58,9 @@ typedef ARRAY(mtl_definition) mtl_definitions;
 photic_status mtl_parse(const char *path, file_data *file, mtl_definitions *definitions,
                         photic_error *error);
 
-/* What an image's texels say about its use. Unknown when zeroed. */
-typedef struct mtl_image {
-    bool examined;
-    bool has_alpha, holds_normals;
-    photic_alpha_mode modes[4]; /* the one that suits each channel as an opacity */
-    int32_t normals;            /* the normal map made from its heights, or 0 */
-} mtl_image;
-
 /* `images` has an entry for each image that the maps name. */
-photic_status mtl_make_material(const mtl_definition *definition, mtl_image *images,
+photic_status mtl_make_material(const mtl_definition *definition, image_use *images,
                                 photic_scene *scene, photic_material *material,
                                 photic_error *error);
-
-void mtl_image_examine(const byte_image *image, mtl_image *facts);
-
-/* Adds the normal map of the surface whose heights are the image's brightness. */
-photic_status mtl_image_add_normals(photic_scene *scene, int32_t heights, int32_t *normals,
-                                    photic_error *error);
 
 #endif

@@ -2,10 +2,6 @@
  * rules in a table. */
 #include "load/obj/mtl.h"
 
-enum {
-    ALPHA_CHANNEL = 3
-};
-
 /* Below this exponent a highlight covers the whole surface, and exporters mean none. */
 static const double least_shininess = 8;
 static const double most_shininess = 1e5, most_ior = 10, most_emission = 1e20;
@@ -148,18 +144,12 @@ static photic_texture make_texture(const mtl_map *map) {
                                           (float)map->scale.y, (float)map->offset.y}};
 }
 
-static mtl_image *examine(const photic_scene *scene, mtl_image *images, int32_t image) {
-    if (!images[image].examined)
-        mtl_image_examine(&scene->images.items[image], &images[image]);
-    return &images[image];
-}
-
-static void set_cut_out(const mtl_definition *definition, mtl_image *images,
+static void set_cut_out(const mtl_definition *definition, image_use *images,
                         const photic_scene *scene, photic_material *material) {
     const mtl_map *color = &definition->maps[MTL_MAP_KD], *alpha = &definition->maps[MTL_MAP_D];
     photic_alpha_mode mode = PHOTIC_OPAQUE;
     if (alpha->image >= 0 && (alpha->image != color->image || alpha->channel)) {
-        const mtl_image *facts = examine(scene, images, alpha->image);
+        const image_use *facts = image_examine(scene, images, alpha->image);
         photic_texture texture = make_texture(alpha);
         if (!alpha->channel && facts->has_alpha)
             texture.channel = ALPHA_CHANNEL;
@@ -169,7 +159,7 @@ static void set_cut_out(const mtl_definition *definition, mtl_image *images,
         mode = facts->modes[texture.channel];
     } else if (color->image >= 0) {
         /* Without map_d, a smooth alpha may hold anything, such as gloss. */
-        const mtl_image *facts = examine(scene, images, color->image);
+        const image_use *facts = image_examine(scene, images, color->image);
         if (facts->has_alpha && (alpha->image >= 0 || facts->modes[ALPHA_CHANNEL] == PHOTIC_MASK))
             mode = facts->modes[ALPHA_CHANNEL];
     }
@@ -177,7 +167,7 @@ static void set_cut_out(const mtl_definition *definition, mtl_image *images,
         material->alpha_mode = mode;
 }
 
-static photic_status set_normal_map(const mtl_definition *definition, mtl_image *images,
+static photic_status set_normal_map(const mtl_definition *definition, image_use *images,
                                     photic_scene *scene, photic_material *material,
                                     photic_error *error) {
     bool bump = !has_map(definition, MTL_MAP_NORMAL);
@@ -187,16 +177,12 @@ static photic_status set_normal_map(const mtl_definition *definition, mtl_image 
     photic_texture *texture = &material->maps[PHOTIC_MAP_NORMAL];
     *texture = make_texture(map);
     material->normal_scale = (float)map->bump_scale;
-    if (!bump || examine(scene, images, map->image)->holds_normals)
+    if (!bump || image_examine(scene, images, map->image)->holds_normals)
         return PHOTIC_OK;
-    int32_t *normals = &images[map->image].normals;
-    if (!*normals)
-        TRY(mtl_image_add_normals(scene, map->image, normals, error));
-    texture->image = *normals;
-    return PHOTIC_OK;
+    return image_heights_to_normals(scene, images, material, error);
 }
 
-photic_status mtl_make_material(const mtl_definition *definition, mtl_image *images,
+photic_status mtl_make_material(const mtl_definition *definition, image_use *images,
                                 photic_scene *scene, photic_material *material,
                                 photic_error *error) {
     static const struct {
