@@ -4,6 +4,8 @@ target_sources(photic_core PRIVATE channel.c helper.c)
 target_compile_definitions(photic_core PRIVATE PHOTIC_HELPER_FROM_LIBRARY="photic/photic-helper")
 
 include(../optional_library.cmake)
+photic_optional_library(photic_core ASSIMP assimp/cimport.h assimp)
+photic_optional_library(photic_core MESHOPT meshoptimizer.h meshoptimizer)
 photic_optional_library(photic_core OIDN OpenImageDenoise/oidn.h OpenImageDenoise)
 photic_optional_library(photic_core DRACO draco/compression/decode.h draco)
 photic_optional_library(photic_core TIFF tiffio.h tiff)
