@@ -196,8 +196,9 @@ PHOTIC_API photic_material photic_material_defaults(photic_material_type type);
 PHOTIC_API photic_light photic_light_defaults(photic_light_type type);
 
 /* ---- Scenes ----
- * A scene must outlive its renderers and must not change while it has any. A failed edit changes
- * nothing. */
+ * A scene must outlive its renderers. It may be edited while it has them: their next render or
+ * query sees the change. Any number of threads may read a scene at once, or one may edit it, and a
+ * call that would break this rule fails. A failed edit changes nothing. */
 
 typedef struct photic_scene photic_scene;
 
@@ -530,8 +531,8 @@ typedef struct photic_renderer_options {
     size_t link_count;
 } photic_renderer_options;
 
-/* Devices with a scene on them. One thread at a time may use a renderer and its films; separate
- * renderers work from separate threads, and may share a scene. */
+/* Devices with a scene on them. A renderer and its films take one call at a time, and
+ * refuse another. Separate renderers work from separate threads, and may share a scene. */
 typedef struct photic_renderer photic_renderer;
 
 /* Returns at once, and the devices start in the background: load the scene meanwhile. A device
@@ -543,6 +544,8 @@ PHOTIC_API photic_status photic_renderer_create(const photic_renderer_options *o
 PHOTIC_API photic_status photic_renderer_set_scene(photic_renderer *renderer,
                                                    const photic_scene *scene, double expected_rays,
                                                    photic_error *error);
+/* Takes up the scene's edits now. Each render and query does this by itself. */
+PHOTIC_API photic_status photic_renderer_update(photic_renderer *renderer, photic_error *error);
 PHOTIC_API void photic_renderer_destroy(photic_renderer *renderer);
 /* Works for the renderer at the other end of `link` until the link or the device fails, and
  * returns that status. Both renderers must have the same scene. */
@@ -634,7 +637,7 @@ PHOTIC_API photic_status photic_render_job(photic_renderer *renderer, const phot
                                            photic_error *error);
 
 /* One view that gains samples step by step, and ends with the same bits as photic_render. Destroy
- * it before its renderer, or before that changes its scene. */
+ * it before its renderer. Once the scene is edited or swapped, it takes no more samples. */
 typedef struct photic_film photic_film;
 
 PHOTIC_API photic_status photic_film_create(photic_renderer *renderer, const photic_camera *camera,

@@ -15,6 +15,8 @@ void launcher_destroy(launcher *launcher);
 /* Uploads a scene in place of any other, or says what it needs and what there is. The flat scene
  * and its scene must last until they are dropped. */
 photic_status launcher_set_scene(launcher *launcher, const flat_scene *flat, photic_error *error);
+/* Sends what has changed in it. */
+photic_status launcher_update_scene(launcher *launcher, photic_error *error);
 void launcher_drop_scene(launcher *launcher);
 
 /* Builds the kernels that those planes of `stage` need. The functions below do this themselves;

@@ -61,17 +61,27 @@ void launcher_destroy(launcher *launcher) {
     free(launcher);
 }
 
-photic_status launcher_set_scene(launcher *launcher, const flat_scene *flat, photic_error *error) {
-    launcher_drop_scene(launcher);
+/* Shares out what the scene leaves free. */
+static void set_limits(launcher *launcher, const flat_scene *flat) {
     const photic_device_info *info = device_describe(launcher->device);
-    uint64_t size = flat_scene_measure(flat).total;
+    uint64_t size = MIN(flat_scene_measure(flat).total, info->memory);
     /* Scratch takes up to half of what an earlier scene left free, which this one may need. */
-    if (size > info->memory / 4)
+    if (size > info->memory / 4 && size > launcher->scene_size)
         release_scratch(launcher);
-    TRY(resident_upload(&launcher->scene, launcher->device, flat, error));
+    launcher->scene_size = size;
     launcher->wave_limit = MIN((info->memory - size) / 4 / DEVICE_QUEUES, info->max_allocation);
     launcher->transfer_limit = MIN(launcher->wave_limit, LARGEST_TRANSFER);
-    return PHOTIC_OK;
+}
+
+photic_status launcher_set_scene(launcher *launcher, const flat_scene *flat, photic_error *error) {
+    launcher_drop_scene(launcher);
+    set_limits(launcher, flat);
+    return resident_upload(&launcher->scene, launcher->device, flat, error);
+}
+
+photic_status launcher_update_scene(launcher *launcher, photic_error *error) {
+    set_limits(launcher, launcher->scene.flat);
+    return resident_update(&launcher->scene, launcher->device, error);
 }
 
 photic_status launcher_program(launcher *launcher, program_kind kind, uint32_t view_features,

@@ -47,6 +47,7 @@ struct launcher {
     program_list programs;
     resident_scene scene;
     queue_state queues[DEVICE_QUEUES];
+    uint64_t scene_size;
     size_t transfer_limit; /* the most bytes of pixels or rays that a queue may hold */
     size_t wave_limit;     /* the same of paths */
     bool prefers_one_kernel;

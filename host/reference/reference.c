@@ -25,6 +25,11 @@ photic_status reference_create(const photic_scene *scene, reference **created,
     return status;
 }
 
+photic_status reference_update(reference *reference, photic_error *error) {
+    ref_path_release(&reference->tables, &reference->world);
+    return ref_world_update(&reference->world, error);
+}
+
 void reference_destroy(reference *reference) {
     if (!reference)
         return;

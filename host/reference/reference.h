@@ -10,6 +10,8 @@ typedef struct reference reference;
 /* The scene must outlive the reference. */
 photic_status reference_create(const photic_scene *scene, reference **created, photic_error *error);
 void reference_destroy(reference *reference);
+/* Follows the edits of its scene. After a failure, only destroy it. */
+photic_status reference_update(reference *reference, photic_error *error);
 
 /* Adds to `rays`. */
 photic_status reference_render(reference *reference, const stage *stage, const work_unit *unit,

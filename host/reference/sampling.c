@@ -62,7 +62,7 @@ photic_status ref_lamps_build(ref_lamps *lamps, const ref_world *world, photic_e
 }
 
 void ref_lamps_release(ref_lamps *lamps, const ref_world *world) {
-    for (size_t i = 0; lamps->shapes && i < world->scene->shapes.count; i++)
+    for (size_t i = 0; lamps->shapes && i < world->shape_trees.count; i++)
         free(lamps->shapes[i].totals);
     free(lamps->shapes);
     free(lamps->placements.totals);

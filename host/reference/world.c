@@ -16,7 +16,7 @@ static ref_placement place(const ref_world *world, const instance *instance, siz
     ref_placement placement = {
         .instance = instance,
         .shape = shape,
-        .tree = &world->shape_trees[shape_index],
+        .tree = &world->shape_trees.items[shape_index],
         .material = &world->scene->materials.items[instance_material(instance, shape)],
         .bounds = transform_box(&instance->to_world, shape->bounds)};
     transform_invert(&instance->to_world, &placement.to_object);
@@ -26,26 +26,43 @@ static ref_placement place(const ref_world *world, const instance *instance, siz
     return placement;
 }
 
-photic_status ref_world_build(ref_world *world, const photic_scene *scene, photic_error *error) {
-    *world = (ref_world){.scene = scene};
-    for (size_t byte = 0; byte < COUNT_OF(world->linear); byte++)
-        world->linear[byte] = srgb_to_linear((double)byte / 255);
+static photic_status build_shape_trees(ref_world *world, photic_error *error) {
+    const photic_scene *scene = world->scene;
+    while (world->shape_trees.count > scene->shapes.count)
+        ref_tree_release(&world->shape_trees.items[--world->shape_trees.count]);
+    for (size_t i = 0; i < scene->shapes.count; i++) {
+        const shape *shape = &scene->shapes.items[i];
+        if (i == world->shape_trees.count && !ARRAY_PUSH(world->shape_trees, (ref_tree){0}))
+            return FAIL_MEMORY(error);
+        if (shape->count && MAX(shape->added, shape->edited) <= world->revision)
+            continue;
+        ref_tree *tree = &world->shape_trees.items[i];
+        ref_tree_release(tree);
+        TRY(ref_tree_build(tree, shape, shape->count, primitive_box, error));
+    }
+    world->revision = scene->revision;
+    return PHOTIC_OK;
+}
+
+static void release_placements(ref_world *world) {
+    ref_tree_release(&world->placement_tree);
+    free(world->placements);
+    world->placements = NULL;
+    world->placement_count = 0;
+}
+
+photic_status ref_world_update(ref_world *world, photic_error *error) {
+    const photic_scene *scene = world->scene;
+    release_placements(world);
+    TRY(build_shape_trees(world, error));
     size_t count = 0;
     for (size_t i = 0; i < scene->instances.count; i++)
         count += scene->instances.items[i].shape_count;
-    if (count == 0)
-        return PHOTIC_OK;
     if (count > UINT32_MAX)
         return FAIL_INPUT(error, "the reference cannot place %zu shapes", count);
-
-    world->shape_trees = memory_allocate_zeroed(scene->shapes.count, sizeof *world->shape_trees);
     world->placements = memory_allocate(count, sizeof *world->placements);
-    if (!world->shape_trees || !world->placements)
+    if (!world->placements)
         return FAIL_MEMORY(error);
-    for (size_t i = 0; i < scene->shapes.count; i++) {
-        const shape *shape = &scene->shapes.items[i];
-        TRY(ref_tree_build(&world->shape_trees[i], shape, shape->count, primitive_box, error));
-    }
     for (size_t i = 0; i < scene->instances.count; i++) {
         const instance *instance = &scene->instances.items[i];
         for (size_t j = 0; j < instance->shape_count; j++)
@@ -55,10 +72,16 @@ photic_status ref_world_build(ref_world *world, const photic_scene *scene, photi
     return ref_tree_build(&world->placement_tree, world->placements, count, placement_box, error);
 }
 
+photic_status ref_world_build(ref_world *world, const photic_scene *scene, photic_error *error) {
+    *world = (ref_world){.scene = scene};
+    for (size_t byte = 0; byte < COUNT_OF(world->linear); byte++)
+        world->linear[byte] = srgb_to_linear((double)byte / 255);
+    return ref_world_update(world, error);
+}
+
 void ref_world_release(ref_world *world) {
-    for (size_t i = 0; world->shape_trees && i < world->scene->shapes.count; i++)
-        ref_tree_release(&world->shape_trees[i]);
-    ref_tree_release(&world->placement_tree);
-    free(world->shape_trees);
-    free(world->placements);
+    for (size_t i = 0; i < world->shape_trees.count; i++)
+        ref_tree_release(&world->shape_trees.items[i]);
+    free(world->shape_trees.items);
+    release_placements(world);
 }

@@ -22,7 +22,8 @@ typedef struct ref_placement {
 
 typedef struct ref_world {
     const photic_scene *scene;
-    ref_tree *shape_trees;
+    uint64_t revision; /* of the scene, when the trees were built */
+    ARRAY(ref_tree) shape_trees;
     ref_placement *placements;
     size_t placement_count;
     ref_tree placement_tree;
@@ -48,6 +49,8 @@ typedef enum ref_search {
 
 /* Release the world even after a failure. */
 photic_status ref_world_build(ref_world *world, const photic_scene *scene, photic_error *error);
+/* Follows the edits of the scene. */
+photic_status ref_world_update(ref_world *world, photic_error *error);
 void ref_world_release(ref_world *world);
 
 bool ref_lets_no_light_through(const photic_material *material);

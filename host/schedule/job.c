@@ -1,6 +1,7 @@
 /* A job from start to end: its views are opened, rendered, saved and delivered in order. */
 #include "base/clock.h"
 #include "checkpoint/checkpoint.h"
+#include "scene/access.h"
 #include "schedule/batches.h"
 #include "schedule/films.h"
 #include "schedule/schedule.h"
@@ -279,6 +280,7 @@ photic_status photic_render_job(photic_renderer *renderer, const photic_job *job
     /* The callback is promised an error to fill. */
     photic_error unseen;
     error = error ? error : &unseen;
+    TRY(renderer_enter(renderer, error));
     photic_status status = begin(&run, error);
     if (status == PHOTIC_OK)
         status = conclude(&run, render_views(&run, error), error);
@@ -286,7 +288,7 @@ photic_status photic_render_job(photic_renderer *renderer, const photic_job *job
         destroy_film(run.open.films[i]);
     free(run.open.films);
     checkpoint_close(&run.checkpoint);
-    return status;
+    return renderer_leave(renderer, status);
 }
 
 static photic_status keep_picture(void *user, uint32_t view, photic_picture *picture,
@@ -319,7 +321,8 @@ double photic_job_rays(const photic_scene *scene, const photic_job *job) {
     view view;
     /* A checkpoint may be extended to any length later, and must then meet the same tree. */
     if (!scene || !job || job->checkpoint || job->view_count == 0 ||
-        view_prepare(scene, job->cameras, &job->settings, &view, NULL) != PHOTIC_OK)
+        READING(scene, NULL, view_prepare(scene, job->cameras, &job->settings, &view, NULL)) !=
+            PHOTIC_OK)
         return 0;
     const photic_settings *settings = &view.stage.settings;
     double rays =

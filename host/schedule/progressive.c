@@ -4,15 +4,13 @@
 
 struct photic_film {
     photic_renderer *renderer;
+    uint64_t revision; /* of the scene that it shows */
     film film;
 };
 
-photic_status photic_film_create(photic_renderer *renderer, const photic_camera *camera,
-                                 const photic_settings *settings, uint32_t passes,
-                                 photic_film **film, photic_error *error) {
-    if (!film)
-        return FAIL_INPUT(error, "there is nowhere to put the film");
-    *film = NULL;
+static photic_status create(photic_renderer *renderer, const photic_camera *camera,
+                            const photic_settings *settings, uint32_t passes, photic_film **film,
+                            photic_error *error) {
     view view;
     uint32_t planes;
     TRY(renderer_prepare_view(renderer, camera, settings, &view, error));
@@ -21,6 +19,7 @@ photic_status photic_film_create(photic_renderer *renderer, const photic_camera 
     if (!created)
         return FAIL_MEMORY(error);
     created->renderer = renderer;
+    created->revision = renderer->revision;
     photic_status status = film_init(&created->film, &view, planes, NULL, error);
     if (status == PHOTIC_OK)
         status = film_place(renderer, &created->film, error);
@@ -29,6 +28,23 @@ photic_status photic_film_create(photic_renderer *renderer, const photic_camera 
     else
         photic_film_destroy(created);
     return status;
+}
+
+photic_status photic_film_create(photic_renderer *renderer, const photic_camera *camera,
+                                 const photic_settings *settings, uint32_t passes,
+                                 photic_film **film, photic_error *error) {
+    if (!film)
+        return FAIL_INPUT(error, "there is nowhere to put the film");
+    *film = NULL;
+    TRY(renderer_enter(renderer, error));
+    return renderer_leave(renderer, create(renderer, camera, settings, passes, film, error));
+}
+
+static photic_status check_current(const photic_film *film, photic_error *error) {
+    if (film->film.view.stage.scene != film->renderer->scene ||
+        film->revision != film->renderer->revision)
+        return FAIL_INPUT(error, "the film's renderer has changed its scene, or that was edited");
+    return PHOTIC_OK;
 }
 
 static photic_status reach_goal(photic_renderer *renderer, film *film,
@@ -46,13 +62,10 @@ static photic_status reach_goal(photic_renderer *renderer, film *film,
     return PHOTIC_OK;
 }
 
-photic_status photic_film_add_samples(photic_film *film, uint32_t count,
-                                      const photic_progress *progress, photic_error *error) {
-    if (!film)
-        return FAIL_INPUT(error, "the film is NULL");
+static photic_status add_samples(photic_film *film, uint32_t count, const photic_progress *progress,
+                                 photic_error *error) {
     const stage *stage = &film->film.view.stage;
-    if (stage->scene != film->renderer->scene)
-        return FAIL_INPUT(error, "the film's renderer has changed its scene");
+    TRY(check_current(film, error));
     if (count == 0)
         return PHOTIC_OK;
     uint32_t samples = film_take_survey(&film->film).fewest;
@@ -62,10 +75,16 @@ photic_status photic_film_add_samples(photic_film *film, uint32_t count,
     return status;
 }
 
-photic_status photic_film_picture(photic_film *film, photic_picture *picture, photic_error *error) {
-    if (!film || !picture)
-        return FAIL_INPUT(error, "a film and a place for its picture are needed");
-    *picture = (photic_picture){0};
+photic_status photic_film_add_samples(photic_film *film, uint32_t count,
+                                      const photic_progress *progress, photic_error *error) {
+    if (!film)
+        return FAIL_INPUT(error, "the film is NULL");
+    TRY(renderer_enter(film->renderer, error));
+    return renderer_leave(film->renderer, add_samples(film, count, progress, error));
+}
+
+static photic_status copy_picture(photic_film *film, photic_picture *picture, photic_error *error) {
+    TRY(check_current(film, error));
     band means = film->film.pixels;
     TRY(band_allocate(&means, band_planes(&means), error));
     photic_status status = film_to_picture(film->renderer, &film->film, &means,
@@ -74,6 +93,14 @@ photic_status photic_film_picture(photic_film *film, photic_picture *picture, ph
     if (status != PHOTIC_OK)
         photic_picture_free(picture);
     return status;
+}
+
+photic_status photic_film_picture(photic_film *film, photic_picture *picture, photic_error *error) {
+    if (!film || !picture)
+        return FAIL_INPUT(error, "a film and a place for its picture are needed");
+    *picture = (photic_picture){0};
+    TRY(renderer_claim(film->renderer, error));
+    return renderer_unclaim(film->renderer, copy_picture(film, picture, error));
 }
 
 void photic_film_destroy(photic_film *film) {

@@ -1,7 +1,6 @@
 #include "schedule/renderer.h"
 
-#include "base/clock.h"
-#include "checkpoint/fingerprint.h"
+#include "scene/access.h"
 #include "schedule/remote.h"
 #include "schedule/selection.h"
 
@@ -49,28 +48,11 @@ photic_status photic_renderer_create(const photic_renderer_options *options,
     return status;
 }
 
-static void drop_scene(photic_renderer *renderer) {
-    for (size_t i = 0; i < renderer->member_count; i++) {
-        member *member = &renderer->members[i];
-        async_unit_join(&member->async);
-        worker_drop_scene(&member->worker);
-        member->pace = (pace){0};
-        /* A device that could not take this scene may take the next. */
-        member->failed = member->failed && !member->worker.device;
-    }
-    for (size_t layout = 0; layout < COUNT_OF(renderer->flat); layout++) {
-        if (renderer->flat[layout])
-            flat_scene_destroy(renderer->flat[layout]);
-        renderer->flat[layout] = NULL;
-    }
-    renderer->scene = NULL;
-}
-
 void photic_renderer_destroy(photic_renderer *renderer) {
     if (!renderer)
         return;
     startup_finish(renderer, NULL);
-    drop_scene(renderer);
+    renderer_drop_scene(renderer);
     for (size_t i = 0; i < renderer->member_count; i++)
         worker_close(&renderer->members[i].worker);
     denoiser_destroy(renderer->denoiser);
@@ -107,91 +89,9 @@ member *renderer_local_member(photic_renderer *renderer) {
     return member;
 }
 
-static photic_status build_trees(photic_renderer *renderer, const photic_scene *scene,
-                                 double expected_rays, photic_error *error) {
-    for (size_t i = 0; i < renderer->member_count; i++) {
-        worker *worker = &renderer->members[i].worker;
-        photic_layout layout = layout_for_device(renderer->options.layout, &worker->info);
-        if (worker->kind == WORKER_REFERENCE)
-            TRY(reference_create(scene, &worker->reference, error));
-        if (worker->kind == WORKER_DEVICE && !renderer->flat[layout])
-            TRY(flat_scene_create(scene, layout, expected_rays, &renderer->flat[layout], error));
-    }
-    return PHOTIC_OK;
-}
-
-static photic_status upload(photic_renderer *renderer, photic_error *error) {
-    for (size_t i = 0; i < renderer->member_count; i++) {
-        member *member = &renderer->members[i];
-        worker *worker = &member->worker;
-        if (!worker->device)
-            continue;
-        photic_layout layout = layout_for_device(renderer->options.layout, &worker->info);
-        photic_error cause;
-        photic_status status = launcher_set_scene(worker->launcher, renderer->flat[layout], &cause);
-        if (status != PHOTIC_OK)
-            TRY(renderer_lose(renderer, member, status, &cause, error));
-    }
-    return PHOTIC_OK;
-}
-
-static photic_status meet_remotes(photic_renderer *renderer, const photic_scene *scene,
-                                  photic_error *error) {
-    if (renderer->options.link_count == 0)
-        return PHOTIC_OK;
-    uint64_t fingerprint;
-    TRY(fingerprint_scene(scene, &fingerprint, error));
-    for (size_t i = 0; i < renderer->member_count; i++)
-        if (renderer->members[i].worker.kind == WORKER_REMOTE)
-            TRY(remote_meet(&renderer->members[i].worker, fingerprint, error));
-    return PHOTIC_OK;
-}
-
-static photic_status take_scene(photic_renderer *renderer, const photic_scene *scene,
-                                double expected_rays, photic_error *error) {
-    TRY(startup_await_choice(renderer, error));
-    double start = clock_seconds();
-    TRY(build_trees(renderer, scene, expected_rays, error));
-    renderer->build_seconds += clock_seconds() - start;
-    TRY(startup_finish(renderer, error));
-    start = clock_seconds();
-    TRY(upload(renderer, error));
-    renderer->upload_seconds += clock_seconds() - start;
-    return meet_remotes(renderer, scene, error);
-}
-
-photic_status photic_renderer_set_scene(photic_renderer *renderer, const photic_scene *scene,
-                                        double expected_rays, photic_error *error) {
-    if (!renderer || !scene)
-        return FAIL_INPUT(error, "setting a scene needs a renderer and a scene");
-    if (!(expected_rays >= 0))
-        return FAIL_INPUT(error, "the expected number of rays must be 0 or more");
-    if (renderer->scene && renderer->options.link_count > 0)
-        return FAIL_INPUT(error, "a renderer with links cannot change its scene");
-    if (renderer->scene)
-        drop_scene(renderer);
-    photic_status status = take_scene(renderer, scene, expected_rays, error);
-    if (status == PHOTIC_OK) {
-        renderer->scene = scene;
-    } else {
-        startup_finish(renderer, NULL);
-        drop_scene(renderer);
-    }
-    return status;
-}
-
-photic_status renderer_check(const photic_renderer *renderer, photic_error *error) {
-    if (!renderer)
-        return FAIL_INPUT(error, "the renderer is NULL");
-    if (!renderer->scene)
-        return FAIL_INPUT(error, "the renderer has no scene: call photic_renderer_set_scene first");
-    return PHOTIC_OK;
-}
-
 photic_status renderer_prepare_view(photic_renderer *renderer, const photic_camera *camera,
                                     const photic_settings *settings, view *view,
                                     photic_error *error) {
-    TRY(renderer_check(renderer, error));
     TRY(view_prepare(renderer->scene, camera, settings, view, error));
     if (settings->denoise && !renderer->denoiser)
         TRY(denoiser_create(&renderer->denoiser, error));
@@ -200,9 +100,10 @@ photic_status renderer_prepare_view(photic_renderer *renderer, const photic_came
 
 photic_status photic_renderer_serve(photic_renderer *renderer, const photic_link *link,
                                     photic_error *error) {
-    TRY(renderer_check(renderer, error));
     TRY(check_link(link, error));
-    return remote_serve(link, &renderer_local_member(renderer)->worker, renderer->scene, error);
+    TRY(renderer_enter(renderer, error));
+    return renderer_leave(renderer, remote_serve(link, &renderer_local_member(renderer)->worker,
+                                                 renderer->scene, error));
 }
 
 /* "A + 3 x B": like members are named once. */
@@ -249,8 +150,8 @@ photic_status photic_scene_memory(const photic_scene *scene, photic_layout layou
         return FAIL_INPUT(error, "measuring needs a scene and a place for the result");
     TRY(check_layout(layout, error));
     flat_scene *flat;
-    TRY(flat_scene_create(scene, layout == PHOTIC_LAYOUT_AUTO ? PHOTIC_LAYOUT_GPU : layout, 1,
-                          &flat, error));
+    layout = layout == PHOTIC_LAYOUT_AUTO ? PHOTIC_LAYOUT_GPU : layout;
+    TRY(READING(scene, error, flat_scene_create(scene, layout, 1, &flat, error)));
     flat_scene_size size = flat_scene_measure(flat);
     flat_scene_destroy(flat);
     *memory = (photic_memory){size.geometry, size.total};

@@ -30,7 +30,10 @@ struct photic_renderer {
     size_t member_count;
     sem_t finished_units;
 
-    const photic_scene *scene; /* NULL until every member has it */
+    _Atomic bool is_claimed; /* by a call that is under way */
+    const photic_scene *scene;
+    uint64_t revision; /* of the scene as every member has it, or 0 if none has */
+    double expected_rays;
     flat_scene *flat[PHOTIC_LAYOUT_GPU4 + 1];
     denoiser *denoiser;
 
@@ -39,8 +42,15 @@ struct photic_renderer {
     double build_seconds, upload_seconds, denoise_seconds;
 };
 
-/* Fails unless there is a renderer and it has a scene. */
-photic_status renderer_check(const photic_renderer *renderer, photic_error *error);
+/* Takes the renderer for one call, or fails if another is under way. */
+photic_status renderer_claim(photic_renderer *renderer, photic_error *error);
+/* The same, and starts to read its scene, with which it brings the members up to date. */
+photic_status renderer_enter(photic_renderer *renderer, photic_error *error);
+/* These undo those two, and pass `status` on. */
+photic_status renderer_unclaim(photic_renderer *renderer, photic_status status);
+photic_status renderer_leave(photic_renderer *renderer, photic_status status);
+void renderer_drop_scene(photic_renderer *renderer);
+
 /* Checks a view, and that the renderer can do all that its settings ask. */
 photic_status renderer_prepare_view(photic_renderer *renderer, const photic_camera *camera,
                                     const photic_settings *settings, view *view,

@@ -2,8 +2,8 @@
 #include "base/clock.h"
 #include "schedule/renderer.h"
 
-static photic_status trace(photic_renderer *renderer, const ray_batch *batch, photic_error *error) {
-    TRY(renderer_check(renderer, error));
+static photic_status answer(photic_renderer *renderer, const ray_batch *batch,
+                            photic_error *error) {
     if (batch->count == 0)
         return PHOTIC_OK;
     if (!(batch->rays || batch->rays64) || !(batch->hits || batch->blocked))
@@ -20,6 +20,11 @@ static photic_status trace(photic_renderer *renderer, const ray_batch *batch, ph
     }
     *(batch->hits ? &renderer->rays.camera : &renderer->rays.shadow) += batch->count;
     return PHOTIC_OK;
+}
+
+static photic_status trace(photic_renderer *renderer, const ray_batch *batch, photic_error *error) {
+    TRY(renderer_enter(renderer, error));
+    return renderer_leave(renderer, answer(renderer, batch, error));
 }
 
 photic_status photic_trace(photic_renderer *renderer, const photic_ray *rays, size_t count,

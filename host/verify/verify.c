@@ -1,6 +1,8 @@
 /* Runs the checks that hold a renderer against the reference. */
 #include "verify/verify.h"
 
+#include "scene/access.h"
+
 static void begin_check(verifier *verifier, double share) {
     verifier->done += verifier->share;
     verifier->share = share;
@@ -53,11 +55,10 @@ static photic_status run_checks(verifier *verifier, photic_verdict *verdict, pho
     return PHOTIC_OK;
 }
 
-photic_status photic_verify(photic_renderer *renderer, const photic_scene *scene,
+static photic_status verify(photic_renderer *renderer, const photic_scene *scene,
                             const photic_camera *camera, const photic_settings *settings,
                             const photic_progress *progress, photic_verdict *verdict,
                             photic_error *error) {
-    REQUIRE(renderer && scene && camera && settings && verdict, error);
     *verdict = (photic_verdict){0};
     /* What these two do to a picture depends on its noise, which the two sides do not share. */
     photic_settings plain = *settings;
@@ -71,4 +72,13 @@ photic_status photic_verify(photic_renderer *renderer, const photic_scene *scene
     photic_status status = run_checks(&verifier, verdict, error);
     reference_destroy(verifier.reference);
     return status;
+}
+
+photic_status photic_verify(photic_renderer *renderer, const photic_scene *scene,
+                            const photic_camera *camera, const photic_settings *settings,
+                            const photic_progress *progress, photic_verdict *verdict,
+                            photic_error *error) {
+    REQUIRE(renderer && scene && camera && settings && verdict, error);
+    return READING(scene, error,
+                   verify(renderer, scene, camera, settings, progress, verdict, error));
 }
