@@ -26,6 +26,7 @@ ROWS: dict[str, Callable[[Bench], Results]] = {
     "load": loading.load_times,
     "memory": loading.peak_memory,
     "phong": phong.whole_process,
+    "shading": phong.kernel_rates,
     "ao": phong.million_spheres,
     "path": path_tracing.time_to_equal_error,
     "start": start_up.small_jobs,
@@ -117,7 +118,8 @@ def main() -> int:
     build = Path(os.environ.get("PHOTIC_BUILD", Path(__file__).parents[2] / "build")).resolve()
     data = os.environ.get("PHOTIC_DATA")
     try:
-        run(["cmake", "--build", build, "--target", "photic_cli", "benchmarks"])
+        if (build / "CMakeCache.txt").exists():  # a packed one is complete
+            run(["cmake", "--build", build, "--target", "photic_cli", "benchmarks"])
         device = find_device(build, arguments.device)
     except Failed as reason:
         sys.exit(f"bench.py: {reason}")

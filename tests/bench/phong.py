@@ -77,6 +77,21 @@ def whole_process(bench: Bench) -> Results:
         yield compare(bench, "igea", scene, for_tachyon)
 
 
+def kernel_rates(bench: Bench) -> Results:
+    """Rendering alone, on a picture large enough to fill the device."""
+    size = "160x90" if bench.quick else "1920x1080" if bench.is_gpu else "640x360"
+    for name in filter(bench.wants, ["meshes/conference.ply", "staircase/scene.json"]):
+        for integrator in ("phong", "ao"):
+            options: list[Argument] = ["--integrator", integrator, "--size", size]
+            options += ["--samples", 64 if bench.is_gpu and not bench.quick else 4]
+            done = bench.render(
+                bench.data(name), *options, "-o", bench.work / "rates.png", repeats=1
+            )
+            yield Result(
+                f"{name}, {integrator}", 1e-6 * done.rays / done.stages["render"], "Mrays/s"
+            )
+
+
 def million_spheres(bench: Bench) -> Results:
     cloud, radius = sponge(30_000 if bench.quick else 1_000_000)
     eye, center, up, white = [1.2, 1.0, 1.8], [0.0] * 3, [0.0, 1.0, 0.0], [1.0] * 3
