@@ -20,7 +20,7 @@ MAY_INCLUDE = {
     "helper": {"base"},
     "image": {"base", "helper"},
     "scene": {"base", "image"},
-    "load": BELOW_SCENE | {"helper"},
+    "load": BELOW_SCENE | {"studio"} | {"helper"},
     "studio": BELOW_SCENE,
     "bvh": {"base"},
     "device": {"base"},

@@ -123,6 +123,10 @@ static inline double box3_diagonal(box3 box) {
     return vec3_length(vec3_sub(box.high, box.low));
 }
 
+static inline bool box3_surrounds(box3 box, vec3 point) {
+    return vec3_largest(vec3_max(vec3_sub(box.low, point), vec3_sub(point, box.high))) < 0;
+}
+
 /* `corner` runs from 0 to 7. */
 static inline vec3 box3_corner(box3 box, int corner) {
     return (vec3){corner & 1 ? box.high.x : box.low.x, corner & 2 ? box.high.y : box.low.y,

@@ -7,7 +7,6 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -26,19 +25,31 @@ static photic_status check_belongs(const checkpoint_header *found,
         return FAIL_INPUT(error, "the checkpoint's number of views is %u, not %u",
                           found->view_count, expected->view_count);
     if (found->views != expected->views)
-        return FAIL_INPUT(error, "the checkpoint was made with another camera or other settings");
+        return FAIL_INPUT(error, "the checkpoint was made with another camera or other settings, "
+                                 "or this release frames the scene differently");
     return PHOTIC_OK;
+}
+
+/* A sound file that cannot be continued is still worth its samples. */
+static photic_status advise(photic_status status, photic_error *error) {
+    if (status != PHOTIC_OK && error) {
+        size_t used = strlen(error->message);
+        snprintf(error->message + used, sizeof error->message - used,
+                 "; 'photic develop' gives the picture that it holds");
+    }
+    return status;
 }
 
 photic_status checkpoint_check(FILE *stream, checkpoint_header *expected, photic_error *error) {
     checkpoint_header found;
     TRY(header_read(stream, &found, error));
-    TRY(check_belongs(&found, expected, error));
+    TRY(advise(check_belongs(&found, expected, error), error));
     for (uint32_t view = 0; view < found.record_count; view++)
         TRY(record_read(stream, &found, view, NULL, error));
     if (fgetc(stream) != EOF)
         return FAIL_INPUT(error, "the checkpoint is damaged: it goes on past its end");
-    *expected = found;
+    expected->has_guides = found.has_guides;
+    expected->record_count = found.record_count;
     return PHOTIC_OK;
 }
 
@@ -46,41 +57,52 @@ static photic_status fail_system(const char *action, photic_error *error) {
     return FAIL(error, PHOTIC_ERROR_SYSTEM, "cannot %s: %s", action, strerror(errno));
 }
 
-static photic_status name_file(const checkpoint *checkpoint, photic_status status,
-                               photic_error *error) {
-    if (status != PHOTIC_OK)
-        error_prefix(error, "%s", checkpoint->path);
-    return status;
-}
-
-static photic_status open_earlier(checkpoint *checkpoint, photic_error *error) {
-    struct stat status;
-    if (stat(checkpoint->path, &status) != 0)
-        return errno == ENOENT ? PHOTIC_OK : FAIL_INPUT(error, "cannot open: %s", strerror(errno));
-    if (!S_ISREG(status.st_mode))
-        return FAIL_INPUT(error, "a checkpoint must be a regular file");
-    checkpoint->earlier = fopen(checkpoint->path, "rbe");
-    if (!checkpoint->earlier)
-        return FAIL_INPUT(error, "cannot open: %s", strerror(errno));
+static photic_status open_earlier(checkpoint *checkpoint, shading_changes changes,
+                                  photic_error *error) {
+    if (access(checkpoint->path, F_OK) != 0 && errno == ENOENT)
+        return PHOTIC_OK;
+    TRY(record_file_open(checkpoint->path, &checkpoint->earlier, error));
+    checkpoint_header found;
+    TRY(header_read(checkpoint->earlier, &found, error));
+    checkpoint->earlier_offset = ftello(checkpoint->earlier);
+    if (fseeko(checkpoint->earlier, 0, SEEK_SET) != 0)
+        return fail_system("read", error);
     TRY(checkpoint_check(checkpoint->earlier, &checkpoint->header, error));
+    TRY(advise(shading_check(changes, found.shading, error), error));
     checkpoint->earlier_count = checkpoint->header.record_count;
-    checkpoint->earlier_offset = sizeof checkpoint->header;
     if (fseeko(checkpoint->earlier, checkpoint->earlier_offset, SEEK_SET) != 0)
         return fail_system("read", error);
     return PHOTIC_OK;
 }
 
+static photic_status find_changes(const photic_scene *scene, const photic_job *job,
+                                  shading_changes *changes, photic_error *error) {
+    for (uint32_t view = 0; view < job->view_count; view++) {
+        stage stage;
+        TRY(stage_prepare(scene, &job->cameras[view], &job->settings, &stage, error));
+        shading_changes_add(&stage, changes);
+    }
+    return PHOTIC_OK;
+}
+
 photic_status checkpoint_open(checkpoint *checkpoint, const photic_job *job, const stage *stage,
                               photic_error *error) {
+    const photic_settings *settings = &stage->settings;
     *checkpoint = (struct checkpoint){
         .path = job->checkpoint,
-        .header = {.has_guides = stage->settings.denoise,
-                   .width = stage->settings.width,
-                   .height = stage->settings.height,
+        .header = {.has_guides = settings->denoise,
+                   .width = settings->width,
+                   .height = settings->height,
                    .view_count = job->view_count,
-                   .views = fingerprint_views(job->cameras, job->view_count, &stage->settings)}};
+                   .views = fingerprint_views(job->cameras, job->view_count, settings),
+                   .exposure = settings->exposure,
+                   .tonemap = settings->tonemap,
+                   .transparent = settings->transparent}};
     TRY(fingerprint_scene(stage->scene, &checkpoint->header.scene, error));
-    TRY(name_file(checkpoint, open_earlier(checkpoint, error), error));
+    shading_changes changes = 0;
+    TRY(find_changes(stage->scene, job, &changes, error));
+    snprintf(checkpoint->header.shading, SHADING_NAME_SIZE, "%s", shading_latest(changes));
+    TRY(record_name_file(checkpoint->path, open_earlier(checkpoint, changes, error), error));
     return output_check(checkpoint->path, error);
 }
 
@@ -98,9 +120,9 @@ void checkpoint_close(checkpoint *checkpoint) {
 photic_status checkpoint_load(checkpoint *checkpoint, uint32_t view, film *film,
                               photic_error *error) {
     if (view < checkpoint->earlier_count) {
-        TRY(name_file(checkpoint,
-                      record_read(checkpoint->earlier, &checkpoint->header, view, film, error),
-                      error));
+        TRY(record_name_file(
+            checkpoint->path,
+            record_read(checkpoint->earlier, &checkpoint->header, view, film, error), error));
         checkpoint->earlier_offset = ftello(checkpoint->earlier);
     }
     /* An open file would keep its room on the disk after a save has replaced it. */
@@ -156,7 +178,7 @@ photic_status checkpoint_save(checkpoint *checkpoint, uint32_t first_view, film 
     if (status == PHOTIC_OK)
         return output_commit(&output, true, error);
     output_discard(&output);
-    return name_file(checkpoint, status, error);
+    return record_name_file(checkpoint->path, status, error);
 }
 
 /* It lies beside the checkpoint, because the temporary folder may be small or in memory. */
@@ -196,5 +218,5 @@ static photic_status retire(checkpoint *checkpoint, uint32_t view, const film *f
 
 photic_status checkpoint_retire(checkpoint *checkpoint, uint32_t view, const film *film,
                                 photic_error *error) {
-    return name_file(checkpoint, retire(checkpoint, view, film, error), error);
+    return record_name_file(checkpoint->path, retire(checkpoint, view, film, error), error);
 }

@@ -3,24 +3,39 @@
 #include "base/hash.h"
 
 #include <errno.h>
+#include <sys/stat.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "checkpoints are little-endian");
-_Static_assert(sizeof(checkpoint_header) == 56, "the header has no padding");
+_Static_assert(sizeof(checkpoint_header) == 144, "the header has no padding");
 
 #define MAGIC "PHOTICCP"
 
 enum {
-    VERSION = 1
+    VERSION = 2,
+    VERSION_1_BYTES = offsetof(checkpoint_header, exposure)
 };
 
-static uint64_t header_checksum(const checkpoint_header *header) {
-    return hash_bytes(0, header, offsetof(checkpoint_header, checksum));
+#define CHECKSUM(header, field) hash_bytes(0, header, offsetof(checkpoint_header, field))
+
+photic_status record_file_open(const char *path, FILE **stream, photic_error *error) {
+    struct stat status;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return FAIL_INPUT(error, "a checkpoint must be a regular file");
+    *stream = fopen(path, "rbe");
+    return *stream ? PHOTIC_OK : FAIL_INPUT(error, "cannot open: %s", strerror(errno));
+}
+
+photic_status record_name_file(const char *path, photic_status status, photic_error *error) {
+    if (status != PHOTIC_OK)
+        error_prefix(error, "%s", path);
+    return status;
 }
 
 void header_write(FILE *stream, checkpoint_header header) {
     memcpy(header.magic, MAGIC, sizeof header.magic);
     header.version = VERSION;
-    header.checksum = header_checksum(&header);
+    header.checksum = CHECKSUM(&header, checksum);
+    header.last_checksum = CHECKSUM(&header, last_checksum);
     fwrite(&header, sizeof header, 1, stream);
 }
 
@@ -39,17 +54,23 @@ static void put(FILE *stream, const void *bytes, size_t size, uint64_t *hash) {
 }
 
 photic_status header_read(FILE *stream, checkpoint_header *header, photic_error *error) {
-    *header = (checkpoint_header){0};
+    *header = (checkpoint_header){.tonemap = PHOTIC_TONEMAP_SRGB};
     uint64_t unused = 0;
-    photic_status status = get(stream, header, sizeof *header, &unused, error);
+    photic_status status = get(stream, header, VERSION_1_BYTES, &unused, error);
     if (status != PHOTIC_ERROR_SYSTEM && memcmp(header->magic, MAGIC, sizeof header->magic) != 0)
         return FAIL_INPUT(error, "not a photic checkpoint");
     TRY(status);
-    if (header->version != VERSION)
+    if (header->version < 1 || header->version > VERSION)
         return FAIL_INPUT(error,
-                          "the checkpoint is of version %u, and this photic reads version %d",
+                          "the checkpoint is of version %u, and this photic reads versions 1 to %d",
                           header->version, VERSION);
-    if (header->checksum != header_checksum(header) || header->has_guides > 1 ||
+    bool is_longer = header->version > 1;
+    if (is_longer)
+        TRY(get(stream, (char *)header + VERSION_1_BYTES, sizeof *header - VERSION_1_BYTES, &unused,
+                error));
+    if (header->checksum != CHECKSUM(header, checksum) ||
+        (is_longer && header->last_checksum != CHECKSUM(header, last_checksum)) ||
+        header->shading[SHADING_NAME_SIZE - 1] || header->has_guides > 1 ||
         header->record_count > header->view_count)
         return FAIL_INPUT(error, "the checkpoint is damaged: its header fails its checksum");
     return PHOTIC_OK;

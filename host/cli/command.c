@@ -8,7 +8,7 @@
 static photic_status (*const RUN[COMMAND_COUNT])(invocation *call, photic_error *error) = {
     [COMMAND_RENDER] = run_render,   [COMMAND_COMPARE] = run_compare, [COMMAND_INFO] = run_info,
     [COMMAND_DEVICES] = run_devices, [COMMAND_TRACE] = run_trace,     [COMMAND_VIEW] = run_view,
-    [COMMAND_VERIFY] = run_verify,
+    [COMMAND_VERIFY] = run_verify,   [COMMAND_DEVELOP] = run_develop,
 };
 
 static void print_notice(void *user, const char *message) {

@@ -35,6 +35,7 @@ int command_main(int argc, char **argv, const cluster *cluster, photic_error *er
 
 photic_status run_render(invocation *call, photic_error *error);
 photic_status render_batch(const invocation *call, photic_error *error); /* with --output-dir */
+photic_status run_develop(invocation *call, photic_error *error);
 photic_status run_verify(invocation *call, photic_error *error);
 photic_status run_compare(invocation *call, photic_error *error);
 photic_status run_info(invocation *call, photic_error *error);

@@ -14,6 +14,12 @@ const command_spec COMMANDS[COMMAND_COUNT] = {
                         "PDB and more. Without one, the built-in Cornell box is rendered. Options "
                         "override the scene file, and the last of a repeated option wins.",
                         0, 1},
+    [COMMAND_DEVELOP] =
+        {"develop", "CHECKPOINT [-o FILE]", "Save the pictures in a checkpoint",
+         "Writes each view that has samples, finished or not. It reads the "
+         "checkpoints of every release, and needs no scene and no device. The "
+         "exposure and the tone map are the last render's, unless that was by 0.1.0.",
+         1, 1},
     [COMMAND_VERIFY] = {"verify", "[SCENE]", "Check a device against the CPU reference",
                         "Renders on the device and on the double-precision reference, and fails if "
                         "they disagree. Without SCENE, it runs built-in scenes that cover every "
@@ -45,6 +51,7 @@ const command_spec COMMANDS[COMMAND_COUNT] = {
 
 enum {
     RENDER = 1 << COMMAND_RENDER,
+    DEVELOP = 1 << COMMAND_DEVELOP,
     VERIFY = 1 << COMMAND_VERIFY,
     COMPARE = 1 << COMMAND_COMPARE,
     INFO = 1 << COMMAND_INFO,
@@ -65,7 +72,7 @@ enum {
 #define VECTOR(field) "X,Y,Z", VALUE_TRIPLE, FIELD(field), -DBL_MAX, DBL_MAX
 
 const option_spec OPTIONS[] = {
-    {"Files", "output", 'o', TEXT("FILE", output), RENDER | VIEW,
+    {"Files", "output", 'o', TEXT("FILE", output), RENDER | DEVELOP | VIEW,
      "The picture (NAME.render.png): .png, .jpg, .bmp or .tga in 8 bits; .hdr, .pfm, .exr or .npy "
      "in linear floats. #### in a name takes the view's number"},
     {"Files", "output-dir", 0, TEXT("FOLDER", output_folder), RENDER,
@@ -109,12 +116,13 @@ const option_spec OPTIONS[] = {
      "The most that one indirect path may add; removes fireflies and some light (0, no limit)"},
     {"Picture", "no-shadows", 0, NULL, VALUE_OFF, FIELD(settings.shadows), 0, 0, PICTURES,
      "Lights cast no shadows under phong and ao"},
-    {"Picture", "denoise", 0, SWITCH(settings.denoise), RENDER,
+    {"Picture", "denoise", 0, SWITCH(settings.denoise), RENDER | DEVELOP,
      "Remove noise with Open Image Denoise"},
-    {"Picture", "tonemap", 0, CHOICE("none|srgb|neutral", settings.tonemap), PICTURES | COMPARE,
+    {"Picture", "tonemap", 0, CHOICE("none|srgb|neutral", settings.tonemap),
+     PICTURES | DEVELOP | COMPARE,
      "How linear values become 8 bits; neutral keeps highlights from clipping (srgb)"},
-    {"Picture", "exposure", 0, NUMBER("STOPS", settings.exposure, -100, 100), PICTURES | COMPARE,
-     "Brighten or darken before tone mapping (0)"},
+    {"Picture", "exposure", 0, NUMBER("STOPS", settings.exposure, -100, 100),
+     PICTURES | DEVELOP | COMPARE, "Brighten or darken before tone mapping (0)"},
 
     {"Camera", "eye", 0, VECTOR(camera.eye), PICTURES, "Where the camera is"},
     {"Camera", "target", 0, VECTOR(camera.target), PICTURES, "What it looks at"},

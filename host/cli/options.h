@@ -9,6 +9,7 @@
 
 typedef enum command_id {
     COMMAND_RENDER,
+    COMMAND_DEVELOP,
     COMMAND_VERIFY,
     COMMAND_COMPARE,
     COMMAND_INFO,

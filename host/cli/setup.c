@@ -89,7 +89,11 @@ photic_status setup_place_cameras(const invocation *call, scene_setup *setup, ph
             RETURN_IF_FAILED(place_camera(given, setup, view, !info.has_camera, camera, error));
         }
     }
-    return PHOTIC_OK;
+    if (given->quiet)
+        return PHOTIC_OK;
+    bool framed = !info.has_camera && !option_given(given, given->camera.eye);
+    return photic_scene_review(setup->scene, &setup->settings, setup->cameras, setup->view_count,
+                               framed, &call->notices, error);
 }
 
 void setup_close(scene_setup *setup) {

@@ -449,6 +449,13 @@ PHOTIC_API photic_status photic_scene_camera_from(const photic_scene *scene,
 PHOTIC_API photic_status photic_scene_frame(const photic_scene *scene,
                                             const photic_settings *settings, bool turntable,
                                             photic_camera *camera, photic_error *error);
+/* Gives a notice if one of the views sees nothing of the scene, and, if they were `framed` by the
+ * functions above, of the strays that those have left out. */
+PHOTIC_API photic_status photic_scene_review(const photic_scene *scene,
+                                             const photic_settings *settings,
+                                             const photic_camera *cameras, uint32_t count,
+                                             bool framed, const photic_notices *notices,
+                                             photic_error *error);
 /* Carries a camera counter-clockwise about the line through its target along `settings->up`. */
 PHOTIC_API photic_status photic_camera_orbit(photic_camera *camera, const photic_settings *settings,
                                              double degrees, photic_error *error);
@@ -611,6 +618,10 @@ typedef struct photic_buffers {
     void *passes[PHOTIC_PASS_COUNT];
 } photic_buffers;
 
+/* Takes over the picture, even if it then fails. */
+typedef photic_status photic_deliver(void *user, uint32_t view, photic_picture *picture,
+                                     photic_error *error);
+
 /* Many views, or a long render. Zero is the default of every field from `passes` on. */
 typedef struct photic_job {
     const photic_camera *cameras;
@@ -619,8 +630,7 @@ typedef struct photic_job {
     /* Takes over each picture, in order and on the calling thread, even if it then fails. After
      * a cancel it gets the views that were begun, with the samples that they have. It may be
      * NULL if `buffers` take everything. */
-    photic_status (*deliver)(void *user, uint32_t view, photic_picture *picture,
-                             photic_error *error);
+    photic_deliver *deliver;
     void *user;
     uint32_t passes;
     photic_progress progress;
@@ -635,6 +645,15 @@ typedef struct photic_job {
 PHOTIC_API double photic_job_rays(const photic_scene *scene, const photic_job *job);
 PHOTIC_API photic_status photic_render_job(photic_renderer *renderer, const photic_job *job,
                                            photic_error *error);
+
+/* What a checkpoint of any release holds; these need no scene and no device. The settings are the
+ * defaults but for those that saving a picture needs. */
+PHOTIC_API photic_status photic_checkpoint_describe(const char *path, photic_settings *settings,
+                                                    uint32_t *view_count, photic_error *error);
+/* Delivers each view that has samples, in order. */
+PHOTIC_API photic_status photic_checkpoint_develop(const char *path, bool denoised,
+                                                   photic_deliver *deliver, void *user,
+                                                   photic_error *error);
 
 /* One view that gains samples step by step, and ends with the same bits as photic_render. Destroy
  * it before its renderer. Once the scene is edited or swapped, it takes no more samples. */

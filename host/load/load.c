@@ -4,6 +4,7 @@
 #include "load/common/model.h"
 #include "load/scene_file/scene_file.h"
 #include "scene/check.h"
+#include "studio/sight.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -101,6 +102,7 @@ photic_status model_load(const char *path, const photic_load_options *options, p
     /* A model gives one picture, and its lights are not a statement that there are no others. */
     scene->cameras.count = MIN(scene->cameras.count, 1);
     scene->lights_given = false;
+    studio_drop_leftover_camera(scene, path, &options->notices);
     return PHOTIC_OK;
 }
 

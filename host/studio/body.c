@@ -7,7 +7,8 @@
 
 enum {
     MIDDLE_POINTS = 31,
-    OCTAVE = 4, /* shells, over which the size halves */
+    CLOUD = 100, /* so many solids in one shape are points, whatever their size */
+    OCTAVE = 4,  /* shells, over which the size halves */
     SHELLS = 128 * OCTAVE,
     /* The triangles round a vertex that has gone astray make a spike. Anything else that joins the
      * body to a far part makes that a part of it. */
@@ -93,7 +94,10 @@ static double fill_shells(const body *whole, patch_effort effort, shell *shells)
         shell *own = &shells[shell_at(whole, far)];
         own->weight += weight * walk.count;
         own->count += walk.count;
-        own->blot = patch->is_solid ? MAX(own->blot, weight) : own->blot + weight * walk.count;
+        if (!patch->is_solid)
+            own->blot += weight * walk.count;
+        else if (walk.at.shape->count < CLOUD)
+            own->blot = MAX(own->blot, weight);
         own[1].bridges += walk.count;
         shells[shell_at(whole, near) + 1].bridges -= walk.count;
         total += weight * walk.count;

@@ -60,8 +60,8 @@ static bool passes_near(vec3 origin, vec3 direction, box3 box) {
     return 4 * vec3_dot(aside, aside) <= vec3_dot(size, size) * vec3_dot(direction, direction);
 }
 
-static void offer(probe_ray *ray, const crossing *found, const photic_material *material,
-                  const transform *to_object) {
+static void offer(probe_ray *ray, const crossing *found, const shape *shape,
+                  const photic_material *material, const transform *to_object) {
     if (!(found->t > 0 && found->t < ray->length))
         return;
     if (ray->is_sight && material->hide_back && !found->front) {
@@ -69,6 +69,8 @@ static void offer(probe_ray *ray, const crossing *found, const photic_material *
         return;
     }
     ray->length = found->t;
+    ray->on_seam =
+        shape->kind == SHAPE_TRIANGLES && vec3_largest(vec3_scale(found->weights, -1)) > -1e-12;
     ray->entry = ray->entry < found->t ? ray->entry : 0;
     ray->normal = vec3_scale(vec3_normalize(transform_normal(to_object, found->normal)),
                              found->front ? 1 : -1);
@@ -104,7 +106,7 @@ static void probe_shape(const shape *shape, const photic_material *material,
                                   ? shape_crossings(shape, first + at, line, found)
                                   : 0;
                 for (int k = 0; k < crossed; k++)
-                    offer(near[i], &found[k], material, &to_object);
+                    offer(near[i], &found[k], shape, material, &to_object);
             }
         }
     }

@@ -64,11 +64,6 @@ static vec3 overhead(const stage *stage) {
     return vec3_add_scaled(camera->eye, offset, 0.4 * headroom);
 }
 
-static bool looks_into_cutaway(const stage *stage) {
-    return cutaway_is_closed(&survey_of(stage->scene)->cutaway, vec3_from(stage->settings.up)) &&
-           !stage_is_indoors(stage);
-}
-
 /* Three bulbs, high on the left and right and low in front. They stay where they are as the camera
  * goes round, as a room's lights do. */
 static void light_cutaway(stage *stage, double strength) {
@@ -79,7 +74,9 @@ static void light_cutaway(stage *stage, double strength) {
     const survey *survey = survey_of(stage->scene);
     box3 bounds = survey->body.bounds;
     world_axes axes = world_axes_about(vec3_from(stage->settings.up));
-    for (size_t i = 0; i < COUNT_OF(BULBS); i++) {
+    /* Under `path` the walls fill the shadows, and more bulbs would leave the room flat. */
+    bool is_path = stage->settings.integrator == PHOTIC_PATH;
+    for (size_t i = 0; i < (is_path ? 1 : COUNT_OF(BULBS)); i++) {
         vec3 place = BULBS[i].place;
         vec3 shares =
             vec3_add_scaled(vec3_add_scaled(vec3_scale(axes.right, place.x), axes.up, place.y),
@@ -87,8 +84,10 @@ static void light_cutaway(stage *stage, double strength) {
         vec3 wanted =
             vec3_add(box3_center(bounds), vec3_mul(shares, vec3_sub(bounds.high, bounds.low)));
         add_bulb(stage, cutaway_open_point_near(&survey->cutaway, wanted),
-                 i ? COOL_WHITE : RIG[0].color, BULBS[i].strength * strength);
+                 i || is_path ? COOL_WHITE : RIG[0].color, BULBS[i].strength * strength);
     }
+    /* The room has a floor of its own, and would shade all of another from these lights. */
+    stage->settings.floor = false;
 }
 
 /* Walls would block distant lights, so a room gets a bulb, and one at the eye that nothing in view
@@ -101,7 +100,7 @@ static void build_rig(stage *stage, double share) {
     if (lamps->is_room) {
         add_bulb(stage, lamps->position, RIG[0].color, 0.75 * strength);
         add_bulb(stage, stage->camera.eye, COOL_WHITE, 0.28 * strength);
-    } else if (looks_into_cutaway(stage)) {
+    } else if (stage_looks_into_cutaway(stage)) {
         light_cutaway(stage, strength);
     } else if (stage_is_indoors(stage)) {
         add_distant_light(stage, &RIG[0], 0.5 * strength);
@@ -119,8 +118,8 @@ static void light_dark_room(stage *stage) {
     double need = scene->lights_given ? 0 : stage_default_strength(stage);
     if (need == 0)
         return;
-    if (looks_into_cutaway(stage) && !survey_of(scene)->lamps.in_view)
-        light_cutaway(stage, 0.6 * need);
+    if (stage_looks_into_cutaway(stage) && !survey_of(scene)->lamps.in_view)
+        light_cutaway(stage, 0.75 * need);
     if (!stage->has_backdrop || scene->background_given || !stage_is_indoors(stage) ||
         survey_of(scene)->lamps.glows)
         return;

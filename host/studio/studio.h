@@ -21,9 +21,12 @@ static inline double stage_default_strength(const stage *stage) {
 }
 
 static inline bool stage_is_indoors(const stage *stage) {
-    box3 bounds = survey_body(stage->scene)->bounds;
-    vec3 eye = stage->camera.eye;
-    return vec3_largest(vec3_max(vec3_sub(bounds.low, eye), vec3_sub(eye, bounds.high))) < 0;
+    return box3_surrounds(survey_body(stage->scene)->bounds, stage->camera.eye);
+}
+
+static inline bool stage_looks_into_cutaway(const stage *stage) {
+    return cutaway_is_closed(&survey_of(stage->scene)->cutaway, vec3_from(stage->settings.up)) &&
+           !stage_is_indoors(stage);
 }
 
 #endif

@@ -158,6 +158,27 @@ TEST(other_settings_are_refused) {
     assert_near(run_counting(PHOTIC_OK), 0, 0);
 }
 
+TEST(shading_that_a_later_release_changed_is_refused_by_name) {
+    assert_ok(test_job_run(&test));
+    FILE *stream = fopen(path, "r+b");
+    checkpoint_header header;
+    assert_ok(header_read(stream, &header, &test_error));
+    snprintf(header.shading, sizeof header.shading, "the colour of moonlight");
+    assert_int_equal(fseek(stream, 0, SEEK_SET), 0);
+    header_write(stream, header);
+    fclose(stream);
+    assert_refused_untouched("a later photic, which has changed the colour of moonlight");
+}
+
+TEST(only_changes_after_the_recorded_one_refuse) {
+    assert_ok(shading_check(3, shading_latest(2), &test_error));
+    assert_ok(shading_check(1, shading_latest(4), &test_error));
+    assert_fails(shading_check(7, shading_latest(1), &test_error), PHOTIC_ERROR_INPUT,
+                 shading_latest(2));
+    assert_non_null(strstr(test_error.message, shading_latest(4)));
+    assert_null(strstr(test_error.message, shading_latest(1)));
+}
+
 TEST(one_sample_phong_is_not_extended) {
     test.job.settings.integrator = PHOTIC_PHONG;
     test.job.settings.samples = 1;
@@ -301,6 +322,8 @@ int main(void) {
         WITH_JOB(a_version_1_file_opens),
         WITH_JOB(a_damaged_file_is_refused),
         WITH_JOB(other_settings_are_refused),
+        WITH_JOB(shading_that_a_later_release_changed_is_refused_by_name),
+        cmocka_unit_test(only_changes_after_the_recorded_one_refuse),
         WITH_JOB(one_sample_phong_is_not_extended),
         WITH_JOB(every_part_of_a_scene_counts),
         WITH_JOB(vertex_numbering_and_last_bits_do_not_count),

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from conftest import BUILD, PHOTIC, ROOT, SCENES, TEST_DATA, read_picture, write_scene
 
-COMMANDS = ["render", "verify", "compare", "info", "devices", "trace", "view"]
+COMMANDS = ["render", "develop", "verify", "compare", "info", "devices", "trace", "view"]
 SMALL = ["--device", "reference", "--size", "32x24"]
 SPHERE = SCENES / "sphere.json"
 MODEL = TEST_DATA / "ordinary-files" / "plain.obj"

@@ -14,7 +14,7 @@ import pytest
 from conftest import BUILD, PHOTIC, TEST_DATA
 
 SCENE = TEST_DATA / "checkpoint" / "scene.json"
-HEADER_BYTES = 56
+HEADER_BYTES = 144
 MPI = BUILD / "photic-mpi"
 needs_mpi = pytest.mark.skipif(
     not MPI.exists() or not shutil.which("mpirun"), reason="built without MPI"

@@ -1,0 +1,81 @@
+#include "checkpoint/shading.h"
+
+#include "studio/studio.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static bool has_default_lighting(const stage *stage) {
+    return !stage->scene->lights_given;
+}
+
+static bool moves_room_light(const stage *stage) {
+    if (!stage->rig_count || stage->settings.integrator == PHOTIC_PATH)
+        return false;
+    const lamp_survey *lamps = &survey_of(stage->scene)->lamps;
+    return lamps->is_room && lamps->met_seam;
+}
+
+static bool ignores_strays(const stage *stage) {
+    const photic_scene *scene = stage->scene;
+    if (!survey_body(scene)->strays)
+        return false;
+    return stage->settings.floor ||
+           (has_default_lighting(stage) &&
+            (box3_surrounds(scene->bounds, stage->camera.eye) || survey_of(scene)->lamps.any));
+}
+
+static bool lights_closed_room(const stage *stage) {
+    return has_default_lighting(stage) && stage_looks_into_cutaway(stage);
+}
+
+static bool adds_to_own_lights(const stage *stage) {
+    bool has_soft_sky = stage->sky && stage->sky != &stage->scene->sky;
+    return stage->scene->lights.count &&
+           (stage->rig_count || (stage->settings.integrator == PHOTIC_PATH && has_soft_sky));
+}
+
+/* Checkpoints store these names, so add rows at the end and never reword one. A change needs no row
+ * if the fingerprints show it, or if it changes only noise or rounding. A test that cannot be exact
+ * errs toward true. */
+static const struct {
+    char name[SHADING_NAME_SIZE - 1];
+    bool (*touches)(const stage *stage);
+} CHANGES[] = {
+    {"the place of the default light in a room", moves_room_light},
+    {"the floor and default lights beside strays", ignores_strays},
+    {"default lights in a closed room", lights_closed_room},
+    {"default lighting beside a model's own lights", adds_to_own_lights},
+};
+
+_Static_assert(COUNT_OF(CHANGES) <= 8 * sizeof(shading_changes), "each change has a bit");
+
+void shading_changes_add(const stage *stage, shading_changes *changes) {
+    for (size_t i = 0; i < COUNT_OF(CHANGES); i++)
+        if (!(*changes >> i & 1) && CHANGES[i].touches(stage))
+            *changes |= (shading_changes)1 << i;
+}
+
+const char *shading_latest(shading_changes changes) {
+    for (size_t i = COUNT_OF(CHANGES); i-- > 0;)
+        if (changes >> i & 1)
+            return CHANGES[i].name;
+    return "";
+}
+
+photic_status shading_check(shading_changes changes, const char *recorded, photic_error *error) {
+    size_t known = 0; /* of the changes, to the release that wrote the file */
+    for (size_t i = 0; i < COUNT_OF(CHANGES); i++)
+        known = strcmp(recorded, CHANGES[i].name) == 0 ? i + 1 : known;
+    if (*recorded && !known)
+        return FAIL_INPUT(error, "the checkpoint is from a later photic, which has changed %s",
+                          recorded);
+    char names[sizeof error->message] = "";
+    size_t used = 0;
+    for (size_t i = known; i < COUNT_OF(CHANGES) && used < sizeof names; i++)
+        if (changes >> i & 1)
+            used += (size_t)snprintf(names + used, sizeof names - used, "%s%s", used ? ", " : "",
+                                     CHANGES[i].name);
+    return used ? FAIL_INPUT(error, "since the checkpoint was made, photic has changed %s", names)
+                : PHOTIC_OK;
+}

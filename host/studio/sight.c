@@ -1,0 +1,95 @@
+#include "studio/sight.h"
+
+#include "scene/access.h"
+#include "studio/survey.h"
+
+#include <inttypes.h>
+
+/* Of a picture, which a model's own camera must fill. */
+#define LEAST_SHARE 0.002
+/* Less than this many pixels are likely to fall between the samples. */
+#define LEAST_PIXELS 0.25
+
+/* The pixels that a patch covers, or 0 if its centre is out of the picture. */
+static double pixels_of(const patch *patch, const camera_frame *frame,
+                        const photic_settings *settings) {
+    camera_spot spot;
+    if (!camera_project(frame, patch->center, &spot) || spot.x < 0 || spot.x > settings->width ||
+        spot.y < 0 || spot.y > settings->height)
+        return 0;
+    double area = patch->is_solid ? patch->area : -vec3_dot(patch->front, spot.direction);
+    return (patch->material->hide_back ? fmax(area, 0) : fabs(area)) * spot.pixels_per_area;
+}
+
+static bool patches_cover(const photic_scene *scene, const camera_frame *frame,
+                          const photic_settings *settings, patch_effort effort, double pixels) {
+    for (patch_walk walk = patch_walk_over(scene, effort); pixels > 0 && patch_next(&walk);)
+        pixels -= pixels_of(&walk.patch, frame, settings) * walk.count;
+    return pixels <= 0;
+}
+
+/* The probes find what is so large or near that its centre is out of the picture. */
+static bool view_covers(const photic_scene *scene, const camera_frame *frame,
+                        const photic_settings *settings, double pixels) {
+    if (patches_cover(scene, frame, settings, PATCH_GLANCE, pixels) ||
+        patches_cover(scene, frame, settings, PATCH_CLOSE_LOOK, pixels))
+        return true;
+    probe_ray rays[VIEW_RAYS + 4];
+    probe_aim_from_camera(frame, settings, true, rays);
+    /* A plane that enters the picture at all holds one of its corners. */
+    for (int corner = 0; corner < 4; corner++) {
+        probe_ray *ray = &rays[VIEW_RAYS + corner];
+        *ray = (probe_ray){.length = INFINITY, .is_sight = true};
+        camera_ray(frame, corner & 1 ? settings->width - 0.5 : 0.5,
+                   corner & 2 ? settings->height - 0.5 : 0.5, &ray->origin, &ray->direction);
+    }
+    probe_trace(scene, true, rays, COUNT_OF(rays));
+    bool hits = false;
+    for (size_t i = 0; i < COUNT_OF(rays); i++)
+        hits |= rays[i].material && i != VIEW_RAYS / 2; /* the middle one may hit a mere dot */
+    return hits;
+}
+
+void studio_drop_leftover_camera(photic_scene *scene, const char *path,
+                                 const photic_notices *notices) {
+    const photic_settings *settings = &scene->settings;
+    camera_frame frame;
+    if (scene->cameras.count != 1 ||
+        camera_resolve(&scene->cameras.items[0], settings, &frame, NULL) != PHOTIC_OK ||
+        view_covers(scene, &frame, settings, LEAST_SHARE * settings->width * settings->height))
+        return;
+    scene->cameras.count = 0;
+    notify(notices, "%s: its camera sees next to nothing, so the view is framed automatically",
+           path);
+}
+
+static photic_status review(const photic_scene *scene, const photic_settings *settings,
+                            const photic_camera *cameras, uint32_t count, bool framed,
+                            const photic_notices *notices, photic_error *error) {
+    TRY(survey_begin(scene, error));
+    uint64_t strays = framed ? survey_body(scene)->strays : 0;
+    if (strays)
+        notify(notices,
+               "the automatic view leaves out %" PRIu64
+               " stray point%s or face%s, far from the rest",
+               strays, strays > 1 ? "s" : "", strays > 1 ? "s" : "");
+    for (uint32_t view = 0; view < count; view++) {
+        camera_frame frame;
+        TRY(camera_resolve(&cameras[view], settings, &frame, error));
+        if (!scene_shows_anything(scene) || view_covers(scene, &frame, settings, LEAST_PIXELS))
+            continue;
+        if (count == 1)
+            notify(notices, "the camera sees nothing of the scene");
+        else
+            notify(notices, "view %" PRIu32 " is the first that sees nothing of the scene", view);
+        break;
+    }
+    return PHOTIC_OK;
+}
+
+photic_status photic_scene_review(const photic_scene *scene, const photic_settings *settings,
+                                  const photic_camera *cameras, uint32_t count, bool framed,
+                                  const photic_notices *notices, photic_error *error) {
+    REQUIRE(scene && settings && cameras && notices, error);
+    return READING(scene, error, review(scene, settings, cameras, count, framed, notices, error));
+}

@@ -1,0 +1,195 @@
+"""With no options, the picture shows the model, and shows it lit."""
+
+import base64
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from conftest import run_photic, write_scene
+
+RANDOM = np.random.default_rng(1)
+
+
+def look(path, *options):
+    """The picture with alpha, and the messages."""
+    arguments = ["--size", "48x48", "--device", "reference", "--transparent", "--samples", 4]
+    said = run_photic("render", path, "-o", "out.npy", *arguments, *options).stderr
+    return np.load("out.npy"), "\n".join(said.splitlines()[:-1])
+
+
+def coverage(picture):
+    return picture[..., 3].mean()
+
+
+def shades(picture):
+    return picture[picture[..., 3] > 0.99][:, :3].mean(axis=1)
+
+
+def grid(corner, u, v, cells=1):
+    """Triangles, whose front is along u x v."""
+    u, v = np.divide(u, cells), np.divide(v, cells)
+    cell = np.array([[0 * u, u, u + v], [0 * u, u + v, v]])
+    return np.concatenate([corner + i * u + j * v + cell for i, j in np.ndindex(cells, cells)])
+
+
+def box(low, high, cells=1):
+    edges = np.diag(np.subtract(high, low, dtype=float))
+    near = [grid(low, edges[i - 1], edges[i - 2], cells) for i in range(3)]
+    far = [grid(high, -edges[i - 2], -edges[i - 1], cells) for i in range(3)]
+    return np.concatenate(near + far)
+
+
+def write_obj(*parts):
+    corners = np.concatenate(parts).reshape(-1, 3)
+    faces = [f"f {i + 1} {i + 2} {i + 3}" for i in range(0, len(corners), 3)]
+    Path("model.obj").write_text("\n".join([f"v {x} {y} {z}" for x, y, z in corners] + faces))
+    return "model.obj"
+
+
+def write_gltf(*parts, nodes=(), **keys):
+    """One single-sided mesh."""
+    data = np.concatenate(parts).astype("<f4").tobytes()
+    uri = "data:application/octet-stream;base64," + base64.b64encode(data).decode()
+    matte = {"metallicFactor": 0, "baseColorFactor": [0.7, 0.6, 0.5, 1]}
+    return write_scene(
+        "model.gltf",
+        asset={"version": "2.0"},
+        nodes=[{"mesh": 0}, *nodes],
+        meshes=[{"primitives": [{"attributes": {"POSITION": 0}, "material": 0}]}],
+        materials=[{"pbrMetallicRoughness": matte}],
+        accessors=[
+            {"bufferView": 0, "componentType": 5126, "count": len(data) // 12, "type": "VEC3"}
+        ],
+        bufferViews=[{"buffer": 0, "byteLength": len(data)}],
+        buffers=[{"byteLength": len(data), "uri": uri}],
+        **keys,
+    )
+
+
+CUBE = box([-1, -1, -1], [1, 1, 1])
+FINE_CUBE = box([-1, -1, -1], [1, 1, 1], cells=16)  # more than a glance takes in
+
+
+def speck(at):
+    return np.add(at, [[[0, 0, 0], [0.02, 0, 0], [0, 0.02, 0]]])
+
+
+@pytest.mark.parametrize("model", [CUBE, FINE_CUBE])
+@pytest.mark.parametrize(
+    "strays",
+    [
+        [speck([0, -7, 0])],
+        [speck([2000, 0, 0])],
+        [speck([-30, 4, 0]), speck([0, -900, 1]), speck([1e9, 1e9, 1e9])],
+        [np.array([[[0, 0, 0], [0, 0.1, 0], [-500, -40, -900]]])],  # a vertex gone astray
+    ],
+)
+def test_strays_are_left_out_of_the_view_and_the_floor(model, strays):
+    clean, said = look(write_obj(model), "--floor")
+    assert not said
+    picture, said = look(write_obj(model, *strays), "--floor")
+    assert f"leaves out {len(strays)} stray" in said
+    assert np.abs(picture - clean).mean() < 0.003
+    assert not look("model.obj", "--eye", "3,4,5")[1]
+
+
+def test_scattered_points_are_left_out():
+    cloud = RANDOM.uniform(-1, 1, (5000, 3))
+    np.savetxt("clean.xyz", cloud)
+    np.savetxt("noisy.xyz", np.concatenate([cloud, 3 * RANDOM.standard_cauchy((60, 3))]))
+    picture, said = look("noisy.xyz")
+    assert "stray points" in said
+    assert coverage(picture) > coverage(look("clean.xyz")[0]) / 2
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        box([20, -1, -1], [22, 1, 1]),  # a second body
+        box([3, 0, 0], [3.2, 0.2, 0.2]),  # small, but plain to see
+        box([0, 1, 0], [0.002, 9, 0.002], cells=4),  # an aerial
+        grid([-50, -1, -50], [0, 0, 100], [100, 0, 0]),  # the ground
+    ],
+)
+def test_true_parts_are_no_strays(part):
+    assert not look(write_obj(FINE_CUBE, part))[1]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_sheet_is_seen_from_its_face_however_it_lies(seed):
+    u, v, _ = np.linalg.qr(np.random.default_rng(seed).normal(size=(3, 3)))[0]
+    sheet = grid([0, 0, 0], u, v, cells=1 + seed % 2 * 30)
+    assert coverage(look(write_obj(sheet))[0]) > 0.22
+    for side in sheet, sheet[:, ::-1]:
+        assert coverage(look(write_gltf(side))[0]) > 0.22
+
+
+def test_a_flat_cloud_is_not_seen_edge_on():
+    plane = RANDOM.uniform(-1, 1, (2000, 2)) @ np.array([[1, 0, 1], [-0.5, 1, 0.5]])
+    np.savetxt("flat.xyz", plane)
+    assert coverage(look("flat.xyz")[0]) > 0.2
+
+
+@pytest.mark.parametrize("integrator", ["phong", "ao", "path"])
+def test_a_closed_single_sided_room_is_lit_inside(integrator):
+    room = box([-3, 0, -2], [3, 2.5, 2])[:, ::-1]
+    picture, _ = look(write_gltf(room, box([-1, 0, -1], [0, 1, 0])), "--integrator", integrator)
+    dark, middle, bright = np.percentile(shades(picture), [10, 50, 90])
+    assert 0.2 < middle < 0.7
+    assert bright > 1.3 * dark
+
+
+@pytest.mark.parametrize(
+    ("place", "is_kept"),
+    [
+        ([0, 0, 6], True),
+        ([0, 0, 1.01], True),
+        ([0, 0, -6], False),
+        ([0, 0, 0], False),
+        ([9, 0, 6], False),
+        ([0, 0, 3000], False),
+    ],
+)
+def test_a_models_camera_is_kept_if_it_sees_the_model(place, is_kept):
+    automatic, _ = look(write_gltf(CUBE))
+    lens = {"type": "perspective", "perspective": {"yfov": 0.7, "znear": 0.1}}
+    model = write_gltf(CUBE, nodes=[{"camera": 0, "translation": place}], cameras=[lens])
+    picture, said = look(model)
+    assert ("camera sees next to nothing" not in said) == is_kept
+    assert np.array_equal(picture, automatic) != is_kept
+
+
+def test_a_view_that_hits_nothing_is_reported():
+    sheet = write_gltf(grid([-1, -1, 0], [2, 0, 0], [0, 2, 0]))
+    assert not look(sheet, "--eye", "0,0,5")[1]
+    assert not look(sheet, "--eye", "0.9,0.9,0.001", "--target", "0.9,0.9,0")[1]
+    assert "sees nothing" in look(sheet, "--eye", "0,0,-5")[1]
+    assert "sees nothing" in look(sheet, "--eye", "0,0,5", "--target", "0,0,9")[1]
+    cameras = [{"eye": [0, 0, 5], "target": [0, 0, z]} for z in (0, 9, 9)]
+    scene = write_scene(cameras=cameras, objects=[{"type": "sphere"}])
+    said = run_photic("render", scene, "--size", "8x8", "--device", "reference", "-o", "#.png")
+    assert "view 1 is the first that sees nothing" in said.stderr
+
+
+def lit_cube(*places):
+    lamps = [
+        {"translation": at, "extensions": {"KHR_lights_punctual": {"light": 0}}} for at in places
+    ]
+    lights = {"KHR_lights_punctual": {"lights": [{"type": "point"}]}}
+    return write_gltf(CUBE, nodes=lamps, extensions=lights)
+
+
+@pytest.mark.parametrize("integrator", ["phong", "ao", "path"])
+@pytest.mark.parametrize("place", [[0, 0, 0], [-3, -3, -3], [0, 1.05, 0]])
+def test_a_model_with_a_lamp_of_its_own_is_readable(integrator, place):
+    plain = np.median(shades(look(write_gltf(CUBE), "--integrator", integrator)[0]))
+    lit = np.median(shades(look(lit_cube(place), "--integrator", integrator)[0]))
+    assert 0.7 * plain < lit < 1.5 * plain
+
+
+@pytest.mark.parametrize(("place", "fewest", "most"), [([6, 6, 6], 1, 1), ([-6, -6, -6], 1.5, 3)])
+def test_lamps_that_suffice_are_the_only_ones(place, fewest, most):
+    picture, _ = look(lit_cube(place), "--stats", "stats.json")
+    rays = json.loads(Path("stats.json").read_text())["rays"]
+    assert fewest <= round(rays["shadow"] / (rays["camera"] * coverage(picture)), 2) <= most
