@@ -21,6 +21,11 @@
 #define FEATURE_GLASS 64U    /* lets phong's shadow rays through */
 #define FEATURE_MIRRORS 128U /* phong sends on mirror or glass rays */
 #define FEATURE_FLOOR 256U   /* of a view */
+#define FEATURE_CLEARCOAT 0x10000U
+#define FEATURE_SHEEN 0x20000U
+#define FEATURE_IRIDESCENCE 0x40000U
+#define FEATURE_ANISOTROPY 0x80000U
+#define FEATURE_TRANSLUCENCY 0x100000U
 #define HAS(feature) ((FEATURES & FEATURE_##feature) != 0)
 
 /* ---- Primitives ---- */
@@ -192,6 +197,11 @@ CHECK_SIZE(map_record, 64);
 #define MATERIAL_SENDS_RAYS 64U    /* a phong material that reflects or transmits */
 #define MATERIAL_HAS_FACETS 128U   /* a pbr material that is not Lambertian */
 #define MATERIAL_PACKS_FACETS 256U /* metallic is the blue, and roughness the green, of one map */
+#define MATERIAL_CLEARCOAT 0x200U
+#define MATERIAL_SHEEN 0x400U
+#define MATERIAL_IRIDESCENT 0x800U
+#define MATERIAL_ANISOTROPIC 0x1000U
+#define MATERIAL_TRANSLUCENT 0x2000U
 
 /* A colour starts a quad, and a number may end it. Flags and modes go into the flags above. */
 #define DECLARE_COLOR(name) float name[3] __attribute__((aligned(16)));
@@ -211,7 +221,9 @@ typedef struct material_record {
 
 /* An albedo table has two floats a cell, by roughness and then by the square root of the view's
  * cosine. Table 0 holds A and B of docs/shading.md; each other holds the albedo of one kind of
- * glass, entering and leaving. */
+ * glass, entering and leaving. In a scene with sheen, table 1 holds its albedo, by the square root
+ * of how far its roughness is from the least to 1. */
+#define SHEEN_TABLE 1
 #define ALBEDO_SIDE 32
 #define ALBEDO_CELLS (ALBEDO_SIDE * ALBEDO_SIDE)
 

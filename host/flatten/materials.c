@@ -27,6 +27,24 @@ uint32_t material_part_flags(const photic_material *material, const shape *shape
     return flags;
 }
 
+/* The flags of a pbr material's layers. Adds the features that they need. */
+static uint32_t layer_flags(const photic_material *m, uint32_t *features) {
+    const struct {
+        bool is_there;
+        uint32_t flag, feature;
+    } layers[] = {{m->clearcoat > 0, MATERIAL_CLEARCOAT, FEATURE_CLEARCOAT},
+                  {is_lit(m->sheen_color), MATERIAL_SHEEN, FEATURE_SHEEN},
+                  {m->iridescence > 0, MATERIAL_IRIDESCENT, FEATURE_IRIDESCENCE},
+                  {m->anisotropy > 0, MATERIAL_ANISOTROPIC, FEATURE_ANISOTROPY},
+                  {m->diffuse_transmission > 0, MATERIAL_TRANSLUCENT, FEATURE_TRANSLUCENCY}};
+    uint32_t flags = 0;
+    for (size_t i = 0; m->type == PHOTIC_MATERIAL_PBR && i < COUNT_OF(layers); i++) {
+        flags |= layers[i].is_there ? layers[i].flag | MATERIAL_HAS_FACETS : 0;
+        *features |= layers[i].is_there ? layers[i].feature : 0;
+    }
+    return flags;
+}
+
 static uint32_t material_flags(const photic_material *m) {
     if (m->type == PHOTIC_MATERIAL_UNLIT)
         return MATERIAL_UNLIT;
@@ -42,7 +60,13 @@ static uint32_t material_flags(const photic_material *m) {
 }
 
 uint32_t material_features(const photic_material *m) {
-    bool may_shine = m->type == PHOTIC_MATERIAL_PBR && m->metallic + m->transmission_weight > 0;
+    /* Past this, docs/shading.md draws a coat as a metal. */
+    const double brightest_coat = 0.2;
+    double coat = pow((m->ior - 1.0) / (m->ior + 1.0), 2) * m->specular_weight *
+                  vec3_largest(vec3_from_floats(m->specular_color));
+    bool may_shine =
+        m->type == PHOTIC_MATERIAL_PBR &&
+        (m->metallic + m->transmission_weight + m->iridescence > 0 || coat > brightest_coat);
     return may_shine || material_flags(m) & MATERIAL_SENDS_RAYS ? FEATURE_MIRRORS : 0;
 }
 
@@ -105,14 +129,17 @@ static void write_maps(flat_scene *flat, const photic_material *material, materi
 /* Notes the albedo tables that a material needs under `path`. */
 static photic_status request_tables(flat_scene *flat, material_record *record,
                                     photic_error *error) {
-    if (!(record->flags & MATERIAL_HAS_FACETS) || record->roughness == 0)
+    uint32_t rough_layers = MATERIAL_CLEARCOAT | MATERIAL_SHEEN | MATERIAL_ANISOTROPIC;
+    if (!(record->flags & MATERIAL_HAS_FACETS) ||
+        (record->roughness == 0 && !(record->flags & rough_layers)))
         return PHOTIC_OK;
-    if (flat->albedo_iors.count == 0 && !ARRAY_PUSH(flat->albedo_iors, 0))
-        return FAIL_MEMORY(error);
+    while (flat->albedo_iors.count < (flat->features & FEATURE_SHEEN ? SHEEN_TABLE + 1 : 1))
+        if (!ARRAY_PUSH(flat->albedo_iors, 0))
+            return FAIL_MEMORY(error);
     if (record->transmission_weight == 0 || (record->flags & MATERIAL_THIN))
         return PHOTIC_OK;
     /* Glasses that bend light alike, to within 1%, share a table. */
-    uint32_t table = 1;
+    uint32_t table = flat->features & FEATURE_SHEEN ? SHEEN_TABLE + 1 : 1;
     while (table < flat->albedo_iors.count &&
            fabsf(flat->albedo_iors.items[table] - record->ior) > 0.01F * fabsf(record->ior - 1))
         table++;
@@ -136,13 +163,15 @@ photic_status flatten_materials(flat_scene *flat, photic_error *error) {
                                    material_as_pbr(&scene->materials.items[i])};
         for (size_t k = 0; k < 2; k++) {
             records[2 * i + k] = make_record(&both[k], flat->space.scale);
+            records[2 * i + k].flags |= layer_flags(&both[k], &flat->features);
             if (!has_maps(&both[k]))
                 continue;
             records[2 * i + k].maps = (uint32_t)next_map;
             write_maps(flat, &both[k], &records[2 * i + k]);
             next_map += MAP_COUNT;
         }
-        TRY(request_tables(flat, &records[2 * i + 1], error));
     }
+    for (size_t i = 0; i < scene->materials.count; i++)
+        TRY(request_tables(flat, &records[2 * i + 1], error));
     return PHOTIC_OK;
 }

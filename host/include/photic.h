@@ -129,6 +129,16 @@ typedef enum photic_map {
     PHOTIC_MAP_SPECULAR_WEIGHT,
     PHOTIC_MAP_TRANSMISSION_WEIGHT,
     PHOTIC_MAP_OCCLUSION,
+    PHOTIC_MAP_CLEARCOAT,
+    PHOTIC_MAP_CLEARCOAT_ROUGHNESS,
+    PHOTIC_MAP_CLEARCOAT_NORMAL,
+    PHOTIC_MAP_SHEEN_COLOR, /* sRGB */
+    PHOTIC_MAP_SHEEN_ROUGHNESS,
+    PHOTIC_MAP_IRIDESCENCE,
+    PHOTIC_MAP_IRIDESCENCE_THICKNESS, /* 0 is iridescence_thickness_min */
+    PHOTIC_MAP_ANISOTROPY,            /* a direction in red and green, and the strength in blue */
+    PHOTIC_MAP_DIFFUSE_TRANSMISSION,
+    PHOTIC_MAP_DIFFUSE_TRANSMISSION_COLOR, /* sRGB */
     PHOTIC_MAP_COUNT
 } photic_map;
 
@@ -160,6 +170,13 @@ typedef struct photic_material {
     float metallic, roughness, specular_weight, specular_color[3], transmission_weight;
     float absorption[3]; /* inside the solid, per scene unit */
     bool thin_walled;    /* transmits without bending */
+    /* pbr only: the layers, which mean what they do in glTF */
+    float clearcoat, clearcoat_roughness, clearcoat_normal_scale;
+    float sheen_color[3], sheen_roughness;
+    float iridescence, iridescence_ior;
+    float iridescence_thickness, iridescence_thickness_min; /* nanometres */
+    float anisotropy, anisotropy_rotation;                  /* radians from the tangent */
+    float diffuse_transmission, diffuse_transmission_color[3];
     photic_texture maps[PHOTIC_MAP_COUNT];
 } photic_material;
 

@@ -1,72 +1,122 @@
 #include "reference/microfacet.h"
 
-/* Smith's function, for a direction with this cosine to the normal. */
-static double lambda(double cosine, double alpha) {
-    return (sqrt(1 + alpha * alpha * (1 / (cosine * cosine) - 1)) - 1) / 2;
+/* Scales the parts of a vector that lie in the surface, along the grain and across it. */
+static vec3 stretch(ref_facets facets, vec3 vector, double along, double across) {
+    vec3 scaled = vec3_add_scaled(vec3_scale(vector, across), facets.normal,
+                                  (1 - across) * vec3_dot(vector, facets.normal));
+    return vec3_add_scaled(scaled, facets.grain, (along - across) * vec3_dot(vector, facets.grain));
 }
 
-double ref_facet_density(vec3 normal, vec3 view, vec3 facet, double alpha) {
-    double cosine = vec3_dot(normal, facet), view_cosine = vec3_dot(normal, view);
-    if (cosine <= 0 || vec3_dot(view, facet) <= 0)
+/* Smith's function. */
+static double lambda(ref_facets facets, vec3 direction) {
+    double cosine = fmax(fabs(vec3_dot(facets.normal, direction)), 1e-9);
+    return (vec3_length(stretch(facets, direction, facets.along, facets.across)) / cosine - 1) / 2;
+}
+
+double ref_facet_density(ref_facets facets, vec3 view, vec3 facet) {
+    if (vec3_dot(facets.normal, facet) <= 0 || vec3_dot(view, facet) <= 0)
         return 0;
-    double spread = 1 + (alpha * alpha - 1) * cosine * cosine;
-    double distribution = alpha * alpha / (M_PI * spread * spread);
-    return distribution * vec3_dot(view, facet) / (view_cosine * (1 + lambda(view_cosine, alpha)));
-}
-
-/* Scales the part of a vector that lies in the surface. */
-static vec3 stretch(vec3 vector, vec3 normal, double alpha) {
-    return vec3_normalize(
-        vec3_add_scaled(vec3_scale(vector, alpha), normal, (1 - alpha) * vec3_dot(vector, normal)));
+    vec3 round = stretch(facets, facet, 1 / facets.along, 1 / facets.across);
+    double spread = vec3_dot(round, round);
+    double distribution = 1 / (M_PI * facets.along * facets.across * spread * spread);
+    return distribution * vec3_dot(view, facet) /
+           (vec3_dot(facets.normal, view) * (1 + lambda(facets, view)));
 }
 
 /* Dupuy and Benyoub, "Sampling visible GGX normals with spherical caps", 2023. */
-vec3 ref_facet_sample(vec3 normal, vec3 view, double alpha, double u, double v) {
-    view = stretch(view, normal, alpha);
-    double z = 1 - u * (1 + vec3_dot(view, normal));
-    double ring = sqrt(fmax(1 - z * z, 0)), angle = 2 * M_PI * v;
-    vec3 cap = ref_from_frame(normal, (vec3){ring * cos(angle), ring * sin(angle), z});
-    return stretch(vec3_add(cap, view), normal, alpha);
+vec3 ref_facet_sample(ref_facets facets, vec3 view, double u, double v) {
+    view = vec3_normalize(stretch(facets, view, facets.along, facets.across));
+    double z = 1 - u * (1 + vec3_dot(view, facets.normal));
+    vec3 cap = ref_at_height(facets.normal, z, v);
+    return vec3_normalize(stretch(facets, vec3_add(cap, view), facets.along, facets.across));
 }
 
-double ref_facet_lit(double view_cosine, double light_cosine, double alpha) {
-    double visible = 1 + lambda(view_cosine, alpha);
-    return light_cosine > 0 ? visible / (visible + lambda(light_cosine, alpha)) : 0;
+double ref_facet_lit(ref_facets facets, vec3 view, vec3 light) {
+    double visible = 1 + lambda(facets, view);
+    return visible / (visible + lambda(facets, light));
 }
 
-double ref_fresnel(double cosine, double ior) {
+double ref_fresnel(double cosine, double ior, double bare) {
     double squared = 1 - (1 - cosine * cosine) / (ior * ior);
     if (squared <= 0)
         return 1;
     double beyond = sqrt(squared);
     double across = (cosine - ior * beyond) / (cosine + ior * beyond);
     double along = (ior * cosine - beyond) / (ior * cosine + beyond);
-    return (across * across + along * along) / 2;
+    return bare * (across * across + along * along) / 2;
 }
 
-static double solid_share(vec3 view, vec3 facet, double alpha, double ior, double reflected) {
-    double fresnel = ref_fresnel(vec3_dot(view, facet), ior);
+/* Conty and Kulla's distribution (2017), with Ashikhmin and Premoze's visibility (2007). */
+double ref_sheen(vec3 normal, vec3 view, vec3 light, double roughness) {
+    double alpha = pow(fmax(roughness, LEAST_SHEEN_ROUGHNESS), 2);
+    double seen = fmax(vec3_dot(normal, view), 0), lit = vec3_dot(normal, light);
+    double sine = vec3_length(vec3_cross(normal, vec3_normalize(vec3_add(view, light))));
+    double distribution = (2 + 1 / alpha) * pow(sine, 1 / alpha) / (2 * M_PI);
+    return lit > 0 ? distribution * lit / (4 * (seen + lit - seen * lit)) : 0;
+}
+
+double ref_sheen_row(double roughness) {
+    return sqrt(fmax(roughness - LEAST_SHEEN_ROUGHNESS, 0) / (1 - LEAST_SHEEN_ROUGHNESS));
+}
+
+static double solid_share(ref_facets facets, vec3 view, vec3 facet, double ior, double bare,
+                          double reflected) {
+    double fresnel = ref_fresnel(vec3_dot(view, facet), ior, bare);
     vec3 refracted;
     if (!ref_refract(view, facet, ior, &refracted))
         return reflected;
-    return fresnel * reflected + (1 - fresnel) * ref_facet_lit(view.z, -refracted.z, alpha);
+    bool gets_through = vec3_dot(refracted, facets.normal) < 0;
+    return fresnel * reflected +
+           (gets_through ? (1 - fresnel) * ref_facet_lit(facets, view, refracted) : 0);
 }
 
-/* A Fibonacci lattice over the visible normals. Its points crowd toward the steep ones, which are
- * rare and yet cause all the loss. */
-static ref_albedo integrate(double alpha, double cosine, double ior) {
-    const int points = 987, stride = 610;
-    vec3 view = {sqrt(1 - cosine * cosine), 0, cosine};
+/* Two Fibonacci numbers in a row. */
+typedef struct lattice {
+    int stride, points;
+} lattice;
+
+/* Point `i` has its two coordinates in x and y, and its weight in z. They crowd toward x = 0. */
+static vec3 lattice_point(lattice lattice, int i) {
+    double step = (i + 0.5) / lattice.points;
+    return (vec3){step * step, (i * lattice.stride % lattice.points + 0.5) / lattice.points,
+                  2 * step / lattice.points};
+}
+
+/* The lattice crowds toward the steep facets, which are rare and yet cause all the loss. */
+static ref_albedo integrate(lattice lattice, ref_facets facets, vec3 view, const double iors[2],
+                            double bare) {
     ref_albedo sum = {0};
-    for (int i = 0; i < points; i++) {
-        double step = (i + 0.5) / points, weight = 2 * step / points;
-        vec3 facet = ref_facet_sample((vec3){0, 0, 1}, view, alpha, 1 - step * step,
-                                      (i * stride % points + 0.5) / points);
-        double reflected = ref_facet_lit(cosine, ref_mirror(view, facet).z, alpha);
-        sum.a += weight * reflected;
-        sum.b += weight * reflected * ref_schlick(vec3_dot(view, facet));
-        sum.outside += weight * solid_share(view, facet, alpha, ior, reflected);
-        sum.inside += weight * solid_share(view, facet, alpha, 1 / ior, reflected);
+    for (int i = 0; i < lattice.points; i++) {
+        vec3 point = lattice_point(lattice, i);
+        vec3 facet = ref_facet_sample(facets, view, 1 - point.x, point.y),
+             light = ref_mirror(view, facet);
+        double reflected =
+            vec3_dot(light, facets.normal) > 0 ? ref_facet_lit(facets, view, light) : 0;
+        sum.a += point.z * reflected;
+        sum.b += point.z * reflected * ref_schlick(vec3_dot(view, facet));
+        sum.outside += point.z * solid_share(facets, view, facet, iors[0], bare, reflected);
+        if (iors[1] != iors[0])
+            sum.inside += point.z * solid_share(facets, view, facet, iors[1], bare, reflected);
+    }
+    sum.inside = iors[1] != iors[0] ? sum.inside : sum.outside;
+    return sum;
+}
+
+ref_albedo ref_albedo_for(ref_facets facets, vec3 view, double ior, double bare) {
+    return integrate((lattice){89, 144}, facets, view, (double[]){ior, ior}, bare);
+}
+
+static ref_albedo integrate_cell(const ref_albedo_table *table, double row, double cosine) {
+    const lattice fine = {610, 987};
+    double alpha = fmax(row * row, SMOOTH_ALPHA);
+    vec3 normal = {0, 0, 1}, view = {sqrt(1 - cosine * cosine), 0, cosine};
+    ref_albedo sum = integrate(fine, (ref_facets){normal, {0, 0, 0}, alpha, alpha}, view,
+                               (double[]){table->ior, 1.0 / table->ior}, 1);
+    double roughness = LEAST_SHEEN_ROUGHNESS + (1 - LEAST_SHEEN_ROUGHNESS) * row * row;
+    for (int i = 0; table->has_sheen && i < fine.points; i++) {
+        vec3 point = lattice_point(fine, i);
+        sum.sheen += 2 * M_PI * point.z *
+                     ref_sheen(normal, view, ref_at_height(normal, point.x, point.y), roughness);
     }
     return sum;
 }
@@ -81,11 +131,10 @@ void ref_albedo_prepare(ref_albedo_table *table, double lowest, double highest) 
     for (int row = step_below(lowest); row <= step_below(highest) + 1; row++) {
         if (table->known[row])
             continue;
-        double alpha = fmax(pow((double)row / ALBEDO_STEPS, 2), SMOOTH_ALPHA);
 #pragma omp parallel for
         for (int column = 0; column <= ALBEDO_STEPS; column++) {
             double cosine = fmax(pow((double)column / ALBEDO_STEPS, 2), least_cosine);
-            table->rows[row][column] = integrate(alpha, cosine, table->ior);
+            table->rows[row][column] = integrate_cell(table, (double)row / ALBEDO_STEPS, cosine);
         }
         table->known[row] = true;
     }
@@ -103,6 +152,7 @@ ref_albedo ref_albedo_at(const ref_albedo_table *table, double roughness, double
         sum.b += weight * node->b;
         sum.outside += weight * node->outside;
         sum.inside += weight * node->inside;
+        sum.sheen += weight * node->sheen;
     }
     return sum;
 }

@@ -9,18 +9,25 @@ typedef enum ref_lobe {
     LOBE_GLOSS, /* the metal and the coat */
     LOBE_THIN,
     LOBE_SOLID,
+    LOBE_CLEARCOAT,
+    LOBE_SHEEN,
+    LOBE_TRANSLUCENT,
     LOBE_COUNT
 } ref_lobe;
 
 typedef struct ref_bsdf {
     const ref_surface *surface;
-    double alpha; /* 0 when smooth */
+    vec3 normal; /* of the diffuse lobe */
+    ref_facets facets, clearcoat_facets;
     bool rough_solid;
     double cosine, ior;
     vec3 gloss_head_on, gloss_grazing; /* what multiplies s at the two ends of Schlick's curve */
     vec3 diffuse, thin;                /* what multiplies 1 / pi, and the mirrored s */
-    double solid;                      /* what multiplies Walter's model */
-    double chance[LOBE_COUNT];         /* of being sampled */
+    double solid;                      /* what multiplies Walter's model where it reflects */
+    vec3 tint;                         /* and where it refracts */
+    double clearcoat;                  /* what multiplies its s and Schlick's curve */
+    vec3 sheen, translucent;
+    double chance[LOBE_COUNT]; /* of being sampled */
 } ref_bsdf;
 
 typedef struct ref_scatter {

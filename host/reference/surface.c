@@ -1,6 +1,8 @@
 #include "reference/surface.h"
 
+#include "reference/film.h"
 #include "reference/texture.h"
+#include "scene/material.h"
 
 /* The least height above the surface of a mirrored ray's direction. */
 static const double GRAZING = 0.01;
@@ -59,9 +61,7 @@ static ref_rgba map_color(const ref_world *world, const ref_hit *hit,
     const photic_texture *texture = &material->maps[map];
     if (texture->image < 0)
         return (ref_rgba){{1, 1, 1}, 1};
-    bool srgb =
-        map == PHOTIC_MAP_COLOR || map == PHOTIC_MAP_EMISSION || map == PHOTIC_MAP_SPECULAR_COLOR;
-    return ref_texture(world, texture, uv_at(hit, texture->uv_set), srgb);
+    return ref_texture(world, texture, uv_at(hit, texture->uv_set), material_maps[map].is_srgb);
 }
 
 static double map_number(const ref_world *world, const ref_hit *hit,
@@ -127,28 +127,49 @@ static void uv_directions(const ref_hit *hit, uint32_t set, vec3 *along_u, vec3 
     }
 }
 
-/* Applies the normal map to the front's smooth normal. */
-static vec3 mapped_normal(const ref_world *world, const ref_hit *hit,
-                          const photic_material *material, vec3 smooth) {
+/* The frame of the maps, about the front's smooth normal. The first two may be zero. */
+typedef struct tangent_frame {
+    vec3 tangent, bitangent, normal;
+} tangent_frame;
+
+static tangent_frame frame_at(const ref_hit *hit, const photic_material *material, vec3 smooth) {
     const transform *to_world = &hit->placement->instance->to_world;
     const float *tangents = hit->placement->shape->tangents;
+    const photic_texture *bumps = &material->maps[PHOTIC_MAP_NORMAL];
     vec3 along_u, along_v;
-    uv_directions(hit, material->maps[PHOTIC_MAP_NORMAL].uv_set, &along_u, &along_v);
+    uv_directions(hit, bumps->image >= 0 ? bumps->uv_set : 0, &along_u, &along_v);
     vec3 tangent = transform_vector(to_world, tangents ? interpolate(hit, tangents, 4) : along_u);
     tangent = vec3_normalize(vec3_add_scaled(tangent, smooth, -vec3_dot(tangent, smooth)));
-    if (vec3_length(tangent) == 0)
-        return smooth;
     vec3 bitangent = vec3_cross(smooth, tangent);
     if (!tangents)
         bitangent = turn_toward(bitangent, transform_vector(to_world, along_v));
     else if (tangents[4 * vertex_of(hit, 0) + 3] * transform_determinant(to_world) < 0)
         bitangent = vec3_scale(bitangent, -1);
+    return (tangent_frame){tangent, bitangent, smooth};
+}
 
-    vec3 texel = map_color(world, hit, material, PHOTIC_MAP_NORMAL).rgb;
-    vec3 normal = vec3_scale(smooth, 2 * texel.z - 1);
-    normal = vec3_add_scaled(normal, tangent, (2 * texel.x - 1) * material->normal_scale);
-    normal = vec3_add_scaled(normal, bitangent, (2 * texel.y - 1) * material->normal_scale);
-    return vec3_length(normal) > 0 ? vec3_normalize(normal) : smooth;
+static vec3 mapped_normal(const ref_world *world, const ref_hit *hit,
+                          const photic_material *material, photic_map map, double strength,
+                          tangent_frame frame) {
+    if (material->maps[map].image < 0 || vec3_length(frame.tangent) == 0)
+        return frame.normal;
+    vec3 texel = map_color(world, hit, material, map).rgb;
+    vec3 normal = vec3_scale(frame.normal, 2 * texel.z - 1);
+    normal = vec3_add_scaled(normal, frame.tangent, (2 * texel.x - 1) * strength);
+    normal = vec3_add_scaled(normal, frame.bitangent, (2 * texel.y - 1) * strength);
+    return vec3_length(normal) > 0 ? vec3_normalize(normal) : frame.normal;
+}
+
+static void set_grain(ref_surface *surface, const ref_world *world, const ref_hit *hit,
+                      tangent_frame frame) {
+    const photic_material *m = surface->material;
+    vec3 texel = m->maps[PHOTIC_MAP_ANISOTROPY].image >= 0
+                     ? map_color(world, hit, m, PHOTIC_MAP_ANISOTROPY).rgb
+                     : (vec3){1, 0.5, 1};
+    double angle = atan2(2 * texel.y - 1, 2 * texel.x - 1) + m->anisotropy_rotation;
+    surface->grain =
+        vec3_add_scaled(vec3_scale(frame.tangent, cos(angle)), frame.bitangent, sin(angle));
+    surface->anisotropy = vec3_length(surface->grain) > 0 ? m->anisotropy * texel.z : 0;
 }
 
 /* Blends the corners' normals into the front's, and sets the lift (Hanika, 2021). */
@@ -168,11 +189,11 @@ static vec3 smooth_normal(const ref_hit *hit, vec3 face, ref_surface *surface) {
     return vec3_length(blend) > 0 ? turn_toward(vec3_normalize(blend), face) : face;
 }
 
-static vec3 bent_normal(const ref_surface *surface) {
-    vec3 mirrored = ref_mirror(surface->view, surface->normal);
+static vec3 bent_normal(const ref_surface *surface, vec3 normal) {
+    vec3 mirrored = ref_mirror(surface->view, normal);
     double height = vec3_dot(mirrored, surface->geometric);
     if (height >= GRAZING)
-        return surface->normal;
+        return normal;
     mirrored = vec3_normalize(vec3_add_scaled(mirrored, surface->geometric, GRAZING - height));
     return vec3_normalize(vec3_add(surface->view, mirrored));
 }
@@ -189,11 +210,52 @@ static void set_normals(ref_surface *surface, const ref_world *world, const ref_
     double side = hit->front ? 1 : -1;
     vec3 face = ref_front_normal(hit);
     surface->geometric = vec3_scale(face, side);
-    vec3 normal = hit->placement->shape->normals ? smooth_normal(hit, face, surface) : face;
-    if (surface->material->maps[PHOTIC_MAP_NORMAL].image >= 0)
-        normal = mapped_normal(world, hit, surface->material, normal);
+    const photic_material *m = surface->material;
+    tangent_frame frame = {
+        .normal = hit->placement->shape->normals ? smooth_normal(hit, face, surface) : face};
+    if (material_needs_tangents(m))
+        frame = frame_at(hit, m, frame.normal);
+    vec3 normal = mapped_normal(world, hit, m, PHOTIC_MAP_NORMAL, m->normal_scale, frame);
     surface->normal = vec3_scale(normal, side);
-    surface->bent = is_flat(hit, normal, face) ? surface->normal : bent_normal(surface);
+    surface->bent =
+        is_flat(hit, normal, face) ? surface->normal : bent_normal(surface, surface->normal);
+    if (m->type != PHOTIC_MATERIAL_PBR)
+        return;
+    normal =
+        mapped_normal(world, hit, m, PHOTIC_MAP_CLEARCOAT_NORMAL, m->clearcoat_normal_scale, frame);
+    surface->clearcoat_normal = vec3_scale(normal, side);
+    surface->clearcoat_bent = is_flat(hit, normal, face)
+                                  ? surface->clearcoat_normal
+                                  : bent_normal(surface, surface->clearcoat_normal);
+    if (m->anisotropy > 0)
+        set_grain(surface, world, hit, frame);
+}
+
+static void set_layers(ref_surface *surface, const ref_world *world, const ref_hit *hit) {
+    const photic_material *m = surface->material;
+    surface->clearcoat = m->clearcoat * map_number(world, hit, m, PHOTIC_MAP_CLEARCOAT);
+    surface->clearcoat_roughness =
+        m->clearcoat_roughness * map_number(world, hit, m, PHOTIC_MAP_CLEARCOAT_ROUGHNESS);
+    surface->emission = vec3_scale(surface->emission, 1 - CLEARCOAT_F0 * surface->clearcoat);
+    surface->sheen = vec3_mul(vec3_from_floats(m->sheen_color),
+                              map_color(world, hit, m, PHOTIC_MAP_SHEEN_COLOR).rgb);
+    surface->sheen_roughness =
+        m->sheen_roughness * map_number(world, hit, m, PHOTIC_MAP_SHEEN_ROUGHNESS);
+    surface->translucency =
+        m->diffuse_transmission * map_number(world, hit, m, PHOTIC_MAP_DIFFUSE_TRANSMISSION);
+    surface->translucent_color =
+        vec3_mul(vec3_from_floats(m->diffuse_transmission_color),
+                 map_color(world, hit, m, PHOTIC_MAP_DIFFUSE_TRANSMISSION_COLOR).rgb);
+    double share = map_number(world, hit, m, PHOTIC_MAP_IRIDESCENCE_THICKNESS);
+    double thickness =
+        (1 - share) * m->iridescence_thickness_min + share * m->iridescence_thickness;
+    bool is_inside = !hit->front && !m->thin_walled && surface->transmission > 0;
+    if (m->iridescence == 0 || thickness == 0 || is_inside)
+        return;
+    double cosine = fmin(fabs(vec3_dot(surface->normal, surface->view)), 1);
+    surface->iridescence = m->iridescence * map_number(world, hit, m, PHOTIC_MAP_IRIDESCENCE);
+    surface->dielectric_film = ref_film(m->iridescence_ior, thickness, surface->f0, cosine);
+    surface->metal_film = ref_film(m->iridescence_ior, thickness, surface->color, cosine);
 }
 
 static void set_pbr(ref_surface *surface, const ref_world *world, const ref_hit *hit) {
@@ -207,6 +269,7 @@ static void set_pbr(ref_surface *surface, const ref_world *world, const ref_hit 
     vec3 f0 = vec3_mul(vec3_from_floats(m->specular_color), surface->specular_tint);
     f0 = vec3_min(vec3_scale(f0, amplitude * amplitude), ref_grey(1));
     surface->f0 = vec3_scale(f0, surface->specular);
+    set_layers(surface, world, hit);
     if (!hit->front && !m->thin_walled) {
         vec3 depth = vec3_scale(vec3_from_floats(m->absorption), hit->t);
         surface->absorption = (vec3){exp(-depth.x), exp(-depth.y), exp(-depth.z)};

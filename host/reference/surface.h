@@ -4,6 +4,9 @@
 
 #include "reference/world.h"
 
+/* What a clearcoat reflects head on. */
+#define CLEARCOAT_F0 0.04
+
 typedef struct ref_surface {
     const photic_material *material;
     bool front;
@@ -21,6 +24,11 @@ typedef struct ref_surface {
     /* pbr only */
     double metallic, roughness, specular, transmission;
     vec3 f0;
+    double clearcoat, clearcoat_roughness, sheen_roughness, translucency, iridescence, anisotropy;
+    vec3 clearcoat_normal, clearcoat_bent;
+    vec3 sheen, translucent_color;
+    vec3 dielectric_film, metal_film; /* what the film reflects over each */
+    vec3 grain;                       /* the direction in which highlights stretch */
 } ref_surface;
 
 /* The share of rays that a hit stops: 0 for a hole, 1 unless the material blends. */
@@ -41,6 +49,10 @@ static inline vec3 ref_grey(double value) {
 
 static inline double ref_clamp(double value, double low, double high) {
     return value > low ? MIN(value, high) : low;
+}
+
+static inline vec3 ref_with_film(const ref_surface *surface, vec3 plain, vec3 filmed) {
+    return vec3_add_scaled(plain, vec3_sub(filmed, plain), surface->iridescence);
 }
 
 static inline vec3 ref_mirror(vec3 view, vec3 normal) {

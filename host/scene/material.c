@@ -12,6 +12,8 @@
 #define RANGE_AMOUNT 0, LIMIT_MAGNITUDE
 #define RANGE_SIGNED -LIMIT_MAGNITUDE, LIMIT_MAGNITUDE /* NOLINT(bugprone-macro-parentheses) */
 #define RANGE_INDEX 1e-4, 1e4
+#define RANGE_DENSER 1, 1e4
+#define RANGE_NANOMETRES 0, 1e6
 #define RANGE_ALPHA_MODE PHOTIC_OPAQUE, PHOTIC_BLEND
 
 #define FIELD(kind, name, key, types, initial, range, hashed)                                      \
@@ -19,7 +21,11 @@
      HASHED_##hashed},
 const material_field material_fields[] = {MATERIAL_FIELDS(FIELD){0}};
 
-#define MAP(name, key, types, channel) [PHOTIC_MAP_##name] = {key, TYPES_##types, channel},
+enum {
+    SRGB = 4
+};
+#define MAP(name, key, types, channel)                                                             \
+    [PHOTIC_MAP_##name] = {key, TYPES_##types, (channel) % SRGB, (channel) == SRGB},
 const material_map material_maps[PHOTIC_MAP_COUNT] = {MATERIAL_MAPS(MAP)};
 
 const char *material_key(const photic_material *material, const char *key) {

@@ -37,6 +37,7 @@ typedef struct material_map {
     const char *key;
     material_types types;
     uint32_t channel;
+    bool is_srgb;
 } material_map;
 
 #define NUMBER_FIELD(kind, name, key, types, initial, range, hashed) MATERIAL_FIELD_##name,
@@ -50,6 +51,12 @@ extern const material_map material_maps[PHOTIC_MAP_COUNT];
 
 static inline bool material_is(const photic_material *material, material_types types) {
     return types >> material->type & 1;
+}
+
+static inline bool material_needs_tangents(const photic_material *material) {
+    return material->maps[PHOTIC_MAP_NORMAL].image >= 0 ||
+           (material->type == PHOTIC_MATERIAL_PBR &&
+            (material->maps[PHOTIC_MAP_CLEARCOAT_NORMAL].image >= 0 || material->anisotropy > 0));
 }
 
 /* The name that a row's key has in a material of this type. */

@@ -44,6 +44,16 @@ static const struct {
     {"poster",
      PHOTIC_MAP_COLOR,
      {COLORS, .wrap = {PHOTIC_CLAMP, PHOTIC_CLAMP}, .nearest = true, PLAIN}},
+    {"paint", PHOTIC_MAP_CLEARCOAT, {COLORS, PLAIN}},
+    {"paint", PHOTIC_MAP_CLEARCOAT_ROUGHNESS, {COLORS, .channel = 1, TURNED}},
+    {"paint", PHOTIC_MAP_CLEARCOAT_NORMAL, {NORMALS, PLAIN}},
+    {"velvet", PHOTIC_MAP_SHEEN_COLOR, {COLORS, PLAIN}},
+    {"velvet", PHOTIC_MAP_SHEEN_ROUGHNESS, {COLORS, .channel = 3, PLAIN}},
+    {"beetle", PHOTIC_MAP_IRIDESCENCE, {COLORS, TURNED}},
+    {"beetle", PHOTIC_MAP_IRIDESCENCE_THICKNESS, {COLORS, .channel = 1, PLAIN}},
+    {"satin", PHOTIC_MAP_ANISOTROPY, {NORMALS, PLAIN}},
+    {"leaf", PHOTIC_MAP_DIFFUSE_TRANSMISSION, {COLORS, .channel = 3, PLAIN}},
+    {"leaf", PHOTIC_MAP_DIFFUSE_TRANSMISSION_COLOR, {COLORS, TURNED}},
 };
 
 /* Copies of the first object, one of them mirrored. */
@@ -86,12 +96,18 @@ static photic_status add_vertex_data(shape *shape, photic_error *error) {
     return shape->tangents && shape->uvs[1] ? PHOTIC_OK : FAIL_MEMORY(error);
 }
 
-static photic_status add_textures(photic_scene *scene, photic_error *error) {
+static photic_status add_maps(photic_scene *scene, photic_error *error) {
     TRY(add_image(scene, COLORS, error));
     TRY(add_image(scene, NORMALS, error));
-    for (size_t i = 0; i < COUNT_OF(MAPS); i++)
-        scene->materials.items[find_material(scene, MAPS[i].material)].maps[MAPS[i].map] =
-            MAPS[i].texture;
+    for (size_t i = 0; i < COUNT_OF(MAPS); i++) {
+        uint32_t material = find_material(scene, MAPS[i].material);
+        if (material)
+            scene->materials.items[material].maps[MAPS[i].map] = MAPS[i].texture;
+    }
+    return PHOTIC_OK;
+}
+
+static photic_status add_copies(photic_scene *scene, photic_error *error) {
     TRY(add_vertex_data(&scene->shapes.items[0], error));
     for (size_t i = 0; i < COUNT_OF(COPIES); i++) {
         instance copy = scene->instances.items[0];
@@ -136,6 +152,7 @@ static void move_far_away(photic_scene *scene) {
 
 enum {
     TEXTURES = 1,
+    MAPS_ONLY = 1 << 15,
     SKY = 2,
     FLOOR = 4,
     TRANSPARENT = 8,
@@ -159,6 +176,8 @@ static const struct {
     {"ao", "verify/phong", PHOTIC_AO, FLOOR},
     {"path", "verify/path", PHOTIC_PATH, 0},
     {"path, textures and instances", "verify/textures", PHOTIC_PATH, TEXTURES | SKY | FLOOR | LENS},
+    {"phong, layers", "verify/layers", PHOTIC_PHONG, MAPS_ONLY},
+    {"path, layers", "verify/layers", PHOTIC_PATH, MAPS_ONLY | SKY},
 };
 
 static photic_status add_features(photic_scene *scene, photic_integrator integrator,
@@ -181,8 +200,10 @@ static photic_status add_features(photic_scene *scene, photic_integrator integra
         camera->aperture = 0.3;
         camera->focus = 6;
     }
+    if (features & (TEXTURES | MAPS_ONLY))
+        TRY(add_maps(scene, error));
     if (features & TEXTURES)
-        TRY(add_textures(scene, error));
+        TRY(add_copies(scene, error));
     if (features & FAR_AWAY)
         move_far_away(scene);
     return features & SKY ? add_sky(scene, error) : PHOTIC_OK;

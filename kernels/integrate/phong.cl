@@ -9,8 +9,8 @@ typedef struct phong_row {
     tuple behind; /* what is seen through the floor */
     /* The points being lit, with their terms times the weight. */
     surface at;
-    vec to_viewer, ambient, diffuse, specular, at_stake;
-    real shininess;
+    phong terms;
+    vec to_viewer, at_stake;
 } phong_row;
 
 typedef struct phong_state {
@@ -65,10 +65,8 @@ INLINE uint meet_surface(const scene *s, const group *g, uint lanes, uint row, b
     phong terms;
     phong_at(s, at, &terms);
     state->to_viewer = vec_negate(direction);
-    state->ambient = vec_mul(weight, terms.ambient);
-    state->diffuse = vec_mul(weight, terms.diffuse);
-    state->specular = vec_mul(weight, terms.specular);
-    state->shininess = terms.shininess;
+    state->terms = terms;
+    weigh_terms(weight, &state->terms);
     truth sends = is_lit & (vec_largest(vec_add(terms.reflection, terms.transmission)) > 0.0f);
     if (HAS(MIRRORS) && goes_deeper && some(sends))
         add_mirror_and_glass(s, state, sends, row, vec_mul(weight, terms.reflection),
@@ -95,32 +93,34 @@ INLINE uint escape(view v, const __global uint *sky, uint lanes, phong_state *al
     return on_floor;
 }
 
-INLINE real highlight(const phong_row *state, vec toward_light) {
-    vec halfway = vec_unit(vec_add(toward_light, state->to_viewer));
-    real closeness = saturate(vec_dot(state->at.normal, halfway));
-    return state->shininess == 0.0f ? (real)(1.0f) : raise(closeness, state->shininess);
-}
-
 /* Sets a light's share at stake and its shadow rays. Gives the lanes that need one. */
 INLINE truth prepare_light(view v, const __global light_record *light, truth lanes,
                            phong_row *state, shadows *asked, uint row) {
     const surface *at = &state->at;
     arrival a = light_arrival(light, at->position);
     if (light->ambient != 0.0f)
-        add_color(state, lanes, vec_mul(vec_scale(a.strength, light->ambient), state->ambient));
+        add_color(state, lanes,
+                  vec_mul(vec_scale(a.strength, light->ambient), state->terms.ambient));
     real cosine = vec_dot(at->normal, a.direction);
+    truth is_behind = all_if(HAS(TRANSLUCENCY)) & (cosine < 0.0f);
     bool casts_shadows = v->flags & VIEW_SHADOWS;
     if (casts_shadows)
-        lanes &= cosine > 0.0f;
-    vec response = vec_scale(state->diffuse, at_least(cosine, 0.0f));
-    if (some(lanes & (vec_largest(state->specular) > 0.0f)))
-        response = vec_add_scaled(response, state->specular, highlight(state, a.direction));
+        lanes &= (cosine > 0.0f) | is_behind;
+    vec response = add_highlights(&state->terms, at, lanes, state->to_viewer, a.direction,
+                                  vec_scale(state->terms.diffuse, at_least(cosine, 0.0f)));
+    if (some(is_behind))
+        response = vec_pick(is_behind,
+                            vec_add_scaled(vec_or_zero(all_if(!casts_shadows), response),
+                                           state->terms.translucent, -cosine),
+                            response);
     state->at_stake = vec_mul(a.strength, response);
     if (!casts_shadows) {
         add_color(state, lanes, state->at_stake);
         return all_if(false);
     }
-    ask_shadows(at->position, origin_toward(at, a.direction), a, asked, row);
+    ask_shadows(at->position,
+                vec_pick(is_behind, origin_beyond(at), origin_toward(at, a.direction)), a, asked,
+                row);
     return lanes & (vec_largest(state->at_stake) > 0.0f);
 }
 
@@ -131,7 +131,7 @@ INLINE truth prepare_occlusion(view v, const sampler *random, uint step, truth l
         .distance = v->ao_distance};
     vec origin = origin_toward(&state->at, a.direction);
     ask_shadows(origin, origin, a, asked, row);
-    return lanes & (vec_largest(state->ambient) > 0.0f);
+    return lanes & (vec_largest(state->terms.ambient) > 0.0f);
 }
 
 /* Round 0 is ambient occlusion, which scales the ambient term for the lights that follow. Gives the
@@ -154,7 +154,7 @@ INLINE void take_light_answers(uint asking, uint round, phong_state *all) {
     FOR_EACH_ROW (row, asking) {
         phong_row *state = &all->rows[row];
         if (round == 0)
-            state->ambient = vec_mul(state->ambient, all->shadows.share[row]);
+            state->terms.ambient = vec_mul(state->terms.ambient, all->shadows.share[row]);
         else
             add_color(state, row_truth(asking, row),
                       vec_mul(state->at_stake, all->shadows.share[row]));
@@ -168,7 +168,7 @@ INLINE void finish_points(view v, uint lit, uint on_floor, phong_state *all) {
                     under_shadow(all->rows[row].behind, floor_shadow(all->floors, on_floor, row)));
     FOR_EACH_ROW (row, lit)
         add_color(&all->rows[row], row_truth(lit, row),
-                  vec_mul(all->rows[row].ambient, vec_load(v->ambient)));
+                  vec_mul(all->rows[row].terms.ambient, vec_load(v->ambient)));
 }
 
 INLINE void start_sample(patch p, uint sample, phong_state *all) {

@@ -2,7 +2,7 @@
  * blended surfaces let it through. */
 #include "integrate/sums.cl"
 #include "shade/light.cl"
-#include "shade/material.cl"
+#include "shade/look.cl"
 #include "traverse/traverse.cl"
 
 /* A shadow ray stops just short of its light, which may lie on a surface. */

@@ -1,6 +1,6 @@
 /* Glowing primitives as lights. A part is picked by its power, then a primitive. */
 #include "shade/light.cl"
-#include "shade/material.cl"
+#include "shade/pbr.cl"
 
 /* The emitter table of each lane's part. Idle lanes must be on a glowing part too. */
 typedef struct emitter {

@@ -1,4 +1,5 @@
 /* From a hit to the point that is shaded, and from there to the next ray's origin. */
+#include "base/sample.cl"
 #include "geometry/locate.cl"
 #include "traverse/traverse.cl"
 
@@ -11,6 +12,11 @@ typedef struct surface {
     real alpha;            /* 1 unless the material blends */
     real error;            /* bounds how far rounding puts `position` off the surface */
     material_ref material;
+    /* Each of these is set only in a scene with a layer that needs it. */
+    real facing; /* |N.V| */
+    vec clearcoat_normal;
+    vec grain; /* the direction in which highlights stretch */
+    real anisotropy;
 } surface;
 
 /* Hanika, "Hacking the Shadow Terminator", 2021. */
@@ -41,7 +47,8 @@ INLINE void smooth_normals(const scene *s, const place *where, const corners *c,
 
 /* The directions in which u and v grow over a triangle, at any length, as x and y. */
 INLINE frame derived_tangents(const scene *s, const corners *c, const material_ref *f, triangle t) {
-    truth is_second = READ_WHOLE(map_records(s), map_index(f, MAP_NORMAL), uv_set) != 0;
+    truth is_second = has_map(f, MAP_NORMAL) &
+                      (READ_WHOLE(map_records(s), map_index(f, MAP_NORMAL), uv_set) != 0);
     whole uvs = is_second ? c->uvs[1] : c->uvs[0];
     vec first = attribute(s, uvs, c->a, 2).xyz;
     vec p = vec_sub(attribute(s, uvs, c->b, 2).xyz, first);
@@ -53,18 +60,18 @@ INLINE frame derived_tangents(const scene *s, const corners *c, const material_r
     return along;
 }
 
-/* The frame of a normal map, about the front's normal `n`. */
+/* The frame of the maps in `lanes`, about the front's normal `n`. */
 INLINE frame tangent_frame(const scene *s, const place *where, const corners *c,
-                           const material_ref *f, triangle t, vec n) {
+                           const material_ref *f, truth lanes, triangle t, vec n) {
     truth is_solid = on_solid(where), is_given = is_solid | (c->tangents != NONE);
     frame along = {vec_all(0.0f), vec_all(0.0f), n};
     real handedness = 1.0f;
-    if (some(has_map(f, MAP_NORMAL) & !is_given)) {
+    if (some(lanes & !is_given)) {
         frame derived = derived_tangents(s, c, f, t);
         along.x = derived.x;
         handedness = minus_if(vec_dot(vec_cross(n, derived.x), derived.y) < 0.0f);
     }
-    if (some(has_map(f, MAP_NORMAL) & is_given)) {
+    if (some(lanes & is_given)) {
         vec tangent = interpolate_array(s, c, c->tangents, 4);
         if (some(is_solid)) {
             vec own = solid_own_normal(s, where);
@@ -85,18 +92,53 @@ INLINE frame tangent_frame(const scene *s, const place *where, const corners *c,
     return along;
 }
 
-INLINE void map_normals(const scene *s, const place *where, const corners *c, triangle t,
-                        surface *at) {
+/* The normal on the ray's side after a map, in a frame about the front's. */
+INLINE vec mapped_normal(const scene *s, const surface *at, uint map, real strength, frame along) {
+    real side = minus_if(at->is_back);
+    vec texel = map_values(s, &at->material, map);
+    texel = vec_of((2.0f * texel.x - 1.0f) * strength, (2.0f * texel.y - 1.0f) * strength,
+                   2.0f * texel.z - 1.0f);
+    vec mapped = vec_unit_or(from_frame(along, texel), along.z);
+    return vec_scale(vec_pick(has_map(&at->material, map), mapped, along.z), side);
+}
+
+INLINE void set_grain(const scene *s, truth lanes, frame along, surface *at) {
     const material_ref *f = &at->material;
-    real side = minus_if(at->is_back), strength = MATERIAL_REAL(s, f, normal_scale);
-    vec n = vec_scale(at->normal, side);
-    texels found;
-    fetch_texels(s, f, MAP_NORMAL, &found);
-    vec texel = vec_of((2.0f * filter_channel(&found, 0) - 1.0f) * strength,
-                       (2.0f * filter_channel(&found, 1) - 1.0f) * strength,
-                       2.0f * filter_channel(&found, 2) - 1.0f);
-    vec mapped = vec_unit_or(from_frame(tangent_frame(s, where, c, f, t, n), texel), n);
-    at->normal = vec_pick(has_map(f, MAP_NORMAL), vec_scale(mapped, side), at->normal);
+    vec texel = vec_of(1.0f, 0.5f, 1.0f);
+    if (HAS(MAPS) && some(has_map(f, MAP_ANISOTROPY)))
+        texel = vec_pick(has_map(f, MAP_ANISOTROPY), map_values(s, f, MAP_ANISOTROPY), texel);
+    real x = 2.0f * texel.x - 1.0f, y = 2.0f * texel.y - 1.0f;
+    real turns = MATERIAL_REAL(s, f, anisotropy_rotation) * (0.5f * M_1_PI_F) + 0.5f;
+    duo turn = circle_point(turns - floor(turns));
+    at->grain =
+        vec_unit_or(vec_blend(along.x, turn.x * x - turn.y * y, along.y, turn.y * x + turn.x * y),
+                    vec_all(0.0f));
+    at->anisotropy = or_zero(lanes & (vec_dot(at->grain, at->grain) > 0.0f),
+                             MATERIAL_REAL(s, f, anisotropy) * texel.z);
+}
+
+/* Everything that needs the tangent frame. */
+INLINE void apply_tangents(const scene *s, const place *where, const corners *c, triangle t,
+                           surface *at) {
+    const material_ref *f = &at->material;
+    truth is_brushed = has(f->flags, HAS(ANISOTROPY) ? MATERIAL_ANISOTROPIC : 0);
+    truth has_bumpy_coat = all_if(HAS(CLEARCOAT)) & has_map(f, MAP_CLEARCOAT_NORMAL);
+    truth lanes = has_map(f, MAP_NORMAL) | has_bumpy_coat | is_brushed;
+    if (HAS(CLEARCOAT))
+        at->clearcoat_normal = at->normal;
+    if (HAS(ANISOTROPY))
+        at->anisotropy = 0.0f;
+    if (!some(lanes))
+        return;
+    frame along =
+        tangent_frame(s, where, c, f, lanes, t, vec_scale(at->normal, minus_if(at->is_back)));
+    if (some(has_map(f, MAP_NORMAL)))
+        at->normal = mapped_normal(s, at, MAP_NORMAL, MATERIAL_REAL(s, f, normal_scale), along);
+    if (some(has_bumpy_coat))
+        at->clearcoat_normal = mapped_normal(s, at, MAP_CLEARCOAT_NORMAL,
+                                             MATERIAL_REAL(s, f, clearcoat_normal_scale), along);
+    if (some(is_brushed))
+        set_grain(s, is_brushed, along, at);
 }
 
 /* On a triangle far larger than the ray is long, the ray gives the better position. */
@@ -137,20 +179,25 @@ SHARED void surface_at(const scene *s, const group *g, uint lanes, uint row, boo
     at->alpha = 1.0f;
     if (HAS(BLENDING) && some(has(where.flags, PART_BLENDS)))
         at->alpha = has(where.flags, PART_BLENDS) ? coverage_at(s, &where, &c, f) : at->alpha;
-    if (HAS(MAPS) && some(has_map(f, MAP_NORMAL)))
-        map_normals(s, &where, &c, found.corners, at);
+    apply_tangents(s, &where, &c, found.corners, at);
+    if (HAS(SHEEN) | HAS(IRIDESCENCE))
+        at->facing = saturate(fabs(vec_dot(at->normal, row_vec(g->direction, row))));
 }
 
-/* The shading normal, bent until the mirror image of `to_viewer` clears the real surface. */
-INLINE vec bent_normal(const surface *at, vec to_viewer) {
-    vec mirrored = mirror(to_viewer, at->normal);
+/* `normal`, bent until the mirror image of `to_viewer` clears the real surface. */
+INLINE vec bend_normal(const surface *at, vec normal, vec to_viewer) {
+    vec mirrored = mirror(to_viewer, normal);
     real shortfall = 0.01f - vec_dot(mirrored, at->geometric);
     truth bends = at->live & (shortfall > 0.0f) &
-                  (vec_largest(vec_abs(vec_sub(at->normal, at->geometric))) > 0.0f);
+                  (vec_largest(vec_abs(vec_sub(normal, at->geometric))) > 0.0f);
     if (!some(bends))
-        return at->normal;
+        return normal;
     mirrored = vec_unit_or(vec_add_scaled(mirrored, at->geometric, shortfall), at->geometric);
-    return vec_pick(bends, vec_unit_or(vec_add(to_viewer, mirrored), at->geometric), at->normal);
+    return vec_pick(bends, vec_unit_or(vec_add(to_viewer, mirrored), at->geometric), normal);
+}
+
+INLINE vec bent_normal(const surface *at, vec to_viewer) {
+    return bend_normal(at, at->normal, to_viewer);
 }
 
 INLINE vec origin_before(const surface *at) {

@@ -128,6 +128,13 @@ INLINE vec map_color(const scene *s, const material_ref *f, uint map) {
     return vec_pick(has_map(f, map), color, vec_all(1.0f));
 }
 
+/* Red, green and blue as they are stored. They mean nothing where there is no such map. */
+INLINE vec map_values(const scene *s, const material_ref *f, uint map) {
+    texels t;
+    fetch_texels(s, f, map, &t);
+    return vec_of(filter_channel(&t, 0), filter_channel(&t, 1), filter_channel(&t, 2));
+}
+
 SHARED real read_map_value(const scene *s, const material_ref *f, uint map, bool is_alpha) {
     texels t;
     fetch_texels(s, f, map, &t);

@@ -41,6 +41,10 @@ SHARED void probe_bsdf(const path_scene *w, probe p, bsdf *b) {
     surface at = {where.live, where.is_back};
     material_at(&w->scene, &where, 0, true, &at.material);
     at.normal = at.geometric = vec_of(0.0f, 1.0f, 0.0f);
+    at.facing = p.vector[1];
+    at.clearcoat_normal = vec_unit(vec_of(0.1f, 1.0f, -0.05f));
+    at.grain = vec_of(0.28f, 0.0f, 0.96f);
+    at.anisotropy = MATERIAL_REAL(&w->scene, &at.material, anisotropy);
     at.color = MATERIAL_VEC(&w->scene, &at.material, color);
     bsdf_at(&w->scene, w->albedo, &at, probe_vector(p), b);
 }

@@ -22,6 +22,13 @@ enum {
     SOLID_GLASS,
     THIN_GLASS,
     EVERY_LOBE,
+    CLEARCOATED,
+    VELVET,
+    FILMED_GLASS,
+    BRUSHED_METAL,
+    BRUSHED_GLASS,
+    LEAF,
+    EVERY_LAYER,
     FINISHES
 };
 
@@ -46,8 +53,20 @@ static uint32_t add_finish(int finish, float roughness) {
     photic_material material = photic_material_defaults(PHOTIC_MATERIAL_PBR);
     vec3_store_floats((vec3){0.9, 0.5, 0.2}, material.color);
     material.roughness = roughness;
-    material.metallic = finish == EVERY_LOBE ? 0.3F : (float)(finish == METAL);
-    material.transmission_weight = finish == EVERY_LOBE ? 0.5F : (float)(finish >= SOLID_GLASS);
+    material.metallic = (float)(finish == METAL || finish == BRUSHED_METAL);
+    material.transmission_weight = (float)(finish == SOLID_GLASS || finish == THIN_GLASS ||
+                                           finish == FILMED_GLASS || finish == BRUSHED_GLASS);
+    bool has_all = finish == EVERY_LAYER;
+    if (finish == EVERY_LOBE || has_all)
+        material.metallic = 0.3F, material.transmission_weight = 0.5F;
+    material.clearcoat = (float)(finish == CLEARCOATED || has_all);
+    material.clearcoat_roughness = material.sheen_roughness = 1.35F - roughness;
+    if (finish == VELVET || has_all)
+        vec3_store_floats((vec3){0.3, 0.6, 1}, material.sheen_color);
+    material.iridescence = finish == FILMED_GLASS || has_all ? 0.8F : 0;
+    material.iridescence_ior = 2;
+    material.anisotropy = finish == BRUSHED_METAL || finish == BRUSHED_GLASS || has_all ? 0.7F : 0;
+    material.diffuse_transmission = finish == LEAF || has_all ? 0.6F : 0;
     material.thin_walled = finish == THIN_GLASS;
     uint32_t index;
     assert_ok(photic_scene_add_material(bench.scene, &material, &index, &test_error));
@@ -115,7 +134,7 @@ static void build_probes(bool is_wide, device_program **program) {
     }
     char flags[128];
     snprintf(flags, sizeof flags, "-DTREE_WIDTH=%d -DGROUPED=%d -DFEATURES=%u", is_wide ? 8 : 2,
-             is_wide, FEATURE_SOLIDS | FEATURE_INSTANCES);
+             is_wide, bench.flat->features);
     assert_ok(device_program_create(bench.device, files, files[0].name, flags, "sampler", program,
                                     &test_error));
     free(text.bytes);
@@ -300,6 +319,13 @@ TEST(a_mix_of_every_lobe_fits_its_density) {
         assert_sampler_fits(bsdf_probe(bench.materials[EVERY_LOBE][1], 50, is_back));
 }
 
+TEST(each_layer_fits_its_density) {
+    for (int finish = CLEARCOATED; finish < FINISHES; finish++)
+        for (size_t i = 0; i < COUNT_OF(ROUGHNESSES); i++)
+            assert_sampler_fits(bsdf_probe(bench.materials[finish][i],
+                                           VIEW_DEGREES[(i + (size_t)finish) % 3], i == 1));
+}
+
 TEST(a_density_five_percent_too_rough_is_rejected) {
     histogram h = {0};
     draw_directions(bsdf_probe(bench.materials[METAL][0], 50, false), &h);
@@ -393,6 +419,7 @@ int main(void) {
         cmocka_unit_test(solid_glass_fits_its_density_entering_and_leaving),
         cmocka_unit_test(thin_glass_fits_its_density),
         cmocka_unit_test(a_mix_of_every_lobe_fits_its_density),
+        cmocka_unit_test(each_layer_fits_its_density),
         cmocka_unit_test(a_density_five_percent_too_rough_is_rejected),
         cmocka_unit_test(the_sky_fits_its_density),
         cmocka_unit_test(triangles_spheres_and_ellipsoids_fit_their_density),

@@ -57,11 +57,11 @@ TEST(data_uris_short_long_and_escaped) {
 
 TEST(what_is_left_out_takes_one_line) {
     gltf_begin();
-    gltf_set("extensionsUsed", "['KHR_materials_sheen', 'KHR_materials_ior', 'EXT_other']");
+    gltf_set("extensionsUsed", "['KHR_materials_fur', 'KHR_materials_ior', 'EXT_other']");
     gltf_set("animations", "[{}]");
     gltf_load();
     assert_string_equal(strstr(gltf_notices, "model.glb"),
-                        "model.glb: left out: KHR_materials_sheen, EXT_other, animations\n");
+                        "model.glb: left out: KHR_materials_fur, EXT_other, animations\n");
 }
 
 TEST(a_glb_cut_anywhere_is_refused) {

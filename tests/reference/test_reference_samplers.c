@@ -58,7 +58,7 @@ static double scatter_density(const void *bsdf, vec3 direction) {
 }
 
 typedef struct finish {
-    double metallic, specular, transmission;
+    double metallic, specular, transmission, clearcoat, sheen, film, anisotropy, translucency;
     bool is_thin, is_back;
 } finish;
 
@@ -77,11 +77,24 @@ static double finish_misfit(finish finish, double roughness, double degrees, dou
                            .roughness = roughness,
                            .specular = finish.specular,
                            .transmission = finish.transmission,
-                           .f0 = {f0, f0, f0}};
+                           .f0 = {f0, f0, f0},
+                           .clearcoat = finish.clearcoat,
+                           .clearcoat_roughness = roughness,
+                           .clearcoat_bent = {0, 1, 0},
+                           .sheen = ref_grey(finish.sheen),
+                           .sheen_roughness = 0.5,
+                           .iridescence = finish.film,
+                           .dielectric_film = {0.1, 0.3, 0.2},
+                           .anisotropy = finish.anisotropy,
+                           .grain = {0.28, 0, 0.96},
+                           .translucency = finish.translucency,
+                           .translucent_color = ref_grey(1)};
     ref_surface other = surface;
     other.roughness *= roughening;
     bench.albedos.ior = material.ior;
+    bench.albedos.has_sheen = true;
     ref_albedo_prepare(&bench.albedos, surface.roughness, other.roughness);
+    ref_albedo_prepare(&bench.albedos, ref_sheen_row(0.5), ref_sheen_row(0.5));
     ref_bsdf drawn = ref_bsdf_of(&surface, &bench.albedos);
     ref_bsdf expected = ref_bsdf_of(&other, &bench.albedos);
     return misfit((sampler){draw_scatter, scatter_density}, &drawn, &expected);
@@ -94,7 +107,13 @@ TEST(every_finish_fits_its_density) {
                                {.specular = 1, .transmission = 1},
                                {.specular = 1, .transmission = 1, .is_back = true},
                                {.specular = 1, .transmission = 1, .is_thin = true},
-                               {.metallic = 0.3, .specular = 1, .transmission = 0.5}};
+                               {.metallic = 0.3, .specular = 1, .transmission = 0.5},
+                               {.clearcoat = 1},
+                               {.sheen = 1},
+                               {.transmission = 1, .film = 0.8},
+                               {.metallic = 1, .anisotropy = 0.7},
+                               {.transmission = 1, .anisotropy = 0.7},
+                               {.specular = 1, .translucency = 0.6}};
     const double views[][2] = {{0.35, 50}, {0.6, 82}, {1, 0}}; /* roughness, and degrees */
     for (size_t i = 0; i < COUNT_OF(finishes); i++)
         for (size_t k = 0; k < COUNT_OF(views); k++) {

@@ -65,10 +65,6 @@ typedef struct gltf_material {
     bool has_glossiness; /* the roughness map is still a glossiness map */
 } gltf_material;
 
-static inline bool gltf_has_normal_map(const gltf_material *material) {
-    return material->material.maps[PHOTIC_MAP_NORMAL].image >= 0;
-}
-
 /* How a node deforms its mesh. */
 typedef struct gltf_pose {
     json_item weights; /* of the morph targets; may be absent */

@@ -2,6 +2,7 @@
 #include "load/common/placement.h"
 #include "load/gltf/gltf.h"
 #include "scene/check.h"
+#include "scene/material.h"
 
 enum {
     TRANSLATION,
@@ -66,7 +67,7 @@ static bool same_geometry(gltf_reader *reader, json_item a, json_item b) {
     const gltf_material *first = gltf_material_of(reader, a), *second = gltf_material_of(reader, b);
     return first->uv_sets[0] == second->uv_sets[0] && first->uv_sets[1] == second->uv_sets[1] &&
            first->uses_uv_set[1] == second->uses_uv_set[1] &&
-           gltf_has_normal_map(first) == gltf_has_normal_map(second);
+           material_needs_tangents(&first->material) == material_needs_tangents(&second->material);
 }
 
 /* glTF ties a material to a mesh, so one object in many colours is many meshes over the same

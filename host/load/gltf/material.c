@@ -117,6 +117,46 @@ static void read_volume(json_item volume, photic_material *material) {
         material->absorption[i] = clamped(-log(fmax(color[i], darkest)) / distance, FLT_MAX);
 }
 
+static photic_status read_layers(gltf_reader *reader, json_item item, gltf_material *result) {
+    static const double thickest = 1e6;
+    photic_material *m = &result->material;
+    json_item coat = item_extension(item, "KHR_materials_clearcoat");
+    m->clearcoat = read_share(coat, "clearcoatFactor", 0);
+    m->clearcoat_roughness = read_share(coat, "clearcoatRoughnessFactor", 0);
+    m->clearcoat_normal_scale =
+        (float)item_number(item_child(coat, "clearcoatNormalTexture"), "scale", 1);
+    json_item sheen = item_extension(item, "KHR_materials_sheen");
+    read_color(sheen, "sheenColorFactor", 0, 1, m->sheen_color);
+    for (int i = 0; i < 3; i++)
+        m->sheen_color[i] = fminf(m->sheen_color[i], 1);
+    m->sheen_roughness = read_share(sheen, "sheenRoughnessFactor", 0);
+    json_item film = item_extension(item, "KHR_materials_iridescence");
+    m->iridescence = read_share(film, "iridescenceFactor", 0);
+    m->iridescence_ior = fmaxf(1, clamped(item_number(film, "iridescenceIor", 1.3), UNBOUNDED_IOR));
+    m->iridescence_thickness =
+        clamped(item_number(film, "iridescenceThicknessMaximum", 400), thickest);
+    m->iridescence_thickness_min =
+        clamped(item_number(film, "iridescenceThicknessMinimum", 100), thickest);
+    json_item grain = item_extension(item, "KHR_materials_anisotropy");
+    m->anisotropy = read_share(grain, "anisotropyStrength", 0);
+    m->anisotropy_rotation = (float)fmod(item_number(grain, "anisotropyRotation", 0), 2 * M_PI);
+    json_item leaf = item_extension(item, "KHR_materials_diffuse_transmission");
+    m->diffuse_transmission = read_share(leaf, "diffuseTransmissionFactor", 0);
+    read_color(leaf, "diffuseTransmissionColorFactor", 1, 1, m->diffuse_transmission_color);
+    const map_source maps[] = {
+        {coat, "clearcoatTexture", PHOTIC_MAP_CLEARCOAT, RED},
+        {coat, "clearcoatRoughnessTexture", PHOTIC_MAP_CLEARCOAT_ROUGHNESS, GREEN},
+        {coat, "clearcoatNormalTexture", PHOTIC_MAP_CLEARCOAT_NORMAL, RED},
+        {sheen, "sheenColorTexture", PHOTIC_MAP_SHEEN_COLOR, RED},
+        {sheen, "sheenRoughnessTexture", PHOTIC_MAP_SHEEN_ROUGHNESS, ALPHA},
+        {film, "iridescenceTexture", PHOTIC_MAP_IRIDESCENCE, RED},
+        {film, "iridescenceThicknessTexture", PHOTIC_MAP_IRIDESCENCE_THICKNESS, GREEN},
+        {grain, "anisotropyTexture", PHOTIC_MAP_ANISOTROPY, RED},
+        {leaf, "diffuseTransmissionTexture", PHOTIC_MAP_DIFFUSE_TRANSMISSION, ALPHA},
+        {leaf, "diffuseTransmissionColorTexture", PHOTIC_MAP_DIFFUSE_TRANSMISSION_COLOR, RED}};
+    return read_maps(reader, maps, COUNT_OF(maps), result);
+}
+
 static photic_status read_lit_surface(gltf_reader *reader, json_item item, gltf_material *result) {
     photic_material *material = &result->material;
     json_item transmission = item_extension(item, "KHR_materials_transmission");
@@ -133,7 +173,8 @@ static photic_status read_lit_surface(gltf_reader *reader, json_item item, gltf_
         {item, "normalTexture", PHOTIC_MAP_NORMAL, RED},
         {transmission, "transmissionTexture", PHOTIC_MAP_TRANSMISSION_WEIGHT, RED},
         {item, "occlusionTexture", PHOTIC_MAP_OCCLUSION, RED}};
-    return read_maps(reader, maps, COUNT_OF(maps), result);
+    TRY(read_maps(reader, maps, COUNT_OF(maps), result));
+    return read_layers(reader, item, result);
 }
 
 /* An absent item gives glTF's default material. */

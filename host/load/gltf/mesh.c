@@ -1,6 +1,7 @@
 /* A mesh as a run of shapes, one for each primitive, with its morph targets applied. */
 #include "load/common/vertices.h"
 #include "load/gltf/gltf.h"
+#include "scene/material.h"
 
 enum {
     MAX_WIDTH = 4 /* components of a vertex attribute */
@@ -98,7 +99,7 @@ static photic_status read_uvs(primitive_reader *primitive, uint64_t set, float *
 static photic_status read_surface(primitive_reader *primitive, const gltf_material *material) {
     shape *shape = &primitive->shape;
     TRY(read_attribute(primitive, "NORMAL", 3, &shape->normals));
-    if (shape->normals && gltf_has_normal_map(material))
+    if (shape->normals && material_needs_tangents(&material->material))
         TRY(read_attribute(primitive, "TANGENT", 4, &shape->tangents));
     TRY(read_uvs(primitive, material->uv_sets[0], &shape->uvs[0]));
     if (material->uses_uv_set[1])

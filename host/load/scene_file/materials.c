@@ -1,39 +1,18 @@
 #include "load/common/textures.h"
 #include "load/scene_file/reader.h"
 #include "scene/check.h"
+#include "scene/material.h"
 
 #include <string.h>
 
-enum {
-    PHONG = 1 << PHOTIC_MATERIAL_PHONG,
-    PBR = 1 << PHOTIC_MATERIAL_PBR,
-    UNLIT = 1 << PHOTIC_MATERIAL_UNLIT,
-    LIT = PHONG | PBR,
-    ANY = LIT | UNLIT
-};
-
-/* The key of each map, and the types of material that have it. */
+/* Other keys for maps, which their own keys override. */
 static const struct {
     const char *key;
     photic_map map;
-    int types;
-} MAPS[] = {
-    {"diffuse_texture", PHOTIC_MAP_COLOR, PHONG},
-    {"specular_texture", PHOTIC_MAP_SPECULAR_COLOR, PHONG},
-    {"base_color_texture", PHOTIC_MAP_COLOR, PBR | UNLIT},
-    {"metallic_roughness_texture", PHOTIC_MAP_METALLIC, PBR},
-    {"metallic_roughness_texture", PHOTIC_MAP_ROUGHNESS, PBR},
-    {"metallic_texture", PHOTIC_MAP_METALLIC, PBR},
-    {"roughness_texture", PHOTIC_MAP_ROUGHNESS, PBR},
-    {"specular_texture", PHOTIC_MAP_SPECULAR_WEIGHT, PBR},
-    {"specular_color_texture", PHOTIC_MAP_SPECULAR_COLOR, PBR},
-    {"transmission_texture", PHOTIC_MAP_TRANSMISSION_WEIGHT, PBR},
-    {"emission_texture", PHOTIC_MAP_EMISSION, LIT},
-    {"emissive_texture", PHOTIC_MAP_EMISSION, LIT},
-    {"normal_texture", PHOTIC_MAP_NORMAL, LIT},
-    {"occlusion_texture", PHOTIC_MAP_OCCLUSION, LIT},
-    {"alpha_texture", PHOTIC_MAP_ALPHA, ANY},
-};
+} ALIASES[] = {{"metallic_roughness_texture", PHOTIC_MAP_METALLIC},
+               {"metallic_roughness_texture", PHOTIC_MAP_ROUGHNESS},
+               {"emissive_texture", PHOTIC_MAP_EMISSION}};
+#define MAP_KEYS (COUNT_OF(ALIASES) + PHOTIC_MAP_COUNT)
 
 static photic_status read_texture_options(json_item at, photic_texture *texture) {
     static const char *const channels[] = {"r", "g", "b", "a", NULL};
@@ -78,44 +57,30 @@ static photic_status read_texture(const scene_reader *reader, json_item at, text
                                                    name, &texture->image, at.document->error));
 }
 
+/* The key of map `i`, with the aliases counted first, or NULL if the material has no such map. */
+static const char *map_key(const photic_material *material, size_t i, photic_map *map) {
+    bool is_alias = i < COUNT_OF(ALIASES);
+    *map = is_alias ? ALIASES[i].map : (photic_map)(i - COUNT_OF(ALIASES));
+    if (!material_is(material, material_maps[*map].types))
+        return NULL;
+    return is_alias ? ALIASES[i].key : material_key(material, material_maps[*map].key);
+}
+
 static photic_status read_values(json_item at, photic_material *material) {
-    const struct {
-        field field;
-        int types;
-    } values[] = {
-        {{"type", FIELD_OTHER, NULL}, ANY},
-        {{"diffuse", FIELD_COLOR, material->color}, PHONG},
-        {{"ambient", FIELD_COLOR, material->ambient}, PHONG},
-        {{"specular", FIELD_COLOR, material->specular}, PHONG},
-        {{"shininess", FIELD_FLOAT, &material->shininess}, PHONG},
-        {{"reflection", FIELD_COLOR, material->reflection}, PHONG},
-        {{"transmission", FIELD_COLOR, material->transmission}, PHONG},
-        {{"base_color", FIELD_COLOR, material->color}, PBR | UNLIT},
-        {{"metallic", FIELD_FLOAT, &material->metallic}, PBR},
-        {{"roughness", FIELD_FLOAT, &material->roughness}, PBR},
-        {{"specular", FIELD_FLOAT, &material->specular_weight}, PBR},
-        {{"specular_color", FIELD_COLOR, material->specular_color}, PBR},
-        {{"transmission", FIELD_FLOAT, &material->transmission_weight}, PBR},
-        {{"absorption", FIELD_COLOR, material->absorption}, PBR},
-        {{"thin_walled", FIELD_BOOL, &material->thin_walled}, PBR},
-        {{"ior", FIELD_FLOAT, &material->ior}, LIT},
-        {{"emission", FIELD_COLOR, material->emission}, LIT},
-        {{"one_sided", FIELD_BOOL, &material->one_sided}, LIT},
-        {{"normal_scale", FIELD_FLOAT, &material->normal_scale}, LIT},
-        {{"occlusion_strength", FIELD_FLOAT, &material->occlusion_strength}, LIT},
-        {{"hide_back", FIELD_BOOL, &material->hide_back}, ANY},
-        {{"alpha", FIELD_FLOAT, &material->alpha}, ANY},
-        {{"alpha_mode", FIELD_OTHER, NULL}, ANY},
-        {{"alpha_cutoff", FIELD_FLOAT, &material->alpha_cutoff}, ANY},
-    };
-    field fields[COUNT_OF(values) + COUNT_OF(MAPS)];
-    size_t count = 0;
-    for (size_t i = 0; i < COUNT_OF(values); i++)
-        if (values[i].types & 1 << material->type)
-            fields[count++] = values[i].field;
-    for (size_t i = 0; i < COUNT_OF(MAPS); i++)
-        if (MAPS[i].types & 1 << material->type)
-            fields[count++] = (field){.key = MAPS[i].key};
+    static const field_kind kinds[] = {[HOLDS_NUMBER] = FIELD_FLOAT,
+                                       [HOLDS_COLOR] = FIELD_COLOR,
+                                       [HOLDS_FLAG] = FIELD_BOOL,
+                                       [HOLDS_MODE] = FIELD_OTHER};
+    field fields[1 + MATERIAL_FIELD_COUNT + MAP_KEYS] = {{.key = "type"}};
+    size_t count = 1;
+    for (const material_field *row = material_fields; row->key; row++)
+        if (material_is(material, row->types))
+            fields[count++] = (field){material_key(material, row->key), kinds[row->kind],
+                                      (char *)material + row->offset};
+    for (size_t i = 0; i < MAP_KEYS; i++) {
+        fields[count].key = map_key(material, i, &(photic_map){0});
+        count += fields[count].key != NULL;
+    }
     return item_fields(at, fields, count);
 }
 
@@ -149,10 +114,11 @@ static photic_status read_material(const scene_reader *reader, json_item at, tex
         return ITEM_FAIL(at, "base_color, metallic and roughness need \"type\": \"pbr\"");
     *material = photic_material_defaults((photic_material_type)choice);
     TRY(read_values(at, material));
-    for (size_t i = 0; i < COUNT_OF(MAPS); i++) {
-        json_item map = item_member(at, MAPS[i].key);
-        if (map.json && MAPS[i].types & 1 << choice)
-            TRY(read_texture(reader, map, textures, &material->maps[MAPS[i].map]));
+    for (size_t i = 0; i < MAP_KEYS; i++) {
+        photic_map map;
+        const char *key = map_key(material, i, &map);
+        if (key && item_has(at, key))
+            TRY(read_texture(reader, item_member(at, key), textures, &material->maps[map]));
     }
     TRY(read_implied(at, material));
     return item_locate(at, material_check(material, textures->count, at.document->error));
