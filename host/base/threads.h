@@ -9,10 +9,7 @@
  * With a thread for each processor, GCC's OpenMP waits by spinning. When another thread is at work
  * too, such as a driver's that is starting up, every loop then loses about 8 ms. With one thread
  * more it sleeps instead. */
-static inline int threads_for_brief_work(bool worthwhile) {
-    int threads = worthwhile ? omp_get_max_threads() : 1;
-    return threads + (threads > 1 && threads == omp_get_num_procs());
-}
+int threads_for_brief_work(bool worthwhile);
 
 /* The same for copying, where a few threads already take all that the memory gives. */
 static inline int threads_for_copying(bool worthwhile) {

@@ -84,7 +84,7 @@ static photic_status develop_view(darkroom *room, uint32_t view, photic_picture 
         settings.transparent |= shows_through(&film);
         film_develop(&film, &film.pixels);
         if (room->denoiser)
-            status = denoise(room->denoiser, &film.pixels, &settings, error);
+            status = denoise(room->denoiser, &film.pixels, &settings, NULL, error);
         if (status == PHOTIC_OK)
             *picture =
                 picture_from_band(&film.pixels, PLANES_COLOR, film_take_survey(&film).fewest);

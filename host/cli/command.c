@@ -68,7 +68,7 @@ int command_main(int argc, char **argv, const cluster *cluster, photic_error *er
     invocation call = {.start_time = seconds_now()};
     if (cluster)
         call.cluster = *cluster;
-    interrupt_set_response(call.cluster.leader ? INTERRUPT_IGNORE : INTERRUPT_EXIT);
+    interrupt_start(call.cluster.leader ? INTERRUPT_IGNORE : INTERRUPT_EXIT);
     error->status = dispatch(argc, argv, &call, error);
     if ((fflush(stdout) != 0 || ferror(stdout)) && error->status == PHOTIC_OK)
         set_error(error, PHOTIC_ERROR_SYSTEM, "cannot write to standard output: %s",

@@ -1,7 +1,13 @@
+/* The signals are blocked in every thread, and one thread waits for them. So they never reach the
+ * handlers that drivers install, and the command can end while the others are stuck in a compiler
+ * or a kernel. A file has no name until it is whole, so ending at any moment damages none. */
 #include "interrupt.h"
 
 #include "command.h"
 
+#include <math.h>
+#include <poll.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <unistd.h>
@@ -9,35 +15,81 @@
 /* Tools such as timeout and mpirun deliver one request twice, which must not cut the saving short.
  */
 static const double INSISTENCE_SECONDS = 1;
+/* With the time that the system takes to end a large process, this stays under two seconds. */
+static const double SAVING_SECONDS = 1.6;
+static const double SAVING_SHARE_OF_STAKE = 0.1;
+static const struct timespec TICK = {.tv_nsec = 20000000};
 
+static sigset_t requests;
+static pthread_t watcher;
 static atomic_int current_response;
-static _Atomic double first_request_time; /* 0 until there is one */
+static atomic_bool is_requested;
+static _Atomic double stake;
 
-static void handle(int signal_number) {
-    if (current_response == INTERRUPT_IGNORE)
-        return;
-    double now = seconds_now();
-    if (first_request_time == 0)
-        first_request_time = now;
-    bool insists = signal_number == SIGINT && now - first_request_time > INSISTENCE_SECONDS;
-    if (current_response == INTERRUPT_EXIT || insists)
-        _exit(EXIT_INTERRUPTED);
+/* Another thread may hold stdio's lock, and the reader of the messages may be what is stuck. */
+static void say_that_time_is_up(void) {
+    static const char message[] = "photic: interrupted, with no time to save more\n";
+    if (poll(&(struct pollfd){.fd = STDERR_FILENO, .events = POLLOUT}, 1, 0) > 0)
+        (void)!write(STDERR_FILENO, message, sizeof message - 1);
 }
 
-/* The handler is put in place each time, because OpenCL drivers install their own as they start. */
-void interrupt_set_response(interrupt_response response) {
+static void *watch(void *unused) {
+    while (sigwaitinfo(&requests, NULL) < 0 || current_response == INTERRUPT_IGNORE)
+        continue;
+    is_requested = true;
+    double start = seconds_now(), allowed = fmax(SAVING_SECONDS, SAVING_SHARE_OF_STAKE * stake);
+    for (int signal_number = 0; current_response != INTERRUPT_EXIT;) {
+        double waited = seconds_now() - start;
+        if (signal_number == SIGINT && waited > INSISTENCE_SECONDS)
+            break;
+        if (waited > allowed) {
+            say_that_time_is_up();
+            break;
+        }
+        signal_number = sigtimedwait(&requests, NULL, &TICK);
+    }
+    _exit(EXIT_INTERRUPTED);
+    return unused;
+}
+
+/* For threads that were there before, such as MPI's. */
+static void pass_on(int signal_number) {
+    pthread_kill(watcher, signal_number);
+}
+
+void interrupt_start(interrupt_response response) {
     current_response = (int)response;
-    struct sigaction action = {.sa_handler = handle, .sa_flags = SA_RESTART};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
-    /* A lost terminal counts too, except under nohup. */
-    struct sigaction inherited;
-    if (sigaction(SIGHUP, NULL, &inherited) == 0 && inherited.sa_handler == SIG_DFL)
-        sigaction(SIGHUP, &action, NULL);
     /* A file size limit then fails the write, as a full disk does, instead of killing us. */
     signal(SIGXFSZ, SIG_IGN);
+    sigemptyset(&requests);
+    sigaddset(&requests, SIGINT);
+    sigaddset(&requests, SIGTERM);
+    /* A lost terminal counts too, except under nohup. */
+    struct sigaction inherited;
+    if (sigaction(SIGHUP, NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN)
+        sigaddset(&requests, SIGHUP);
+    sigset_t before;
+    pthread_sigmask(SIG_BLOCK, &requests, &before);
+    if (pthread_create(&watcher, NULL, watch, NULL) != 0) {
+        pthread_sigmask(SIG_SETMASK, &before, NULL);
+        return;
+    }
+    pthread_detach(watcher);
+    struct sigaction action = {.sa_handler = pass_on, .sa_flags = SA_RESTART};
+    for (int signal_number = 1; signal_number <= SIGTERM; signal_number++)
+        if (sigismember(&requests, signal_number))
+            sigaction(signal_number, &action, NULL);
+}
+
+void interrupt_set_response(interrupt_response response) {
+    stake = 0;
+    current_response = (int)response;
+}
+
+void interrupt_raise_stake(double seconds) {
+    stake = fmax(stake, seconds);
 }
 
 bool interrupt_requested(void) {
-    return first_request_time != 0;
+    return is_requested;
 }

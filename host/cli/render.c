@@ -12,7 +12,9 @@ static const double SHORTEST_TIME_LIMIT = 1e-6;
 static bool on_progress(void *user, double share) {
     render_run *run = user;
     progress_bar_update(&run->bar, share);
-    return !interrupt_requested();
+    interrupt_raise_stake(seconds_now() - run->draw_start);
+    run->cancelled = interrupt_requested();
+    return !run->cancelled;
 }
 
 static bool holds_data(const char *path) {
@@ -45,7 +47,7 @@ static photic_status save_partial(render_run *run, uint32_t view, const photic_p
 static photic_status on_picture(void *user, uint32_t view, photic_picture *picture,
                                 photic_error *error) {
     render_run *run = user;
-    if (interrupt_requested() && picture->samples < run->wanted_samples) {
+    if (run->cancelled && (picture->samples < run->wanted_samples || run->job.settings.denoise)) {
         photic_status status = save_partial(run, view, picture, error);
         photic_picture_free(picture);
         return status;
@@ -68,7 +70,9 @@ static photic_status explain_interrupt(const render_run *run, photic_error *erro
     if (*run->partial_path.text)
         fprintf(line, "; the partial picture %s has %" PRIu32 " of %" PRIu32 " samples%s",
                 run->partial_path.text, run->partial_samples, run->wanted_samples,
-                run->partial_samples ? "" : " in some rows");
+                run->partial_samples == 0                     ? " in some rows"
+                : run->partial_samples >= run->wanted_samples ? ", without denoising"
+                                                              : "");
     if (run->kept_existing)
         fputs("; the existing picture was kept", line);
     if (run->call->options.checkpoint)
@@ -139,6 +143,7 @@ photic_status render_upload(render_run *run, photic_error *error) {
 photic_status render_draw(render_run *run, photic_error *error) {
     const options *given = &run->call->options;
     run->job.time_limit = time_left(run->call);
+    run->draw_start = seconds_now();
     run->bar = progress_bar_start(given->quiet);
     writer_start(&run->writer, &run->plan, run->setup->view_count > 1 || given->file_count > 1);
     photic_status status = photic_render_job(run->setup->renderer, &run->job, error);

@@ -15,6 +15,8 @@ typedef struct render_run {
     photic_stats stats; /* the renderer's, when it had drawn this scene */
     uint32_t wanted_samples, fewest_samples;
     uint32_t finished_views;
+    double draw_start;
+    bool cancelled; /* the job has been told to stop */
     /* The first view that an interrupt cut short. */
     bool has_partial, kept_existing;
     uint32_t partial_samples;

@@ -44,7 +44,7 @@ static int remove_unpacked_file(const char *path, const struct stat *status, int
     return 0;
 }
 
-/* PoCL trusts whatever it has unpacked before, and never deletes it. */
+/* PoCL never deletes what it has unpacked. */
 static void forget_unpacked(const file_path *folder) {
     file_path path;
     if (file_path_join(&path, folder->text, CACHE_DRIVER_FOLDER))
@@ -60,58 +60,21 @@ static bool strip_checksum(uint64_t key, file_data *entry) {
     return checksum == hash_bytes(key, entry->bytes, entry->size);
 }
 
-typedef enum entry_state {
-    ENTRY_ABSENT,
-    ENTRY_DAMAGED,
-    ENTRY_WHOLE
-} entry_state;
-
-/* Only a whole entry leaves bytes to free. */
-static entry_state read_entry(const file_path *folder, uint64_t key, file_path *path,
-                              file_data *binary) {
-    if (!entry_path(folder, key, path) || file_read(path->text, binary, NULL) != PHOTIC_OK)
-        return ENTRY_ABSENT;
-    if (strip_checksum(key, binary))
-        return ENTRY_WHOLE;
-    free(binary->bytes);
-    return ENTRY_DAMAGED;
-}
-
 bool cache_load(uint64_t key, file_data *binary) {
     file_path folder, path;
-    if (!cache_folder(&folder) || read_entry(&folder, key, &path, binary) != ENTRY_WHOLE)
+    if (!cache_folder(&folder) || !entry_path(&folder, key, &path) ||
+        file_read(path.text, binary, NULL) != PHOTIC_OK)
         return false;
-    utimensat(AT_FDCWD, path.text, NULL, 0);
-    return true;
+    bool is_whole = strip_checksum(key, binary);
+    if (is_whole)
+        utimensat(AT_FDCWD, path.text, NULL, 0);
+    else
+        free(binary->bytes);
+    return is_whole;
 }
 
 static bool is_entry_name(const char *name) {
     return strlen(name) == NAME_SIZE - 1 && path_has_extension(name, ENTRY_EXTENSION);
-}
-
-static bool remove_if_damaged(const file_path *folder, uint64_t key) {
-    file_path path;
-    file_data binary;
-    entry_state state = read_entry(folder, key, &path, &binary);
-    if (state == ENTRY_WHOLE)
-        free(binary.bytes);
-    return state == ENTRY_DAMAGED && unlink(path.text) == 0;
-}
-
-/* All damage goes at once, so that the driver's files are not dropped again under later compiles.
- */
-void cache_repair(uint64_t key) {
-    file_path folder;
-    if (!cache_folder(&folder) || !remove_if_damaged(&folder, key))
-        return;
-    forget_unpacked(&folder);
-    DIR *listing = opendir(folder.text);
-    if (!listing)
-        return;
-    for (const struct dirent *item; (item = readdir(listing));)
-        if (is_entry_name(item->d_name))
-            remove_if_damaged(&folder, strtoull(item->d_name, NULL, 16));
-    closedir(listing);
 }
 
 /* Gives the size of all entries and the name of the one unused for longest. */

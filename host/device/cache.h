@@ -16,9 +16,6 @@ bool cache_folder(file_path *folder);
 /* Gives the bytes stored under `key`, if they are there and whole. */
 bool cache_load(uint64_t key, file_data *binary);
 void cache_store(uint64_t key, const void *binary, size_t size);
-/* If the entry for `key` is damaged, removes all such entries, and the driver's files, which the
- * same accident may have hit. Call it with the key locked. */
-void cache_repair(uint64_t key);
 
 /* Waits a while for any other process or thread that is making the entry for `key`, so that a
  * cold cache costs one compile and not one each. Pass the result to cache_unlock. */

@@ -71,4 +71,11 @@ photic_status device_run(device *device, int queue, const device_launch *launch,
                          photic_error *error);
 photic_status device_finish(device *device, int queue, photic_error *error);
 
+/* A driver's threads and its link to the hardware stay behind in the parent. */
+#define FAIL_FORKED(error)                                                                         \
+    FAIL(error, PHOTIC_ERROR_DEVICE,                                                               \
+         "OpenCL cannot be used after fork(), as the parent process had started it: "              \
+         "fork before listing devices or making a renderer, start workers as new programs "        \
+         "(Python's \"spawn\" method), or make a renderer with the device \"reference\"")
+
 #endif

@@ -5,6 +5,7 @@
 
 #include <pthread.h>
 #include <stdio.h>
+#include <unistd.h>
 
 enum {
     MAX_PLATFORMS = 32,
@@ -14,6 +15,8 @@ enum {
 
 /* Loaders and drivers set themselves up during the first calls, and not all of them guard that. */
 static pthread_mutex_t discovery_lock = PTHREAD_MUTEX_INITIALIZER;
+/* The process in which drivers have been started, or 0. A child of fork() inherits it. */
+static _Atomic pid_t drivers_process;
 
 /* Some drivers pad their names with blanks. */
 static void copy_trimmed(char *destination, size_t size, const char *text) {
@@ -117,8 +120,12 @@ bool device_is_better(const photic_device_info *a, const photic_device_info *b) 
 
 photic_status devices_find(found_devices *found, photic_error *error) {
     *found = (found_devices){0};
+    if (drivers_process && drivers_process != getpid())
+        return FAIL_FORKED(error);
+    drivers_process = getpid();
     pthread_mutex_lock(&discovery_lock);
     photic_status status = add_platforms(found, error);
+    drivers_process = status == PHOTIC_OK && !found->count ? 0 : getpid();
     pthread_mutex_unlock(&discovery_lock);
     if (status != PHOTIC_OK) {
         free(found->items);

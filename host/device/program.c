@@ -3,6 +3,7 @@
 #include "device/cache.h"
 #include "device/opencl.h"
 #include "device/source.h"
+#include "device/unpacked.h"
 
 #include <stdio.h>
 
@@ -71,6 +72,7 @@ static cl_program load_binary(const device *device, const recipe *recipe) {
     file_data binary;
     if (!cache_load(recipe->key, &binary))
         return NULL;
+    unpacked_remove_damaged(&binary);
     const unsigned char *bytes = (const unsigned char *)binary.bytes;
     cl_program program = clCreateProgramWithBinary(device->context, 1, &device->found.id,
                                                    &binary.size, &bytes, NULL, NULL);
@@ -92,7 +94,7 @@ static photic_status load_or_compile(const device *device, const recipe *recipe,
     int lock = cache_lock(recipe->key);
     *program = load_binary(device, recipe); /* the lock's last holder may have made it */
     if (!*program) {
-        cache_repair(recipe->key);
+        unpacked_remove_damaged(NULL);
         status = compile(device, recipe, program, error);
         if (status == PHOTIC_OK)
             store_binary(*program, recipe->key);

@@ -11,6 +11,11 @@
  */
 #define SHADOW_REACH 4
 
+enum {
+    FIRST_WAIT_MILLISECONDS = 400,
+    WAIT_MILLISECONDS = 100
+};
+
 struct denoiser {
     helper helper;
 };
@@ -41,7 +46,21 @@ void denoiser_destroy(denoiser *denoiser) {
     free(denoiser);
 }
 
-static photic_status run_filter(denoiser *denoiser, const band *picture, photic_error *error) {
+/* The first wait is longer, so that a small picture is denoised even when its render was cancelled.
+ */
+static photic_status await_filter(helper *helper, const photic_progress *progress,
+                                  photic_error *error) {
+    for (int wait = FIRST_WAIT_MILLISECONDS; progress && !helper_await(helper, wait);
+         wait = WAIT_MILLISECONDS)
+        if (!progress->function(progress->user, 0)) {
+            helper_stop(helper);
+            return FAIL(error, PHOTIC_CANCELLED, "the render was cancelled");
+        }
+    return PHOTIC_OK;
+}
+
+static photic_status run_filter(denoiser *denoiser, const band *picture,
+                                const photic_progress *progress, photic_error *error) {
     helper *helper = &denoiser->helper;
     denoise_request request = {picture->width, picture->row_count, COLOR_CHANNELS,
                                picture->planes[PLANE_GUIDES] ? GUIDE_CHANNELS : 0};
@@ -50,6 +69,7 @@ static photic_status run_filter(denoiser *denoiser, const band *picture, photic_
     for (int plane = PLANE_COLOR; plane <= (request.guide_channels ? PLANE_GUIDES : PLANE_COLOR);
          plane++)
         TRY(helper_send(helper, picture->planes[plane], band_plane_bytes(picture, plane), error));
+    TRY(await_filter(helper, progress, error));
     return helper_receive(helper, picture->planes[PLANE_COLOR],
                           band_plane_bytes(picture, PLANE_COLOR), error);
 }
@@ -126,9 +146,9 @@ static void lift_from_paper(float pixel[COLOR_CHANNELS], float paper) {
 }
 
 photic_status denoise(denoiser *denoiser, const band *picture, const photic_settings *settings,
-                      photic_error *error) {
+                      const photic_progress *progress, photic_error *error) {
     float paper = settings->transparent ? lay_on_paper(picture) : 0;
-    photic_status status = run_filter(denoiser, picture, error);
+    photic_status status = run_filter(denoiser, picture, progress, error);
     if (settings->transparent && status == PHOTIC_OK)
         find_shadows(picture, paper, settings->floor);
     float(*color)[COLOR_CHANNELS] = picture->planes[PLANE_COLOR];

@@ -11,8 +11,9 @@ photic_status denoiser_create(denoiser **created, photic_error *error);
 void denoiser_destroy(denoiser *denoiser);
 
 /* Filters a picture's mean colours in place, with its guides if it has them. After a failure
- * the picture is still whole, but noisy. */
+ * the picture is still whole, but noisy. `progress` may be NULL, and is only asked whether to go
+ * on. */
 photic_status denoise(denoiser *denoiser, const band *picture, const photic_settings *settings,
-                      photic_error *error);
+                      const photic_progress *progress, photic_error *error);
 
 #endif

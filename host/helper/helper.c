@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <poll.h>
 #include <signal.h>
 #include <spawn.h>
 #include <sys/resource.h>
@@ -139,6 +140,10 @@ static int end_process(helper *helper) {
 void helper_stop(helper *helper) {
     if (helper->process)
         end_process(helper);
+}
+
+bool helper_await(const helper *helper, int milliseconds) {
+    return poll(&(struct pollfd){.fd = helper->socket, .events = POLLIN}, 1, milliseconds) > 0;
 }
 
 static photic_status blame(const helper *helper) {

@@ -25,6 +25,9 @@ void helper_stop(helper *helper);
 /* Raises the limits on time and memory by what that many more bytes of data may need. */
 void helper_allow(helper *helper, uint64_t bytes);
 
+/* Whether a message, or the helper's end, has come within that time. */
+bool helper_await(const helper *helper, int milliseconds);
+
 /* Each stops the helper when it fails, and says what became of it. */
 photic_status helper_send(helper *helper, const void *bytes, size_t size, photic_error *error);
 /* A message that must have just this size. */

@@ -37,7 +37,8 @@ static photic_status develop_on_device(const film *film, const band *means, uint
 }
 
 photic_status film_to_picture(photic_renderer *renderer, film *film, band *means, uint32_t wanted,
-                              photic_picture *picture, photic_error *error) {
+                              const photic_progress *progress, photic_picture *picture,
+                              photic_error *error) {
     const photic_settings *settings = &film->view.settings;
     photic_status status = PHOTIC_OK;
     *picture = (photic_picture){0};
@@ -50,7 +51,7 @@ photic_status film_to_picture(photic_renderer *renderer, film *film, band *means
         film_develop(film, means);
         if (settings->denoise) {
             double start = clock_seconds();
-            status = denoise(renderer->denoiser, means, settings, error);
+            status = denoise(renderer->denoiser, means, settings, progress, error);
             renderer->denoise_seconds += clock_seconds() - start;
         }
         band_tone_map(means, settings);

@@ -108,6 +108,8 @@ static photic_status catch_up(photic_renderer *renderer, photic_error *error) {
 photic_status renderer_claim(photic_renderer *renderer, photic_error *error) {
     if (!renderer)
         return FAIL_INPUT(error, "the renderer is NULL");
+    if (renderer_is_stranded(renderer))
+        return FAIL_FORKED(error);
     if (atomic_exchange(&renderer->is_claimed, true))
         return FAIL_INPUT(error, "the renderer is in use: it takes one call at a time");
     return PHOTIC_OK;

@@ -183,6 +183,23 @@ static void save_when_due(job_run *run) {
                run->save_failure.message);
 }
 
+static double share_done(const job_run *run) {
+    double views = run->first_open;
+    for (size_t i = 0; i < run->open.film_count; i++) {
+        film_survey survey = film_take_survey(run->open.films[i]);
+        views += survey.complete ? 1 : survey.done / run->view_work;
+    }
+    double limit = run->job->time_limit;
+    return fmax(views / run->job->view_count,
+                limit > 0 ? (clock_seconds() - run->start) / limit : 0);
+}
+
+static bool goes_on(void *argument, double unused) {
+    (void)unused;
+    const job_run *run = argument;
+    return progress_report(&run->job->progress, share_done(run), NULL) == PHOTIC_OK;
+}
+
 static photic_status deliver_first(job_run *run, photic_error *error) {
     workload *open = &run->open;
     film *film = open->films[0];
@@ -191,8 +208,8 @@ static photic_status deliver_first(job_run *run, photic_error *error) {
     uint32_t view = run->first_open++;
     photic_picture picture;
     photic_error failure;
-    photic_status status =
-        film_to_picture(run->renderer, film, &film->pixels, run->wanted, &picture, &failure);
+    photic_status status = film_to_picture(run->renderer, film, &film->pixels, run->wanted,
+                                           &(photic_progress){goes_on, run}, &picture, &failure);
     destroy_film(film);
     if (picture.width == 0)
         return FAIL(error, status, "%s", failure.message);
@@ -220,17 +237,6 @@ static photic_status finish_first(job_run *run, photic_error *error) {
     else if (run->job->checkpoint)
         retire_first(run);
     return deliver_first(run, error);
-}
-
-static double share_done(const job_run *run) {
-    double views = run->first_open;
-    for (size_t i = 0; i < run->open.film_count; i++) {
-        film_survey survey = film_take_survey(run->open.films[i]);
-        views += survey.complete ? 1 : survey.done / run->view_work;
-    }
-    double limit = run->job->time_limit;
-    return fmax(views / run->job->view_count,
-                limit > 0 ? (clock_seconds() - run->start) / limit : 0);
 }
 
 static photic_status render_views(job_run *run, photic_error *error) {
@@ -264,9 +270,11 @@ static photic_status conclude(job_run *run, photic_status status, photic_error *
     bool spoiled = open->film_count > 0 && open->films[0]->spoiled;
     if (status != PHOTIC_OK && !spoiled && run->first_open < run->job->view_count)
         save(run);
-    if (status == PHOTIC_CANCELLED)
-        while (open->film_count > 0 && film_take_survey(open->films[0]).most > 0)
-            TRY(deliver_first(run, error));
+    while (status == PHOTIC_CANCELLED && open->film_count > 0 &&
+           film_take_survey(open->films[0]).most > 0) {
+        photic_status delivered = deliver_first(run, error);
+        status = delivered == PHOTIC_OK ? status : delivered;
+    }
     const photic_error *failure = &run->save_failure;
     if (failure->status != PHOTIC_OK && (status == PHOTIC_OK || status == PHOTIC_CANCELLED))
         return FAIL(error, PHOTIC_ERROR_SYSTEM, "the checkpoint was not saved: %s",

@@ -88,7 +88,7 @@ static photic_status copy_picture(photic_film *film, photic_picture *picture, ph
     band means = film->film.pixels;
     TRY(band_allocate(&means, band_planes(&means), error));
     photic_status status = film_to_picture(film->renderer, &film->film, &means,
-                                           PLANES_COLOR | PLANES_PASSES, picture, error);
+                                           PLANES_COLOR | PLANES_PASSES, NULL, picture, error);
     band_release(&means, PLANES_ALL);
     if (status != PHOTIC_OK)
         photic_picture_free(picture);
@@ -104,7 +104,7 @@ photic_status photic_film_picture(photic_film *film, photic_picture *picture, ph
 }
 
 void photic_film_destroy(photic_film *film) {
-    if (film)
+    if (film && !renderer_is_stranded(film->renderer))
         film_close(&film->film);
     free(film);
 }

@@ -6,6 +6,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 static photic_status check_layout(photic_layout layout, photic_error *error) {
     if ((unsigned)layout > PHOTIC_LAYOUT_GPU4)
@@ -39,6 +40,7 @@ photic_status photic_renderer_create(const photic_renderer_options *options,
     own.device = text_duplicate(own.device);
     own.links = memory_duplicate(own.links, own.link_count, sizeof *own.links);
     created->options = own;
+    created->process = getpid();
     photic_status status =
         own.device && own.links ? startup_begin(created, error) : FAIL_MEMORY(error);
     if (status == PHOTIC_OK)
@@ -48,8 +50,14 @@ photic_status photic_renderer_create(const photic_renderer_options *options,
     return status;
 }
 
+bool renderer_is_stranded(const photic_renderer *renderer) {
+    return renderer->process != getpid() &&
+           (renderer->startup.thread.running || renderer->member_count != 1 ||
+            renderer->members[0].worker.kind != WORKER_REFERENCE);
+}
+
 void photic_renderer_destroy(photic_renderer *renderer) {
-    if (!renderer)
+    if (!renderer || renderer_is_stranded(renderer))
         return;
     startup_finish(renderer, NULL);
     renderer_drop_scene(renderer);

@@ -25,6 +25,7 @@ typedef struct startup {
 
 struct photic_renderer {
     photic_renderer_options options; /* with its own copies of the text and the links */
+    pid_t process;                   /* that made it */
     startup startup;
     member *members; /* the local ones first */
     size_t member_count;
@@ -42,6 +43,9 @@ struct photic_renderer {
     double build_seconds, upload_seconds, denoise_seconds;
 };
 
+/* Whether this is a child of fork(), and the renderer needs threads or drivers of the parent. It
+ * can then not even be released. */
+bool renderer_is_stranded(const photic_renderer *renderer);
 /* Takes the renderer for one call, or fails if another is under way. */
 photic_status renderer_claim(photic_renderer *renderer, photic_error *error);
 /* The same, and starts to read its scene, with which it brings the members up to date. */

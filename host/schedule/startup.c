@@ -2,6 +2,7 @@
 #include "schedule/selection.h"
 
 #include <errno.h>
+#include <string.h>
 
 static photic_status enlist(photic_renderer *renderer, photic_error *error) {
     const photic_renderer_options *options = &renderer->options;
@@ -47,7 +48,11 @@ static void start_devices(void *argument) {
 }
 
 photic_status startup_begin(photic_renderer *renderer, photic_error *error) {
-    return thread_start(&renderer->startup.thread, start_devices, renderer, error);
+    if (strcmp(renderer->options.device, "reference") != 0)
+        return thread_start(&renderer->startup.thread, start_devices, renderer, error);
+    /* There is nothing to wait for, and without a thread the renderer survives fork(). */
+    start_devices(renderer);
+    return PHOTIC_OK;
 }
 
 static photic_status report(const startup *startup, photic_status status, photic_error *error) {

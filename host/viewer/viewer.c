@@ -2,7 +2,6 @@
 #include "viewer.h"
 
 #include "cli/file_guard.h"
-#include "cli/interrupt.h"
 #include "cli/outputs.h"
 
 #ifdef PHOTIC_SDL2_LIBRARY
@@ -193,7 +192,6 @@ static photic_status view(viewer *viewer, photic_error *error) {
     photic_job job = {.cameras = setup->cameras, .view_count = 1, .settings = setup->settings};
     RETURN_IF_FAILED(photic_renderer_set_scene(setup->renderer, setup->scene,
                                                photic_job_rays(setup->scene, &job), error));
-    interrupt_set_response(INTERRUPT_EXIT);
     if (!call->options.quiet)
         print_message("drag: orbit, right drag: pan, wheel: zoom, 1 2 3: phong ao path, "
                       "F: frame, R: reset, S: save, C: print the camera, Q: quit");

@@ -67,6 +67,43 @@ def test_an_interrupt_writes_every_finished_view():
     assert len(os.listdir()) <= finished + 1
 
 
+def test_a_signal_does_not_wait_for_the_compiler(tmp_path):
+    command = [PHOTIC, "render", "--integrator", "path", "--size", "8x8", "-o", "a.png"]
+    environment = os.environ | {"PHOTIC_CACHE_DIR": str(tmp_path / "cold")}
+    with subprocess.Popen(command, stderr=subprocess.PIPE, env=environment) as process:
+        assert any(b"compiling" in line for line in process.stderr)
+        process.terminate()
+        assert process.wait(60) == 130
+    assert os.listdir() == ["cold"]
+
+
+def test_a_signal_ends_a_run_whose_output_nobody_reads():
+    os.mkfifo("a.npy")
+    command = [PHOTIC, *RENDER, "--size", "256x256", "--samples", "1"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE) as process, open("a.npy", "rb") as pipe:
+        pipe.read(1)
+        process.terminate()
+        assert process.wait(60) == 130
+        assert b"no time to save" in process.stderr.read()
+
+
+def test_a_signal_stops_the_denoiser_and_saves_the_noisy_picture(tmp_path):
+    """The helper here says that it is ready, takes its picture and never answers."""
+    os.mkfifo("started")
+    helper = tmp_path / "helper"
+    helper.write_text("#!/bin/sh\nhead -c 16 /dev/zero >&0\nhead -c 1 >started\nexec cat\n")
+    helper.chmod(0o700)
+    Path("a.npy").write_text("finished")
+    command = [PHOTIC, *RENDER, "--samples", "4", "--denoise"]
+    environment = os.environ | {"PHOTIC_HELPER": str(helper)}
+    with subprocess.Popen(command, stderr=subprocess.PIPE, env=environment) as process:
+        Path("started").read_bytes()
+        process.terminate()
+        assert process.wait(60) == 130
+        assert b"4 of 4 samples, without denoising" in process.stderr.read()
+    assert np.load("a.partial.npy").any() and Path("a.npy").read_text() == "finished"
+
+
 def test_a_time_limit_serves_every_view_and_says_so(photic):
     result = photic(*RENDER, *ENDLESS, "--turntable", 3, "--time-limit", 0.2)
     assert re.fullmatch(r".*\(3 views\).* of 1000000 samples at the time limit.*\n", result.stderr)

@@ -159,6 +159,15 @@ def test_a_corrupt_cache_costs_only_time(warm_cache, picture, tmp_path):
     assert render_with_cache(warm_cache, "again.pfm") == (picture, False)
 
 
+@pytest.mark.parametrize(("share", "compiles"), [(0, False), (0.5, False), (0.99, True)])
+def test_the_driver_s_files_may_be_cut_short(warm_cache, picture, share, compiles):
+    for path in filter(Path.is_file, (warm_cache / "photic" / "pocl-unpacked").rglob("*")):
+        os.truncate(path, int(share * path.stat().st_size))
+    for entry in warm_cache.glob("photic/*.kernels") if compiles else []:
+        entry.unlink()
+    assert render_with_cache(warm_cache, "out.pfm") == (picture, compiles)
+
+
 def test_a_cache_that_cannot_be_made_costs_only_time(picture, tmp_path):
     assert render_with_cache("/dev/null", "out.pfm", TMPDIR=str(tmp_path)) == (picture, True)
 

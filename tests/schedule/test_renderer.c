@@ -5,9 +5,11 @@
 #include "support/jobs.h"
 
 #include <float.h>
+#include <limits.h>
 #include <malloc.h>
 #include <omp.h>
 #include <pthread.h>
+#include <sys/stat.h>
 
 #define assert_refused(call, text) assert_fails(call, PHOTIC_ERROR_INPUT, text)
 
@@ -210,26 +212,27 @@ TEST(a_thousand_cycles_leak_nothing) {
     assert_true(heap_after_cycles(on_reference, 1000) < before + 1000 * smallest_block / 2);
 }
 
-/* A build without the library has a filter that always fails, once a renderer gets that far. */
+/* In place of the helper program, a script that says that it is ready and then fails. */
 TEST(a_failed_denoiser_costs_no_picture) {
-#ifdef PHOTIC_OIDN_LIBRARY
-    skip();
-#else
+    char real_helper[PATH_MAX];
+    snprintf(real_helper, sizeof real_helper, "%s", getenv("PHOTIC_HELPER"));
+    const char *script = scratch_text("helper", "#!/bin/sh\nhead -c 16 /dev/zero >&0\nexit 1\n");
+    assert_int_equal(chmod(script, S_IRWXU), 0);
+    setenv("PHOTIC_HELPER", script, 1);
     test_job test;
     test_job_open(&test, on_reference);
-    test.renderer->denoiser = (denoiser *)&test;
     test.job.settings.denoise = true;
-    assert_refused(test_job_run(&test), "the picture is kept");
+    assert_fails(test_job_run(&test), PHOTIC_ERROR_SYSTEM, "the picture is kept");
     assert_int_equal(test.delivered, 1);
     photic_picture picture;
-    assert_refused(
+    assert_fails(
         photic_render(test.renderer, test.cameras, &test.job.settings, 0, &picture, &test_error),
-        "not denoised");
+        PHOTIC_ERROR_SYSTEM, "not denoised");
     assert_null(picture.color);
+    setenv("PHOTIC_HELPER", real_helper, 1);
     test.job.settings.denoise = false;
     assert_job_matches(&test, test.renderer);
     test_job_close(&test);
-#endif
 }
 
 TEST(a_renderer_takes_another_scene) {
