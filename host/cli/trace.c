@@ -39,8 +39,9 @@ static photic_status answer(const invocation *call, scene_setup *setup, const ph
     RETURN_IF_FAILED(cast(setup->renderer, rays, given->any, answers, error));
     interrupt_set_response(INTERRUPT_RECORD); /* so that no half-written file is left */
     double start = seconds_now();
-    RETURN_IF_FAILED(given->any ? photic_blocked_save(answers, rays->count, given->output, error)
-                                : photic_hits_save(answers, rays->count, given->output, error));
+    RETURN_IF_FAILED(given->any
+                         ? photic_blocked_save_shaped(answers, &rays->shape, given->output, error)
+                         : photic_hits_save_shaped(answers, &rays->shape, given->output, error));
     setup->write_seconds = seconds_now() - start;
     if (!given->quiet)
         print_message("wrote %s: %zu of %zu rays hit, %s on %s", given->output,

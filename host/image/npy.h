@@ -13,7 +13,7 @@
 #endif
 
 enum {
-    NPY_MAX_AXES = 3
+    NPY_MAX_AXES = PHOTIC_MAX_RAY_AXES + 1
 };
 
 /* Points into the file. Axes past `axis_count` have length 1. */

@@ -9,7 +9,7 @@ enum {
 
 void npy_write_header(FILE *stream, const char *description, const size_t *shape,
                       size_t axis_count) {
-    char text[4 * DATA_ALIGNMENT];
+    char text[8 * DATA_ALIGNMENT];
     int length = snprintf(text, sizeof text, "{'descr': %s, 'fortran_order': False, 'shape': (",
                           description);
     for (size_t axis = 0; axis < axis_count; axis++)

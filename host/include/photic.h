@@ -767,19 +767,35 @@ PHOTIC_API photic_status photic_compare(const char *first, const char *second,
                                         const char *heat_map, photic_difference *difference,
                                         photic_error *error);
 
+#define PHOTIC_MAX_RAY_AXES 7
+
+/* The axes of an array of rays or answers. The last runs fastest, and with none there is one item.
+ */
+typedef struct photic_array_shape {
+    size_t axis_count;
+    size_t lengths[PHOTIC_MAX_RAY_AXES];
+} photic_array_shape;
+
 /* One of the two pointers is set, to memory that the caller must free(). */
 typedef struct photic_rays {
     size_t count;
     photic_ray *rays;
     photic_ray64 *rays64;
+    photic_array_shape shape;
 } photic_rays;
 
-/* NumPy files. Rays are N x 6 or N x 8, float32 or float64; hits are records. */
+/* NumPy files. Rays are float32 or float64, with a last axis of 6 or 8; hits are records. */
 PHOTIC_API photic_status photic_rays_load(const char *path, photic_rays *rays, photic_error *error);
 PHOTIC_API photic_status photic_hits_save(const photic_hit *hits, size_t count, const char *path,
                                           photic_error *error);
 PHOTIC_API photic_status photic_blocked_save(const uint8_t *blocked, size_t count, const char *path,
                                              photic_error *error);
+PHOTIC_API photic_status photic_hits_save_shaped(const photic_hit *hits,
+                                                 const photic_array_shape *shape, const char *path,
+                                                 photic_error *error);
+PHOTIC_API photic_status photic_blocked_save_shaped(const uint8_t *blocked,
+                                                    const photic_array_shape *shape,
+                                                    const char *path, photic_error *error);
 
 /* ---- Verification ---- */
 

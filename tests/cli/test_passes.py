@@ -237,12 +237,21 @@ def test_trace_reads_what_numpy_saves(trace, dtype, order, version):
     assert trace(np.zeros((0, 6), dtype), "--device", "reference").shape == (0,)
 
 
+@pytest.mark.parametrize("order", "CF")
+@pytest.mark.parametrize("shape", [(), (2, 4), (2, 1, 2, 2), (3, 0)])
+def test_trace_answers_in_the_shape_of_the_rays(trace, shape, order):
+    rays = RAYS[: int(np.prod(shape))]
+    expected = trace(rays, "--device", "reference").reshape(shape)
+    shaped = np.array(rays.reshape(*shape, 8), order=order)
+    assert np.array_equal(trace(shaped, "--device", "reference"), expected)
+    assert np.array_equal(trace(shaped, "--device", "reference", "--any"), expected["object"] >= 0)
+
+
 def test_trace_refuses_other_arrays(refused):
     command = ["trace", SPHERE, "--device", "reference", "--rays", "rays.npy"]
     for array, naming in [
-        (np.zeros((4, 7)), "4 x 7"),
-        (np.zeros(6), "1 axis"),
-        (np.zeros((2, 2, 6)), "3 axes"),
+        (np.zeros((4, 7)), "length 7"),
+        (np.zeros((6, 2)), "length 2"),
         (np.zeros((4, 6), np.int32), "integers"),
         (np.zeros((4, 6), np.float16), "<f2"),
         (np.zeros(4, [("origin", "3f4"), ("direction", "3f4")]), "records"),

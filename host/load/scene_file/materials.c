@@ -117,8 +117,10 @@ static photic_status read_material(const scene_reader *reader, json_item at, tex
     for (size_t i = 0; i < MAP_KEYS; i++) {
         photic_map map;
         const char *key = map_key(material, i, &map);
-        if (key && item_has(at, key))
-            TRY(read_texture(reader, item_member(at, key), textures, &material->maps[map]));
+        if (!key || !item_has(at, key))
+            continue;
+        TRY(read_texture(reader, item_member(at, key), textures, &material->maps[map]));
+        textures_note_use(textures, material->maps[map].image, map);
     }
     TRY(read_implied(at, material));
     return item_locate(at, material_check(material, textures->count, at.document->error));
