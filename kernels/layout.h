@@ -13,6 +13,7 @@
 /* What a scene may have. A program is compiled with a set of these as FEATURES, and holds no code
  * for the others. */
 #define FEATURE_SOLIDS SOLID_BITS /* each kind has its own KIND_BIT */
+#define FEATURE_ANCHORS 1U
 #define FEATURE_INSTANCES 2U
 #define FEATURE_MAPS 4U
 #define FEATURE_HIDDEN_BACKS 8U
@@ -64,6 +65,7 @@ static inline unsigned kind_rows(unsigned kind) {
     X(ATTRIBUTES, attributes, uint) AND() \
     X(MATERIALS, materials, material_record) AND() \
     X(EMITTERS, words, uint) AND() \
+    X(ANCHORS, anchors, anchor_record) AND() \
     X(TEXELS, texels, uint)
 /* clang-format on */
 #define COMMA() ,
@@ -155,6 +157,16 @@ typedef struct part_record {
     unsigned node; /* what the `part` pass shows */
 } part_record;
 CHECK_SIZE(part_record, 32);
+
+/* A vast primitive near the origin, in the world: |curve p|^2 + slope . p + height = 0, with a
+ * slope of unit length. The list ends with a part of NONE. */
+typedef struct anchor_record {
+    unsigned part, primitive;
+    float size; /* its largest coordinate */
+    float height, slope[3], curve[3][3];
+} anchor_record;
+CHECK_SIZE(anchor_record, 64);
+#define MOST_ANCHORS 32
 
 /* Offsets of a shape's arrays among the attributes, or NONE. Colours are four 16-bit channels. */
 typedef struct shape_record {

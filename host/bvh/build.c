@@ -83,18 +83,21 @@ static void build_top(builder *build, bvh_node *node, span *all) {
     build_top(build, &children[0], &sides[0]);
 }
 
-static bool build_binary(const bvh_input *input, span *all, bvh *tree) {
+static bool build_binary(const bvh_input *input, slicing plan, span *all, bvh *tree) {
     builder build = {.input = input,
-                     .shared_size = MAX(2 * MIN_CHUNK_SIZE, all->count / SHARED_SPANS),
+                     .root_count = all->count + plan.added,
+                     .shared_size =
+                         MAX(2 * MIN_CHUNK_SIZE, (all->count + plan.added) / SHARED_SPANS),
                      .leaf_shift = input->width > 2 ? __builtin_ctz(BVH_LEAF_SIZE) : 0,
                      .tree = tree};
-#pragma omp parallel num_threads(threads_for_brief_work(all->count > SUBTREE_SIZE))
+#pragma omp parallel num_threads(threads_for_brief_work(build.root_count > SUBTREE_SIZE))
     {
 #pragma omp for schedule(dynamic, MIN_CHUNK_SIZE)
-        for (uint32_t i = 0; i < all->count; i++)
+        for (uint32_t i = 0; i < input->count; i++)
             all->items[i] = first_reference(input, i);
 #pragma omp single
         {
+            slice_span(input, plan, all);
             span_measure(&build, all);
             all->scene_area = bounds_area(all->box);
             build_top(&build, tree->nodes, all);
@@ -110,12 +113,14 @@ photic_status bvh_build(const bvh_input *input, bvh *tree, photic_error *error) 
         splittable += input->groups[tag].split ? input->groups[tag].end - first : 0;
     if (input->effort == BVH_THOROUGH && splittable >= LEAST_SPATIAL_INPUT)
         all.spare = splittable / (input->width == 2 ? 4 : 2);
-    size_t room = (size_t)all.count + all.spare;
+    slicing plan = plan_slicing(input);
+    size_t room = (size_t)all.count + plan.added + all.spare;
     all.items = memory_allocate_aligned(room, sizeof *all.items);
     /* Room for the largest possible tree. Pages that are never written cost nothing. */
     *tree = (bvh){memory_allocate(2 * room, sizeof *tree->nodes),
-                  memory_allocate(room, sizeof *tree->primitives), 1};
-    bool built = all.items && tree->nodes && tree->primitives && build_binary(input, &all, tree);
+                  memory_allocate(room, sizeof *tree->primitives), 1, false};
+    bool built =
+        all.items && tree->nodes && tree->primitives && build_binary(input, plan, &all, tree);
     free(all.items);
     built = built && (input->effort == BVH_QUICK || bvh_reinsert(tree));
     if (built && (input->width == 2 || bvh_collapse(tree)))

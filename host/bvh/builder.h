@@ -49,6 +49,7 @@ typedef struct span {
 
 typedef struct builder {
     const bvh_input *input;
+    uint32_t root_count;  /* of references */
     uint32_t shared_size; /* spans this long are worked on by several threads at once */
     int leaf_shift;       /* 2^leaf_shift primitives cost one test */
     bvh *tree;
@@ -84,6 +85,19 @@ static inline span chunk_of(const span *all, uint32_t chunk, uint32_t chunks) {
 
 /* Sets the span's `box` and `centers`. */
 void span_measure(const builder *build, span *all);
+
+/* Shortens a measured span by the references that repeat others. */
+void span_drop_repeats(const builder *build, span *all);
+
+/* How long thin primitives are cut before the build. */
+typedef struct slicing {
+    float cell;     /* the root of a slice's area */
+    uint32_t added; /* references */
+} slicing;
+
+slicing plan_slicing(const bvh_input *input);
+/* The span holds each primitive whole, and has room for what is added. */
+void slice_span(const bvh_input *input, slicing plan, span *all);
 
 /* Each of these reorders the span and returns how many references form the left part. */
 uint32_t partition_by_center(const builder *build, const span *all, int axis, float threshold);

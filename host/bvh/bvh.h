@@ -38,12 +38,17 @@ typedef struct bvh_group {
     uint32_t end;        /* one past its last primitive */
     bool is_solitary;    /* each has a leaf to itself */
     bvh_splitter *split; /* NULL: they are never cut */
+    /* For primitives that may fill little of their boxes: into how many slices one can be cut
+     * before they stop getting smaller. Such cuts are made at any effort. May be NULL. */
+    uint32_t (*useful_slices)(const void *user, uint32_t primitive);
 } bvh_group;
 
 /* At least one primitive, and fewer than 2^29. The callbacks run on several threads at once. */
 typedef struct bvh_input {
     const void *user;
     bounds (*box_of)(const void *user, uint32_t primitive);
+    /* Of many primitives with the same box and identity, the tree keeps the first. May be NULL. */
+    uint64_t (*identity_of)(const void *user, uint32_t primitive);
     uint32_t count;
     bvh_group groups[BVH_MAX_GROUPS];
     /* 2: a leaf costs a test for each primitive. 8: a leaf costs one test, full or not. */
@@ -71,6 +76,7 @@ typedef struct bvh {
     bvh_node *nodes;
     uint32_t *primitives;
     uint32_t node_count;
+    bool lacks_repeats;
 } bvh;
 
 photic_status bvh_build(const bvh_input *input, bvh *tree, photic_error *error);

@@ -148,6 +148,8 @@ static void share_spare_entries(const span *all, span parts[2]) {
 }
 
 bool span_divide(const builder *build, span *all, span parts[2]) {
+    if (all->count > BVH_LEAF_SIZE)
+        span_drop_repeats(build, all);
     uint32_t left = partition(build, all);
     if (left == 0)
         return false;
@@ -157,7 +159,7 @@ bool span_divide(const builder *build, span *all, span parts[2]) {
         parts[side].spare = 0;
         parts[side].depth = all->depth + 1;
         span_measure(build, &parts[side]);
-        bool holds_half = parts[side].count > build->input->count / 2;
+        bool holds_half = parts[side].count > build->root_count / 2;
         parts[side].scene_area = holds_half ? bounds_area(parts[side].box) : all->scene_area;
     }
     if (all->spare > 0)

@@ -38,6 +38,8 @@ static photic_status flatten(flat_scene *flat, flat_update *update, photic_error
         TRY(flatten_parts(flat, error));
     if (has_moved)
         TRY(flatten_trees(flat, update, error));
+    if (update->layout || (has_moved && flat->anchors_may_move))
+        TRY(flatten_anchors(flat, error));
     return update->parts || update->emitters ? flatten_emitters(flat, error) : PHOTIC_OK;
 }
 

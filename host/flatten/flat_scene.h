@@ -40,6 +40,7 @@ struct flat_scene {
 
     ARRAY(flat_shape) shapes;
     ARRAY(byte_range) images; /* among the texels */
+    bool anchors_may_move;
     scene_plan plan;
     planted_tree still, loose;
     byte_range join; /* the node above those two, if there are both */
@@ -59,6 +60,7 @@ photic_status plan_update(flat_scene *flat, flat_update *update, photic_error *e
 photic_status flatten_materials(flat_scene *flat, photic_error *error);
 photic_status flatten_parts(flat_scene *flat, photic_error *error);
 photic_status flatten_trees(flat_scene *flat, flat_update *update, photic_error *error);
+photic_status flatten_anchors(flat_scene *flat, photic_error *error);
 photic_status flatten_emitters(flat_scene *flat, photic_error *error);
 /* And those of flatten_trees. */
 photic_status flatten_prototypes(flat_scene *flat, flat_update *update, photic_error *error);
@@ -94,6 +96,10 @@ static inline placement_record *flat_placement(const flat_scene *flat, size_t in
 static inline tree_ground flat_ground(flat_scene *flat) {
     return (tree_ground){tree_layout_of(flat->layout), &flat->buffers[BUFFER_NODES],
                          &flat->buffers[BUFFER_LEAVES]};
+}
+
+static inline scene_detail flat_detail(const flat_scene *flat) {
+    return detail_of(flat->scene, 2 * flat->plan.reach / flat->space.scale);
 }
 
 /* What the expected rays repay. */

@@ -17,7 +17,9 @@ static inline const float *primitive_row(const primitive_list *list, uint32_t pr
 
 typedef struct primitive_kind {
     double (*area)(const float numbers[MOST_NUMBERS]);
-    bvh_splitter *split; /* its `user` is a primitive_list; may be NULL */
+    /* As in a bvh_group, with a primitive_list for `user`. */
+    bvh_splitter *split;
+    uint32_t (*useful_slices)(const void *list, uint32_t primitive);
 } primitive_kind;
 
 #define DECLARE_KIND(name, ...) extern const primitive_kind name##_kind;

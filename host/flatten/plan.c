@@ -83,9 +83,13 @@ static bool follow_instances(flat_scene *flat) {
 
 static bool still_has_changed(const flat_scene *flat) {
     const planned_instance *planned = flat->plan.instances.items;
-    for (size_t i = 0; flat->plan.still_primitives && i < flat->plan.instances.count; i++)
-        if (!planned[i].is_loose && has_changed(flat->scene, &flat->scene->instances.items[i]))
+    for (size_t i = 0; flat->plan.still_primitives && i < flat->plan.instances.count; i++) {
+        const instance *instance = &flat->scene->instances.items[i];
+        /* Another material may open holes in what hid a repeat. */
+        bool uncovers = flat->still.lacks_repeats && instance->material != planned[i].material;
+        if (!planned[i].is_loose && (uncovers || has_changed(flat->scene, instance)))
             return true;
+    }
     return false;
 }
 
@@ -123,6 +127,7 @@ static photic_status number_instance(flat_scene *flat, size_t index, bool is_cop
         return FAIL_INPUT(error, "the scene places more than %u shapes", CHILD_INDEX);
     planned->first_part = plan->part_count;
     planned->placement = plan->placement_count;
+    planned->material = instance->material;
     planned->prototype = NULL;
     plan->part_count += instance->run_length;
     if (instance->run_length == 0)
@@ -206,11 +211,17 @@ static bool is_near(double a, double b, double factor) {
     return a <= factor * b && b <= factor * a;
 }
 
+static bool has_far_detail(const flat_scene *flat) {
+    scene_detail detail = flat_detail(flat);
+    return detail.spread > 0 &&
+           vec3_length(vec3_sub(detail.center, flat->space.center)) > UNIT_SLACK * detail.spread;
+}
+
 /* A new space needs a new still tree, so the old one stays while it serves about as well. */
 static void choose_space(flat_scene *flat, flat_update *update) {
     const photic_scene *scene = flat->scene;
     scene_plan *plan = &flat->plan;
-    if (!update->still &&
+    if (!update->still && !(update->layout && has_far_detail(flat)) &&
         is_near(fmax(plan->still_reach, reach_of(flat, true)), plan->reach, REACH_SLACK))
         return;
     space best = space_for(scene, scene->instances.items, 0, scene->instances.count);

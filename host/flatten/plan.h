@@ -19,14 +19,15 @@ typedef struct prototype {
 
 static inline leaf_shape prototype_shape(const photic_scene *scene, const prototype *prototype,
                                          uint32_t index) {
-    return (leaf_shape){&scene->shapes.items[prototype->first_shape + index],
-                        space_transform(prototype->space), index};
+    const shape *shape = &scene->shapes.items[prototype->first_shape + index];
+    return (leaf_shape){shape, space_transform(prototype->space), index, shape->material};
 }
 
 typedef struct planned_instance {
     uint64_t added;                 /* as the instance's, by which it is known again */
     prototype *prototype;           /* NULL for a copy */
     uint32_t first_part, placement; /* a copy has a placement only if it is turned */
+    int32_t material;               /* as the instance had it then */
     bool is_loose;
 } planned_instance;
 

@@ -39,9 +39,12 @@ static void take_outline(planted_tree *planted) {
 }
 
 photic_status planted_build(planted_tree *planted, bvh_effort effort, photic_error *error) {
+    if (planted->will_refit)
+        planted->host->input.identity_of = NULL; /* what coincides now may part later */
     /* A refit would undo spatial splits, and keep their cost. */
     TRY(tree_build(planted->host, planted->will_refit ? MIN(effort, BVH_MEDIUM) : effort, error));
     planted->is_planted = false;
+    planted->lacks_repeats = planted->host->built.lacks_repeats;
     planted->refits = 0;
     if (planted->will_refit)
         planted->when_built = tree_rate(planted->host);

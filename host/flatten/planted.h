@@ -15,7 +15,7 @@ typedef struct tree_ground {
 typedef struct planted_tree {
     /* From its building to its planting, and after that only if it is to be refitted. */
     tree *host;
-    bool will_refit, is_planted;
+    bool will_refit, is_planted, lacks_repeats;
     uint32_t refits; /* since it was built */
     tree_quality when_built;
 

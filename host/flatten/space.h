@@ -15,6 +15,20 @@ static inline vec3 space_point(space space, vec3 point) {
     return vec3_scale(vec3_sub(point, space.center), space.scale);
 }
 
+/* A cluster of small primitives on or among vast ones. */
+typedef struct scene_detail {
+    vec3 center;
+    double spread; /* of the cluster; 0 if the scene has none */
+    double grain;  /* the mean size of its primitives */
+} scene_detail;
+
+/* Rounding in a primitive this many times as large as another comes to 1/64 of that one. */
+#define VAST_RATIO 16384.0
+/* The least ratio of the scene's size to the cluster's. */
+#define CLUSTER_RATIO 64.0
+
+scene_detail detail_of(const photic_scene *scene, double scene_size);
+
 /* For a run of instances, or with `instances` NULL, for a run of shapes where they are. */
 space space_for(const photic_scene *scene, const instance *instances, size_t first, size_t count);
 transform space_transform(space space);
@@ -30,6 +44,7 @@ typedef struct leaf_shape {
     const shape *shape;
     transform to_leaves;
     uint32_t part; /* counted from the tree's first */
+    uint32_t material;
 } leaf_shape;
 
 /* The corner of the shape's triangle that the leaves hold as `corner`. A mirroring transform would

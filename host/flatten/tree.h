@@ -15,11 +15,14 @@ enum {
 /* Where a shape's primitives and rows start in a tree's numbering. */
 typedef struct tree_member {
     uint32_t first_primitive, first_row, part;
+    const shape *shape; /* until the tree is built */
+    uint64_t identity;  /* of its placing */
 } tree_member;
 
 typedef struct tree_instance {
     bvh_box box;
     uint32_t placement;
+    uint64_t identity;
 } tree_instance;
 
 /* Its primitives are numbered kind by kind, and its instances after them. It must not move in

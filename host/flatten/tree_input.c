@@ -1,5 +1,6 @@
 /* Rounds the geometry of one tree to floats, and has the tree built. */
 #include "flatten/tree.h"
+#include "scene/identity.h"
 
 _Static_assert(SHAPE_KINDS == KINDS, "the scene and the kernels know the same kinds");
 _Static_assert((int)INSTANCE_TAG < (int)BVH_MAX_GROUPS, "each kind is a group of the builder's");
@@ -64,10 +65,23 @@ static bounds box_of(const void *user, uint32_t primitive) {
     return tree_primitive_box(user, primitive);
 }
 
+static uint64_t identity_of(const void *user, uint32_t primitive) {
+    const tree *tree = user;
+    uint32_t first_instance = tree->input.groups[INSTANCE_TAG - 1].end;
+    if (primitive >= first_instance)
+        return tree->instances[primitive - first_instance].identity;
+    const tree_member *member = &tree->members[tree->member_of[primitive]];
+    return member->identity ^
+           primitive_identity(member->shape, primitive - member->first_primitive);
+}
+
 photic_status tree_create(tree *tree, const tree_layout *layout, const leaf_shape *shapes,
                           size_t count, size_t instance_count, photic_error *error) {
     *tree = (struct tree){.layout = layout,
-                          .input = {.user = tree, .box_of = box_of, .width = layout->width},
+                          .input = {.user = tree,
+                                    .box_of = box_of,
+                                    .identity_of = identity_of,
+                                    .width = layout->width},
                           .member_count = count,
                           .members = memory_allocate(count, sizeof *tree->members)};
     if (!tree->members)
@@ -78,16 +92,19 @@ photic_status tree_create(tree *tree, const tree_layout *layout, const leaf_shap
         for (size_t i = 0; i < count; i++) {
             if (shapes[i].shape->kind != kind)
                 continue;
-            tree->members[i] = (tree_member){(uint32_t)primitives, (uint32_t)rows, shapes[i].part};
+            tree->members[i] =
+                (tree_member){(uint32_t)primitives, (uint32_t)rows, shapes[i].part, shapes[i].shape,
+                              placed_identity(0, &shapes[i].to_leaves, shapes[i].material)};
             primitives += shapes[i].shape->count;
             rows += row_count(shapes[i].shape);
         }
-        tree->input.groups[kind] = (bvh_group){(uint32_t)primitives, false, kind_at(kind)->split};
+        tree->input.groups[kind] = (bvh_group){(uint32_t)primitives, false, kind_at(kind)->split,
+                                               kind_at(kind)->useful_slices};
     }
     if (primitives + instance_count > CHILD_INDEX || rows > UINT32_MAX)
         return FAIL_INPUT(error, "the scene has too many primitives for one tree");
     tree->input.count = (uint32_t)(primitives + instance_count);
-    tree->input.groups[INSTANCE_TAG] = (bvh_group){tree->input.count, true, NULL};
+    tree->input.groups[INSTANCE_TAG] = (bvh_group){tree->input.count, .is_solitary = true};
     primitive_list *list = &tree->primitives;
     list->rows = memory_allocate(rows + 1, sizeof *list->rows);
     list->indices = memory_allocate(primitives, sizeof *list->indices);

@@ -1,5 +1,6 @@
 /* The still tree, the loose one, and the root above them. */
 #include "flatten/flat_scene.h"
+#include "scene/identity.h"
 
 /* Rays a primitive from which a better tree repays its build. A GPU traces so much faster than its
  * host builds that it needs many times more. */
@@ -31,15 +32,16 @@ photic_status flat_note_tree(flat_scene *flat, planted_tree *tree, flat_update *
 static tree_instance as_placed(const flat_scene *flat, const planned_instance *planned) {
     return (tree_instance){
         planted_box_under(&planned->prototype->tree, flat_placement(flat, planned->placement)),
-        planned->placement};
+        planned->placement, 0};
 }
 
 leaf_shape copied_shape(const flat_scene *flat, size_t instance, uint32_t index) {
     const struct instance *placed = &flat->scene->instances.items[instance];
     transform into_space = space_transform(flat->space);
-    return (leaf_shape){&flat->scene->shapes.items[placed->first_shape + index],
-                        transform_compose(&into_space, &placed->to_world),
-                        flat->plan.instances.items[instance].first_part + index};
+    const shape *shape = &flat->scene->shapes.items[placed->first_shape + index];
+    return (leaf_shape){shape, transform_compose(&into_space, &placed->to_world),
+                        flat->plan.instances.items[instance].first_part + index,
+                        instance_material(placed, shape)};
 }
 
 static photic_status build_still(flat_scene *flat, flat_update *update, photic_error *error) {
@@ -64,8 +66,11 @@ static photic_status build_still(flat_scene *flat, flat_update *update, photic_e
     TRY(status);
     tree_instance *next = flat->still.host->instances;
     for (size_t i = 0; i < count; i++)
-        if (planned[i].prototype && !planned[i].is_loose)
-            *next++ = as_placed(flat, &planned[i]);
+        if (planned[i].prototype && !planned[i].is_loose) {
+            *next = as_placed(flat, &planned[i]);
+            next++->identity = placed_identity((uintptr_t)planned[i].prototype,
+                                               &instances[i].to_world, instances[i].material);
+        }
     TRY(planted_build(&flat->still, flat_effort(flat), error));
     return flat_note_tree(flat, &flat->still, update, error);
 }

@@ -12,7 +12,7 @@ enum {
     /* Steps are queued unseen. Paths seldom get this far, so here the host looks whether any has.
      */
     STEPS_UNSEEN = 20,
-    MOST_ARGUMENTS = 24
+    MOST_ARGUMENTS = SCENE_BUFFERS + 16
 };
 
 typedef struct wave {

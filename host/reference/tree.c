@@ -60,8 +60,25 @@ static void build_node(box3 *nodes, size_t node, entry *entries, size_t count) {
     build_node(nodes, 2 * node + 1, entries + count / 2, count - count / 2);
 }
 
+/* Lists the items that repeat no earlier one. `seen` is a zeroed table with room for all. */
+static size_t list_distinct(ref_tree *tree, const void *items, ref_item_identity *identity,
+                            uint64_t *seen, entry *entries) {
+    size_t count = tree->count, distinct = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t own = identity(items, i) | 1;
+        size_t slot = own / 2 % (2 * count);
+        while (seen[slot] && seen[slot] != own)
+            slot = (slot + 1) % (2 * count);
+        if (!seen[slot])
+            entries[distinct++].item = (uint32_t)i;
+        seen[slot] = own;
+        tree->identity = hash_mix(tree->identity + own);
+    }
+    return distinct;
+}
+
 photic_status ref_tree_build(ref_tree *tree, const void *items, size_t count, ref_item_box *box,
-                             photic_error *error) {
+                             ref_item_identity *identity, photic_error *error) {
     *tree = (ref_tree){.count = count};
     if (count == 0)
         return PHOTIC_OK;
@@ -71,13 +88,17 @@ photic_status ref_tree_build(ref_tree *tree, const void *items, size_t count, re
     tree->nodes = memory_allocate(2 * leaves, sizeof *tree->nodes);
     tree->order = memory_allocate(count, sizeof *tree->order);
     entry *entries = memory_allocate(count, sizeof *entries);
-    if (!tree->nodes || !tree->order || !entries) {
+    uint64_t *seen = memory_allocate_zeroed(2 * count, sizeof *seen);
+    if (!tree->nodes || !tree->order || !entries || !seen) {
+        free(seen);
         free(entries);
         ref_tree_release(tree);
         return FAIL_MEMORY(error);
     }
+    tree->count = count = list_distinct(tree, items, identity, seen, entries);
+    free(seen);
     for (size_t i = 0; i < count; i++)
-        entries[i] = (entry){box(items, i), (uint32_t)i};
+        entries[i].box = box(items, entries[i].item);
 #pragma omp parallel if (count > TASK_SIZE)
 #pragma omp single
     build_node(tree->nodes, 1, entries, count);

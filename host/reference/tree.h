@@ -16,12 +16,15 @@ typedef struct ref_tree {
     box3 *nodes;
     uint32_t *order;
     size_t count;
+    uint64_t identity; /* of all its items */
 } ref_tree;
 
 typedef box3 ref_item_box(const void *items, size_t index);
+/* Of items with the same identity, the tree holds only the first. */
+typedef uint64_t ref_item_identity(const void *items, size_t index);
 
 photic_status ref_tree_build(ref_tree *tree, const void *items, size_t count, ref_item_box *box,
-                             photic_error *error);
+                             ref_item_identity *identity, photic_error *error);
 void ref_tree_release(ref_tree *tree);
 
 /* Visits every item whose box the ray meets, and some others. `visit` may lower ray->t_max. */

@@ -1,6 +1,8 @@
 /* Builds one tree for each shape, and one over their placements. */
 #include "reference/world.h"
 
+#include "scene/identity.h"
+
 static box3 primitive_box(const void *items, size_t index) {
     return shape_primitive_box(items, index);
 }
@@ -9,6 +11,16 @@ static box3 placement_box(const void *items, size_t index) {
     const ref_placement *placement = (const ref_placement *)items + index;
     vec3 pad = {placement->rounding, placement->rounding, placement->rounding};
     return (box3){vec3_sub(placement->bounds.low, pad), vec3_add(placement->bounds.high, pad)};
+}
+
+static uint64_t identity_in_shape(const void *items, size_t index) {
+    return primitive_identity(items, index);
+}
+
+static uint64_t placement_identity(const void *items, size_t index) {
+    const ref_placement *placement = (const ref_placement *)items + index;
+    return placed_identity(placement->tree->identity, &placement->instance->to_world,
+                           instance_material(placement->instance, placement->shape));
 }
 
 static ref_placement place(const ref_world *world, const instance *instance, size_t shape_index) {
@@ -38,7 +50,7 @@ static photic_status build_shape_trees(ref_world *world, photic_error *error) {
             continue;
         ref_tree *tree = &world->shape_trees.items[i];
         ref_tree_release(tree);
-        TRY(ref_tree_build(tree, shape, shape->count, primitive_box, error));
+        TRY(ref_tree_build(tree, shape, shape->count, primitive_box, identity_in_shape, error));
     }
     world->revision = scene->revision;
     return PHOTIC_OK;
@@ -69,7 +81,8 @@ photic_status ref_world_update(ref_world *world, photic_error *error) {
             world->placements[world->placement_count++] =
                 place(world, instance, instance->first_shape + j);
     }
-    return ref_tree_build(&world->placement_tree, world->placements, count, placement_box, error);
+    return ref_tree_build(&world->placement_tree, world->placements, count, placement_box,
+                          placement_identity, error);
 }
 
 photic_status ref_world_build(ref_world *world, const photic_scene *scene, photic_error *error) {

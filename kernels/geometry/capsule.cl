@@ -24,7 +24,8 @@
         share = LESSER(GREATER(share, 0.0f), 1.0f);                                                \
         EACH_AXIS (k)                                                                              \
             gap[k] = from_start[k] - share * axis[k];                                              \
-        return meets & !((DOT(gap, gap) > radius * radius) & (DOT(gap, d) > 0.0f));                \
+        truth is_behind = (DOT(gap, gap) > radius * radius) & (DOT(gap, d) > 0.0f);                \
+        return CULLS_EARLY ? meets & !is_behind : meets;                                           \
     }                                                                                              \
                                                                                                    \
     /* Where the ray crosses the endless cylinder beyond an end, that end's sphere decides. */     \

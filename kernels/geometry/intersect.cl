@@ -1,6 +1,7 @@
 /* What the walks share: rays made ready, and the rule for which hit wins. These and the tests of
  * each kind are macros over the number type, so that one text serves a ray and a primitive, a ray
  * and four primitives, and eight rays and a primitive. Vectors are arrays of three such numbers. */
+#include "geometry/anchor.cl"
 #include "geometry/kinds.cl"
 #include "shade/texture.cl"
 
@@ -103,9 +104,13 @@ INLINE bool is_node(uint child) {
     }
 
 DEFINE_OFFER(offer_one, hit, float, uint, int, (bool), some)
+DEFINE_ANCHORED(one, hit, float)
 
 INLINE bool offer_hit(const scene *s, const ray *r, hit found, hit *best) {
-    return offer_one(s, true, r->t_min, r->from_camera, found.part & ~HIT_BACK, found, best);
+    float origin[3] = ARRAY_OF(r->origin), direction[3] = ARRAY_OF(r->direction);
+    uint part = found.part & ~HIT_BACK;
+    found.t = anchored_one(s, origin, direction, part, found.primitive, &found);
+    return offer_one(s, true, r->t_min, r->from_camera, part, found, best);
 }
 
 DEFINE_SOLID_TESTS(float, int)

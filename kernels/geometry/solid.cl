@@ -21,6 +21,9 @@ typedef struct spot {
     vec extent; /* bounds the size of the primitive's coordinates */
 } spot;
 
+/* Whether a quick test may turn down what lies behind the ray. An anchor may yet bring it ahead. */
+#define CULLS_EARLY (!HAS(ANCHORS))
+
 /* A ray and a solid; and where the ray enters and leaves it, with NaN for t if it does not. */
 #define DEFINE_SOLID_TYPES(real)                                                                   \
     typedef struct solid_test_##real {                                                             \

@@ -25,8 +25,8 @@
     INLINE truth meets_sphere_##real(const solid_test_##real *test) {                              \
         chord_##real c = chord_through_##real(test, test->numbers, test->numbers[3]);              \
         /* Most crossings that are of no use are of the sphere that the ray has just left. */      \
-        return (c.half_length2 >= 0.0f) &                                                          \
-               !((c.middle < 0.0f) & (c.middle * c.middle > c.half_length2));                      \
+        truth is_behind = (c.middle < 0.0f) & (c.middle * c.middle > c.half_length2);              \
+        return CULLS_EARLY ? (c.half_length2 >= 0.0f) & !is_behind : c.half_length2 >= 0.0f;       \
     }                                                                                              \
                                                                                                    \
     INLINE crossings_##real cross_sphere_##real(const solid_test_##real *test) {                   \

@@ -146,7 +146,7 @@ INLINE vec best_position(const group *g, uint row, const place *where, const loc
     triangle t = found->corners;
     real length = IN_ROW(const real, g->t, row);
     real size = vec_largest(vec_add(vec_abs(vec_sub(t.b, t.a)), vec_abs(vec_sub(t.c, t.a))));
-    vec reached = vec_add_scaled(row_vec(g->origin, row), row_vec(g->direction, row), length);
+    vec reached = row_reached(g, row);
     reached = vec_add_scaled(reached, found->front,
                              vec_dot(found->front, vec_sub(found->position, reached)));
     return vec_pick((size > 64.0f * length) & !on_solid(where), reached, found->position);
@@ -162,6 +162,7 @@ SHARED void surface_at(const scene *s, const group *g, uint lanes, uint row, boo
     at->live = where.live, at->is_back = where.is_back;
     at->position = best_position(g, row, &where, &found);
     at->error = found.error;
+    settle_on_anchors(s, &where, row_reached(g, row), &at->position, &at->error);
     at->normal = at->geometric = vec_scale(found.front, side);
     at->lift = vec_all(0.0f);
     corners c = corners_at(s, &where);

@@ -70,6 +70,11 @@ INLINE void set_row_vec(float v[3][LANES], uint row, vec value) {
     IN_ROW(real, v[2], row) = value.z;
 }
 
+INLINE vec row_reached(const group *g, uint row) {
+    return vec_add_scaled(row_vec(g->origin, row), row_vec(g->direction, row),
+                          IN_ROW(const real, g->t, row));
+}
+
 INLINE void set_row_rays(group *g, uint row, vec origin, vec direction, real reach) {
     set_row_vec(g->origin, row, origin);
     set_row_vec(g->direction, row, direction);

@@ -128,6 +128,7 @@ typedef struct row_hits {
 } row_hits;
 
 DEFINE_OFFER(offer_eight, row_hits, float8, uint8, int8, mask8, )
+DEFINE_ANCHORED(eight, row_hits, float8)
 
 INLINE void offer_row(const scene *s, group *g, uint row, int8 crosses, uint part, row_hits hits) {
 #define EACH_FIELD(DO)                                                                             \
@@ -135,6 +136,11 @@ INLINE void offer_row(const scene *s, group *g, uint row, int8 crosses, uint par
         DO(uint8, primitive), DO(uint8, slot)
 #define LOAD(type, field) ROW(type, g->field, row)
 #define STORE(type, field) ROW(type, g->field, row) = best.field
+    float8 origin[3], direction[3];
+    EACH_AXIS (k)
+        origin[k] = ROW(float8, g->origin[k], row),
+        direction[k] = ROW(float8, g->direction[k], row);
+    hits.t = anchored_eight(s, origin, direction, part, hits.primitive.s0, &hits);
     row_hits best = {EACH_FIELD(LOAD)};
     if (mask8(offer_eight(s, crosses, 0.0f, row_lanes(g->from_camera, row), part, hits, &best)))
         EACH_FIELD(STORE);
@@ -195,7 +201,8 @@ INLINE void share_solids(const scene *s, const packet *p, group *g, uint kind, u
                     both.t[side],        uvw[0],           uvw[1], uvw[2], part | side << 31,
                     block->primitive[i], slot_in(child, i)};
                 offer_row(s, g, row, crosses, part, hits);
-                crosses &= ROW(float8, g->t, row) > hits.t;
+                if (CULLS_EARLY)
+                    crosses &= ROW(float8, g->t, row) > hits.t;
             }
         }
     }

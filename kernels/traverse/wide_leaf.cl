@@ -68,7 +68,8 @@ INLINE void locate_triangles(const __global float4 *leaf, walker w, crossing *c)
         test.edges[k] = c->values[k];
     locate_crossing_float4(&test);
     c->values[0] = test.t, c->values[1] = test.u, c->values[2] = test.v;
-    c->crossed &= mask4((test.t > OWN(float, t_min)) & (test.t <= OWN(float, reach)));
+    if (CULLS_EARLY)
+        c->crossed &= mask4((test.t > OWN(float, t_min)) & (test.t <= OWN(float, reach)));
     c->backs = mask4(test.is_back);
 }
 
@@ -129,7 +130,8 @@ INLINE uint drop_beyond(stacks *all, uint bottom, uint top, int reach) {
 INLINE void offer_crossing(const scene *s, group *g, uint lane, walker w, uint child,
                            const crossing *c, stacks *all, bool any_will_do) {
     uint bottom = lane * WIDE_STACK_SIZE;
-    ray r = {.t_min = OWN(float, t_min), .from_camera = g->from_camera >> lane & 1};
+    ray r = lane_ray(g, lane);
+    r.t_min = OWN(float, t_min);
     hit best = lane_hit(g, lane);
     bool found_one =
         CHILD_KIND(child) == KIND_TRIANGLE && offer_triangles(s, &r, w, child, c, &best);

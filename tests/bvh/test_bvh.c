@@ -97,9 +97,9 @@ static bvh_input generate(shape *make, uint32_t cut, uint32_t whole, uint32_t so
     return (bvh_input){.user = list,
                        .box_of = box_of,
                        .count = count,
-                       .groups = {{cut, false, triangle_kind.split},
-                                  {cut + whole, false, NULL},
-                                  {count, true, NULL}}};
+                       .groups = {{cut, .split = triangle_kind.split},
+                                  {.end = cut + whole},
+                                  {count, .is_solitary = true}}};
 }
 
 static void release_input(bvh_input *input) {

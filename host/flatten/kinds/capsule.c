@@ -1,3 +1,4 @@
+#include "base/memory.h"
 #include "base/vector.h"
 #include "flatten/kinds.h"
 
@@ -38,4 +39,13 @@ static void split(const void *list, uint32_t primitive, bounds limits, int axis,
     }
 }
 
-const primitive_kind capsule_kind = {area, split};
+/* Slices shrink while the axis crosses the second longest side of their boxes in two diameters. */
+static uint32_t useful_slices(const void *list, uint32_t primitive) {
+    float4 axis = float4_load(primitive_row(list, primitive, 1)) -
+                  float4_load(primitive_row(list, primitive, 0));
+    float4 size = float4_max(axis, -axis);
+    float second = MAX(MIN(size[0], size[1]), MIN(MAX(size[0], size[1]), size[2]));
+    return (uint32_t)fminf(second / (4 * *primitive_row(list, primitive, 2)), UINT16_MAX);
+}
+
+const primitive_kind capsule_kind = {area, split, useful_slices};

@@ -57,4 +57,4 @@ static void split(const void *list, uint32_t primitive, bounds limits, int axis,
         cut_triangle(&triangle, axis, planes[i], limits, slices + i);
 }
 
-const primitive_kind triangle_kind = {area, split};
+const primitive_kind triangle_kind = {area, split, NULL};
