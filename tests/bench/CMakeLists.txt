@@ -33,6 +33,9 @@ target_include_directories(embree_peer SYSTEM PRIVATE "${EMBREE_INCLUDE}")
 photic_add_benchmark(bench_rays rays.c ray_scenes.c)
 target_link_libraries(bench_rays PRIVATE embree_peer)
 
+photic_add_benchmark(bench_shape_rays shape_rays.c ray_scenes.c)
+target_link_libraries(bench_shape_rays PRIVATE embree_peer)
+
 add_executable(test_embree test_embree.c)
 target_link_libraries(test_embree PRIVATE embree_peer)
 photic_add_test(test_embree test_embree)

@@ -22,6 +22,8 @@ from harness import Bench, Failed, Result, Results, Skipped, run, write_json
 ROWS: dict[str, Callable[[Bench], Results]] = {
     "rays": ray_rates.nearest_hits,
     "packets": ray_rates.camera_and_shadow_rays,
+    "capsules": ray_rates.capsules,
+    "instances": ray_rates.instances,
     "build": ray_rates.tree_builds,
     "load": loading.load_times,
     "memory": loading.peak_memory,

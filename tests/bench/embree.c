@@ -36,32 +36,79 @@ enum {
 struct embree {
     RTCDevice device;
     RTCScene scene;
+    const transform *poses; /* of its instances, if it has any */
 };
 
 const char *embree_version(void) {
     return RTC_VERSION_STRING;
 }
 
-embree *embree_create(const triangles *mesh, bool high_quality, double *seconds) {
+static embree *start_peer(bool high_quality) {
     char options[64];
     snprintf(options, sizeof options, "threads=%d,start_threads=1", omp_get_max_threads());
-    embree *peer = memory_allocate(1, sizeof *peer);
+    embree *peer = memory_allocate_zeroed(1, sizeof *peer);
     peer->device = rtcNewDevice(options);
     peer->scene = rtcNewScene(peer->device);
     rtcSetSceneBuildQuality(peer->scene,
                             high_quality ? RTC_BUILD_QUALITY_HIGH : RTC_BUILD_QUALITY_MEDIUM);
+    return peer;
+}
+
+static void attach(embree *peer, RTCGeometry geometry) {
+    rtcCommitGeometry(geometry);
+    rtcAttachGeometry(peer->scene, geometry);
+    rtcReleaseGeometry(geometry);
+}
+
+embree *embree_create(const triangles *mesh, bool high_quality, double *seconds) {
+    embree *peer = start_peer(high_quality);
     RTCGeometry geometry = rtcNewGeometry(peer->device, RTC_GEOMETRY_TYPE_TRIANGLE);
     rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3,
                                mesh->vertices, 0, 3 * sizeof(float), mesh->vertex_count);
     rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, mesh->indices,
                                0, 3 * sizeof(uint32_t), mesh->count);
-    rtcCommitGeometry(geometry);
-    rtcAttachGeometry(peer->scene, geometry);
-    rtcReleaseGeometry(geometry);
+    attach(peer, geometry);
     double start = clock_seconds();
     rtcCommitScene(peer->scene);
     *seconds = clock_seconds() - start;
     return peer;
+}
+
+embree *embree_create_capsules(const photic_capsules *capsules) {
+    embree *peer = start_peer(true);
+    RTCGeometry geometry = rtcNewGeometry(peer->device, RTC_GEOMETRY_TYPE_ROUND_LINEAR_CURVE);
+    size_t count = capsules->count;
+    float(*ends)[4] = rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0,
+                                              RTC_FORMAT_FLOAT4, sizeof *ends, 2 * count);
+    uint32_t *firsts = rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT,
+                                               sizeof *firsts, count);
+    for (size_t i = 0; i < 2 * count; i++) {
+        vec3_store_floats(vec3_from((i % 2 ? capsules->ends : capsules->starts) + i / 2 * 3),
+                          ends[i]);
+        ends[i][3] = (float)capsules->radii[i / 2];
+        firsts[i / 2] = (uint32_t)(i / 2 * 2);
+    }
+    attach(peer, geometry);
+    rtcCommitScene(peer->scene);
+    return peer;
+}
+
+void embree_repeat(embree *peer, const transform *poses, size_t count) {
+    RTCScene model = peer->scene;
+    peer->scene = rtcNewScene(peer->device);
+    peer->poses = poses;
+    rtcSetSceneBuildQuality(peer->scene, RTC_BUILD_QUALITY_HIGH);
+    for (size_t i = 0; i < count; i++) {
+        float rows[12];
+        for (int k = 0; k < 12; k++)
+            rows[k] = (float)poses[i].m[k / 4][k % 4];
+        RTCGeometry geometry = rtcNewGeometry(peer->device, RTC_GEOMETRY_TYPE_INSTANCE);
+        rtcSetGeometryInstancedScene(geometry, model);
+        rtcSetGeometryTransform(geometry, 0, RTC_FORMAT_FLOAT3X4_ROW_MAJOR, rows);
+        attach(peer, geometry);
+    }
+    rtcReleaseScene(model);
+    rtcCommitScene(peer->scene);
 }
 
 void embree_destroy(embree *peer) {
@@ -87,6 +134,10 @@ void embree_trace(const embree *peer, const photic_ray *rays, size_t count, phot
         else
             hits[i] = (photic_hit){
                 query.ray.tfar, 0, (int32_t)hit->primID, {hit->Ng_x, hit->Ng_y, hit->Ng_z}};
+        if (peer->poses && hits[i].object == 0)
+            vec3_store_floats(
+                transform_vector(&peer->poses[hit->instID[0]], vec3_from_floats(hits[i].normal)),
+                hits[i].normal);
     }
 }
 

@@ -14,6 +14,10 @@ typedef struct embree embree;
 
 /* `seconds` gets the time that the build took. */
 embree *embree_create(const triangles *mesh, bool high_quality, double *seconds);
+/* As round linear curves. */
+embree *embree_create_capsules(const photic_capsules *capsules);
+/* Swaps the scene for instances of it. The poses scale evenly, and outlive the peer. */
+void embree_repeat(embree *peer, const transform *poses, size_t count);
 void embree_destroy(embree *peer);
 const char *embree_version(void);
 

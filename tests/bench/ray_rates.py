@@ -36,7 +36,11 @@ def measure(bench: Bench, scene: str, *measures: str) -> Figures:
     repeats = min(bench.repeats, 3) if scene == "heads" else bench.repeats
     command: list[Argument] = [bench.program("tests/bench/bench_rays"), "-r", repeats]
     command += ["-d", bench.device["index"], *(["-l", bench.layout] if bench.layout else [])]
-    title, *lines = run([*command, scene, *measures]).output.splitlines()
+    return figures_from([*command, scene, *measures])
+
+
+def figures_from(command: list[Argument]) -> Figures:
+    title, *lines = run(command).output.splitlines()
     rows = [line.split("\t") for line in lines]
     return Figures(
         title.split(" beside ")[-1],
@@ -87,6 +91,26 @@ def camera_and_shadow_rays(bench: Bench) -> Results:
         result = figures.versus(f"{scene}, camera and shadow", "render camera and shadow", RATE, 1)
         result.note = f"{figures.own['differing per million pixels']:g} in a million pixels differ"
         yield result
+
+
+def generated_scenes(bench: Bench, scenes: list[str]) -> Results:
+    program = bench.program("tests/bench/bench_shape_rays")
+    for scene in filter(bench.wants, scenes):
+        figures = figures_from([program, bench.device["index"], bench.layout or "auto", scene])
+        for rays in H100_PEERS:
+            result = figures.versus(f"{scene}, {rays}", f"api {rays}", RATE, 1)
+            differing = figures.own[f"differing per million {rays}"]
+            result.note = f"{differing:g} in a million hits differ"
+            yield result
+
+
+def capsules(bench: Bench) -> Results:
+    return generated_scenes(bench, ["bonds", "fibres", "lines"])
+
+
+def instances(bench: Bench) -> Results:
+    bench.data("meshes")
+    return generated_scenes(bench, ["swarm", "heap"])
 
 
 def tree_builds(bench: Bench) -> Results:

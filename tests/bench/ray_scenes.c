@@ -61,3 +61,11 @@ photic_status ray_scene_load(const ray_scene *chosen, const char *data, triangle
     photic_scene_destroy(scene);
     return PHOTIC_OK;
 }
+
+photic_layout layout_named(const char *name) {
+    static const char *const names[] = {"auto", "gpu", "cpu", "gpu4"};
+    photic_layout layout = PHOTIC_LAYOUT_GPU4;
+    while (layout != PHOTIC_LAYOUT_AUTO && strcmp(name, names[layout]) != 0)
+        layout--;
+    return layout;
+}

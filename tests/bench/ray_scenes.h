@@ -18,4 +18,7 @@ const ray_scene *ray_scene_find(const char *name);
 photic_status ray_scene_load(const ray_scene *chosen, const char *data, triangles *mesh,
                              photic_error *error);
 
+/* PHOTIC_LAYOUT_AUTO for any name but those of --layout. */
+photic_layout layout_named(const char *name);
+
 #endif
