@@ -1,5 +1,6 @@
 #include "checkpoint/shading.h"
 
+#include "scene/detail.h"
 #include "studio/studio.h"
 
 #include <stdio.h>
@@ -35,6 +36,10 @@ static bool adds_to_own_lights(const stage *stage) {
            (stage->rig_count || (stage->settings.integrator == PHOTIC_PATH && has_soft_sky));
 }
 
+static bool has_vast_ground(const stage *stage) {
+    return detail_meets_vast_shape(stage->scene);
+}
+
 /* Checkpoints store these names, so add rows at the end and never reword one. A change needs no row
  * if the fingerprints show it, or if it changes only noise or rounding. A test that cannot be exact
  * errs toward true. */
@@ -46,6 +51,7 @@ static const struct {
     {"the floor and default lights beside strays", ignores_strays},
     {"default lights in a closed room", lights_closed_room},
     {"default lighting beside a model's own lights", adds_to_own_lights},
+    {"shadows on vast spheres and slopes", has_vast_ground},
 };
 
 _Static_assert(COUNT_OF(CHANGES) <= 8 * sizeof(shading_changes), "each change has a bit");

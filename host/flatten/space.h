@@ -2,7 +2,7 @@
 #ifndef PHOTIC_FLATTEN_SPACE_H
 #define PHOTIC_FLATTEN_SPACE_H
 
-#include "scene/scene.h"
+#include "scene/detail.h"
 
 /* A point lies at (point - center) * scale. The scale is a power of two and the centre a
  * round number, so that points on a grid stay on one. */
@@ -14,20 +14,6 @@ typedef struct space {
 static inline vec3 space_point(space space, vec3 point) {
     return vec3_scale(vec3_sub(point, space.center), space.scale);
 }
-
-/* A cluster of small primitives on or among vast ones. */
-typedef struct scene_detail {
-    vec3 center;
-    double spread; /* of the cluster; 0 if the scene has none */
-    double grain;  /* the mean size of its primitives */
-} scene_detail;
-
-/* Rounding in a primitive this many times as large as another comes to 1/64 of that one. */
-#define VAST_RATIO 16384.0
-/* The least ratio of the scene's size to the cluster's. */
-#define CLUSTER_RATIO 64.0
-
-scene_detail detail_of(const photic_scene *scene, double scene_size);
 
 /* For a run of instances, or with `instances` NULL, for a run of shapes where they are. */
 space space_for(const photic_scene *scene, const instance *instances, size_t first, size_t count);
