@@ -24,6 +24,8 @@ SOURCES = {
     "mtl": "load/obj/mtl*.c",
     "npy": "image/npy*",
     "pfm": "image/pfm*",
+    "radiance": "image/radiance*",
+    "exr": "image/exr*",
     "checkpoint": "checkpoint/record.c",
 }
 ENVIRONMENT = {

@@ -3,6 +3,8 @@
 #include "checkpoint/checkpoint.h"
 #include "fuzz/zip.h"
 #include "image/decode.h"
+#include "image/read.h"
+#include "load/assimp/reader.h"
 #include "load/common/model.h"
 #include "load/scene_file/scene_file.h"
 #include "support/testing.h"
@@ -81,11 +83,25 @@ static photic_status parse_mtl(file_data file, photic_error *error) {
                       error);
 }
 
-static photic_status parse_pfm(file_data file, photic_error *error) {
-    stored_image image = {0};
-    photic_status status = pfm_decode(&file, &image, error);
+/* Each form takes its own way through the decoders. The file has no padding, as within a model. */
+static photic_status parse_picture(file_data file, photic_error *error) {
+    void *bytes = memory_duplicate(file.bytes, file.size, 1);
+    assert_non_null(bytes);
+    stored_image image;
+    photic_status status =
+        stored_image_decode(bytes, file.size, "input", file.size % FORM_SIZE, &image, error);
     free(image.pixels);
+    free(bytes);
     return status;
+}
+
+static photic_status read_answer(model_source *source, photic_scene *scene, photic_error *error) {
+    return assimp_read_answer(source, &source->file, scene, error);
+}
+
+/* What the helper program sends back for a model. */
+static photic_status parse_assimp_answer(file_data file, photic_error *error) {
+    return read_model(read_answer, COMPANIONS "input.dae", file, error);
 }
 
 /* An array may be a picture or rays. */
@@ -138,7 +154,19 @@ const fuzz_target fuzz_targets[] = {{"obj", parse_obj},
                                     {"gltf", parse_gltf},
                                     {"scene", parse_scene},
                                     {"npy", parse_npy},
-                                    {"pfm", parse_pfm},
+                                    {"pfm", parse_picture},
+                                    {"png", parse_picture},
+                                    {"radiance", parse_picture},
+#ifdef PHOTIC_HAS_EXR
+                                    {"exr", parse_picture},
+#endif
+#ifdef PHOTIC_WEBP_LIBRARY
+                                    {"webp", parse_picture},
+#endif
+#ifdef PHOTIC_TIFF_LIBRARY
+                                    {"tiff", parse_picture},
+#endif
+                                    {"assimp_answer", parse_assimp_answer},
                                     {"checkpoint", parse_checkpoint},
                                     {NULL, NULL}};
 
