@@ -38,3 +38,29 @@ INLINE uint busy_lanes(uint salt) {
     return 1 + (salt * 0x9E3779B9U >> 27);
 #endif
 }
+
+/* atomic_inc, for a counter that every work-item uses. One address takes about an update a cycle,
+ * which is far too few, so one lane takes places for its whole warp. NVIDIA's compiler does that by
+ * itself only where it can see that the lanes share the address. */
+INLINE uint take_place(__global uint *counter) {
+#if USES_PTX
+    uint lanes, below, sharing, key = (uint)(size_t)counter, first = key;
+    __asm__ volatile("activemask.b32 %0;" : "=r"(lanes));
+    __asm__("mov.u32 %0, %%lanemask_lt;" : "=r"(below));
+    uint leader = lowest_bit(lanes);
+#define FROM_LEADER(x)                                                                             \
+    __asm__ volatile("shfl.sync.idx.b32 %0, %0, %1, 31, %2;" : "+r"(x) : "r"(leader), "r"(lanes))
+    FROM_LEADER(first);
+    __asm__ volatile("{ .reg .pred p; setp.eq.u32 p, %1, %2; vote.sync.ballot.b32 %0, p, %3; }"
+                     : "=r"(sharing)
+                     : "r"(first), "r"(key), "r"(lanes));
+    if (sharing == lanes) {
+        if (!(lanes & below))
+            first = atomic_add(counter, popcount(lanes));
+        FROM_LEADER(first);
+        return first + popcount(lanes & below);
+    }
+#undef FROM_LEADER
+#endif
+    return atomic_inc(counter);
+}

@@ -1,6 +1,7 @@
 /* `path` as small kernels over queues, which launch/waves.c runs in turn. Each work-item has one
  * lane. Where a path stands in a queue depends on timing, but nothing that it computes does. */
 #define FOR_PATH true
+#include "base/vendor.cl"
 #include "integrate/path_step.cl"
 #include "traverse/stream.cl"
 
@@ -48,7 +49,7 @@ INLINE patch find_path(view views, launch_record launch, uint path, paths *p) {
 
 INLINE void queue_path(const paths *p, uint path, __global queue_counter *counter,
                        __global queued_ray *rays, __global queued_path *rest) {
-    uint i = atomic_add(&counter->count, 1);
+    uint i = take_place(&counter->count);
     rays[i] = ray_to_queue(p->rays.origin, p->rays.direction, INFINITY,
                            path | (p->from_camera ? QUEUED_FROM_CAMERA : 0));
     queued_path own = {
@@ -161,7 +162,7 @@ INLINE void store_shadow(const scene *s, shadow_rays *own, uint i, uint lanes, u
     if (!hitting)
         add_queued_light(own, i, vec_all(1.0f));
     else if (may_pass(s, own->view, g, hitting))
-        own->layered[atomic_add(own->layered_count, 1)] = i;
+        own->layered[take_place(own->layered_count)] = i;
 }
 
 DEFINE_RAY_STREAM(stream_shadow_rays, shadow_rays, load_shadow_ray, store_shadow)
@@ -203,7 +204,7 @@ INLINE void cast_shadows(const path_scene *w, uint asking, uint round, shadow_ta
         return;
     const group *g = &all->shadows.rays;
     vec light = vec_mul(all->rows->at_stake, all->rows->weight);
-    size_t i = (size_t)round * to->capacity + atomic_add(&to->counters[round].count, 1);
+    size_t i = (size_t)round * to->capacity + take_place(&to->counters[round].count);
     to->rays[i] = ray_to_queue(row_vec(g->origin, 0), row_vec(g->direction, 0), g->t[0], to->path);
     to->at_stake[i] = (float4)(light.x, light.y, light.z, light_limit(w->view, all->rows));
 }

@@ -21,10 +21,8 @@ static void check(photic_status status) {
     }
 }
 
-static photic_camera camera_at(const photic_scene *scene, const ray_scene *room,
+static photic_camera camera_at(photic_camera camera, const ray_scene *room,
                                const photic_settings *settings, double degrees) {
-    photic_camera camera;
-    check(photic_scene_camera(scene, settings, 0, &camera, &failure));
     if (!room) {
         check(photic_camera_orbit(&camera, settings, degrees, &failure));
         return camera;
@@ -61,8 +59,10 @@ int main(int count, char **arguments) {
     job.settings.width = job.settings.height = SIDE;
     job.settings.samples = 1;
     const ray_scene *room = count == 5 ? ray_scene_find(arguments[4]) : NULL;
+    photic_camera first;
+    check(photic_scene_camera(scene, &job.settings, 0, &first, &failure));
     for (uint32_t i = 0; i < views; i++)
-        cameras[i] = camera_at(scene, room, &job.settings, 360.0 * i / views);
+        cameras[i] = camera_at(first, room, &job.settings, 360.0 * i / views);
     double seconds[1 + REPEATS]; /* the first is the warm-up */
     for (int round = 0; round <= REPEATS; round++) {
         double start = clock_seconds();
