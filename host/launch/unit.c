@@ -22,14 +22,14 @@ photic_status launcher_compile(launcher *launcher, const stage *stage, uint32_t 
     if (planes & PLANES_BYTES)
         TRY(launcher_program(launcher, PROGRAM_DEVELOP, 0, &program, error));
     TRY(launcher_program(launcher, color_program(launcher, stage), features, &program, error));
+    TRY(resident_prepare_sky(&launcher->scene, launcher->device, stage, error));
     if (stage->settings.integrator != PHOTIC_PATH)
         return PHOTIC_OK;
     return resident_prepare_albedo(&launcher->scene, launcher->device, &launcher->programs, error);
 }
 
 static photic_status upload_views(launcher *launcher, const target *target, photic_error *error) {
-    resident_scene *scene = &launcher->scene;
-    TRY(resident_prepare_sky(scene, launcher->device, target->stages, error));
+    const resident_scene *scene = &launcher->scene;
     upload *views = &launcher->queues[target->queue].views;
     size_t size = views_bytes(target->stages, target->view_count);
     if (!ARRAY_RESERVE(views->next, size))
@@ -115,9 +115,9 @@ static photic_status launch_samples(launcher *launcher, const target *target, pr
 
 photic_status launch_unit(launcher *launcher, const target *target, const work_unit *unit,
                           photic_error *error) {
+    TRY(launcher_compile(launcher, target->stages, 0, error));
     TRY(upload_views(launcher, target, error));
     if (unit->sample_count) {
-        TRY(launcher_compile(launcher, target->stages, 0, error));
         launcher->queues[target->queue].has_news = true;
         TRY(launch_samples(launcher, target, color_program(launcher, target->stages), unit, error));
     }

@@ -8,7 +8,7 @@
 enum {
     /* A wave's last steps have too few paths to fill the device, and a large wave has few of them
      * for its size. */
-    LOADS_A_WAVE = 16,
+    LOADS_A_WAVE = 32,
     /* Steps are queued unseen. Paths seldom get this far, so here the host looks whether any has.
      */
     STEPS_UNSEEN = 20,
@@ -113,13 +113,18 @@ photic_status launch_wave(launcher *launcher, const target *target, const launch
     size_t pixels = (size_t)launch->tile_count * TILE_PIXELS;
     wave.record.capacity = (unsigned)(pixels * launch->sample_count);
     size_t step_bytes = (wave.step_limit + 1) * sizeof(step_record);
+    /* A render's first waves are small, and growing a buffer would stall the device. */
+    const photic_settings *settings = &target->stages->settings;
+    double in_all =
+        (double)settings->width * settings->height * settings->samples * target->view_count;
+    size_t room =
+        (size_t)fmax(fmin(in_all, (double)wave_capacity(launcher, target)), wave.record.capacity);
     scratch *buffers = launcher->queues[wave.queue].wave;
     device_argument all[MOST_ARGUMENTS];
     size_t count = arguments.argument_count;
     memcpy(all, arguments.arguments, count * sizeof *all);
     for (int i = 0; i < WAVE_BUFFERS; i++) {
-        size_t size =
-            i == WAVE_STEPS ? step_bytes : wave.record.capacity * bytes_in(&wave, target, i);
+        size_t size = i == WAVE_STEPS ? step_bytes : room * bytes_in(&wave, target, i);
         TRY(scratch_reserve(launcher->device, &buffers[i], size, error));
         all[count++] = (device_argument){size ? buffers[i].buffer : NULL, 0};
     }

@@ -209,6 +209,12 @@ INLINE void cast_shadows(const path_scene *w, uint asking, uint round, shadow_ta
     to->at_stake[i] = (float4)(light.x, light.y, light.z, light_limit(w->view, all->rows));
 }
 
+/* What is left unset would count as live all round a kernel's loop, and hold registers. */
+#define NO_PATH                                                                                    \
+    {                                                                                              \
+        .tally = { 0, 0 }                                                                          \
+    }
+
 #define RESUME_PATH(i, world, all)                                                                 \
     resume_path(launch, QUEUE(ray_queues, wave.step % 2)[i], QUEUE(path_queues, wave.step % 2)[i], \
                 hits[i].found, world, all)
@@ -223,7 +229,7 @@ __kernel void shade_floor_paths(WAVE_PARAMETERS) {
     tally rays = {0, 0};
     FOR_EACH_QUEUED (i, steps[wave.step].paths.count) {
         path_scene world = {SCENE_FROM_PARAMETERS(views->root), views, sky, albedo};
-        path_state all;
+        path_state all = NO_PATH;
         uint path = RESUME_PATH(i, &world, &all);
         if (is_past_scene(&all)) {
             see_past_scene(&world, 1, true, &all);
@@ -238,7 +244,7 @@ __kernel void shade_floor_paths(WAVE_PARAMETERS) {
 __kernel void shade_paths(WAVE_PARAMETERS) {
     FOR_EACH_QUEUED (i, steps[wave.step].paths.count) {
         path_scene world = {SCENE_FROM_PARAMETERS(views->root), views, sky, albedo};
-        path_state all;
+        path_state all = NO_PATH;
         uint path = RESUME_PATH(i, &world, &all), next = wave.step + 1;
         if (is_past_scene(&all) && !(HAS(FLOOR) && (views->flags & VIEW_FLOOR)))
             see_past_scene(&world, 1, false, &all);
