@@ -20,7 +20,7 @@ static photic_status print_json(const photic_scene *scene, const photic_scene_in
     // clang-format off
     json_t *report = json_pack(
         "{s:I, s:I, s:I, s:I, s:I, s:I, s:I, s:I, s:I, s:I, s:I, s:I, s:o, s:{s:I, s:I, s:I},"
-        " s:{s:o, s:o, s:o}, s:o}",
+        " s:{s:o, s:o, s:o, s:o, s:o}, s:o, s:f}",
         "triangles", (json_int_t)info->triangles,
         "spheres", (json_int_t)info->spheres,
         "capsules", (json_int_t)info->capsules,
@@ -42,7 +42,10 @@ static photic_status print_json(const photic_scene *scene, const photic_scene_in
             "objects", name_list(scene, PHOTIC_NAME_OBJECT),
             "materials", name_list(scene, PHOTIC_NAME_MATERIAL),
             "textures", name_list(scene, PHOTIC_NAME_TEXTURE),
-        "files", name_list(scene, PHOTIC_NAME_INPUT_FILE));
+            "cameras", name_list(scene, PHOTIC_NAME_CAMERA),
+            "animations", name_list(scene, PHOTIC_NAME_ANIMATION),
+        "files", name_list(scene, PHOTIC_NAME_INPUT_FILE),
+        "duration", info->duration);
     // clang-format on
     return json_write(report, EXACT_DIGITS, "-", error);
 }
@@ -74,6 +77,13 @@ static void print_names(const char *label, uint32_t count, const photic_scene *s
     }
 }
 
+static uint32_t count_names(const photic_scene *scene, photic_name_kind kind) {
+    uint32_t count = 0;
+    while (photic_scene_name(scene, kind, count))
+        count++;
+    return count;
+}
+
 static void print_text(const photic_scene *scene, const photic_scene_info *info,
                        const photic_memory *memory) {
     const double *low = info->bounds[0], *high = info->bounds[1];
@@ -83,8 +93,16 @@ static void print_text(const photic_scene *scene, const photic_scene_info *info,
     printf("bounds     %.9g,%.9g,%.9g to %.9g,%.9g,%.9g\n", low[0], low[1], low[2], high[0],
            high[1], high[2]);
     printf("size       %.6g x %.6g x %.6g\n", high[0] - low[0], high[1] - low[1], high[2] - low[2]);
-    printf("lights     %" PRIu32 "\ncameras    %" PRIu32 "\ninstances  %" PRIu32 "\n", info->lights,
-           info->has_camera ? info->views : 0, info->instances);
+    uint32_t cameras = count_names(scene, PHOTIC_NAME_CAMERA),
+             animations = count_names(scene, PHOTIC_NAME_ANIMATION);
+    print_count("lights", info->lights, info->lights);
+    print_names("cameras", cameras || !info->has_camera ? cameras : info->views, scene,
+                PHOTIC_NAME_CAMERA);
+    if (animations)
+        print_names("animations", animations, scene, PHOTIC_NAME_ANIMATION);
+    if (info->is_animated)
+        printf("duration   %.6g s\n", info->duration);
+    print_count("instances", info->instances, info->instances);
     print_names("objects", info->objects, scene, PHOTIC_NAME_OBJECT);
     print_names("materials", info->materials, scene, PHOTIC_NAME_MATERIAL);
     print_names("textures", info->textures, scene, PHOTIC_NAME_TEXTURE);

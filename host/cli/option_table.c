@@ -124,6 +124,8 @@ const option_spec OPTIONS[] = {
     {"Picture", "exposure", 0, NUMBER("STOPS", settings.exposure, -100, 100),
      PICTURES | DEVELOP | COMPARE, "Brighten or darken before tone mapping (0)"},
 
+    {"Camera", "camera", 0, TEXT("N|NAME|auto", chosen_camera), PICTURES,
+     "One of the file's cameras, as 'photic info' lists them, or automatic framing"},
     {"Camera", "eye", 0, VECTOR(camera.eye), PICTURES, "Where the camera is"},
     {"Camera", "target", 0, VECTOR(camera.target), PICTURES, "What it looks at"},
     {"Camera", "up", 0, VECTOR(settings.up), PICTURES,
@@ -149,6 +151,13 @@ const option_spec OPTIONS[] = {
      "A ground that shows only the shadows falling on it"},
     {"Scene", "radius", 0, POSITIVE("R", radius), PICTURES | INFO | TRACE,
      "The size of a point cloud's spheres (from their spacing)"},
+
+    {"Animation", "time", 0, NUMBER("SECONDS", time, 0, 1e9), PICTURES | INFO | TRACE,
+     "Pose an animated glTF model; with --fps, the first frame's time"},
+    {"Animation", "animation", 0, TEXT("N|NAME|all", animation), PICTURES | INFO | TRACE,
+     "Which of the model's animations, as 'photic info' lists them (0)"},
+    {"Animation", "fps", 0, POSITIVE("N", fps), RENDER,
+     "Render the whole animation, with N views a second"},
 
     {"Running", "device", 0, "DEVICE", VALUE_DEVICE, FIELD(device), 0, 0, PICTURES | TRACE,
      "auto, gpu, cpu, reference, all, or numbers from 'photic devices' such as 0,2 (auto)"},

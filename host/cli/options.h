@@ -53,6 +53,8 @@ typedef struct options {
     text_list allowed;
     const char *output, *device, *environment, *checkpoint, *stats, *cameras, *rays, *diff;
     const char *output_folder, *against;
+    const char *animation, *chosen_camera;
+    double time, fps;
     photic_layout layout;
     uint32_t turntable;
     double radius, time_limit, checkpoint_interval, tolerance, outliers;

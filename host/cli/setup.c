@@ -1,6 +1,11 @@
 #include "setup.h"
 
+#include <math.h>
 #include <string.h>
+
+enum {
+    MOST_FRAMES = 1000000
+};
 
 photic_status setup_start_devices(const invocation *call, scene_setup *setup, photic_error *error) {
     photic_renderer_options wanted = {.device = call->options.device,
@@ -19,6 +24,10 @@ photic_status setup_load(const invocation *call, scene_setup *setup, photic_erro
                                 .environment = given->environment,
                                 .allowed_folders = given->allowed.items,
                                 .allowed_folder_count = given->allowed.count,
+                                .camera = given->chosen_camera,
+                                .animate = given->fps > 0 || option_given(given, &given->time),
+                                .animation = given->animation,
+                                .time = given->time,
                                 .notices = call->notices};
     const char *builtin = given->settings.integrator == PHOTIC_PATH ? "cornell-path" : "cornell";
     RETURN_IF_FAILED(given->operands[0]
@@ -67,6 +76,37 @@ static bool is_left_dark(const scene_setup *setup, const photic_scene_info *info
            photic_scene_settings(setup->scene).integrator == PHOTIC_PATH;
 }
 
+/* The last frame is at the animation's end, even if a float has rounded that down. */
+static photic_status count_frames(const invocation *call, const photic_scene_info *info,
+                                  uint32_t *count, photic_error *error) {
+    static const double slack = 0.01;
+    const options *given = &call->options;
+    if (given->turntable || given->checkpoint)
+        return REFUSE(error, "--fps cannot go with %s; --time gives one frame at a time",
+                      given->turntable ? "--turntable" : "--checkpoint");
+    if (call->cluster.leader || call->cluster.link_count)
+        return REFUSE(error, "--fps runs on one rank; --time gives one frame at a time");
+    if (!info->is_animated)
+        return REFUSE(error, "%s: --fps needs a glTF model that has an animation",
+                      given->operands[0] ? given->operands[0] : "cornell");
+    double frames = floor(fmax(info->duration - given->time, 0) * given->fps + slack) + 1;
+    if (frames > MOST_FRAMES)
+        return REFUSE(error, "%s: its %g seconds make more than %d frames", given->operands[0],
+                      info->duration, MOST_FRAMES);
+    *count = (uint32_t)frames;
+    return PHOTIC_OK;
+}
+
+/* An automatic view is chosen at the animation's start, so that it is the same for any --time. */
+static photic_status place_first_camera(const options *given, scene_setup *setup,
+                                        const photic_scene_info *info, photic_error *error) {
+    bool rewinds = info->is_animated && !info->has_camera && given->time > 0;
+    if (rewinds)
+        RETURN_IF_FAILED(photic_scene_set_time(setup->scene, 0, error));
+    RETURN_IF_FAILED(place_camera(given, setup, 0, !info->has_camera, setup->cameras, error));
+    return rewinds ? photic_scene_set_time(setup->scene, given->time, error) : PHOTIC_OK;
+}
+
 photic_status setup_place_cameras(const invocation *call, scene_setup *setup, photic_error *error) {
     const options *given = &call->options;
     photic_scene_info info;
@@ -76,24 +116,37 @@ photic_status setup_place_cameras(const invocation *call, scene_setup *setup, ph
                       "remove that key, or try ao or path",
                       given->operands[0]);
     setup->view_count = given->turntable ? given->turntable : info.views;
+    if (given->fps > 0)
+        RETURN_IF_FAILED(count_frames(call, &info, &setup->view_count, error));
     setup->cameras = calloc(setup->view_count, sizeof *setup->cameras);
     if (!setup->cameras)
         return OUT_OF_MEMORY(error);
-    for (uint32_t view = 0; view < setup->view_count; view++) {
+    RETURN_IF_FAILED(place_first_camera(given, setup, &info, error));
+    for (uint32_t view = 1; view < setup->view_count; view++) {
         photic_camera *camera = &setup->cameras[view];
-        if (given->turntable && view > 0) {
-            *camera = setup->cameras[0];
+        *camera = setup->cameras[0];
+        if (given->turntable)
             RETURN_IF_FAILED(photic_camera_orbit(camera, &setup->settings,
                                                  360.0 * view / setup->view_count, error));
-        } else {
+        else if (given->fps == 0)
             RETURN_IF_FAILED(place_camera(given, setup, view, !info.has_camera, camera, error));
-        }
     }
-    if (given->quiet)
+    /* An animation may well begin with nothing in sight. */
+    if (given->quiet || given->fps > 0)
         return PHOTIC_OK;
     bool framed = !info.has_camera && !option_given(given, given->camera.eye);
     return photic_scene_review(setup->scene, &setup->settings, setup->cameras, setup->view_count,
                                framed, &call->notices, error);
+}
+
+photic_status setup_go_to_frame(const invocation *call, scene_setup *setup, uint32_t frame,
+                                photic_error *error) {
+    const options *given = &call->options;
+    photic_scene_info info;
+    RETURN_IF_FAILED(photic_scene_set_time(setup->scene, given->time + frame / given->fps, error));
+    RETURN_IF_FAILED(photic_scene_describe(setup->scene, &info, error));
+    return info.has_camera ? place_camera(given, setup, 0, false, &setup->cameras[frame], error)
+                           : PHOTIC_OK;
 }
 
 void setup_close(scene_setup *setup) {

@@ -227,6 +227,11 @@ typedef struct photic_load_options {
      * these folders. Any other counts as missing. A scene file names what it likes. */
     const char *const *allowed_folders;
     size_t allowed_folder_count;
+    const char *camera; /* a camera's index or name, or "auto" for none. NULL: what the file says */
+    /* A glTF model stands as it is stored unless one of these three is set. */
+    bool animate;
+    const char *animation; /* an index, a name or "all"; NULL is the first */
+    double time;           /* seconds */
 } photic_load_options;
 
 /* Reads a scene file or a model file. `options` may be NULL. */
@@ -390,6 +395,12 @@ PHOTIC_API photic_status photic_scene_release_material(photic_scene *scene, uint
 PHOTIC_API photic_status photic_scene_release_image(photic_scene *scene, uint32_t image,
                                                     photic_error *error);
 
+/* Poses the animation that a model was loaded with, by edits of its objects, shapes, lights and
+ * camera. Before its start and after its end it stands still. The scene's bounds hold all of it, so
+ * the floor, the default lights and the exposure do not change. */
+PHOTIC_API photic_status photic_scene_set_time(photic_scene *scene, double seconds,
+                                               photic_error *error);
+
 typedef struct photic_object_info {
     double pose[16];
     bool visible;
@@ -434,6 +445,8 @@ typedef struct photic_scene_info {
     bool lists_lights;   /* true: it gets no default lights, even if it has none */
     double bounds[2][3]; /* the lowest and the highest corner */
     uint64_t capsules, stored_capsules;
+    bool is_animated; /* true: it takes photic_scene_set_time */
+    double duration;  /* of that animation, in seconds */
 } photic_scene_info;
 
 PHOTIC_API photic_status photic_scene_describe(const photic_scene *scene, photic_scene_info *info,
@@ -443,7 +456,9 @@ typedef enum photic_name_kind {
     PHOTIC_NAME_OBJECT,
     PHOTIC_NAME_MATERIAL,
     PHOTIC_NAME_TEXTURE,
-    PHOTIC_NAME_INPUT_FILE /* every file that loading read */
+    PHOTIC_NAME_INPUT_FILE, /* every file that loading read */
+    PHOTIC_NAME_CAMERA,     /* those that a model offers */
+    PHOTIC_NAME_ANIMATION   /* likewise */
 } photic_name_kind;
 
 /* A name that the scene owns: "" for something unnamed, NULL past the last. */

@@ -90,6 +90,10 @@ photic_status model_load(const char *path, const photic_load_options *options, p
     model_source source = {.path = path,
                            .radius = options->radius,
                            .notices = &options->notices,
+                           .animation = options->animation ? options->animation
+                                        : options->animate || options->time != 0 ? ""
+                                                                                 : NULL,
+                           .camera = options->camera,
                            .allowed = options->allowed_folders,
                            .allowed_count = options->allowed_folder_count,
                            .folders = &folders};
@@ -102,8 +106,11 @@ photic_status model_load(const char *path, const photic_load_options *options, p
     /* A model gives one picture, and its lights are not a statement that there are no others. */
     scene->cameras.count = MIN(scene->cameras.count, 1);
     scene->lights_given = false;
-    studio_drop_leftover_camera(scene, path, &options->notices);
-    return PHOTIC_OK;
+    if (!options->camera)
+        studio_drop_leftover_camera(scene, path, &options->notices);
+    return scene->animation && options->time != 0
+               ? photic_scene_set_time(scene, options->time, error)
+               : PHOTIC_OK;
 }
 
 /* The plain grey shows little of a bare shape against a light backdrop. A darker, slightly glossy
@@ -114,6 +121,27 @@ static void dress_bare_model(photic_scene *scene) {
     vec3_store_floats(color, clay->color);
     vec3_store_floats(color, clay->ambient);
     vec3_store_floats((vec3){0.16, 0.16, 0.16}, clay->specular);
+}
+
+/* The choices that no reader has taken up: among a scene file's cameras, or among none. */
+static photic_status check_choices(const photic_load_options *options, bool is_model,
+                                   photic_scene *scene, photic_error *error) {
+    uint32_t index;
+    if (is_model && options->animation && !scene->animation)
+        return pick_by_name(&scene->animation_names, options->animation, "animation", &index,
+                            error);
+    if (!options->camera || scene->camera_names.count)
+        return PHOTIC_OK;
+    if (strcmp(options->camera, AUTOMATIC_CAMERA) == 0) {
+        scene->cameras.count = 0;
+        return PHOTIC_OK;
+    }
+    for (size_t i = 0; i < scene->cameras.count; i++)
+        TRY(names_append(&scene->camera_names, NULL, error));
+    TRY(pick_by_name(&scene->camera_names, options->camera, "camera", &index, error));
+    scene->cameras.items[0] = scene->cameras.items[index];
+    scene->cameras.count = 1;
+    return PHOTIC_OK;
 }
 
 /* `builtin` is the scene file's content, or NULL to read `path`. */
@@ -133,6 +161,12 @@ static photic_status fill_scene(const char *path, const embedded_file *builtin,
     } else {
         TRY(model_load(path, options, scene, error));
         dress_bare_model(scene);
+    }
+    photic_status status =
+        check_choices(options, !builtin && !path_has_extension(path, ".json"), scene, error);
+    if (status != PHOTIC_OK) {
+        error_prefix(error, "%s", path);
+        return status;
     }
     if (options->environment)
         TRY(photic_scene_set_environment(scene, options->environment, 1, 0, error));

@@ -75,11 +75,8 @@ photic_status photic_scene_pieces(const photic_scene *scene, uint32_t object, ph
     return READING(scene, error, list_pieces(scene, object, pieces, capacity, error));
 }
 
-static photic_status lend_shape(const photic_scene *scene, uint32_t index,
-                                photic_geometry *geometry, photic_error *error) {
-    TRY(slot_check(&scene->shape_slots, "shape", index, error));
-    const shape *shape = &scene->shapes.items[index];
-    *geometry = (photic_geometry){
+photic_geometry shape_as_geometry(const shape *shape) {
+    return (photic_geometry){
         .kind = (photic_shape_kind)shape->kind,
         .count = shape->count,
         .vertex_count = shape->vertex_count,
@@ -90,6 +87,12 @@ static photic_status lend_shape(const photic_scene *scene, uint32_t index,
         .tangents = {.data = shape->tangents, .type = PHOTIC_FLOAT32},
         .uvs = {.data = shape->uvs[0], .type = PHOTIC_FLOAT32},
         .colors = {.data = shape->colors, .type = PHOTIC_UINT16, .stride = 4 * sizeof(uint16_t)}};
+}
+
+static photic_status lend_shape(const photic_scene *scene, uint32_t index,
+                                photic_geometry *geometry, photic_error *error) {
+    TRY(slot_check(&scene->shape_slots, "shape", index, error));
+    *geometry = shape_as_geometry(&scene->shapes.items[index]);
     return PHOTIC_OK;
 }
 

@@ -1,5 +1,7 @@
 #include "scene/reach.h"
 
+#include "scene/animation.h"
+
 /* Exact answers may cost this many vertices, and a few passes over what the scene stores. */
 enum {
     FREE_VERTICES = 1 << 22,
@@ -60,10 +62,14 @@ box3 instance_bounds(const photic_scene *scene, const instance *instance, box3 k
 double scene_reach(const photic_scene *scene, vec3 origin, vec3 direction) {
     double reach = -INFINITY;
     uint64_t visited = 0;
-    if (is_along_axis(direction) || !scene_shows_anything(scene))
-        reach = box_reach(scene->bounds, direction);
-    else
-        for (size_t i = 0; i < scene->instances.count; i++)
+    const scene_animation *animation = scene->animation;
+    size_t boxes = animation ? animation->swept.count : 0;
+    if (is_along_axis(direction) || (!boxes && !scene_shows_anything(scene)))
+        return box_reach(scene->bounds, direction) - vec3_dot(origin, direction);
+    for (size_t i = 0; i < boxes; i++)
+        reach = fmax(reach, box_reach(animation->swept.items[i], direction));
+    for (size_t i = 0; i < scene->instances.count; i++)
+        if (!animation_moves(animation, scene->instances.items[i].object))
             reach = instance_reach(scene, &scene->instances.items[i], direction, reach, &visited);
     return reach - vec3_dot(origin, direction);
 }

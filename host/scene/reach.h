@@ -38,7 +38,7 @@ static inline uint64_t run_edited(const photic_scene *scene, uint32_t first_shap
     return latest;
 }
 
-/* The reach of the whole scene from the point `origin`. */
+/* The reach of the whole scene from the point `origin`, through all of its animation. */
 double scene_reach(const photic_scene *scene, vec3 origin, vec3 direction);
 
 #endif

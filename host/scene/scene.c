@@ -1,5 +1,6 @@
 /* The scene's life, its named parts, and what it tells of itself. */
 #include "scene/access.h"
+#include "scene/animation.h"
 #include "scene/camera.h"
 #include "scene/check.h"
 #include "scene/store.h"
@@ -57,6 +58,13 @@ void photic_scene_destroy(photic_scene *scene) {
     names_release(&scene->material_names);
     names_release(&scene->image_names);
     names_release(&scene->input_files);
+    names_release(&scene->camera_names);
+    names_release(&scene->animation_names);
+    if (scene->animation) {
+        scene->animation->destroy(scene->animation->player);
+        free(scene->animation->swept.items);
+        free(scene->animation);
+    }
     free(scene->sky.pixels);
     free(scene->memo ? scene->memo->block : NULL);
     free(scene->memo);
@@ -127,6 +135,8 @@ static photic_status describe(const photic_scene *scene, photic_scene_info *info
         .views = (uint32_t)MAX(scene->cameras.count, 1),
         .has_camera = scene->cameras.count && point_is_given(scene->cameras.items[0].eye),
         .lists_lights = scene->lights_given,
+        .is_animated = scene->animation != NULL,
+        .duration = scene->animation ? scene->animation->duration : 0,
     };
     for (size_t i = 0; i < scene->instances.count; i++)
         info->instances += scene->instances.items[i].shape_count > 0;
@@ -150,7 +160,9 @@ const char *photic_scene_name(const photic_scene *scene, photic_name_kind kind, 
     const name_list *lists[] = {[PHOTIC_NAME_OBJECT] = &scene->object_names,
                                 [PHOTIC_NAME_MATERIAL] = &scene->material_names,
                                 [PHOTIC_NAME_TEXTURE] = &scene->image_names,
-                                [PHOTIC_NAME_INPUT_FILE] = &scene->input_files};
+                                [PHOTIC_NAME_INPUT_FILE] = &scene->input_files,
+                                [PHOTIC_NAME_CAMERA] = &scene->camera_names,
+                                [PHOTIC_NAME_ANIMATION] = &scene->animation_names};
     if ((size_t)kind >= COUNT_OF(lists) || index >= lists[kind]->count)
         return NULL;
     return lists[kind]->items[index] ? lists[kind]->items[index] : "";

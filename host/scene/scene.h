@@ -108,6 +108,8 @@ struct photic_scene {
     ARRAY(photic_light) lights;
     ARRAY(photic_camera) cameras;
     name_list object_names, material_names, image_names, input_files;
+    name_list camera_names, animation_names; /* those that its file offers */
+    struct scene_animation *animation;       /* or NULL */
     photic_settings settings;
     /* Holds all that is visible, and is the origin when nothing is. See scene_measure. */
     box3 bounds;
@@ -137,6 +139,8 @@ struct photic_scene {
     TRY((condition) ? PHOTIC_OK : FAIL_INPUT(error, "%s: a required pointer is NULL", __func__))
 
 void shape_release(shape *shape);
+/* Lends its arrays. */
+photic_geometry shape_as_geometry(const shape *shape);
 /* Gives each vertex an opaque colour from 3 floats. False when memory runs out. */
 bool shape_set_colors(shape *shape, const float *rgb);
 

@@ -1,6 +1,7 @@
 #include "studio/sight.h"
 
 #include "scene/access.h"
+#include "scene/animation.h"
 #include "studio/survey.h"
 
 #include <inttypes.h>
@@ -50,13 +51,32 @@ static bool view_covers(const photic_scene *scene, const camera_frame *frame,
     return hits;
 }
 
-void studio_drop_leftover_camera(photic_scene *scene, const char *path,
-                                 const photic_notices *notices) {
+static bool camera_is_blind(const photic_scene *scene) {
     const photic_settings *settings = &scene->settings;
     camera_frame frame;
-    if (scene->cameras.count != 1 ||
-        camera_resolve(&scene->cameras.items[0], settings, &frame, NULL) != PHOTIC_OK ||
-        view_covers(scene, &frame, settings, LEAST_SHARE * settings->width * settings->height))
+    return camera_resolve(&scene->cameras.items[0], settings, &frame, NULL) == PHOTIC_OK &&
+           !view_covers(scene, &frame, settings, LEAST_SHARE * settings->width * settings->height);
+}
+
+/* The subject of an animation may come into view later. */
+static bool camera_stays_blind(const photic_scene *scene) {
+    enum {
+        STEPS = 16
+    };
+    const scene_animation *animation = scene->animation;
+    if (!animation)
+        return true;
+    bool blind = true;
+    for (int step = 1; blind && step <= STEPS; step++)
+        blind = animation->pose(animation->player, animation->duration * step / STEPS, NULL) ==
+                    PHOTIC_OK &&
+                camera_is_blind(scene);
+    return animation->pose(animation->player, 0, NULL) == PHOTIC_OK && blind;
+}
+
+void studio_drop_leftover_camera(photic_scene *scene, const char *path,
+                                 const photic_notices *notices) {
+    if (scene->cameras.count != 1 || !camera_is_blind(scene) || !camera_stays_blind(scene))
         return;
     scene->cameras.count = 0;
     notify(notices, "%s: its camera sees next to nothing, so the view is framed automatically",

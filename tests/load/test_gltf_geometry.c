@@ -49,20 +49,53 @@ TEST(a_primitive_keeps_only_the_vertices_that_it_uses) {
     }
 }
 
-TEST(points_become_spheres_and_lines_get_one_notice) {
+TEST(points_become_spheres) {
     begin_with_five_vertices();
     gltf_set(PRIMITIVE "mode", "0");
     SET_BYTES(PRIMITIVE "indices", "SCALAR", 2, 4, 1);
-    gltf_set("meshes/0/primitives/1", "{'mode': 1, 'attributes': {'POSITION': 0}}");
-    gltf_set("meshes/0/primitives/2", "{'mode': 3, 'attributes': {'POSITION': 0}}");
-    gltf_set("meshes/0/primitives/3", "{'attributes': {'NORMAL': 0}}");
+    gltf_set("meshes/0/primitives/1", "{'attributes': {'NORMAL': 0}}");
     const shape *points = load_shape();
     assert_int_equal(points->kind, SHAPE_SPHERES);
     assert_int_equal(points->count, 2);
     assert_vec3(shape_position(points, 0), 0, 2, 0);
     assert_true(points->radii[1] > 0);
     assert_string_equal(strstr(gltf_notices, "left out"),
-                        "left out: lines, primitives without positions\n");
+                        "left out: primitives without positions\n");
+}
+
+TEST(lines_loops_and_strips_become_capsules) {
+    static const uint32_t counts[] = {[1] = 1, [2] = 3, [3] = 2};
+    static const vec3 corners[] = {{0, 0, 0}, {3, 0, 0}, {0, 4, 0}};
+    for (int mode = 1; mode <= 3; mode++) {
+        gltf_begin();
+        SET_FLOATS(ATTRIBUTE "POSITION", "VEC3", 3, 0, 4, 0, 3, 0, 0, 0, 0, 0);
+        SET_FLOATS(ATTRIBUTE "COLOR_0", "VEC3", 3, 0, 0, 1, 0, 1, 0, 1, 0, 0);
+        SET_BYTES(PRIMITIVE "indices", "SCALAR", 3, 2, 1, 0);
+        gltf_set(PRIMITIVE "mode", (char[]){(char)('0' + mode), 0});
+        const shape *lines = load_shape();
+        assert_int_equal(lines->kind, SHAPE_CAPSULES);
+        assert_int_equal(lines->count, counts[mode]);
+        assert_int_equal(strstr(gltf_notices, "lines with one end") != NULL, mode == 1);
+        for (size_t end = 0; end < lines->vertex_count; end++) {
+            size_t corner = (end / 2 + end % 2) % 3;
+            check_vec3(shape_position(lines, end), corners[corner], __FILE__, __LINE__);
+            assert_int_equal(lines->colors[4 * end + corner], UINT16_MAX);
+        }
+        assert_near(lines->radii[0], mode == 1 ? 0.006 : 0.01, 1e-9);
+    }
+}
+
+TEST(lines_are_equally_thick_throughout_a_model) {
+    gltf_begin();
+    gltf_set(PRIMITIVE "mode", "3");
+    gltf_set("accessors/0/min", "[0, 0, 0]");
+    gltf_set("accessors/0/max", "[1, 1, 0]");
+    gltf_set("meshes/1/primitives/0", "{'mode': 2, 'attributes': {'POSITION': 0}}");
+    gltf_set("nodes/0/children", "[1]");
+    gltf_set("nodes/1", "{'mesh': 1, 'scale': [10, 10, 10]}");
+    const shape *shapes = gltf_load()->shapes.items;
+    assert_near(shapes[0].radii[0], 0.002 * sqrt(200), 1e-9);
+    assert_near(10 * shapes[1].radii[0], shapes[0].radii[0], 1e-9);
 }
 
 TEST(interleaved_and_quantised_attributes) {
@@ -306,7 +339,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(strips_and_fans_keep_their_winding),
         cmocka_unit_test(a_primitive_keeps_only_the_vertices_that_it_uses),
-        cmocka_unit_test(points_become_spheres_and_lines_get_one_notice),
+        cmocka_unit_test(points_become_spheres),
+        cmocka_unit_test(lines_loops_and_strips_become_capsules),
+        cmocka_unit_test(lines_are_equally_thick_throughout_a_model),
         cmocka_unit_test(interleaved_and_quantised_attributes),
         cmocka_unit_test(sparse_accessors_with_and_without_a_view),
         cmocka_unit_test(nodes_compose_and_share_their_mesh),

@@ -28,11 +28,16 @@ photic_status json_document_parse(json_document *document, const char *bytes, si
                       problem.column, problem.text);
 }
 
-photic_status json_document_close(json_document *document, photic_status status) {
-    json_decref(document->root);
+photic_status json_document_fault(json_document *document, photic_status status) {
     if (document->status == PHOTIC_OK)
         return status;
+    document->status = PHOTIC_OK;
     return FAIL_INPUT(document->error, "%s: %s", document->path, document->fault.message);
+}
+
+photic_status json_document_close(json_document *document, photic_status status) {
+    json_decref(document->root);
+    return json_document_fault(document, status);
 }
 
 json_item json_root(json_document *document) {

@@ -21,8 +21,10 @@ typedef struct json_document {
  * document whose first three fields are set. */
 photic_status json_document_parse(json_document *document, const char *bytes, size_t size,
                                   size_t flags);
-/* Releases the document. Gives its first fault, as in "room.json: objects[3].radius: ...", or else
- * `status`. */
+/* Gives the first fault, as in "room.json: objects[3].radius: ...", or else `status`. The fault is
+ * then forgotten. */
+photic_status json_document_fault(json_document *document, photic_status status);
+/* The same, and releases the document. */
 photic_status json_document_close(json_document *document, photic_status status);
 
 /* A value and its place: under `key` in `owner`, or at `index` there if `key` is NULL. */

@@ -5,13 +5,17 @@
 #include "base/file.h"
 #include "scene/scene.h"
 
+#define AUTOMATIC_CAMERA "auto"
+
 /* A model file, read whole. */
 typedef struct model_source {
     const char *path;
     file_data file; /* the caller owns it; a reader may change the bytes */
     double radius;  /* for points; 0 chooses one */
     const photic_notices *notices;
-    /* What it may read: see path_find. */
+    const char *animation; /* to play, as in photic_load_options; "" is the first, and NULL none */
+    const char *camera;    /* likewise */
+                           /* What it may read: see path_find. */
     const char *const *allowed;
     size_t allowed_count;
     bool trusted; /* a scene file, which is the user's own and names what it likes */
@@ -53,6 +57,12 @@ photic_status path_find_picture(const model_source *source, const char *referrer
 /* Follows the word that a file is missing. It is the same for one that is refused, so that a
  * message does not tell which files exist. */
 #define ALLOW_HINT " (a model reads only below its own folder; --allow FOLDER adds another)"
+
+/* The thing that `wanted` picks by its index or its name. `noun` says what the things are. */
+photic_status pick_by_name(const name_list *names, const char *wanted, const char *noun,
+                           uint32_t *index, photic_error *error);
+/* Copies the name, which may be NULL. */
+photic_status names_append(name_list *names, const char *name, photic_error *error);
 
 /* Splits a polygon, concave or not, into corner_count - 2 triangles of the same winding. `corners`
  * index `positions` (3 doubles a vertex); `triangles` gets 3 indices into `corners` for each. */

@@ -1,5 +1,6 @@
-/* The scene's first camera. */
+/* The camera that the user chose, or else the scene's first. */
 #include "load/gltf/gltf.h"
+#include "scene/store.h"
 
 static photic_status read_projection(json_item item, photic_camera *camera) {
     static const char *const types[] = {"perspective", "orthographic", NULL};
@@ -27,28 +28,78 @@ static bool aim(const transform *to_world, box3 bounds, photic_camera *camera) {
     vec3 forward = vec3_normalize(vec3_scale(transform_column(to_world, 2), -1));
     double distance = fmax(vec3_dot(vec3_sub(box3_center(bounds), eye), forward),
                            nearest_target * box3_diagonal(bounds));
+    distance = distance > 0 ? distance : 1;
     vec3_store(eye, camera->eye);
     vec3_store(vec3_add_scaled(eye, forward, distance), camera->target);
     vec3_store(up, camera->up);
-    return distance > 0 && vec3_length(vec3_cross(forward, up)) > 0;
+    return vec3_length(vec3_cross(forward, up)) > 0;
+}
+
+static bool is_called(gltf_reader *reader, uint32_t node, const char *wanted) {
+    const char *name = reader->scene->object_names.items[node];
+    return name && strcmp(name, wanted) == 0 &&
+           item_has(gltf_entry(&reader->document, "nodes", node), "camera");
+}
+
+/* Users know a camera by its node's name as often as by its own. `chosen` gets its index, or
+ * GLTF_NONE if only a node has the name. */
+static photic_status choose(gltf_reader *reader, const char *wanted, uint32_t *chosen) {
+    json_document *document = &reader->document;
+    name_list *names = &reader->scene->camera_names;
+    for (uint32_t i = 0; i < gltf_count(document, "cameras"); i++)
+        TRY(names_append(names, item_string(gltf_entry(document, "cameras", i), "name", NULL),
+                         reader->error));
+    for (uint32_t i = 0; names->count && i < gltf_count(document, "nodes"); i++) {
+        uint32_t camera = item_index(gltf_entry(document, "nodes", i), "camera", "cameras");
+        const char *name = reader->scene->object_names.items[i];
+        if (camera != GLTF_NONE && !names->items[camera])
+            TRY(names_set(names, camera, name, reader->error));
+    }
+    if (!wanted || pick_by_name(names, wanted, "camera", chosen, NULL) == PHOTIC_OK)
+        return document->status;
+    *chosen = GLTF_NONE;
+    for (uint32_t i = 0; i < gltf_count(document, "nodes"); i++)
+        if (is_called(reader, i, wanted))
+            return document->status;
+    return pick_by_name(names, wanted, "camera", chosen, reader->error);
 }
 
 photic_status gltf_add_camera(gltf_reader *reader) {
     json_document *document = &reader->document;
-    uint32_t count = gltf_count(document, "cameras") ? gltf_count(document, "nodes") : 0;
+    const char *wanted = reader->source->camera;
+    bool is_automatic = wanted && strcmp(wanted, AUTOMATIC_CAMERA) == 0;
+    uint32_t chosen = GLTF_NONE;
+    TRY(choose(reader, is_automatic ? NULL : wanted, &chosen));
+    uint32_t count =
+        gltf_count(document, "cameras") && !is_automatic ? gltf_count(document, "nodes") : 0;
     for (uint32_t i = 0; i < count; i++) {
-        if (!reader->nodes[i].in_scene)
-            continue;
         json_item item = item_follow(gltf_entry(document, "nodes", i), "camera", "cameras");
         photic_camera camera = photic_camera_defaults();
-        if (!item.json || !aim(&reader->nodes[i].to_world, reader->scene->bounds, &camera))
+        if (!item.json ||
+            (wanted ? item.index != chosen && !is_called(reader, i, wanted)
+                    : !reader->nodes[i].in_scene) ||
+            !aim(&reader->nodes[i].to_world, reader->scene->bounds, &camera))
             continue;
         if (reader->scene->cameras.count) {
-            omissions_add(&reader->left_out, "cameras after the first");
+            if (!wanted)
+                omissions_add(&reader->left_out, "cameras after the first");
             break;
         }
         TRY(read_projection(item, &camera));
         TRY(scene_add_camera(reader->scene, &camera, reader->error));
+        reader->playback.camera = i;
     }
+    if (wanted && !is_automatic && !reader->scene->cameras.count)
+        return FAIL_INPUT(reader->error, "no node places the camera \"%s\"", wanted);
     return document->status;
+}
+
+/* Its target follows the scene's bounds, which an animation settles after the camera is added. */
+void gltf_move_camera(gltf_reader *reader) {
+    photic_scene *scene = reader->scene;
+    if (!scene->cameras.count)
+        return;
+    photic_camera camera = scene->cameras.items[0];
+    if (aim(&reader->nodes[reader->playback.camera].to_world, scene->bounds, &camera))
+        scene->cameras.items[0] = camera;
 }

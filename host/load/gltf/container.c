@@ -90,6 +90,11 @@ static photic_status parse_text(gltf_reader *reader, gltf_bytes text, size_t fla
 photic_status gltf_parse(gltf_reader *reader) {
     const file_data *file = &reader->source->file;
     gltf_bytes text = {(const uint8_t *)file->bytes, file->size}, rest;
+    /* A player outlives the caller's bytes. */
+    if (reader->source->animation &&
+        !(text.data =
+              gltf_keep(reader, memory_duplicate(file->bytes, file->size + FILE_PADDING, 1))))
+        return FAIL_MEMORY(reader->error);
     reader->data_bytes = file->size;
     if (little_endian_word(text.data) == GLB_MAGIC &&
         split_glb(text, &text, &reader->binary_chunk, reader->error) != PHOTIC_OK) {

@@ -9,6 +9,22 @@ void *gltf_keep(gltf_reader *reader, void *block) {
     return NULL;
 }
 
+photic_status gltf_close(gltf_reader *reader, photic_status status) {
+    status = json_document_close(&reader->document, status);
+    helper_stop(&reader->draco);
+    helper_stop(&reader->meshopt);
+    textures_release(&reader->textures);
+    for (size_t i = 0; i < reader->blocks.count; i++)
+        free(reader->blocks.items[i]);
+    free(reader->blocks.items);
+    free(reader->payloads.items);
+    free(reader->playback.keys.items);
+    free(reader->playback.deformed.items);
+    free(reader->playback.moving.items);
+    free(reader);
+    return status;
+}
+
 uint32_t gltf_count(json_document *document, const char *list) {
     return (uint32_t)item_count(json_root(document), list);
 }

@@ -54,8 +54,6 @@ static photic_status check_requirements(gltf_reader *reader) {
     if (lacking.text[0])
         return ITEM_FAIL(root, "it requires %s, which photic does not support", lacking.text);
     list_unsupported(root, "extensionsUsed", &reader->left_out);
-    if (gltf_count(&reader->document, "animations"))
-        omissions_add(&reader->left_out, "animations");
     return reader->document.status;
 }
 
@@ -117,7 +115,7 @@ static photic_status add_objects(gltf_reader *reader) {
     for (uint32_t i = 0; i < count; i++) {
         json_item node = gltf_entry(document, "nodes", i);
         if (reader->nodes[i].shown && item_has(node, "mesh"))
-            TRY(gltf_add_instances(reader, node, &reader->nodes[i].to_world));
+            TRY(gltf_add_instances(reader, node));
     }
     return PHOTIC_OK;
 }
@@ -126,32 +124,31 @@ static photic_status read_document(gltf_reader *reader) {
     TRY(check_requirements(reader));
     TRY(add_missing_nodes(reader));
     TRY(allocate_tables(reader));
+    TRY(gltf_open_animation(reader));
     TRY(gltf_place_nodes(reader));
     TRY(gltf_check_totals(reader));
     TRY(add_objects(reader));
+    TRY(gltf_move_objects(reader));
+    scene_measure(reader->scene);
     if (reader->scene->instances.count) {
         TRY(gltf_add_camera(reader));
         TRY(gltf_add_lights(reader));
     }
     omissions_report(&reader->left_out, reader->source);
-    return PHOTIC_OK;
+    return reader->document.status;
 }
 
 photic_status gltf_read(model_source *source, photic_scene *scene, photic_error *error) {
-    gltf_reader reader = {.document = {.path = source->path, .error = error, .lenient = true},
-                          .source = source,
-                          .scene = scene,
-                          .error = error};
-    photic_status status = gltf_parse(&reader);
+    gltf_reader *reader = memory_allocate(1, sizeof *reader);
+    if (!reader)
+        return FAIL_MEMORY(error);
+    *reader = (gltf_reader){.document = {.path = source->path, .error = error, .lenient = true},
+                            .source = source,
+                            .scene = scene,
+                            .error = error};
+    photic_status status = gltf_parse(reader);
     if (status == PHOTIC_OK)
-        status = item_locate(json_root(&reader.document), read_document(&reader));
-    status = json_document_close(&reader.document, status);
-    helper_stop(&reader.draco);
-    helper_stop(&reader.meshopt);
-    textures_release(&reader.textures);
-    for (size_t i = 0; i < reader.blocks.count; i++)
-        free(reader.blocks.items[i]);
-    free(reader.blocks.items);
-    free(reader.payloads.items);
-    return status;
+        status = item_locate(json_root(&reader->document), read_document(reader));
+    return status == PHOTIC_OK && reader->playback.plays ? gltf_play(reader)
+                                                         : gltf_close(reader, status);
 }

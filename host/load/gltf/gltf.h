@@ -41,12 +41,33 @@ typedef struct gltf_selection {
     uint32_t total; /* in the primitive's accessors */
 } gltf_selection;
 
+typedef enum gltf_path {
+    GLTF_TRANSLATION,
+    GLTF_ROTATION,
+    GLTF_SCALE,
+    GLTF_WEIGHTS,
+    GLTF_PATHS
+} gltf_path;
+
+/* One animated property of a node. */
+typedef struct gltf_channel {
+    const gltf_accessor *times, *values;
+    gltf_path path;
+    int interpolation;
+    uint32_t width; /* values at one time: the morph targets, or 1 */
+} gltf_channel;
+
 typedef struct gltf_node {
     transform to_world;
+    const gltf_channel *channels[GLTF_PATHS]; /* NULL for what is not animated */
     uint32_t parent;
-    bool placed; /* to_world is set */
+    uint32_t light; /* in the scene, plus 1 */
+    bool placed;    /* to_world is set */
     bool in_scene;
-    bool shown; /* and visible, which does not matter to a camera */
+    bool shown;     /* and visible, which does not matter to a camera */
+    bool moves;     /* to_world changes with time */
+    bool follows;   /* and its object is posed by it */
+    bool collapsed; /* which is now hidden by a scale of zero */
 } gltf_node;
 
 typedef struct gltf_mesh {
@@ -67,10 +88,33 @@ typedef struct gltf_material {
 
 /* How a node deforms its mesh. */
 typedef struct gltf_pose {
-    json_item weights; /* of the morph targets; may be absent */
-    transform *joints; /* from the bind pose to the node's space, or NULL */
+    uint32_t node;
+    json_item weights, skin;              /* either may be absent */
+    const gltf_channel *animated_weights; /* or NULL */
+    transform
+        to_node; /* a skinned vertex ignores its instance's transform, so the joints undo it */
+    transform *joints; /* from the bind pose to the instance's space, or NULL */
     uint32_t joint_count;
+    bool changes; /* with time */
 } gltf_pose;
+
+/* A primitive whose vertices change with time. */
+typedef struct gltf_deformed {
+    json_item primitive;
+    gltf_selection selection;
+    gltf_pose pose; /* without joints */
+    uint32_t shape;
+} gltf_deformed;
+
+typedef struct gltf_playback {
+    bool plays;
+    double time;
+    ARRAY(double) keys;              /* the times of all channels */
+    const gltf_accessor *last_times; /* those that were last added to them */
+    ARRAY(gltf_deformed) deformed;   /* those of one node lie together */
+    ARRAY(uint32_t) moving;          /* nodes, each after its parent */
+    uint32_t camera;                 /* the node of the scene's camera */
+} gltf_playback;
 
 typedef struct gltf_reader {
     json_document document;
@@ -82,8 +126,11 @@ typedef struct gltf_reader {
     ARRAY(gltf_bytes) payloads; /* base64 text that the JSON parser was spared */
     ARRAY(void *) blocks;       /* freed with the reader */
     size_t data_bytes;          /* read or expanded so far */
+    double model_size;          /* see gltf_model_size */
+    bool is_measured;
     texture_set textures;
     omissions left_out;
+    gltf_playback playback;
     helper draco, meshopt; /* started when first needed */
 
     /* One for each entry in the file. The materials end with the default one. */
@@ -99,6 +146,8 @@ typedef struct gltf_reader {
 /* entry.c */
 /* Frees `block` with the reader. NULL when it is NULL or memory runs out. */
 void *gltf_keep(gltf_reader *reader, void *block);
+/* Frees the reader, and gives the first fault or else `status`. */
+photic_status gltf_close(gltf_reader *reader, photic_status status);
 uint32_t gltf_count(json_document *document, const char *list);
 json_item gltf_entry(json_document *document, const char *list, uint32_t index);
 json_item item_extension(json_item item, const char *name);
@@ -158,6 +207,12 @@ void gltf_accessor_floats(const gltf_accessor *accessor, const gltf_selection *s
 /* For scalars of an unsigned type. */
 void gltf_accessor_integers(const gltf_accessor *accessor, uint32_t *values);
 
+/* channel.c */
+/* Gives the nodes the channels of the animation that the user chose, if any. */
+photic_status gltf_open_animation(gltf_reader *reader);
+/* `slot` is the morph target, or 0. A rotation comes out unnormalised. */
+void gltf_channel_sample(const gltf_channel *channel, double time, size_t slot, double *value);
+
 /* material.c */
 gltf_material *gltf_material_of(gltf_reader *reader, json_item primitive);
 /* Adds the materials that are marked as used, and their images. */
@@ -175,11 +230,14 @@ photic_status gltf_read_topology(gltf_reader *reader, json_item primitive, shape
 /* mesh.c. `scale` is the size of one of the mesh's units in the world. */
 photic_status gltf_add_mesh(gltf_reader *reader, json_item item, const gltf_pose *pose,
                             double scale, gltf_mesh *mesh);
+/* Gives the shape the vertices that it has in this pose. */
+photic_status gltf_deform_shape(gltf_reader *reader, const gltf_deformed *part,
+                                const gltf_pose *pose);
 
 /* skin.c */
-/* Sets the pose's joints, to be freed even on failure, for a node with the inverse `to_node`. */
-photic_status gltf_read_skin(gltf_reader *reader, json_item skin, const transform *to_node,
-                             gltf_pose *pose);
+/* Sets the pose's joints, to be freed even on failure, if it has a skin. */
+photic_status gltf_read_skin(gltf_reader *reader, gltf_pose *pose);
+bool gltf_skin_moves(const gltf_reader *reader, json_item skin);
 photic_status gltf_apply_skin(gltf_reader *reader, json_item attributes, const gltf_pose *pose,
                               const gltf_selection *selection, shape *shape);
 
@@ -189,14 +247,26 @@ transform gltf_transform_from_parts(const double translation[3], const double ro
 transform gltf_transform_from_columns(const double matrix[16]);
 /* Sets every node's place, and which ones the chosen scene shows. */
 photic_status gltf_place_nodes(gltf_reader *reader);
+/* Places those that move again, for the playback's time. */
+photic_status gltf_move_nodes(gltf_reader *reader);
+/* The diagonal of what is shown, from the bounds that the accessors state, or 0. */
+double gltf_model_size(gltf_reader *reader);
 
 /* instance.c */
 /* A few bytes can ask for millions of copies, so they are counted before any is made. */
 photic_status gltf_check_totals(gltf_reader *reader);
-photic_status gltf_add_instances(gltf_reader *reader, json_item node, const transform *to_world);
+photic_status gltf_add_instances(gltf_reader *reader, json_item node);
+/* Poses the objects that follow their nodes. */
+photic_status gltf_move_objects(gltf_reader *reader);
 
 /* camera.c and light.c. They need the geometry in the scene. */
 photic_status gltf_add_camera(gltf_reader *reader);
 photic_status gltf_add_lights(gltf_reader *reader);
+void gltf_move_camera(gltf_reader *reader);
+/* Whether any moved. */
+bool gltf_move_lights(gltf_reader *reader);
+
+/* player.c. Hands the reader over to the scene, even on failure. */
+photic_status gltf_play(gltf_reader *reader);
 
 #endif

@@ -5,10 +5,7 @@
 #include "scene/material.h"
 
 enum {
-    TRANSLATION,
-    ROTATION,
-    SCALE,
-    PART_COUNT
+    PART_COUNT = GLTF_WEIGHTS
 };
 
 typedef struct copy_list {
@@ -23,7 +20,7 @@ static photic_status open_copies(gltf_reader *reader, json_item node, copy_list 
     *copies = (copy_list){.count = 1};
     bool counted = false;
     for (int part = 0; attributes.json && part < PART_COUNT; part++) {
-        uint32_t width = part == ROTATION ? 4 : 3;
+        uint32_t width = part == GLTF_ROTATION ? 4 : 3;
         TRY(gltf_accessor_open(reader, attributes, names[part], width, width,
                                &copies->parts[part]));
         if (!copies->parts[part])
@@ -51,7 +48,8 @@ static bool copy_transform(const copy_list *copies, uint32_t copy, transform *re
             parts[part][i] = values[i];
         }
     }
-    *result = gltf_transform_from_parts(parts[TRANSLATION], parts[ROTATION], parts[SCALE]);
+    *result =
+        gltf_transform_from_parts(parts[GLTF_TRANSLATION], parts[GLTF_ROTATION], parts[GLTF_SCALE]);
     return true;
 }
 
@@ -96,9 +94,13 @@ static photic_status read_shared_mesh(gltf_reader *reader, json_item item, doubl
 static photic_status node_shapes(gltf_reader *reader, json_item node, const transform *to_world,
                                  gltf_mesh *shapes) {
     json_item mesh = item_follow(node, "mesh", "meshes"), skin = item_follow(node, "skin", "skins");
-    gltf_pose pose = {.weights = item_member(node, "weights")};
+    gltf_pose pose = {.node = node.index,
+                      .weights = item_member(node, "weights"),
+                      .skin = skin,
+                      .animated_weights = reader->nodes[node.index].channels[GLTF_WEIGHTS]};
+    pose.changes = pose.animated_weights || gltf_skin_moves(reader, skin);
     TRY(reader->document.status);
-    if (!skin.json && !pose.weights.json) {
+    if (!skin.json && !pose.weights.json && !pose.changes) {
         if (!reader->meshes[mesh.index].read)
             TRY(read_shared_mesh(reader, mesh, placement_scale(to_world)));
         *shapes = reader->meshes[mesh.index];
@@ -106,11 +108,8 @@ static photic_status node_shapes(gltf_reader *reader, json_item node, const tran
     }
     if (!pose.weights.json)
         pose.weights = item_member(mesh, "weights");
-    /* A skinned vertex ignores the node's transform, so the joints undo it. */
-    transform to_node;
-    photic_status status = PHOTIC_OK;
-    if (skin.json && transform_invert(to_world, &to_node))
-        status = gltf_read_skin(reader, skin, &to_node, &pose);
+    transform_invert(to_world, &pose.to_node);
+    photic_status status = gltf_read_skin(reader, &pose);
     if (status == PHOTIC_OK)
         status = gltf_add_mesh(reader, mesh, &pose, placement_scale(to_world), shapes);
     free(pose.joints);
@@ -146,6 +145,7 @@ photic_status gltf_check_totals(gltf_reader *reader) {
         TRY(document->status);
         bool *counted = &reader->meshes[mesh.index].counted;
         if (item_has(node, "skin") || item_has(node, "weights") ||
+            reader->nodes[i].channels[GLTF_WEIGHTS] ||
             (!*counted && item_count(mesh, "primitives") > 1))
             primitives += count_primitives(mesh);
         *counted = true;
@@ -154,16 +154,20 @@ photic_status gltf_check_totals(gltf_reader *reader) {
     return check_count("primitives", primitives, LIMIT_PRIMITIVES, reader->error);
 }
 
-photic_status gltf_add_instances(gltf_reader *reader, json_item node, const transform *to_world) {
-    transform placement = *to_world;
+photic_status gltf_add_instances(gltf_reader *reader, json_item node) {
+    gltf_node *own = &reader->nodes[node.index];
+    own->follows = own->moves && !item_has(node, "skin");
+    transform placement = own->to_world;
     if (!placement_make_invertible(&placement)) {
-        if (!item_has(node, "skin"))
+        if (!item_has(node, "skin") && !own->follows)
             return PHOTIC_OK;
         placement = transform_identity();
     }
     gltf_mesh shapes;
     copy_list copies;
     TRY(node_shapes(reader, node, &placement, &shapes));
+    if (own->follows)
+        placement = transform_identity();
     TRY(open_copies(reader, node, &copies));
     instance instance = {.first_shape = shapes.first_shape,
                          .shape_count = shapes.shape_count,
@@ -176,6 +180,26 @@ photic_status gltf_add_instances(gltf_reader *reader, json_item node, const tran
         instance.to_world = transform_compose(&placement, &copy);
         if (placement_make_invertible(&instance.to_world))
             TRY(scene_add_instance(reader->scene, &instance, reader->error));
+    }
+    return PHOTIC_OK;
+}
+
+photic_status gltf_move_objects(gltf_reader *reader) {
+    for (size_t i = 0; i < reader->playback.moving.count; i++) {
+        uint32_t object = reader->playback.moving.items[i];
+        gltf_node *node = &reader->nodes[object];
+        if (!node->follows)
+            continue;
+        transform placement = node->to_world;
+        bool collapsed = !placement_make_invertible(&placement);
+        double rows[16] = {[15] = 1};
+        memcpy(rows, placement.m, sizeof placement.m);
+        if (!collapsed)
+            TRY(photic_scene_set_pose(reader->scene, object, rows, reader->error));
+        /* Otherwise what the user has hidden would come back. */
+        if (collapsed != node->collapsed)
+            TRY(photic_scene_set_visible(reader->scene, object, !collapsed, reader->error));
+        node->collapsed = collapsed;
     }
     return PHOTIC_OK;
 }

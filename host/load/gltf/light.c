@@ -22,7 +22,16 @@ static void read_cone(json_item spot, photic_light *light) {
         item_report(spot, "a light's \"outerConeAngle\" must be above 0");
 }
 
-static photic_status add_light(gltf_reader *reader, json_item item, const transform *to_world) {
+/* False if the node's scale leaves it no direction. */
+static bool place_light(const transform *to_world, photic_light *light) {
+    vec3 direction = vec3_normalize(vec3_scale(transform_column(to_world, 2), -1));
+    vec3_store(transform_column(to_world, 3), light->position);
+    if (light->type != PHOTIC_LIGHT_POINT && vec3_length(direction) > 0)
+        vec3_store(direction, light->direction);
+    return vec3_length(direction) > 0;
+}
+
+static photic_status add_light(gltf_reader *reader, json_item item, gltf_node *node) {
     static const char *const types[] = {[PHOTIC_LIGHT_POINT] = "point",
                                         [PHOTIC_LIGHT_SPOT] = "spot",
                                         [PHOTIC_LIGHT_DIRECTIONAL] = "directional",
@@ -33,18 +42,16 @@ static photic_status add_light(gltf_reader *reader, json_item item, const transf
     item_numbers(item, "color", 3, color);
     vec3 power =
         vec3_max(vec3_scale(vec3_from(color), item_number(item, "intensity", 1)), (vec3){0, 0, 0});
-    vec3 direction = vec3_normalize(vec3_scale(transform_column(to_world, 2), -1));
     vec3_store(power, light.color);
-    vec3_store(transform_column(to_world, 3), light.position);
-    if (light.type != PHOTIC_LIGHT_POINT)
-        vec3_store(direction, light.direction);
+    bool is_placed = place_light(&node->to_world, &light) || node->moves;
     if (light.type == PHOTIC_LIGHT_SPOT)
         read_cone(item_child(item, "spot"), &light);
     if (item_has(item, "range"))
         omissions_add(&reader->left_out, "the ranges of lights");
     TRY(reader->document.status);
-    if (vec3_largest(power) == 0 || vec3_length(direction) == 0)
+    if (vec3_largest(power) == 0 || !is_placed)
         return PHOTIC_OK;
+    node->light = (uint32_t)reader->scene->lights.count + 1;
     return photic_scene_add_light(reader->scene, &light, reader->error);
 }
 
@@ -69,8 +76,8 @@ static double unit_hash(uint64_t seed) {
 
 static vec3 sample_point(const shape *shape, uint64_t seed) {
     size_t primitive = (size_t)(unit_hash(3 * seed + 1) * shape->count);
-    if (shape->kind == SHAPE_SPHERES)
-        return shape_position(shape, primitive);
+    if (shape->kind != SHAPE_TRIANGLES)
+        return shape_corner(shape, primitive, 0);
     const uint32_t *corners = shape->indices + 3 * primitive;
     double away = sqrt(unit_hash(3 * seed + 2)), along = unit_hash(3 * seed + 3);
     vec3 point = vec3_scale(shape_position(shape, corners[0]), 1 - away);
@@ -127,9 +134,24 @@ photic_status gltf_add_lights(gltf_reader *reader) {
         json_item use = item_extension(gltf_entry(document, "nodes", i), "KHR_lights_punctual");
         uint32_t light = item_check_index(item_member(use, "light"), "lights", light_count);
         if (reader->nodes[i].shown && light != GLTF_NONE)
-            TRY(add_light(reader, item_element(library, "lights", light),
-                          &reader->nodes[i].to_world));
+            TRY(add_light(reader, item_element(library, "lights", light), &reader->nodes[i]));
     }
     TRY(document->status);
+    /* They are no statement that there are no others. */
+    reader->scene->lights_given = false;
     return reader->scene->lights.count ? expose_lights(reader) : PHOTIC_OK;
+}
+
+/* Lights that the user has put in their place stay. */
+bool gltf_move_lights(gltf_reader *reader) {
+    photic_scene *scene = reader->scene;
+    bool moved = false;
+    for (size_t i = 0; !scene->lights_given && i < reader->playback.moving.count; i++) {
+        const gltf_node *node = &reader->nodes[reader->playback.moving.items[i]];
+        if (node->light && node->light <= scene->lights.count) {
+            place_light(&node->to_world, &scene->lights.items[node->light - 1]);
+            moved = true;
+        }
+    }
+    return moved;
 }

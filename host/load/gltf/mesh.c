@@ -1,4 +1,5 @@
 /* A mesh as a run of shapes, one for each primitive, with its morph targets applied. */
+#include "load/common/lines.h"
 #include "load/common/vertices.h"
 #include "load/gltf/gltf.h"
 #include "scene/material.h"
@@ -18,15 +19,20 @@ typedef struct primitive_reader {
 static photic_status add_morphs(primitive_reader *primitive, const char *name, uint32_t width,
                                 float *values) {
     const gltf_selection *selection = &primitive->selection;
-    json_item weights = primitive->pose->weights;
-    for (size_t target = 0; target < item_count(weights, NULL); target++) {
-        double weight = item_number(item_at(weights, target), NULL, 0);
+    const gltf_pose *pose = primitive->pose;
+    const gltf_channel *channel = pose->animated_weights;
+    size_t count = channel ? channel->width : item_count(pose->weights, NULL);
+    for (size_t target = 0; target < count; target++) {
+        double weight = item_number(item_at(pose->weights, target), NULL, 0);
+        if (channel)
+            gltf_channel_sample(channel, primitive->reader->playback.time, target, &weight);
+        /* What an animation may need is read while the file is being loaded. */
         const gltf_accessor *deltas = NULL;
-        if (weight != 0)
+        if (weight != 0 || channel)
             TRY(gltf_attribute_open(primitive->reader,
                                     item_element(primitive->item, "targets", target), name,
                                     MIN(width, 3), width, selection, &deltas));
-        for (size_t i = 0; deltas && i < selection->count; i++) {
+        for (size_t i = 0; deltas && weight != 0 && i < selection->count; i++) {
             float delta[MAX_WIDTH];
             gltf_accessor_element(deltas, selection->vertices ? selection->vertices[i] : i, delta);
             for (uint32_t k = 0; k < deltas->components; k++)
@@ -86,25 +92,41 @@ static photic_status read_colors(primitive_reader *primitive) {
     return status;
 }
 
+typedef struct attribute_name {
+    char text[32];
+} attribute_name;
+
+static attribute_name uv_set_name(uint64_t set) {
+    attribute_name name;
+    snprintf(name.text, sizeof name.text, "TEXCOORD_%zu", (size_t)set);
+    return name;
+}
+
 static photic_status read_uvs(primitive_reader *primitive, uint64_t set, float **uvs) {
-    char name[32];
-    snprintf(name, sizeof name, "TEXCOORD_%zu", (size_t)set);
-    TRY(read_attribute(primitive, name, 2, uvs));
+    TRY(read_attribute(primitive, uv_set_name(set).text, 2, uvs));
     /* glTF's origin is the upper left. */
     for (size_t i = 0; *uvs && i < primitive->selection.count; i++)
         (*uvs)[2 * i + 1] = 1 - (*uvs)[2 * i + 1];
     return PHOTIC_OK;
 }
 
-static photic_status read_surface(primitive_reader *primitive, const gltf_material *material) {
+static photic_status read_frames(primitive_reader *primitive, const gltf_material *material) {
     shape *shape = &primitive->shape;
     TRY(read_attribute(primitive, "NORMAL", 3, &shape->normals));
     if (shape->normals && material_needs_tangents(&material->material))
         TRY(read_attribute(primitive, "TANGENT", 4, &shape->tangents));
-    TRY(read_uvs(primitive, material->uv_sets[0], &shape->uvs[0]));
-    if (material->uses_uv_set[1])
-        TRY(read_uvs(primitive, material->uv_sets[1], &shape->uvs[1]));
     return PHOTIC_OK;
+}
+
+/* Its positions and, for triangles, its normals and tangents. */
+static photic_status read_posed(primitive_reader *primitive, const gltf_material *material) {
+    TRY(read_positions(primitive));
+    if (primitive->shape.kind == SHAPE_TRIANGLES)
+        TRY(read_frames(primitive, material));
+    if (!primitive->pose->joints)
+        return PHOTIC_OK;
+    return gltf_apply_skin(primitive->reader, primitive->attributes, primitive->pose,
+                           &primitive->selection, &primitive->shape);
 }
 
 static photic_status read_primitive(primitive_reader *primitive, double scale) {
@@ -115,17 +137,29 @@ static photic_status read_primitive(primitive_reader *primitive, double scale) {
         return reader->document.status;
     const gltf_material *material = gltf_material_of(reader, primitive->item);
     shape->material = material->index;
-    TRY(read_positions(primitive));
+    TRY(read_posed(primitive, material));
     TRY(read_colors(primitive));
-    if (shape->kind == SHAPE_TRIANGLES)
-        TRY(read_surface(primitive, material));
-    if (primitive->pose->joints)
-        TRY(gltf_apply_skin(reader, primitive->attributes, primitive->pose, &primitive->selection,
-                            shape));
+    for (int set = 0; shape->kind == SHAPE_TRIANGLES && set <= material->uses_uv_set[1]; set++)
+        TRY(read_uvs(primitive, material->uv_sets[set], &shape->uvs[set]));
     vertices_tidy(shape);
     if (shape->kind == SHAPE_SPHERES)
         TRY(points_set_radii(shape, reader->source->radius / scale, reader->error));
+    if (shape->kind == SHAPE_CAPSULES)
+        TRY(lines_set_radii(shape, reader->source->radius / scale, gltf_model_size(reader) / scale,
+                            reader->error));
     return reader->document.status;
+}
+
+/* Takes over the selection. */
+static photic_status remember(primitive_reader *primitive) {
+    gltf_reader *reader = primitive->reader;
+    gltf_deformed part = {primitive->item, primitive->selection, *primitive->pose,
+                          (uint32_t)reader->scene->shapes.count};
+    part.pose.joints = NULL;
+    primitive->selection.vertices = NULL;
+    bool kept = !part.selection.vertices || gltf_keep(reader, part.selection.vertices);
+    return kept && ARRAY_PUSH(reader->playback.deformed, part) ? PHOTIC_OK
+                                                               : FAIL_MEMORY(reader->error);
 }
 
 photic_status gltf_add_mesh(gltf_reader *reader, json_item item, const gltf_pose *pose,
@@ -142,6 +176,8 @@ photic_status gltf_add_mesh(gltf_reader *reader, json_item item, const gltf_pose
                                       .shape.first_face = faces};
         primitive.attributes = item_child(primitive.item, "attributes");
         photic_status status = read_primitive(&primitive, scale);
+        if (status == PHOTIC_OK && primitive.shape.count && pose->changes)
+            status = remember(&primitive);
         free(primitive.selection.vertices);
         if (status != PHOTIC_OK || !primitive.shape.count) {
             shape_release(&primitive.shape);
@@ -153,4 +189,45 @@ photic_status gltf_add_mesh(gltf_reader *reader, json_item item, const gltf_pose
         mesh->shape_count++;
     }
     return reader->document.status;
+}
+
+static bool is_morphed(const primitive_reader *primitive, const char *name) {
+    for (size_t i = 0;
+         primitive->pose->animated_weights && i < item_count(primitive->item, "targets"); i++)
+        if (item_has(item_element(primitive->item, "targets", i), name))
+            return true;
+    return false;
+}
+
+static photic_status deform(primitive_reader *primitive, uint32_t index) {
+    gltf_reader *reader = primitive->reader;
+    shape *shape = &primitive->shape;
+    const gltf_material *material = gltf_material_of(reader, primitive->item);
+    TRY(read_posed(primitive, material));
+    if (is_morphed(primitive, "COLOR_0"))
+        TRY(read_colors(primitive));
+    if (shape->kind == SHAPE_TRIANGLES &&
+        is_morphed(primitive, uv_set_name(material->uv_sets[0]).text))
+        TRY(read_uvs(primitive, material->uv_sets[0], &shape->uvs[0]));
+    vertices_tidy(shape);
+    for (size_t i = 0; shape->normals && i < 3 * (size_t)shape->vertex_count; i += 3)
+        if (!vec3_is_finite(vec3_from_floats(shape->normals + i)))
+            vec3_store_floats((vec3){0, 0, 0}, shape->normals + i);
+    photic_geometry posed = shape_as_geometry(shape);
+    return photic_scene_set_vertices(reader->scene, index, &posed, reader->error);
+}
+
+photic_status gltf_deform_shape(gltf_reader *reader, const gltf_deformed *part,
+                                const gltf_pose *pose) {
+    TRY(slot_check(&reader->scene->shape_slots, "shape", part->shape, reader->error));
+    primitive_reader primitive = {.reader = reader,
+                                  .item = part->primitive,
+                                  .attributes = item_child(part->primitive, "attributes"),
+                                  .pose = pose,
+                                  .selection = part->selection,
+                                  .shape = {.kind = reader->scene->shapes.items[part->shape].kind,
+                                            .vertex_count = part->selection.count}};
+    photic_status status = deform(&primitive, part->shape);
+    shape_release(&primitive.shape);
+    return status;
 }

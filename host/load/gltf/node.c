@@ -24,17 +24,49 @@ transform gltf_transform_from_columns(const double matrix[16]) {
     return result;
 }
 
-static transform local_transform(json_item node) {
-    if (item_has(node, "matrix")) {
-        double matrix[16] = {0};
-        item_numbers(node, "matrix", 16, matrix);
-        return gltf_transform_from_columns(matrix);
+/* glTF forbids a matrix on an animated node, but exporters write one. Gives its rotation. */
+static transform take_apart(const transform *matrix, double translation[3], double scale[3]) {
+    transform turn = transform_identity();
+    vec3_store(transform_column(matrix, 3), translation);
+    for (int axis = 0; axis < 3; axis++) {
+        scale[axis] = vec3_length(transform_column(matrix, axis)) *
+                      (axis == 0 && transform_determinant(matrix) < 0 ? -1 : 1);
+        for (int row = 0; row < 3 && scale[axis] != 0; row++)
+            turn.m[row][axis] = matrix->m[row][axis] / scale[axis];
     }
-    double translation[3] = {0, 0, 0}, rotation[4] = {0, 0, 0, 1}, scale[3] = {1, 1, 1};
-    item_numbers(node, "translation", 3, translation);
-    item_numbers(node, "rotation", 4, rotation);
-    item_numbers(node, "scale", 3, scale);
-    return gltf_transform_from_parts(translation, rotation, scale);
+    return turn;
+}
+
+static bool is_animated(const gltf_node *node) {
+    return node->channels[GLTF_TRANSLATION] || node->channels[GLTF_ROTATION] ||
+           node->channels[GLTF_SCALE];
+}
+
+static transform local_transform(gltf_reader *reader, json_item item) {
+    const gltf_node *node = &reader->nodes[item.index];
+    double parts[GLTF_WEIGHTS][4] = {{0, 0, 0}, {0, 0, 0, 1}, {1, 1, 1}};
+    transform turn = transform_identity();
+    bool has_matrix = item_has(item, "matrix");
+    if (has_matrix) {
+        double columns[16] = {0};
+        item_numbers(item, "matrix", 16, columns);
+        transform matrix = gltf_transform_from_columns(columns);
+        if (!is_animated(node))
+            return matrix;
+        turn = take_apart(&matrix, parts[GLTF_TRANSLATION], parts[GLTF_SCALE]);
+    } else {
+        item_numbers(item, "translation", 3, parts[GLTF_TRANSLATION]);
+        item_numbers(item, "rotation", 4, parts[GLTF_ROTATION]);
+        item_numbers(item, "scale", 3, parts[GLTF_SCALE]);
+    }
+    for (int path = 0; path < GLTF_WEIGHTS; path++)
+        if (node->channels[path])
+            gltf_channel_sample(node->channels[path], reader->playback.time, 0, parts[path]);
+    transform local =
+        gltf_transform_from_parts(parts[GLTF_TRANSLATION], parts[GLTF_ROTATION], parts[GLTF_SCALE]);
+    for (int i = 0; has_matrix && !node->channels[GLTF_ROTATION] && i < 9; i++)
+        local.m[i / 3][i % 3] = turn.m[i / 3][i % 3] * parts[GLTF_SCALE][i % 3];
+    return local;
 }
 
 static photic_status find_parents(gltf_reader *reader, uint32_t count) {
@@ -79,14 +111,16 @@ static photic_status show_roots(gltf_reader *reader, uint32_t count) {
 static void place(gltf_reader *reader, uint32_t index) {
     json_item item = gltf_entry(&reader->document, "nodes", index);
     gltf_node *node = &reader->nodes[index];
-    node->to_world = local_transform(item);
+    node->to_world = local_transform(reader, item);
     node->placed = true;
+    node->moves = is_animated(node);
     node->shown = node->in_scene;
     if (node->parent != GLTF_NONE) {
         const gltf_node *parent = &reader->nodes[node->parent];
         node->to_world = transform_compose(&parent->to_world, &node->to_world);
         node->in_scene |= parent->in_scene;
         node->shown |= parent->shown;
+        node->moves |= parent->moves;
     }
     node->shown &= item_flag(item_extension(item, "KHR_node_visibility"), "visible", true);
 }
@@ -102,8 +136,12 @@ static photic_status place_with_ancestors(gltf_reader *reader, uint32_t index, u
                              "it is its own ancestor");
         chain[length++] = index;
     }
-    while (length)
-        place(reader, chain[--length]);
+    while (length--) {
+        place(reader, chain[length]);
+        if (reader->nodes[chain[length]].moves &&
+            !ARRAY_PUSH(reader->playback.moving, chain[length]))
+            return FAIL_MEMORY(reader->error);
+    }
     return reader->document.status;
 }
 
@@ -117,4 +155,45 @@ photic_status gltf_place_nodes(gltf_reader *reader) {
     for (uint32_t i = 0; i < count; i++)
         TRY(place_with_ancestors(reader, i, chain, count));
     return PHOTIC_OK;
+}
+
+photic_status gltf_move_nodes(gltf_reader *reader) {
+    for (size_t i = 0; i < reader->playback.moving.count; i++)
+        place(reader, reader->playback.moving.items[i]);
+    return reader->document.status;
+}
+
+static box3 stated_bounds(json_item mesh) {
+    box3 bounds = box3_empty();
+    for (size_t i = 0; i < item_count(mesh, "primitives"); i++) {
+        json_item attributes = item_child(item_element(mesh, "primitives", i), "attributes");
+        json_item positions = item_follow(attributes, "POSITION", "accessors");
+        double low[3] = {0}, high[3] = {0};
+        item_numbers(positions, "min", 3, low);
+        item_numbers(positions, "max", 3, high);
+        double unit =
+            item_flag(positions, "normalized", false)
+                ? 1 / gltf_component_range((gltf_component)item_size(positions, "componentType", 0))
+                : 1;
+        if (item_has(positions, "min") && item_has(positions, "max"))
+            bounds = box3_join(bounds, (box3){vec3_scale(vec3_from(low), unit),
+                                              vec3_scale(vec3_from(high), unit)});
+    }
+    return bounds;
+}
+
+double gltf_model_size(gltf_reader *reader) {
+    box3 bounds = box3_empty();
+    for (uint32_t i = 0; !reader->is_measured && i < gltf_count(&reader->document, "nodes"); i++) {
+        if (!reader->nodes[i].shown)
+            continue;
+        box3 own =
+            stated_bounds(item_follow(gltf_entry(&reader->document, "nodes", i), "mesh", "meshes"));
+        if (vec3_is_finite(own.low))
+            bounds = box3_join(bounds, transform_box(&reader->nodes[i].to_world, own));
+    }
+    if (vec3_is_finite(bounds.low))
+        reader->model_size = box3_diagonal(bounds);
+    reader->is_measured = true;
+    return reader->model_size;
 }

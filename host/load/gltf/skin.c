@@ -1,9 +1,11 @@
 /* Linear blend skinning, in the pose that the joints' nodes have. */
+#include "base/threads.h"
 #include "load/gltf/gltf.h"
 
 enum {
     JOINTS_PER_SET = 4,
-    MAX_SETS = 16
+    MAX_SETS = 16,
+    PARALLEL_VERTICES = 1 << 14
 };
 
 typedef struct influences {
@@ -22,8 +24,20 @@ static transform inverse_bind(const gltf_accessor *matrices, uint32_t joint) {
     return gltf_transform_from_columns(columns);
 }
 
-photic_status gltf_read_skin(gltf_reader *reader, json_item skin, const transform *to_node,
-                             gltf_pose *pose) {
+bool gltf_skin_moves(const gltf_reader *reader, json_item skin) {
+    json_item joints = item_member(skin, "joints");
+    for (size_t i = 0; reader->playback.plays && i < item_count(joints, NULL); i++) {
+        uint32_t node = item_index(item_at(joints, i), NULL, "nodes");
+        if (node != GLTF_NONE && reader->nodes[node].moves)
+            return true;
+    }
+    return false;
+}
+
+photic_status gltf_read_skin(gltf_reader *reader, gltf_pose *pose) {
+    json_item skin = pose->skin;
+    if (!skin.json)
+        return PHOTIC_OK;
     item_require(skin, "joints");
     json_item joints = item_member(skin, "joints");
     const gltf_accessor *matrices;
@@ -40,7 +54,7 @@ photic_status gltf_read_skin(gltf_reader *reader, json_item skin, const transfor
         TRY(reader->document.status);
         transform to_joint = inverse_bind(matrices, i);
         transform to_world = transform_compose(&reader->nodes[node].to_world, &to_joint);
-        pose->joints[i] = transform_compose(to_node, &to_world);
+        pose->joints[i] = transform_compose(&pose->to_node, &to_world);
     }
     return PHOTIC_OK;
 }
@@ -114,13 +128,20 @@ photic_status gltf_apply_skin(gltf_reader *reader, json_item attributes, const g
                               const gltf_selection *selection, shape *shape) {
     influences sets = {0};
     TRY(open_influences(reader, attributes, selection, &sets));
-    for (size_t i = 0; sets.set_count && i < selection->count; i++) {
+    size_t count = sets.set_count ? selection->count : 0, wrong = SIZE_MAX;
+#pragma omp parallel for schedule(dynamic, 1024) reduction(min                                     \
+                                                           : wrong)                                \
+    num_threads(threads_for_brief_work(count > PARALLEL_VERTICES))
+    for (size_t i = 0; i < count; i++) {
         size_t vertex = selection->vertices ? selection->vertices[i] : i;
         transform blend;
-        if (!blend_joints(&sets, pose, vertex, &blend))
-            return ITEM_FAIL(attributes, "vertex %zu names a joint beyond the skin's %u", vertex,
-                             pose->joint_count);
-        move_vertex(shape, i, &blend);
+        if (blend_joints(&sets, pose, vertex, &blend))
+            move_vertex(shape, i, &blend);
+        else
+            wrong = MIN(wrong, vertex);
     }
+    if (wrong != SIZE_MAX)
+        return ITEM_FAIL(attributes, "vertex %zu names a joint beyond the skin's %u", wrong,
+                         pose->joint_count);
     return PHOTIC_OK;
 }

@@ -1,5 +1,6 @@
-/* Turns a primitive's mode and indices into triangles or points. */
+/* Turns a primitive's mode and indices into triangles, lines or points. */
 #include "load/gltf/gltf.h"
+#include "scene/check.h"
 
 #include <string.h>
 
@@ -95,15 +96,38 @@ static photic_status read_triangles(gltf_reader *reader, json_item primitive, pr
     return PHOTIC_OK;
 }
 
+/* A capsule has two vertices of its own, so the selection lists both ends of each line. */
+static photic_status read_lines(gltf_reader *reader, json_item primitive, primitive_mode mode,
+                                shape *shape, gltf_selection *selection) {
+    uint32_t count;
+    TRY(read_vertex_list(reader, primitive, selection->total, &selection->vertices, &count));
+    if (count < 2 || (mode == MODE_LINES && count % 2))
+        omissions_add(&reader->left_out, "lines with one end");
+    if (count < 2)
+        return PHOTIC_OK;
+    uint32_t lines = mode == MODE_LINES ? count / 2 : count - (mode == MODE_LINE_STRIP);
+    TRY(check_count("capsules", lines, LIMIT_PRIMITIVES, reader->error));
+    shape->kind = SHAPE_CAPSULES;
+    shape->count = lines;
+    selection->count = 2 * lines;
+    if (mode == MODE_LINES)
+        return PHOTIC_OK;
+    uint32_t *ends = memory_allocate(selection->count, sizeof *ends);
+    if (!ends)
+        return FAIL_MEMORY(reader->error);
+    for (size_t i = 0; i < selection->count; i++)
+        ends[i] = selection->vertices[(i + 1) / 2 % count];
+    free(selection->vertices);
+    selection->vertices = ends;
+    return PHOTIC_OK;
+}
+
 photic_status gltf_read_topology(gltf_reader *reader, json_item primitive, shape *shape,
                                  gltf_selection *selection) {
     size_t mode = item_size(primitive, "mode", MODE_TRIANGLES);
     if (mode > MODE_TRIANGLE_FAN)
         return ITEM_FAIL(primitive, "\"mode\" cannot be %zu", mode);
-    if (mode >= MODE_LINES && mode <= MODE_LINE_STRIP) {
-        omissions_add(&reader->left_out, "lines");
-        return PHOTIC_OK;
-    }
+
     json_item draco = item_extension(primitive, "KHR_draco_mesh_compression");
     if (draco.json) {
         TRY(gltf_draco_expand(reader, primitive, draco));
@@ -123,6 +147,8 @@ photic_status gltf_read_topology(gltf_reader *reader, json_item primitive, shape
                              &selection->count));
         shape->kind = SHAPE_SPHERES;
         shape->count = selection->count;
+    } else if (mode < MODE_TRIANGLES) {
+        TRY(read_lines(reader, primitive, (primitive_mode)mode, shape, selection));
     } else {
         TRY(read_triangles(reader, primitive, (primitive_mode)mode, shape, selection));
     }

@@ -32,6 +32,7 @@ static photic_status store_model(scene_reader *reader, const char *path, double 
     TRY(photic_scene_create(model, error));
     photic_load_options options = *reader->options;
     options.radius = radius;
+    options.camera = NULL;
     TRY(model_load(path, &options, *model, error));
     TRY(scene_merge(reader->scene, *model, MERGE_SHARED, error));
     *index = json_integer((json_int_t)reader->models.count - 1);

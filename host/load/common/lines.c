@@ -1,0 +1,28 @@
+#include "load/common/lines.h"
+
+/* Of the model's diagonal: a line is then a pixel wide in a thumbnail of 256. */
+#define RADIUS_SHARE 0.002
+/* Of the diagonal's square. More would close the gaps of a dense wire frame. */
+#define MOST_INK 0.2
+
+static double choose_radius(const shape *lines, double size) {
+    box3 bounds = box3_empty();
+    double length = 0;
+    for (size_t i = 0; i < lines->count; i++) {
+        vec3 start = shape_corner(lines, i, 0), end = shape_corner(lines, i, 1);
+        bounds = box3_grow(box3_grow(bounds, start), end);
+        length += vec3_length(vec3_sub(end, start));
+    }
+    size = fmax(size, box3_diagonal(bounds));
+    return size > 0 ? size * fmin(RADIUS_SHARE, MOST_INK * size / (2 * length)) : 1;
+}
+
+photic_status lines_set_radii(shape *lines, double radius, double model_size, photic_error *error) {
+    radius = radius > 0 ? radius : choose_radius(lines, model_size);
+    lines->radii = memory_allocate(lines->count, sizeof *lines->radii);
+    if (!lines->radii)
+        return FAIL_MEMORY(error);
+    for (size_t i = 0; i < lines->count; i++)
+        lines->radii[i] = radius;
+    return PHOTIC_OK;
+}
