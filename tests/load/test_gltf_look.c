@@ -84,8 +84,9 @@ TEST(every_map_reads_its_channel_of_one_shared_image) {
     static const uint32_t channels[PHOTIC_MAP_COUNT] = {
         [PHOTIC_MAP_ROUGHNESS] = 1, [PHOTIC_MAP_METALLIC] = 2, [PHOTIC_MAP_SPECULAR_WEIGHT] = 3};
     for (int map = 0; map < PHOTIC_MAP_COUNT; map++) {
-        assert_int_equal(material->maps[map].image + 1, map != PHOTIC_MAP_ALPHA);
-        assert_int_equal(material->maps[map].channel, channels[map]);
+        assert_int_equal(material->maps[map].image + 1,
+                         map <= PHOTIC_MAP_OCCLUSION && map != PHOTIC_MAP_ALPHA);
+        assert_true(material->maps[map].image < 0 || material->maps[map].channel == channels[map]);
     }
     const photic_texture *color = &material->maps[PHOTIC_MAP_COLOR];
     assert_true(color->nearest && color->wrap[0] == PHOTIC_CLAMP &&
