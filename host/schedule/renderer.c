@@ -3,6 +3,7 @@
 #include "scene/access.h"
 #include "schedule/remote.h"
 #include "schedule/selection.h"
+#include "schedule/serve.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -110,8 +111,8 @@ photic_status photic_renderer_serve(photic_renderer *renderer, const photic_link
                                     photic_error *error) {
     TRY(check_link(link, error));
     TRY(renderer_enter(renderer, error));
-    return renderer_leave(renderer, remote_serve(link, &renderer_local_member(renderer)->worker,
-                                                 renderer->scene, error));
+    return renderer_leave(renderer, serve_link(link, &renderer_local_member(renderer)->worker,
+                                               renderer->scene, error));
 }
 
 /* "A + 3 x B": like members are named once. */
