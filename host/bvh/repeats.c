@@ -14,9 +14,13 @@ static bool has_same_box(const reference *a, const reference *b) {
 /* Drops the later references that repeat number `first`, and leaves the lowest primitive there. */
 static void drop_repeats_of(const bvh_input *input, span *all, uint32_t first) {
     reference *kept = &all->items[first];
-    uint64_t identity = input->identity_of(input->user, reference_primitive(kept));
     uint32_t count = first + 1;
-    for (const reference *item = kept + 1; item < all->items + all->count; item++)
+    while (count < all->count && !has_same_box(&all->items[count], kept))
+        count++;
+    if (count == all->count)
+        return;
+    uint64_t identity = input->identity_of(input->user, reference_primitive(kept));
+    for (const reference *item = all->items + count; item < all->items + all->count; item++)
         if (!has_same_box(item, kept) ||
             input->identity_of(input->user, reference_primitive(item)) != identity)
             all->items[count++] = *item;

@@ -21,7 +21,8 @@ scene_detail middle_of(double samples[3][MOST_SAMPLES], size_t count, double siz
 scene_detail detail_of(const photic_scene *scene, double scene_size) {
     enum {
         DRAWS = MOST_SAMPLES / 2,
-        LEAST_SHARE = 16
+        LEAST_SHARE = 16,
+        FINEST_GROUND = 512 /* triangles across */
     };
     box3 drawn[DRAWS];
     size_t count = 0, taken = 0;
@@ -50,7 +51,14 @@ scene_detail detail_of(const photic_scene *scene, double scene_size) {
         return (scene_detail){0};
     scene_detail detail = middle_of(samples, taken, 0);
     detail.grain = sizes / (double)taken;
-    return detail.spread * CLUSTER_RATIO < scene_size ? detail : (scene_detail){0};
+    /* In a scene that has things everywhere, one knot of tiny triangles is not the detail. */
+    size_t others = 0;
+    for (size_t i = 0; i < count; i++)
+        others += box3_diagonal(drawn[i]) < scene_size / FINEST_GROUND &&
+                  vec3_length(vec3_sub(box3_center(drawn[i]), detail.center)) >
+                      4 * scene_size / CLUSTER_RATIO;
+    bool is_alone = detail.spread * CLUSTER_RATIO < scene_size && others <= taken / 8;
+    return is_alone ? detail : (scene_detail){0};
 }
 
 bool detail_meets_vast_shape(const photic_scene *scene) {

@@ -100,10 +100,31 @@ TEST(long_diagonal_capsules_leave_a_ray_few_to_test) {
     photic_scene_destroy(world.scene);
 }
 
+TEST(only_detail_that_stands_alone_on_a_vast_ground_costs_anchors) {
+    for (int has_others = 0; has_others < 2; has_others++) {
+        uint64_t seed = 1;
+        solid balls = {0}, ground = {0};
+        for (int i = 0; i < 100; i++)
+            solid_add_sphere(&balls, random_point(&seed, has_others && i % 2 ? 5e5 : 3),
+                             has_others && i % 2 ? 300 : 1);
+        solid_add_sphere(&ground, (vec3){0, -1e6, 0}, 1e6);
+        world world = world_create();
+        world_place(&world, world_add(&world, balls), 0, transform_identity());
+        world_place(&world, world_add(&world, ground), 0, transform_identity());
+        world_release(&world);
+        flat_scene *flat;
+        assert_ok(flat_scene_create(world.scene, PHOTIC_LAYOUT_CPU, 1, &flat, &test_error));
+        assert_int_equal(flat->features & FEATURE_ANCHORS, has_others ? 0 : FEATURE_ANCHORS);
+        flat_scene_destroy(flat);
+        photic_scene_destroy(world.scene);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(coincident_things_take_the_room_of_one_and_the_first_is_hit),
         cmocka_unit_test(a_repeat_shows_once_the_first_has_gone_or_has_holes),
+        cmocka_unit_test(only_detail_that_stands_alone_on_a_vast_ground_costs_anchors),
         cmocka_unit_test(long_diagonal_capsules_leave_a_ray_few_to_test),
     };
     return cmocka_run_group_tests_name("reference", tests, on_reference, close_renderer) +
