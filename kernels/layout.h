@@ -27,6 +27,7 @@
 #define FEATURE_IRIDESCENCE 0x40000U
 #define FEATURE_ANISOTROPY 0x80000U
 #define FEATURE_TRANSLUCENCY 0x100000U
+#define FEATURE_WARP 0x800000U /* of a view: distortion, or a fisheye or equirectangular lens */
 #define HAS(feature) ((FEATURES & FEATURE_##feature) != 0)
 
 /* ---- Primitives ---- */
@@ -263,6 +264,18 @@ CHECK_SIZE(light_record, 80);
 #define VIEW_LENS 32U
 #define VIEW_CENTERED 64U     /* one ray through each pixel's centre */
 #define VIEW_SEE_THROUGH 128U /* some part blends or transmits */
+#define VIEW_DISTORTED 0x10000U
+#define VIEW_FISHEYE 0x20000U
+#define VIEW_EQUIRECTANGULAR 0x40000U
+#define VIEW_WARPED (VIEW_DISTORTED | VIEW_FISHEYE | VIEW_EQUIRECTANGULAR)
+
+/* Radii are over the focal length. */
+typedef struct warp_record {
+    float center[2], scale[2]; /* the axis in pixels from the picture's centre; 1 / fx and 1 / fy */
+    float radial[4], tangential[2];
+    float fold;   /* the undistorted radius at which the image ends */
+    float beyond; /* how far behind the eye a ray starts that is to hit nothing */
+} warp_record;
 
 /* The sky's share of light samples is in sixteenths. */
 #define SKY_SHARES 16U
@@ -273,6 +286,7 @@ typedef struct view_record {
      * Rays start `skipped` ahead of the eye along the view axis, to be exact from far away. */
     float origin[5][4], direction[5][4];
     float forward[3], skipped;
+    warp_record warp; /* under VIEW_WARPED, rows 1 and 2 and direction 0 weigh the bearing */
     float ambient[3], ao_distance;
     float backdrop[3], clamp;
     float sky_color[3], floor_fill;
@@ -287,7 +301,7 @@ typedef struct view_record {
     float to_scene_units;
     unsigned lights; /* the offset in bytes from this record */
 } view_record;
-CHECK_SIZE(view_record, 352);
+CHECK_SIZE(view_record, 400);
 
 /* ---- Ray queries ---- */
 

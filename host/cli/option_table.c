@@ -134,6 +134,8 @@ const option_spec OPTIONS[] = {
      "The vertical angle of view (45, or at most 30 in an automatic view)"},
     {"Camera", "orthographic", 0, POSITIVE("HEIGHT", camera.height), PICTURES,
      "Parallel rays, in a view this high in scene units"},
+    {"Camera", "projection", 0, CHOICE("perspective|fisheye|equirectangular", camera.lens),
+     PICTURES, "The kind of lens. A fisheye is equidistant, with a --fov of up to 360 (180)"},
     {"Camera", "aperture", 0, NUMBER("RADIUS", camera.aperture, 0, DBL_MAX), PICTURES,
      "The lens's radius, for depth of field (0)"},
     {"Camera", "focus", 0, POSITIVE("DISTANCE", camera.focus), PICTURES,

@@ -10,7 +10,7 @@
 
 static const char NUMBER_MARK[] = "####";
 
-__attribute__((format(printf, 2, 3))) static void append(file_path *path, const char *format, ...) {
+void path_append(file_path *path, const char *format, ...) {
     size_t used = strlen(path->text);
     va_list parts;
     va_start(parts, format);
@@ -21,13 +21,13 @@ __attribute__((format(printf, 2, 3))) static void append(file_path *path, const 
 /* Starts a path with all of `path` but its extension. */
 static file_path stem_of(const char *path) {
     file_path stem = {""};
-    append(&stem, "%.*s", (int)(extension_of(path) - path), path);
+    path_append(&stem, "%.*s", (int)(extension_of(path) - path), path);
     return stem;
 }
 
 file_path path_with_word(const char *path, const char *word) {
     file_path result = stem_of(path);
-    append(&result, ".%s%s", word, extension_of(path));
+    path_append(&result, ".%s%s", word, extension_of(path));
     return result;
 }
 
@@ -35,12 +35,12 @@ file_path picture_path(const options *given) {
     const char *scene = given->operands[0] ? file_name_of(given->operands[0]) : "cornell";
     if (given->output_folder) {
         file_path path = {""};
-        append(&path, "%s%s%s.png", given->output_folder,
-               *file_name_of(given->output_folder) ? "/" : "", scene);
+        path_append(&path, "%s%s%s.png", given->output_folder,
+                    *file_name_of(given->output_folder) ? "/" : "", scene);
         return path;
     }
     file_path path = stem_of(given->output ? given->output : scene);
-    append(&path, "%s", given->output ? extension_of(given->output) : ".render.png");
+    path_append(&path, "%s", given->output ? extension_of(given->output) : ".render.png");
     return path;
 }
 
@@ -49,10 +49,10 @@ static file_path insert_number(const char *pattern, uint32_t view) {
     file_path path = {""};
     for (const char *from = file_name_of(pattern), *mark; (mark = strstr(from, NUMBER_MARK));) {
         int digits = (int)strspn(mark, "#");
-        append(&path, "%.*s%0*" PRIu32, (int)(mark - pattern), pattern, digits, view);
+        path_append(&path, "%.*s%0*" PRIu32, (int)(mark - pattern), pattern, digits, view);
         pattern = from = mark + digits;
     }
-    append(&path, "%s", pattern);
+    path_append(&path, "%s", pattern);
     return path;
 }
 
@@ -80,7 +80,7 @@ file_path output_path(const output_plan *plan, uint32_t view, size_t file) {
     int length;
     const char *name = choice_name(PASS_NAMES, request->pass, &length);
     file_path path = stem_of(picture.text);
-    append(&path, ".%.*s.npy", length, name);
+    path_append(&path, ".%.*s.npy", length, name);
     return path;
 }
 
@@ -136,36 +136,5 @@ photic_status output_plan_create(const options *given, const scene_setup *setup,
     }
     RETURN_IF_FAILED(check_clashes(given, plan, error));
     RETURN_IF_FAILED(check_writable(plan, error));
-    RETURN_IF_FAILED(check_report_path(given->stats, error));
-    return check_report_path(given->cameras, error);
-}
-
-static json_t *describe_view(const output_plan *plan, uint32_t view) {
-    const photic_camera *camera = &plan->setup->cameras[view];
-    const photic_settings *settings = &plan->setup->settings;
-    photic_view_matrices matrices;
-    if (photic_camera_matrices(camera, settings, &matrices, NULL) != PHOTIC_OK)
-        return NULL;
-    // clang-format off
-    return json_pack("{s:o, s:i, s:i, s:s, s:o, s:o, s:o, s:o, s:o, s:o}",
-        "file", json_name(output_path(plan, view, 0).text),
-        "width", (int)settings->width,
-        "height", (int)settings->height,
-        "projection", camera->projection == PHOTIC_ORTHOGRAPHIC ? "orthographic" : "perspective",
-        "eye", json_numbers(camera->eye, 3),
-        "target", json_numbers(camera->target, 3),
-        "up", json_numbers(camera->up, 3),
-        "intrinsics", json_matrix((const double *)matrices.intrinsics, 3, 3),
-        "world_to_camera", json_matrix((const double *)matrices.world_to_camera, 4, 4),
-        "camera_to_world", json_matrix((const double *)matrices.camera_to_world, 4, 4));
-    // clang-format on
-}
-
-photic_status write_cameras(const options *given, const output_plan *plan, photic_error *error) {
-    if (!given->cameras)
-        return PHOTIC_OK;
-    json_t *views = json_array();
-    for (uint32_t view = 0; view < plan->setup->view_count; view++)
-        views = json_push(views, describe_view(plan, view));
-    return json_write(json_pack("{s:o}", "views", views), EXACT_DIGITS, given->cameras, error);
+    return check_report_path(given->stats, error);
 }

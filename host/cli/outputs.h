@@ -11,6 +11,8 @@ typedef struct file_path {
     char text[PATH_MAX + 1];
 } file_path;
 
+__attribute__((format(printf, 2, 3))) void path_append(file_path *path, const char *format, ...);
+
 typedef struct output_plan {
     const scene_setup *setup;
     file_path picture;        /* before a view's number goes in */
@@ -31,8 +33,5 @@ file_path output_path(const output_plan *plan, uint32_t view, size_t file);
 file_path path_with_word(const char *path, const char *word);
 photic_status output_save(const output_plan *plan, const photic_picture *picture, size_t file,
                           const char *path, photic_error *error);
-
-/* Writes the file of --cameras, if that was given. */
-photic_status write_cameras(const options *given, const output_plan *plan, photic_error *error);
 
 #endif

@@ -1,6 +1,7 @@
 /* photic render */
 #include "render.h"
 
+#include "camera_file.h"
 #include "interrupt.h"
 
 #include <inttypes.h>
@@ -122,8 +123,10 @@ photic_status render_prepare(render_run *run, photic_error *error) {
     RETURN_IF_FAILED(setup_place_cameras(call, setup, error));
     run->wanted_samples = photic_settings_samples(&setup->settings);
     run->fewest_samples = UINT32_MAX;
-    if (!call->cluster.leader)
+    if (!call->cluster.leader) {
         RETURN_IF_FAILED(output_plan_create(&call->options, setup, &run->plan, error));
+        RETURN_IF_FAILED(check_cameras(&call->options, setup, error));
+    }
     run->job = (photic_job){.cameras = setup->cameras,
                             .view_count = setup->view_count,
                             .settings = setup->settings,

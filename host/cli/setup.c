@@ -54,16 +54,29 @@ static photic_status place_camera(const options *given, const scene_setup *setup
                 : photic_scene_camera(setup->scene, &setup->settings, view, camera, error));
     if (option_given(given, given->settings.up))
         memcpy(camera->up, setup->settings.up, sizeof camera->up);
+    bool has_lens =
+        option_given(given, &given->camera.lens) &&
+        (given->camera.lens != camera->lens || camera->projection == PHOTIC_ORTHOGRAPHIC);
+    if (has_lens) {
+        camera->lens = given->camera.lens;
+        camera->projection = PHOTIC_FOV_Y;
+        camera->fov = camera->lens == PHOTIC_FISHEYE ? 180 : photic_camera_defaults().fov;
+    }
+    bool has_height = option_given(given, &given->camera.height);
+    if (has_lens || has_height)
+        memset(camera->distortion, 0, sizeof camera->distortion);
     bool has_fov = option_given(given, &given->camera.fov);
     if (has_fov) {
         camera->projection = PHOTIC_FOV_Y;
         camera->fov = given->camera.fov;
     }
-    if (is_automatic && !has_eye && (has_fov || given->turntable > 1))
+    if (is_automatic && !has_eye && (has_fov || has_lens || given->turntable > 1))
         RETURN_IF_FAILED(photic_scene_frame(setup->scene, &setup->settings, given->turntable > 1,
                                             camera, error));
-    if (option_given(given, &given->camera.height))
+    if (has_height) {
         camera->projection = PHOTIC_ORTHOGRAPHIC;
+        camera->lens = PHOTIC_RECTILINEAR;
+    }
     options_override(given, &given->camera, sizeof given->camera, camera);
     /* This reports a bad camera or setting before any time goes into the tree. */
     photic_view_matrices unused;

@@ -1,5 +1,7 @@
 #include "flatten/view.h"
 
+#include "scene/lens.h"
+
 #include <float.h>
 
 /* Camera rays start at most this many scene sizes before the scene. */
@@ -18,13 +20,31 @@ static double depth_to_skip(const flat_scene *flat, const camera_frame *camera) 
     return fmax(nearest - FARTHEST_START * box3_diagonal(bounds), 0);
 }
 
-/* Rays are affine in the picture point and the lens point: see view_record. */
+static warp_record flatten_warp(const flat_scene *flat, const stage *stage) {
+    const camera_frame *camera = &stage->camera;
+    const double *k = camera->radial, *p = camera->tangential;
+    return (warp_record){.center = {(float)(camera->cx - 0.5 * stage->settings.width),
+                                    (float)(camera->cy - 0.5 * stage->settings.height)},
+                         .scale = {(float)(1 / camera->fx), (float)(1 / camera->fy)},
+                         .radial = {(float)k[0], (float)k[1], (float)k[2], (float)k[3]},
+                         .tangential = {(float)p[0], (float)p[1]},
+                         .fold = clamped(camera->fold),
+                         .beyond =
+                             clamped(lens_beyond(camera, flat->scene->bounds) * flat->space.scale)};
+}
+
+/* Rays are affine in the picture point, or in its bearing, and in the lens point: see view_record.
+ */
 static void flatten_camera(const flat_scene *flat, const stage *stage, view_record *view) {
     const camera_frame *camera = &stage->camera;
     vec3 across = vec3_scale(camera->right, 1 / camera->fx);
     vec3 down = vec3_scale(camera->down, 1 / camera->fy);
     vec3 middle = vec3_add(vec3_scale(across, 0.5 * stage->settings.width - camera->cx),
                            vec3_scale(down, 0.5 * stage->settings.height - camera->cy));
+    if (lens_warps(camera)) {
+        across = camera->right, down = camera->down, middle = (vec3){0, 0, 0};
+        view->warp = flatten_warp(flat, stage);
+    }
     vec3 origin[5] = {vec3_sub(camera->eye, flat->space.center),
                       [3] = vec3_scale(camera->right, camera->aperture),
                       [4] = vec3_scale(camera->down, camera->aperture)};
@@ -34,7 +54,7 @@ static void flatten_camera(const flat_scene *flat, const stage *stage, view_reco
     swept[0] = vec3_add(swept[0], middle);
     swept[1] = across;
     swept[2] = down;
-    double skipped = depth_to_skip(flat, camera);
+    double skipped = camera->lens == PHOTIC_RECTILINEAR ? depth_to_skip(flat, camera) : 0;
     for (int row = 0; row < 5; row++) {
         vec3 start = vec3_add_scaled(origin[row], direction[row], skipped);
         vec3_store_floats(vec3_scale(start, flat->space.scale), view->origin[row]);
@@ -130,11 +150,15 @@ static uint32_t view_flags(const stage *stage) {
            (settings->transparent ? VIEW_TRANSPARENT : 0) |
            (stage->has_backdrop ? VIEW_BACKDROP : 0) | (settings->floor ? VIEW_FLOOR : 0) |
            (stage->camera.aperture > 0 && !is_centered ? VIEW_LENS : 0) |
+           (stage->camera.is_distorted ? VIEW_DISTORTED : 0) |
+           (stage->camera.lens == PHOTIC_FISHEYE ? VIEW_FISHEYE : 0) |
+           (stage->camera.lens == PHOTIC_EQUIRECTANGULAR ? VIEW_EQUIRECTANGULAR : 0) |
            (is_centered ? VIEW_CENTERED : 0);
 }
 
 uint32_t view_features(const stage *stage) {
-    return stage->settings.floor ? FEATURE_FLOOR : 0;
+    return (stage->settings.floor ? FEATURE_FLOOR : 0) |
+           (lens_warps(&stage->camera) ? FEATURE_WARP : 0);
 }
 
 static void flatten_view(const flat_scene *flat, const stage *stage, const flat_sky *sky,

@@ -50,12 +50,19 @@ typedef struct photic_notices {
 
 /* ---- Cameras and settings ---- */
 
+/* Which of a camera's fields gives its scale. */
 typedef enum photic_projection {
     PHOTIC_FOV_Y,
     PHOTIC_FOV_X,
     PHOTIC_INTRINSICS,
     PHOTIC_ORTHOGRAPHIC
 } photic_projection;
+
+typedef enum photic_lens {
+    PHOTIC_RECTILINEAR,    /* perspective or orthographic */
+    PHOTIC_FISHEYE,        /* equidistant */
+    PHOTIC_EQUIRECTANGULAR /* the whole sphere, unless intrinsics choose a part */
+} photic_lens;
 
 typedef struct photic_camera {
     double eye[3], target[3], up[3];
@@ -66,6 +73,8 @@ typedef struct photic_camera {
     double height;               /* of an orthographic view, in scene units */
     double aperture;             /* lens radius; 0 is a pinhole */
     double focus;                /* depth of the sharp plane; 0 is the target's */
+    photic_lens lens;
+    double distortion[5]; /* OpenCV's k1, k2, p1, p2 and k3; for a fisheye, its k1 to k4 and 0 */
 } photic_camera;
 
 typedef enum photic_integrator {
@@ -494,12 +503,18 @@ PHOTIC_API photic_status photic_camera_orbit(photic_camera *camera, const photic
 
 /* OpenCV's convention: camera space has x right, y down and z forward, and the first pixel's
  * centre is 0,0. A point in camera space lies at the pixel K (x/z, y/z, 1), or at K (x, y, 1) in
- * an orthographic view. */
+ * an orthographic view. docs/cameras.md gives the same for other lenses, and with distortion. */
 typedef struct photic_view_matrices {
     double intrinsics[3][3]; /* K */
     double world_to_camera[4][4], camera_to_world[4][4];
 } photic_view_matrices;
 
+/* Sets eye, target and up from 16 numbers by rows. The target keeps its distance. */
+PHOTIC_API photic_status photic_camera_set_pose(photic_camera *camera,
+                                                const double *camera_to_world, photic_error *error);
+/* Sets the projection and its intrinsics from the 9 numbers of K, by rows. */
+PHOTIC_API photic_status photic_camera_set_intrinsics(photic_camera *camera, const double *matrix,
+                                                      photic_error *error);
 PHOTIC_API photic_status photic_camera_matrices(const photic_camera *camera,
                                                 const photic_settings *settings,
                                                 photic_view_matrices *matrices,

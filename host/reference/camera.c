@@ -1,5 +1,7 @@
 #include "reference/camera.h"
 
+#include "scene/lens.h"
+
 static const uint32_t HALF = 1U << 31, EIGHTH = 1U << 29;
 
 static vec3 in_picture_plane(const camera_frame *camera, double right, double down) {
@@ -7,17 +9,24 @@ static vec3 in_picture_plane(const camera_frame *camera, double right, double do
 }
 
 /* `lens` leads from the lens's centre to the point where the ray starts. */
-static ref_ray ray_through(const camera_frame *camera, double x, double y, vec3 lens) {
-    vec3 shift =
-        in_picture_plane(camera, (x - camera->cx) / camera->fx, (y - camera->cy) / camera->fy);
+static ref_ray ray_through(const stage *stage, double x, double y, vec3 lens) {
+    const camera_frame *camera = &stage->camera;
+    vec3 bearing;
+    if (!lens_bearing(camera, x, y, &bearing)) {
+        vec3 back = vec3_scale(camera->forward, -1);
+        double beyond = lens_beyond(camera, stage->scene->bounds);
+        return (ref_ray){vec3_add_scaled(camera->eye, back, beyond), back, 0, INFINITY};
+    }
+    vec3 shift = in_picture_plane(camera, bearing.x, bearing.y);
     vec3 origin = camera->orthographic ? vec3_add(camera->eye, shift) : camera->eye;
-    vec3 direction = camera->orthographic ? camera->forward : vec3_add(camera->forward, shift);
+    vec3 direction =
+        camera->orthographic ? camera->forward : vec3_add_scaled(shift, camera->forward, bearing.z);
     direction = vec3_add_scaled(direction, lens, -1 / camera->focus);
     return (ref_ray){vec3_add(origin, lens), vec3_normalize(direction), 0, INFINITY};
 }
 
 ref_ray ref_central_ray(const stage *stage, uint32_t x, uint32_t y) {
-    return ray_through(&stage->camera, x + 0.5, y + 0.5, (vec3){0});
+    return ray_through(stage, x + 0.5, y + 0.5, (vec3){0});
 }
 
 static void sobol_point(uint32_t index, uint32_t point[2]) {
@@ -47,5 +56,5 @@ ref_ray ref_sample_ray(ref_tracer *tracer, uint32_t x, uint32_t y, uint32_t samp
     double radius = stage->camera.aperture * sqrt(ref_random(tracer));
     double angle = 2 * M_PI * ref_random(tracer);
     vec3 lens = in_picture_plane(&stage->camera, radius * cos(angle), radius * sin(angle));
-    return ray_through(&stage->camera, x + point[0] * 0x1p-32, y + point[1] * 0x1p-32, lens);
+    return ray_through(stage, x + point[0] * 0x1p-32, y + point[1] * 0x1p-32, lens);
 }

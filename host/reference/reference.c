@@ -63,7 +63,7 @@ reference_finding reference_look(const reference *reference, const stage *stage,
     ref_hit hit = ref_intersect(world, ray, FIND_FROM_CAMERA, trial);
     reference_finding finding = finding_of(world, &hit);
     finding.passes[PHOTIC_PASS_DEPTH][0] =
-        finding.passes[PHOTIC_PASS_DISTANCE][0] * vec3_dot(ray.direction, stage->camera.forward);
+        hit.placement ? hit.t * vec3_dot(ray.direction, stage->camera.forward) : INFINITY;
     if (!hit.placement)
         return finding;
     ref_surface surface = ref_surface_at(world, &hit, hit.placement->material, ray.direction);

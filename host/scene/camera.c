@@ -1,6 +1,7 @@
 #include "scene/camera.h"
 
 #include "scene/check.h"
+#include "scene/lens.h"
 
 /* The sine of the smallest angle between the view and `up` that still tells which way is right. */
 #define LEAST_TILT 1e-9
@@ -10,7 +11,29 @@ photic_camera photic_camera_defaults(void) {
         .eye = {0, 0, 1}, .up = {0, 1, 0}, .projection = PHOTIC_FOV_Y, .fov = 45, .height = 1};
 }
 
+bool camera_is_distorted(const photic_camera *camera) {
+    const double *d = camera->distortion;
+    return d[0] != 0 || d[1] != 0 || d[2] != 0 || d[3] != 0 || d[4] != 0;
+}
+
+static photic_status warp_check(const photic_camera *camera, photic_error *error) {
+    TRY(check_index("lens", camera->lens, PHOTIC_EQUIRECTANGULAR + 1, error));
+    bool is_orthographic = camera->projection == PHOTIC_ORTHOGRAPHIC;
+    if (is_orthographic && camera->lens != PHOTIC_RECTILINEAR)
+        return FAIL_INPUT(error, "an orthographic view cannot be a fisheye or equirectangular");
+    if (!camera_is_distorted(camera))
+        return PHOTIC_OK;
+    for (size_t i = 0; i < COUNT_OF(camera->distortion); i++)
+        TRY(check_number("distortion", camera->distortion[i], error));
+    if (is_orthographic || camera->lens == PHOTIC_EQUIRECTANGULAR)
+        return FAIL_INPUT(error, "only a perspective or fisheye view can have distortion");
+    if (camera->lens == PHOTIC_FISHEYE && camera->distortion[4] != 0)
+        return FAIL_INPUT(error, "a fisheye's distortion is four numbers: OpenCV's k1 to k4");
+    return PHOTIC_OK;
+}
+
 static photic_status lens_check(const photic_camera *camera, photic_error *error) {
+    TRY(warp_check(camera, error));
     TRY(check_amount("aperture", camera->aperture, error));
     TRY(check_amount("focus", camera->focus, error));
     TRY(check_index("projection", camera->projection, PHOTIC_ORTHOGRAPHIC + 1, error));
@@ -22,9 +45,13 @@ static photic_status lens_check(const photic_camera *camera, photic_error *error
         TRY(check_number("intrinsics: cx", camera->intrinsics[2], error));
         return check_number("intrinsics: cy", camera->intrinsics[3], error);
     }
-    if (!(camera->fov > 0 && camera->fov < 180))
-        return FAIL_INPUT(error, "%s must be above 0 and below 180 degrees, not %.7g",
-                          camera->projection == PHOTIC_FOV_X ? "fov_x" : "fov", camera->fov);
+    const char *key = camera->projection == PHOTIC_FOV_X ? "fov_x" : "fov";
+    if (camera->lens == PHOTIC_RECTILINEAR && !(camera->fov > 0 && camera->fov < 180))
+        return FAIL_INPUT(error, "%s must be above 0 and below 180 degrees, not %.7g", key,
+                          camera->fov);
+    if (camera->lens == PHOTIC_FISHEYE && !(camera->fov > 0 && camera->fov <= 360))
+        return FAIL_INPUT(error, "a fisheye's %s must be above 0 and at most 360 degrees, not %.7g",
+                          key, camera->fov);
     return PHOTIC_OK;
 }
 
@@ -53,9 +80,14 @@ static void set_focal_lengths(const photic_camera *camera, double width, double 
         frame->fy = camera->intrinsics[1] * scale_y;
         frame->cx = (camera->intrinsics[2] + 0.5) * scale_x;
         frame->cy = (camera->intrinsics[3] + 0.5) * scale_y;
+    } else if (camera->lens == PHOTIC_EQUIRECTANGULAR) {
+        frame->fx = width / (2 * M_PI);
+        frame->fy = height / M_PI;
     } else {
         double side = camera->projection == PHOTIC_FOV_X ? width : height;
-        frame->fx = frame->fy = side / (2 * tan(radians(camera->fov) / 2));
+        double angle = radians(camera->fov);
+        frame->fx = frame->fy =
+            side / (camera->lens == PHOTIC_FISHEYE ? angle : 2 * tan(angle / 2));
     }
 }
 
@@ -68,33 +100,17 @@ photic_status camera_resolve(const photic_camera *camera, const photic_settings 
         return status;
     }
     vec3 view = vec3_sub(vec3_from(camera->target), vec3_from(camera->eye));
+    transform pose = camera_pose(camera);
     *frame = (camera_frame){.eye = vec3_from(camera->eye),
-                            .forward = vec3_normalize(view),
+                            .right = transform_column(&pose, 0),
+                            .down = transform_column(&pose, 1),
+                            .forward = transform_column(&pose, 2),
                             .orthographic = camera->projection == PHOTIC_ORTHOGRAPHIC,
                             .aperture = camera->aperture,
                             .focus = camera->focus > 0 ? camera->focus : vec3_length(view)};
-    frame->right = vec3_normalize(vec3_cross(frame->forward, vec3_from(camera->up)));
-    frame->down = vec3_cross(frame->forward, frame->right);
+    lens_resolve(camera, frame);
     set_focal_lengths(camera, settings->width, settings->height, frame);
     return PHOTIC_OK;
-}
-
-void camera_ray(const camera_frame *frame, double x, double y, vec3 *origin, vec3 *direction) {
-    vec3 shift = vec3_add_scaled(vec3_scale(frame->right, (x - frame->cx) / frame->fx), frame->down,
-                                 (y - frame->cy) / frame->fy);
-    *origin = frame->orthographic ? vec3_add(frame->eye, shift) : frame->eye;
-    *direction =
-        frame->orthographic ? frame->forward : vec3_normalize(vec3_add(frame->forward, shift));
-}
-
-bool camera_project(const camera_frame *frame, vec3 point, camera_spot *spot) {
-    vec3 arm = vec3_sub(point, frame->eye);
-    double depth = vec3_dot(arm, frame->forward), scale = frame->orthographic ? 1 : 1 / depth;
-    *spot = (camera_spot){frame->cx + frame->fx * scale * vec3_dot(arm, frame->right),
-                          frame->cy + frame->fy * scale * vec3_dot(arm, frame->down),
-                          frame->orthographic ? frame->forward : vec3_normalize(arm),
-                          frame->fx * frame->fy * scale * scale};
-    return depth > 0;
 }
 
 photic_status photic_camera_orbit(photic_camera *camera, const photic_settings *settings,

@@ -5,12 +5,16 @@
 
 /* For the picture point (x, y), where the first pixel's centre is (0.5, 0.5), let
  * s = right * (x - cx) / fx + down * (y - cy) / fy. A perspective ray leaves the eye along
- * forward + s. An orthographic one leaves eye + s along forward. */
+ * forward + s. An orthographic one leaves eye + s along forward. See lens.h for other lenses. */
 typedef struct camera_frame {
     vec3 eye, right, down, forward;
     double fx, fy, cx, cy;
     bool orthographic;
     double aperture, focus; /* focus is above 0 */
+    photic_lens lens;
+    bool is_distorted;
+    double radial[4], tangential[2];
+    double fold; /* the undistorted radius, over the focal length, at which the image ends */
 } camera_frame;
 
 /* A scene file may leave out a camera's eye or target. Its x is then NaN in the scene's list, and
@@ -29,17 +33,14 @@ photic_status camera_check(const photic_camera *camera, photic_error *error);
 photic_status camera_resolve(const photic_camera *camera, const photic_settings *settings,
                              camera_frame *frame, photic_error *error);
 
-/* Through the picture point (x, y) and the centre of the lens. The direction has unit length. */
-void camera_ray(const camera_frame *frame, double x, double y, vec3 *origin, vec3 *direction);
+bool camera_is_distorted(const photic_camera *camera);
 
-typedef struct camera_spot {
-    double x, y;
-    vec3 direction;         /* of the ray through it, of unit length */
-    double pixels_per_area; /* roughly, for a surface there that faces the ray */
-} camera_spot;
+/* From camera space to the world. Its columns are right, down, forward and the eye. */
+transform camera_pose(const photic_camera *camera);
 
-/* Where a point of the world lands. False if it has no place, as behind the camera. */
-bool camera_project(const camera_frame *frame, vec3 point, camera_spot *spot);
+/* Puts the target along the unit vector `forward`, as deep as the box's centre, which makes it a
+ * good point to orbit and to focus on. */
+void camera_aim_into(photic_camera *camera, vec3 forward, box3 bounds);
 
 /* A model's own directions: x, y and z when y is up, and x, z and -y when z is. */
 typedef struct world_axes {

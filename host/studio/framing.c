@@ -13,6 +13,7 @@
 /* Degrees. A longish lens keeps a model's proportions. */
 #define FOV_Y 30.0
 #define WIDEST_FOV_X 50.0
+#define WIDEST_FRAMED_ANGLE 75.0 /* from the axis of a lens that may see behind itself */
 
 enum {
     /* Between two of these a model reaches at most 3.5% farther, which the margin absorbs. */
@@ -77,6 +78,13 @@ static double room_along(int axis, const camera_frame *frame, const photic_setti
                      : fmax(1, fmin(frame->cy, settings->height - frame->cy));
 }
 
+/* The tangent of the angle from the axis to a point that is `pixels` along one of the picture's. */
+static double slope_to(const camera_frame *frame, double pixels, double focal) {
+    if (frame->lens != PHOTIC_RECTILINEAR)
+        return tan(fmin(pixels / focal, radians(WIDEST_FRAMED_ANGLE)));
+    return frame->orthographic ? 0 : pixels / focal;
+}
+
 static placement place(const subject *subject, const camera_frame *frame,
                        const photic_settings *settings) {
     const vec3 across[2] = {frame->right, frame->down};
@@ -88,7 +96,7 @@ static placement place(const subject *subject, const camera_frame *frame,
     placement result = {.distance = 1.5 * subject->radius, .pixels_per_unit = INFINITY};
     span spans[2];
     for (int axis = 0; axis < 2; axis++) {
-        double slope = frame->orthographic ? 0 : room[axis] / focal[axis];
+        double slope = slope_to(frame, room[axis], focal[axis]);
         spans[axis] = subject_span(subject, across[axis], frame->forward, slope);
         result.pixels_per_unit = fmin(result.pixels_per_unit, room[axis] / spans[axis].half_size);
         if (!frame->orthographic)
@@ -97,7 +105,7 @@ static placement place(const subject *subject, const camera_frame *frame,
     for (int axis = 0; axis < 2; axis++) {
         /* With room to spare the subject subtends a smaller angle, and its middle moves. */
         double slope = spans[axis].half_size / result.distance;
-        if (!frame->orthographic && slope < 0.99 * room[axis] / focal[axis])
+        if (!frame->orthographic && slope < 0.99 * slope_to(frame, room[axis], focal[axis]))
             spans[axis] = subject_span(subject, across[axis], frame->forward, slope);
         result.shift[axis] = spans[axis].middle;
     }
@@ -113,7 +121,7 @@ static void fit_shadow(subject subject, const camera_frame *frame, const photic_
         !scene_shows_anything(subject.body->scene))
         return;
     double room = FILL * room_along(0, frame, settings);
-    double slope = frame->orthographic ? 0 : room / frame->fx;
+    double slope = slope_to(frame, room, frame->fx);
     span whole = subject_span(&subject, frame->right, frame->forward, slope);
     if (subject.steps > 1) /* a turntable's axis stays in the middle */
         whole = (span){placed->shift[0], whole.half_size + fabs(whole.middle - placed->shift[0])};

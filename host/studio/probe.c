@@ -28,13 +28,17 @@ void probe_aim_from_side(box3 bounds, int side, bool is_sight, probe_ray *rays) 
     }
 }
 
+probe_ray probe_through(const camera_frame *frame, double x, double y, bool is_sight) {
+    probe_ray ray = {.is_sight = is_sight};
+    ray.length = camera_ray(frame, x, y, &ray.origin, &ray.direction) ? INFINITY : 0;
+    return ray;
+}
+
 void probe_aim_from_camera(const camera_frame *frame, const photic_settings *settings,
                            bool is_sight, probe_ray *rays) {
     for (int i = 0; i < VIEW_RAYS; i++) {
-        rays[i] = (probe_ray){.length = INFINITY, .is_sight = is_sight};
-        camera_ray(frame, (grid_offset(i, 0) + 0.5) * settings->width,
-                   (grid_offset(i, 1) + 0.5) * settings->height, &rays[i].origin,
-                   &rays[i].direction);
+        rays[i] = probe_through(frame, (grid_offset(i, 0) + 0.5) * settings->width,
+                                (grid_offset(i, 1) + 0.5) * settings->height, is_sight);
     }
 }
 

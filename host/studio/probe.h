@@ -3,7 +3,7 @@
 #ifndef PHOTIC_STUDIO_PROBE_H
 #define PHOTIC_STUDIO_PROBE_H
 
-#include "scene/camera.h"
+#include "scene/lens.h"
 #include "studio/body.h"
 
 /* The share of its length by which a ray stops short of a surface. */
@@ -34,6 +34,8 @@ static inline vec3 probe_point(const probe_ray *ray, double distance) {
 
 /* +z, -z, +y, -y, +x, -x */
 vec3 side_direction(int side);
+
+probe_ray probe_through(const camera_frame *frame, double x, double y, bool is_sight);
 
 /* These fill VIEW_RAYS rays. */
 void probe_aim_from_side(box3 bounds, int side, bool is_sight, probe_ray *rays);

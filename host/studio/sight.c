@@ -38,12 +38,9 @@ static bool view_covers(const photic_scene *scene, const camera_frame *frame,
     probe_ray rays[VIEW_RAYS + 4];
     probe_aim_from_camera(frame, settings, true, rays);
     /* A plane that enters the picture at all holds one of its corners. */
-    for (int corner = 0; corner < 4; corner++) {
-        probe_ray *ray = &rays[VIEW_RAYS + corner];
-        *ray = (probe_ray){.length = INFINITY, .is_sight = true};
-        camera_ray(frame, corner & 1 ? settings->width - 0.5 : 0.5,
-                   corner & 2 ? settings->height - 0.5 : 0.5, &ray->origin, &ray->direction);
-    }
+    for (int corner = 0; corner < 4; corner++)
+        rays[VIEW_RAYS + corner] = probe_through(frame, corner & 1 ? settings->width - 0.5 : 0.5,
+                                                 corner & 2 ? settings->height - 0.5 : 0.5, true);
     probe_trace(scene, true, rays, COUNT_OF(rays));
     bool hits = false;
     for (size_t i = 0; i < COUNT_OF(rays); i++)

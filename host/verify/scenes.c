@@ -159,6 +159,9 @@ enum {
     ORTHOGRAPHIC = 16,
     LENS = 32,
     FAR_AWAY = 64,
+    DISTORTED = 1 << 12,
+    FISHEYE = 1 << 13,
+    EQUIRECTANGULAR = 1 << 14,
     NO_SHADOWS = 128
 };
 
@@ -170,6 +173,9 @@ static const struct {
     {"phong", "verify/phong", PHOTIC_PHONG, 0},
     {"phong, orthographic, no shadows", "verify/phong", PHOTIC_PHONG, ORTHOGRAPHIC | NO_SHADOWS},
     {"phong, depth of field", "verify/phong", PHOTIC_PHONG, LENS},
+    {"phong, distortion", "verify/phong", PHOTIC_PHONG, DISTORTED},
+    {"phong, fisheye", "verify/phong", PHOTIC_PHONG, FISHEYE | DISTORTED | FLOOR},
+    {"phong, equirectangular", "verify/phong", PHOTIC_PHONG, EQUIRECTANGULAR},
     {"phong, textures and instances", "verify/textures", PHOTIC_PHONG, TEXTURES | SKY | FLOOR},
     {"phong, survey coordinates", "verify/textures", PHOTIC_PHONG,
      TEXTURES | FAR_AWAY | TRANSPARENT},
@@ -195,6 +201,15 @@ static photic_status add_features(photic_scene *scene, photic_integrator integra
     if (features & ORTHOGRAPHIC) {
         camera->projection = PHOTIC_ORTHOGRAPHIC;
         camera->height = 5;
+    }
+    if (features & DISTORTED)
+        memcpy(camera->distortion, (double[5]){-0.1, 0.02, 0.004, -0.001},
+               sizeof camera->distortion);
+    if (features & (FISHEYE | EQUIRECTANGULAR)) {
+        camera->lens = features & FISHEYE ? PHOTIC_FISHEYE : PHOTIC_EQUIRECTANGULAR;
+        camera->fov = 170; /* the corners are beyond the fisheye's image */
+        for (int axis = 0; axis < 3; axis++)
+            camera->eye[axis] = 0.3 * camera->eye[axis] + 0.7 * camera->target[axis];
     }
     if (features & LENS) {
         camera->aperture = 0.3;

@@ -116,6 +116,8 @@ void shot_print(const shot *shot) {
     /* --up sets the zenith too, so a scene's own tilted camera keeps its up by saying nothing. */
     if (camera->up[0] == zenith[0] && camera->up[1] == zenith[1] && camera->up[2] == zenith[2])
         print_vector("up", zenith);
+    if (camera->lens != PHOTIC_RECTILINEAR)
+        printf("--projection %s ", camera->lens == PHOTIC_FISHEYE ? "fisheye" : "equirectangular");
     if (camera->projection == PHOTIC_FOV_Y)
         printf("--fov %.12g ", camera->fov);
     if (camera->projection == PHOTIC_ORTHOGRAPHIC)

@@ -31,6 +31,8 @@ INLINE labels label_row(const scene *s, view v, const group *g, uint hitting, ui
     found.distance =
         (IN_ROW(const real, g->t, row) + distance_skipped(v, direction)) * v->to_scene_units;
     found.depth = found.distance * vec_dot(direction, vec_load(v->forward));
+    if (HAS(WARP))
+        found.depth = row_truth(hitting, row) ? found.depth : found.distance;
     if (!some(row_truth(hitting, row)))
         return found;
     place where = row_place(s, g, hitting, row);

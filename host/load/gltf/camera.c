@@ -1,4 +1,5 @@
 /* The camera that the user chose, or else the scene's first. */
+#include "scene/camera.h"
 #include "load/gltf/gltf.h"
 #include "scene/store.h"
 
@@ -20,17 +21,12 @@ static photic_status read_projection(json_item item, photic_camera *camera) {
     return item.document->status;
 }
 
-/* A camera looks down its node's -z. The target is level with the scene's centre, which makes it a
- * good point to orbit and to focus on. False if the node's scale is zero. */
+/* A camera looks down its node's -z. False if the node's scale is zero. */
 static bool aim(const transform *to_world, box3 bounds, photic_camera *camera) {
-    static const double nearest_target = 0.1; /* of the scene's size */
     vec3 eye = transform_column(to_world, 3), up = vec3_normalize(transform_column(to_world, 1));
     vec3 forward = vec3_normalize(vec3_scale(transform_column(to_world, 2), -1));
-    double distance = fmax(vec3_dot(vec3_sub(box3_center(bounds), eye), forward),
-                           nearest_target * box3_diagonal(bounds));
-    distance = distance > 0 ? distance : 1;
     vec3_store(eye, camera->eye);
-    vec3_store(vec3_add_scaled(eye, forward, distance), camera->target);
+    camera_aim_into(camera, forward, bounds);
     vec3_store(up, camera->up);
     return vec3_length(vec3_cross(forward, up)) > 0;
 }

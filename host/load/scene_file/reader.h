@@ -22,10 +22,21 @@ typedef struct scene_reader {
 } scene_reader;
 
 /* Each takes the value of its key, which may be absent. */
-photic_status read_camera(scene_reader *reader, json_item at);
 photic_status read_materials(scene_reader *reader, json_item at);
 photic_status read_light(scene_reader *reader, json_item at);
 photic_status read_object(scene_reader *reader, json_item at);
+
+photic_status read_cameras(scene_reader *reader, json_item root);
+
+/* A camera with no eye or target yet, whose intrinsics would be for that picture. */
+photic_camera unplaced_camera(const photic_settings *settings);
+/* Lays an object's keys over an unplaced camera, and leaves it unchecked. One that is posed by a
+ * matrix is aimed into `bounds`. */
+photic_status parse_camera(json_item at, box3 bounds, photic_camera *camera);
+/* A square matrix, as a list of rows or as one list of numbers. */
+void item_matrix(json_item at, size_t side, double *rows);
+/* photic_camera_set_pose, with the target aimed into `bounds`. */
+photic_status pose_camera(json_item at, const double rows[16], box3 bounds, photic_camera *camera);
 
 /* Makes the shape of a `mesh` object. The caller releases it, even after a failure. */
 photic_status read_mesh(json_item object, shape *mesh);

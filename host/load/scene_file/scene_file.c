@@ -110,19 +110,6 @@ static photic_status read_list(scene_reader *reader, json_item root, const char 
     return root.document->status;
 }
 
-static photic_status read_cameras(scene_reader *reader, json_item root) {
-    json_item camera = item_member(root, "camera");
-    json_item cameras = item_member(root, "cameras");
-    if (camera.json && cameras.json)
-        return ITEM_FAIL(root, "give \"camera\" or \"cameras\", not both");
-    if (camera.json)
-        return read_camera(reader, camera);
-    TRY(read_list(reader, root, "cameras", read_camera));
-    if (cameras.json && reader->scene->cameras.count == 0)
-        return ITEM_FAIL(cameras, "the list is empty");
-    return PHOTIC_OK;
-}
-
 static photic_status check_top_level(json_item root) {
     static const field fields[] = {{.key = "version"},   {.key = "camera"},     {.key = "cameras"},
                                    {.key = "render"},    {.key = "background"}, {.key = "ambient"},
@@ -141,21 +128,16 @@ static photic_status read_root(scene_reader *reader, json_item root) {
     photic_scene *scene = reader->scene;
 
     TRY(check_top_level(root));
-    TRY(read_cameras(reader, root));
     TRY(read_settings(item_member(root, "render"), &scene->settings));
     TRY(read_list(reader, root, "lights", read_light));
     TRY(read_surroundings(reader, root));
     TRY(read_materials(reader, item_member(root, "materials")));
-    reader->wants_model_camera = scene->cameras.count == 0;
+    reader->wants_model_camera = !item_has(root, "camera") && !item_has(root, "cameras");
     reader->wants_model_lights = !item_has(root, "lights");
     TRY(read_list(reader, root, "objects", read_object));
     scene->lights_given = !reader->wants_model_lights;
-    /* Intrinsics are for the file's picture size, and scale with any other. */
-    for (size_t i = 0; i < scene->cameras.count; i++) {
-        scene->cameras.items[i].intrinsics_size[0] = scene->settings.width;
-        scene->cameras.items[i].intrinsics_size[1] = scene->settings.height;
-    }
-    return PHOTIC_OK;
+    /* Last, since a posed camera is aimed by the bounds. */
+    return read_cameras(reader, root);
 }
 
 photic_status scene_file_read(const char *text, size_t size, const char *path,
