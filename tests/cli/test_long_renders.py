@@ -74,7 +74,7 @@ def test_a_checkpoint_follows_content_not_names(photic, refused):
 
 
 def test_a_picture_above_the_allocation_limit_renders_in_parts(photic):
-    small = {"POCL_MEMORY_LIMIT": "1"}
+    small = {"POCL_MEMORY_LIMIT": "1", "DISCRETE_GPU_MIB": "1024"}
     flat = ["--integrator", "phong", "--max-depth", "1", "--device", "0"]
     photic(*render("4096x4200", 1, *flat, "-o", "large.npy"), env=small)
     photic(*render("64x64", 4, *flat, "--fov", "40", "-o", "small.npy"))
