@@ -14,6 +14,8 @@ static inline float quotient(float a, float b) {
 }
 
 #define nearest_integer(x) convert_uint_rte(x)
+#define magnitude_of fabs
+#define with_sign_of copysign
 #define bits_of(x) as_int(x)
 #else
 #include <float.h>
@@ -22,6 +24,8 @@ static inline float quotient(float a, float b) {
 #define TABLE_MEMORY
 #define quotient(a, b) ((a) / (b))
 #define nearest_integer(x) ((unsigned)lrintf(x))
+#define magnitude_of fabsf
+#define with_sign_of copysignf
 
 static inline int bits_of(float x) {
     union {
@@ -38,8 +42,9 @@ static inline int bits_of(float x) {
 /* Always finite: 0 for a NaN. */
 static inline float mean_of(float sum, float samples) {
     float mean = quotient(sum, samples);
-    float overflow = mean > 0 ? FLT_MAX : mean < 0 ? -FLT_MAX : 0;
-    return MOST(mean, -mean) <= FLT_MAX ? mean : overflow;
+    float size = magnitude_of(mean);
+    float overflow = size > FLT_MAX ? with_sign_of(FLT_MAX, mean) : 0;
+    return size <= FLT_MAX ? mean : overflow;
 }
 
 #define WHITE_LEVEL 255

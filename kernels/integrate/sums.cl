@@ -23,17 +23,20 @@ INLINE real finite_sample(truth lanes, real value) {
  * makes the rounding right on average. */
 #define FIRST_DITHERED 1024
 
-INLINE real add_dithered(truth lanes, real sum, real value, real dither) {
-    return sum + (finite_sample(lanes, value) + dither * power_below(sum));
-}
-
 INLINE void add_sample(truth lanes, tuple value, whole sample, tuple *sum) {
-    real dither = or_zero(lanes & (sample >= FIRST_DITHERED),
-                          (fraction(sample * 0x9E3779B9U) - 0.5f) * (0.999f * 2.0f * ROUNDING));
-    *sum = tuple_of(vec_of(add_dithered(lanes, sum->xyz.x, value.xyz.x, dither),
-                           add_dithered(lanes, sum->xyz.y, value.xyz.y, dither),
-                           add_dithered(lanes, sum->xyz.z, value.xyz.z, dither)),
-                    add_dithered(lanes, sum->w, value.w, dither));
+    value = tuple_of(vec_of(finite_sample(lanes, value.xyz.x), finite_sample(lanes, value.xyz.y),
+                            finite_sample(lanes, value.xyz.z)),
+                     finite_sample(lanes, value.w));
+    truth is_dithered = lanes & (sample >= FIRST_DITHERED);
+    if (some(is_dithered)) {
+        real dither = or_zero(is_dithered,
+                              (fraction(sample * 0x9E3779B9U) - 0.5f) * (0.999f * 2.0f * ROUNDING));
+        vec places =
+            vec_of(power_below(sum->xyz.x), power_below(sum->xyz.y), power_below(sum->xyz.z));
+        value = tuple_of(vec_add_scaled(value.xyz, places, dither),
+                         value.w + power_below(sum->w) * dither);
+    }
+    *sum = tuple_of(vec_add(sum->xyz, value.xyz), sum->w + value.w);
 }
 
 SHARED void add_guides(__global float *guides, truth lanes, whole pixels, whole samples, vec albedo,
