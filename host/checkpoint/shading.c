@@ -14,7 +14,7 @@ static bool moves_room_light(const stage *stage) {
     if (!stage->rig_count || stage->settings.integrator == PHOTIC_PATH)
         return false;
     const lamp_survey *lamps = &survey_of(stage->scene)->lamps;
-    return lamps->is_room && lamps->met_seam;
+    return lamps->is_room && lamps->slipped;
 }
 
 static bool ignores_strays(const stage *stage) {

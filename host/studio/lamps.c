@@ -130,7 +130,7 @@ static void look_at_scene(const body *body, bool is_cutaway, const lamp_points *
     bool has_camera = probe_aim_all_round(body, is_cutaway, rays) == COUNT_OF(rays);
     survey->position = measure_views(body->scene, lamps, rays, SIDES + has_camera, shares);
     for (int i = 0; i < (SIDES + has_camera) * VIEW_RAYS; i++)
-        survey->met_seam |= rays[i].on_seam;
+        survey->slipped |= rays[i].slipped;
     int best = 0;
     int dark_sides = 0;
     for (int side = 0; side < SIDES; side++) {

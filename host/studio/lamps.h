@@ -12,7 +12,7 @@ typedef struct lamp_survey {
     bool is_room;  /* they light much of what is seen from one side, and little from the others */
     vec3 opening;  /* toward that side */
     vec3 position; /* in a room, a point in the open near the lamps */
-    bool met_seam; /* a probe did; those of release 0.1.0 could slip through one */
+    bool slipped;  /* see probe_ray */
 } lamp_survey;
 
 /* A cutaway is judged by what shows through its walls. */

@@ -64,8 +64,25 @@ static bool passes_near(vec3 origin, vec3 direction, box3 box) {
     return 4 * vec3_dot(aside, aside) <= vec3_dot(size, size) * vec3_dot(direction, direction);
 }
 
-static void offer(probe_ray *ray, const crossing *found, const shape *shape,
-                  const photic_material *material, const transform *to_object) {
+/* Release 0.1.0 judged a hit by these products, and so let some probes slip between two triangles.
+ * Its checkpoints of such a room have the default light in another place. */
+static bool once_missed(const probe_ray *ray, patch triangle) {
+    const vec3 *p = triangle.corners, area = triangle.front;
+    vec3 point = probe_point(ray, vec3_dot(vec3_sub(triangle.center, ray->origin), area) /
+                                      vec3_dot(ray->direction, area));
+    bool missed = false;
+    for (int i = 0; i < 3 && !triangle.is_solid; i++)
+        missed |=
+            vec3_dot(vec3_cross(vec3_sub(p[(i + 1) % 3], p[i]), vec3_sub(point, p[i])), area) < 0;
+    return missed;
+}
+
+static void offer(probe_ray *ray, const crossing *found, const placed_shape *at, uint32_t primitive,
+                  const transform *to_object) {
+    const photic_material *material = at->material;
+    bool is_tie = fabs(found->t - ray->length) < 1e-12 * found->t;
+    if (is_tie || (found->t > 0 && found->t < ray->length))
+        ray->slipped = (ray->slipped || !is_tie) && once_missed(ray, patch_at(at, primitive));
     if (!(found->t > 0 && found->t < ray->length))
         return;
     if (ray->is_sight && material->hide_back && !found->front) {
@@ -73,16 +90,15 @@ static void offer(probe_ray *ray, const crossing *found, const shape *shape,
         return;
     }
     ray->length = found->t;
-    ray->on_seam =
-        shape->kind == SHAPE_TRIANGLES && vec3_largest(vec3_scale(found->weights, -1)) > -1e-12;
     ray->entry = ray->entry < found->t ? ray->entry : 0;
     ray->normal = vec3_scale(vec3_normalize(transform_normal(to_object, found->normal)),
                              found->front ? 1 : -1);
     ray->material = material;
 }
 
-static void probe_shape(const shape *shape, const photic_material *material,
-                        const transform *to_world, probe_ray *rays, size_t count) {
+static void probe_shape(const placed_shape *placed, probe_ray *rays, size_t count) {
+    const shape *shape = placed->shape;
+    const transform *to_world = &placed->instance->to_world;
     probe_ray *near[MOST_PROBE_RAYS];
     shape_line lines[MOST_PROBE_RAYS];
     size_t near_count = 0;
@@ -110,7 +126,7 @@ static void probe_shape(const shape *shape, const photic_material *material,
                                   ? shape_crossings(shape, first + at, line, found)
                                   : 0;
                 for (int k = 0; k < crossed; k++)
-                    offer(near[i], &found[k], shape, material, &to_object);
+                    offer(near[i], &found[k], placed, first + at, &to_object);
             }
         }
     }
@@ -125,5 +141,5 @@ static bool is_glass(const photic_material *material) {
 void probe_trace(const photic_scene *scene, bool stop_at_glass, probe_ray *rays, size_t count) {
     for (placed_shape at = {0}; count && placed_next(scene, &at);)
         if (stop_at_glass || !is_glass(at.material))
-            probe_shape(at.shape, at.material, &at.instance->to_world, rays, count);
+            probe_shape(&at, rays, count);
 }
