@@ -1,4 +1,5 @@
 /* Building scenes through the API, cameras, framing and the default lighting. */
+#include "scene/lens.h"
 #include "studio/stage.h"
 #include "support/testing.h"
 
@@ -112,6 +113,27 @@ TEST(focal_lengths_follow_the_projection) {
     assert_near(view.world_to_camera[2][3], 1, 0);
     assert_near(view.camera_to_world[2][3], 1, 0);
     assert_near(view.camera_to_world[1][1], -1, 0);
+}
+
+TEST(a_point_projects_back_onto_its_pixel_through_any_lens) {
+    const double pose[16] = {0, 0, 2, 5, 2, 0, 0, 6, 0, 2, 0, 7, 0, 0, 0, 1};
+    photic_settings settings = photic_settings_defaults();
+    photic_camera camera = photic_camera_defaults();
+    assert_ok(photic_camera_set_pose(&camera, pose, &test_error));
+    assert_true(camera.eye[2] == 7 && camera.target[0] == 6 && camera.up[2] == -1);
+    assert_ok(photic_camera_set_intrinsics(&camera, (double[]){400, 0, 500, 0, 420, 390, 0, 0, 1},
+                                           &test_error));
+    for (camera.lens = 0; camera.lens <= PHOTIC_EQUIRECTANGULAR; camera.lens++) {
+        for (int i = 0; i < 4; i++)
+            camera.distortion[i] = camera.lens == PHOTIC_EQUIRECTANGULAR ? 0 : pow(0.1, i + 1);
+        camera_frame frame;
+        assert_ok(camera_resolve(&camera, &settings, &frame, &test_error));
+        vec3 origin, direction;
+        camera_spot spot;
+        assert_true(camera_ray(&frame, 10, 700, &origin, &direction));
+        assert_true(camera_project(&frame, vec3_add_scaled(origin, direction, 3), &spot));
+        assert_near(hypot(spot.x - 10, spot.y - 700), 0, 1e-6);
+    }
 }
 
 TEST(framing_is_tight_and_centred_for_any_shape_scale_and_aspect) {
@@ -379,6 +401,7 @@ TEST(null_pointers_are_refused) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(focal_lengths_follow_the_projection),
+        cmocka_unit_test(a_point_projects_back_onto_its_pixel_through_any_lens),
         cmocka_unit_test(framing_is_tight_and_centred_for_any_shape_scale_and_aspect),
         cmocka_unit_test(a_turntable_keeps_the_model_in_frame),
         cmocka_unit_test(bounds_are_exact_and_ignore_unused_vertices),

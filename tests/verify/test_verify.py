@@ -67,6 +67,31 @@ def test_three_percent_in_one_material_fails(photic, integrator, factor):
     assert '"red"' in photic("verify", write_scene(**scene), *options, status=1).stdout
 
 
+def test_rounding_excuses_no_area(photic):
+    """Which of two sheets lies on top is within rounding, in so large a scene, and plain to see."""
+
+    def sheets(name, lift):
+        corners = [(-1, -1), (1, -1), (1, 1), (-1, 1)]
+        objects = [
+            {
+                "type": "mesh",
+                "vertices": [[size * x, size * y, z] for x, y in corners],
+                "faces": [[0, 1, 2, 3]],
+                "material": material,
+            }
+            for size, z, material in [(1000, 0, "grey"), (1, lift, "red")]
+        ]
+        materials = {"grey": {}, "red": {"diffuse": [1, 0, 0]}}
+        view = {"camera": {"eye": [0, 0, 5]}, "render": {"size": [24, 24], "shadows": False}}
+        return write_scene(name, objects=objects, materials=materials, **view)
+
+    above, below = sheets("above.json", 1e-4), sheets("below.json", -1e-4)
+    photic("verify", above)
+    report = photic("verify", above, "--against", below, status=1).stdout.splitlines()
+    assert "wrong: an area" in report[1]
+    assert "wrong: an area" in report[2]
+
+
 def test_fireflies_raise_no_alarm(photic):
     """A small lamp behind a glass ball lights the ground by rare, very bright paths."""
     scene = write_scene(
