@@ -1,5 +1,6 @@
 #include "studio/patch.h"
 
+#include "base/hash.h"
 #include "scene/crossing.h"
 
 bool placed_next(const photic_scene *scene, placed_shape *at) {
@@ -39,7 +40,7 @@ patch patch_at(const placed_shape *at, uint32_t primitive) {
     return result;
 }
 
-/* The strides are odd, so as not to keep step with the halves of quads. */
+/* The strides are odd, so as not to keep step with things that come in pairs. */
 patch_walk patch_walk_over(const photic_scene *scene, patch_effort effort) {
     size_t instance_stride = scene->instances.count / effort | 1;
     return (patch_walk){.scene = scene,
@@ -54,7 +55,9 @@ bool patch_next(patch_walk *walk) {
         walk->next = 0;
     }
     uint64_t run = MIN(walk->stride, walk->at.shape->count - walk->next);
-    walk->patch = patch_at(&walk->at, (uint32_t)(walk->next + run / 2));
+    /* At random, or every instance of a shape would give the same primitive. */
+    uint64_t pick = run > 1 ? hash_mix(walk->at.next_instance << 32 | walk->next) % run : 0;
+    walk->patch = patch_at(&walk->at, (uint32_t)(walk->next + pick));
     walk->count = (double)(run * (1 + walk->at.skip));
     walk->next += run;
     return true;
