@@ -9,11 +9,12 @@ const char PASS_NAMES[] = "depth|distance|position|normal|albedo|uv|object|primi
 const char DEVICE_NAMES[] = "auto|gpu|cpu|reference|all";
 
 const command_spec COMMANDS[COMMAND_COUNT] = {
-    [COMMAND_RENDER] = {"render", "[SCENE] [-o FILE]", "Render a scene or a model",
-                        "SCENE is a scene file (.json) or a model: OBJ, PLY, STL, glTF, GLB, XYZ, "
-                        "PDB and more. Without one, the built-in Cornell box is rendered. Options "
-                        "override the scene file, and the last of a repeated option wins.",
-                        0, 1},
+    [COMMAND_RENDER] =
+        {"render", "[SCENE] [-o FILE]", "Render a scene or a model",
+         "SCENE is a scene file (.json) or a model: OBJ, PLY, STL, glTF, GLB, XYZ, "
+         "PDB, mmCIF, 3MF and more. Without one, the built-in Cornell box is rendered. Options "
+         "override the scene file, and the last of a repeated option wins.",
+         0, 1},
     [COMMAND_DEVELOP] =
         {"develop", "CHECKPOINT [-o FILE]", "Save the pictures in a checkpoint",
          "Writes each view that has samples, finished or not. It reads the "
@@ -118,6 +119,8 @@ const option_spec OPTIONS[] = {
      "Lights cast no shadows under phong and ao"},
     {"Picture", "denoise", 0, SWITCH(settings.denoise), RENDER | DEVELOP,
      "Remove noise with Open Image Denoise"},
+    {"Picture", "edges", 0, SWITCH(settings.edges), RENDER,
+     "Draw dark lines on silhouettes, creases and steps"},
     {"Picture", "tonemap", 0, CHOICE("none|srgb|neutral", settings.tonemap),
      PICTURES | DEVELOP | COMPARE,
      "How linear values become 8 bits; neutral keeps highlights from clipping (srgb)"},
@@ -153,6 +156,16 @@ const option_spec OPTIONS[] = {
      "A ground that shows only the shadows falling on it"},
     {"Scene", "radius", 0, POSITIVE("R", radius), PICTURES | INFO | TRACE,
      "The size of a point cloud's spheres (from their spacing)"},
+    {"Scene", "style", 0, CHOICE("spheres|sticks", depiction.style), PICTURES | INFO | TRACE,
+     "Draw a molecule as atoms that fill the space, or as balls and sticks (spheres)"},
+    {"Scene", "assembly", 0, SWITCH(depiction.assembly), PICTURES | INFO | TRACE,
+     "Build a molecule's first biological assembly, such as the whole shell of a virus"},
+    {"Scene", "hide", 0, CHOICE("nothing|water", depiction.hide), PICTURES | INFO | TRACE,
+     "Leave this out of a molecule (nothing)"},
+    {"Scene", "color-by", 0, TEXT("WHAT", depiction.color_by), PICTURES | INFO | TRACE,
+     "Colour a molecule by element or chain, or points and atoms by a column's name or number"},
+    {"Scene", "smooth", 0, NUMBER("DEGREES", depiction.smooth, 0, 180), PICTURES | INFO | TRACE,
+     "Round off edges flatter than this, on meshes without normals (0)"},
 
     {"Animation", "time", 0, NUMBER("SECONDS", time, 0, 1e9), PICTURES | INFO | TRACE,
      "Pose an animated glTF model; with --fps, the first frame's time"},

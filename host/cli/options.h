@@ -49,6 +49,7 @@ typedef struct options {
     bool given[MAX_OPTIONS]; /* by row of the table */
     photic_settings settings;
     photic_camera camera;
+    photic_depiction depiction;
     pass_requests passes;
     text_list allowed;
     const char *output, *device, *environment, *checkpoint, *stats, *cameras, *rays, *diff;

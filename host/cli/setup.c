@@ -22,6 +22,7 @@ photic_status setup_load(const invocation *call, scene_setup *setup, photic_erro
     double start = seconds_now();
     photic_load_options load = {.radius = given->radius,
                                 .environment = given->environment,
+                                .depiction = given->depiction,
                                 .allowed_folders = given->allowed.items,
                                 .allowed_folder_count = given->allowed.count,
                                 .camera = given->chosen_camera,

@@ -106,6 +106,7 @@ typedef struct photic_settings {
     double exposure;    /* stops */
     photic_tonemap tonemap;
     bool shadows, transparent, floor, denoise;
+    bool edges; /* dark lines on silhouettes and creases */
 } photic_settings;
 
 /* ---- Materials and lights ---- */
@@ -228,6 +229,25 @@ PHOTIC_API photic_light photic_light_defaults(photic_light_type type);
 
 typedef struct photic_scene photic_scene;
 
+typedef enum photic_style {
+    PHOTIC_STYLE_SPHERES, /* that fill the space */
+    PHOTIC_STYLE_STICKS   /* small balls, and their bonds */
+} photic_style;
+
+typedef enum photic_hide {
+    PHOTIC_HIDE_NOTHING,
+    PHOTIC_HIDE_WATER
+} photic_hide;
+
+/* How to draw what a model file holds. Zeros are the defaults. */
+typedef struct photic_depiction {
+    photic_style style; /* of a molecule */
+    photic_hide hide;
+    bool assembly;        /* a molecule's first biological assembly */
+    const char *color_by; /* "element", "chain", or a column or property of numbers; or NULL */
+    double smooth;        /* degrees: flatter edges of meshes without normals look round */
+} photic_depiction;
+
 typedef struct photic_load_options {
     double radius;           /* of a point cloud's spheres; 0 chooses one from their spacing */
     const char *environment; /* a sky picture in place of the file's background, or NULL */
@@ -239,8 +259,9 @@ typedef struct photic_load_options {
     const char *camera; /* a camera's index or name, or "auto" for none. NULL: what the file says */
     /* A glTF model stands as it is stored unless one of these three is set. */
     bool animate;
-    const char *animation; /* an index, a name or "all"; NULL is the first */
-    double time;           /* seconds */
+    const char *animation;      /* an index, a name or "all"; NULL is the first */
+    double time;                /* seconds */
+    photic_depiction depiction; /* what is not zero overrides a scene file's */
 } photic_load_options;
 
 /* Reads a scene file or a model file. `options` may be NULL. */

@@ -1,5 +1,6 @@
 /* Chooses the reader for a file, or for a scene that is built in. */
 #include "base/embedded.h"
+#include "load/common/expansion.h"
 #include "load/common/folder_cache.h"
 #include "load/common/model.h"
 #include "load/scene_file/scene_file.h"
@@ -14,15 +15,21 @@ extern const embedded_file builtin_scenes[];
 static const char *const BUILTIN_NAMES[] = {PHOTIC_BUILTIN_NAMES};
 
 static const struct {
-    const char *extension;
+    const char *extensions;
     model_reader *read;
-} READERS[] = {
-    {".obj", obj_read},     {".ply", ply_read},  {".stl", stl_read}, {".gltf", gltf_read},
-    {".glb", gltf_read},    {".vrm", gltf_read}, {".xyz", xyz_read}, {".xyzrgb", xyz_read},
-    {".xyzn", xyz_read},    {".pts", xyz_read},  {".csv", xyz_read}, {".asc", xyz_read},
-    {".txt", xyz_read},     {".pdb", pdb_read},  {".ent", pdb_read}, {".pqr", pdb_read},
-    {".3mf", threemf_read}, {".off", off_read},
-};
+} READERS[] = {{".obj", obj_read},
+               {".ply", ply_read},
+               {".stl", stl_read},
+               {".gltf .glb .vrm", gltf_read},
+               {".3mf", threemf_read},
+               {".off", off_read},
+               {".xyz .extxyz .xyzrgb .xyzn .pts .csv .tsv .asc .txt", xyz_read},
+               {".pdb .ent .pqr", pdb_read},
+               {".cif .mmcif", cif_read}};
+
+static const char CHEMICAL_EXTENSIONS[] =
+    ".bcif .cml .crd .cube .dcd .dump .gro .lammpstrj .mae .mmtf .mol .mol2 .pdbqt .prmtop .psf "
+    ".sdf .tpr .traj .trr .vasp .xsf .xtc";
 
 /* Left to guess from the content, Assimp tries its least sound readers on any file at all. */
 static const char *const ASSIMP_EXTENSIONS[] = {
@@ -34,8 +41,12 @@ static const char *const ASSIMP_EXTENSIONS[] = {
     ".vta",   ".x",   ".x3d",     ".x3db", ".xgl", ".xml",  ".zae",  ".zgl"};
 
 static model_reader *reader_for(const char *path) {
+    text_span extension = model_extension(path);
+    /* The archive numbers an entry's assemblies: .pdb1, .pdb2 and so on. */
+    if (span_starts_with(extension, ".pdb") && is_digit(span_end(extension)[-1]))
+        return pdb_read;
     for (size_t i = 0; i < COUNT_OF(READERS); i++)
-        if (path_has_extension(path, READERS[i].extension))
+        if (span_find_listed(extension, READERS[i].extensions) >= 0)
             return READERS[i].read;
     for (size_t i = 0; i < COUNT_OF(ASSIMP_EXTENSIONS); i++)
         if (path_has_extension(path, ASSIMP_EXTENSIONS[i]))
@@ -48,6 +59,9 @@ static photic_status refuse_format(const char *path, photic_error *error) {
     input_file input;
     TRY(input_open(&input, path, error));
     TRY(input_close(&input, error));
+    if (span_find_listed(model_extension(path), CHEMICAL_EXTENSIONS) >= 0 ||
+        span_find_listed(span_of(path + path_folder_length(path)), "POSCAR CONTCAR") >= 0)
+        return FAIL_INPUT(error, "%s: unsupported format: " OTHER_CHEMICAL_FORMATS, path);
     return FAIL_INPUT(error,
                       "%s: unsupported format: a model is known by its extension, such as .obj, "
                       ".ply, .stl, .glb or .fbx, and a scene file by .json",
@@ -64,9 +78,13 @@ static photic_status read_model(model_source *source, photic_scene *scene, photi
     if (streamed)
         return PHOTIC_OK;
     TRY(file_read(source->path, &source->file, error));
-    photic_status status = source->file.size
-                               ? read(source, scene, error)
-                               : FAIL_INPUT(error, "%s: the file is empty", source->path);
+    /* A binary STL file may start with any bytes. */
+    photic_status status = read != stl_read || path_has_extension(source->path, ".gz")
+                               ? expand_gzip(source->path, &source->file, error)
+                               : PHOTIC_OK;
+    if (status == PHOTIC_OK)
+        status = source->file.size ? read(source, scene, error)
+                                   : FAIL_INPUT(error, "%s: the file is empty", source->path);
     free(source->file.bytes);
     return status;
 }
@@ -83,13 +101,36 @@ static photic_status check_allowed_folders(const photic_load_options *options,
     return PHOTIC_OK;
 }
 
+static photic_status check_depiction(const photic_depiction *depiction, photic_error *error) {
+    TRY(check_range("smooth", depiction->smooth, 0, 180, error));
+    TRY(check_index("style", depiction->style, PHOTIC_STYLE_STICKS + 1, error));
+    return check_index("hide", depiction->hide, PHOTIC_HIDE_WATER + 1, error);
+}
+
+/* What is the same for every format. */
+static photic_status finish_depiction(const model_source *source, photic_scene *scene,
+                                      photic_error *error) {
+    const photic_depiction *depiction = &source->depiction;
+    if (depiction->color_by && !source->colored)
+        notify(source->notices, "%s: has no %s to colour by, so it keeps its own colours",
+               source->path, depiction->color_by);
+    /* Playing moves the file's own vertices, which smoothing would replace. */
+    if (depiction->smooth > 0 && scene->animation)
+        notify(source->notices, "%s: is not smoothed while it is animated", source->path);
+    for (size_t i = 0; depiction->smooth > 0 && !scene->animation && i < scene->shapes.count; i++)
+        TRY(shape_smooth_edges(&scene->shapes.items[i], depiction->smooth, error));
+    return PHOTIC_OK;
+}
+
 photic_status model_load(const char *path, const photic_load_options *options, photic_scene *scene,
                          photic_error *error) {
     TRY(check_allowed_folders(options, error));
+    TRY(check_depiction(&options->depiction, error));
     folder_cache folders = {0};
     model_source source = {.path = path,
                            .radius = options->radius,
                            .notices = &options->notices,
+                           .depiction = options->depiction,
                            .animation = options->animation ? options->animation
                                         : options->animate || options->time != 0 ? ""
                                                                                  : NULL,
@@ -103,6 +144,7 @@ photic_status model_load(const char *path, const photic_load_options *options, p
     TRY(status);
     if (scene->instances.count == 0)
         return FAIL_INPUT(error, "%s: there are no faces or points to show", path);
+    TRY(finish_depiction(&source, scene, error));
     /* A model gives one picture, and its lights are not a statement that there are no others. */
     scene->cameras.count = MIN(scene->cameras.count, 1);
     scene->lights_given = false;

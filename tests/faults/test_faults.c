@@ -68,8 +68,8 @@ static void copy_to_scratch(const char *pattern) {
 TEST(loading_each_format) {
     copy_to_scratch(FUZZ "companions/*");
     copy_to_scratch(FUZZ "seeds/*/*");
-    static const char *const patterns[] = {"*.json", "*.obj", "*.ply", "*.stl", "*.gltf",
-                                           "*.glb",  "*.xyz", "*.pdb", "*.off", "*.3mf"};
+    static const char *const patterns[] = {"*.json", "*.obj", "*.ply", "*.stl", "*.gltf", "*.glb",
+                                           "*.xyz",  "*.pdb", "*.cif", "*.gz",  "*.off",  "*.3mf"};
     for (size_t format = 0; format < COUNT_OF(patterns); format++) {
         glob_t files;
         assert_int_equal(glob(patterns[format], 0, NULL, &files), 0);

@@ -5,6 +5,7 @@
 #include "image/decode.h"
 #include "image/read.h"
 #include "load/assimp/reader.h"
+#include "load/common/expansion.h"
 #include "load/common/model.h"
 #include "load/scene_file/scene_file.h"
 #include "support/testing.h"
@@ -14,12 +15,47 @@
 /* Inputs pretend to lie here, beside the files that the seeds name. */
 #define COMPANIONS PHOTIC_SOURCE_DIR "/tests/fuzz/companions/"
 
-static photic_status read_model(model_reader *read, const char *path, file_data file,
-                                photic_error *error) {
+static photic_status read_depicted(model_reader *read, model_source source, photic_error *error) {
     photic_scene *scene;
     TRY(photic_scene_create(&scene, error));
-    photic_status status = read(&(model_source){.path = path, .file = file}, scene, error);
+    photic_status status = read(&source, scene, error);
+    for (size_t i = 0;
+         status == PHOTIC_OK && source.depiction.smooth > 0 && i < scene->shapes.count; i++)
+        status = shape_smooth_edges(&scene->shapes.items[i], source.depiction.smooth, error);
     photic_scene_destroy(scene);
+    return status;
+}
+
+static photic_status read_model(model_reader *read, const char *path, file_data file,
+                                photic_error *error) {
+    return read_depicted(read, (model_source){.path = path, .file = file}, error);
+}
+
+/* With every option for a figure, and then with none. */
+static photic_status read_twice(model_reader *read, const char *path, const char *column,
+                                file_data file, photic_error *error) {
+    file_data copy = {memory_duplicate(file.bytes, file.size + FILE_PADDING, 1), file.size};
+    const photic_depiction all = {PHOTIC_STYLE_STICKS, PHOTIC_HIDE_WATER, true, column, 30};
+    read_depicted(read, (model_source){.path = path, .file = copy, .depiction = all}, NULL);
+    free(copy.bytes);
+    return read_model(read, path, file, error);
+}
+
+#define FIGURE_TARGET(format, reader, column)                                                      \
+    static photic_status parse_##format(file_data file, photic_error *error) {                     \
+        return read_twice(reader, COMPANIONS "input." #format, column, file, error);               \
+    }
+
+FIGURE_TARGET(ply, ply_read, "z")
+FIGURE_TARGET(xyz, xyz_read, "z")
+FIGURE_TARGET(pdb, pdb_read, "chain")
+FIGURE_TARGET(pqr, pdb_read, "charge")
+FIGURE_TARGET(cif, cif_read, "bfactor")
+
+static photic_status parse_gzip(file_data file, photic_error *error) {
+    file.bytes = memory_duplicate(file.bytes, file.size + FILE_PADDING, 1);
+    photic_status status = expand_gzip("input.gz", &file, error);
+    free(file.bytes);
     return status;
 }
 
@@ -29,10 +65,7 @@ static photic_status read_model(model_reader *read, const char *path, file_data 
     }
 
 MODEL_TARGET(obj)
-MODEL_TARGET(ply)
 MODEL_TARGET(stl)
-MODEL_TARGET(xyz)
-MODEL_TARGET(pdb)
 MODEL_TARGET(off)
 MODEL_TARGET(threemf)
 MODEL_TARGET(gltf)
@@ -148,6 +181,9 @@ const fuzz_target fuzz_targets[] = {{"obj", parse_obj},
                                     {"stl", parse_stl},
                                     {"xyz", parse_xyz},
                                     {"pdb", parse_pdb},
+                                    {"pqr", parse_pqr},
+                                    {"cif", parse_cif},
+                                    {"gzip", parse_gzip},
                                     {"off", parse_off},
                                     {"3mf", parse_threemf},
                                     {"3mf_model", parse_3mf_model},

@@ -101,6 +101,16 @@ def test_slicers_modifiers_are_not_drawn(describe):
     assert describe(pack(model(both)))["triangles"] == 2
 
 
+def test_beams_are_capsules(describe):
+    lattice = """<b:beamlattice radius="0.5" minlength="0.1"><b:beams><b:beam v1="0" v2="1"/>
+<b:beam v1="1" v2="1"/></b:beams><b:balls><b:ball vindex="2" r="1"/></b:balls></b:beamlattice>"""
+    info = describe(
+        pack(model(square().replace("</mesh>", lattice + "</mesh>"), unit="centimeter"))
+    )
+    assert (info["triangles"], info["capsules"]) == (2, 2)
+    assert info["bounds"] == near([-5, -10, -5], [30, 10, 30])
+
+
 BASES = """<basematerials id="2"><base name="orange" displaycolor="#ff800000"/>
 <base name="blue" displaycolor="#0000FF"/></basematerials>"""
 COLORS = (

@@ -57,7 +57,7 @@ TEST(faults_are_named_with_their_line) {
 TEST(what_is_left_out_gets_one_notice) {
     static const char *const cases[][2] = {
         {SQUARE "f 1 2\nf 1 2 3\nf 4\n", "fewer than three corners are left out (2 of 3)"},
-        {SQUARE "f 1 2 3\nl 1 2\nl 2 3\n", ":6: 'l' is left out"},
+        {SQUARE "f 1 2 3\ncurv 0 1 1 2\nend\n", ":6: 'curv' is left out"},
         {"mtllib gone.mtl\n" SQUARE "usemtl a\nf 1 2 3\nusemtl b\nf 1 2 3\n",
          "'gone.mtl' is missing"},
         {SQUARE "usemtl a\nf 1 2 3\nusemtl b\nf 1 2 3\n", "material 'a'"}};

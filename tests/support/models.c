@@ -4,6 +4,7 @@
 
 photic_scene *test_model;
 char test_notices[4096];
+photic_depiction test_depiction;
 
 static void keep_notice(void *user, const char *message) {
     (void)user;
@@ -25,7 +26,8 @@ photic_status load_model_file(const char *path, double radius) {
     photic_load_options options = {.radius = radius,
                                    .allowed_folders = &companions,
                                    .allowed_folder_count = 1,
-                                   .notices = {keep_notice, NULL}};
+                                   .notices = {keep_notice, NULL},
+                                   .depiction = test_depiction};
     return photic_scene_load(path, &options, &test_model, &test_error);
 }
 

@@ -9,6 +9,9 @@
 extern photic_scene *test_model;
 extern char test_notices[4096];
 
+/* How the next models are loaded. */
+extern photic_depiction test_depiction;
+
 photic_status load_model_file(const char *path, double radius);
 photic_status load_model(const char *name, const char *text);
 

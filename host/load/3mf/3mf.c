@@ -15,8 +15,12 @@ static photic_status survey(document *document, document_object *object, uint32_
                           object->key.part->name, object->key.line, COMPONENT_DEPTH);
     if (object->surveyed)
         return PHOTIC_OK;
+    object->first_shape = (uint32_t)document->scene->shapes.count;
     if (object->corners.items && !object->hidden)
         TRY(paint_add_shapes(document, object, error));
+    if (object->beams.count && !object->hidden)
+        TRY(lattice_add_shape(document, object, error));
+    object->shape_count = (uint32_t)document->scene->shapes.count - object->first_shape;
     object->instance_count = object->shape_count > 0;
     for (size_t i = 0; i < object->components.count; i++) {
         object_use *use = &object->components.items[i];

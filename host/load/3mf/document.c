@@ -1,10 +1,6 @@
 /* Finds the model parts, and parses their objects and the build. */
 #include "load/3mf/document.h"
 
-static document_object *last_object(document *document) {
-    return &document->objects.items[document->objects.count - 1];
-}
-
 static photic_status start_model(void *user, const xml_element *element, photic_error *error) {
     static const char *const units[] = {"millimeter", "micron", "centimeter",
                                         "inch",       "foot",   "meter"};
@@ -26,7 +22,7 @@ static photic_status start_object(void *user, const xml_element *element, photic
     TRY(xml_index(element, "pindex", false, object.own.rows, error));
     object.own.rows[1] = object.own.rows[2] = object.own.rows[0];
     if (!ARRAY_PUSH(document->objects, object) ||
-        (name && !(last_object(document)->name = text_duplicate(name))))
+        (name && !(document_last_object(document)->name = text_duplicate(name))))
         return FAIL_MEMORY(error);
     return PHOTIC_OK;
 }
@@ -37,7 +33,7 @@ static photic_status add_vertex(void *user, const xml_element *element, photic_e
     for (int axis = 0; axis < 3; axis++) {
         double value = NAN;
         TRY(xml_number(element, names[axis], &value, error));
-        if (!ARRAY_PUSH(last_object(document)->positions, value * document->millimetres))
+        if (!ARRAY_PUSH(document_last_object(document)->positions, value * document->millimetres))
             return FAIL_MEMORY(error);
     }
     return PHOTIC_OK;
@@ -67,15 +63,21 @@ static photic_status add_triangle_use(document_object *object, const xml_element
     return PHOTIC_OK;
 }
 
+photic_status object_read_vertex(const document_object *object, const xml_element *element,
+                                 const char *name, uint32_t *vertex, photic_error *error) {
+    TRY(xml_index(element, name, true, vertex, error));
+    if (*vertex >= object->positions.count / 3)
+        return FAIL_INPUT(error, "vertex %u is out of range: the mesh has %zu", *vertex,
+                          object->positions.count / 3);
+    return PHOTIC_OK;
+}
+
 static photic_status add_triangle(void *user, const xml_element *element, photic_error *error) {
     static const char *const names[] = {"v1", "v2", "v3"};
-    document_object *object = last_object(user);
+    document_object *object = document_last_object(user);
     for (int corner = 0; corner < 3; corner++) {
         uint32_t vertex;
-        TRY(xml_index(element, names[corner], true, &vertex, error));
-        if (vertex >= object->positions.count / 3)
-            return FAIL_INPUT(error, "vertex %u is out of range: the mesh has %zu", vertex,
-                              object->positions.count / 3);
+        TRY(object_read_vertex(object, element, names[corner], &vertex, error));
         if (!ARRAY_PUSH(object->corners, vertex))
             return FAIL_MEMORY(error);
     }
@@ -114,7 +116,7 @@ static photic_status add_use(document *document, document_object *user, const xm
 }
 
 static photic_status add_component(void *user, const xml_element *element, photic_error *error) {
-    return add_use(user, last_object(user), element, error);
+    return add_use(user, document_last_object(user), element, error);
 }
 
 /* Only the root part's build counts. */
@@ -163,7 +165,11 @@ static const xml_rule MODEL_RULES[] = {
     {ELEMENT_COMPONENTS, "component", XML_LEAF, add_component},
     {ELEMENT_MESH, "vertices", ELEMENT_VERTICES, NULL},
     {ELEMENT_MESH, "triangles", ELEMENT_TRIANGLES, NULL},
-    {ELEMENT_MESH, "beamlattice", XML_LEAF, omit},
+    {ELEMENT_MESH, "beamlattice", ELEMENT_LATTICE, lattice_start},
+    {ELEMENT_LATTICE, "beams", ELEMENT_BEAMS, NULL},
+    {ELEMENT_LATTICE, "balls", ELEMENT_BEAMS, NULL},
+    {ELEMENT_BEAMS, "beam", XML_LEAF, lattice_add_beam},
+    {ELEMENT_BEAMS, "ball", XML_LEAF, lattice_add_ball},
     {ELEMENT_RESOURCES, "basematerials", GROUP_BASES, group_start},
     {ELEMENT_RESOURCES, "colorgroup", GROUP_COLORS, group_start},
     {ELEMENT_RESOURCES, "texture2dgroup", GROUP_UVS, group_start},
@@ -257,6 +263,7 @@ static void object_release(document_object *object) {
     free(object->positions.items);
     free(object->corners.items);
     free(object->uses.items);
+    free(object->beams.items);
     free(object->components.items);
 }
 

@@ -1,5 +1,6 @@
-/* A 3MF document: the core specification with its materials and production extensions. All parts
- * are parsed first and references are followed afterwards, so their order does not matter. */
+/* A 3MF document: the core specification with its materials, production and beam lattice
+ * extensions. All parts are parsed first and references are followed afterwards, so their order
+ * does not matter. */
 #ifndef PHOTIC_LOAD_3MF_DOCUMENT_H
 #define PHOTIC_LOAD_3MF_DOCUMENT_H
 
@@ -16,6 +17,8 @@ typedef enum element_kind {
     ELEMENT_MESH,
     ELEMENT_VERTICES,
     ELEMENT_TRIANGLES,
+    ELEMENT_LATTICE,
+    ELEMENT_BEAMS,
     ELEMENT_COMPONENTS,
     ELEMENT_TEXTURE,
     /* Property groups, and the numbers in each of their rows. Colours are linear. */
@@ -68,6 +71,20 @@ typedef struct property_use {
     uint32_t rows[3]; /* for each corner */
 } property_use;
 
+/* A ball is one whose ends are the same. */
+typedef struct beam {
+    vec3 ends[2];
+    double radii[2];
+    property_use use;
+} beam;
+
+/* In the part's unit. */
+typedef struct lattice_defaults {
+    double radius, ball_radius, least_length;
+    bool has_all_balls;
+    property_use use;
+} lattice_defaults;
+
 /* A build item or a component. */
 typedef struct object_use {
     resource_key key; /* of the object, but for the line */
@@ -84,6 +101,7 @@ typedef struct document_object {
     ARRAY(uint32_t) corners;
     property_use own;
     ARRAY(property_use) uses; /* for the triangles up to the last that differs from `own` */
+    ARRAY(beam) beams;
     ARRAY(object_use) components;
     /* What placing it brings. */
     bool surveyed;
@@ -106,6 +124,7 @@ typedef struct document {
 
     const package_part *part; /* the one being parsed */
     double millimetres;       /* its unit */
+    lattice_defaults lattice;
 } document;
 
 static inline const package_part *document_model(const document *document, size_t index) {
@@ -121,7 +140,16 @@ document_object *document_find_object(const document *document, const package_pa
 property_group *document_find_group(const document *document, const package_part *part, double id);
 
 /* For document_parse's table. The user is the document. */
-xml_handler group_start, group_add_row;
+xml_handler group_start, group_add_row, lattice_start, lattice_add_beam, lattice_add_ball;
+
+/* The one being parsed. */
+static inline document_object *document_last_object(document *document) {
+    return &document->objects.items[document->objects.count - 1];
+}
+
+/* Reads an attribute that names one of the object's vertices. */
+photic_status object_read_vertex(const document_object *object, const xml_element *element,
+                                 const char *name, uint32_t *vertex, photic_error *error);
 
 /* Hides the triangles that PrusaSlicer's settings call modifiers. */
 photic_status slicer_hide_modifiers(document *document, photic_error *error);

@@ -63,7 +63,7 @@ static bool set_color(painter *painter, size_t corner, const layer_stack *stack)
     if (!start_attribute(painter, MESH_COLOR))
         return false;
     for (int i = 0; i < 4; i++)
-        if (!ARRAY_PUSH(painter->colors, (uint16_t)(UINT16_MAX * (i < 3 ? rgba[i] : 1) + 0.5)))
+        if (!ARRAY_PUSH(painter->colors, opaque_channel(rgba, (size_t)i)))
             return false;
     if (!use_last_value(painter, MESH_COLOR, corner, painter->colors.items,
                         painter->colors.count / 4, 4 * sizeof(uint16_t)))
@@ -130,10 +130,8 @@ photic_status paint_add_shapes(document *document, document_object *object, phot
     photic_status status = paint_triangles(&painter, error);
     painter.mesh.uvs = painter.uvs.items;
     painter.mesh.colors = painter.colors.items;
-    object->first_shape = (uint32_t)document->scene->shapes.count;
     if (status == PHOTIC_OK)
         status = mesh_add_shapes(&painter.mesh, document->scene, error);
-    object->shape_count = (uint32_t)document->scene->shapes.count - object->first_shape;
     mesh_release(&painter.mesh);
     free(painter.latest[MESH_UV]);
     free(painter.latest[MESH_COLOR]);

@@ -28,6 +28,11 @@ bool layers_find(const document *document, const package_part *part, property_us
 void layers_blend(const layer_stack *stack, const photic_scene *scene, const double weights[3],
                   double rgba[4]);
 
+/* A channel of a blended colour, as a vertex holds it. */
+static inline uint16_t opaque_channel(const double rgba[4], size_t channel) {
+    return (uint16_t)lrint(UINT16_MAX * (channel < 3 ? rgba[channel] : 1));
+}
+
 /* A material has one picture, so triangles with a texture over other layers are painted into cells
  * of a new one. Empty when zeroed. */
 enum {
@@ -59,7 +64,9 @@ typedef enum color_source {
 photic_status materials_find(document *document, const layer *bottom, color_source source,
                              int32_t image, uint32_t *index, photic_error *error);
 
-/* Adds the object's shapes to the scene. It takes the object's arrays. */
+/* These add the object's beams, and its triangles, whose arrays the scene takes. */
+photic_status lattice_add_shape(document *document, const document_object *object,
+                                photic_error *error);
 photic_status paint_add_shapes(document *document, document_object *object, photic_error *error);
 
 #endif

@@ -7,8 +7,7 @@
 enum {
     VENDORS = 32,
     PREFIX_LENGTH = 32,
-    RULE_DEPTH = 8,
-    NUMBER_LENGTH = 400
+    RULE_DEPTH = 8 /* the top, and the deepest nesting in any table */
 };
 
 typedef struct xml_walker {
@@ -171,23 +170,13 @@ static text_span next_word(const char **cursor) {
     return word;
 }
 
-/* The scanner needs padding, which Expat's strings lack. */
-static bool word_number(text_span word, double *value) {
-    char padded[NUMBER_LENGTH + FILE_PADDING];
-    if (word.length > NUMBER_LENGTH)
-        return false;
-    memcpy(padded, word.start, word.length);
-    memset(padded + word.length, 0, FILE_PADDING);
-    return number_scan(padded, true, value) == padded + word.length && isfinite(*value);
-}
-
 photic_status xml_numbers(const xml_element *element, const char *name, double *values,
                           size_t capacity, size_t *count, photic_error *error) {
     const char *at = xml_text(element, name);
     *count = 0;
     for (text_span word; at && (word = next_word(&at)).length; ++*count) {
         double spare;
-        if (!word_number(word, *count < capacity ? values + *count : &spare))
+        if (!span_number(word, *count < capacity ? values + *count : &spare))
             return fail_value(element, name, capacity == 1 ? "a number" : "numbers", error);
     }
     return PHOTIC_OK;

@@ -102,14 +102,28 @@ photic_status mesh_add_spheres(shape *spheres, const model_source *source, photi
     return status;
 }
 
-/* Moves the finite points to the front, and notes in `numbers` where each was. */
-static void keep_finite_points(mesh *mesh, uint32_t *numbers) {
+static bool is_drawable(const mesh *mesh, size_t point) {
+    return vec3_is_finite(vec3_from(mesh->positions + 3 * point)) &&
+           (!mesh->radii || mesh->radii[point] > 0);
+}
+
+/* Some programs write the property whether or not they have filled it in. */
+static bool has_radii(const mesh *mesh) {
+    for (size_t i = 0; mesh->radii && i < mesh->position_count; i++)
+        if (mesh->radii[i] > 0)
+            return true;
+    return false;
+}
+
+/* Moves the drawable points to the front, and notes in `numbers` where each was. */
+static void keep_drawable_points(mesh *mesh, uint32_t *numbers) {
     size_t kept = 0;
     for (size_t i = 0; i < mesh->position_count; i++) {
-        vec3 position = vec3_from(mesh->positions + 3 * i);
-        if (!vec3_is_finite(position))
+        if (!is_drawable(mesh, i))
             continue;
-        vec3_store(position, mesh->positions + 3 * kept);
+        vec3_store(vec3_from(mesh->positions + 3 * i), mesh->positions + 3 * kept);
+        if (mesh->radii)
+            mesh->radii[kept] = mesh->radii[i];
         if (mesh->colors)
             memmove(mesh->colors + 4 * kept, mesh->colors + 4 * i, 4 * sizeof *mesh->colors);
         numbers[kept++] = (uint32_t)i;
@@ -118,21 +132,27 @@ static void keep_finite_points(mesh *mesh, uint32_t *numbers) {
 
 photic_status mesh_add_points(mesh *mesh, const model_source *source, photic_scene *scene,
                               photic_error *error) {
+    if (source->radius != 0 || !has_radii(mesh)) {
+        free(mesh->radii);
+        mesh->radii = NULL;
+    }
     shape spheres = {0};
     for (size_t i = 0; i < mesh->position_count; i++)
-        spheres.count += vec3_is_finite(vec3_from(mesh->positions + 3 * i));
+        spheres.count += is_drawable(mesh, i);
     if (spheres.count == 0)
         return FAIL_INPUT(error, "%s: has no points with finite coordinates", source->path);
     if (spheres.count < mesh->position_count) {
         if (!(spheres.faces = memory_allocate(spheres.count, sizeof *spheres.faces)))
             return FAIL_MEMORY(error);
-        keep_finite_points(mesh, spheres.faces);
-        notify(source->notices, "%s: points that are not finite are left out (%zu of %zu)",
-               source->path, mesh->position_count - spheres.count, mesh->position_count);
+        keep_drawable_points(mesh, spheres.faces);
+        notify(source->notices, "%s: points that are not finite%s are left out (%zu of %zu)",
+               source->path, mesh->radii ? " or have no radius" : "",
+               mesh->position_count - spheres.count, mesh->position_count);
     }
     spheres.positions = mesh->positions;
     spheres.colors = mesh->colors;
-    mesh->positions = NULL;
+    spheres.radii = mesh->radii;
+    mesh->positions = mesh->radii = NULL;
     mesh->colors = NULL;
     return mesh_add_spheres(&spheres, source, scene, error);
 }
@@ -142,9 +162,12 @@ void mesh_release(mesh *mesh) {
     free(mesh->uvs);
     free(mesh->normals);
     free(mesh->colors);
+    free(mesh->radii);
     for (int attribute = 0; attribute < MESH_ATTRIBUTES; attribute++)
         free(mesh->corners[attribute]);
     free(mesh->face_starts);
     free(mesh->runs.items);
+    free(mesh->lines);
+    free(mesh->line_colors);
     *mesh = (struct mesh){0};
 }

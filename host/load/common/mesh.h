@@ -27,17 +27,28 @@ typedef struct mesh_run {
     uint32_t smoothing_group;  /* 0: flat */
 } mesh_run;
 
+/* A straight piece of a line. */
+typedef struct mesh_line {
+    uint32_t ends[2];          /* positions */
+    uint32_t number;           /* of its line in the file */
+    uint32_t object, material; /* in the scene */
+} mesh_line;
+
 /* The values are laid out as in a shape, but normals may have any length. Empty when zeroed. */
 typedef struct mesh {
     double *positions;
     float *uvs, *normals;
     uint16_t *colors;
+    double *radii; /* of points, or NULL */
     size_t position_count, normal_count;
     /* For each corner, an index into the attribute's values. NULL: the position's index. */
     uint32_t *corners[MESH_ATTRIBUTES];
     uint32_t *face_starts; /* face_count + 1 corner numbers, or NULL for triangles */
     size_t face_count;
     ARRAY(mesh_run) runs; /* the first starts at face 0 */
+    mesh_line *lines;
+    size_t line_count;
+    uint16_t *line_colors; /* by their numbers, or NULL for those of their ends */
 } mesh;
 
 static inline size_t mesh_face_start(const mesh *mesh, size_t face) {
@@ -84,11 +95,15 @@ photic_status mesh_smooth(mesh *mesh, photic_error *error);
 photic_status mesh_add_faces(mesh *mesh, const model_source *source, photic_scene *scene,
                              photic_error *error);
 
-/* The same for a mesh of triangles, whose shapes the caller places. */
+/* Adds the lines as capsules, numbered after the faces. Call it before mesh_add_faces. */
+photic_status mesh_add_lines(mesh *mesh, const model_source *source, photic_scene *scene,
+                             photic_error *error);
+
+/* As mesh_add_faces, for a mesh of triangles, whose shapes the caller places. */
 photic_status mesh_add_shapes(mesh *mesh, photic_scene *scene, photic_error *error);
 
-/* Takes the mesh's positions and colours, and adds them as one object of spheres. Points that are
- * not finite, as depth cameras write them, are left out with a warning. */
+/* Takes the mesh's positions, colours and radii, and adds them as one object of spheres. Points
+ * that are not finite, as depth cameras write them, or have no size are left out with a warning. */
 photic_status mesh_add_points(mesh *mesh, const model_source *source, photic_scene *scene,
                               photic_error *error);
 

@@ -3,6 +3,7 @@
 #define PHOTIC_LOAD_COMMON_MODEL_H
 
 #include "base/file.h"
+#include "load/common/text.h"
 #include "scene/scene.h"
 
 #define AUTOMATIC_CAMERA "auto"
@@ -13,6 +14,8 @@ typedef struct model_source {
     file_data file; /* the caller owns it; a reader may change the bytes */
     double radius;  /* for points; 0 chooses one */
     const photic_notices *notices;
+    photic_depiction depiction;
+    bool colored;          /* a reader has done as depiction.color_by asks */
     const char *animation; /* to play, as in photic_load_options; "" is the first, and NULL none */
     const char *camera;    /* likewise */
                            /* What it may read: see path_find. */
@@ -27,8 +30,20 @@ typedef struct model_source {
  * settings.up where the format has a convention. On failure the caller destroys the scene. */
 typedef photic_status model_reader(model_source *source, photic_scene *scene, photic_error *error);
 
-model_reader obj_read, ply_read, stl_read, xyz_read, pdb_read, off_read, threemf_read, gltf_read,
-    assimp_read;
+model_reader obj_read, ply_read, stl_read, xyz_read, pdb_read, cif_read, off_read, threemf_read,
+    gltf_read, assimp_read;
+
+/* With its dot, and before any ".gz". Empty when there is none. */
+static inline text_span model_extension(const char *path) {
+    const char *name = path + path_folder_length(path);
+    size_t length = strlen(name) - (path_has_extension(name, ".gz") ? strlen(".gz") : 0);
+    const char *dot = memrchr(name, '.', length);
+    return dot ? (text_span){dot, (size_t)(name + length - dot)} : (text_span){name, 0};
+}
+
+#define OTHER_CHEMICAL_FORMATS                                                                     \
+    "photic reads molecules from PDB, mmCIF, PQR and XYZ; read any other in Python with ASE or "   \
+    "MDAnalysis, as in docs/common-jobs.md"
 
 /* Reflects almost everything head on, which leaves the specular colour as the reflectance. */
 #define UNBOUNDED_IOR 1000
@@ -68,6 +83,9 @@ photic_status names_append(name_list *names, const char *name, photic_error *err
  * index `positions` (3 doubles a vertex); `triangles` gets 3 indices into `corners` for each. */
 photic_status triangulate(const double *positions, const uint32_t *corners, uint32_t corner_count,
                           uint32_t *triangles, photic_error *error);
+
+/* Gives the vertices that lack normals ones that round off edges flatter than `degrees`. */
+photic_status shape_smooth_edges(shape *shape, double degrees, photic_error *error);
 
 /* Gives a shape of spheres its radii: `radius`, or when that is 0 one that suits their spacing. */
 photic_status points_set_radii(shape *points, double radius, photic_error *error);

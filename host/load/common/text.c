@@ -5,7 +5,8 @@
 #include <math.h>
 
 enum {
-    DOS_END_OF_FILE = 0x1a
+    DOS_END_OF_FILE = 0x1a,
+    NUMBER_LENGTH = 400
 };
 
 static void mend_carriage_returns(char *at, const char *end) {
@@ -161,6 +162,29 @@ int span_find(text_span span, const char *const *words, size_t count) {
         if (span_is(span, words[i]))
             return (int)i;
     return -1;
+}
+
+int span_find_listed(text_span span, const char *list) {
+    for (int index = 0; *list; index++) {
+        size_t same = 0;
+        while (same < span.length && list[same] > ' ' &&
+               ascii_lower(list[same]) == ascii_lower(span.start[same]))
+            same++;
+        if (same == span.length && is_space(list[same]))
+            return index;
+        for (list += same; *list && *list++ != ' ';)
+            continue;
+    }
+    return -1;
+}
+
+bool span_number(text_span span, double *value) {
+    char padded[NUMBER_LENGTH + FILE_PADDING];
+    if (span.length == 0 || span.length > NUMBER_LENGTH)
+        return false;
+    memcpy(padded, span.start, span.length);
+    memset(padded + span.length, 0, FILE_PADDING);
+    return number_scan(padded, true, value) == padded + span.length && isfinite(*value);
 }
 
 bool text_position(const char **cursor, double position[3]) {

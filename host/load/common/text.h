@@ -116,6 +116,29 @@ static inline const char *span_end(text_span span) {
     return span.start + span.length;
 }
 
+static inline text_span span_of(const char *text) {
+    return (text_span){text, strlen(text)};
+}
+
+/* Exactly. Meant for a few bytes. */
+static inline bool span_equals(text_span a, text_span b) {
+    bool equal = a.length == b.length;
+    for (size_t i = 0; equal && i < a.length; i++)
+        equal = a.start[i] == b.start[i];
+    return equal;
+}
+
+/* In any letter case. */
+static inline bool span_starts_with(text_span span, const char *word) {
+    return span.length >= strlen(word) && span_is((text_span){span.start, strlen(word)}, word);
+}
+
+/* Whether it is one finite number. It may touch other text, or lack the file's padding. */
+bool span_number(text_span span, double *value);
+
+/* The position of `span` among the blank-separated words of `list`, in any letter case, or -1. */
+int span_find_listed(text_span span, const char *list);
+
 /* The position of `span` among `count` words, or -1. */
 int span_find(text_span span, const char *const *words, size_t count);
 

@@ -15,7 +15,8 @@ typedef struct obj_reader {
     uint32_t smoothing_group;
 
     const char *left_out; /* the first statement that we cannot draw */
-    bool has_points;
+    bool has_points, has_lines;
+    ARRAY(mesh_line) lines;
 } obj_reader;
 
 static photic_status set_smoothing(obj_reader *reader, text_span word, photic_error *error) {
@@ -52,7 +53,9 @@ static photic_status apply_statement(obj_reader *reader, const char *line, photi
                (strchr("vf", line[0]) && strchr("+-.0123456789", line[1]))) {
         /* A damaged vertex, which would shift all later numbers, or a damaged face. */
         return FAIL_EXPECTED(&reader->text, line, "a keyword such as v or f", error);
-    } else if (span_is(keyword, "p") && !reader->content.mesh.face_count) {
+    } else if (span_is(keyword, "l")) {
+        reader->has_lines = true;
+    } else if (span_is(keyword, "p") && !reader->content.mesh.face_count && !reader->has_lines) {
         reader->has_points = true;
     } else if (!reader->left_out && span_find(keyword, invisible, COUNT_OF(invisible)) < 0) {
         reader->left_out = line;
@@ -61,8 +64,8 @@ static photic_status apply_statement(obj_reader *reader, const char *line, photi
 }
 
 /* Until the libraries are read, a run's material is its name's number plus 1, or 0 for none. */
-static photic_status add_run(obj_reader *reader, size_t first_face, photic_error *error) {
-    mesh_run run = {.first_face = (uint32_t)first_face, .smoothing_group = reader->smoothing_group};
+static photic_status describe_run(obj_reader *reader, mesh_run *result, photic_error *error) {
+    mesh_run run = {.smoothing_group = reader->smoothing_group};
     uint32_t scope, object;
     TRY(name_table_add(&reader->objects, reader->object, 0, &scope, error));
     TRY(name_table_add(&reader->parts, reader->group, scope, &run.object, error));
@@ -74,6 +77,14 @@ static photic_status add_run(obj_reader *reader, size_t first_face, photic_error
                            error));
         run.material++;
     }
+    *result = run;
+    return PHOTIC_OK;
+}
+
+static photic_status add_run(obj_reader *reader, size_t first_face, photic_error *error) {
+    mesh_run run;
+    TRY(describe_run(reader, &run, error));
+    run.first_face = (uint32_t)first_face;
     return ARRAY_PUSH(reader->content.mesh.runs, run) ? PHOTIC_OK : FAIL_MEMORY(error);
 }
 
@@ -89,6 +100,49 @@ static photic_status apply_statements(obj_reader *reader, photic_error *error) {
     return face < content->mesh.face_count ? add_run(reader, face, error) : PHOTIC_OK;
 }
 
+/* Each vertex is v or v/t. */
+static photic_status add_line(obj_reader *reader, const char *at, size_t positions_before,
+                              mesh_line line, photic_error *error) {
+    text_span word;
+    for (size_t count = 0; (word = text_word(&at)).length; count++) {
+        int64_t number = 0;
+        const char *end = integer_scan(word.start, &number);
+        uint64_t index = (uint64_t)number + (number < 0 ? positions_before : UINT64_MAX);
+        if (!end || (end != at && *end != '/') || index >= reader->content.mesh.position_count)
+            return FAIL_EXPECTED(&reader->text, word.start,
+                                 "the number of a vertex that the file has", error);
+        line.ends[0] = line.ends[1];
+        line.ends[1] = (uint32_t)index;
+        if (count && !ARRAY_PUSH(reader->lines, line))
+            return FAIL_MEMORY(error);
+    }
+    return PHOTIC_OK;
+}
+
+/* A second pass over the statements, so that objects with faces are numbered first. */
+static photic_status read_lines(obj_reader *reader, photic_error *error) {
+    obj_content *content = &reader->content;
+    reader->object = reader->group = (text_span){0};
+    reader->material = NULL;
+    mesh_run run;
+    bool described = false;
+    for (size_t i = 0, number = 0; i < content->statement_count; i++) {
+        const char *at = content->statements[i].line;
+        bool is_line = span_is(text_word(&at), "l");
+        if (!is_line)
+            TRY(apply_statement(reader, content->statements[i].line, error));
+        else if (!described)
+            TRY(describe_run(reader, &run, error));
+        if ((described = is_line))
+            TRY(add_line(reader, at, content->statements[i].next_position,
+                         (mesh_line){{0}, (uint32_t)number++, run.object, run.material}, error));
+    }
+    content->mesh.lines = reader->lines.items;
+    content->mesh.line_count = reader->lines.count;
+    reader->lines.items = NULL;
+    return PHOTIC_OK;
+}
+
 static photic_status resolve_materials(obj_reader *reader, photic_error *error) {
     mesh *mesh = &reader->content.mesh;
     TRY(mtl_add_materials(reader->source, &reader->libraries, &reader->materials, reader->scene,
@@ -100,8 +154,9 @@ static photic_status resolve_materials(obj_reader *reader, photic_error *error) 
     if (!textured)
         TRY(obj_polypaint_read(&reader->content, error));
     uint32_t white = 0;
-    for (size_t i = 0; i < mesh->runs.count; i++) {
-        uint32_t *material = &mesh->runs.items[i].material;
+    for (size_t i = 0; i < mesh->runs.count + mesh->line_count; i++) {
+        uint32_t *material = i < mesh->runs.count ? &mesh->runs.items[i].material
+                                                  : &mesh->lines[i - mesh->runs.count].material;
         if (*material)
             *material = reader->materials.names.items[*material - 1].value;
         if (*material || !mesh->colors)
@@ -130,16 +185,20 @@ static photic_status read_file(obj_reader *reader, model_source *source, photic_
     text_join_continued_lines(&source->file, &reader->text);
     TRY(obj_lines_read(&reader->text, &reader->content, error));
     TRY(apply_statements(reader, error));
-    if (reader->content.mesh.face_count == 0)
+    if (reader->has_lines)
+        TRY(read_lines(reader, error));
+    mesh *mesh = &reader->content.mesh;
+    if (!mesh->face_count && !mesh->line_count)
         return add_points(reader, error);
     if (reader->left_out) {
         const char *at = reader->left_out;
         text_span keyword = text_word(&at);
-        notify(source->notices, "%s:%zu: '%.*s' is left out, as is all else that is not a face",
+        notify(source->notices, "%s:%zu: '%.*s' is left out, as is all but faces and lines",
                source->path, text_line_number(&reader->text, at), SPAN_QUOTED(keyword));
     }
     TRY(resolve_materials(reader, error));
-    return mesh_add_faces(&reader->content.mesh, source, reader->scene, error);
+    TRY(mesh_add_lines(mesh, source, reader->scene, error));
+    return mesh->face_count ? mesh_add_faces(mesh, source, reader->scene, error) : PHOTIC_OK;
 }
 
 photic_status obj_read(model_source *source, photic_scene *scene, photic_error *error) {
@@ -147,6 +206,7 @@ photic_status obj_read(model_source *source, photic_scene *scene, photic_error *
     photic_status status = read_file(&reader, source, error);
     mesh_release(&reader.content.mesh);
     free(reader.content.statements);
+    free(reader.lines.items);
     name_table_release(&reader.libraries);
     name_table_release(&reader.materials);
     name_table_release(&reader.objects);

@@ -1,127 +1,141 @@
-/* The Protein Data Bank's format, version 3.3. Columns count from 0 here. */
-#include "load/common/molecule.h"
+/* The records of a PDB or PQR file. */
+#include "load/pdb/pdb.h"
 
-enum {
-    NAME_COLUMN = 12,
-    LOCATION_COLUMN = 16,
-    RESIDUE_NAME_COLUMN = 17,
-    RESIDUE_COLUMN = 21, /* chain, number and insertion code */
-    RESIDUE_WIDTH = 6,
-    X_COLUMN = 30,
-    COORDINATE_WIDTH = 8,
-    COORDINATES_END = X_COLUMN + 3 * COORDINATE_WIDTH,
-    ELEMENT_COLUMN = 76
-};
+#include "base/hash.h"
 
 typedef struct pdb_reader {
+    const model_source *source;
     text_file text;
-    molecule atoms;
-    uint32_t atoms_seen;
+    molecule molecule;
+    bool is_pqr;
+    bool models_are_copies; /* as in the archive's assemblies, NAME.pdb1 and so on */
+    int colored_value;      /* an index into an atom's values, or -1 */
     size_t previous_length; /* of the last atom's line */
-    /* The last atom with alternate locations that was kept. */
-    const char *chosen_location;
-    bool needs_end, ended;
+    bool has_header, needs_end, ended, dropped_models;
+
+    int biomolecule; /* how many have started */
+    transform placement;
+    int operator_rows;
 } pdb_reader;
 
-/* Without its blanks. */
-static text_span field(text_span line, size_t column, size_t width) {
-    size_t end = MIN(column + width, line.length);
-    column = MIN(column, end);
-    while (column < end && is_space(line.start[column]))
-        column++;
-    while (column < end && is_space(line.start[end - 1]))
-        end--;
-    return (text_span){line.start + column, end - column};
-}
-
-static bool starts_with(text_span line, const char *word) {
-    return line.length >= strlen(word) && span_is((text_span){line.start, strlen(word)}, word);
-}
-
-/* Older files and simulation programs give only a name. Its first two columns should hold the
- * symbol, flush right, but names such as HG11 and CA often start in the first. */
-static uint8_t element_from_name(text_span line) {
-    text_span name = field(line, NAME_COLUMN, 4), residue = field(line, RESIDUE_NAME_COLUMN, 3);
-    while (name.length && !is_letter(*name.start))
-        name.start++, name.length--;
-    if (!name.length)
-        return 0;
-    bool two_letters = name.length >= 2 && is_letter(name.start[1]);
-    bool ion = two_letters && residue.length >= 2 && memcmp(residue.start, name.start, 2) == 0 &&
-               name.length == residue.length;
-    bool flush_left = name.start == line.start + NAME_COLUMN && name.length < 4;
-    uint8_t element = element_find((text_span){name.start, 1});
-    if (two_letters && (ion || !element || (flush_left && starts_with(line, "HETATM")))) {
-        uint8_t longer = element_find((text_span){name.start, 2});
-        element = longer ? longer : element;
-    }
-    return element;
-}
-
-/* Of the alternate locations in a residue, the first is drawn. */
-static bool is_chosen_location(pdb_reader *reader, const char *line) {
-    if (line[LOCATION_COLUMN] == ' ')
-        return true;
-    const char *chosen = reader->chosen_location;
-    if (chosen && memcmp(chosen + RESIDUE_COLUMN, line + RESIDUE_COLUMN, RESIDUE_WIDTH) == 0)
-        return chosen[LOCATION_COLUMN] == line[LOCATION_COLUMN];
-    reader->chosen_location = line;
-    return true;
+static uint64_t serial_key(text_span serial) {
+    return hash_bytes(0, serial.start, serial.length);
 }
 
 static photic_status read_atom(pdb_reader *reader, text_span line, photic_error *error) {
     const text_file *text = &reader->text;
+    pdb_atom read = {.names.hetero = span_starts_with(line, "HETATM")};
+    bool by_words = reader->is_pqr && pdb_atom_from_words(line, &read);
     bool last = text->unterminated && span_end(line) + 1 == text->end;
-    if (line.length < COORDINATES_END || (last && line.length + 2 < reader->previous_length))
+    if (!by_words && last && line.length + 2 < reader->previous_length)
         return FAIL_LINE(text, line.start, error, "the atom's line stops short, at column %zu",
                          line.length);
+    if (!by_words)
+        TRY(pdb_atom_from_columns(text, line, &read, error));
     reader->previous_length = line.length;
-    atom atom = {.number = reader->atoms_seen++};
-    for (size_t axis = 0; axis < 3; axis++) {
-        /* Wide numbers touch, so each is copied out of its columns. */
-        size_t column = X_COLUMN + axis * COORDINATE_WIDTH;
-        text_span number = field(line, column, COORDINATE_WIDTH);
-        char digits[COORDINATE_WIDTH + FILE_PADDING] = {0};
-        memcpy(digits, number.start, number.length);
-        const char *end = number_scan(digits, true, &atom.position[axis]);
-        if (!end || *end || !isfinite(atom.position[axis]))
-            return FAIL_LINE(text, line.start, error,
-                             "expected a coordinate in columns %zu to %zu, found '%s'", column + 1,
-                             column + COORDINATE_WIDTH, digits);
+    double value;
+    if (reader->colored_value >= 0)
+        read.atom.value =
+            span_number(read.values[reader->colored_value], &value) ? mesh_coordinate(value) : NAN;
+    read.atom.key = serial_key(read.serial);
+    return molecule_add_atom(&reader->molecule, read.atom, &read.names, error);
+}
+
+/* An atom and up to four that it is bonded to. Later fields once held hydrogen bonds. */
+static photic_status read_links(pdb_reader *reader, text_span line, photic_error *error) {
+    uint64_t first = serial_key(pdb_field(line, SERIAL_COLUMN, SERIAL_WIDTH));
+    for (size_t i = 1; i <= 4; i++) {
+        text_span other = pdb_field(line, SERIAL_COLUMN + i * SERIAL_WIDTH, SERIAL_WIDTH);
+        if (other.length &&
+            !ARRAY_PUSH(reader->molecule.links, (atom_link){.keys = {first, serial_key(other)}}))
+            return FAIL_MEMORY(error);
     }
-    atom.element = element_find(field(line, ELEMENT_COLUMN, 2));
-    if (!atom.element)
-        atom.element = element_from_name(line);
-    if (is_chosen_location(reader, line.start) && !ARRAY_PUSH(reader->atoms, atom))
-        return FAIL_MEMORY(error);
     return PHOTIC_OK;
 }
 
-static photic_status read_lines(pdb_reader *reader, const model_source *source,
-                                photic_error *error) {
+/* BIOMTn, the operator's number, and row n of its matrix. */
+static photic_status read_operator_row(pdb_reader *reader, const char *at, photic_error *error) {
+    int row = reader->operator_rows++ % 3;
+    if (*at++ != '1' + row || !reader->molecule.assembly.count)
+        return FAIL_INPUT(error, "expected a list of chains, then BIOMT1, BIOMT2 and BIOMT3");
+    double serial, *numbers = reader->placement.m[row];
+    for (int i = -1; i < 4; i++)
+        if (!(at = number_scan(text_skip_blanks(at), false, i < 0 ? &serial : numbers + i)))
+            return FAIL_INPUT(error, "expected the operator's number and a row of its matrix");
+    return row == 2 ? assembly_add_copy(&reader->molecule, &reader->placement, error) : PHOTIC_OK;
+}
+
+static photic_status read_assembly(pdb_reader *reader, text_span line, photic_error *error) {
+    text_span rest = pdb_field(line, strlen("REMARK 350"), line.length);
+    reader->biomolecule += span_starts_with(rest, "BIOMOLECULE");
+    if (reader->biomolecule > 1)
+        return PHOTIC_OK;
+    if (span_starts_with(rest, "BIOMT"))
+        return read_operator_row(reader, rest.start + strlen("BIOMT"), error);
+    const char *colon = memchr(rest.start, ':', rest.length);
+    if (colon && span_starts_with(rest, "APPLY THE FOLLOWING"))
+        TRY(assembly_start_group(&reader->molecule, error));
+    else if (!colon || !span_starts_with(rest, "AND CHAINS") || !reader->molecule.assembly.count)
+        return PHOTIC_OK;
+    return assembly_add_parts(&reader->molecule,
+                              (text_span){colon + 1, (size_t)(span_end(rest) - colon) - 1}, error);
+}
+
+static photic_status read_line(pdb_reader *reader, text_span line, photic_error *error) {
+    const model_source *source = reader->source;
+    if (span_starts_with(line, "ATOM") || span_starts_with(line, "HETATM")) {
+        if (reader->ended && !reader->models_are_copies) {
+            if (!reader->dropped_models)
+                notify(source->notices, "%s:%zu: only the first of several models is drawn",
+                       source->path, text_line_number(&reader->text, line.start));
+            reader->dropped_models = true;
+            return PHOTIC_OK;
+        }
+        reader->ended = false;
+        return read_atom(reader, line, error);
+    }
+    if (span_starts_with(line, "CONECT"))
+        return read_links(reader, line, error);
+    if (span_starts_with(line, "REMARK 350") && !reader->models_are_copies) {
+        photic_status status = read_assembly(reader, line, error);
+        if (status == PHOTIC_ERROR_INPUT)
+            text_locate(&reader->text, line.start, error);
+        if (status != PHOTIC_ERROR_INPUT || source->depiction.assembly)
+            return status;
+        assembly_release(&reader->molecule);
+        reader->biomolecule = 2;
+    } else if (span_starts_with(line, "END") && !span_starts_with(line, "ENDROOT") &&
+               !span_starts_with(line, "ENDBRANCH")) {
+        reader->ended = reader->molecule.atoms.count > 0;
+    } else {
+        /* Files from the archive always close, and so does a model. Hand-made ones may not. */
+        reader->has_header |= span_starts_with(line, "HEADER");
+        reader->needs_end |= span_starts_with(line, "MODEL") ||
+                             (reader->has_header && span_starts_with(line, "SEQRES"));
+    }
+    return PHOTIC_OK;
+}
+
+static photic_status choose_value(pdb_reader *reader, photic_error *error) {
+    const char *column = color_map_column(reader->source);
+    const char *names = reader->is_pqr ? "charge radius" : "occupancy bfactor";
+    reader->molecule.has_values = column;
+    reader->colored_value = column ? span_find_listed(span_of(column), names) : -1;
+    if (column && reader->colored_value < 0)
+        return FAIL_INPUT(error, "%s: has no '%s' to colour by, but has: element chain %s",
+                          reader->source->path, column, names);
+    return PHOTIC_OK;
+}
+
+static photic_status read_lines(pdb_reader *reader, photic_error *error) {
     const text_file *text = &reader->text;
-    bool has_header = false;
+    TRY(choose_value(reader, error));
     for (const char *at = text->start, *next; at < text->end; at = next) {
         next = text_next_line(at, text->end);
         text_span line = {at, (size_t)(next - at) - 1};
         while (line.length && is_space(span_end(line)[-1]))
             line.length--;
-        if (starts_with(line, "ATOM") || starts_with(line, "HETATM")) {
-            if (reader->ended) {
-                notify(source->notices, "%s:%zu: only the first of several models is drawn",
-                       source->path, text_line_number(text, at));
-                break;
-            }
-            TRY(read_atom(reader, line, error));
-        } else if (starts_with(line, "END") && !starts_with(line, "ENDROOT") &&
-                   !starts_with(line, "ENDBRANCH")) {
-            reader->ended = reader->atoms.count > 0;
-        } else {
-            /* Files from the archive always close, and so does a model. Hand-made ones may not. */
-            has_header |= starts_with(line, "HEADER");
-            reader->needs_end |=
-                starts_with(line, "MODEL") || (has_header && starts_with(line, "SEQRES"));
-        }
+        TRY(read_line(reader, line, error));
     }
     if (reader->needs_end && !reader->ended)
         return FAIL_LINE(text, text->end, error, "the file stops without END or ENDMDL");
@@ -129,11 +143,17 @@ static photic_status read_lines(pdb_reader *reader, const model_source *source,
 }
 
 photic_status pdb_read(model_source *source, photic_scene *scene, photic_error *error) {
-    pdb_reader reader = {0};
+    text_span extension = model_extension(source->path);
+    pdb_reader reader = {.source = source,
+                         .is_pqr = span_is(extension, ".pqr"),
+                         .models_are_copies =
+                             extension.length && is_digit(span_end(extension)[-1])};
+    /* Such a file is the assembly. */
+    source->depiction.assembly &= !reader.models_are_copies;
     TRY(text_prepare(source->path, &source->file, 0, &reader.text, error));
-    photic_status status = read_lines(&reader, source, error);
+    photic_status status = read_lines(&reader, error);
     if (status == PHOTIC_OK)
-        status = molecule_add(&reader.atoms, source, scene, error);
-    free(reader.atoms.items);
+        status = molecule_draw(&reader.molecule, source, scene, error);
+    molecule_release(&reader.molecule);
     return status;
 }

@@ -1,3 +1,4 @@
+#include "load/common/color_map.h"
 #include "load/ply/ply.h"
 
 static const struct {
@@ -26,6 +27,9 @@ static const struct {
                   {PLY_UV, {"texture_u", "texture_v"}},
                   {PLY_UV, {"texture_s", "texture_t"}},
                   {PLY_TEXTURE_NUMBER, {"texnumber"}},
+                  {PLY_END, {"vertex1", "vertex2"}},
+                  {PLY_RADIUS, {"radius"}},
+                  {PLY_RADIUS, {"scalar_radius"}},
                   {PLY_CORNERS, {"vertex_indices", "texcoord"}},
                   {PLY_CORNERS, {"vertex_index"}},
                   {PLY_CORNERS, {"vertex_indexes"}}};
@@ -54,7 +58,7 @@ static bool role_fits(const ply_element *element, ply_property property) {
         return false;
     if (element->kind == PLY_STRIPS)
         return property.role == PLY_CORNERS;
-    return element->kind == PLY_FACES || (element->kind == PLY_VERTICES && !property.is_list);
+    return element->kind == PLY_FACES || (element->kind != PLY_OTHER && !property.is_list);
 }
 
 static photic_status read_property(ply_header *header, const char *at, photic_error *error) {
@@ -69,7 +73,8 @@ static photic_status read_property(ply_header *header, const char *at, photic_er
         element->lists_end = element->properties.count + 1;
     }
     TRY(read_type(header, &at, &property.type, error));
-    property.role = find_role(text_word(&at));
+    property.name = text_word(&at);
+    property.role = find_role(property.name);
     if (!role_fits(element, property))
         property.role = PLY_UNUSED;
     if (property.role == PLY_COLOR && ply_type_size(property.type) == 1)
@@ -80,7 +85,7 @@ static photic_status read_property(ply_header *header, const char *at, photic_er
 }
 
 static photic_status read_element(ply_header *header, const char *at, photic_error *error) {
-    static const char *const kinds[] = {"vertex", "face", "tristrips"};
+    static const char *const kinds[] = {"vertex", "face", "tristrips", "edge"};
     ply_element element = {.name = text_word(&at)};
     int kind = span_find(element.name, kinds, COUNT_OF(kinds));
     element.kind = kind < 0 ? PLY_OTHER : (ply_kind)kind;
@@ -125,8 +130,7 @@ static photic_status read_lines(ply_header *header, photic_error *error) {
     return has_format ? PHOTIC_OK : FAIL_LINE(text, text->end, error, "the header has no format");
 }
 
-static photic_status check_element(ply_header *header, const ply_element *element,
-                                   photic_error *error) {
+static photic_status check_element(ply_header *header, ply_element *element, photic_error *error) {
     const text_file *text = &header->text;
     const char *at = element->name.start;
     size_t room = (size_t)(header->body_end - header->body);
@@ -135,15 +139,20 @@ static photic_status check_element(ply_header *header, const ply_element *elemen
         return FAIL_LINE(
             text, at, error, "the header promises %zu of '%.*s', but the file ends at byte %zu",
             element->count, SPAN_QUOTED(element->name), (size_t)(header->body_end - text->origin));
+    if (element->kind == PLY_EDGES && !ply_has(element, PLY_END, 2))
+        element->kind = PLY_OTHER;
     if (element->kind == PLY_OTHER || element->count == 0)
         return PHOTIC_OK;
     if (element->kind == PLY_VERTICES && !ply_has(element, PLY_X, 3))
         return FAIL_LINE(text, at, error, "the vertices lack x, y or z");
-    if (element->kind != PLY_VERTICES && !ply_has(element, PLY_CORNERS, 1))
+    if (element->kind != PLY_VERTICES && element->kind != PLY_EDGES &&
+        !ply_has(element, PLY_CORNERS, 1))
         return FAIL_LINE(text, at, error, "the faces lack a list named vertex_indices");
     if (element->kind == PLY_STRIPS)
         return PHOTIC_OK;
-    const ply_element **slot = element->kind == PLY_VERTICES ? &header->vertices : &header->faces;
+    const ply_element **slot = element->kind == PLY_VERTICES ? &header->vertices
+                               : element->kind == PLY_EDGES  ? &header->edges
+                                                             : &header->faces;
     if (*slot)
         return FAIL_LINE(text, at, error, "a second element is named '%.*s'",
                          SPAN_QUOTED(element->name));
@@ -168,6 +177,31 @@ static size_t find_body(const file_data *file) {
     return 0;
 }
 
+static photic_status find_colored_property(const model_source *source, ply_header *header,
+                                           photic_error *error) {
+    const char *wanted = color_map_column(source);
+    header->colored_role = PLY_UNUSED;
+    char list[512] = "";
+    for (size_t i = 0; wanted && i < header->vertices->properties.count; i++) {
+        ply_property *property = &header->vertices->properties.items[i];
+        text_span name = property->name;
+        /* CloudCompare puts this before the names of its fields. */
+        size_t prefix = span_starts_with(name, "scalar_") ? strlen("scalar_") : 0;
+        if (property->is_list)
+            continue;
+        if (span_is(name, wanted) ||
+            span_is((text_span){name.start + prefix, name.length - prefix}, wanted)) {
+            header->colored_role = property->role =
+                property->role == PLY_UNUSED ? PLY_VALUE : property->role;
+            return PHOTIC_OK;
+        }
+        snprintf(list + strlen(list), sizeof list - strlen(list), " %.*s", SPAN_QUOTED(name));
+    }
+    return wanted ? FAIL_INPUT(error, "%s: has no '%s' to colour by, but has:%s", source->path,
+                               wanted, list)
+                  : PHOTIC_OK;
+}
+
 photic_status ply_header_read(model_source *source, ply_header *header, photic_error *error) {
     file_data *file = &source->file;
     const char *magic = file->bytes + byte_order_mark_length(file->bytes, file->size);
@@ -189,7 +223,9 @@ photic_status ply_header_read(model_source *source, ply_header *header, photic_e
     }
     for (size_t i = 0; i < header->elements.count; i++)
         TRY(check_element(header, &header->elements.items[i], error));
-    return header->vertices ? PHOTIC_OK : FAIL_INPUT(error, "%s: has no vertices", source->path);
+    if (!header->vertices)
+        return FAIL_INPUT(error, "%s: has no vertices", source->path);
+    return find_colored_property(source, header, error);
 }
 
 void ply_header_release(ply_header *header) {

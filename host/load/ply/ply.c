@@ -1,11 +1,14 @@
 /* PLY, the Stanford polygon format (Turk, 1994). */
 #include "load/ply/ply.h"
 
+#include "load/common/color_map.h"
 #include "load/common/textures.h"
 
 static void content_release(ply_content *content) {
     mesh_release(&content->mesh);
     free(content->srgb);
+    free(content->values);
+    free(content->edge_srgb);
     free(content->face_textures);
     *content = (ply_content){0};
 }
@@ -90,7 +93,7 @@ static photic_status add_runs(ply_content *content, const uint32_t *materials, s
 static photic_status add_materials(const ply_header *header, ply_content *content,
                                    const model_source *source, photic_scene *scene,
                                    photic_error *error) {
-    size_t count = content->mesh.uvs ? header->textures.count : 0;
+    size_t count = content->mesh.uvs && !content->values ? header->textures.count : 0;
     uint32_t *materials = memory_allocate(count, sizeof *materials);
     if (!materials)
         return FAIL_MEMORY(error);
@@ -104,16 +107,37 @@ static photic_status add_materials(const ply_header *header, ply_content *conten
     return status;
 }
 
+static photic_status add_edges(const ply_header *header, ply_content *content,
+                               const model_source *source, photic_scene *scene,
+                               photic_error *error) {
+    mesh *mesh = &content->mesh;
+    uint32_t material = 0;
+    if (content->edge_srgb)
+        TRY(mesh_convert_colors(content->edge_srgb, mesh->line_count, header->edges->full_color,
+                                &mesh->line_colors, error));
+    if (mesh->line_colors || (mesh->colors && !mesh->corners[MESH_COLOR]))
+        TRY(mesh_add_white_material(scene, -1, &material, error));
+    for (size_t i = 0; i < mesh->line_count; i++)
+        mesh->lines[i].material = material;
+    return mesh_add_lines(mesh, source, scene, error);
+}
+
 static photic_status read_file(model_source *source, ply_header *header, ply_content *content,
                                photic_scene *scene, photic_error *error) {
     TRY(ply_header_read(source, header, error));
     TRY(read_records(header, content, error));
     if (content->srgb)
         TRY(convert_colors(header, content, error));
-    if (content->mesh.face_count == 0)
+    if (content->values)
+        TRY(color_map_apply(content->values, content->mesh.position_count, source,
+                            &content->mesh.colors, error));
+    if (content->mesh.face_count + content->mesh.line_count == 0)
         return mesh_add_points(&content->mesh, source, scene, error);
     TRY(add_materials(header, content, source, scene, error));
-    return mesh_add_faces(&content->mesh, source, scene, error);
+    if (content->mesh.line_count)
+        TRY(add_edges(header, content, source, scene, error));
+    return content->mesh.face_count ? mesh_add_faces(&content->mesh, source, scene, error)
+                                    : PHOTIC_OK;
 }
 
 photic_status ply_read(model_source *source, photic_scene *scene, photic_error *error) {

@@ -30,6 +30,9 @@ typedef enum ply_role {
     PLY_SPLAT_COLOR = PLY_COLOR + 3, /* the constant spherical harmonic of a Gaussian splat */
     PLY_UV = PLY_SPLAT_COLOR + 3,
     PLY_TEXTURE_NUMBER = PLY_UV + 2,
+    PLY_END, /* the two of an edge */
+    PLY_RADIUS = PLY_END + 2,
+    PLY_VALUE,   /* that colours the vertices, unless it has another role */
     PLY_CORNERS, /* this and the next are lists */
     PLY_CORNER_UVS,
     PLY_UNUSED,
@@ -37,6 +40,7 @@ typedef enum ply_role {
 } ply_role;
 
 typedef struct ply_property {
+    text_span name;
     ply_role role;
     ply_type type, length_type;
     bool is_list;
@@ -46,6 +50,7 @@ typedef enum ply_kind {
     PLY_VERTICES,
     PLY_FACES,
     PLY_STRIPS,
+    PLY_EDGES,
     PLY_OTHER
 } ply_kind;
 
@@ -64,8 +69,9 @@ typedef struct ply_header {
     text_file text; /* the header, and for a text file the records too */
     bool binary, swapped;
     ARRAY(ply_element) elements;
-    const ply_element *vertices, *faces; /* there may be no faces */
+    const ply_element *vertices, *faces, *edges; /* there may be only vertices */
     ARRAY(text_span) textures;
+    ply_role colored_role; /* of the property that colours the vertices, or PLY_UNUSED */
     const char *body, *body_end;
 } ply_header;
 
@@ -80,7 +86,10 @@ void ply_header_release(ply_header *header);
 /* A mesh without its runs, and what the records say of them. The arrays may be NULL. */
 typedef struct ply_content {
     mesh mesh;
-    float *srgb;             /* 3 a vertex, or 3 a face when the mesh has corners for colours */
+    float *srgb;    /* 3 a vertex, or 3 a face when the mesh has corners for colours */
+    double *values; /* of the property that colours the vertices */
+    float *edge_srgb;
+    ply_role value_role;
     uint32_t *face_textures; /* positions in the header's list */
 } ply_content;
 

@@ -55,7 +55,25 @@ static bool store_vertex(const ply_piece *piece, const double *values, ply_conte
         mesh->uvs[2 * vertex + i] = mesh_coordinate(values[PLY_UV + i]);
     if (content->srgb && !mesh->corners[MESH_COLOR])
         store_color(piece->element, values, content->srgb + 3 * vertex);
-    return mesh->face_count == 0 || vec3_is_finite(position);
+    if (mesh->radii)
+        mesh->radii[vertex] = values[PLY_RADIUS];
+    if (content->values)
+        content->values[vertex] = values[content->value_role];
+    return mesh->face_count + mesh->line_count == 0 || vec3_is_finite(position);
+}
+
+static bool store_edge(const ply_piece *piece, const double *values, ply_content *content) {
+    mesh_line line = {.number = (uint32_t)piece->record};
+    for (int end = 0; end < 2; end++) {
+        double index = values[PLY_END + end];
+        if (!(index >= 0 && index < (double)content->mesh.position_count))
+            return false;
+        line.ends[end] = (uint32_t)index;
+    }
+    content->mesh.lines[piece->record] = line;
+    if (content->edge_srgb)
+        store_color(piece->element, values, content->edge_srgb + 3 * piece->record);
+    return true;
 }
 
 /* Stores what the record says of the faces that it added since `before`. */
@@ -103,16 +121,17 @@ static bool read_property(ply_piece *piece, const ply_property *property, double
                : ply_read_value(&piece->cursor, property->type, &values[property->role]);
 }
 
-static bool read_vertex(ply_piece *piece, double values[PLY_ROLES], ply_content *content) {
+static bool read_vertex_or_edge(ply_piece *piece, double values[PLY_ROLES], ply_content *content) {
     const ply_element *element = piece->element;
     const char *start = piece->cursor.at;
     for (size_t i = 0; i < element->properties.count; i++)
         if (!read_property(piece, &element->properties.items[i], values, &content->mesh))
             return false;
-    if (store_vertex(piece, values, content))
+    bool is_edge = element->kind == PLY_EDGES;
+    if (is_edge ? store_edge(piece, values, content) : store_vertex(piece, values, content))
         return true;
     piece->cursor.at = start;
-    return ply_expect(&piece->cursor, "finite coordinates");
+    return ply_expect(&piece->cursor, is_edge ? PLY_EXPECTED_INDEX : "finite coordinates");
 }
 
 /* A face with more than its corners. */
@@ -141,8 +160,8 @@ static bool read_full_face(ply_piece *piece, double values[PLY_ROLES], ply_conte
 
 static bool read_record(ply_piece *piece, double values[PLY_ROLES], ply_content *content) {
     const ply_element *element = piece->element;
-    if (element->kind == PLY_VERTICES)
-        return read_vertex(piece, values, content);
+    if (element->kind == PLY_VERTICES || element->kind == PLY_EDGES)
+        return read_vertex_or_edge(piece, values, content);
     return element->properties.count == 1
                ? read_list(piece, element->properties.items, &content->mesh)
                : read_full_face(piece, values, content);
@@ -171,8 +190,10 @@ static bool allocate_content(const ply_header *header, const ply_piece *totals, 
     const ply_element *vertices = header->vertices;
     const ply_element *faces =
         header->faces && header->faces->count == totals->face ? header->faces : NULL;
-    bool vertex_colors = ply_has(vertices, PLY_COLOR, 3) || ply_has(vertices, PLY_SPLAT_COLOR, 3);
-    bool face_colors = !vertex_colors && ply_has(faces, PLY_COLOR, 3);
+    bool mapped = header->colored_role != PLY_UNUSED;
+    bool vertex_colors =
+        !mapped && (ply_has(vertices, PLY_COLOR, 3) || ply_has(vertices, PLY_SPLAT_COLOR, 3));
+    bool face_colors = !mapped && !vertex_colors && ply_has(faces, PLY_COLOR, 3);
     bool corner_uvs = ply_has(faces, PLY_CORNER_UVS, 1), surface = totals->face > 0, failed = false;
     size_t count = vertices->count, index = sizeof(uint32_t);
 
@@ -193,6 +214,14 @@ static bool allocate_content(const ply_header *header, const ply_piece *totals, 
     content->srgb =
         mesh_allocate_if(vertex_colors || face_colors, face_colors ? totals->face : count,
                          3 * sizeof(float), &failed);
+    mesh->radii = mesh_allocate_if(!surface && ply_has(vertices, PLY_RADIUS, 1), count,
+                                   sizeof(double), &failed);
+    content->values = mesh_allocate_if(mapped, count, sizeof(double), &failed);
+    mesh->line_count = header->edges ? header->edges->count : 0;
+    mesh->lines = mesh_allocate_if(header->edges, mesh->line_count, sizeof(mesh_line), &failed);
+    content->edge_srgb = mesh_allocate_if(!mapped && ply_has(header->edges, PLY_COLOR, 3),
+                                          mesh->line_count, 3 * sizeof(float), &failed);
+    content->value_role = header->colored_role;
     content->face_textures =
         mesh_allocate_if(ply_has(faces, PLY_TEXTURE_NUMBER, 1), totals->face, index, &failed);
     return !failed;

@@ -8,21 +8,27 @@
 #include <string.h>
 
 typedef struct model_key {
-    char text[PATH_MAX + 32];
+    char text[2 * PATH_MAX];
 } model_key;
 
 /* `kind` keeps names as written apart from real paths. */
-static const char *make_key(model_key *key, char kind, double radius, const char *name) {
-    snprintf(key->text, sizeof key->text, "%c%a %s", kind, radius, name);
+static const char *make_key(model_key *key, char kind, const photic_load_options *options,
+                            const char *name) {
+    const photic_depiction *depiction = &options->depiction;
+    const char *color_by = depiction->color_by ? depiction->color_by : "";
+    snprintf(key->text, sizeof key->text, "%c%a %d %d %d %a %zu %.1024s %s", kind, options->radius,
+             depiction->style, depiction->hide, depiction->assembly, depiction->smooth,
+             strlen(color_by), color_by, name);
     return key->text;
 }
 
 /* Sets `index`, which stays owned by the reader's table. */
-static photic_status store_model(scene_reader *reader, const char *path, double radius,
-                                 json_t **index, photic_error *error) {
+static photic_status store_model(scene_reader *reader, const char *path,
+                                 const photic_load_options *options, json_t **index,
+                                 photic_error *error) {
     char real_path[PATH_MAX];
     model_key key;
-    make_key(&key, 'p', radius, realpath(path, real_path) ? real_path : path);
+    make_key(&key, 'p', options, realpath(path, real_path) ? real_path : path);
     *index = json_object_get(reader->model_indices, key.text);
     if (*index)
         return PHOTIC_OK;
@@ -30,10 +36,7 @@ static photic_status store_model(scene_reader *reader, const char *path, double 
         return FAIL_MEMORY(error);
     photic_scene **model = &reader->models.items[reader->models.count - 1].rest;
     TRY(photic_scene_create(model, error));
-    photic_load_options options = *reader->options;
-    options.radius = radius;
-    options.camera = NULL;
-    TRY(model_load(path, &options, *model, error));
+    TRY(model_load(path, options, *model, error));
     TRY(scene_merge(reader->scene, *model, MERGE_SHARED, error));
     *index = json_integer((json_int_t)reader->models.count - 1);
     return json_object_set_new_nocheck(reader->model_indices, key.text, *index) == 0
@@ -41,17 +44,17 @@ static photic_status store_model(scene_reader *reader, const char *path, double 
                : FAIL_MEMORY(error);
 }
 
-static photic_status find_model(scene_reader *reader, json_item file, double radius,
-                                const photic_scene **model) {
+static photic_status find_model(scene_reader *reader, json_item file,
+                                const photic_load_options *options, const photic_scene **model) {
     const char *name = item_string(file, NULL, "");
     if (path_has_extension(name, ".json"))
         return ITEM_FAIL(file, "\"%s\" is a scene file, and only a model file can go here", name);
     model_key key;
-    json_t *index = json_object_get(reader->model_indices, make_key(&key, 'n', radius, name));
+    json_t *index = json_object_get(reader->model_indices, make_key(&key, 'n', options, name));
     if (!index) {
         char *path = NULL;
         TRY(find_named_file(reader, file, &path));
-        photic_status status = store_model(reader, path, radius, &index, file.document->error);
+        photic_status status = store_model(reader, path, options, &index, file.document->error);
         free(path);
         TRY(item_locate(file, status));
         if (json_object_set_nocheck(reader->model_indices, key.text, index) != 0)
@@ -99,10 +102,10 @@ static photic_status place_fittings(scene_reader *reader, const photic_scene *mo
     return scene_add_camera(reader->scene, &camera, error);
 }
 
-photic_status place_model(scene_reader *reader, json_item object, double radius,
-                          const instance *placement) {
+photic_status place_model(scene_reader *reader, json_item object,
+                          const photic_load_options *options, const instance *placement) {
     const photic_scene *model = NULL;
-    TRY(find_model(reader, item_member(object, "file"), radius, &model));
+    TRY(find_model(reader, item_member(object, "file"), options, &model));
     for (size_t i = 0; i < model->instances.count; i++) {
         instance placed = model->instances.items[i];
         placed.to_world = transform_compose(&placement->to_world, &placed.to_world);

@@ -134,14 +134,36 @@ static photic_status read_mesh_object(scene_reader *reader, json_item at) {
 }
 
 static photic_status read_model_object(scene_reader *reader, json_item at) {
+    static const char *const styles[] = {"spheres", "sticks", NULL};
+    static const char *const hidden[] = {"nothing", "water", NULL};
+    photic_depiction own = {0};
     double radius = 0;
-    const field fields[] = {COMMON_FIELDS, {.key = "file"}, {"radius", FIELD_LENGTH, &radius}};
+    const field fields[] = {COMMON_FIELDS,
+                            {.key = "file"},
+                            {"radius", FIELD_LENGTH, &radius},
+                            {.key = "style"},
+                            {.key = "hide"},
+                            {"assembly", FIELD_BOOL, &own.assembly},
+                            {.key = "color_by"},
+                            {"smooth", FIELD_NUMBER, &own.smooth}};
+    own.style = (photic_style)item_choice(at, "style", styles);
+    own.hide = (photic_hide)item_choice(at, "hide", hidden);
+    own.color_by = item_string(at, "color_by", NULL);
     TRY(item_fields(at, fields, COUNT_OF(fields)));
     item_require(at, "file");
     instance placement;
     TRY(read_placement(reader, at, &placement));
-    return place_model(reader, at, reader->options->radius > 0 ? reader->options->radius : radius,
-                       &placement);
+    /* The caller's choices override the file's. */
+    photic_load_options options = *reader->options;
+    photic_depiction *chosen = &options.depiction;
+    options.camera = NULL;
+    options.radius = options.radius > 0 ? options.radius : radius;
+    chosen->style = chosen->style ? chosen->style : own.style;
+    chosen->hide = chosen->hide ? chosen->hide : own.hide;
+    chosen->assembly |= own.assembly;
+    chosen->color_by = chosen->color_by ? chosen->color_by : own.color_by;
+    chosen->smooth = chosen->smooth != 0 ? chosen->smooth : own.smooth;
+    return place_model(reader, at, &options, &placement);
 }
 
 photic_status read_object(scene_reader *reader, json_item at) {

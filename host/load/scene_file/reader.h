@@ -42,8 +42,8 @@ photic_status pose_camera(json_item at, const double rows[16], box3 bounds, phot
 photic_status read_mesh(json_item object, shape *mesh);
 
 /* Places the object's model. `placement` has the transform, material and object. */
-photic_status place_model(scene_reader *reader, json_item object, double radius,
-                          const instance *placement);
+photic_status place_model(scene_reader *reader, json_item object,
+                          const photic_load_options *options, const instance *placement);
 
 /* The existing file that an item names, relative to the scene file. free() the path. */
 photic_status find_named_file(const scene_reader *reader, json_item at, char **path);

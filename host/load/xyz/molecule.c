@@ -1,5 +1,6 @@
-/* The chemists' XYZ: a count, a title, then an element and a position on each line. */
-#include "load/common/molecule.h"
+/* The chemists' XYZ: a count, a title, then an element and a position on each line. In its
+ * extended form the title names the columns. */
+#include "load/common/molecule/molecule.h"
 #include "load/xyz/xyz.h"
 
 /* "C", "CL", "Ca2+", "H12" or an atomic number. */
@@ -38,7 +39,21 @@ static const char *find_atoms(const text_file *text, int64_t *count) {
     return text_next_word(untitled ? at : line_after(text, at), text->end);
 }
 
+/* False unless the file is extended XYZ with a position. */
+static bool find_properties(const text_file *text, column_names *names, int position[3]) {
+    const char *at = text_next_word(text->start, text->end);
+    int64_t count;
+    return at < text->end && xyz_is_count(at, &count) && (at = line_after(text, at)) < text->end &&
+           names_from_properties(at, names) && names_find_position(names, position);
+}
+
+#define ELEMENT_NAMES "species element elements symbol symbols numbers z"
+
 bool xyz_is_molecule(const text_file *text) {
+    column_names names;
+    int columns[3];
+    if (find_properties(text, &names, columns))
+        return names_find(&names, ELEMENT_NAMES) >= 0;
     int64_t count;
     const char *at = find_atoms(text, &count);
     text_span label;
@@ -52,24 +67,71 @@ bool xyz_is_molecule(const text_file *text) {
     const char *title = line_after(text, text_next_word(text->start, text->end));
     double position[3];
     return element_of(label) && !text_position(&title, position) &&
-           !path_has_extension(text->path, ".pts");
+           !span_is(model_extension(text->path), ".pts");
 }
 
-static photic_status read_atoms(const text_file *text, const model_source *source, molecule *atoms,
-                                photic_error *error) {
+typedef struct atom_columns {
+    int element, position[3], radius, value; /* -1 for none */
+} atom_columns;
+
+static photic_status find_columns(const text_file *text, const model_source *source,
+                                  atom_columns *columns, photic_error *error) {
+    column_names names;
+    *columns = (atom_columns){0, {1, 2, 3}, -1, -1};
+    if (find_properties(text, &names, columns->position)) {
+        columns->element = names_find(&names, ELEMENT_NAMES);
+        columns->radius = names_find(&names, "radius radii");
+    } else {
+        names.count = 0;
+    }
+    if (!color_map_column(source))
+        return PHOTIC_OK;
+    return names_find_colored(&names, source, columns->position,
+                              names.count ? names.count : XYZ_COLUMNS, &columns->value, error);
+}
+
+static float optional_number(const text_span *words, int column) {
+    double value;
+    return column >= 0 && span_number(words[column], &value) ? mesh_coordinate(value) : NAN;
+}
+
+static photic_status read_atom(const text_file *text, const char *at, const atom_columns *columns,
+                               atom *atom, photic_error *error) {
+    text_span words[XYZ_COLUMNS];
+    int last = MAX(columns->element, MAX(columns->radius, columns->value));
+    for (int axis = 0; axis < 3; axis++)
+        last = MAX(last, columns->position[axis]);
+    for (int i = 0; i <= last; i++)
+        words[i] = text_word(&at);
+    for (int axis = 0; axis < 3; axis++) {
+        at = words[columns->position[axis]].start;
+        if (!text_number(&at, &atom->position[axis]) || !isfinite(atom->position[axis]))
+            return FAIL_EXPECTED(text, words[columns->position[axis]].start, "an atom's coordinate",
+                                 error);
+    }
+    atom->element = element_of(span_unquoted(words[columns->element]));
+    atom->radius = optional_number(words, columns->radius);
+    atom->value = optional_number(words, columns->value);
+    return PHOTIC_OK;
+}
+
+static photic_status read_atoms(const text_file *text, const model_source *source,
+                                molecule *molecule, photic_error *error) {
+    atom_columns columns;
+    TRY(find_columns(text, source, &columns, error));
+    molecule->has_values = columns.value >= 0;
     int64_t count, next_count;
     const char *at = find_atoms(text, &count);
-    for (; at < text->end && (int64_t)atoms->count != count;
+    for (; at < text->end && (int64_t)molecule->atoms.count != count;
          at = text_next_word(line_after(text, at), text->end)) {
-        atom atom = {.element = element_of(text_word(&at)), .number = (uint32_t)atoms->count};
-        if (!text_position(&at, atom.position))
-            return FAIL_EXPECTED(text, at, "an atom's coordinate", error);
-        if (!ARRAY_PUSH(*atoms, atom))
+        atom atom = {.number = molecule->atoms_seen++};
+        TRY(read_atom(text, at, &columns, &atom, error));
+        if (!ARRAY_PUSH(molecule->atoms, atom))
             return FAIL_MEMORY(error);
     }
-    if ((int64_t)atoms->count < count)
-        return FAIL_LINE(text, at, error, "the file ends after %zu of its %lld atoms", atoms->count,
-                         (long long)count);
+    if ((int64_t)molecule->atoms.count < count)
+        return FAIL_LINE(text, at, error, "the file ends after %zu of its %lld atoms",
+                         molecule->atoms.count, (long long)count);
     text_span label;
     if (at < text->end && is_atom(at, &label) && element_of(label))
         return FAIL_LINE(text, at, error, "there are more atoms than the %lld that the file counts",
@@ -80,12 +142,12 @@ static photic_status read_atoms(const text_file *text, const model_source *sourc
     return PHOTIC_OK;
 }
 
-photic_status xyz_molecule_read(const text_file *text, const model_source *source,
-                                photic_scene *scene, photic_error *error) {
-    molecule atoms = {0};
-    photic_status status = read_atoms(text, source, &atoms, error);
+photic_status xyz_molecule_read(const text_file *text, model_source *source, photic_scene *scene,
+                                photic_error *error) {
+    molecule molecule = {0};
+    photic_status status = read_atoms(text, source, &molecule, error);
     if (status == PHOTIC_OK)
-        status = molecule_add(&atoms, source, scene, error);
-    free(atoms.items);
+        status = molecule_draw(&molecule, source, scene, error);
+    molecule_release(&molecule);
     return status;
 }

@@ -1,6 +1,8 @@
 /* Point clouds as rows of text, in two parallel passes over chunks of lines: count, then read. */
 #include "load/xyz/xyz.h"
 
+#include "load/common/color_map.h"
+
 typedef struct xyz_chunk {
     size_t first_row, row_count;
     size_t promised; /* by the lines that start a further scan with its count */
@@ -12,6 +14,7 @@ typedef struct xyz_reader {
     xyz_layout layout;
     mesh mesh;
     float *srgb;
+    double *values; /* that colour the points */
 } xyz_reader;
 
 static bool is_row(const xyz_layout *layout, const char *line, size_t *promised) {
@@ -33,16 +36,14 @@ static xyz_chunk count_chunk(const xyz_layout *layout, const char *at, const cha
 static text_fault read_chunk(const xyz_reader *reader, size_t row, const char *at,
                              const char *end) {
     const xyz_layout *layout = &reader->layout;
-    uint64_t needed = 0, words;
-    for (int i = 0; i < 3; i++)
-        needed |= UINT64_C(1) << layout->position[i] |
-                  (reader->srgb ? UINT64_C(1) << layout->color[i] : 0);
+    uint64_t needed = layout->needed, words;
+    int wanted = MAX(layout->column_count, 1 + MAX(layout->radius, layout->value));
     for (size_t promised = 0; at < end; at = text_next_line(at, end)) {
         if (!is_row(layout, at, &promised))
             continue;
         const char *line = at;
         double values[XYZ_COLUMNS];
-        int count = xyz_read_row(&at, layout->separator, layout->column_count, values, &words);
+        int count = xyz_read_row(&at, layout->separator, wanted, values, &words);
         if (count < layout->column_count || (words & needed)) {
             int column = words & needed ? __builtin_ctzll(words & needed) : count;
             return (text_fault){xyz_find_field(line, layout->separator, column), "a number"};
@@ -52,6 +53,10 @@ static text_fault read_chunk(const xyz_reader *reader, size_t row, const char *a
             if (reader->srgb)
                 reader->srgb[3 * row + i] = (float)values[layout->color[i]];
         }
+        if (reader->mesh.radii)
+            reader->mesh.radii[row] = layout->radius < count ? values[layout->radius] : NAN;
+        if (reader->values)
+            reader->values[row] = layout->value < count ? values[layout->value] : NAN;
         row++;
     }
     return (text_fault){0};
@@ -77,12 +82,12 @@ static photic_status count_rows(xyz_reader *reader, const char *const *starts, x
     return mesh_check_count(text->path, rows, error);
 }
 
-static photic_status read_cloud(xyz_reader *reader, photic_error *error) {
+static photic_status read_cloud(xyz_reader *reader, model_source *source, photic_error *error) {
     const text_file *text = &reader->text;
     mesh *mesh = &reader->mesh;
     const char *starts[TEXT_CHUNKS + 1];
     xyz_chunk chunks[TEXT_CHUNKS];
-    TRY(xyz_layout_find(text, &reader->layout, error));
+    TRY(xyz_layout_find(text, source, &reader->layout, error));
     text_split(text, reader->layout.first_row, starts);
     TRY(count_rows(reader, starts, chunks, error));
     bool failed = false;
@@ -90,6 +95,8 @@ static photic_status read_cloud(xyz_reader *reader, photic_error *error) {
     mesh->positions = mesh_allocate_if(true, count, 3 * sizeof(double), &failed);
     reader->srgb =
         mesh_allocate_if(reader->layout.color[0] >= 0, count, 3 * sizeof(float), &failed);
+    mesh->radii = mesh_allocate_if(reader->layout.radius >= 0, count, sizeof(double), &failed);
+    reader->values = mesh_allocate_if(reader->layout.value >= 0, count, sizeof(double), &failed);
     if (failed)
         return FAIL_MEMORY(error);
 #pragma omp parallel for schedule(dynamic) num_threads(threads_for_bytes(text->end - text->start))
@@ -98,6 +105,8 @@ static photic_status read_cloud(xyz_reader *reader, photic_error *error) {
     for (int i = 0; i < TEXT_CHUNKS; i++)
         if (chunks[i].fault.at)
             return FAIL_EXPECTED(text, chunks[i].fault.at, chunks[i].fault.expected, error);
+    if (reader->values)
+        return color_map_apply(reader->values, count, source, &mesh->colors, error);
     return reader->srgb ? mesh_convert_colors(reader->srgb, count, 0, &mesh->colors, error)
                         : PHOTIC_OK;
 }
@@ -107,8 +116,9 @@ photic_status xyz_read(model_source *source, photic_scene *scene, photic_error *
     TRY(text_prepare(source->path, &source->file, 0, &reader.text, error));
     if (xyz_is_molecule(&reader.text))
         return xyz_molecule_read(&reader.text, source, scene, error);
-    photic_status status = read_cloud(&reader, error);
+    photic_status status = read_cloud(&reader, source, error);
     free(reader.srgb);
+    free(reader.values);
     if (status == PHOTIC_OK)
         status = mesh_add_points(&reader.mesh, source, scene, error);
     mesh_release(&reader.mesh);

@@ -1,0 +1,290 @@
+/* Turns a molecule into shapes, and places a copy for each operator of its assembly. */
+#include "load/common/color_map.h"
+#include "load/common/molecule/molecule.h"
+
+enum {
+    /* An atom is stored once for each group of the assembly that it is in. */
+    STORED_PER_ATOM = 8,
+    STORED_AT_LEAST = 1 << 22
+};
+
+/* Among sticks, a ball has this share of its atom's radius. */
+static const double ball_share = 0.25, stick_radius = 0.15;
+
+typedef struct drawing {
+    molecule *molecule;
+    model_source *source;
+    photic_scene *scene;
+    uint16_t *colors; /* of each atom */
+    bond_list bonds;
+    uint32_t material;
+    bool *chosen;         /* for each part: whether the present group has it */
+    uint64_t *part_atoms; /* how many each has */
+} drawing;
+
+/* Without residues, water is an oxygen with two hydrogens and nothing else. */
+static photic_status mark_water(molecule *molecule, photic_error *error) {
+    enum {
+        NOT_WATER = 0x80
+    };
+    atom *atoms = molecule->atoms.items;
+    bond_list bonds = {0};
+    uint8_t *hydrogens = memory_allocate_zeroed(molecule->atoms.count, 1);
+    photic_status status = hydrogens ? bonds_find(molecule, &bonds, error) : FAIL_MEMORY(error);
+    for (size_t i = 0; status == PHOTIC_OK && i < 2 * bonds.count; i++) {
+        const uint32_t *ends = bonds.items[i / 2].atoms;
+        uint8_t other = atoms[ends[!(i % 2)]].element;
+        /* A metal ion beside it does not make it any less water. */
+        if (other == HYDROGEN)
+            hydrogens[ends[i % 2]]++;
+        else if (ELEMENTS[other].covalent < ELEMENTS[ZINC].covalent)
+            hydrogens[ends[i % 2]] |= NOT_WATER;
+    }
+    for (size_t i = 0; status == PHOTIC_OK && i < bonds.count; i++) {
+        const uint32_t *ends = bonds.items[i].atoms; /* the larger first */
+        if (atoms[ends[0]].element == OXYGEN && hydrogens[ends[0]] == 2)
+            atoms[ends[0]].water = atoms[ends[1]].water = true;
+    }
+    free(hydrogens);
+    free(bonds.items);
+    return status;
+}
+
+static photic_status hide_water(molecule *molecule, const model_source *source,
+                                photic_error *error) {
+    if (!molecule->has_residues)
+        TRY(mark_water(molecule, error));
+    size_t kept = 0;
+    for (size_t i = 0; i < molecule->atoms.count; i++)
+        if (!molecule->atoms.items[i].water)
+            molecule->atoms.items[kept++] = molecule->atoms.items[i];
+    molecule->atoms.count = kept;
+    return kept ? PHOTIC_OK
+                : FAIL_INPUT(error, "%s: holds only water, which is hidden", source->path);
+}
+
+static void report_unknown_elements(const molecule *molecule, const model_source *source) {
+    size_t unknown = 0;
+    for (size_t i = 0; i < molecule->atoms.count; i++)
+        unknown += molecule->atoms.items[i].element == 0;
+    if (unknown)
+        notify(source->notices, "%s: atoms of an unknown element are drawn pink (%zu of %zu)",
+               source->path, unknown, molecule->atoms.count);
+}
+
+static photic_status color_by_values(drawing *drawing, photic_error *error) {
+    size_t count = drawing->molecule->atoms.count;
+    double *values = memory_allocate(count, sizeof *values);
+    if (!values)
+        return FAIL_MEMORY(error);
+    for (size_t i = 0; i < count; i++)
+        values[i] = drawing->molecule->atoms.items[i].value;
+    photic_status status = color_map_apply(values, count, drawing->source, &drawing->colors, error);
+    free(values);
+    return status;
+}
+
+static photic_status choose_colors(drawing *drawing, photic_error *error) {
+    const molecule *molecule = drawing->molecule;
+    model_source *source = drawing->source;
+    const char *wanted = source->depiction.color_by;
+    if (molecule->has_values)
+        return color_by_values(drawing, error);
+    bool by_chain = wanted && span_is(span_of(wanted), "chain") && molecule->has_residues;
+    source->colored = by_chain || (wanted && span_is(span_of(wanted), "element"));
+    if (!by_chain)
+        report_unknown_elements(molecule, source);
+    size_t count = by_chain ? molecule->chains.names.count : ELEMENT_COUNT;
+    float *srgb = memory_allocate(count, 3 * sizeof *srgb);
+    for (size_t i = 0; srgb && i < count; i++)
+        color_unpack(by_chain ? color_of_category(i) : ELEMENTS[i].srgb, srgb + 3 * i);
+    uint16_t *palette = NULL;
+    photic_status status =
+        srgb && (drawing->colors = memory_allocate(molecule->atoms.count, 4 * sizeof *palette))
+            ? mesh_convert_colors(srgb, count, UINT8_MAX, &palette, error)
+            : FAIL_MEMORY(error);
+    for (size_t i = 0; status == PHOTIC_OK && i < molecule->atoms.count; i++) {
+        const atom *atom = &molecule->atoms.items[i];
+        memcpy(drawing->colors + 4 * i,
+               palette + 4 * (size_t)(by_chain ? atom->chain : atom->element), 4 * sizeof *palette);
+    }
+    free(palette);
+    free(srgb);
+    return status;
+}
+
+static double ball_radius(const drawing *drawing, const atom *atom) {
+    if (drawing->source->radius != 0)
+        return drawing->source->radius;
+    double radius = atom->radius > 0
+                        ? atom->radius
+                        : ELEMENTS[atom->element].van_der_waals / PICOMETRES_PER_ANGSTROM;
+    return drawing->source->depiction.style == PHOTIC_STYLE_STICKS ? ball_share * radius : radius;
+}
+
+static photic_status start_shape(const drawing *drawing, shape_kind kind, size_t count,
+                                 shape *shape, photic_error *error) {
+    *shape = (struct shape){.kind = kind, .material = drawing->material};
+    size_t vertices = count * (size_t)shape_corners(shape);
+    bool failed = false;
+    shape->positions = mesh_allocate_if(true, vertices, 3 * sizeof(double), &failed);
+    shape->colors = mesh_allocate_if(true, vertices, 4 * sizeof(uint16_t), &failed);
+    shape->radii = mesh_allocate_if(true, count, sizeof(double), &failed);
+    shape->faces = mesh_allocate_if(kind == SHAPE_SPHERES && count < drawing->molecule->atoms_seen,
+                                    count, sizeof(uint32_t), &failed);
+    if (failed)
+        shape_release(shape);
+    return failed ? FAIL_MEMORY(error) : PHOTIC_OK;
+}
+
+static void add_vertex(const drawing *drawing, size_t index, shape *shape) {
+    size_t vertex = shape->vertex_count++;
+    memcpy(shape->positions + 3 * vertex, drawing->molecule->atoms.items[index].position,
+           3 * sizeof(double));
+    memcpy(shape->colors + 4 * vertex, drawing->colors + 4 * index, 4 * sizeof(uint16_t));
+}
+
+static photic_status add_balls(const drawing *drawing, size_t count, photic_error *error) {
+    shape balls;
+    TRY(start_shape(drawing, SHAPE_SPHERES, count, &balls, error));
+    const atom *atoms = drawing->molecule->atoms.items;
+    for (size_t i = 0; i < drawing->molecule->atoms.count; i++) {
+        if (!drawing->chosen[atoms[i].part])
+            continue;
+        add_vertex(drawing, i, &balls);
+        if (balls.faces)
+            balls.faces[balls.count] = atoms[i].number;
+        balls.radii[balls.count++] = ball_radius(drawing, &atoms[i]);
+    }
+    return scene_add_shape(drawing->scene, &balls, NULL, error);
+}
+
+static bool is_chosen(const drawing *drawing, bond bond) {
+    const atom *atoms = drawing->molecule->atoms.items;
+    return drawing->chosen[atoms[bond.atoms[0]].part] && drawing->chosen[atoms[bond.atoms[1]].part];
+}
+
+/* Each half of a capsule has the colour of its end. They are numbered after the atoms. */
+static photic_status add_sticks(const drawing *drawing, photic_error *error) {
+    const bond_list *bonds = &drawing->bonds;
+    size_t count = 0;
+    for (size_t i = 0; i < bonds->count; i++)
+        count += is_chosen(drawing, bonds->items[i]);
+    if (!count)
+        return PHOTIC_OK;
+    shape sticks;
+    TRY(start_shape(drawing, SHAPE_CAPSULES, count, &sticks, error));
+    sticks.first_face = drawing->molecule->atoms_seen;
+    double given = drawing->source->radius;
+    for (size_t i = 0; i < bonds->count; i++) {
+        if (!is_chosen(drawing, bonds->items[i]))
+            continue;
+        add_vertex(drawing, bonds->items[i].atoms[0], &sticks);
+        add_vertex(drawing, bonds->items[i].atoms[1], &sticks);
+        sticks.radii[sticks.count++] = given != 0 ? fmin(given, stick_radius) : stick_radius;
+    }
+    return scene_add_shape(drawing->scene, &sticks, NULL, error);
+}
+
+static size_t count_parts(const molecule *molecule) {
+    return MAX(molecule->parts.names.count, 1);
+}
+
+/* Marks the group's parts, or all for NULL, and counts their atoms. */
+static uint64_t choose_parts(const drawing *drawing, const assembly_group *group) {
+    memset(drawing->chosen, !group, count_parts(drawing->molecule));
+    uint64_t count = group ? 0 : drawing->molecule->atoms.count;
+    for (size_t i = 0; group && i < group->parts.count; i++) {
+        uint32_t part = group->parts.items[i];
+        count += drawing->chosen[part] ? 0 : drawing->part_atoms[part];
+        drawing->chosen[part] = true;
+    }
+    return count;
+}
+
+static photic_status add_group(const drawing *drawing, const assembly_group *group,
+                               photic_error *error) {
+    photic_scene *scene = drawing->scene;
+    size_t count = choose_parts(drawing, group), copies = group ? group->copies.count : 1;
+    if (!count || !copies)
+        return PHOTIC_OK;
+    instance placed = {.first_shape = (uint32_t)scene->shapes.count, .material = -1};
+    TRY(add_balls(drawing, count, error));
+    TRY(add_sticks(drawing, error));
+    placed.shape_count = (uint32_t)scene->shapes.count - placed.first_shape;
+    for (size_t i = 0; i < copies; i++) {
+        placed.to_world = group ? group->copies.items[i] : transform_identity();
+        TRY(scene_add_object(scene, NULL, &placed.object, error));
+        TRY(scene_add_instance(scene, &placed, error));
+    }
+    return PHOTIC_OK;
+}
+
+static photic_status add_groups(const drawing *drawing, photic_error *error) {
+    const molecule *molecule = drawing->molecule;
+    const model_source *source = drawing->source;
+    for (size_t i = 0; i < molecule->atoms.count; i++)
+        drawing->part_atoms[molecule->atoms.items[i].part]++;
+    uint64_t stored = 0, placed = 0;
+    size_t copies = 0;
+    for (size_t i = 0; i < molecule->assembly.count; i++) {
+        const assembly_group *group = &molecule->assembly.items[i];
+        uint64_t count = choose_parts(drawing, group);
+        stored += count;
+        placed += count * group->copies.count;
+        copies = MAX(copies, group->copies.count);
+    }
+    bool wanted = source->depiction.assembly;
+    if (wanted && !placed)
+        notify(source->notices, "%s: describes no biological assembly, so it is drawn as it is",
+               source->path);
+    else if (!wanted && placed > molecule->atoms.count && copies > 1)
+        notify(
+            source->notices,
+            "%s: this is one of %zu copies in its biological assembly; --assembly draws them all",
+            source->path, copies);
+    else if (!wanted && placed && placed != molecule->atoms.count)
+        notify(source->notices,
+               "%s: its biological assembly has %llu atoms, not these %zu; --assembly draws it",
+               source->path, (unsigned long long)placed, molecule->atoms.count);
+    if (!wanted || !placed)
+        return add_group(drawing, NULL, error);
+    if (stored > STORED_PER_ATOM * (uint64_t)molecule->atoms.count + STORED_AT_LEAST)
+        return FAIL_INPUT(error, "its assembly names the same chains in too many lists");
+    for (size_t i = 0; i < molecule->assembly.count; i++)
+        TRY(add_group(drawing, &molecule->assembly.items[i], error));
+    return PHOTIC_OK;
+}
+
+static photic_status draw(drawing *drawing, photic_error *error) {
+    size_t parts = count_parts(drawing->molecule);
+    drawing->chosen = memory_allocate(parts, sizeof *drawing->chosen);
+    drawing->part_atoms = memory_allocate_zeroed(parts, sizeof *drawing->part_atoms);
+    if (!drawing->chosen || !drawing->part_atoms)
+        return FAIL_MEMORY(error);
+    TRY(choose_colors(drawing, error));
+    if (drawing->source->depiction.style == PHOTIC_STYLE_STICKS)
+        TRY(bonds_find(drawing->molecule, &drawing->bonds, error));
+    TRY(mesh_add_white_material(drawing->scene, -1, &drawing->material, error));
+    photic_status status = add_groups(drawing, error);
+    if (status == PHOTIC_ERROR_INPUT)
+        error_prefix(error, "%s", drawing->source->path);
+    return status;
+}
+
+photic_status molecule_draw(molecule *molecule, model_source *source, photic_scene *scene,
+                            photic_error *error) {
+    molecule_end_residue(molecule);
+    if (molecule->atoms.count == 0)
+        return FAIL_INPUT(error, "%s: has no atoms", source->path);
+    TRY(mesh_check_count(source->path, molecule->atoms.count, error));
+    if (source->depiction.hide == PHOTIC_HIDE_WATER)
+        TRY(hide_water(molecule, source, error));
+    drawing drawing = {molecule, source, .scene = scene};
+    photic_status status = draw(&drawing, error);
+    free(drawing.colors);
+    free(drawing.bonds.items);
+    free(drawing.chosen);
+    free(drawing.part_atoms);
+    return status;
+}

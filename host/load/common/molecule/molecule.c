@@ -1,0 +1,113 @@
+/* Gathers atoms by residue, and the operators of an assembly. */
+#include "load/common/molecule/molecule.h"
+
+enum {
+    /* The largest viruses have 60 copies, and the longest fibres a few thousand. */
+    ASSEMBLY_GROUPS = 1 << 10,
+    ASSEMBLY_COPIES = 1 << 18
+};
+
+void assembly_release(molecule *molecule) {
+    for (size_t i = 0; i < molecule->assembly.count; i++) {
+        free(molecule->assembly.items[i].parts.items);
+        free(molecule->assembly.items[i].copies.items);
+    }
+    molecule->assembly.count = molecule->copy_count = 0;
+}
+
+void molecule_release(molecule *molecule) {
+    assembly_release(molecule);
+    free(molecule->assembly.items);
+    free(molecule->atoms.items);
+    free(molecule->links.items);
+    free(molecule->residue.items);
+    name_table_release(&molecule->chains);
+    name_table_release(&molecule->parts);
+}
+
+void molecule_end_residue(molecule *molecule) {
+    size_t count = molecule->residue.count;
+    if (!count)
+        return;
+    const atom_names *names = molecule->residue.items;
+    atom *atoms = molecule->atoms.items + molecule->atoms.count - count;
+    /* Where a name stands means something only if its writer placed any other differently. */
+    bool aligned = count == 1 && names->hetero;
+    for (size_t i = 0; i < count; i++)
+        aligned |= names[i].indented;
+    /* Some ligands have the name of a model of water. */
+    bool water = span_find_listed((text_span){names->residue.start, MIN(names->residue.length, 3)},
+                                  "HOH WAT H2O OH2 DOD D2O SOL SPC OPC SWM TIP TP3 TP4 TP5 T3P T4P "
+                                  "T4E T5P") >= 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!atoms[i].element)
+            atoms[i].element =
+                element_from_name(names[i].name, names[i].residue,
+                                  aligned && names[i].flush_left && names[i].name.length < 4);
+        water &= atoms[i].element <= HYDROGEN || atoms[i].element == OXYGEN;
+    }
+    for (size_t i = 0; i < count; i++)
+        atoms[i].water = water;
+    molecule->residue.count = 0;
+}
+
+photic_status molecule_add_atom(molecule *molecule, atom atom, const atom_names *names,
+                                photic_error *error) {
+    const atom_names *latest = &molecule->latest;
+    bool same_chain = molecule->atoms.count && span_equals(names->chain, latest->chain) &&
+                      span_equals(names->part, latest->part);
+    bool same_place = same_chain && span_equals(names->residue_number, latest->residue_number) &&
+                      span_equals(names->insertion, latest->insertion);
+    atom.number = molecule->atoms_seen++;
+    /* Of the alternate locations in a residue, the first is drawn. */
+    if (!same_place || !molecule->chosen_location)
+        molecule->chosen_location = atom.location;
+    if (atom.location && atom.location != molecule->chosen_location)
+        return PHOTIC_OK;
+    if (!same_place || !span_equals(names->residue, latest->residue))
+        molecule_end_residue(molecule);
+    if (same_chain) {
+        atom.chain = molecule->atoms.items[molecule->atoms.count - 1].chain;
+        atom.part = molecule->atoms.items[molecule->atoms.count - 1].part;
+    } else {
+        TRY(name_table_add(&molecule->chains, names->chain, 0, &atom.chain, error));
+        TRY(name_table_add(&molecule->parts, names->part, 0, &atom.part, error));
+    }
+    molecule->latest = *names;
+    molecule->has_residues = true;
+    return ARRAY_PUSH(molecule->atoms, atom) && ARRAY_PUSH(molecule->residue, *names)
+               ? PHOTIC_OK
+               : FAIL_MEMORY(error);
+}
+
+photic_status assembly_start_group(molecule *molecule, photic_error *error) {
+    if (molecule->assembly.count == ASSEMBLY_GROUPS)
+        return FAIL_INPUT(error, "the assembly has more than %d lists of chains", ASSEMBLY_GROUPS);
+    return ARRAY_PUSH(molecule->assembly, (assembly_group){0}) ? PHOTIC_OK : FAIL_MEMORY(error);
+}
+
+photic_status assembly_add_parts(molecule *molecule, text_span list, photic_error *error) {
+    for (const char *at = list.start, *end = span_end(list); at < end; at++) {
+        text_span name = {at, 0};
+        for (; at < end && !is_space(*at) && *at != ','; at++)
+            name.length++;
+        if (!name.length)
+            continue;
+        uint32_t part;
+        /* The PDB format's name for a blank chain. */
+        TRY(name_table_add(&molecule->parts, span_is(name, "NULL") ? (text_span){at, 0} : name, 0,
+                           &part, error));
+        if (!ARRAY_PUSH(molecule->assembly.items[molecule->assembly.count - 1].parts, part))
+            return FAIL_MEMORY(error);
+    }
+    return PHOTIC_OK;
+}
+
+photic_status assembly_add_copy(molecule *molecule, const transform *placement,
+                                photic_error *error) {
+    if (molecule->copy_count++ == ASSEMBLY_COPIES)
+        return FAIL_INPUT(error, "the assembly has more than %d copies", ASSEMBLY_COPIES);
+    return ARRAY_PUSH(molecule->assembly.items[molecule->assembly.count - 1].copies, *placement)
+               ? PHOTIC_OK
+               : FAIL_MEMORY(error);
+}

@@ -1,0 +1,169 @@
+/* Tells a point file's columns by a sample of their numbers, when no header names them. */
+#include "load/xyz/xyz.h"
+
+enum {
+    SAMPLE_ROWS_PER_CHUNK = 8,
+    SAMPLE_ROWS = TEXT_CHUNKS * SAMPLE_ROWS_PER_CHUNK,
+    SAMPLE_COLUMNS = 16,
+    GUESSED_COLUMNS = 10, /* at most: position, intensity, normal and colour */
+    PTS_COLUMNS = 7,      /* position, intensity and colour */
+    TELLING_ROWS = 3      /* fewer show no pattern */
+};
+
+/* NaN stands for a word, or for nothing. */
+typedef struct sample {
+    int rows, columns;
+    double values[SAMPLE_ROWS][SAMPLE_COLUMNS];
+} sample;
+
+static const double unit_tolerance = 0.02;
+
+static void take_sample(const text_file *text, const xyz_layout *layout, sample *sample) {
+    const char *starts[TEXT_CHUNKS + 1];
+    text_split(text, layout->first_row, starts);
+    for (int chunk = 0; chunk < TEXT_CHUNKS; chunk++) {
+        const char *at = starts[chunk];
+        for (int row = 0; row < SAMPLE_ROWS_PER_CHUNK && at < starts[chunk + 1]; row++) {
+            double *values = sample->values[sample->rows];
+            uint64_t words;
+            int count = xyz_read_row(&at, layout->separator, sample->columns, values, &words);
+            sample->rows += count >= 3;
+            while (count < SAMPLE_COLUMNS)
+                values[count++] = NAN;
+            at = text_next_line(at, text->end);
+        }
+    }
+}
+
+static bool has_fraction(const sample *sample, int column) {
+    for (int row = 0; row < sample->rows; row++)
+        if (sample->values[row][column] > floor(sample->values[row][column]))
+            return true;
+    return false;
+}
+
+/* What the sample shows of three neighbouring columns. */
+typedef struct triple_survey {
+    box3 range;
+    bool has_fraction, off_unit_length;
+} triple_survey;
+
+static triple_survey survey_triple(const sample *sample, int column) {
+    triple_survey survey = {.range = box3_empty()};
+    for (int i = 0; i < 3; i++)
+        survey.has_fraction |= has_fraction(sample, column + i);
+    for (int row = 0; row < sample->rows; row++) {
+        vec3 triple = vec3_from(sample->values[row] + column);
+        if (!vec3_is_finite(triple))
+            continue;
+        survey.range = box3_grow(survey.range, triple);
+        double length = vec3_length(triple);
+        survey.off_unit_length |= length != 0 && fabs(length - 1) > unit_tolerance;
+    }
+    return survey;
+}
+
+/* Normals have unit length. So have pure red, green and blue, but they are never negative and a
+ * cloud of them has more than one. */
+static bool is_color(triple_survey survey, bool named_rgb) {
+    double highest = vec3_largest(survey.range.high);
+    if (!(highest > 0) || vec3_largest(vec3_scale(survey.range.low, -1)) > 0 ||
+        highest > (survey.has_fraction ? 1 : UINT16_MAX))
+        return false;
+    bool primaries = !survey.has_fraction && box3_diagonal(survey.range) > 0;
+    return survey.off_unit_length || primaries || named_rgb;
+}
+
+static void guess_color(const sample *sample, const char *path, xyz_layout *layout) {
+    text_span extension = model_extension(path);
+    int start = layout->position[0], count = MIN(sample->columns - start, GUESSED_COLUMNS);
+    bool pts = layout->count_line || span_is(extension, ".pts"), alpha = false;
+    /* Of seven columns, the spare one is an intensity before the colour or an alpha after it. */
+    if (!pts && count == PTS_COLUMNS) {
+        box3 last = survey_triple(sample, start + PTS_COLUMNS - 3).range;
+        alpha = last.low.z == last.high.z && (last.low.z == UINT8_MAX || last.low.z == 1);
+    }
+    const int candidates[] = {3 + (count % 3 == 1 && !alpha), 3, count - 3};
+    for (size_t i = 0; i < COUNT_OF(candidates) && layout->color[0] < 0; i++) {
+        int column = candidates[i];
+        if (column >= 3 && column + 3 <= count && !span_is(extension, ".xyzn") &&
+            is_color(survey_triple(sample, start + column), span_is(extension, ".xyzrgb")))
+            for (int channel = 0; channel < 3; channel++)
+                layout->color[channel] = start + column + channel;
+    }
+}
+
+static bool is_distinct(const sample *sample, int column) {
+    for (int row = 0; row < sample->rows; row++)
+        for (int other = 0; other < row; other++)
+            if (sample->values[row][column] == sample->values[other][column])
+                return false;
+    return true;
+}
+
+static bool is_rising(const sample *sample, int column) {
+    for (int row = 1; row < sample->rows; row++)
+        if (!(sample->values[row][column] > sample->values[row - 1][column]))
+            return false;
+    return true;
+}
+
+/* The columns from `first` on that are an id, and perhaps a type or the like. Ids are whole and
+ * never repeat. Either they rise, or what follows is plainly a position. */
+static int count_ids(const sample *sample, int first) {
+    int spare = sample->columns - first - 3, whole = 0, fractional = 0;
+    while (whole < spare && !has_fraction(sample, first + whole))
+        whole++;
+    for (int i = 0; i < 3; i++)
+        fractional += has_fraction(sample, first + whole + i);
+    if (!whole || sample->rows < 2 || !is_distinct(sample, first))
+        return 0;
+    /* Three whole numbers before a normal or a colour are a place on a grid. */
+    triple_survey next = survey_triple(sample, first + whole);
+    bool attribute = whole >= 3 && (!next.off_unit_length || is_color(next, false));
+    if (fractional == 3 && !attribute)
+        return whole;
+    bool counts = sample->rows >= TELLING_ROWS && is_rising(sample, first);
+    return counts && (spare % 3 != 0 || (whole < 3 && fractional));
+}
+
+photic_status xyz_guess_columns(const text_file *text, const model_source *source,
+                                const column_names *names, int count, xyz_layout *layout,
+                                photic_error *error) {
+    sample *sample = memory_allocate(1, sizeof *sample);
+    if (!sample)
+        return FAIL_MEMORY(error);
+    sample->rows = 0;
+    sample->columns = MIN(count, SAMPLE_COLUMNS);
+    take_sample(text, layout, sample);
+    double values[XYZ_COLUMNS];
+    uint64_t words;
+    const char *at = layout->first_row;
+    xyz_read_row(&at, layout->separator, count, values, &words);
+    int first = 0;
+    while (first < count && (words >> first & 1 || names_is_label(names, first)))
+        first++;
+    bool sampled = first + 3 <= sample->columns;
+    bool conventional = layout->count_line ||
+                        span_find_listed(model_extension(text->path), ".pts .xyzn .xyzrgb") >= 0;
+    int ids = sampled && !conventional ? count_ids(sample, first) : 0;
+    for (int axis = 0; axis < 3; axis++)
+        layout->position[axis] = first + ids + axis;
+    if (sampled && layout->color[0] < 0 && !names->count)
+        guess_color(sample, text->path, layout);
+    free(sample);
+    if (first + 3 > count)
+        return FAIL_LINE(
+            text, layout->first_row, error,
+            "cannot tell which three columns are the position; name them x, y and z in a header");
+    /* Intensities, normals and colours follow a position in these numbers. */
+    static const bool usual[GUESSED_COLUMNS + 1] = {
+        [3] = 1, [4] = 1, [6] = 1, [7] = 1, [9] = 1, [10] = 1};
+    int numbers = count - first - __builtin_popcountll(words >> first);
+    if (ids || (numbers > 3 && (names->count || numbers > GUESSED_COLUMNS || !usual[numbers])))
+        notify(source->notices,
+               "%s: no header names the position, so columns %d to %d are taken for it; name them "
+               "x, y and z to be sure",
+               text->path, first + ids + 1, first + ids + 3);
+    return PHOTIC_OK;
+}

@@ -1,0 +1,159 @@
+/* Which columns of a point file are what; gzip; and normals that round off edges. */
+#include "base/file.h"
+#include "support/models.h"
+
+#include <libdeflate.h>
+
+#define SEEDS PHOTIC_SOURCE_DIR "/tests/fuzz/seeds/"
+
+/* Its second point is at 1.5, 2, 3. */
+static void assert_cloud(const char *text, const char *notice) {
+    assert_ok(load_model("a.txt", text));
+    if (vec3_length(vec3_sub(shape_position(test_shape(0), 1), (vec3){1.5, 2, 3})) != 0 ||
+        !strstr(test_notices, notice) || !*test_notices != !*notice)
+        fail_msg("misread: %s%s", text, test_notices);
+}
+
+TEST(a_header_or_a_comment_names_the_position) {
+    static const char *const headers[] = {"\"Temp\" \"Points:0\" \"Points:1\" \"Points:2\"",
+                                          "id Points_0 Points_1 Points_2",
+                                          "mass pos_x pos_y pos_z",
+                                          "# t [s] X [m] Y [m] Z [m]",
+                                          "# Columns: id, x, y, z\n# made today",
+                                          "% id x_coord y_coord z_coord",
+                                          "id Position.X Position.Y Position.Z",
+                                          "id pos[0] pos[1] pos[2]",
+                                          "id x1 x2 x3",
+                                          "ITEM: ATOMS id xu yu zu",
+                                          "VARIABLES = \"T\" \"X\" \"Y\" \"Z\"",
+                                          "No Easting Northing Height",
+                                          "2\nProperties=id:I:1:pos:R:3"};
+    for (size_t i = 0; i < COUNT_OF(headers); i++) {
+        char text[256];
+        snprintf(text, sizeof text, "%s\n0.5 0 0 0\n0.7 1.5 2 3\n", headers[i]);
+        assert_cloud(text, "");
+    }
+    assert_cloud("vx,vy,vz,Normals:0,Normals:1,Normals:2,px,py,pz\n"
+                 "1,1,1,0,0,1,0,0,0\n1,1,1,0,0,1,1.5,2,3\n",
+                 "");
+    assert_cloud(",x,y,z,note\n0,0,0,0,\n1,1.5,2,3,far\n", "");
+    assert_cloud("\"x\" \"y\" \"z\"\n\"1\" 0 0 0\n\"2\" 1.5 2 3\n", "");
+    assert_cloud(
+        "Point ID;Pos X;Pos Y;Pos Z;RGB:0;RGB:1;RGB:2\n1;0;0;0;9;9;9\n2;1,5;2;3;255;51;0\n", "");
+    assert_vec3(vertex_srgb(test_shape(0), 1), 255, 51, 0, 0.05);
+    assert_ok(load_model_file(SEEDS "xyz/colmap.xyz", 0));
+    assert_vec3(shape_position(test_shape(0), 1), 1.5, 2, 3, 0);
+    assert_vec3(vertex_srgb(test_shape(0), 1), 255, 51, 0, 0.05);
+}
+
+TEST(an_id_is_never_taken_for_x) {
+    assert_cloud("1 0 0 0\n2 1.5 2 3\n3 1 1 1\n", "columns 2 to 4 are taken");
+    assert_cloud("71 1 0 .5 .5\n13 1 1.5 2 3\n40 2 1 1 1\n", "columns 3 to 5 are taken");
+    assert_cloud("9 0 .5 .5 9 9 9\n4 1.5 2 3 255 51 0\n", "columns 2 to 4 are taken");
+    assert_vec3(vertex_srgb(test_shape(0), 1), 255, 51, 0, 0.05);
+    assert_cloud("index,a,b,c\n5,0,0,0\n5,1.5,2,3\n", "");
+    assert_cloud("a,b,c,d\n0,0,0,0\n1.5,2,3,4\n", "columns 1 to 3 are taken");
+    assert_fails(load_model("a.csv", "id,x,y\n1,0,0\n2,1,1\n"), PHOTIC_ERROR_INPUT,
+                 "a.csv:2: cannot tell which three columns");
+    /* Whole coordinates are no ids. */
+    assert_ok(load_model("a.xyz", "0 0 0 0 0.6 0.8\n1 5 0 0.6 0.8 0\n2 0 7 0.8 0 0.6\n"));
+    assert_vec3(shape_position(test_shape(0), 1), 1, 5, 0, 0);
+    assert_string_equal(test_notices, "");
+}
+
+#define PLY                                                                                        \
+    "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\n"                \
+    "property float z\nproperty float scalar_Heat\nproperty float radius\nend_header\n"
+#define ROWS "0 0 0 -5 0.25\n1 0 0 nan 0.5\n0 0 7 20 0.75\n"
+
+TEST(a_column_gives_colours_and_another_radii) {
+    static const char *const files[][2] = {{"a.ply", PLY ROWS},
+                                           {"a.txt", "x y z Heat [K] radius\n" ROWS}};
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        test_depiction.color_by = "heat";
+        assert_ok(load_model(files[i][0], files[i][1]));
+        assert_one_notice("heat runs from -5 (violet) to 20 (yellow)");
+        assert_vec3(vertex_srgb(test_shape(0), 0), 0x44, 0x01, 0x54, 0.1);
+        assert_vec3(vertex_srgb(test_shape(0), 1), 160, 160, 160, 0.1);
+        assert_vec3(vertex_srgb(test_shape(0), 2), 0xfd, 0xe7, 0x25, 0.1);
+        assert_vec3(vec3_from(test_shape(0)->radii), 0.25, 0.5, 0.75, 0);
+        test_depiction.color_by = "z";
+        assert_ok(load_model_file(scratch_path(files[i][0]), 2));
+        assert_one_notice("z runs from 0 (violet) to 7");
+        assert_vec3(vec3_from(test_shape(0)->radii), 2, 2, 2, 0);
+        test_depiction.color_by = "speed";
+        assert_fails(load_model(files[i][0], files[i][1]), PHOTIC_ERROR_INPUT, "radius");
+    }
+    test_depiction.color_by = "4";
+    assert_cloud("0 0 0 17\n1.5 2 3 200\n", "4 runs from 17");
+    test_depiction.color_by = NULL;
+    assert_cloud("x y z radius\n0 0 0 1\n9 9 9 0\n1.5 2 3 1\n",
+                 "have no radius are left out (1 of 3)");
+}
+
+static photic_status load_packed(const char *name, const char *bytes, size_t size, size_t cut) {
+    struct libdeflate_compressor *packer = libdeflate_alloc_compressor(1);
+    static char packed[1 << 20];
+    size = libdeflate_gzip_compress(packer, bytes, size, packed, sizeof packed);
+    libdeflate_free_compressor(packer);
+    return load_model_file(scratch_write(name, packed, size - cut), 0);
+}
+
+TEST(any_model_may_be_gzipped) {
+    static const char *const files[][2] = {{"a.cif.gz", SEEDS "cif/entry.cif"},
+                                           {"a.PQR.GZ", SEEDS "pqr/spellings.pqr"},
+                                           {"a.pdb1.gz", SEEDS "pdb/entry.pdb"},
+                                           {"a.ply.gz", SEEDS "ply/splats.ply"},
+                                           {"a.stl.gz", SEEDS "stl/binary.stl"}};
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        assert_ok(load_model_file(files[i][1], 0));
+        size_t count = test_shape(0)->count;
+        file_data file;
+        assert_ok(file_read(files[i][1], &file, &test_error));
+        assert_ok(load_packed(files[i][0], file.bytes, file.size, 0));
+        assert_int_equal(test_shape(0)->count, count);
+        assert_fails(load_packed(files[i][0], file.bytes, file.size, 9), PHOTIC_ERROR_INPUT,
+                     "damaged or cut short");
+        free(file.bytes);
+    }
+    assert_ok(load_model_file(SEEDS "gzip/members.xyz.gz", 0));
+    assert_int_equal(test_shape(0)->count, 2);
+    assert_ok(load_model("unpacked by a browser.xyz.gz", "0 0 0\n"));
+    char *zeros = calloc(120 << 20, 1);
+    assert_fails(load_packed("a.xyz.gz", zeros, 120 << 20, 0), PHOTIC_ERROR_INPUT,
+                 "expands to over");
+    free(zeros);
+}
+
+static vec3 corner_normal(size_t corner) {
+    return vec3_from_floats(test_shape(0)->normals + 3 * (size_t)test_shape(0)->indices[corner]);
+}
+
+TEST(edges_flatter_than_the_angle_are_rounded) {
+    /* A roof whose ridge turns by 90 degrees. Its slopes share no vertices. */
+    static const char roof[] = "v 0 1 0\nv 0 1 1\nv 1 0 0\nv -0 1 1\nv 0 1 0\nv -1 0 0\n"
+                               "f 1 2 3\nf 4 5 6\n";
+    test_depiction.smooth = 90;
+    assert_ok(load_model("a.obj", roof));
+    assert_vec3(corner_normal(0), sqrt(0.5), sqrt(0.5), 0, 1e-6);
+    test_depiction.smooth = 91;
+    assert_ok(load_model("a.obj", roof));
+    assert_int_equal(test_shape(0)->vertex_count, 4);
+    assert_vec3(corner_normal(0), 0, 1, 0, 1e-6);
+    assert_vec3(corner_normal(5), -sqrt(0.5), sqrt(0.5), 0, 1e-6);
+    assert_ok(load_model("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nvn 1 0 0\nf 1//1 2//1 3\n"));
+    assert_vec3(corner_normal(0), 1, 0, 0, 0);
+    assert_vec3(corner_normal(2), 0, 0, 1, 0);
+    test_depiction.smooth = 0;
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_header_or_a_comment_names_the_position),
+        cmocka_unit_test(an_id_is_never_taken_for_x),
+        cmocka_unit_test(a_column_gives_colours_and_another_radii),
+        cmocka_unit_test(any_model_may_be_gzipped),
+        cmocka_unit_test(edges_flatter_than_the_angle_are_rounded),
+    };
+    return cmocka_run_group_tests(tests, NULL, release_test_model);
+}
