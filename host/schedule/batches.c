@@ -120,7 +120,8 @@ photic_status batches_render(photic_renderer *renderer, const photic_job *job,
                              photic_error *error) {
     launcher *lone = renderer_lone_launcher(renderer);
     /* Each of these needs a view's sums on their own. */
-    bool needs_films = job->checkpoint || job->time_limit > 0 || settings->denoise;
+    bool needs_films =
+        job->checkpoint || job->time_limit > 0 || settings->denoise || settings->edges;
     if (!lone || needs_films || job->view_count == 1)
         return PHOTIC_OK;
     pipeline line = {renderer,

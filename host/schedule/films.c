@@ -1,6 +1,7 @@
 #include "schedule/films.h"
 
 #include "base/clock.h"
+#include "schedule/outline.h"
 
 photic_status film_place(photic_renderer *renderer, film *film, photic_error *error) {
     launcher *lone = renderer_lone_launcher(renderer);
@@ -42,7 +43,7 @@ photic_status film_to_picture(photic_renderer *renderer, film *film, band *means
     const photic_settings *settings = &film->view.settings;
     photic_status status = PHOTIC_OK;
     *picture = (photic_picture){0};
-    if (film->on_device && !settings->denoise) {
+    if (film->on_device && !settings->denoise && !settings->edges) {
         TRY(develop_on_device(film, means, wanted, error));
     } else {
         if (film->on_device)
@@ -54,6 +55,8 @@ photic_status film_to_picture(photic_renderer *renderer, film *film, band *means
             status = denoise(renderer->denoiser, means, settings, progress, error);
             renderer->denoise_seconds += clock_seconds() - start;
         }
+        if (settings->edges && status == PHOTIC_OK)
+            status = outline_draw(renderer, &film->view, means, progress, error);
         band_tone_map(means, settings);
     }
     *picture = picture_from_band(means, wanted, film_take_survey(film).fewest);

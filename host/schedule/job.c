@@ -215,7 +215,8 @@ static photic_status deliver_first(job_run *run, photic_error *error) {
         return FAIL(error, status, "%s", failure.message);
     TRY(job_deliver(run->job, view, &picture, error));
     if (status != PHOTIC_OK)
-        return FAIL(error, status, "the picture is kept, but not denoised: %s", failure.message);
+        return FAIL(error, status, "the picture is kept, but not %s: %s",
+                    run->settings.denoise ? "denoised" : "outlined", failure.message);
     return PHOTIC_OK;
 }
 

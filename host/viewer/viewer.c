@@ -185,7 +185,7 @@ static photic_status view(viewer *viewer, photic_error *error) {
     RETURN_IF_FAILED(
         window_create(setup->settings.width, setup->settings.height, &viewer->window, error));
     viewer->shot.settings = setup->settings;
-    viewer->shot.settings.denoise = false;
+    viewer->shot.settings.denoise = viewer->shot.settings.edges = false;
     reset_camera(viewer);
     set_integrator(viewer, setup->settings.integrator);
     /* A tree as good as one picture repays gets the first frame up soon. */

@@ -1,0 +1,59 @@
+#include "schedule/outline.h"
+
+#include "film/edges.h"
+#include "schedule/schedule.h"
+
+enum {
+    BAND_POINTS = 1 << 19 /* 19 MB of passes */
+};
+
+/* The same picture through a pinhole, `fineness` times as large. */
+static view refine(const view *coarse, uint32_t fineness) {
+    view fine = *coarse;
+    camera_frame *camera = &fine.stage.camera;
+    fine.stage.settings.width *= fineness;
+    fine.stage.settings.height *= fineness;
+    camera->fx *= fineness, camera->fy *= fineness;
+    camera->cx *= fineness, camera->cy *= fineness;
+    camera->aperture = 0;
+    return fine;
+}
+
+/* Each band overlaps the next by both their margins. */
+static photic_status search_bands(member *member, const view *fine, band *band, edges *edges,
+                                  const photic_progress *progress, photic_error *error) {
+    uint32_t height = fine->stage.settings.height;
+    uint32_t rows = BAND_ALIGNMENT * MAX(BAND_POINTS / BAND_ALIGNMENT / band->width, 4);
+    band->row_count = MIN(rows, height);
+    TRY(band_allocate(band, PLANES_FOR_EDGES, error));
+    for (uint32_t first = 0, end; first < height; first = end) {
+        TRY(progress_report(progress, 1, error));
+        band->first_row = first ? first - EDGE_MARGIN : 0;
+        band->row_count = MIN(rows, height - band->first_row);
+        end = band->first_row + band->row_count;
+        end -= end < height ? EDGE_MARGIN : 0;
+        work_unit unit = {.band = *band, .brief_work = BAND_POINTS};
+        unit_cost cost;
+        TRY(worker_render(&member->worker, fine, &unit, NULL, &cost, error));
+        member->compile_seconds += cost.compile_seconds;
+        member->render_seconds += cost.render_seconds;
+        TRY(edges_search(edges, band, first, end, error));
+    }
+    return PHOTIC_OK;
+}
+
+photic_status outline_draw(photic_renderer *renderer, const view *coarse, const band *means,
+                           const photic_progress *progress, photic_error *error) {
+    edges edges;
+    photic_status status = edges_init(&edges, &coarse->stage, error);
+    view fine = refine(coarse, edges.fineness);
+    band band = {.width = fine.stage.settings.width};
+    if (status == PHOTIC_OK)
+        status =
+            search_bands(renderer_local_member(renderer), &fine, &band, &edges, progress, error);
+    if (status == PHOTIC_OK)
+        edges_draw(&edges, means);
+    band_release(&band, PLANES_ALL);
+    edges_release(&edges);
+    return status;
+}
