@@ -3,6 +3,7 @@
 #include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum {
     PAGE = 4096,
@@ -63,6 +64,12 @@ void *memory_duplicate(const void *items, size_t count, size_t size) {
 
 char *text_duplicate(const char *text) {
     return memory_duplicate(text, strlen(text) + 1, 1);
+}
+
+void memory_discard(void *bytes, size_t size) {
+    size_t page = (size_t)getpagesize(), lead = -(uintptr_t)bytes % page;
+    if (size >= HUGE_PAGE)
+        madvise((char *)bytes + lead, (size - lead) / page * page, MADV_DONTNEED);
 }
 
 bool memory_reserve(void *items, size_t *capacity, size_t needed, size_t size) {

@@ -20,6 +20,8 @@ void *memory_allocate_roomy(size_t count, size_t size);
 void *memory_allocate_zeroed(size_t count, size_t size);
 void *memory_duplicate(const void *items, size_t count, size_t size);
 char *text_duplicate(const char *text);
+/* Lets the system have the pages that lie wholly in this part of a block. Their content is lost. */
+void memory_discard(void *bytes, size_t size);
 
 /* Makes room for `needed` items. `items` points to the array's pointer. False: nothing changed. */
 bool memory_reserve(void *items, size_t *capacity, size_t needed, size_t size);

@@ -26,7 +26,7 @@ static photic_status flatten(flat_scene *flat, flat_update *update, photic_error
     bool has_moved = update->layout || flat_is_behind(flat, ASPECT_POSES) ||
                      flat_is_behind(flat, ASPECT_VERTICES);
     if (flat_is_behind(flat, ASPECT_IMAGES))
-        TRY(flatten_images(flat, error));
+        flatten_images(flat);
     if (flat_is_behind(flat, ASPECT_SHAPES) || flat_is_behind(flat, ASPECT_VERTICES))
         TRY(flatten_attributes(flat, update, error));
     if (has_moved)
@@ -57,6 +57,8 @@ photic_status flat_scene_update(flat_scene *flat, photic_error *error) {
 void flat_scene_forget_changes(flat_scene *flat) {
     for (int i = 0; i < SCENE_BUFFERS; i++)
         buffer_forget_changes(&flat->buffers[i]);
+    texels_release(flat->retired_texels);
+    flat->retired_texels = NULL;
 }
 
 photic_status flat_scene_create(const photic_scene *scene, photic_layout layout,
@@ -80,6 +82,9 @@ photic_status flat_scene_create(const photic_scene *scene, photic_layout layout,
 void flat_scene_destroy(flat_scene *flat) {
     if (!flat)
         return;
+    texels_release(flat->texels);
+    texels_release(flat->retired_texels);
+    flat->buffers[BUFFER_TEXELS].bytes = NULL;
     for (int i = 0; i < SCENE_BUFFERS; i++)
         buffer_release(&flat->buffers[i]);
     for (size_t i = 0; i < flat->shapes.count; i++)
@@ -92,7 +97,6 @@ void flat_scene_destroy(flat_scene *flat) {
     planted_release(&flat->still);
     planted_release(&flat->loose);
     free(flat->shapes.items);
-    free(flat->images.items);
     free(flat->plan.instances.items);
     free(flat->plan.loose.items);
     free(flat->albedo_iors.items);

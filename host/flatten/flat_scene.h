@@ -4,6 +4,7 @@
 
 #include "flatten/flatten.h"
 #include "flatten/plan.h"
+#include "scene/texels.h"
 
 #define BUFFER_NUMBER(NAME, name, type) BUFFER_##NAME
 typedef enum scene_buffer {
@@ -39,7 +40,9 @@ struct flat_scene {
     ARRAY(float) albedo_iors; /* what each albedo table is for; empty when none is needed */
 
     ARRAY(flat_shape) shapes;
-    ARRAY(byte_range) images; /* among the texels */
+    /* BUFFER_TEXELS is borrowed from the first. A CPU device works in the second until its update.
+     */
+    texel_block *texels, *retired_texels;
     bool anchors_may_move;
     scene_plan plan;
     planted_tree still, loose;
@@ -54,7 +57,7 @@ typedef struct flat_update {
 } flat_update;
 
 /* The steps, in order. */
-photic_status flatten_images(flat_scene *flat, photic_error *error);
+void flatten_images(flat_scene *flat);
 photic_status flatten_attributes(flat_scene *flat, flat_update *update, photic_error *error);
 photic_status plan_update(flat_scene *flat, flat_update *update, photic_error *error);
 photic_status flatten_materials(flat_scene *flat, photic_error *error);

@@ -1,54 +1,32 @@
-/* The texels of the scene's images, after the table that decodes sRGB. */
+/* The buffer of texels is the scene's own block. All that is left to do is to note what has
+ * changed. */
 #include "flatten/flat_scene.h"
 
-#include <string.h>
+_Static_assert(TEXELS_LEAD == SRGB_WORDS, "the scene lays its texels out as the kernels read them");
 
-static size_t texel_count(const byte_image *image) {
-    return (size_t)image->width * image->height;
-}
-
-static void write_texels(const byte_image *image, uint32_t *texels) {
-    memcpy(texels, image->pixels, texel_count(image) * sizeof *texels);
-}
-
-static bool is_new(const flat_scene *flat, size_t image) {
-    return flat->scene->image_revisions.items[image] > flat->revision;
-}
-
-static photic_status place_images(flat_scene *flat, size_t total, photic_error *error) {
+void flatten_images(flat_scene *flat) {
+    const photic_scene *scene = flat->scene;
     flat_buffer *buffer = &flat->buffers[BUFFER_TEXELS];
-    size_t count = flat->scene->images.count;
-    for (size_t i = 0; i < flat->images.count; i++)
-        if (i >= count || is_new(flat, i))
-            TRY(buffer_give_back(buffer, &flat->images.items[i], error));
-    if (!ARRAY_RESERVE(flat->images, count))
-        return FAIL_MEMORY(error);
-    flat->images.count = count;
-    bool lacks_table = buffer->size == 0;
-    TRY(flat_start_words(flat, BUFFER_TEXELS, total, SRGB_WORDS, error));
-    for (uint32_t i = 0; lacks_table && i < SRGB_WORDS; i++)
-        ((float *)buffer->bytes)[i] = (float)srgb_to_linear(i / 255.0);
-    for (size_t i = 0; i < count; i++)
-        if (is_new(flat, i))
-            TRY(buffer_take(buffer, texel_count(&flat->scene->images.items[i]) * sizeof(uint32_t),
-                            &flat->images.items[i], error));
-    return PHOTIC_OK;
-}
-
-photic_status flatten_images(flat_scene *flat, photic_error *error) {
-    const byte_image *images = flat->scene->images.items;
-    size_t count = flat->scene->images.count;
-    size_t total = SRGB_WORDS;
-    for (size_t i = 0; i < count; i++)
-        total += texel_count(&images[i]);
-    if (total <= UINT32_MAX)
-        TRY(place_images(flat, total, error));
-    const flat_buffer *buffer = &flat->buffers[BUFFER_TEXELS];
-    if (MAX(total, buffer->size / sizeof(uint32_t)) > UINT32_MAX)
-        return FAIL_INPUT(error, "the scene's textures exceed 16 GiB");
-#pragma omp parallel for schedule(dynamic) if (count > 1 && total > 1 << 20)
-    for (size_t i = 0; i < count; i++)
-        if (is_new(flat, i) && images[i].pixels)
-            write_texels(&images[i], buffer_at(buffer, flat->images.items[i].start));
-    return PHOTIC_OK;
+    texel_block *block = scene->texels;
+    if (!block)
+        return;
+    size_t size = block->used * sizeof(uint32_t);
+    if (block != flat->texels || size > buffer->capacity) {
+        texels_release(flat->retired_texels);
+        flat->retired_texels = flat->texels;
+        flat->texels = texels_share(block);
+        /* As with the other buffers, only a scene that has grown is given room to grow. */
+        *buffer =
+            (flat_buffer){.bytes = block->bytes,
+                          .capacity = flat->revision ? block->capacity * sizeof(uint32_t) : size,
+                          .has_moved = true};
+    }
+    buffer->size = size;
+    for (size_t i = 0; !buffer->has_moved && i < scene->images.count; i++) {
+        const byte_image *image = &scene->images.items[i];
+        if (!image->pixels || scene->image_revisions.items[i] <= flat->revision)
+            continue;
+        size_t start = texels_offset(scene, image) * sizeof(uint32_t);
+        buffer_touch(buffer, (byte_range){start, start + texel_count(image) * sizeof(uint32_t)});
+    }
 }

@@ -110,13 +110,12 @@ static void write_maps(flat_scene *flat, const photic_material *material, materi
         if (map->image < 0)
             continue;
         const byte_image *image = &flat->scene->images.items[map->image];
-        maps[i] = (map_record){
-            .first_texel = (uint32_t)(flat->images.items[map->image].start / sizeof(uint32_t)),
-            .size = {image->width, image->height},
-            .wrap = {map->wrap[0], map->wrap[1]},
-            .uv_set = map->uv_set,
-            .channel = map->channel,
-            .nearest = map->nearest};
+        maps[i] = (map_record){.first_texel = (uint32_t)texels_offset(flat->scene, image),
+                               .size = {image->width, image->height},
+                               .wrap = {map->wrap[0], map->wrap[1]},
+                               .uv_set = map->uv_set,
+                               .channel = map->channel,
+                               .nearest = map->nearest};
         for (int k = 0; k < 6; k++)
             maps[i].transform[k / 3][k % 3] = map->transform[k];
         record->map_mask |= 1U << i;

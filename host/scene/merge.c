@@ -3,6 +3,7 @@
 #include "scene/check.h"
 #include "scene/object.h"
 #include "scene/store.h"
+#include "scene/texels.h"
 
 typedef struct merger {
     photic_scene *scene, *model;
@@ -13,9 +14,10 @@ typedef struct merger {
 static photic_status move_surfaces(const merger *merger, size_t first_material,
                                    photic_error *error) {
     photic_scene *scene = merger->scene, *model = merger->model;
+    TRY(texels_reserve(scene, model->texels ? model->texels->used - TEXELS_LEAD : 0, error));
     for (size_t i = 0; i < model->images.count; i++) {
-        TRY(scene_add_image(scene, &model->images.items[i], model->image_names.items[i],
-                            &merger->images[i], error));
+        TRY(image_store(scene, &model->images.items[i], model->image_names.items[i],
+                        &merger->images[i], error));
         scene->image_slots.states.items[merger->images[i]] = merger->state;
     }
     for (size_t i = first_material; i < model->materials.count; i++) {

@@ -4,6 +4,7 @@
 #include "scene/camera.h"
 #include "scene/check.h"
 #include "scene/store.h"
+#include "scene/texels.h"
 
 #include <string.h>
 
@@ -38,8 +39,7 @@ void photic_scene_destroy(photic_scene *scene) {
         return;
     for (size_t i = 0; i < scene->shapes.count; i++)
         shape_release(&scene->shapes.items[i]);
-    for (size_t i = 0; i < scene->images.count; i++)
-        free(scene->images.items[i].pixels);
+    texels_release(scene->texels);
     for (size_t i = 0; i < scene->objects.count; i++)
         free(scene->objects.items[i].frames);
     free(scene->objects.items);

@@ -99,12 +99,15 @@ typedef struct scene_memo {
     void *block;
 } scene_memo;
 
+typedef struct texel_block texel_block;
+
 struct photic_scene {
     ARRAY(shape) shapes;
     ARRAY(instance) instances; /* in the order of their adding */
     ARRAY(scene_object) objects;
     ARRAY(photic_material) materials; /* material 0 is the default one */
-    ARRAY(byte_image) images;
+    ARRAY(byte_image) images;         /* their pixels lie in `texels`, and move when one is added */
+    texel_block *texels;
     ARRAY(photic_light) lights;
     ARRAY(photic_camera) cameras;
     name_list object_names, material_names, image_names, input_files;

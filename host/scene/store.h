@@ -24,6 +24,10 @@ photic_status shapes_reserve(photic_scene *scene, size_t count, uint32_t *first,
 /* Takes over a shape that is checked already, into a reserved slot. */
 void shape_store(photic_scene *scene, shape *shape, uint32_t index);
 
+/* As scene_add_image, but the pixels are not freed, only lost. */
+photic_status image_store(photic_scene *scene, const byte_image *image, const char *name,
+                          uint32_t *index, photic_error *error);
+
 static inline void object_extend(scene_object *object, uint32_t instance) {
     if (object->end_instance == 0)
         object->first_instance = instance;

@@ -2,27 +2,31 @@
 #include "scene/access.h"
 #include "scene/check.h"
 #include "scene/store.h"
+#include "scene/texels.h"
 
 static photic_status image_size_check(uint32_t width, uint32_t height, photic_error *error) {
     TRY(check_range("a texture's width", width, 1, LIMIT_TEXTURE_SIDE, error));
     return check_range("a texture's height", height, 1, LIMIT_TEXTURE_SIDE, error);
 }
 
-static void put_image(photic_scene *scene, uint32_t slot, byte_image *image) {
-    scene->images.items[slot] = *image;
+static photic_status put_image(photic_scene *scene, uint32_t slot, const byte_image *image,
+                               photic_error *error) {
+    TRY(texels_store(scene, &scene->images.items[slot], image, error));
     scene->image_revisions.items[slot] = scene_touch(scene, ASPECT_IMAGES);
-    *image = (byte_image){0};
+    return PHOTIC_OK;
 }
 
-static photic_status add_image(photic_scene *scene, byte_image *image, const char *name,
-                               uint32_t *index, photic_error *error) {
+photic_status image_store(photic_scene *scene, const byte_image *image, const char *name,
+                          uint32_t *index, photic_error *error) {
     TRY(image_size_check(image->width, image->height, error));
     uint32_t slot;
     TRY(slots_find(&scene->image_slots, "textures", 1, LIMIT_TEXTURES, &slot, error));
     if (!ARRAY_RESERVE(scene->images, slot + 1) || !ARRAY_RESERVE(scene->image_revisions, slot + 1))
         return FAIL_MEMORY(error);
+    TRY(texels_reserve(scene, texel_count(image), error));
     TRY(names_set(&scene->image_names, slot, name, error));
-    put_image(scene, slot, image);
+    scene->images.items[slot] = (byte_image){0};
+    TRY(put_image(scene, slot, image, error));
     scene->images.count = slots_fill(&scene->image_slots, slot);
     if (index)
         *index = slot;
@@ -31,7 +35,7 @@ static photic_status add_image(photic_scene *scene, byte_image *image, const cha
 
 photic_status scene_add_image(photic_scene *scene, byte_image *image, const char *name,
                               uint32_t *index, photic_error *error) {
-    photic_status status = add_image(scene, image, name, index, error);
+    photic_status status = image_store(scene, image, name, index, error);
     free(image->pixels);
     *image = (byte_image){0};
     return status;
@@ -40,9 +44,7 @@ photic_status scene_add_image(photic_scene *scene, byte_image *image, const char
 static photic_status replace_image(photic_scene *scene, uint32_t index, byte_image *image,
                                    photic_error *error) {
     TRY(slot_check(&scene->image_slots, "image", index, error));
-    free(scene->images.items[index].pixels);
-    put_image(scene, index, image);
-    return PHOTIC_OK;
+    return put_image(scene, index, image, error);
 }
 
 static photic_status copy_image(uint32_t width, uint32_t height, const uint8_t *rgba,
@@ -57,7 +59,7 @@ photic_status photic_scene_add_image(photic_scene *scene, uint32_t width, uint32
     REQUIRE(scene && rgba, error);
     byte_image copy;
     TRY(copy_image(width, height, rgba, &copy, error));
-    photic_status status = EDITING(scene, error, add_image(scene, &copy, NULL, image, error));
+    photic_status status = EDITING(scene, error, image_store(scene, &copy, NULL, image, error));
     free(copy.pixels);
     return status;
 }

@@ -2,6 +2,7 @@
 #include "scene/access.h"
 #include "scene/check.h"
 #include "scene/store.h"
+#include "scene/texels.h"
 
 /* The scene may carry litter of up to this share of the weight of its lists. */
 enum {
@@ -15,7 +16,7 @@ static bool is_released(const slot_list *slots, int64_t index) {
 static size_t image_weight(const photic_scene *scene, int32_t index) {
     if (!is_released(&scene->image_slots, index))
         return 0;
-    return (size_t)scene->images.items[index].width * scene->images.items[index].height;
+    return texel_count(&scene->images.items[index]);
 }
 
 size_t maps_weight(const photic_scene *scene, const photic_material *material) {
@@ -110,8 +111,7 @@ static void tidy_images(photic_scene *scene) {
     for (uint32_t i = 0; i < scene->images.count; i++) {
         if (!is_unused(&scene->image_slots, i))
             continue;
-        free(scene->images.items[i].pixels);
-        scene->images.items[i] = (byte_image){0};
+        texels_discard(&scene->images.items[i]);
         scene->image_revisions.items[i] = scene_touch(scene, ASPECT_IMAGES);
         scene->images.count = slots_vacate(&scene->image_slots, i);
         names_clear(&scene->image_names, i, scene->images.count);

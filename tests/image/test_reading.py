@@ -2,13 +2,15 @@
 
 import json
 import struct
+import subprocess
+import sys
 import zlib
 from pathlib import Path
 
 import numpy as np
 import OpenImageIO as oiio
 import pytest
-from conftest import BUILD
+from conftest import BUILD, PHOTIC
 from test_formats import NOISE, write_picture
 
 CONFIGURATION = (BUILD / "CMakeCache.txt").read_text()
@@ -207,3 +209,17 @@ def test_a_texture_of_floats_holds_linear_colours_or_plain_numbers(photic):
     photic("render", "a.obj", *view, "--pass", "albedo=albedo.npy", "--pass", "normal=normal.npy")
     np.testing.assert_allclose(np.load("albedo.npy"), 0.2, atol=0.003)
     np.testing.assert_allclose(np.load("normal.npy")[..., :2], 0, atol=0.01)
+
+
+@pytest.mark.skipif("PHOTIC_SANITIZE:BOOL=ON" in CONFIGURATION, reason="freed memory is held back")
+def test_a_texture_is_in_memory_once():
+    write_picture("a.png", np.full((8192, 8192, 3), 99, np.uint8), "uint8")
+    Path("a.mtl").write_text("newmtl m\nmap_Kd a.png\n")
+    Path("a.obj").write_text("mtllib a.mtl\nusemtl m\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+    # A process starts with its parent's peak, so a small one stands between.
+    measure = (
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=-3);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    peak = int(subprocess.check_output([sys.executable, "-c", measure, PHOTIC, "info", "a.obj"]))
+    assert 1 < peak * 1024 / (4 * 8192**2) < 1.35

@@ -2,6 +2,7 @@
 
 #include "base/threads.h"
 #include "scene/material.h"
+#include "scene/texels.h"
 
 #include <sys/stat.h>
 
@@ -119,8 +120,10 @@ photic_status textures_load(texture_set *set, const model_source *source, photic
     for (size_t i = 0; i < set->count; i++)
         decoded[i].status =
             decode(&set->items[i], source->trusted, &decoded[i].image, &decoded[i].error);
-    photic_status status = PHOTIC_OK;
-    size_t left_out = 0;
+    size_t texels = 0, left_out = 0;
+    for (size_t i = 0; i < set->count; i++)
+        texels += texel_count(&decoded[i].image);
+    photic_status status = texels_reserve(scene, texels, error);
     for (size_t i = 0; i < set->count; i++) {
         if (status == PHOTIC_OK)
             status = add_decoded(&set->items[i], &decoded[i], source, &left_out, scene, error);
