@@ -19,7 +19,7 @@
 #define FEATURE_HIDDEN_BACKS 8U
 #define FEATURE_CUT_OUTS 16U
 #define FEATURE_BLENDING 32U
-#define FEATURE_GLASS 64U    /* lets phong's shadow rays through */
+#define FEATURE_GLASS 64U
 #define FEATURE_MIRRORS 128U /* phong sends on mirror or glass rays */
 #define FEATURE_FLOOR 256U   /* of a view */
 #define FEATURE_CLEARCOAT 0x10000U
@@ -28,6 +28,7 @@
 #define FEATURE_ANISOTROPY 0x80000U
 #define FEATURE_TRANSLUCENCY 0x100000U
 #define FEATURE_WARP 0x800000U /* of a view: distortion, or a fisheye or equirectangular lens */
+#define FEATURE_VEILS 0x200000U
 #define HAS(feature) ((FEATURES & FEATURE_##feature) != 0)
 
 /* ---- Primitives ---- */
@@ -147,8 +148,10 @@ CHECK_SIZE(placement_record, 112);
 #define PART_HIDES_BACK 16U
 #define PART_CUT_OUT 32U
 #define PART_BLENDS 64U
-#define PART_TRANSMITS 128U /* lets phong's shadow rays through */
+#define PART_TRANSMITS 128U
 #define PART_HAS_ATTRIBUTES 256U
+#define PART_PANE 0x10000U /* it transmits, and is thin */
+#define PART_VEIL 0x20000U /* it hides its back, and is no solid */
 
 /* One shape of one instance. Leaves number parts from their placement's first_part. */
 typedef struct part_record {
@@ -215,6 +218,7 @@ CHECK_SIZE(map_record, 64);
 #define MATERIAL_IRIDESCENT 0x800U
 #define MATERIAL_ANISOTROPIC 0x1000U
 #define MATERIAL_TRANSLUCENT 0x2000U
+#define MATERIAL_BRIGHT_COAT 0x4000U /* it may reflect as much as a metal */
 
 /* A colour starts a quad, and a number may end it. Flags and modes go into the flags above. */
 #define DECLARE_COLOR(name) float name[3] __attribute__((aligned(16)));
@@ -223,14 +227,23 @@ CHECK_SIZE(map_record, 64);
 #define DECLARE_MODE(name)
 #define DECLARE_FIELD(kind, name, key, types, initial, range, hashed) DECLARE_##kind(name)
 
-/* Material i is record 2i as given, and record 2i + 1 as `path` renders it. Map records
- * follow them in their buffer, and are counted from its start. */
+/* Material i is record 2i as given, and record 2i + 1 as `path` renders it. Medium and map
+ * records follow them in their buffer, and are counted from its start. */
 typedef struct material_record {
     unsigned flags;
     unsigned map_mask, maps; /* a bit for each map; the first of MAP_COUNT map records */
     unsigned albedo_table;
+    unsigned medium, media; /* its number, or 0; the first medium record */
     MATERIAL_FIELDS(DECLARE_FIELD)
 } material_record;
+
+/* What solid glass is made of. Medium 0 is air. */
+#define MEDIUM_BITS 6
+#define MOST_MEDIA ((1U << MEDIUM_BITS) - 1)
+typedef struct medium_record {
+    float absorption[3], ior;
+} medium_record;
+CHECK_SIZE(medium_record, 16);
 
 /* An albedo table has two floats a cell, by roughness and then by the square root of the view's
  * cosine. Table 0 holds A and B of docs/shading.md; each other holds the albedo of one kind of
@@ -262,8 +275,7 @@ CHECK_SIZE(light_record, 80);
 #define VIEW_BACKDROP 8U
 #define VIEW_FLOOR 16U
 #define VIEW_LENS 32U
-#define VIEW_CENTERED 64U     /* one ray through each pixel's centre */
-#define VIEW_SEE_THROUGH 128U /* some part blends or transmits */
+#define VIEW_CENTERED 64U /* one ray through each pixel's centre */
 #define VIEW_DISTORTED 0x10000U
 #define VIEW_FISHEYE 0x20000U
 #define VIEW_EQUIRECTANGULAR 0x40000U
@@ -287,6 +299,7 @@ typedef struct view_record {
     float origin[5][4], direction[5][4];
     float forward[3], skipped;
     warp_record warp; /* under VIEW_WARPED, rows 1 and 2 and direction 0 weigh the bearing */
+    float eye[4];     /* homogeneous: an orthographic view's is a direction */
     float ambient[3], ao_distance;
     float backdrop[3], clamp;
     float sky_color[3], floor_fill;
@@ -301,7 +314,7 @@ typedef struct view_record {
     float to_scene_units;
     unsigned lights; /* the offset in bytes from this record */
 } view_record;
-CHECK_SIZE(view_record, 400);
+CHECK_SIZE(view_record, 416);
 
 /* ---- Ray queries ---- */
 

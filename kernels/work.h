@@ -39,15 +39,16 @@ CHECK_SIZE(counter_record, 32);
 #define LIGHT_ROUNDS_END(v) (1 + ((v)->light_count <= FEW_LIGHTS ? (v)->light_count : 1))
 
 /* With one of these, paths and their shadow rays may go straight through a surface. */
-#define FEATURES_OF_LAYERS FEATURE_BLENDING
+#define FEATURES_OF_LAYERS (FEATURE_BLENDING | FEATURE_GLASS | FEATURE_VEILS)
 
 #define QUEUED_FROM_CAMERA 0x80000000U
+#define QUEUED_BEHIND_VEIL 0x40000000U /* of a shadow ray */
 
 /* A path's number is that of its pixel in the launch times the samples, plus its sample. */
 typedef struct __attribute__((aligned(16))) queued_ray {
     float origin[3], reach;
     float direction[3];
-    unsigned path; /* with QUEUED_FROM_CAMERA */
+    unsigned path; /* with one of the flags above */
 } queued_ray;
 CHECK_SIZE(queued_ray, 32);
 
@@ -55,7 +56,7 @@ CHECK_SIZE(queued_ray, 32);
 typedef struct __attribute__((aligned(16))) queued_path {
     float weight[3], density;
     float travelled;
-    unsigned depth, step, unused;
+    unsigned depth, step, history;
 } queued_path;
 CHECK_SIZE(queued_path, 32);
 

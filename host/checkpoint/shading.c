@@ -1,6 +1,8 @@
 #include "checkpoint/shading.h"
 
 #include "scene/detail.h"
+#include "scene/material.h"
+#include "scene/veil.h"
 #include "studio/studio.h"
 
 #include <stdio.h>
@@ -40,6 +42,51 @@ static bool has_vast_ground(const stage *stage) {
     return detail_meets_vast_shape(stage->scene);
 }
 
+static bool has_material(const stage *stage, bool (*test)(const photic_material *material)) {
+    for (size_t i = 0; i < stage->scene->materials.count; i++)
+        if (test(&stage->scene->materials.items[i]))
+            return true;
+    return false;
+}
+
+static bool draws_bright_coat(const stage *stage) {
+    return stage->settings.integrator != PHOTIC_PATH &&
+           has_material(stage, material_has_bright_coat);
+}
+
+static bool has_glass(const stage *stage) {
+    return has_material(stage, material_is_glass);
+}
+
+/* From inside a room, no wall turns its back on the eye. */
+static bool turns_a_back(const stage *stage, const instance *instance, const shape *shape) {
+    transform inverse;
+    transform_invert(&instance->to_world, &inverse);
+    vec3 eye = transform_point(&inverse, stage->camera.eye);
+    for (size_t i = 0; i < shape->count; i++)
+        if (vec3_dot(shape_area_vector(shape, i), vec3_sub(eye, shape_corner(shape, i, 0))) < 0)
+            return true;
+    return stage->camera.orthographic;
+}
+
+static bool may_see_through_veil(const stage *stage) {
+    const photic_scene *scene = stage->scene;
+    for (const instance *placed = scene->instances.items;
+         placed < scene->instances.items + scene->instances.count; placed++)
+        for (uint32_t k = 0; k < placed->run_length; k++) {
+            const shape *shape = &scene->shapes.items[placed->first_shape + k];
+            if (material_may_veil(&scene->materials.items[instance_material(placed, shape)]) &&
+                shape_is_hollow(shape) && turns_a_back(stage, placed, shape))
+                return true;
+        }
+    return false;
+}
+
+static bool fades_floor(const stage *stage) {
+    return stage->settings.floor && stage->settings.transparent &&
+           MIN(stage->settings.width, stage->settings.height) >= 16;
+}
+
 /* Checkpoints store these names, so add rows at the end and never reword one. A change needs no row
  * if the fingerprints show it, or if it changes only noise or rounding. A test that cannot be exact
  * errs toward true. */
@@ -52,6 +99,10 @@ static const struct {
     {"default lights in a closed room", lights_closed_room},
     {"default lighting beside a model's own lights", adds_to_own_lights},
     {"shadows on vast spheres and slopes", has_vast_ground},
+    {"coats as bright as metals", draws_bright_coat},
+    {"what is seen and lit through glass", has_glass},
+    {"what lies behind hidden backs", may_see_through_veil},
+    {"the floor's shadow near the frame", fades_floor},
 };
 
 _Static_assert(COUNT_OF(CHANGES) <= 8 * sizeof(shading_changes), "each change has a bit");

@@ -108,7 +108,7 @@ const option_spec OPTIONS[] = {
     {"Picture", "samples", 0, INTEGER(settings.samples, 1, PHOTIC_MAX_SAMPLES), PICTURES,
      "Samples a pixel (4 for phong, else 64)"},
     {"Picture", "max-depth", 0, INTEGER(settings.max_depth, 1, PHOTIC_MAX_DEPTH), PICTURES,
-     "Surfaces hit along a path (5, or 16 for path)"},
+     "Surfaces hit along a path (5, or 16 for path; 16 more with glass)"},
     {"Picture", "seed", 0, INTEGER(settings.seed, 0, UINT32_MAX), PICTURES,
      "Another number gives other noise (0)"},
     {"Picture", "ao-distance", 0, POSITIVE("D", settings.ao_distance), PICTURES,

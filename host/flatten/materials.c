@@ -1,5 +1,6 @@
 /* Flattens materials, their maps and their images. */
 #include "flatten/flat_scene.h"
+#include "scene/material.h"
 
 #include <float.h>
 #include <string.h>
@@ -21,9 +22,8 @@ uint32_t material_part_flags(const photic_material *material, const shape *shape
         flags |= PART_HIDES_BACK;
     if (material->alpha_mode != PHOTIC_OPAQUE)
         flags |= material->alpha_mode == PHOTIC_BLEND ? PART_CUT_OUT | PART_BLENDS : PART_CUT_OUT;
-    if ((material->type == PHOTIC_MATERIAL_PHONG && is_lit(material->transmission)) ||
-        (material->type == PHOTIC_MATERIAL_PBR && material->transmission_weight > 0))
-        flags |= PART_TRANSMITS;
+    if (material_is_glass(material))
+        flags |= material_is_solid_glass(material) ? PART_TRANSMITS : PART_TRANSMITS | PART_PANE;
     return flags;
 }
 
@@ -54,19 +54,17 @@ static uint32_t material_flags(const photic_material *m) {
         return flags | (is_lit(m->reflection) || is_lit(m->transmission) ? MATERIAL_SENDS_RAYS : 0);
     if (m->specular_weight + m->metallic + m->transmission_weight > 0)
         flags |= MATERIAL_HAS_FACETS;
+    if (material_has_bright_coat(m))
+        flags |= MATERIAL_BRIGHT_COAT;
     if (m->thin_walled)
         return flags | MATERIAL_PBR | MATERIAL_THIN;
     return flags | MATERIAL_PBR | (is_lit(m->absorption) ? MATERIAL_ABSORBS : 0);
 }
 
 uint32_t material_features(const photic_material *m) {
-    /* Past this, docs/shading.md draws a coat as a metal. */
-    const double brightest_coat = 0.2;
-    double coat = pow((m->ior - 1.0) / (m->ior + 1.0), 2) * m->specular_weight *
-                  vec3_largest(vec3_from_floats(m->specular_color));
     bool may_shine =
         m->type == PHOTIC_MATERIAL_PBR &&
-        (m->metallic + m->transmission_weight + m->iridescence > 0 || coat > brightest_coat);
+        (m->metallic + m->transmission_weight + m->iridescence > 0 || material_has_bright_coat(m));
     return may_shine || material_flags(m) & MATERIAL_SENDS_RAYS ? FEATURE_MIRRORS : 0;
 }
 
@@ -148,10 +146,44 @@ static photic_status request_tables(flat_scene *flat, material_record *record,
     return PHOTIC_OK;
 }
 
+static double difference(const medium_record *a, const medium_record *b) {
+    vec3 absorption = vec3_sub(vec3_from_floats(a->absorption), vec3_from_floats(b->absorption));
+    return fabsf(a->ior - b->ior) + fmin(vec3_length(absorption), 1);
+}
+
+/* Numbers a solid's substance among the `count` after air. Once they are full, the nearest serves.
+ */
+static uint32_t find_medium(medium_record *media, uint32_t *count, const material_record *solid) {
+    medium_record own = {.ior = solid->ior};
+    memcpy(own.absorption, solid->absorption, sizeof own.absorption);
+    uint32_t nearest = 1;
+    for (uint32_t i = 2; i <= *count; i++)
+        nearest = difference(&media[i], &own) < difference(&media[nearest], &own) ? i : nearest;
+    if (*count == MOST_MEDIA || (*count && difference(&media[nearest], &own) == 0))
+        return nearest;
+    media[++*count] = own;
+    return *count;
+}
+
+static void write_media(const photic_scene *scene, material_record *records, uint32_t first) {
+    medium_record *media = (medium_record *)records + first;
+    memset(media, 0, (MOST_MEDIA + 1) * sizeof *media);
+    media[0].ior = 1;
+    uint32_t count = 0;
+    for (size_t i = 0; i < scene->materials.count; i++, records += 2) {
+        records[0].media = records[1].media = first;
+        if (material_is_solid_glass(&scene->materials.items[i]))
+            records[0].medium = records[1].medium = find_medium(media, &count, &records[1]);
+    }
+}
+
 photic_status flatten_materials(flat_scene *flat, photic_error *error) {
     flat->albedo_iors.count = 0;
     const photic_scene *scene = flat->scene;
-    size_t next_map = 2 * scene->materials.count * sizeof(material_record) / sizeof(map_record) + 1;
+    size_t first_medium =
+        2 * scene->materials.count * sizeof(material_record) / sizeof(medium_record);
+    size_t next_map =
+        (first_medium + MOST_MEDIA + 1) * sizeof(medium_record) / sizeof(map_record) + 1;
     size_t size = next_map;
     for (size_t i = 0; i < scene->materials.count; i++)
         size += has_maps(&scene->materials.items[i]) ? 2 * MAP_COUNT : 0;
@@ -170,6 +202,7 @@ photic_status flatten_materials(flat_scene *flat, photic_error *error) {
             next_map += MAP_COUNT;
         }
     }
+    write_media(scene, records, (uint32_t)first_medium);
     for (size_t i = 0; i < scene->materials.count; i++)
         TRY(request_tables(flat, &records[2 * i + 1], error));
     return PHOTIC_OK;

@@ -61,6 +61,10 @@ static void flatten_camera(const flat_scene *flat, const stage *stage, view_reco
         vec3_store_floats(direction[row], view->direction[row]);
     }
     vec3_store_floats(camera->forward, view->forward);
+    vec3_store_floats(camera->orthographic ? vec3_scale(camera->forward, -1)
+                                           : space_point(flat->space, camera->eye),
+                      view->eye);
+    view->eye[3] = !camera->orthographic;
     view->skipped = clamped(skipped * flat->space.scale);
 }
 
@@ -164,19 +168,17 @@ uint32_t view_features(const stage *stage) {
 static void flatten_view(const flat_scene *flat, const stage *stage, const flat_sky *sky,
                          view_record *view) {
     const photic_settings *settings = &stage->settings;
-    *view = (view_record){
-        .ao_distance = clamped(settings->ao_distance * flat->space.scale),
-        .clamp = clamped(settings->clamp),
-        .width = settings->width,
-        .height = settings->height,
-        .flags = view_flags(stage) |
-                 (flat->features & (FEATURE_BLENDING | FEATURE_GLASS) ? VIEW_SEE_THROUGH : 0),
-        .seed = settings->seed,
-        .max_depth = settings->max_depth,
-        .light_count = (uint32_t)stage_light_count(stage),
-        .root = flat->root,
-        .emitters = flat->emitters,
-        .to_scene_units = (float)(1 / flat->space.scale)};
+    *view = (view_record){.ao_distance = clamped(settings->ao_distance * flat->space.scale),
+                          .clamp = clamped(settings->clamp),
+                          .width = settings->width,
+                          .height = settings->height,
+                          .flags = view_flags(stage),
+                          .seed = settings->seed,
+                          .max_depth = settings->max_depth,
+                          .light_count = (uint32_t)stage_light_count(stage),
+                          .root = flat->root,
+                          .emitters = flat->emitters,
+                          .to_scene_units = (float)(1 / flat->space.scale)};
     flatten_camera(flat, stage, view);
     flatten_surroundings(flat, stage, sky, view);
 }

@@ -1,17 +1,37 @@
 /* What lies behind the scene for a camera ray: the background, and the floor's shadow on it. */
 #include "reference/path.h"
+#include "reference/visible.h"
 
 /* Luminance that falls on the floor, and the part of it that the scene stops. */
 typedef struct floor_light {
     double total, blocked;
 } floor_light;
 
+/* One estimate of the sky's irradiance, over pi, that the scene keeps from the floor. */
+static vec3 hidden_sky(ref_tracer *tracer, const ref_surface *floor) {
+    const ref_sky_table *sky = &tracer->tables->sky;
+    vec3 hidden = {0};
+    for (int by_sky = 0; by_sky <= (sky->cells.total > 0); by_sky++) {
+        vec3 direction =
+            by_sky ? ref_sky_sample(sky, tracer) : ref_cosine_direction(tracer, floor->normal);
+        double density = vec3_dot(direction, floor->normal) / M_PI;
+        if (density <= 0)
+            continue;
+        vec3 visible =
+            ref_visible(tracer, floor, ref_ray_from(floor, START_ABOVE, direction), false);
+        vec3 lost = vec3_mul(ref_sky(tracer->stage, direction), vec3_sub(ref_grey(1), visible));
+        double both = density + ref_sky_density(sky, tracer->stage, direction);
+        hidden = vec3_add_scaled(hidden, lost, density / both);
+    }
+    return hidden;
+}
+
 static floor_light fill_light(ref_tracer *tracer, const ref_surface *floor) {
     const stage *stage = tracer->stage;
     if (stage->settings.integrator == PHOTIC_PATH) {
         vec3 picture = stage->sky ? tracer->tables->sky.irradiance : ref_grey(1);
         return (floor_light){luminance(vec3_mul(picture, stage->sky_color)),
-                             luminance(ref_hidden_sky(tracer, floor))};
+                             luminance(hidden_sky(tracer, floor))};
     }
     floor_light fill = {luminance(stage->ambient), 0};
     if (stage->settings.integrator == PHOTIC_AO)
@@ -40,20 +60,32 @@ static double floor_shadow(ref_tracer *tracer, ref_ray ray) {
         if (!stage->settings.shadows && stage->settings.integrator != PHOTIC_PATH)
             continue;
         vec3 visible =
-            ref_visible(tracer, ref_shadow_ray(&floor, START_ABOVE, beam.direction, beam.distance));
+            ref_visible(tracer, &floor,
+                        ref_shadow_ray(&floor, START_ABOVE, beam.direction, beam.distance), true);
         light.blocked += luminance(vec3_mul(falling, vec3_sub(ref_grey(1), visible)));
     }
     return light.total > 0 ? light.blocked / light.total : 0;
 }
 
-void ref_add_backdrop(ref_tracer *tracer, ref_ray ray, double weight) {
+static double fade(uint32_t pixel, uint32_t side, const photic_settings *settings) {
+    uint32_t shorter = MIN(settings->width, settings->height);
+    double t = shorter < 16 ? 1 : fmin(MIN(pixel, side - 1 - pixel) / (0.1 * shorter), 1);
+    return t * t * (3 - 2 * t);
+}
+
+void ref_add_backdrop(ref_tracer *tracer, ref_ray ray, vec3 weight) {
     const stage *stage = tracer->stage;
     vec3 color = stage->has_backdrop ? stage->backdrop : ref_sky(stage, ray.direction);
     vec3 albedo = stage->settings.transparent ? ref_grey(1) : vec3_min(color, ref_grey(1));
     ref_set_guides(tracer, albedo, (vec3){0});
     double shadow = floor_shadow(tracer, ray);
-    if (stage->settings.transparent)
-        tracer->sum.alpha -= weight * (1 - shadow);
-    else
-        tracer->sum.rgb = vec3_add_scaled(tracer->sum.rgb, color, weight * (1 - shadow));
+    const photic_settings *settings = &stage->settings;
+    if (settings->transparent) {
+        shadow *= fade(tracer->x, settings->width, settings) *
+                  fade(tracer->y, settings->height, settings);
+        double grey = fmin(fmin(weight.x, weight.y), weight.z);
+        tracer->sum.alpha -= grey * (1 - shadow);
+        color = ref_grey(1), weight = vec3_sub(weight, ref_grey(grey));
+    }
+    tracer->sum.rgb = vec3_add_scaled(tracer->sum.rgb, vec3_mul(color, weight), 1 - shadow);
 }

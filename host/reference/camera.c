@@ -39,7 +39,7 @@ static void sobol_point(uint32_t index, uint32_t point[2]) {
 ref_ray ref_sample_ray(ref_tracer *tracer, uint32_t x, uint32_t y, uint32_t sample) {
     const stage *stage = tracer->stage;
     uint64_t pixel = hash_mix(hash_mix(stage->settings.seed + 1ULL) + ((uint64_t)y << 32 | x));
-    tracer->sample = sample;
+    tracer->x = x, tracer->y = y, tracer->sample = sample;
     tracer->random = hash_mix(pixel + sample / STRATA);
     bool phong = stage->settings.integrator == PHOTIC_PHONG;
     if (phong && stage->settings.samples == 1)

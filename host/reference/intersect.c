@@ -1,6 +1,7 @@
 /* The search for a ray's hit, and the rules for which hits count. */
 #include "reference/blur.h"
 #include "reference/surface.h"
+#include "scene/material.h"
 
 typedef struct search {
     const ref_world *world;
@@ -25,12 +26,10 @@ static bool beats(const ref_hit *hit, const ref_hit *best) {
     return hit->primitive < best->primitive;
 }
 
-bool ref_lets_no_light_through(const photic_material *material) {
-    if (material->alpha_mode == PHOTIC_BLEND)
-        return false;
-    if (material->type == PHOTIC_MATERIAL_PHONG)
-        return vec3_largest(vec3_from_floats(material->transmission)) == 0;
-    return material->transmission_weight == 0;
+bool ref_lets_no_light_through(const ref_placement *placement) {
+    const photic_material *material = placement->material;
+    return material->alpha_mode != PHOTIC_BLEND && !material_is_glass(material) &&
+           !placement->is_veil;
 }
 
 /* Shifts each surface on its own, so that close ones may change places. No gap opens between
@@ -53,7 +52,7 @@ static void offer(search *search, ref_hit hit) {
     if (search->kind == FIND_FROM_CAMERA && material->hide_back && !hit.front)
         return;
     bool final = search->kind == FIND_ANY ||
-                 (search->kind == FIND_BLOCKER && ref_lets_no_light_through(material));
+                 (search->kind == FIND_BLOCKER && ref_lets_no_light_through(hit.placement));
     if (!(final || beats(&hit, &search->best)) || ref_alpha(search->world, &hit) == 0)
         return;
     search->best = hit;

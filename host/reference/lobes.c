@@ -91,7 +91,8 @@ static void add_base(ref_bsdf *bsdf, const ref_albedo_table *albedos, double lef
                              surface->anisotropy);
     bsdf->rough_solid = solid > 0 && bsdf->facets.along > 0 && fabs(bsdf->ior - 1) >= CLEAR_IOR;
     bool is_tabled = bsdf->facets.along == 0 ||
-                     (surface->anisotropy == 0 && !(bsdf->rough_solid && surface->iridescence > 0));
+                     (surface->anisotropy == 0 &&
+                      !(bsdf->rough_solid && (surface->iridescence > 0 || surface->is_nested)));
     ref_albedo albedo =
         is_tabled
             ? albedo_of(albedos, bsdf->facets, surface->roughness, bsdf->cosine)
@@ -116,7 +117,7 @@ ref_bsdf ref_bsdf_of(const ref_surface *surface, const ref_albedo_table *albedos
     ref_bsdf bsdf = {.surface = surface,
                      .normal = surface->translucency > 0 ? surface->bent : surface->normal,
                      .cosine = cosine_to(surface, surface->bent),
-                     .ior = ref_relative_ior(surface)};
+                     .ior = surface->ior};
     add_base(&bsdf, albedos, add_layers(&bsdf, albedos));
     bsdf.chance[LOBE_DIFFUSE] = vec3_largest(bsdf.diffuse);
     bsdf.chance[LOBE_TRANSLUCENT] = vec3_largest(bsdf.translucent);

@@ -3,6 +3,7 @@
 #include "reference/path.h"
 
 #include "reference/scatter.h"
+#include "reference/visible.h"
 
 /* Russian roulette starts after this many surfaces, on paths that carry less than this. */
 static const uint32_t ROULETTE_DEPTH = 3;
@@ -11,6 +12,8 @@ static const double ROULETTE_WEIGHT = 0.5;
 typedef struct path {
     ref_tracer *tracer;
     ref_ray ray;
+    ref_history history;
+    bool from_camera;
     vec3 weight;
     uint32_t reflections; /* between the camera and the ray */
     double density;       /* of the ray's direction; infinite if nothing else could have found it */
@@ -31,10 +34,18 @@ static void add_found_light(const path *path, vec3 color, double density) {
     add_light(path, vec3_scale(color, share), path->reflections);
 }
 
+/* Whether a ray that goes through a rough surface would see the backdrop in place of the sky. */
+static bool hides_sky_beyond(const path *path, const ref_bsdf *bsdf) {
+    const stage *stage = path->tracer->stage;
+    return path->history.sees_backdrop && bsdf->chance[LOBE_TRANSLUCENT] == 0 &&
+           (stage->has_backdrop || stage->settings.transparent);
+}
+
 /* Adds light that was sampled with `density`, or with 0 if scattering can never find it. */
 static void add_sampled_light(const path *path, const ref_bsdf *bsdf, light_beam beam,
                               double density) {
-    for (int transmitted = 0; transmitted <= 1; transmitted++) {
+    bool is_hidden_sky = density > 0 && isinf(beam.distance) && hides_sky_beyond(path, bsdf);
+    for (int transmitted = 0; transmitted <= !is_hidden_sky; transmitted++) {
         ref_scatter scatter = ref_bsdf_evaluate(bsdf, beam.direction, transmitted);
         vec3 color = vec3_mul(scatter.value, beam.strength);
         if (vec3_largest(color) <= 0)
@@ -43,7 +54,9 @@ static void add_sampled_light(const path *path, const ref_bsdf *bsdf, light_beam
             color = vec3_scale(color, 1 / (density + scatter.density));
         ref_ray ray = ref_shadow_ray(bsdf->surface, transmitted ? START_BELOW : START_LIFTED,
                                      beam.direction, beam.distance);
-        add_light(path, vec3_mul(color, ref_visible(path->tracer, ray)), path->reflections + 1);
+        add_light(path,
+                  vec3_mul(color, ref_visible(path->tracer, bsdf->surface, ray, density == 0)),
+                  path->reflections + 1);
     }
 }
 
@@ -91,6 +104,11 @@ static bool scatter(path *path, const ref_bsdf *bsdf) {
     ref_scatter sample = ref_bsdf_sample(bsdf, path->tracer);
     path->weight = vec3_mul(path->weight, sample.value);
     path->density = sample.density;
+    path->from_camera = false;
+    path->history.sees_backdrop &=
+        sample.transmitted && (isinf(sample.density) || hides_sky_beyond(path, bsdf));
+    if (sample.transmitted)
+        path->history.media = bsdf->surface->beyond;
     path->ray = ref_ray_from(bsdf->surface, sample.transmitted ? START_BELOW : START_LIFTED,
                              sample.direction);
     if (++path->reflections >= ROULETTE_DEPTH) {
@@ -102,69 +120,74 @@ static bool scatter(path *path, const ref_bsdf *bsdf) {
     return vec3_largest(path->weight) > 0;
 }
 
-/* The next hit that the ray does not pass straight through. */
-static ref_hit next_hit(const path *path) {
-    ref_tracer *tracer = path->tracer;
-    tracer->rays.secondary += path->reflections > 0;
-    for (ref_ray ray = path->ray;;) {
-        ref_hit hit = ref_cast(tracer, ray, path->reflections ? FIND_NEAREST : FIND_FROM_CAMERA);
-        if (!hit.placement || ref_random(tracer) < ref_alpha(tracer->world, &hit))
-            return hit;
-        ray = ref_ray_beyond(ray, &hit);
-    }
-}
-
 static void escape(const path *path) {
     ref_tracer *tracer = path->tracer;
     vec3 direction = path->ray.direction;
-    if (path->reflections == 0)
-        ref_add_backdrop(tracer, path->ray, 1);
+    if (path->history.sees_backdrop)
+        ref_add_backdrop(tracer, path->ray, path->weight);
     else
         add_found_light(path, ref_sky(tracer->stage, direction),
                         ref_sky_density(&tracer->tables->sky, tracer->stage, direction));
 }
 
+/* Sends the path straight on if it crosses a pane. Otherwise takes the pane out of the surface, and
+ * gives the path the weight for what is left. */
+static bool cross_pane(path *path, const ref_hit *hit, ref_bsdf *bsdf) {
+    double chance = bsdf->facets.along == 0 ? bsdf->chance[LOBE_THIN] : 0;
+    if (chance == 0)
+        return false;
+    if (ref_random(path->tracer) < chance) {
+        path->weight = vec3_scale(vec3_mul(path->weight, bsdf->thin), 1 / chance);
+        path->ray = ref_ray_beyond(path->ray, hit);
+        path->from_camera = false;
+        return true;
+    }
+    path->weight = vec3_scale(path->weight, 1 / (1 - chance));
+    for (int lobe = 0; lobe < LOBE_COUNT; lobe++)
+        bsdf->chance[lobe] = lobe == LOBE_THIN ? 0 : bsdf->chance[lobe] / (1 - chance);
+    return false;
+}
+
+/* False when the path ends at this hit. */
 static bool visit(path *path, const ref_hit *hit) {
     ref_tracer *tracer = path->tracer;
     const ref_world *world = tracer->world;
-    const ref_path_material *material =
-        &tracer->tables->materials[hit->placement->material - world->scene->materials.items];
+    const ref_path_material *material = ref_path_material_at(tracer, hit);
     ref_surface surface = ref_surface_at(world, hit, &material->pbr, path->ray.direction);
-    ref_set_guides(tracer, surface.color, surface.normal);
     path->weight = vec3_mul(path->weight, surface.absorption);
-    if (vec3_largest(surface.emission) > 0)
+    if (ref_random(tracer) >= surface.alpha) {
+        path->ray = ref_ray_beyond(path->ray, hit);
+        return true;
+    }
+    ref_guide_by_surface(tracer, &surface);
+    bool is_too_deep = path->reflections == tracer->stage->settings.max_depth;
+    if (vec3_largest(surface.emission) > 0 && !is_too_deep)
         add_found_light(
             path, surface.emission,
             ref_lamps_density(&tracer->tables->lamps, world, hit, path->ray.direction, hit->t));
     if (material->pbr.type == PHOTIC_MATERIAL_UNLIT)
         return false;
     ref_bsdf bsdf = ref_bsdf_of(&surface, material->albedos);
+    if (cross_pane(path, hit, &bsdf))
+        return true;
+    if (is_too_deep)
+        return false;
     sample_lights(path, &bsdf);
-    return scatter(path, &bsdf);
+    bool goes_on = scatter(path, &bsdf);
+    tracer->rays.secondary += goes_on;
+    return goes_on;
 }
 
 void ref_path(ref_tracer *tracer, ref_ray ray) {
-    path path = {.tracer = tracer, .ray = ray, .weight = {1, 1, 1}, .density = INFINITY};
-    ref_hit hit = next_hit(&path);
-    for (; hit.placement; hit = next_hit(&path))
-        if (path.reflections == tracer->stage->settings.max_depth || !visit(&path, &hit))
+    path path = {.tracer = tracer,
+                 .ray = ray,
+                 .history.sees_backdrop = true,
+                 .from_camera = true,
+                 .weight = {1, 1, 1},
+                 .density = INFINITY};
+    ref_hit hit;
+    while ((hit = ref_cast_visible(tracer, path.ray, path.from_camera, &path.history)).placement)
+        if (!visit(&path, &hit))
             return;
     escape(&path);
-}
-
-vec3 ref_hidden_sky(ref_tracer *tracer, const ref_surface *floor) {
-    const ref_sky_table *sky = &tracer->tables->sky;
-    vec3 hidden = {0};
-    for (int by_sky = 0; by_sky <= (sky->cells.total > 0); by_sky++) {
-        vec3 direction =
-            by_sky ? ref_sky_sample(sky, tracer) : ref_cosine_direction(tracer, floor->normal);
-        double density = vec3_dot(direction, floor->normal) / M_PI;
-        if (density <= 0)
-            continue;
-        vec3 visible = ref_visible(tracer, ref_ray_from(floor, START_ABOVE, direction));
-        vec3 lost = vec3_mul(ref_sky(tracer->stage, direction), vec3_sub(ref_grey(1), visible));
-        double both = density + ref_sky_density(sky, tracer->stage, direction);
-        hidden = vec3_add_scaled(hidden, lost, density / both);
-    }
-    return hidden;
 }

@@ -18,6 +18,12 @@ typedef struct ref_path_tables {
     ref_sky_table sky;
 } ref_path_tables;
 
+static inline const ref_path_material *ref_path_material_at(const ref_tracer *tracer,
+                                                            const ref_hit *hit) {
+    return &tracer->tables
+                ->materials[hit->placement->material - tracer->world->scene->materials.items];
+}
+
 /* Builds whatever the tables lack for this stage. */
 photic_status ref_path_prepare(ref_path_tables *tables, const ref_world *world, const stage *stage,
                                photic_error *error);
@@ -25,8 +31,5 @@ void ref_path_release(ref_path_tables *tables, const ref_world *world);
 
 /* Adds a camera ray's colour to the sample. */
 void ref_path(ref_tracer *tracer, ref_ray ray);
-
-/* One estimate of the sky's irradiance, over pi, that the scene keeps from a level surface. */
-vec3 ref_hidden_sky(ref_tracer *tracer, const ref_surface *floor);
 
 #endif

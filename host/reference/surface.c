@@ -265,19 +265,16 @@ static void set_pbr(ref_surface *surface, const ref_world *world, const ref_hit 
     surface->specular = m->specular_weight * map_number(world, hit, m, PHOTIC_MAP_SPECULAR_WEIGHT);
     surface->transmission =
         m->transmission_weight * map_number(world, hit, m, PHOTIC_MAP_TRANSMISSION_WEIGHT);
-    double amplitude = (m->ior - 1.0) / (m->ior + 1.0);
+    double amplitude = (surface->ior - 1) / (surface->ior + 1);
     vec3 f0 = vec3_mul(vec3_from_floats(m->specular_color), surface->specular_tint);
     f0 = vec3_min(vec3_scale(f0, amplitude * amplitude), ref_grey(1));
     surface->f0 = vec3_scale(f0, surface->specular);
     set_layers(surface, world, hit);
-    if (!hit->front && !m->thin_walled) {
-        vec3 depth = vec3_scale(vec3_from_floats(m->absorption), hit->t);
-        surface->absorption = (vec3){exp(-depth.x), exp(-depth.y), exp(-depth.z)};
-    }
 }
 
 ref_surface ref_surface_at(const ref_world *world, const ref_hit *hit,
                            const photic_material *material, vec3 direction) {
+    ref_history history = hit->history;
     const ref_placement *placement = hit->placement;
     double occlusion = map_number(world, hit, material, PHOTIC_MAP_OCCLUSION);
     ref_surface surface = {
@@ -290,7 +287,8 @@ ref_surface ref_surface_at(const ref_world *world, const ref_hit *hit,
         .gap = SAME_DISTANCE / 2 * MIN(hit->t, placement->size) + placement->rounding,
         .tint =
             vec3_mul(map_color(world, hit, material, PHOTIC_MAP_COLOR).rgb, vertex_color(hit).rgb),
-        .absorption = ref_grey(1),
+        .absorption = ref_media_absorb(history.media, material, hit->front, hit->t - hit->start),
+        .history = history,
         .alpha = ref_alpha(world, hit),
         .occlusion = 1 + material->occlusion_strength * (occlusion - 1),
         .specular_tint = map_color(world, hit, material, PHOTIC_MAP_SPECULAR_COLOR).rgb};
@@ -300,6 +298,8 @@ ref_surface ref_surface_at(const ref_world *world, const ref_hit *hit,
     else if (hit->front || !material->one_sided)
         surface.emission = vec3_mul(vec3_from_floats(material->emission),
                                     map_color(world, hit, material, PHOTIC_MAP_EMISSION).rgb);
+    surface.beyond = ref_media_beyond(history.media, placement->material, hit->front, &surface.ior);
+    surface.is_nested = (hit->front ? history.media : surface.beyond).inside[0] != NULL;
     set_normals(&surface, world, hit);
     double rise = vec3_dot(hit->drift, surface.geometric);
     surface.position =

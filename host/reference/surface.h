@@ -15,10 +15,14 @@ typedef struct ref_surface {
     vec3 lift;
     double gap; /* how far off the surface a ray starts */
 
-    vec3 tint;       /* the colour map times the vertex colour */
-    vec3 color;      /* the material's colour times the tint */
-    vec3 emission;   /* toward the viewer */
-    vec3 absorption; /* the share of light that is left after the way here */
+    vec3 tint;           /* the colour map times the vertex colour */
+    vec3 color;          /* the material's colour times the tint */
+    vec3 emission;       /* toward the viewer */
+    vec3 absorption;     /* the share of light that is left after the way here */
+    ref_history history; /* of the ray that came here */
+    ref_media beyond;
+    double ior;     /* beyond the surface, over that on the viewer's side */
+    bool is_nested; /* a solid that borders on another */
     double alpha, occlusion;
     vec3 specular_tint;
     /* pbr only */
@@ -57,11 +61,6 @@ static inline vec3 ref_with_film(const ref_surface *surface, vec3 plain, vec3 fi
 
 static inline vec3 ref_mirror(vec3 view, vec3 normal) {
     return vec3_sub(vec3_scale(normal, 2 * vec3_dot(view, normal)), view);
-}
-
-/* The index of refraction beyond the surface over that on the viewer's side. */
-static inline double ref_relative_ior(const ref_surface *surface) {
-    return surface->front ? surface->material->ior : 1.0 / surface->material->ior;
 }
 
 /* Snell's law. False under total internal reflection. */

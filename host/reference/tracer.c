@@ -1,5 +1,7 @@
 #include "reference/tracer.h"
 
+#include "scene/material.h"
+
 /* The share of the way to a light that a shadow ray covers. */
 static const double SHADOW_REACH = 1 - 0x1p-17;
 
@@ -38,37 +40,23 @@ ref_ray ref_shadow_ray(const ref_surface *surface, ref_start start, vec3 directi
     return ray;
 }
 
-vec3 ref_visible(ref_tracer *tracer, ref_ray ray) {
-    vec3 visible = ref_grey(1);
-    tracer->rays.shadow++;
-    while (vec3_largest(visible) > 0) {
-        ref_hit hit = ref_cast(tracer, ray, FIND_BLOCKER);
-        if (!hit.placement)
-            break;
-        const photic_material *material = hit.placement->material;
-        if (ref_lets_no_light_through(material))
-            return ref_grey(0);
-        ref_surface surface = ref_surface_at(tracer->world, &hit, material, ray.direction);
-        vec3 through = ref_grey(1 - surface.alpha);
-        if (tracer->stage->settings.integrator != PHOTIC_PATH)
-            through = vec3_add_scaled(through, ref_phong_transmission(&surface), surface.alpha);
-        visible = vec3_mul(visible, through);
-        ray = ref_ray_beyond(ray, &hit);
-    }
-    return visible;
-}
-
-vec3 ref_open_share(ref_tracer *tracer, const ref_surface *surface) {
-    vec3 direction = ref_cosine_direction(tracer, surface->normal);
-    ref_ray ray = ref_ray_from(surface, START_LIFTED, direction);
-    ray.t_max = tracer->stage->settings.ao_distance;
-    return ref_visible(tracer, ray);
-}
-
 void ref_set_guides(ref_tracer *tracer, vec3 albedo, vec3 normal) {
     if (tracer->has_guides)
         return;
     tracer->has_guides = true;
     tracer->albedo = albedo;
     tracer->normal = normal;
+}
+
+void ref_guide_by_surface(ref_tracer *tracer, const ref_surface *surface) {
+    const photic_material *m = surface->material;
+    vec3 albedo = surface->color;
+    if (m->type == PHOTIC_MATERIAL_PHONG)
+        albedo = vec3_add(
+            albedo, vec3_add(vec3_from_floats(m->reflection), vec3_from_floats(m->transmission)));
+    if (material_has_bright_coat(m))
+        albedo = vec3_add_scaled(
+            albedo, vec3_mul(vec3_from_floats(m->specular_color), surface->specular_tint),
+            pow((m->ior - 1.0) / (m->ior + 1.0), 2));
+    ref_set_guides(tracer, vec3_min(albedo, ref_grey(1)), surface->normal);
 }

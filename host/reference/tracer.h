@@ -12,7 +12,7 @@ typedef struct ref_tracer {
     const struct ref_path_tables *tables;
     const stage *stage;
     uint32_t trial; /* see blur.h */
-    uint32_t sample;
+    uint32_t x, y, sample;
     uint64_t random;
     photic_ray_counts rays;
     ref_rgba sum; /* the sample so far, premultiplied; alpha starts at 1 */
@@ -51,20 +51,13 @@ ref_ray ref_ray_from(const ref_surface *surface, ref_start start, vec3 direction
 ref_ray ref_shadow_ray(const ref_surface *surface, ref_start start, vec3 direction,
                        double distance);
 
-/* The share of light that gets along a ray. */
-vec3 ref_visible(ref_tracer *tracer, ref_ray ray);
-
-/* What a `phong` or `ao` ray takes through a surface. */
-vec3 ref_phong_transmission(const ref_surface *surface);
-
 /* Keeps a sample's first guides. */
 void ref_set_guides(ref_tracer *tracer, vec3 albedo, vec3 normal);
+void ref_guide_by_surface(ref_tracer *tracer, const ref_surface *surface);
 
-/* Adds what a camera ray sees when it hits nothing: the background or the floor. */
-void ref_add_backdrop(ref_tracer *tracer, ref_ray ray, double weight);
-
-/* The share of the hemisphere that one random ray finds open. */
-vec3 ref_open_share(ref_tracer *tracer, const ref_surface *surface);
+/* Adds what a ray that sees the backdrop finds when it hits nothing: the background or the floor.
+ */
+void ref_add_backdrop(ref_tracer *tracer, ref_ray ray, vec3 weight);
 
 /* Adds a camera ray's colour to the sample. */
 void ref_phong(ref_tracer *tracer, ref_ray ray);

@@ -2,6 +2,7 @@
 #ifndef PHOTIC_REFERENCE_WORLD_H
 #define PHOTIC_REFERENCE_WORLD_H
 
+#include "reference/media.h"
 #include "reference/tree.h"
 #include "scene/crossing.h"
 
@@ -15,6 +16,7 @@ typedef struct ref_placement {
     const ref_tree *tree;
     const photic_material *material;
     transform to_object;
+    bool is_veil;
     box3 bounds;
     double size;     /* the diagonal of the bounds */
     double rounding; /* more than doubles can be wrong by in a point of this shape */
@@ -30,14 +32,22 @@ typedef struct ref_world {
     double linear[256]; /* of each sRGB byte */
 } ref_world;
 
+/* What a ray has come through. Zeroed, it is nothing. */
+typedef struct ref_history {
+    ref_media media;
+    bool sees_backdrop, behind_veil;
+} ref_history;
+
 typedef struct ref_hit {
     const ref_placement *placement; /* NULL for a miss */
     uint32_t primitive;
     double t;
     bool front;
-    vec3 weights; /* of a triangle's corners */
-    vec3 normal;  /* of the front, in the shape's own coordinates, of unit length */
-    vec3 drift;   /* what a trial of rounding adds to the point */
+    vec3 weights;        /* of a triangle's corners */
+    vec3 normal;         /* of the front, in the shape's own coordinates, of unit length */
+    double start;        /* where the ray came from, or crossed the last surface that counted */
+    ref_history history; /* of the ray */
+    vec3 drift;          /* what a trial of rounding adds to the point */
 } ref_hit;
 
 typedef enum ref_search {
@@ -53,7 +63,7 @@ photic_status ref_world_build(ref_world *world, const photic_scene *scene, photi
 photic_status ref_world_update(ref_world *world, photic_error *error);
 void ref_world_release(ref_world *world);
 
-bool ref_lets_no_light_through(const photic_material *material);
+bool ref_lets_no_light_through(const ref_placement *placement);
 
 /* See blur.h for `trial`. */
 ref_hit ref_intersect(const ref_world *world, ref_ray ray, ref_search kind, uint32_t trial);

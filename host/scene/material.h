@@ -53,6 +53,26 @@ static inline bool material_is(const photic_material *material, material_types t
     return types >> material->type & 1;
 }
 
+static inline bool material_is_glass(const photic_material *material) {
+    return material->type == PHOTIC_MATERIAL_PHONG
+               ? vec3_largest(vec3_from_floats(material->transmission)) > 0
+               : material->type == PHOTIC_MATERIAL_PBR && material->transmission_weight > 0;
+}
+
+static inline bool material_is_solid_glass(const photic_material *material) {
+    return material_is_glass(material) &&
+           !(material->type == PHOTIC_MATERIAL_PBR && material->thin_walled);
+}
+
+/* Whether a pbr material's coat can reflect enough, head on, to pass for a metal. */
+static inline bool material_has_bright_coat(const photic_material *material) {
+    double amplitude = (material->ior - 1.0) / (material->ior + 1.0);
+    return material->type == PHOTIC_MATERIAL_PBR &&
+           amplitude * amplitude * material->specular_weight *
+                   vec3_largest(vec3_from_floats(material->specular_color)) >
+               0.2;
+}
+
 static inline bool material_needs_tangents(const photic_material *material) {
     return material->maps[PHOTIC_MAP_NORMAL].image >= 0 ||
            (material->type == PHOTIC_MATERIAL_PBR &&

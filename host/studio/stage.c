@@ -1,12 +1,14 @@
 #include "studio/stage.h"
 
+#include "scene/material.h"
 #include "studio/studio.h"
 
 enum {
     PHONG_SAMPLES = 4,
     RANDOM_SAMPLES = 64,
     PHONG_DEPTH = 5,
-    PATH_DEPTH = 16
+    PATH_DEPTH = 16,
+    GLASS_DEPTH = 16 /* more, since a ray that runs out inside glass leaves it black */
 };
 
 #define AO_SHARE_OF_SCENE 0.2
@@ -17,10 +19,18 @@ uint32_t photic_settings_samples(const photic_settings *settings) {
     return !settings || settings->integrator == PHOTIC_PHONG ? PHONG_SAMPLES : RANDOM_SAMPLES;
 }
 
+static bool has_glass(const photic_scene *scene) {
+    for (size_t i = 0; i < scene->materials.count; i++)
+        if (material_is_glass(&scene->materials.items[i]))
+            return true;
+    return false;
+}
+
 static void resolve_settings(const photic_scene *scene, photic_settings *settings) {
     settings->samples = photic_settings_samples(settings);
     if (settings->max_depth == 0)
-        settings->max_depth = settings->integrator == PHOTIC_PATH ? PATH_DEPTH : PHONG_DEPTH;
+        settings->max_depth = (settings->integrator == PHOTIC_PATH ? PATH_DEPTH : PHONG_DEPTH) +
+                              (has_glass(scene) ? GLASS_DEPTH : 0);
     if (settings->ao_distance == 0) {
         bool is_used = settings->integrator == PHOTIC_AO;
         double size = box3_diagonal(is_used ? survey_body(scene)->bounds : scene->bounds);

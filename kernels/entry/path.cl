@@ -35,13 +35,13 @@ INLINE uint advance(const path_scene *w, uint lanes, const guide_target *guides,
     FOR_EACH_ROW (row, lanes) {
         const paths *p = &all->rows[row];
         set_row_rays(g, row, p->rays.origin, p->rays.direction, INFINITY);
-        g->from_camera |= row_bits(p->from_camera, row);
+        g->from_camera |= skipping_backs(row_bits(p->from_camera, row));
     }
     /* Never as a packet: which paths are side by side depends on timing, and must not matter. */
     trace_apart(&w->scene, g, lanes, 0, false);
-    uint past_scene = lanes & g->from_camera & ~lanes_that_hit(g, lanes);
-    if (past_scene)
-        see_past_scene(w, past_scene, true, all);
+    uint past = past_scene(all, lanes);
+    if (past)
+        see_past_scene(w, past, true, all);
     uint going = shade_hits(w, lanes, guides, 0, all);
     all->tally.secondary += popcount(going);
     return going;
@@ -55,6 +55,7 @@ __kernel void render_path(SCENE_PARAMETERS, VIEW_PARAMETERS, __global float *res
         return;
     path_scene world = {SCENE_FROM_PARAMETERS(views->root), views, sky, albedo};
     path_state all = {.tally = {0, 0}};
+    all.shadows.albedo = albedo;
     guide_target guides = {guide_sums};
     tuple totals[ROWS] = {{.w = 0.0f}};
     for (uint busy = 0, going = 0;;) {

@@ -36,7 +36,7 @@ INLINE queued_ray ray_to_queue(vec origin, vec direction, float reach, uint path
 INLINE void ray_from_queue(queued_ray r, group *g) {
     set_row_rays(g, 0, vec_of(r.origin[0], r.origin[1], r.origin[2]),
                  vec_of(r.direction[0], r.direction[1], r.direction[2]), r.reach);
-    g->from_camera = (r.path & QUEUED_FROM_CAMERA) != 0;
+    g->from_camera = skipping_backs((r.path & QUEUED_FROM_CAMERA) != 0);
 }
 
 /* Gives a path its pixel and sample. */
@@ -52,8 +52,12 @@ INLINE void queue_path(const paths *p, uint path, __global queue_counter *counte
     uint i = take_place(&counter->count);
     rays[i] = ray_to_queue(p->rays.origin, p->rays.direction, INFINITY,
                            path | (p->from_camera ? QUEUED_FROM_CAMERA : 0));
-    queued_path own = {
-        {p->weight.x, p->weight.y, p->weight.z}, p->density, p->travelled, p->depth, p->step};
+    queued_path own = {{p->weight.x, p->weight.y, p->weight.z},
+                       p->density,
+                       p->travelled,
+                       p->depth,
+                       p->step,
+                       HAS_HISTORY ? p->history : 0};
     rest[i] = own;
 }
 
@@ -68,11 +72,12 @@ INLINE uint resume_path(launch_record launch, queued_ray r, queued_path rest, hi
     set_lane_hit(&all->rays, 0, found);
     p->rays.origin = row_vec(all->rays.origin, 0),
     p->rays.direction = row_vec(all->rays.direction, 0);
-    p->from_camera = all->rays.from_camera;
+    p->from_camera = (r.path & QUEUED_FROM_CAMERA) != 0;
     p->color = tuple_of(vec_all(0.0f), 1.0f);
     p->weight = vec_of(rest.weight[0], rest.weight[1], rest.weight[2]);
     p->density = rest.density, p->travelled = rest.travelled;
-    p->depth = rest.depth, p->step = rest.step;
+    p->depth = rest.depth, p->step = rest.step, p->history = rest.history;
+    all->shadows.albedo = w->albedo;
     all->tally.secondary = all->tally.shadow = 0;
     return path;
 }
@@ -130,7 +135,7 @@ __kernel void trace_paths(WAVE_PARAMETERS) {
 
 /* One round's. */
 typedef struct shadow_rays {
-    view view;
+    bool is_punctual;
     const __global queued_ray *rays;
     const __global float4 *at_stake;
     __global float4 *colors;
@@ -139,14 +144,14 @@ typedef struct shadow_rays {
 
 #define SHADOW_RAYS                                                                                \
     {                                                                                              \
-        views, QUEUE(shadow_queues, wave.round), QUEUE(stake_queues, wave.round), colors, layered, \
-            &steps[wave.step].layered[wave.round]                                                  \
+        wave.round > 0, QUEUE(shadow_queues, wave.round), QUEUE(stake_queues, wave.round), colors, \
+            layered, &steps[wave.step].layered[wave.round]                                         \
     }
 
 INLINE void add_queued_light(const shadow_rays *own, uint i, vec share) {
     float4 light = own->at_stake[i];
     add_to_path(
-        own->colors + own->rays[i].path,
+        own->colors + (own->rays[i].path & ~QUEUED_BEHIND_VEIL),
         tuple_of(limited(vec_mul(vec_of(light.x, light.y, light.z), share), light.w), 1.0f));
 }
 
@@ -157,11 +162,16 @@ INLINE uint load_shadow_ray(const scene *s, shadow_rays *own, uint i, uint lanes
     return lanes;
 }
 
+INLINE whole shadow_history(const shadow_rays *own, uint i) {
+    return own->rays[i].path & (HAS(VEILS) ? QUEUED_BEHIND_VEIL : 0) ? BEHIND_VEIL : 0;
+}
+
 INLINE void store_shadow(const scene *s, shadow_rays *own, uint i, uint lanes, uint hitting,
                          const group *g) {
+    whole history = shadow_history(own, i);
     if (!hitting)
         add_queued_light(own, i, vec_all(1.0f));
-    else if (may_pass(s, own->view, g, hitting))
+    else if (may_pass(s, g, hitting, own->is_punctual, &history))
         own->layered[take_place(own->layered_count)] = i;
 }
 
@@ -183,7 +193,10 @@ __kernel void cross_layers(WAVE_PARAMETERS) {
         shadows asked;
         load_shadow_ray(&s, &own, i, 1, &asked.rays, 0);
         asked.reach[0] = asked.rays.t[0], asked.share[0] = vec_all(1.0f);
-        finish_shadows(&s, views, 1, 1, &asked);
+        asked.history[0] = shadow_history(&own, i);
+        asked.is_punctual = own.is_punctual, asked.albedo = albedo;
+        uint path = own.rays[i].path & ~QUEUED_BEHIND_VEIL;
+        finish_shadows(&s, patch_for(views, launch, path / launch.sample_count).view, 1, 1, &asked);
         add_queued_light(&own, i, asked.share[0]);
     }
 }
@@ -205,7 +218,9 @@ INLINE void cast_shadows(const path_scene *w, uint asking, uint round, shadow_ta
     const group *g = &all->shadows.rays;
     vec light = vec_mul(all->rows->at_stake, all->rows->weight);
     size_t i = (size_t)round * to->capacity + take_place(&to->counters[round].count);
-    to->rays[i] = ray_to_queue(row_vec(g->origin, 0), row_vec(g->direction, 0), g->t[0], to->path);
+    to->rays[i] =
+        ray_to_queue(row_vec(g->origin, 0), row_vec(g->direction, 0), g->t[0],
+                     to->path | (is_behind_veil(all->rows->history) ? QUEUED_BEHIND_VEIL : 0));
     to->at_stake[i] = (float4)(light.x, light.y, light.z, light_limit(w->view, all->rows));
 }
 
@@ -219,10 +234,6 @@ INLINE void cast_shadows(const path_scene *w, uint asking, uint round, shadow_ta
     resume_path(launch, QUEUE(ray_queues, wave.step % 2)[i], QUEUE(path_queues, wave.step % 2)[i], \
                 hits[i].found, world, all)
 
-INLINE bool is_past_scene(const path_state *all) {
-    return all->rays.from_camera && !lanes_that_hit(&all->rays, 1);
-}
-
 /* The floor has shadow rays without number, and so a kernel of its own that traces them. */
 #if FEATURES & FEATURE_FLOOR
 __kernel void shade_floor_paths(WAVE_PARAMETERS) {
@@ -231,7 +242,7 @@ __kernel void shade_floor_paths(WAVE_PARAMETERS) {
         path_scene world = {SCENE_FROM_PARAMETERS(views->root), views, sky, albedo};
         path_state all = NO_PATH;
         uint path = RESUME_PATH(i, &world, &all);
-        if (is_past_scene(&all)) {
+        if (past_scene(&all, 1)) {
             see_past_scene(&world, 1, true, &all);
             add_to_path(colors + path, all.rows->color);
             rays.shadow += all.tally.shadow;
@@ -246,7 +257,7 @@ __kernel void shade_paths(WAVE_PARAMETERS) {
         path_scene world = {SCENE_FROM_PARAMETERS(views->root), views, sky, albedo};
         path_state all = NO_PATH;
         uint path = RESUME_PATH(i, &world, &all), next = wave.step + 1;
-        if (is_past_scene(&all) && !(HAS(FLOOR) && (views->flags & VIEW_FLOOR)))
+        if (!(views->flags & (HAS(FLOOR) ? VIEW_FLOOR : 0)) && past_scene(&all, 1))
             see_past_scene(&world, 1, false, &all);
         guide_target own_guides = {guides, wave.step == 0, {path}, {0}};
         shadow_target shadows = {steps[wave.step].shadows, shadow_queues, stake_queues,

@@ -3,7 +3,7 @@
  * and four primitives, and eight rays and a primitive. Vectors are arrays of three such numbers. */
 #include "geometry/anchor.cl"
 #include "geometry/kinds.cl"
-#include "shade/texture.cl"
+#include "geometry/texture.cl"
 
 /* Hits closer together than this share of their distance are tied. */
 #define TIE 0x1p-20f

@@ -1,5 +1,5 @@
 /* The mirror and glass rays of a phong sample that are yet to be followed. */
-#include "shade/camera.cl"
+#include "shade/history.cl"
 #include "traverse/group.cl"
 
 #define LEAST_WEIGHT 0x1p-12f
@@ -12,6 +12,7 @@
 typedef struct branch {
     rays rays[ROWS];
     vec weight[ROWS];
+    whole history[ROWS];
     real heaviest;
     uint lanes;
     uint depth; /* surfaces before them: 0 while they are camera rays */
@@ -31,10 +32,13 @@ typedef struct branches {
     uchar order[MOST_WAITING + OFFSHOOTS];
 } branches;
 
-INLINE void add_to_branch(branch *b, uint row, truth lanes, vec origin, vec direction, vec weight) {
+INLINE void add_to_branch(branch *b, uint row, truth lanes, vec origin, vec direction, vec weight,
+                          whole history) {
     real size = or_zero(lanes, vec_largest(weight));
     b->rays[row].origin = origin, b->rays[row].direction = direction;
     b->weight[row] = weight;
+    if (HAS_HISTORY)
+        b->history[row] = history;
     b->heaviest = at_least(size, b->heaviest);
     b->lanes |= row_bits(size >= LEAST_WEIGHT, row);
 }

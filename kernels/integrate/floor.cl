@@ -1,5 +1,5 @@
-/* The shadows on the floor. It lies below everything, so only camera rays that hit nothing meet it.
- * They send a round of shadow rays to each light, and then one to the fill light. */
+/* The shadows on the floor. It lies below everything, so only rays that would see the backdrop meet
+ * it. They send a round of shadow rays to each light, and then one to the fill light. */
 #include "integrate/shadow.cl"
 #include "shade/sky.cl"
 
@@ -44,8 +44,8 @@ INLINE uint meet_floor(view v, const group *g, uint lanes, floor_row *rows) {
         vec reached = vec_add_scaled(origin, direction, t);
         rows[row].position = vec_add_scaled(reached, up, v->floor_height - vec_dot(reached, up));
         rows[row].total = v->floor_fill, rows[row].blocked = 0.0f;
-        meeting |=
-            row_bits((descent > 0.0f) & (t > -distance_skipped(v, direction)) & (t < 1e15f), row);
+        meeting |= row_bits(
+            (descent > 0.0f) & (t > -fabs(distance_skipped(v, direction))) & (t < 1e15f), row);
     }
     return meeting & lanes;
 }
@@ -59,6 +59,7 @@ INLINE uint ask_floor(view v, const __global uint *sky, const sampler *random, u
                       uint round, floor_row *rows, shadows *asked) {
     bool is_fill = round == v->light_count;
     uint asking = 0;
+    asked->is_punctual = !is_fill;
     FOR_EACH_ROW (row, lanes) {
         floor_row *own = &rows[row];
         arrival a;
@@ -71,7 +72,7 @@ INLINE uint ask_floor(view v, const __global uint *sky, const sampler *random, u
             own->total += luminance(a.strength);
         }
         own->at_stake = a.strength;
-        ask_shadows(own->position, own->position, a, asked, row);
+        ask_shadows(own->position, own->position, 0, a, asked, row);
         asking |= row_bits(vec_largest(a.strength) > 0.0f, row) & lanes;
     }
     return FOR_PATH || is_fill || (v->flags & VIEW_SHADOWS) ? asking : 0;
@@ -84,10 +85,24 @@ INLINE void take_floor_answers(uint asking, const shadows *asked, floor_row *row
     }
 }
 
-/* From 0 to 1. `lanes` are those that met the floor. */
-INLINE real floor_shadow(const floor_row *rows, uint lanes, uint row) {
+/* A smaller picture is all frame. */
+#define LEAST_FADED_SIDE 16
+
+/* From 0 in the first and last pixel of a side, to 1 at `margin` pixels from them. */
+INLINE real fade_in(whole pixel, uint side, float margin) {
+    real t = saturate(to_real(min(pixel, side - 1 - pixel)) / margin);
+    return t * t * (3.0f - 2.0f * t);
+}
+
+/* From 0 to 1. `lanes` are those that met the floor. In a transparent picture it fades toward the
+ * frame, which would otherwise show as a box on the page. */
+INLINE real floor_shadow(view v, const floor_row *rows, uint lanes, uint row, whole x, whole y) {
     truth meets = row_truth(lanes, row);
-    return some(meets)
-               ? or_zero(meets & (rows[row].total > 0.0f), rows[row].blocked / rows[row].total)
-               : (real)(0.0f);
+    if (!some(meets))
+        return 0.0f;
+    real shadow = or_zero(meets & (rows[row].total > 0.0f), rows[row].blocked / rows[row].total);
+    uint side = min(v->width, v->height);
+    if (!(v->flags & VIEW_TRANSPARENT) || side < LEAST_FADED_SIDE)
+        return shadow;
+    return shadow * fade_in(x, v->width, 0.1f * side) * fade_in(y, v->height, 0.1f * side);
 }

@@ -15,8 +15,8 @@ typedef struct paths {
     tuple color;
     vec weight;
     real density;   /* of the ray's direction; 0 where light sampling could not have found it */
-    real travelled; /* from the last bounce to the ray's origin, through blended surfaces */
-    whole depth, step;
+    real travelled; /* from the last bounce to the ray's origin, through blends and panes */
+    whole depth, step, history;
     /* The surfaces that the paths are at. */
     surface at;
     bsdf bsdf;
@@ -49,6 +49,8 @@ INLINE void start_paths(view v, truth lanes, sampler *random, paths *p) {
     p->weight = vec_pick(lanes, vec_all(1.0f), p->weight);
     p->density = or_zero(!lanes, p->density);
     p->depth = index_if(!lanes, p->depth), p->step = index_if(!lanes, p->step);
+    if (HAS_HISTORY)
+        p->history = lanes ? (whole)(FRESH_HISTORY) : p->history;
 }
 
 /* The most that one light may add after `p->depth` reflections, or 0 for no limit. */
@@ -107,12 +109,14 @@ INLINE truth pass_through(const sampler *random, real distance, paths *p) {
 INLINE truth arrive(const path_scene *w, const group *g, uint row, const sampler *random, paths *p,
                     truth *passing) {
     view v = w->view;
-    const surface *at = &p->at;
+    surface *at = &p->at;
     real distance = IN_ROW(const real, g->t, row);
-    p->weight = absorb(&w->scene, at, distance, p->weight);
+    p->weight =
+        reach_surface(&w->scene, p->history, ior_at(&w->scene, at), distance, p->weight, at);
+    p->history = lift_veils(v, p->from_camera, p->history, at);
     p->step += index_if(at->live, 1);
     truth passes = all_if(false);
-    if (HAS(BLENDING) && some(at->alpha < 1.0f))
+    if ((HAS(BLENDING) | HAS(VEILS)) && some(at->alpha < 1.0f))
         passes = pass_through(random, distance, p);
     *passing = passes & (p->step < MOST_LAYERS + v->max_depth);
     truth stays = at->live & (p->depth < v->max_depth) & !passes;
@@ -122,8 +126,10 @@ INLINE truth arrive(const path_scene *w, const group *g, uint row, const sampler
     if (some(stays & glows(&at->material, at->is_back)))
         add_emission(w, g, stays, row, p);
     stays &= !is_unlit;
-    p->depth += index_if(stays, 1);
     bsdf_at(&w->scene, w->albedo, at, vec_negate(p->rays.direction), &p->bsdf);
+    /* Past its last surface, a path may still cross a pane, as that surface's shadow rays did. */
+    stays |= at->live & !passes & is_pane(&p->bsdf);
+    p->depth += index_if(stays, 1);
     return stays;
 }
 
@@ -171,6 +177,12 @@ INLINE arrival sample_area_light(const path_scene *w, const sampler *random, tru
     return a;
 }
 
+/* Where a ray that goes through a rough surface would see the backdrop in place of the sky. */
+INLINE truth hides_sky_beyond(view v, const paths *p) {
+    return has(p->history, HAS(GLASS) ? SEES_BACKDROP : 0) & !is_translucent(&p->bsdf.layers) &
+           all_if(v->flags & (VIEW_BACKDROP | VIEW_TRANSPARENT));
+}
+
 /* Sets the light at stake in a round, and its shadow rays. Gives the lanes that need one. Round 0
  * samples the sky or the emitters, and the others the lights. */
 INLINE truth prepare_light(const path_scene *w, const sampler *random, truth lanes, uint round,
@@ -188,14 +200,23 @@ INLINE truth prepare_light(const path_scene *w, const sampler *random, truth lan
     tuple response = bsdf_response(&p->bsdf, a.direction);
     real weight = round == 0 ? 1.0f / (density + square(response.w) / density) : (real)(M_PI_F);
     p->at_stake = vec_scale(vec_mul(a.strength, response.xyz), weight);
-    vec origin = vec_pick(comes_through(&p->bsdf, a.direction), origin_beyond(at),
-                          origin_toward(at, a.direction));
-    ask_shadows(at->position, origin, a, asked, row);
+    truth is_beyond = comes_through(&p->bsdf, a.direction);
+    if (HAS(GLASS) && round == 0)
+        lanes &= !(is_beyond & (a.distance == INFINITY) & hides_sky_beyond(v, p));
+    asked->is_punctual = round > 0;
+    vec origin = vec_pick(is_beyond, origin_beyond(at), origin_toward(at, a.direction));
+    ask_shadows(at->position, origin, p->history, a, asked, row);
     return lanes & (density > 0.0f) & (vec_largest(p->at_stake) > 0.0f);
 }
 
-/* Sends paths on from their surfaces, and gives those that go. */
-INLINE truth scatter(view v, const sampler *random, truth lanes, paths *p) {
+INLINE whole history_after(view v, const paths *p, const bounce *next) {
+    truth is_clear = next->goes_through & ((next->density == 0.0f) | hides_sky_beyond(v, p));
+    whole history = next->goes_through ? history_beyond(p->history, &p->at) : p->history;
+    return history & ~index_if(!is_clear, SEES_BACKDROP);
+}
+
+/* Sends paths on from the surfaces that they came `distance` to, and gives those that go. */
+INLINE truth scatter(view v, const sampler *random, truth lanes, real distance, paths *p) {
     bool has_sky = v->sky_color[0] + v->sky_color[1] + v->sky_color[2] > 0.0f;
     duo choices = duo_of(0.0f, 0.0f);
     if (some(lanes & (chooses_lobe(&p->bsdf) | (p->depth >= ROULETTE_DEPTH))))
@@ -209,11 +230,21 @@ INLINE truth scatter(view v, const sampler *random, truth lanes, paths *p) {
     vec origin =
         vec_pick(next.goes_through, origin_beyond(&p->at), origin_toward(&p->at, next.direction));
     p->rays.origin = vec_pick(lanes, origin, p->rays.origin);
-    p->rays.direction = vec_pick(lanes, next.direction, p->rays.direction);
+    /* Crossing a pane is no bounce: the ray goes on as it came. */
+    truth is_straight = lanes & is_pane(&p->bsdf) & next.goes_through & (next.density == 0.0f);
+    truth turns = lanes & !is_straight;
+    p->rays.direction = vec_pick(turns, next.direction, p->rays.direction);
     p->from_camera &= !lanes;
     p->weight = vec_pick(lanes, vec_scale(weight, 1.0f / survival), p->weight);
-    p->density = lanes ? next.density : p->density;
-    p->travelled = or_zero(!lanes, p->travelled);
-    return lanes & (size > 0.0f) & (choices.y < survival) &
-           (all_if(has_sky) | (p->depth < v->max_depth));
+    p->density = turns ? next.density : p->density;
+    p->travelled = or_zero(!turns, p->travelled);
+    truth goes_on = all_if(has_sky) | (p->depth < v->max_depth);
+    if (HAS(GLASS)) {
+        p->history = lanes ? history_after(v, p, &next) : p->history;
+        p->travelled += or_zero(is_straight, distance);
+        p->depth -= index_if(is_straight, 1);
+        goes_on |= is_straight | has(p->history, SEES_BACKDROP);
+        goes_on &= (p->depth <= v->max_depth) & (p->step < MOST_LAYERS + v->max_depth);
+    }
+    return lanes & (size > 0.0f) & (choices.y < survival) & goes_on;
 }

@@ -32,7 +32,15 @@ SHARED void shade_floor(const path_scene *w, uint lanes, floor_row *floors, path
     }
 }
 
-/* For camera rays that hit nothing. */
+/* Those of `lanes` that hit nothing, and see the backdrop. */
+INLINE uint past_scene(const path_state *all, uint lanes) {
+    uint found = 0;
+    lanes &= ~lanes_that_hit(&all->rays, lanes);
+    FOR_EACH_ROW (row, lanes)
+        found |= row_bits(sees_backdrop(all->rows[row].history, all->rows[row].from_camera), row);
+    return found & lanes;
+}
+
 INLINE void see_past_scene(const path_scene *w, uint lanes, bool may_meet_floor, path_state *all) {
     view v = w->view;
     floor_row floors[ROWS];
@@ -41,10 +49,13 @@ INLINE void see_past_scene(const path_scene *w, uint lanes, bool may_meet_floor,
         shade_floor(w, on_floor, floors, all);
     FOR_EACH_ROW (row, lanes) {
         paths *p = &all->rows[row];
-        tuple seen = under_shadow(behind_scene(v, w->sky, p->rays.direction, true),
-                                  floor_shadow(floors, on_floor, row));
-        add_light(v, row_truth(lanes, row), seen.xyz, p);
-        p->color.w = row_truth(lanes, row) ? seen.w : p->color.w;
+        truth own = row_truth(lanes, row);
+        tuple seen = under_shadow(behind_scene(v, w->sky, own, p->rays.direction, own),
+                                  floor_shadow(v, floors, on_floor, row, p->x, p->y));
+        tuple added = seen_through(p->weight, seen);
+        p->color.xyz =
+            vec_add(p->color.xyz, vec_or_zero(own, limited(added.xyz, light_limit(v, p))));
+        p->color.w = own ? (HAS(GLASS) ? 1.0f - added.w : seen.w) : p->color.w;
     }
 }
 
@@ -59,13 +70,16 @@ INLINE void add_lights(const path_scene *w, uint lanes, shadow_target *to, path_
     }
 }
 
-/* For all of `lanes` but camera rays that hit nothing. Gives those that go on. */
+/* For all of `lanes` but those past the scene. Gives those that go on. */
 INLINE uint shade_hits(const path_scene *w, uint lanes, const guide_target *guides,
                        shadow_target *to, path_state *all) {
     view v = w->view;
     const group *g = &all->rays;
-    uint hitting = lanes_that_hit(g, lanes), escaping = lanes & ~hitting & ~g->from_camera;
+    uint hitting = lanes_that_hit(g, lanes), escaping = lanes & ~hitting & ~past_scene(all, lanes);
     uint going = 0, scattering = 0, lit = 0;
+    uint unguided = guides->sums ? guides->lanes : 0;
+    FOR_EACH_ROW (row, HAS(VEILS) && guides->sums ? lanes : 0)
+        unguided |= row_bits(has(all->rows[row].history, UNGUIDED), row) & lanes;
     FOR_EACH_ROW (row, escaping)
         add_sky(w, row_truth(escaping, row), &all->rows[row]);
     FOR_EACH_ROW (row, hitting) {
@@ -74,15 +88,18 @@ INLINE uint shade_hits(const path_scene *w, uint lanes, const guide_target *guid
         truth passing, stays = arrive(w, g, row, &all->random[row], p, &passing);
         going |= row_bits(passing, row);
         scattering |= row_bits(stays, row);
+        if (HAS(GLASS))
+            stays &= p->depth <= v->max_depth;
         lit |= row_bits(stays & takes_light(&p->bsdf), row);
     }
-    FOR_EACH_ROW (row, guides->sums ? guides->lanes : 0)
-        guide_denoiser(v, w->sky, g, guides->lanes, row, &all->rows[row].at, guides->places[row],
-                       guides->samples[row], guides->sums);
+    FOR_EACH_ROW (row, unguided)
+        guide_denoiser(&w->scene, v, w->sky, g, unguided, row, &all->rows[row].at,
+                       guides->places[row], guides->samples[row], guides->sums);
     if (lit)
         add_lights(w, lit, to, all);
     FOR_EACH_ROW (row, scattering)
-        going |= row_bits(
-            scatter(v, &all->random[row], row_truth(scattering, row), &all->rows[row]), row);
+        going |= row_bits(scatter(v, &all->random[row], row_truth(scattering, row),
+                                  IN_ROW(const real, g->t, row), &all->rows[row]),
+                          row);
     return going;
 }

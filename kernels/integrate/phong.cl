@@ -6,6 +6,7 @@
 typedef struct phong_row {
     tuple color;
     vec weight;
+    whole history;
     tuple behind; /* what is seen through the floor */
     /* The points being lit, with their terms times the weight. */
     surface at;
@@ -34,11 +35,11 @@ INLINE void add_mirror_and_glass(const scene *s, const phong_row *state, truth l
         vec direction =
             vec_pick(is_thin, vec_negate(state->to_viewer), refract(state->to_viewer, normal, eta));
         add_to_branch(refracted, row, lanes & !is_trapped, origin_beyond(at), direction,
-                      transmission);
+                      transmission, history_beyond(state->history, at));
         reflection = vec_add(reflection, vec_or_zero(is_trapped, transmission));
     }
     add_to_branch(mirrored, row, lanes, origin_before(at), mirror(state->to_viewer, normal),
-                  reflection);
+                  reflection, state->history & ~SEES_BACKDROP);
 }
 
 INLINE void add_color(phong_row *state, truth lanes, vec color) {
@@ -46,15 +47,17 @@ INLINE void add_color(phong_row *state, truth lanes, vec color) {
 }
 
 /* Adds what needs no light, and fills the offshoots. Gives the lanes that are to be lit. */
-INLINE uint meet_surface(const scene *s, const group *g, uint lanes, uint row, bool goes_deeper,
+INLINE uint meet_surface(const scene *s, view v, const group *g, uint lanes, uint row, uint depth,
                          phong_row *state, branch *const *offshoots) {
     surface *at = &state->at;
     surface_at(s, g, lanes, row, false, at);
     vec direction = row_vec(g->direction, row);
-    vec weight = absorb(s, at, IN_ROW(const real, g->t, row), state->weight);
-    if (HAS(BLENDING) && some(at->alpha < 1.0f)) {
+    vec weight = reach_surface(s, state->history, ior_at(s, at), IN_ROW(const real, g->t, row),
+                               state->weight, at);
+    state->history = lift_veils(v, all_if(depth == 0), state->history, at);
+    if ((HAS(BLENDING) | HAS(VEILS)) && some(at->alpha < 1.0f)) {
         add_to_branch(offshoots[BLENDED], row, at->live, origin_beyond(at), direction,
-                      vec_scale(weight, 1.0f - at->alpha));
+                      vec_scale(weight, 1.0f - at->alpha), state->history);
         weight = vec_scale(weight, at->alpha);
     }
     truth is_unlit = has(at->material.flags, MATERIAL_UNLIT), is_lit = at->live & !is_unlit;
@@ -68,7 +71,7 @@ INLINE uint meet_surface(const scene *s, const group *g, uint lanes, uint row, b
     state->terms = terms;
     weigh_terms(weight, &state->terms);
     truth sends = is_lit & (vec_largest(vec_add(terms.reflection, terms.transmission)) > 0.0f);
-    if (HAS(MIRRORS) && goes_deeper && some(sends))
+    if (HAS(MIRRORS) && depth + 1 < v->max_depth && some(sends))
         add_mirror_and_glass(s, state, sends, row, vec_mul(weight, terms.reflection),
                              vec_mul(weight, terms.transmission), offshoots[MIRRORED],
                              offshoots[REFRACTED]);
@@ -76,18 +79,23 @@ INLINE uint meet_surface(const scene *s, const group *g, uint lanes, uint row, b
 }
 
 INLINE void add_escaped(phong_row *state, truth lanes, tuple seen) {
-    add_color(state, lanes, vec_mul(state->weight, seen.xyz));
-    state->color.w += or_zero(lanes, vec_largest(state->weight) * (seen.w - 1.0f));
+    seen = seen_through(state->weight, seen);
+    add_color(state, lanes, seen.xyz);
+    state->color.w -= or_zero(lanes, seen.w);
 }
 
 /* Adds what the rays of `lanes` see past the scene, but for those that it gives: they meet the
  * floor, and wait for its shadow. */
-INLINE uint escape(view v, const __global uint *sky, uint lanes, phong_state *all) {
+INLINE uint escape(view v, const __global uint *sky, uint lanes, uint depth, phong_state *all) {
     const group *g = &all->shadows.rays;
-    uint on_floor = g->from_camera ? meet_floor(v, g, lanes, all->floors) : 0;
+    uint on_backdrop = 0;
+    FOR_EACH_ROW (row, lanes)
+        on_backdrop |= row_bits(sees_backdrop(all->rows[row].history, all_if(depth == 0)), row);
+    uint on_floor = meet_floor(v, g, lanes & on_backdrop, all->floors);
     FOR_EACH_ROW (row, lanes) {
         phong_row *state = &all->rows[row];
-        state->behind = behind_scene(v, sky, row_vec(g->direction, row), g->from_camera);
+        state->behind = behind_scene(v, sky, row_truth(lanes, row), row_vec(g->direction, row),
+                                     row_truth(on_backdrop, row));
         add_escaped(state, row_truth(lanes & ~on_floor, row), state->behind);
     }
     return on_floor;
@@ -119,8 +127,8 @@ INLINE truth prepare_light(view v, const __global light_record *light, truth lan
         return all_if(false);
     }
     ask_shadows(at->position,
-                vec_pick(is_behind, origin_beyond(at), origin_toward(at, a.direction)), a, asked,
-                row);
+                vec_pick(is_behind, origin_beyond(at), origin_toward(at, a.direction)),
+                state->history, a, asked, row);
     return lanes & (vec_largest(state->at_stake) > 0.0f);
 }
 
@@ -130,7 +138,7 @@ INLINE truth prepare_occlusion(view v, const sampler *random, uint step, truth l
         cosine_direction(state->at.normal, fractions(draw_2d(random, step, FOR_DIRECTION))),
         .distance = v->ao_distance};
     vec origin = origin_toward(&state->at, a.direction);
-    ask_shadows(origin, origin, a, asked, row);
+    ask_shadows(origin, origin, state->history, a, asked, row);
     return lanes & (vec_largest(state->terms.ambient) > 0.0f);
 }
 
@@ -162,10 +170,13 @@ INLINE void take_light_answers(uint asking, uint round, phong_state *all) {
 }
 
 /* Once every round is done. */
-INLINE void finish_points(view v, uint lit, uint on_floor, phong_state *all) {
+INLINE void finish_points(patch p, uint lit, uint on_floor, phong_state *all) {
+    view v = p.view;
     FOR_EACH_ROW (row, on_floor)
-        add_escaped(&all->rows[row], row_truth(on_floor, row),
-                    under_shadow(all->rows[row].behind, floor_shadow(all->floors, on_floor, row)));
+        add_escaped(
+            &all->rows[row], row_truth(on_floor, row),
+            under_shadow(all->rows[row].behind, floor_shadow(v, all->floors, on_floor, row,
+                                                             patch_x(p, row), patch_y(p, row))));
     FOR_EACH_ROW (row, lit)
         add_color(&all->rows[row], row_truth(lit, row),
                   vec_mul(all->rows[row].terms.ambient, vec_load(v->ambient)));
@@ -184,6 +195,7 @@ INLINE void start_sample(patch p, uint sample, phong_state *all) {
         set_row_rays(&all->shadows.rays, row, r.origin, r.direction, INFINITY);
         all->rows[row].color = tuple_of(vec_all(0.0f), 1.0f);
         all->rows[row].weight = vec_all(1.0f);
+        all->rows[row].history = FRESH_HISTORY;
     }
-    all->shadows.rays.from_camera = ALL_LANES;
+    all->shadows.rays.from_camera = skipping_backs(ALL_LANES);
 }

@@ -8,7 +8,7 @@
 /* Bounds the work for a sample between materials that give out more light than they take in. */
 #define MOST_STEPS (1U << 16)
 
-#define HAS_BRANCHES (HAS(MIRRORS) | HAS(BLENDING))
+#define HAS_BRANCHES (HAS(MIRRORS) | HAS(BLENDING) | HAS(VEILS))
 
 /* The floor's rounds count up to 0, where the lit points' begin. */
 #define BRANCH_ROUND INT_MIN
@@ -34,14 +34,16 @@ INLINE void meet_branch(const scene *s, const __global uint *sky, patch p, uint 
         offshoots[i]->depth = at->depth + (i != BLENDED);
     }
     uint hitting = lanes_that_hit(g, lanes);
+    uint unguided = guides && at->step == 0 ? lanes : 0;
+    FOR_EACH_ROW (row, HAS(VEILS) && guides ? lanes : 0)
+        unguided |= row_bits(has(all->rows[row].history, UNGUIDED), row) & lanes;
     at->lit = 0;
     FOR_EACH_ROW (row, hitting)
-        at->lit |= meet_surface(s, g, hitting, row, at->depth + 1 < v->max_depth, &all->rows[row],
-                                offshoots);
-    at->on_floor = lanes & ~hitting ? escape(v, sky, lanes & ~hitting, all) : 0;
-    FOR_EACH_ROW (row, guides && at->step == 0 ? lanes : 0)
-        guide_denoiser(v, sky, g, lanes, row, &all->rows[row].at, patch_indices(p, row), sample,
-                       guides);
+        at->lit |= meet_surface(s, v, g, hitting, row, at->depth, &all->rows[row], offshoots);
+    at->on_floor = lanes & ~hitting ? escape(v, sky, lanes & ~hitting, at->depth, all) : 0;
+    FOR_EACH_ROW (row, unguided)
+        guide_denoiser(s, v, sky, g, unguided, row, &all->rows[row].at, patch_indices(p, row),
+                       sample, guides);
     if (HAS_BRANCHES)
         at->waiting = keep_offshoots(stack, at->waiting);
     at->round = at->on_floor ? -(int)floor_rounds(v) : 0;
@@ -82,11 +84,13 @@ INLINE uint start_branch(const branches *stack, phong_step *at, phong_state *all
     const branch *next = &stack->pool[stack->order[--at->waiting]];
     at->depth = next->depth, at->round = BRANCH_ROUND;
     all->tally.secondary += popcount(next->lanes);
-    all->shadows.rays.from_camera = next->depth == 0 ? ALL_LANES : 0;
+    all->shadows.rays.from_camera = skipping_backs(next->depth == 0 ? ALL_LANES : 0);
     FOR_EACH_ROW (row, next->lanes) {
         set_row_rays(&all->shadows.rays, row, next->rays[row].origin, next->rays[row].direction,
                      INFINITY);
         all->rows[row].weight = next->weight[row];
+        if (HAS_HISTORY)
+            all->rows[row].history = next->history[row];
     }
     return next->lanes;
 }
@@ -117,7 +121,7 @@ INLINE void phong_sample(const scene *s, const __global uint *sky, patch p, uint
         if (!lanes)
             lanes = start_round(v, sky, &at, all);
         if (!lanes) {
-            finish_points(v, at.lit, at.on_floor, all);
+            finish_points(p, at.lit, at.on_floor, all);
             lanes = start_branch(stack, &at, all);
         }
     }

@@ -1,8 +1,8 @@
-/* How much light gets along shadow rays. The including kernel defines FOR_PATH: under `path`, only
- * blended surfaces let it through. */
+/* How much light gets along shadow rays. The including kernel defines FOR_PATH. */
 #include "integrate/sums.cl"
 #include "shade/light.cl"
 #include "shade/look.cl"
+#include "shade/pane.cl"
 #include "traverse/traverse.cl"
 
 /* A shadow ray stops just short of its light, which may lie on a surface. */
@@ -12,36 +12,63 @@ typedef struct shadows {
     group rays;
     real reach[ROWS];
     vec share[ROWS]; /* the answer: 0 in lanes that did not ask */
+    whole history[ROWS];
+    /* For `path`: whether the light is a point, spot or directional one, and the albedo tables. */
+    bool is_punctual;
+    const __global float2 *albedo;
 } shadows;
 
 /* Aims a row's rays at the light `a`, which was found for `position`, from `origin` close by. */
-INLINE void ask_shadows(vec position, vec origin, arrival a, shadows *all, uint row) {
+INLINE void ask_shadows(vec position, vec origin, whole history, arrival a, shadows *all,
+                        uint row) {
     vec direction = vec_add_scaled(a.direction, vec_sub(position, origin), 1.0f / a.distance);
     all->reach[row] = a.distance * SHADOW_REACH;
+    if (HAS_HISTORY)
+        all->history[row] = history & BEHIND_VEIL;
     set_row_rays(&all->rays, row, origin, direction, all->reach[row]);
 }
 
-/* Those of `lanes` whose hits are on a surface that may let light through. */
-INLINE uint see_through_lanes(const scene *s, const group *g, uint lanes) {
-    uint found = 0;
-    FOR_EACH_ROW (row, lanes) {
-        whole flags = row_place(s, g, lanes, row).flags;
-        found |= row_bits(has(flags, PART_BLENDS | (FOR_PATH ? 0 : PART_TRANSMITS)), row);
+/* Those of the rays of `blocked` whose hits may not be the end of their light. */
+INLINE uint may_pass(const scene *s, const group *g, uint blocked, bool is_punctual,
+                     const whole *history) {
+    uint glass = FOR_PATH && !is_punctual ? PART_PANE : PART_TRANSMITS, found = 0;
+    FOR_EACH_ROW (row, FEATURES & FEATURES_OF_LAYERS ? blocked : 0) {
+        place at = row_place(s, g, blocked, row);
+        truth passes = has(at.flags, PART_BLENDS | glass);
+        if (HAS(VEILS))
+            passes |= is_behind_veil(history[row]) & has(at.flags, PART_VEIL) & !at.is_back;
+        found |= row_bits(passes, row);
     }
     return found;
 }
 
+/* The share of a shadow ray's light that the solid part of a surface lets through, and that is left
+ * of it before the surface. */
+INLINE vec through_glass(const scene *s, shadows *all, uint row, surface *at, vec *left) {
+    *left = reach_surface(s, all->history[row], ior_at(s, at), IN_ROW(real, all->rays.t, row),
+                          *left, at);
+    all->history[row] = history_beyond(all->history[row], at);
+    if (FOR_PATH)
+        return clear_share(s, all->albedo, at, vec_negate(row_vec(all->rays.direction, row)),
+                           all->is_punctual);
+    phong terms;
+    phong_at(s, at, &terms);
+    return terms.transmission;
+}
+
 /* Dims `lanes` by the surfaces that they hit and sends them on. Gives those with light left. */
-INLINE uint cross_layer(const scene *s, uint lanes, shadows *all) {
+INLINE uint cross_layer(const scene *s, view v, uint lanes, shadows *all) {
     uint lit = 0;
     FOR_EACH_ROW (row, lanes) {
         surface at;
         surface_at(s, &all->rays, lanes, row, FOR_PATH, &at);
+        if (HAS(VEILS))
+            at.alpha = or_zero(!is_unseen_veil(v, all->history[row], &at), at.alpha);
         vec passed = vec_all(1.0f - at.alpha);
-        if (!FOR_PATH) {
-            phong terms;
-            phong_at(s, &at, &terms);
-            passed = vec_add_scaled(passed, terms.transmission, at.alpha);
+        if (HAS(GLASS)) {
+            vec left = vec_all(1.0f), clear = through_glass(s, all, row, &at, &left);
+            passed = vec_add_scaled(passed, clear, at.alpha);
+            passed = FOR_PATH ? vec_mul(passed, left) : passed;
         }
         all->share[row] = vec_pick(at.live, vec_mul(all->share[row], passed), all->share[row]);
         all->reach[row] -= IN_ROW(real, all->rays.t, row);
@@ -64,12 +91,6 @@ INLINE void start_shadows(uint lanes, shadows *all, tally *rays) {
         all->share[row] = vec_all(or_zero(row_truth(lanes, row), 1.0f));
 }
 
-/* Those of the rays of `blocked` whose hits may not be the end of their light. */
-INLINE uint may_pass(const scene *s, view v, const group *g, uint blocked) {
-    bool has_layers = ((FEATURES & FEATURES_OF_LAYERS) != 0) | (HAS(GLASS) & !FOR_PATH);
-    return has_layers && (v->flags & VIEW_SEE_THROUGH) ? see_through_lanes(s, g, blocked) : 0;
-}
-
 /* Takes the hits of `lanes`, and gives those that must be traced again.
  *
  * At layer 0 any hit will do, and settles most rays. One that meets a see-through surface starts
@@ -77,10 +98,12 @@ INLINE uint may_pass(const scene *s, view v, const group *g, uint blocked) {
  * leaves hold the surface and however many triangles meet there. */
 INLINE uint continue_shadows(const scene *s, view v, uint lanes, uint layer, shadows *all) {
     uint blocked = lanes_that_hit(&all->rays, lanes);
-    lanes = layer + 1 < MOST_LAYERS ? may_pass(s, v, &all->rays, blocked) : 0;
+    lanes = layer + 1 < MOST_LAYERS
+                ? may_pass(s, &all->rays, blocked, all->is_punctual, all->history)
+                : 0;
     darken(blocked & ~lanes, all);
     if (layer > 0)
-        return cross_layer(s, lanes, all);
+        return cross_layer(s, v, lanes, all);
     FOR_EACH_ROW (row, lanes) {
         IN_ROW(real, all->rays.t, row) = all->reach[row];
         IN_ROW(whole, all->rays.part, row) = NONE;

@@ -1,6 +1,6 @@
 /* The share of light that a rough lobe sends back, which says how much it has to make up for. */
+#include "geometry/texture.cl"
 #include "shade/microfacet.cl"
-#include "shade/texture.cl"
 
 INLINE span table_span(real coordinate) {
     real position = saturate(coordinate) * (ALBEDO_SIDE - 1);

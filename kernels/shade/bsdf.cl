@@ -6,6 +6,12 @@ INLINE truth takes_light(const bsdf *b) {
     return (b->diffuse_chance > 0.0f) | b->is_rough | has_rough_layer(&b->layers);
 }
 
+/* Where glass sends light straight on, as if it were a blended surface. */
+INLINE truth is_pane(const bsdf *b) {
+    return HAS(GLASS) ? (b->glass_chance > 0.0f) & (b->eta == 0.0f) & !b->has_rough_glass
+                      : all_if(false);
+}
+
 /* Where sample_bsdf needs its `choice`. */
 INLINE truth chooses_lobe(const bsdf *b) {
     return b->reflect_chance + b->glass_chance + layers_chance(&b->layers) > 0.0f;

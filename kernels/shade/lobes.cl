@@ -37,6 +37,8 @@ INLINE vec prepare_facets(const __global float2 *tables, const surface *at, trut
     truth is_frosted = b->has_rough_glass & (b->eta > 0.0f), is_untabled = all_if(false);
     if (HAS(ANISOTROPY))
         is_untabled |= b->is_rough & (at->anisotropy > 0.0f);
+    if (HAS(GLASS))
+        is_untabled |= is_frosted & at->is_nested;
     if (HAS(IRIDESCENCE))
         is_untabled |= is_frosted & (p->iridescence > 0.0f);
     duo facets = facet_albedo(tables, b->is_rough & !is_untabled, b->to_viewer.z, p->roughness);
@@ -151,8 +153,15 @@ INLINE void set_viewer(const surface *at, vec to_viewer, bsdf *b) {
             into_frame(b->frame, bend_normal(at, at->clearcoat_normal, to_viewer));
 }
 
-INLINE void bsdf_at(const scene *s, const __global float2 *tables, const surface *at, vec to_viewer,
-                    bsdf *b) {
+/* Shadow rays call it too, in a scene with glass. */
+#if FEATURES & FEATURE_GLASS
+#define SHARED_AMONG_GLASS SHARED
+#else
+#define SHARED_AMONG_GLASS INLINE
+#endif
+
+SHARED_AMONG_GLASS void bsdf_at(const scene *s, const __global float2 *tables, const surface *at,
+                                vec to_viewer, bsdf *b) {
     set_lambertian(at->normal, at->color, b);
     truth lanes = has(at->material.flags, MATERIAL_HAS_FACETS);
     if (!some(lanes))

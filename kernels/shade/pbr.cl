@@ -1,6 +1,6 @@
 /* A material's values at a surface. */
 #include "shade/film.cl"
-#include "shade/surface.cl"
+#include "shade/history.cl"
 
 /* What a clearcoat, whose index is 1.5, reflects head on. */
 #define CLEARCOAT_F0 0.04f
@@ -21,21 +21,14 @@ INLINE vec emission_of(const scene *s, const material_ref *f, truth is_back) {
     return vec_or_zero(glows(f, is_back), light);
 }
 
-/* What is left of `light` that crossed `distance` of a solid to reach its back. */
-INLINE vec absorb(const scene *s, const surface *at, real distance, vec light) {
-    truth lanes = at->is_back & has(at->material.flags, MATERIAL_ABSORBS);
-    if (!some(lanes))
-        return light;
-    vec depth = vec_scale(MATERIAL_VEC(s, &at->material, absorption), -distance);
-    return vec_pick(lanes, vec_mul(light, vec_of(exp(depth.x), exp(depth.y), exp(depth.z))), light);
-}
-
 INLINE real ior_at(const scene *s, const surface *at) {
     return MATERIAL_REAL(s, &at->material, ior);
 }
 
 /* The index beyond the surface over the index before it. */
 INLINE real eta_at(const scene *s, const surface *at) {
+    if (HAS(GLASS))
+        return at->eta;
     real ior = ior_at(s, at);
     return at->is_back ? 1.0f / ior : ior;
 }
@@ -116,6 +109,8 @@ INLINE pbr pbr_at(const scene *s, const surface *at) {
     const material_ref *f = &at->material;
     vec specular_color = MATERIAL_VEC(s, f, specular_color);
     real specular_weight = MATERIAL_REAL(s, f, specular_weight), ior = ior_at(s, at);
+    if (HAS(GLASS))
+        ior = at->is_nested ? at->eta : ior;
     real metallic = MATERIAL_REAL(s, f, metallic), roughness = MATERIAL_REAL(s, f, roughness);
     real transmission = MATERIAL_REAL(s, f, transmission_weight);
     real f90 = specular_weight * map_value(s, f, MAP_SPECULAR_WEIGHT);
@@ -130,4 +125,23 @@ INLINE pbr pbr_at(const scene *s, const surface *at) {
                   transmission * map_value(s, f, MAP_TRANSMISSION_WEIGHT)};
     read_layers(s, at, &values);
     return values;
+}
+
+/* The denoiser's guide: the colour of all that a surface sends on, be it as a mirror or as glass.
+ */
+INLINE vec guide_color(const scene *s, const surface *at) {
+    const material_ref *f = &at->material;
+    vec color = at->color;
+    if (HAS(MIRRORS) && some(has(f->flags, MATERIAL_SENDS_RAYS)))
+        color = vec_add(color, vec_or_zero(has(f->flags, MATERIAL_SENDS_RAYS),
+                                           vec_add(MATERIAL_VEC(s, f, reflection),
+                                                   MATERIAL_VEC(s, f, transmission))));
+    if (HAS(MIRRORS) && some(has(f->flags, MATERIAL_BRIGHT_COAT))) {
+        real ior = ior_at(s, at);
+        vec coat = vec_mul(MATERIAL_VEC(s, f, specular_color), map_color(s, f, MAP_SPECULAR_COLOR));
+        color = vec_add_scaled(
+            color, coat,
+            or_zero(has(f->flags, MATERIAL_BRIGHT_COAT), square((ior - 1.0f) / (ior + 1.0f))));
+    }
+    return color;
 }

@@ -1,6 +1,6 @@
 /* The background: a colour or an equirectangular picture, and sampling the latter by importance. */
+#include "geometry/texture.cl"
 #include "shade/light.cl"
-#include "shade/texture.cl"
 
 INLINE frame sky_frame(view v) {
     frame f = {vec_load(v->sky_axes[0]), vec_load(v->sky_axes[1]), vec_load(v->sky_axes[2])};
@@ -49,9 +49,7 @@ SHARED void look_at_sky(view v, const __global uint *sky, const vec *direction, 
     }
 }
 
-INLINE vec background(view v, const __global uint *sky, vec direction, bool from_camera) {
-    if (from_camera && (v->flags & VIEW_BACKDROP))
-        return vec_load(v->backdrop);
+INLINE vec sky_radiance(view v, const __global uint *sky, vec direction) {
     vec radiance = vec_load(v->sky_color);
     if (v->sky_size[0])
         look_at_sky(v, sky, &direction, &radiance, 0);

@@ -12,6 +12,11 @@ typedef struct surface {
     real alpha;            /* 1 unless the material blends */
     real error;            /* bounds how far rounding puts `position` off the surface */
     material_ref material;
+    whole part_flags; /* only in a scene with veils */
+    /* reach_surface sets these, in a scene with glass. */
+    real eta;
+    whole media_beyond;
+    truth is_nested; /* a solid that borders on another */
     /* Each of these is set only in a scene with a layer that needs it. */
     real facing; /* |N.V| */
     vec clearcoat_normal;
@@ -162,6 +167,8 @@ SHARED void surface_at(const scene *s, const group *g, uint lanes, uint row, boo
     at->live = where.live, at->is_back = where.is_back;
     at->position = best_position(g, row, &where, &found);
     at->error = found.error;
+    if (HAS(VEILS))
+        at->part_flags = where.flags;
     settle_on_anchors(s, &where, row_reached(g, row), &at->position, &at->error);
     at->normal = at->geometric = vec_scale(found.front, side);
     at->lift = vec_all(0.0f);

@@ -46,6 +46,7 @@ SHARED void probe_bsdf(const path_scene *w, probe p, bsdf *b) {
     at.grain = vec_of(0.28f, 0.0f, 0.96f);
     at.anisotropy = MATERIAL_REAL(&w->scene, &at.material, anisotropy);
     at.color = MATERIAL_VEC(&w->scene, &at.material, color);
+    reach_surface(&w->scene, 0, ior_at(&w->scene, &at), 0.0f, vec_all(1.0f), &at);
     bsdf_at(&w->scene, w->albedo, &at, probe_vector(p), b);
 }
 

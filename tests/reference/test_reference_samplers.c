@@ -69,6 +69,7 @@ static double finish_misfit(finish finish, double roughness, double degrees, dou
     double angle = radians(degrees), f0 = 0.04 * finish.specular;
     ref_surface surface = {.material = &material,
                            .front = !finish.is_back,
+                           .ior = finish.is_back ? 1 / 1.5 : 1.5,
                            .view = {0.8 * sin(angle), cos(angle), -0.6 * sin(angle)},
                            .normal = {0, 1, 0},
                            .bent = {0, 1, 0},

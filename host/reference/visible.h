@@ -1,0 +1,17 @@
+/* What rays see through. */
+#ifndef PHOTIC_REFERENCE_VISIBLE_H
+#define PHOTIC_REFERENCE_VISIBLE_H
+
+#include "reference/tracer.h"
+
+/* The nearest hit that is there for a ray, whose history it updates. */
+ref_hit ref_cast_visible(ref_tracer *tracer, ref_ray ray, bool from_camera, ref_history *history);
+
+/* The share of light that gets along a ray from a surface, toward a light that is or is not a
+ * point, spot or directional one. */
+vec3 ref_visible(ref_tracer *tracer, const ref_surface *from, ref_ray ray, bool is_punctual);
+
+/* The share of the hemisphere that one random ray finds open. */
+vec3 ref_open_share(ref_tracer *tracer, const ref_surface *surface);
+
+#endif
