@@ -5,11 +5,14 @@
 #include "bvh/bvh.h"
 #include "layout.h"
 
-/* A primitive on its way into a leaf. */
-typedef struct leaf_entry {
-    float rows[3][3];
+/* A leaf's primitives on their way into it: three rows each, whose last lanes mean nothing. */
+typedef struct leaf_numbers {
+    float4 rows[BVH_LEAF_SIZE][3];
+} leaf_numbers;
+
+typedef struct leaf_ids {
     uint32_t primitive, part;
-} leaf_entry;
+} leaf_ids;
 
 typedef struct tree_layout {
     uint32_t width; /* of its nodes */
@@ -17,7 +20,9 @@ typedef struct tree_layout {
     double speed; /* how many times as fast as a CPU its usual devices trace */
     void (*pack_node)(const bvh_node *children, const uint32_t *words, uint32_t count, void *node);
     size_t (*leaf_rows)(uint32_t kind, uint32_t count);
-    void (*pack_leaf)(uint32_t kind, const leaf_entry *entries, uint32_t count, void *leaf);
+    /* A refit writes only the numbers again. Those past the count are NaN. */
+    void (*pack_numbers)(uint32_t kind, const leaf_numbers *numbers, uint32_t count, void *leaf);
+    void (*pack_ids)(uint32_t kind, const leaf_ids *ids, uint32_t count, void *leaf);
 } tree_layout;
 
 extern const tree_layout pair_layout, wide_layout;

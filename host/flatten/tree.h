@@ -83,13 +83,40 @@ static inline tree_room tree_size(tree *tree) {
 }
 
 void tree_pack(const tree *tree, void *nodes, void *leaves);
-/* One node or leaf, whose word is `child`. */
-void tree_pack_child(const tree *tree, const bvh_node *node, uint32_t child, void *nodes,
-                     void *leaves);
+
+static inline void tree_pack_node(const tree *tree, const bvh_node *node, uint32_t child,
+                                  void *nodes) {
+    tree->layout->pack_node(tree->built.nodes + node->first, tree->children + node->first,
+                            node->count, (char *)nodes + child * tree->layout->node_size);
+}
+
+static inline void *leaf_at(void *leaves, uint32_t child) {
+    return (char *)leaves + (size_t)(child & CHILD_INDEX) * LEAF_ROW_BYTES;
+}
+
+/* Leaves them in `numbers` too. */
+static inline __attribute__((always_inline)) void tree_pack_numbers(const tree *tree,
+                                                                    const bvh_node *leaf,
+                                                                    uint32_t child, void *leaves,
+                                                                    leaf_numbers *numbers) {
+    const uint32_t *primitives = tree->built.primitives + leaf->first;
+#pragma GCC unroll 4
+    for (uint32_t i = 0; i < BVH_LEAF_SIZE; i++) {
+        /* Leaves have every count, so a branch on it would be mispredicted. */
+        int4 is_past = (int4){0} - (i >= leaf->count);
+        uint32_t primitive = primitives[i < leaf->count ? i : 0];
+#pragma GCC unroll 3
+        for (int k = 0; k < 3; k++)
+            numbers->rows[i][k] =
+                (float4)((int4)float4_load(primitive_row(&tree->primitives, primitive, k)) |
+                         is_past);
+    }
+    tree->layout->pack_numbers(CHILD_KIND(child), numbers, leaf->count, leaf_at(leaves, child));
+}
 
 /* Both rise as a tree gets worse. */
 typedef struct tree_quality {
-    double cost;     /* the areas of all boxes, over the root's */
+    double cost;     /* the areas of all but the leaves' boxes, over the root's */
     double log_area; /* the mean of their binary logarithms, roughly and plus a constant */
 } tree_quality;
 

@@ -20,21 +20,27 @@ static size_t row_count(const shape *shape) {
     return (size_t)shape->vertex_count + (shape->radii ? shape->count : 0);
 }
 
-static void copy_piece(const tree *tree, const leaf_shape *placed, const piece *part) {
+static void copy_rows(const tree *tree, const leaf_shape *placed, const piece *part) {
     const shape *shape = placed->shape;
-    const tree_member *member = &tree->members[part->member];
-    float(*rows)[3] = tree->primitives.rows + member->first_row;
+    float(*rows)[3] = tree->primitives.rows + tree->members[part->member].first_row;
     size_t end = share_start(part, part->share + 1, shape->vertex_count);
     for (size_t i = share_start(part, part->share, shape->vertex_count); i < end; i++)
         leaf_vertex(placed, i, rows[i]);
+    rows += shape->vertex_count;
+    end = shape->radii ? share_start(part, part->share + 1, shape->count) : 0;
+    for (size_t i = share_start(part, part->share, shape->count); i < end; i++)
+        rows[i][0] = leaf_radius(placed, i), rows[i][1] = rows[i][2] = 0;
+}
+
+static void copy_indices(const tree *tree, const leaf_shape *placed, const piece *part) {
+    const shape *shape = placed->shape;
+    const tree_member *member = &tree->members[part->member];
     int corners[3] = {0, leaf_corner(placed, 1), leaf_corner(placed, 2)};
     int corner_count = shape_corners(shape);
-    end = share_start(part, part->share + 1, shape->count);
+    size_t end = share_start(part, part->share + 1, shape->count);
     for (size_t i = share_start(part, part->share, shape->count); i < end; i++) {
         tree->member_of[member->first_primitive + i] = part->member;
         uint32_t radius = shape->vertex_count + (uint32_t)i;
-        if (shape->radii)
-            rows[radius][0] = leaf_radius(placed, i), rows[radius][1] = rows[radius][2] = 0;
         uint32_t *indices = tree->primitives.indices[member->first_primitive + i];
         for (int k = 0; k < 3; k++)
             indices[k] = member->first_row +
@@ -48,15 +54,19 @@ photic_status tree_gather(tree *tree, const leaf_shape *shapes, photic_error *er
         memory_allocate(tree->member_count + primitives / PARALLEL_ITEMS, sizeof *pieces);
     if (!pieces)
         return FAIL_MEMORY(error);
+    /* Rows alone are so quick to copy that few repay waking threads. */
+    bool is_large = primitives >= (tree->built.nodes ? 32 : 1) * (size_t)PARALLEL_ITEMS;
     size_t piece_count = 0;
     for (uint32_t i = 0; i < tree->member_count; i++)
         for (uint32_t share = 0, shares = 1 + shapes[i].shape->count / PARALLEL_ITEMS;
              share < shares; share++)
             pieces[piece_count++] = (piece){i, share, shares};
-#pragma omp parallel for schedule(guided)                                                          \
-    num_threads(threads_for_brief_work(primitives >= PARALLEL_ITEMS))
-    for (size_t i = 0; i < piece_count; i++)
-        copy_piece(tree, &shapes[pieces[i].member], &pieces[i]);
+#pragma omp parallel for schedule(guided) num_threads(threads_for_brief_work(is_large))
+    for (size_t i = 0; i < piece_count; i++) {
+        copy_rows(tree, &shapes[pieces[i].member], &pieces[i]);
+        if (!tree->built.nodes)
+            copy_indices(tree, &shapes[pieces[i].member], &pieces[i]);
+    }
     free(pieces);
     return PHOTIC_OK;
 }

@@ -37,33 +37,24 @@ tree_room tree_place(tree *tree, tree_room room) {
     return room;
 }
 
-static void pack_leaf(const tree *tree, const bvh_node *leaf, uint32_t kind, void *out) {
-    leaf_entry entries[BVH_LEAF_SIZE];
+static void pack_leaf(const tree *tree, const bvh_node *leaf, uint32_t child, void *leaves) {
+    leaf_ids ids[BVH_LEAF_SIZE];
     for (uint32_t i = 0; i < leaf->count; i++) {
         uint32_t primitive = tree->built.primitives[leaf->first + i];
         const tree_member *member = &tree->members[tree->member_of[primitive]];
-        for (int k = 0; k < 3; k++)
-            memcpy(entries[i].rows[k], primitive_row(&tree->primitives, primitive, k),
-                   sizeof entries[i].rows[k]);
-        entries[i].primitive = primitive - member->first_primitive;
-        entries[i].part = member->part;
+        ids[i] = (leaf_ids){primitive - member->first_primitive, member->part};
     }
-    tree->layout->pack_leaf(kind, entries, leaf->count, out);
-}
-
-void tree_pack_child(const tree *tree, const bvh_node *node, uint32_t child, void *nodes,
-                     void *leaves) {
-    size_t index = child & CHILD_INDEX;
-    if (!node->is_leaf)
-        tree->layout->pack_node(tree->built.nodes + node->first, tree->children + node->first,
-                                node->count, (char *)nodes + index * tree->layout->node_size);
-    else if (child < CHILD_INSTANCE)
-        pack_leaf(tree, node, CHILD_KIND(child), (char *)leaves + index * LEAF_ROW_BYTES);
+    tree->layout->pack_ids(CHILD_KIND(child), ids, leaf->count, leaf_at(leaves, child));
+    leaf_numbers numbers;
+    tree_pack_numbers(tree, leaf, child, leaves, &numbers);
 }
 
 void tree_pack(const tree *tree, void *nodes, void *leaves) {
 #pragma omp parallel for schedule(guided)                                                          \
     num_threads(threads_for_brief_work(tree->built.node_count >= PARALLEL_ITEMS))
     for (uint32_t i = 0; i < tree->built.node_count; i++)
-        tree_pack_child(tree, &tree->built.nodes[i], tree->children[i], nodes, leaves);
+        if (!tree->built.nodes[i].is_leaf)
+            tree_pack_node(tree, &tree->built.nodes[i], tree->children[i], nodes);
+        else if (tree->children[i] < CHILD_INSTANCE)
+            pack_leaf(tree, &tree->built.nodes[i], tree->children[i], leaves);
 }

@@ -6,7 +6,9 @@ enum {
     MOST_SHARES = 64
 };
 
+/* Over the nodes that are not leaves. */
 typedef struct area_sums {
+    uint32_t count;
     double area;
     int64_t bits; /* of floats, which grow as their logarithms do */
 } area_sums;
@@ -15,6 +17,7 @@ static inline void add_area(area_sums *sums, bounds box) {
     float area = bounds_area(box);
     int32_t bits;
     memcpy(&bits, &area, sizeof bits);
+    sums->count++;
     sums->area += area;
     sums->bits += bits;
 }
@@ -22,13 +25,14 @@ static inline void add_area(area_sums *sums, bounds box) {
 static tree_quality quality_from(const tree *tree, area_sums sums) {
     double whole = bounds_area(bounds_from_box(&tree->built.nodes[0].box));
     return (tree_quality){whole > 0 ? sums.area / whole : 0,
-                          0x1p-23 * (double)sums.bits / tree->built.node_count};
+                          0x1p-23 * (double)sums.bits / MAX(sums.count, 1)};
 }
 
 tree_quality tree_rate(const tree *tree) {
     area_sums sums = {0};
     for (uint32_t i = 0; i < tree->built.node_count; i++)
-        add_area(&sums, bounds_from_box(&tree->built.nodes[i].box));
+        if (!tree->built.nodes[i].is_leaf)
+            add_area(&sums, bounds_from_box(&tree->built.nodes[i].box));
     return quality_from(tree, sums);
 }
 
@@ -38,29 +42,44 @@ typedef struct refitter {
     area_sums sums;
 } refitter;
 
-static inline bounds refit_leaf(const refitter *work, const bvh_node *leaf, uint32_t child) {
+static inline __attribute__((always_inline)) bounds refit_leaf(const refitter *work, bvh_node *leaf,
+                                                               uint32_t child) {
     const tree *tree = work->tree;
     bounds box = bounds_empty();
-    for (uint32_t i = 0; i < leaf->count; i++)
-        box = bounds_join(box, tree_primitive_box(tree, tree->built.primitives[leaf->first + i]));
-    tree_pack_child(tree, leaf, child, work->nodes, work->leaves);
+    leaf_numbers numbers;
+    if (child < CHILD_INSTANCE)
+        tree_pack_numbers(tree, leaf, child, work->leaves, &numbers);
+    if (CHILD_KIND(child) == KIND_TRIANGLE) {
+        /* A minimum or maximum passes over a NaN that comes first. */
+#pragma GCC unroll 12
+        for (int i = 0; i < 3 * BVH_LEAF_SIZE; i++)
+            box =
+                bounds_join((bounds){numbers.rows[i / 3][i % 3], numbers.rows[i / 3][i % 3]}, box);
+    } else {
+        for (uint32_t i = 0; i < leaf->count; i++)
+            box =
+                bounds_join(box, tree_primitive_box(tree, tree->built.primitives[leaf->first + i]));
+    }
     float padding = BVH_BOX_PADDING * bounds_largest_coordinate(box);
-    return (bounds){box.low - padding, box.high + padding};
+    box = (bounds){box.low - padding, box.high + padding};
+    leaf->box = bounds_to_box(box);
+    return box;
 }
 
 /* Without `descends`, the node's children are done already. */
 static bounds refit_node(refitter *work, uint32_t index, bool descends) {
     tree *tree = work->tree;
     bvh_node *node = &tree->built.nodes[index];
+    if (node->is_leaf)
+        return refit_leaf(work, node, tree->children[index]);
     bounds box = bounds_empty();
-    if (node->is_leaf) {
-        box = refit_leaf(work, node, tree->children[index]);
-    } else {
-        for (uint32_t i = node->first; i < node->first + node->count; i++)
-            box = bounds_join(box, descends ? refit_node(work, i, true)
-                                            : bounds_from_box(&tree->built.nodes[i].box));
-        tree_pack_child(tree, node, tree->children[index], work->nodes, work->leaves);
+    for (uint32_t i = node->first; i < node->first + node->count; i++) {
+        bvh_node *child = &tree->built.nodes[i];
+        box = bounds_join(box, !descends        ? bounds_from_box(&child->box)
+                               : child->is_leaf ? refit_leaf(work, child, tree->children[i])
+                                                : refit_node(work, i, true));
     }
+    tree_pack_node(tree, node, tree->children[index], work->nodes);
     node->box = bounds_to_box(box);
     add_area(&work->sums, box);
     return box;
@@ -87,7 +106,8 @@ tree_quality tree_refit(tree *tree, void *nodes, void *leaves) {
     }
     refitter work = {tree, nodes, .leaves = leaves};
     for (size_t i = opened; i < count; i++)
-        work.sums = (area_sums){work.sums.area + shares[i].area, work.sums.bits + shares[i].bits};
+        work.sums = (area_sums){work.sums.count + shares[i].count, work.sums.area + shares[i].area,
+                                work.sums.bits + shares[i].bits};
     while (opened-- > 0)
         refit_node(&work, top[opened], false);
     return quality_from(tree, work.sums);

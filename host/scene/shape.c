@@ -53,7 +53,29 @@ static photic_status fail_vertex(const shape *shape, size_t vertex, photic_error
     return PHOTIC_ERROR_INPUT;
 }
 
+/* The usual case, which is in the way of every frame of a cloth. False if anything is amiss. */
+static bool measure_mesh(shape *mesh) {
+    /* Two vertices at a time, so that the work falls into pairs of numbers. */
+    double low[6], high[6], zero[6] = {0};
+    size_t last = mesh->vertex_count - 1;
+    for (size_t k = 0; k < 6; k++)
+        low[k] = high[k] = mesh->positions[3 * last + k % 3];
+    for (const double *pair = mesh->positions; pair < mesh->positions + 3 * last; pair += 6)
+#pragma GCC unroll 6
+        for (size_t k = 0; k < 6; k++) {
+            low[k] = MIN(low[k], pair[k]), high[k] = MAX(high[k], pair[k]);
+            zero[k] += pair[k] * 0;
+        }
+    mesh->bounds = box3_join((box3){vec3_from(low), vec3_from(high)},
+                             (box3){vec3_from(low + 3), vec3_from(high + 3)});
+    return point_is_usable(mesh->bounds.low) && point_is_usable(mesh->bounds.high) &&
+           point_is_usable(shape_position(mesh, last)) &&
+           vec3_is_finite(vec3_add(vec3_from(zero), vec3_from(zero + 3)));
+}
+
 static photic_status measure(shape *shape, photic_error *error) {
+    if (!shape->radii && measure_mesh(shape))
+        return PHOTIC_OK;
     box3 bounds = box3_empty();
     for (size_t vertex = 0; vertex < shape->vertex_count; vertex++) {
         vec3 position = shape_position(shape, vertex);

@@ -21,16 +21,21 @@ static size_t leaf_rows(uint32_t kind, uint32_t count) {
     return (size_t)count * kind_rows(kind);
 }
 
-static void pack_leaf(uint32_t kind, const leaf_entry *entries, uint32_t count, void *leaf) {
+static void pack_numbers(uint32_t kind, const leaf_numbers *numbers, uint32_t count, void *leaf) {
+    record_row *out = leaf;
+    for (uint32_t i = 0; i < count; i++)
+        for (uint32_t row = 0; row < kind_rows(kind); row++, out++)
+            memcpy(out->numbers, &numbers->rows[i][row], sizeof out->numbers);
+}
+
+static void pack_ids(uint32_t kind, const leaf_ids *ids, uint32_t count, void *leaf) {
     record_row *out = leaf;
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t ids[3] = {entries[i].primitive,
-                           entries[i].part | (i + 1 == count ? LAST_RECORD : 0)};
-        for (uint32_t row = 0; row < kind_rows(kind); row++, out++) {
-            memcpy(out->numbers, entries[i].rows[row], sizeof out->numbers);
-            out->id = ids[row];
-        }
+        uint32_t words[3] = {ids[i].primitive, ids[i].part | (i + 1 == count ? LAST_RECORD : 0)};
+        for (uint32_t row = 0; row < kind_rows(kind); row++, out++)
+            out->id = words[row];
     }
 }
 
-const tree_layout pair_layout = {2, sizeof(pair_node), 16, pack_node, leaf_rows, pack_leaf};
+const tree_layout pair_layout = {2,         sizeof(pair_node), 16,      pack_node,
+                                 leaf_rows, pack_numbers,      pack_ids};

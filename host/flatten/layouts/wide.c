@@ -25,17 +25,30 @@ static size_t leaf_rows(uint32_t kind, uint32_t count) {
     return kind_numbers(kind) + sizeof(block_ids) / LEAF_ROW_BYTES;
 }
 
-static void pack_leaf(uint32_t kind, const leaf_entry *entries, uint32_t count, void *leaf) {
-    float(*numbers)[BVH_LEAF_SIZE] = memset(leaf, 0xFF, leaf_rows(kind, count) * LEAF_ROW_BYTES);
-    block_ids *ids = (block_ids *)(numbers + kind_numbers(kind));
-    for (uint32_t i = 0; i < count; i++) {
-        const float *own = (const float *)entries[i].rows;
-        for (uint32_t k = 0; k < kind_numbers(kind); k++)
-            numbers[k][i] = own[k];
-        ids->primitive[i] = entries[i].primitive;
-        ids->part[i] = entries[i].part;
+static void pack_numbers(uint32_t kind, const leaf_numbers *numbers, uint32_t count, void *leaf) {
+    (void)count;
+    float4 *out = leaf;
+    const float4(*rows)[3] = numbers->rows;
+    for (size_t row = 0, left = kind_numbers(kind); left > 0; row++, left -= 3, out += 3) {
+        float4 first = __builtin_shufflevector(rows[0][row], rows[1][row], 0, 4, 1, 5);
+        float4 second = __builtin_shufflevector(rows[2][row], rows[3][row], 0, 4, 1, 5);
+        out[0] = __builtin_shufflevector(first, second, 0, 1, 4, 5);
+        if (left == 1)
+            return; /* a radius */
+        out[1] = __builtin_shufflevector(first, second, 2, 3, 6, 7);
+        out[2] = __builtin_shufflevector(
+            __builtin_shufflevector(rows[0][row], rows[1][row], 2, 6, 3, 7),
+            __builtin_shufflevector(rows[2][row], rows[3][row], 2, 6, 3, 7), 0, 1, 4, 5);
     }
 }
 
-const tree_layout wide_layout = {BVH_MAX_WIDTH, sizeof(wide_node), 1,
-                                 pack_node,     leaf_rows,         pack_leaf};
+static void pack_ids(uint32_t kind, const leaf_ids *ids, uint32_t count, void *leaf) {
+    block_ids *out = (block_ids *)((float4 *)leaf + kind_numbers(kind));
+    for (uint32_t i = 0; i < BVH_LEAF_SIZE; i++) {
+        out->primitive[i] = i < count ? ids[i].primitive : NONE;
+        out->part[i] = i < count ? ids[i].part : NONE;
+    }
+}
+
+const tree_layout wide_layout = {BVH_MAX_WIDTH, sizeof(wide_node), 1,       pack_node,
+                                 leaf_rows,     pack_numbers,      pack_ids};
