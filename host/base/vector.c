@@ -51,3 +51,13 @@ box3 transform_box(const transform *t, box3 box) {
     vec3 shift = transform_column(t, 3);
     return (box3){vec3_add(result.low, shift), vec3_add(result.high, shift)};
 }
+
+double transform_stretch(const transform *t) {
+    double scale2 = vec3_dot(transform_column(t, 0), transform_column(t, 0)), most = 0;
+    for (int i = 0; i < 3; i++)
+        for (int k = i; k < 3; k++) {
+            double product = vec3_dot(transform_column(t, i), transform_column(t, k));
+            most = fmax(most, fabs(product - (i == k ? scale2 : 0)));
+        }
+    return most / scale2;
+}

@@ -173,5 +173,7 @@ bool transform_invert(const transform *t, transform *inverse);
 /* Counter-clockwise, seen from the tip of the unit vector `axis`. */
 transform transform_rotation(vec3 axis, double angle);
 box3 transform_box(const transform *t, box3 box);
+/* How far it is from keeping spheres round, as a share: 0 if it does. */
+double transform_stretch(const transform *t);
 
 #endif

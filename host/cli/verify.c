@@ -39,6 +39,7 @@ static void print_verdict(const char *name, const scene_setup *setup, uint32_t v
         print_check("colour", &verdict->color, "pixels", rounding);
     print_check("passes", &verdict->passes, "pixels", rounding);
     print_check("queries", &verdict->queries, "rays", rounding);
+    print_check("points", &verdict->points, "points", rounding);
     fflush(stdout);
 }
 

@@ -18,13 +18,20 @@ static inline double unit_work(const work_unit *unit) {
     return (double)unit->band.width * unit->band.row_count * unit->sample_count;
 }
 
-/* One of the two inputs is set, and one of the two outputs. */
-typedef struct ray_batch {
-    size_t count;
-    const photic_ray *rays;
-    const photic_ray64 *rays64;
-    photic_hit *hits; /* nearest hits */
-    uint8_t *blocked; /* 1 for any hit, else 0 */
-} ray_batch;
+/* A query of `photic_ray` or `photic_ray64` records, of which there is at least one. */
+#define RAYS_AS_ARRAYS(rays, number, type)                                                         \
+    ((photic_ray_query){.count = (number),                                                         \
+                        .origins = {(rays)->origin, type, .stride = sizeof *(rays)},               \
+                        .directions = {(rays)->direction, type, .stride = sizeof *(rays)},         \
+                        .ranges = {&(rays)->t_min, type, .stride = sizeof *(rays)}})
+
+/* Rays, or points if it has `nearest`. */
+typedef struct query_batch {
+    photic_ray_query arrays; /* the origins are the points */
+    const photic_ray *rays;  /* the same rays, if they lie in that form */
+    photic_nearest *nearest;
+    double reach;
+    bool wants_signs;
+} query_batch;
 
 #endif

@@ -33,17 +33,6 @@ static run *run_of(run_table *table, const instance *instance) {
     return found;
 }
 
-static bool keeps_solids_round(const transform *t) {
-    double scale2 = vec3_dot(transform_column(t, 0), transform_column(t, 0));
-    for (int i = 0; i < 3; i++)
-        for (int k = i; k < 3; k++) {
-            double product = vec3_dot(transform_column(t, i), transform_column(t, k));
-            if (fabs(product - (i == k ? scale2 : 0)) > 1e-7 * scale2)
-                return false;
-        }
-    return true;
-}
-
 static uint64_t primitives_of(const photic_scene *scene, const instance *instance) {
     return run_primitives(scene, instance->first_shape, instance->run_length);
 }
@@ -51,7 +40,7 @@ static uint64_t primitives_of(const photic_scene *scene, const instance *instanc
 static bool needs_own_tree(const photic_scene *scene, const instance *instance, uint32_t uses) {
     for (uint32_t i = 0; i < instance->run_length; i++)
         if (scene->shapes.items[instance->first_shape + i].radii &&
-            !keeps_solids_round(&instance->to_world))
+            transform_stretch(&instance->to_world) > 1e-7)
             return true;
     return uses > 1 && primitives_of(scene, instance) > ALWAYS_COPIED;
 }

@@ -317,6 +317,7 @@ typedef struct photic_array {
     /* Bytes from a row to the next, and from a number to the next in its row. Either may be
      * negative, and 0 stands for no gaps. */
     ptrdiff_t stride, step;
+    bool repeats; /* its one row stands for every row */
 } photic_array;
 
 typedef enum photic_shape_kind {
@@ -442,6 +443,10 @@ typedef struct photic_piece {
     uint32_t shape, material;
     uint32_t part;        /* its node or group: the object id that it has in its file alone */
     double to_object[16]; /* by rows; the object's pose then takes it to the world */
+    /* What hits report as each of the shape's primitives: its face or point in its file. Without
+     * that list, which is lent until the next edit, they count up from first_face. */
+    const uint32_t *faces;
+    uint32_t first_face;
 } photic_piece;
 
 PHOTIC_API photic_status photic_scene_object(const photic_scene *scene, uint32_t object,
@@ -739,7 +744,7 @@ PHOTIC_API photic_status photic_film_picture(photic_film *film, photic_picture *
                                              photic_error *error);
 PHOTIC_API void photic_film_destroy(photic_film *film);
 
-/* ---- Ray queries ---- */
+/* ---- Queries ---- */
 
 /* The points origin + t * direction for t_min < t < t_max. The direction may have any length, and
  * a negative t_min counts as 0. A ray with a zero direction, a NaN, or an infinite origin or
@@ -770,6 +775,38 @@ PHOTIC_API photic_status photic_trace_any(photic_renderer *renderer, const photi
                                           size_t count, uint8_t *blocked, photic_error *error);
 PHOTIC_API photic_status photic_trace_any64(photic_renderer *renderer, const photic_ray64 *rays,
                                             size_t count, uint8_t *blocked, photic_error *error);
+
+/* Rays in the caller's own arrays, and where the answers go. Zero is each field's default. */
+typedef struct photic_ray_query {
+    size_t count;
+    photic_array origins, directions; /* 3 a ray */
+    photic_array ranges;              /* t_min and t_max; without it, 0 and infinity */
+    bool skip_hidden_backs;           /* see through them, as the camera does */
+    photic_hit *hits;
+    /* With `hits`, 2 a ray: the weights of the triangle's second and third corner, or zeros. */
+    float *barycentrics;
+    uint8_t *blocked; /* quicker without `hits` */
+} photic_ray_query;
+
+PHOTIC_API photic_status photic_cast_rays(photic_renderer *renderer, const photic_ray_query *query,
+                                          photic_error *error);
+
+/* With nothing in reach, the point is NaN, the distance infinite, and the ids are -1. */
+typedef struct photic_nearest {
+    double point[3], distance;
+    int32_t object, primitive;
+} photic_nearest;
+
+/* For each point, the nearest one of any surface that is within `reach`, which may be infinite. */
+PHOTIC_API photic_status photic_closest_points(photic_renderer *renderer,
+                                               const photic_array *points, size_t count,
+                                               double reach, photic_nearest *nearest,
+                                               photic_error *error);
+/* The same, with negative distances inside closed surfaces, also beyond the reach. */
+PHOTIC_API photic_status photic_signed_distances(photic_renderer *renderer,
+                                                 const photic_array *points, size_t count,
+                                                 double reach, photic_nearest *nearest,
+                                                 photic_error *error);
 
 /* ---- Files ----
  * The extension chooses the format. A file appears whole or not at all, and a failure leaves what
@@ -864,6 +901,7 @@ typedef struct photic_verdict {
     bool statistical; /* the colour is noisy, and was compared region by region */
     photic_check color, passes, queries;
     photic_check direct; /* under `path`, the colour without indirect light; `color` waits on it */
+    photic_check points; /* closest points and signed distances */
 } photic_verdict;
 
 /* Compares what the renderer draws with what the reference draws of `scene`, which is usually the

@@ -75,12 +75,12 @@ photic_status launcher_start_batch(launcher *launcher, int queue, const view_bat
 photic_status launcher_finish_batch(launcher *launcher, int queue, const band *pictures,
                                     uint32_t count, photic_error *error);
 
-/* ---- Rays ---- */
+/* ---- Queries ---- */
 
-photic_status launcher_trace(launcher *launcher, const ray_batch *batch, photic_error *error);
+photic_status launcher_answer(launcher *launcher, const query_batch *batch, photic_error *error);
 
 /* For benchmarks: traces a batch of float rays in one launch, and times it without the copies. */
-photic_status launcher_time_trace(launcher *launcher, const ray_batch *batch, double *seconds,
+photic_status launcher_time_trace(launcher *launcher, const query_batch *batch, double *seconds,
                                   photic_error *error);
 
 #endif

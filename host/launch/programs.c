@@ -13,6 +13,7 @@ static const struct {
     [PROGRAM_WAVES] = {"entry/waves.cl", "path"},
     [PROGRAM_DEVELOP] = {"entry/develop.cl", "tone map"},
     [PROGRAM_PASSES] = {"entry/passes.cl", "pass"},
+    [PROGRAM_POINTS] = {"entry/points.cl", "point query"},
     [PROGRAM_TRACE] = {"entry/trace.cl", "ray query"},
     [PROGRAM_ALBEDO] = {"entry/albedo.cl", "material"},
     [PROGRAM_QUADS] = {"entry/quads.cl", "tree"},

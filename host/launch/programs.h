@@ -11,6 +11,7 @@ typedef enum program_kind {
     PROGRAM_PATH,
     PROGRAM_WAVES,
     PROGRAM_PASSES,
+    PROGRAM_POINTS,
     PROGRAM_TRACE, /* the last that walks the scene */
     PROGRAM_DEVELOP,
     PROGRAM_ALBEDO,

@@ -1,16 +1,11 @@
-/* Pixels, passes and ray queries. */
+/* Pixels and passes. */
 #include "reference/reference.h"
 
 #include "reference/blur.h"
 #include "reference/camera.h"
-#include "reference/path.h"
+#include "reference/state.h"
 
 #include <float.h>
-
-struct reference {
-    ref_world world;
-    ref_path_tables tables;
-};
 
 photic_status reference_create(const photic_scene *scene, reference **created,
                                photic_error *error) {
@@ -44,7 +39,7 @@ photic_status reference_prepare(reference *reference, const stage *stage, photic
     return ref_path_prepare(&reference->tables, &reference->world, stage, error);
 }
 
-static reference_finding finding_of(const ref_world *world, const ref_hit *hit) {
+reference_finding ref_finding_of(const ref_world *world, const ref_hit *hit) {
     const ref_placement *placement = hit->placement;
     reference_finding finding = {
         .material =
@@ -61,7 +56,7 @@ reference_finding reference_look(const reference *reference, const stage *stage,
     const ref_world *world = &reference->world;
     ref_ray ray = ref_blur_origin(world, ref_central_ray(stage, x, y), trial);
     ref_hit hit = ref_intersect(world, ray, FIND_FROM_CAMERA, trial);
-    reference_finding finding = finding_of(world, &hit);
+    reference_finding finding = ref_finding_of(world, &hit);
     finding.passes[PHOTIC_PASS_DEPTH][0] =
         hit.placement ? hit.t * vec3_dot(ray.direction, stage->camera.forward) : INFINITY;
     if (!hit.placement)
@@ -167,53 +162,5 @@ photic_status reference_render(reference *reference, const stage *stage, const w
     rays->camera += count * ((uint64_t)unit->sample_count + has_passes);
     rays->secondary += secondary;
     rays->shadow += shadow;
-    return PHOTIC_OK;
-}
-
-static reference_finding query(const ref_world *world, ref_ray ray, ref_search search,
-                               uint32_t trial) {
-    ref_hit hit = {0};
-    if (ray.t_min < 0)
-        ray.t_min = 0;
-    if (vec3_is_finite(ray.origin) && vec3_is_finite(ray.direction) &&
-        vec3_length(ray.direction) > 0 && ray.t_min < ray.t_max)
-        hit = ref_intersect(world, ref_blur_origin(world, ray, trial), search, trial);
-    reference_finding finding = finding_of(world, &hit);
-    if (hit.placement)
-        vec3_store(ref_front_normal(&hit), finding.passes[PHOTIC_PASS_NORMAL]);
-    return finding;
-}
-
-static ref_ray from_ray64(const photic_ray64 *ray) {
-    return (ref_ray){vec3_from(ray->origin), vec3_from(ray->direction), ray->t_min, ray->t_max};
-}
-
-static ref_ray from_ray32(const photic_ray *ray) {
-    return (ref_ray){vec3_from_floats(ray->origin), vec3_from_floats(ray->direction), ray->t_min,
-                     ray->t_max};
-}
-
-reference_finding reference_query(const reference *reference, const photic_ray64 *ray,
-                                  uint32_t trial) {
-    return query(&reference->world, from_ray64(ray), FIND_NEAREST, trial);
-}
-
-photic_status reference_trace(reference *reference, const ray_batch *batch, photic_error *error) {
-    (void)error;
-#pragma omp parallel for schedule(dynamic, 256)
-    for (size_t i = 0; i < batch->count; i++) {
-        ref_ray ray = batch->rays ? from_ray32(&batch->rays[i]) : from_ray64(&batch->rays64[i]);
-        reference_finding found =
-            query(&reference->world, ray, batch->hits ? FIND_NEAREST : FIND_ANY, 0);
-        if (!batch->hits) {
-            batch->blocked[i] = found.material >= 0;
-            continue;
-        }
-        photic_hit *hit = &batch->hits[i];
-        hit->t = (float)found.passes[PHOTIC_PASS_DISTANCE][0];
-        hit->object = (int32_t)found.passes[PHOTIC_PASS_OBJECT][0];
-        hit->primitive = (int32_t)found.passes[PHOTIC_PASS_PRIMITIVE][0];
-        vec3_store_floats(vec3_from(found.passes[PHOTIC_PASS_NORMAL]), hit->normal);
-    }
     return PHOTIC_OK;
 }

@@ -17,7 +17,7 @@ photic_status reference_update(reference *reference, photic_error *error);
 photic_status reference_render(reference *reference, const stage *stage, const work_unit *unit,
                                photic_ray_counts *rays, photic_error *error);
 
-photic_status reference_trace(reference *reference, const ray_batch *batch, photic_error *error);
+photic_status reference_answer(reference *reference, const query_batch *batch, photic_error *error);
 
 /* ---- Single rays, for verification ----
  * Trial 0 gives the true answer. Each other trial gives one that the rounding of floats might have
@@ -32,6 +32,7 @@ uint64_t reference_sample(const reference *reference, const stage *stage, uint32
 typedef struct reference_finding {
     double passes[PHOTIC_PASS_COUNT][3];
     int32_t material; /* -1 for a miss */
+    double barycentrics[2];
 } reference_finding;
 
 reference_finding reference_look(const reference *reference, const stage *stage, uint32_t x,
@@ -39,6 +40,11 @@ reference_finding reference_look(const reference *reference, const stage *stage,
 
 /* Finds what a ray query reports: t as the distance, the geometric normal and the ids. */
 reference_finding reference_query(const reference *reference, const photic_ray64 *ray,
-                                  uint32_t trial);
+                                  bool skip_hidden_backs, uint32_t trial);
+
+/* Without a sign. It looks only at one face of one object, unless `object` is -1. */
+photic_nearest reference_nearest(const reference *reference, vec3 point, double reach,
+                                 int32_t object, int32_t face);
+bool reference_is_inside(const reference *reference, vec3 point);
 
 #endif

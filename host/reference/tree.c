@@ -164,3 +164,35 @@ void ref_tree_walk(const ref_tree *tree, const ref_ray *ray,
     if (tree->count && entry_distance(&walk, 1) < INFINITY)
         walk_node(&walk, 1, 0, tree->count);
 }
+
+typedef struct gathering {
+    walk walk; /* without a ray */
+    const transform *to_world;
+    vec3 point;
+    const double *reach;
+} gathering;
+
+static double box_distance(const gathering *all, size_t node) {
+    box3 box = transform_box(all->to_world, all->walk.tree->nodes[node]);
+    return vec3_length(vec3_sub(vec3_min(vec3_max(all->point, box.low), box.high), all->point));
+}
+
+static void gather_node(const gathering *all, size_t node, size_t first, size_t count) {
+    if (count <= LEAF_SIZE) {
+        walk_node(&all->walk, node, first, count);
+        return;
+    }
+    double distances[2] = {box_distance(all, 2 * node), box_distance(all, 2 * node + 1)};
+    size_t nearer = distances[1] < distances[0], half = count / 2;
+    for (size_t turn = 0; turn < 2; turn++) {
+        size_t child = turn ^ nearer;
+        if (distances[child] <= *all->reach)
+            gather_node(all, 2 * node + child, first + child * half, child ? count - half : half);
+    }
+}
+
+void ref_tree_gather(const ref_tree *tree, const transform *to_world, vec3 point,
+                     const double *reach, void (*visit)(void *user, uint32_t item), void *user) {
+    gathering all = {{.tree = tree, .visit = visit, .user = user}, to_world, point, reach};
+    gather_node(&all, 1, 0, tree->count);
+}

@@ -31,4 +31,9 @@ void ref_tree_release(ref_tree *tree);
 void ref_tree_walk(const ref_tree *tree, const ref_ray *ray,
                    void (*visit)(void *user, uint32_t item), void *user);
 
+/* Visits every item whose box, under the transform, comes within `reach` of the point, and some
+ * others. `visit` may lower the reach. */
+void ref_tree_gather(const ref_tree *tree, const transform *to_world, vec3 point,
+                     const double *reach, void (*visit)(void *user, uint32_t item), void *user);
+
 #endif

@@ -22,21 +22,52 @@ enum {
     CHUNK = 1536
 };
 
-/* Reads `count` numbers that lie `step` bytes apart, at any alignment, into every `gap`th double.
- */
-static void widen(photic_type type, const char *from, ptrdiff_t step, size_t count, double *to,
-                  size_t gap) {
-    switch (type) {
-#define WIDEN(name, type)                                                                          \
+/* The array with nothing left to its defaults. */
+static photic_array spelled_out(const photic_array *array, size_t width, size_t first_row) {
+    photic_array own = *array;
+    own.step = own.step ? own.step : (ptrdiff_t)SIZES[own.type];
+    own.stride = own.repeats ? 0 : own.stride ? own.stride : own.step * (ptrdiff_t)width;
+    own.data = (const char *)own.data + (ptrdiff_t)first_row * own.stride;
+    return own;
+}
+
+/* Runs STORE for each `number` of the rows, which may lie at any alignment. */
+#define READ_ROWS(name, type)                                                                      \
     case name:                                                                                     \
-        for (size_t i = 0; i < count; i++) {                                                       \
-            type number;                                                                           \
-            memcpy(&number, from + (ptrdiff_t)i * step, sizeof number);                            \
-            to[i * gap] = (double)number;                                                          \
-        }                                                                                          \
+        for (size_t row = 0; row < rows; row++)                                                    \
+            for (size_t column = 0; column < width; column++) {                                    \
+                type number;                                                                       \
+                memcpy(&number,                                                                    \
+                       (const char *)own.data + (ptrdiff_t)row * own.stride +                      \
+                           (ptrdiff_t)column * own.step,                                           \
+                       sizeof number);                                                             \
+                STORE((double)number);                                                             \
+            }                                                                                      \
         break;
-        NUMBER_TYPES(WIDEN)
-    }
+
+void array_read(const photic_array *array, size_t first, size_t rows, size_t width, double *to) {
+    photic_array own = spelled_out(array, width, first);
+#define STORE(value) to[row * width + column] = (value)
+    switch (own.type) { NUMBER_TYPES(READ_ROWS) }
+#undef STORE
+}
+
+void array_read_points(const photic_array *array, size_t first, size_t rows, vec3 center,
+                       double scale, float *to, size_t to_stride) {
+    const size_t width = 3;
+    const double origin[3] = {center.x, center.y, center.z};
+    photic_array own = spelled_out(array, width, first);
+#define STORE(value) to[row * to_stride + column] = (float)(((value)-origin[column]) * scale)
+    switch (own.type) { NUMBER_TYPES(READ_ROWS) }
+#undef STORE
+}
+
+photic_status array_check(const photic_array *array, const char *name, photic_error *error) {
+    if (!array->data)
+        return FAIL_INPUT(error, "the %s are missing", name);
+    if ((size_t)array->type >= COUNT_OF(SIZES))
+        return FAIL_INPUT(error, "the %s have no known type", name);
+    return PHOTIC_OK;
 }
 
 static photic_status narrow(const double *numbers, size_t first, size_t count, array_form form,
@@ -55,20 +86,24 @@ static photic_status narrow(const double *numbers, size_t first, size_t count, a
 static photic_status convert(const photic_array *array, array_form form, void *copy,
                              photic_error *error) {
     ptrdiff_t size = (ptrdiff_t)SIZES[array->type];
-    ptrdiff_t step = array->step ? array->step : size;
-    ptrdiff_t stride = array->stride ? array->stride : step * (ptrdiff_t)form.width;
-    if (array->type == form.type && step == size && stride == size * (ptrdiff_t)form.width) {
-        memcpy(copy, array->data, form.rows * (size_t)stride);
+    photic_array own = spelled_out(array, form.width, 0);
+    bool is_packed = own.step == size && own.stride == size * (ptrdiff_t)form.width;
+    if (is_packed && array->type == form.type) {
+        memcpy(copy, array->data, form.rows * (size_t)own.stride);
+        return PHOTIC_OK;
+    }
+    if (is_packed && array->type == PHOTIC_FLOAT32 && form.type == PHOTIC_FLOAT64 &&
+        (uintptr_t)array->data % sizeof(float) == 0) {
+#pragma omp simd
+        for (size_t i = 0; i < form.rows * form.width; i++)
+            ((double *)copy)[i] = ((const float *)array->data)[i];
         return PHOTIC_OK;
     }
     double chunk[CHUNK];
     for (size_t row = 0; row < form.rows; row += CHUNK / form.width) {
         size_t rows = MIN(CHUNK / form.width, form.rows - row);
         double *numbers = form.type == PHOTIC_FLOAT64 ? (double *)copy + row * form.width : chunk;
-        for (size_t column = 0; column < form.width; column++)
-            widen(array->type,
-                  (const char *)array->data + (ptrdiff_t)row * stride + (ptrdiff_t)column * step,
-                  stride, rows, numbers + column, form.width);
+        array_read(array, row, rows, form.width, numbers);
         TRY(narrow(numbers, row * form.width, rows * form.width, form, copy, error));
     }
     return PHOTIC_OK;
@@ -80,8 +115,7 @@ photic_status array_copy(const photic_array *array, array_form form, void *copy,
     memcpy(copy, &block, sizeof block);
     if (!array->data)
         return PHOTIC_OK;
-    if ((size_t)array->type >= COUNT_OF(SIZES))
-        return FAIL_INPUT(error, "the %s have no known type", form.name);
+    TRY(array_check(array, form.name, error));
     if (form.type == PHOTIC_UINT32 && array->type <= PHOTIC_FLOAT32)
         return FAIL_INPUT(error, "the %s must be whole numbers", form.name);
     block = memory_allocate(form.rows, form.width * SIZES[form.type]);

@@ -1,8 +1,17 @@
-/* Copies of the caller's arrays, which may have any type and strides. */
+/* Reading the caller's arrays, which may have any type and strides. */
 #ifndef PHOTIC_SCENE_ARRAYS_H
 #define PHOTIC_SCENE_ARRAYS_H
 
 #include "base/error.h"
+#include "base/vector.h"
+
+/* That it has data, of a known type. The two after it need that. */
+photic_status array_check(const photic_array *array, const char *name, photic_error *error);
+/* Some rows of `width` numbers. */
+void array_read(const photic_array *array, size_t first, size_t rows, size_t width, double *to);
+/* Some rows of three as (point - center) * scale, `to_stride` floats apart. */
+void array_read_points(const photic_array *array, size_t first, size_t rows, vec3 center,
+                       double scale, float *to, size_t to_stride);
 
 typedef struct array_form {
     const char *name; /* for errors */

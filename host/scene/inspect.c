@@ -62,7 +62,9 @@ static photic_status list_pieces(const photic_scene *scene, uint32_t object, pho
             const shape *shape = &scene->shapes.items[placed->first_shape + k];
             pieces[count] = (photic_piece){.shape = placed->first_shape + k,
                                            .material = instance_material(placed, shape),
-                                           .part = instance_node(scene, placed, shape)};
+                                           .part = instance_node(scene, placed, shape),
+                                           .faces = shape->faces,
+                                           .first_face = shape->first_face};
             store_rows(&to_object, pieces[count].to_object);
         }
     }

@@ -73,31 +73,6 @@ void photic_renderer_destroy(photic_renderer *renderer) {
     free(renderer);
 }
 
-static bool is_local(const member *member) {
-    return !member->failed && member->worker.kind != WORKER_REMOTE;
-}
-
-photic_status renderer_lose(photic_renderer *renderer, member *member, photic_status status,
-                            const photic_error *cause, photic_error *error) {
-    size_t local_count = 0;
-    for (size_t i = 0; i < renderer->member_count; i++)
-        local_count += is_local(&renderer->members[i]);
-    if (!is_local(member) || local_count == 1)
-        return FAIL(error, status, "%s", cause->message);
-    member->failed = true;
-    notify(&renderer->options.notices, "going on without device %zu (%s): %s",
-           member->worker.device_index, member->worker.info.name, cause->message);
-    return PHOTIC_OK;
-}
-
-member *renderer_local_member(photic_renderer *renderer) {
-    member *member = renderer->members;
-    while (!is_local(member))
-        member++;
-    async_unit_join(&member->async);
-    return member;
-}
-
 photic_status renderer_prepare_view(photic_renderer *renderer, const photic_camera *camera,
                                     const photic_settings *settings, view *view,
                                     photic_error *error) {

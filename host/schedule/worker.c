@@ -26,9 +26,9 @@ photic_status worker_render(const worker *worker, const view *view, const work_u
     return PHOTIC_OK;
 }
 
-photic_status worker_trace(const worker *worker, const ray_batch *batch, photic_error *error) {
-    return worker->kind == WORKER_DEVICE ? launcher_trace(worker->launcher, batch, error)
-                                         : reference_trace(worker->reference, batch, error);
+photic_status worker_answer(const worker *worker, const query_batch *batch, photic_error *error) {
+    return worker->kind == WORKER_DEVICE ? launcher_answer(worker->launcher, batch, error)
+                                         : reference_answer(worker->reference, batch, error);
 }
 
 void worker_drop_scene(worker *worker) {

@@ -36,7 +36,7 @@ void worker_close(worker *worker);
 photic_status worker_render(const worker *worker, const view *view, const work_unit *unit,
                             device_film *on_device, unit_cost *cost, photic_error *error);
 /* Not for a remote worker. */
-photic_status worker_trace(const worker *worker, const ray_batch *batch, photic_error *error);
+photic_status worker_answer(const worker *worker, const query_batch *batch, photic_error *error);
 void worker_drop_scene(worker *worker);
 
 #endif

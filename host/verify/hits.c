@@ -4,8 +4,7 @@
 
 #include <stdio.h>
 
-/* Lengths may be off by this share of the scene's size and of themselves. */
-static const double LENGTH_TOLERANCE = 1e-5;
+static const double WEIGHT_TOLERANCE = 0.001;
 
 /* Tolerances, by which a value may be off over an area. */
 static const double SLIGHT = 10;
@@ -134,6 +133,7 @@ photic_status verify_passes(const verifier *verifier, const photic_picture *pict
 typedef struct query_answers {
     photic_ray64 rays[QUERY_RAYS];
     photic_hit hits[QUERY_RAYS];
+    float barycentrics[QUERY_RAYS][2];
     uint8_t blocked[QUERY_RAYS];
 } query_answers;
 
@@ -146,19 +146,27 @@ static bool judge_query(const verifier *verifier, const void *given, size_t inde
                                [PHOTIC_PASS_PRIMITIVE] = {hit->primitive}}};
     vec3_store(vec3_from_floats(hit->normal), ray.device[PHOTIC_PASS_NORMAL]);
     bool any_agrees = false;
+    answer_range weights[2] = {{INFINITY, -INFINITY}, {INFINITY, -INFINITY}};
     for (uint32_t trial = 0; trial <= trials; trial++) {
-        reference_finding found =
-            reference_query(verifier->reference, &answers->rays[index], trial);
+        reference_finding found = reference_query(verifier->reference, &answers->rays[index],
+                                                  index >= QUERY_RAYS / 2, trial);
         add_trial(&ray, trial, found);
+        for (int i = 0; i < 2 && found.passes[PHOTIC_PASS_PRIMITIVE][0] == hit->primitive; i++)
+            range_include(&weights[i], found.barycentrics[i]);
         any_agrees |= answers->blocked[index] == (found.material >= 0);
     }
     if (fault)
         snprintf(fault->fault, sizeof fault->fault, "ray %zu%s", index,
                  any_agrees ? "" : " has the wrong answer for any hit");
-    return any_agrees && judge_case(verifier, &ray, fault);
+    if (!any_agrees || !judge_case(verifier, &ray, fault))
+        return false;
+    if (fault)
+        snprintf(fault->fault, sizeof fault->fault, "ray %zu has the wrong barycentrics", index);
+    return range_holds(weights[0], answers->barycentrics[index][0], WEIGHT_TOLERANCE) &&
+           range_holds(weights[1], answers->barycentrics[index][1], WEIGHT_TOLERANCE);
 }
 
-static vec3 point_near(box3 box, uint64_t seed) {
+vec3 point_near(box3 box, uint64_t seed) {
     double shares[3];
     for (int i = 0; i < 3; i++)
         shares[i] = (double)(hash_mix(3 * seed + i + 1) >> 11) * 0x1p-53 - 0.5;
@@ -182,17 +190,29 @@ static photic_ray64 query_ray(box3 bounds, uint64_t index) {
     return ray;
 }
 
+/* The second half of the rays skip hidden backs. */
+static photic_status ask(photic_renderer *renderer, query_answers *answers, photic_error *error) {
+    for (size_t first = 0; first < QUERY_RAYS; first += QUERY_RAYS / 2) {
+        photic_ray_query query =
+            RAYS_AS_ARRAYS(answers->rays + first, QUERY_RAYS / 2, PHOTIC_FLOAT64);
+        query.skip_hidden_backs = first > 0;
+        query.blocked = answers->blocked + first;
+        TRY(photic_cast_rays(renderer, &query, error));
+        query.blocked = NULL;
+        query.hits = answers->hits + first;
+        query.barycentrics = answers->barycentrics[first];
+        TRY(photic_cast_rays(renderer, &query, error));
+    }
+    return PHOTIC_OK;
+}
+
 photic_status verify_queries(const verifier *verifier, photic_check *check, photic_error *error) {
     query_answers *answers = memory_allocate(1, sizeof *answers);
     if (!answers)
         return FAIL_MEMORY(error);
     for (size_t i = 0; i < QUERY_RAYS; i++)
         answers->rays[i] = query_ray(verifier->stage.scene->bounds, i);
-    photic_renderer *renderer = verifier->renderer;
-    photic_status status =
-        photic_trace64(renderer, answers->rays, QUERY_RAYS, answers->hits, error);
-    if (status == PHOTIC_OK)
-        status = photic_trace_any64(renderer, answers->rays, QUERY_RAYS, answers->blocked, error);
+    photic_status status = ask(verifier->renderer, answers, error);
     if (status == PHOTIC_OK)
         status = verify_items(verifier, judge_query, answers, QUERY_RAYS, NULL, check, error);
     free(answers);

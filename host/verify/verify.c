@@ -50,8 +50,9 @@ static photic_status run_checks(verifier *verifier, photic_verdict *verdict, pho
         TRY(verify_noisy(verifier, verdict, error));
     begin_check(verifier, 0);
     TRY(verify_queries(verifier, &verdict->queries, error));
+    TRY(verify_points(verifier, &verdict->points, error));
     verdict->passed = !(verdict->color.wrong || verdict->direct.wrong || verdict->passes.wrong ||
-                        verdict->queries.wrong);
+                        verdict->queries.wrong || verdict->points.wrong);
     return PHOTIC_OK;
 }
 

@@ -4,6 +4,9 @@
 
 #include "reference/reference.h"
 
+/* Lengths may be off by this share of the scene's size and of themselves. */
+#define LENGTH_TOLERANCE 1e-5
+
 typedef struct verifier {
     photic_renderer *renderer;
     reference *reference;
@@ -75,6 +78,10 @@ photic_status verify_pixels(const verifier *verifier, const photic_picture *pict
 photic_status verify_passes(const verifier *verifier, const photic_picture *picture,
                             photic_check *check, photic_error *error);
 photic_status verify_queries(const verifier *verifier, photic_check *check, photic_error *error);
+photic_status verify_points(const verifier *verifier, photic_check *check, photic_error *error);
+
+/* A random point in or around the box. */
+vec3 point_near(box3 box, uint64_t seed);
 
 /* ---- The check of noisy pictures ---- */
 

@@ -4,8 +4,10 @@
 /* The caller's photic_ray records, and where their answers go. */
 typedef struct queries {
     query_record query;
+    bool skips_backs;
     const __global float *given;
     __global uint *hits;
+    __global float *barycentrics;
     __global uchar *blocked;
     real factor[ROWS]; /* from the caller's distances to the group's: a power of two */
 } queries;
@@ -31,7 +33,7 @@ INLINE truth load_row(queries *all, whole index, uint row, group *g, real *t_min
 INLINE uint load_queries(const scene *s, queries *all, uint first, uint lanes, group *g,
                          real *t_min) {
     uint sound = 0;
-    g->from_camera = 0;
+    g->from_camera = all->skips_backs ? ALL_LANES : 0;
     FOR_EACH_ROW (row, lanes) {
         whole index = first + index_if(row_truth(lanes, row), LANE_NUMBERS + 8 * row);
         sound |= row_bits(load_row(all, index, row, g, t_min), row);
@@ -41,8 +43,9 @@ INLINE uint load_queries(const scene *s, queries *all, uint first, uint lanes, g
 
 /* Writes a row's photic_hit records. */
 INLINE void store_row(const scene *s, const queries *all, const group *g, uint lanes, uint hitting,
-                      uint row, __global uint *hits) {
-    real t = INFINITY;
+                      uint row, uint first) {
+    __global uint *hits = all->hits + 6 * (size_t)first;
+    real t = INFINITY, u = 0.0f, v = 0.0f;
     whole object = NONE, face = NONE;
     vec normal = vec_all(0.0f);
     if (some(row_truth(hitting, row))) {
@@ -53,11 +56,17 @@ INLINE void store_row(const scene *s, const queries *all, const group *g, uint l
         t = at.live ? IN_ROW(const real, g->t, row) * power_inverse(all->factor[row]) : t;
         object = at.live ? at.object : object;
         face = at.live ? face_at(s, &at) : face;
+        truth is_flat = at.live & !on_solid(&at), is_swapped = has(at.flags, PART_MIRRORED);
+        u = or_zero(is_flat, is_swapped ? at.uvw.y : at.uvw.x);
+        v = or_zero(is_flat, is_swapped ? at.uvw.x : at.uvw.y);
     }
     FOR_EACH_TRUE (i, row_truth(lanes, row)) {
         uint3 ids = (uint3)(as_uint(LANE(float, t, i)), LANE(uint, object, i), LANE(uint, face, i));
         vstore3(ids, 2 * (8 * row + i), hits);
         vstore3(as_uint3(vec_lane(&normal, i)), 2 * (8 * row + i) + 1, hits);
+        if (all->barycentrics)
+            vstore2((float2)(LANE(float, u, i), LANE(float, v, i)), first + 8 * row + i,
+                    all->barycentrics);
     }
 }
 
@@ -66,16 +75,17 @@ INLINE void store_answers(const scene *s, queries *all, uint first, uint lanes, 
     FOR_EACH_LANE (lane, all->blocked ? lanes : 0)
         all->blocked[first + lane] = hitting >> lane & 1;
     FOR_EACH_ROW (row, all->hits ? lanes : 0)
-        store_row(s, all, g, lanes, hitting, row, all->hits + 6 * (size_t)first);
+        store_row(s, all, g, lanes, hitting, row, first);
 }
 
 DEFINE_RAY_STREAM(answer_queries, queries, load_queries, store_answers)
 
-/* One output is NULL: `hits` or `blocked`. */
+/* Any output may be NULL, but `barycentrics` need `hits`. */
 __kernel void trace_rays(SCENE_PARAMETERS, __global counter_record *counters, query_record query,
-                         const __global float *restrict given, __global uint *restrict hits,
+                         uint skips_backs, const __global float *restrict given,
+                         __global uint *restrict hits, __global float *restrict barycentrics,
                          __global uchar *restrict blocked) {
     scene s = SCENE_FROM_PARAMETERS(query.root);
-    queries all = {query, given, hits, blocked};
-    answer_queries(&s, &all, query.count, &counters->next_item, blocked != 0);
+    queries all = {query, skips_backs != 0, given, hits, barycentrics, blocked};
+    answer_queries(&s, &all, query.count, &counters->next_item, hits == 0);
 }

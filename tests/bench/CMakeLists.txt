@@ -36,6 +36,10 @@ target_link_libraries(bench_rays PRIVATE embree_peer)
 photic_add_benchmark(bench_shape_rays shape_rays.c ray_scenes.c)
 target_link_libraries(bench_shape_rays PRIVATE embree_peer)
 
+photic_add_benchmark(bench_motion motion.c embree_motion.c ray_scenes.c)
+target_link_libraries(bench_motion PRIVATE embree_peer)
+target_include_directories(bench_motion SYSTEM PRIVATE "${EMBREE_INCLUDE}")
+
 add_executable(test_embree test_embree.c)
 target_link_libraries(test_embree PRIVATE embree_peer)
 photic_add_test(test_embree test_embree)

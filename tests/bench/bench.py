@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import loading
+import moving
 import path_tracing
 import phong
 import ray_rates
@@ -25,6 +26,8 @@ ROWS: dict[str, Callable[[Bench], Results]] = {
     "capsules": ray_rates.capsules,
     "instances": ray_rates.instances,
     "build": ray_rates.tree_builds,
+    "edits": moving.edits,
+    "points": moving.closest_points,
     "load": loading.load_times,
     "memory": loading.peak_memory,
     "phong": phong.whole_process,

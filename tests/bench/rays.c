@@ -70,7 +70,7 @@ static void print_rates(const bench *run, const char *measure, const char *rays,
 
 static void time_kernel_on_set(const bench *run, launcher *renderer, int set) {
     const ray_set *rays = &run->sets[set];
-    ray_batch batch = {.count = rays->count, .rays = rays->rays, .hits = run->hits};
+    query_batch batch = {{.count = rays->count, .hits = run->hits}, .rays = rays->rays};
     timings times;
     for (int round = 0; round <= run->repeats; round++) {
         double start = start_clock();

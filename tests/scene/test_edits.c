@@ -74,9 +74,9 @@ TEST(arrays_come_in_any_type_and_stride) {
     const uint8_t colors[] = {255, 0, 51, 0, 0, 0, 0, 0, 0, 0, 0, 0};
     photic_geometry given = {.count = 2,
                              .vertex_count = 4,
-                             .positions = {columns, PHOTIC_FLOAT32, 4, 16},
-                             .indices = {faces + 4, PHOTIC_INT64, -32, 0},
-                             .colors = {colors, PHOTIC_UINT8, 0, 0}};
+                             .positions = {columns, PHOTIC_FLOAT32, 4, .step = 16},
+                             .indices = {faces + 4, PHOTIC_INT64, .stride = -32},
+                             .colors = {colors, .type = PHOTIC_UINT8}};
     uint32_t shape;
     assert_ok(photic_scene_add_shape(scene, &given, &shape, &test_error));
     photic_geometry kept = read_back(shape);
