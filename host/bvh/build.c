@@ -90,6 +90,10 @@ static bool build_binary(const bvh_input *input, slicing plan, span *all, bvh *t
                          MAX(2 * MIN_CHUNK_SIZE, (all->count + plan.added) / SHARED_SPANS),
                      .leaf_shift = input->width > 2 ? __builtin_ctz(BVH_LEAF_SIZE) : 0,
                      .tree = tree};
+    uint32_t sharing = 0;
+    for (uint32_t tag = 0, first = 0; first < input->count; first = input->groups[tag++].end)
+        sharing += !input->groups[tag].is_solitary && input->groups[tag].end > first;
+    build.has_mixed_leaves = sharing > 1;
 #pragma omp parallel num_threads(threads_for_brief_work(build.root_count > SUBTREE_SIZE))
     {
 #pragma omp for schedule(dynamic, MIN_CHUNK_SIZE)

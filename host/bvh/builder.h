@@ -49,9 +49,10 @@ typedef struct span {
 
 typedef struct builder {
     const bvh_input *input;
-    uint32_t root_count;  /* of references */
-    uint32_t shared_size; /* spans this long are worked on by several threads at once */
-    int leaf_shift;       /* 2^leaf_shift primitives cost one test */
+    uint32_t root_count;   /* of references */
+    uint32_t shared_size;  /* spans this long are worked on by several threads at once */
+    int leaf_shift;        /* 2^leaf_shift primitives cost one test */
+    bool has_mixed_leaves; /* several groups that fill leaves */
     bvh *tree;
     uint32_t reference_count; /* written to the tree so far */
     bool out_of_memory;
@@ -102,6 +103,8 @@ void slice_span(const bvh_input *input, slicing plan, span *all);
 /* Each of these reorders the span and returns how many references form the left part. */
 uint32_t partition_by_center(const builder *build, const span *all, int axis, float threshold);
 uint32_t partition_in_half(const span *all);
+/* The left part is the group of the first reference. */
+uint32_t partition_by_group(const bvh_input *input, const span *all);
 
 /* Divides a measured span in two measured ones. False: it is better as a leaf. */
 bool span_divide(const builder *build, span *all, span parts[2]);

@@ -15,6 +15,10 @@ static const float least_divided_pair = 1e-4F;
 static const float least_overlap_of_scene = 1e-4F;
 static const float least_overlap_of_node = 0.2F;
 
+enum {
+    MOST_SORTED_BY_GROUP = 4 * BVH_LEAF_SIZE
+};
+
 /* A quick build bins only a sample of a long span, and cuts a short one in the middle. */
 enum {
     SAMPLE_SIZE = 128,
@@ -123,6 +127,14 @@ static uint32_t partition(const builder *build, span *all) {
         return 0;
     if (must_halve(all))
         return may_end ? 0 : partition_in_half(all);
+
+    /* Where kinds mingle, as atoms and bonds do, no plane parts them before leaves of one. */
+    if (build->has_mixed_leaves && all->count <= MOST_SORTED_BY_GROUP &&
+        area <= least_divided_block * all->scene_area) {
+        uint32_t left = partition_by_group(build->input, all);
+        if (divides(all, left))
+            return left;
+    }
 
     float tests = is_wide ? block_saving : (float)all->count - node_cost;
     float cost_as_leaf = may_end ? area * tests : INFINITY;

@@ -115,3 +115,12 @@ uint32_t partition_in_half(const span *all) {
     qsort_r(all->items, all->count, sizeof *all->items, compare_references, &axis);
     return all->count / 2;
 }
+
+uint32_t partition_by_group(const bvh_input *input, const span *all) {
+    const bvh_group *group = reference_group(input, all->items);
+    uint32_t left = 1;
+    for (uint32_t i = 1; i < all->count; i++)
+        if (reference_group(input, &all->items[i]) == group)
+            swap_runs(&all->items[i], &all->items[left++], 1);
+    return left;
+}

@@ -275,6 +275,15 @@ TEST(nodes_and_leaves_are_well_filled) {
     release_input(&input);
 }
 
+TEST(groups_that_mingle_still_fill_their_leaves) {
+    bvh_input input = generate(scattered, 3000, 3000, 0);
+    for (bvh_effort effort = BVH_QUICK; effort <= BVH_MEDIUM; effort++) {
+        census wide = build_and_check(input, BVH_MAX_WIDTH, effort, 10);
+        assert_true(wide.references > 2.5 * wide.leaves);
+    }
+    release_input(&input);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(few_primitives_of_every_mix),
@@ -283,6 +292,7 @@ int main(void) {
         cmocka_unit_test(spatial_splits_lower_the_cost_of_uneven_triangles),
         cmocka_unit_test(a_huge_floor_does_not_swell_the_nodes_of_a_tiny_model),
         cmocka_unit_test(nodes_and_leaves_are_well_filled),
+        cmocka_unit_test(groups_that_mingle_still_fill_their_leaves),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
