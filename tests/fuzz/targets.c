@@ -28,7 +28,8 @@ static photic_status read_depicted(model_reader *read, model_source source, phot
 
 static photic_status read_model(model_reader *read, const char *path, file_data file,
                                 photic_error *error) {
-    return read_depicted(read, (model_source){.path = path, .file = file}, error);
+    return read_depicted(read, (model_source){.path = path, .animation = "all", .file = file},
+                         error);
 }
 
 /* With every option for a figure, and then with none. */

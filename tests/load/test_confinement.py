@@ -5,6 +5,7 @@ import json
 import os
 import resource
 import struct
+import zlib
 from pathlib import Path
 
 import pytest
@@ -187,3 +188,23 @@ def test_copies_are_counted_before_any_is_made(refused):
     check_cheaply_refused(refused, model, ["m.gltf", "instances"])
     model = gltf(accessors=zeros, nodes=[{"mesh": 0, "weights": [1]}] * 25000)
     check_cheaply_refused(refused, model, ["m.gltf", "primitives"])
+
+
+def png(side, rows=0):
+    def chunk(data):
+        return struct.pack(">I", len(data) - 4) + data + struct.pack(">I", zlib.crc32(data))
+
+    packer = zlib.compressobj(1)
+    row = b"\0" + b"\x80\x40\x20\xff" * side
+    pixels = b"".join(packer.compress(row) for _ in range(rows)) + packer.flush()
+    header = b"IHDR" + struct.pack(">IIBBBBB", side, side, 8, 6, 0, 0, 0)
+    return PICTURE[:8] + chunk(header) + chunk(b"IDAT" + pixels) + chunk(b"IEND")
+
+
+def test_textures_are_measured_before_any_is_decoded(refused):
+    for i in range(17):
+        put(f"model/{i}.png", png(16384))
+    put("model/m.mtl", "".join(f"newmtl m{i}\nmap_Kd {i}.png\n" for i in range(17)))
+    faces = "".join(f"usemtl m{i}\nf 1 2 3\n" for i in range(17))
+    model = put("model/m.obj", "mtllib m.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\n" + faces)
+    refused("info", model, naming=["m.obj", "17.0 GiB"])

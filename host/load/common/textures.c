@@ -1,6 +1,7 @@
 #include "load/common/textures.h"
 
 #include "base/threads.h"
+#include "scene/check.h"
 #include "scene/material.h"
 #include "scene/texels.h"
 
@@ -111,8 +112,47 @@ static photic_status add_decoded(texture_request *request, decoded_texture *deco
     return PHOTIC_OK;
 }
 
+/* A file that cannot be read has no size, and gets its warning when it is decoded. */
+static photic_status measure(const texture_request *request, uint64_t *texels,
+                             photic_error *error) {
+    file_data file = {0};
+    if (request->path && file_read(request->path, &file, error) == PHOTIC_ERROR_SYSTEM)
+        return PHOTIC_ERROR_SYSTEM;
+    const void *bytes = request->bytes ? request->bytes : file.bytes;
+    uint32_t width = 0, height = 0;
+    photic_status status = bytes ? byte_image_measure(bytes, request->size + file.size,
+                                                      request->name, &width, &height, error)
+                                 : PHOTIC_ERROR_INPUT;
+    free(file.bytes);
+    if (status != PHOTIC_OK)
+        return status == PHOTIC_ERROR_INPUT ? PHOTIC_OK : status;
+    *texels += (uint64_t)width * height;
+    status = check_range("a texture's side", MAX(width, height), 0, LIMIT_TEXTURE_SIDE, error);
+    if (status != PHOTIC_OK)
+        error_prefix(error, "%s", request->name);
+    return status;
+}
+
+/* A small file can hold a vast picture, so all sizes are read before any is decoded. */
+static photic_status check_totals(const texture_set *set, photic_error *error) {
+    uint64_t texels = 0, count = 0;
+    for (size_t i = 0; i < set->count; i++) {
+        TRY(measure(&set->items[i], &texels, error));
+        count += set->items[i].bytes || set->items[i].path;
+    }
+    if (TEXELS_LEAD + texels > UINT32_MAX)
+        return FAIL_INPUT(error, "its textures would take %.1f GiB, and the limit is 16",
+                          (double)texels * 4 / (1 << 30));
+    return check_count("textures", count, LIMIT_TEXTURES, error);
+}
+
 photic_status textures_load(texture_set *set, const model_source *source, photic_scene *scene,
                             photic_error *error) {
+    photic_status status = check_totals(set, error);
+    if (status != PHOTIC_OK) {
+        error_prefix(error, "%s", source->path);
+        return status;
+    }
     decoded_texture *decoded = memory_allocate_zeroed(set->count, sizeof *decoded);
     if (!decoded)
         return FAIL_MEMORY(error);
@@ -123,7 +163,7 @@ photic_status textures_load(texture_set *set, const model_source *source, photic
     size_t texels = 0, left_out = 0;
     for (size_t i = 0; i < set->count; i++)
         texels += texel_count(&decoded[i].image);
-    photic_status status = texels_reserve(scene, texels, error);
+    status = texels_reserve(scene, texels, error);
     for (size_t i = 0; i < set->count; i++) {
         if (status == PHOTIC_OK)
             status = add_decoded(&set->items[i], &decoded[i], source, &left_out, scene, error);
