@@ -18,14 +18,14 @@
 
 #define MEGABYTE ((uint64_t)1 << 20)
 
-/* The limits leave room for zipped formats and slow machines. Time is counted on the processor, so
+/* The limits leave room for slow machines. Time is counted on the processor, so
  * that a busy machine fails no file. A helper that only waits is given up after some times that. */
 enum {
     BASE_SECONDS = 4,
-    SECONDS_PER_MEGABYTE = 4,
+    SECONDS_PER_MEGABYTE = 1,
     PATIENCE = 10,
     BASE_MEGABYTES = 512,
-    MEMORY_PER_BYTE = 200
+    MEMORY_PER_BYTE = 50
 };
 
 static char program_path[PATH_MAX];

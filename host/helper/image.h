@@ -33,7 +33,7 @@ typedef struct image_layout {
 enum {
     EXR_NAME_BYTES = 256,
     /* For the helper's limits, this many decoded pixels count as a byte of a file. */
-    PIXELS_PER_BYTE = 8
+    PIXELS_PER_BYTE = 2
 };
 
 /* SERVICE_EXR gets this and then a file. It sends each row of the part's data window as RGBA

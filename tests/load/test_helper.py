@@ -1,6 +1,7 @@
 """The helper program, which keeps C++ libraries and their faults out of the caller's process."""
 
 import os
+import re
 import struct
 import subprocess
 import sys
@@ -97,6 +98,19 @@ def test_the_caller_loads_no_cpp_runtime():
     assert "libstdc++" not in result.stderr or "PHOTIC_SANITIZE:BOOL=ON" in CONFIGURATION
 
 
+def test_assimp_reads_other_files_only_where_the_model_may(photic):
+    """A LightWave scene is made of other model files, of any format."""
+    for folder in "upload", "other":
+        Path(folder).mkdir()
+        Path(folder, f"{folder}.dae").write_text(COLLADA)
+    parts = "".join(f"LoadObjectLayer 1 {name}\n" for name in ["upload.dae", "../other/other.dae"])
+    Path("upload/scene.lws").write_text(f"LWSC\n3\n{parts}")
+    result = photic("info", "upload/scene.lws")
+    assert result.stdout.split()[:2] == ["triangles", "2"]
+    assert re.search(r"other\.dae: no such file.*--allow FOLDER", result.stderr)
+    assert photic("info", "upload/scene.lws", "--allow", "other").stdout.split()[1] == "4"
+
+
 def fbx_value(value):
     if isinstance(value, str):
         return b"S" + struct.pack("<I", len(value)) + value.encode()
@@ -174,3 +188,12 @@ def test_hidden_fbx_nodes_are_left_out_unless_there_are_no_others(nodes, triangl
     assert result.returncode == 0, result.stderr
     [line] = [line for line in result.stdout.splitlines() if line.lower().startswith("triangles")]
     assert int(line.split()[1]) == triangles
+
+
+@pytest.mark.skipif(
+    "PHOTIC_DRACO_LIBRARY:INTERNAL=\n" in CONFIGURATION, reason="built without Draco"
+)
+def test_draco_reads_more_than_65536_vertices(photic):
+    """A flat grid of 260 by 260 vertices, in 258 bytes."""
+    report = photic("info", TEST_DATA / "draco" / "grid.gltf").stdout
+    assert str(2 * 259**2) in report and "0,0,0 to 259,0,259" in report

@@ -59,6 +59,16 @@ def test_the_command_renders_an_installed_scene_with_the_installed_library(prefi
         assert f"libphotic.so.{minor_version} => {prefix}/" in run("ldd", command)
 
 
+def check_helper(command):
+    if "PHOTIC_DRACO_LIBRARY:INTERNAL=\n" not in (BUILD / "CMakeCache.txt").read_text():
+        assert "134162" in run(command, "info", ROOT / "tests/data/draco/grid.gltf")
+
+
+def test_the_library_finds_the_helper_program_and_its_shims(prefix):
+    assert list(prefix.rglob("photic/photic-helper"))
+    check_helper(prefix / "bin/photic")
+
+
 def test_the_manuals_are_where_their_readers_look(prefix):
     assert ".TH PHOTIC 1" in (prefix / "share/man/man1/photic.1").read_text()
     completion = prefix / "share/bash-completion/completions/photic"
@@ -100,8 +110,9 @@ def test_the_debian_package_names_what_it_needs_and_runs():
     assert not re.search("mpi|sdl|assimp|photic", depends)
     assert "opencl-icd" in recommends
     cache = (BUILD / "CMakeCache.txt").read_text()
-    for library in "assimp", "meshoptimizer", "SDL2":
+    for library in "assimp", "draco", "tiff", "webp", "meshoptimizer", "SDL2":
         assert (f"INTERNAL=lib{library}" in cache) == (f"lib{library.lower()}" in recommends)
     assert ("mpi" in suggests) == (BUILD / "photic-mpi").exists()
     run("dpkg-deb", "--extract", package, "root")
     assert "photic" in run("root/usr/bin/photic", "--version")
+    check_helper("root/usr/bin/photic")

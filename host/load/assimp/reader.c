@@ -78,11 +78,19 @@ photic_status assimp_read_answer(model_source *source, const file_data *answer, 
 
 photic_status assimp_read(model_source *source, photic_scene *scene, photic_error *error) {
     file_data answer = {0};
-    photic_status status = assimp_import(source, scene, &answer, error);
+    char *missing;
+    photic_status status = assimp_import(source, scene, &answer, &missing, error);
     if (status == PHOTIC_OK)
         status = assimp_read_answer(source, &answer, scene, error);
+    /* Assimp also tries the names of files that need not exist, which lie beside the model. */
+    const char *hint = source->trusted ? "" : ALLOW_HINT;
+    if (missing && status == PHOTIC_OK && (strpbrk(missing, "/\\") || !scene->instances.count))
+        notify(source->notices, "%s: %s: no such file%s", source->path, missing, hint);
+    if (missing && status == PHOTIC_ERROR_INPUT)
+        error_prefix(error, "%s: no such file%s", missing, hint);
     if (status != PHOTIC_OK)
         error_prefix(error, "%s", source->path);
+    free(missing);
     free(answer.bytes);
     return status;
 }

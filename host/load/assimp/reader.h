@@ -19,9 +19,10 @@ typedef struct assimp_reader {
     uint32_t *shapes;        /* of each mesh, or ASSIMP_NO_SHAPE */
 } assimp_reader;
 
-/* import.c. Has the helper program import the model, and gives its answer. */
+/* import.c. Has the helper program import the model, and gives its answer. `missing`, to be freed
+ * even on failure, gets the first file that Assimp asked for in vain, or NULL. */
 photic_status assimp_import(model_source *source, photic_scene *scene, file_data *answer,
-                            photic_error *error);
+                            char **missing, photic_error *error);
 
 /* reader.c. Its messages do not name the file. */
 photic_status assimp_read_answer(model_source *source, const file_data *answer, photic_scene *scene,

@@ -5,9 +5,9 @@
 
 enum {
     /* The helper may work as if on a file of this share of the expanded data... */
-    EXPANDED_PER_BYTE = 16,
+    EXPANDED_PER_BYTE = 4,
     /* ...but no accessor's claim earns more than this many times the stream. */
-    MAX_CREDIT = 1024
+    MAX_CREDIT = 16384
 };
 
 typedef struct draco_primitive {

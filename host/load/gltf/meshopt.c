@@ -23,7 +23,7 @@ static bool is_consistent(const meshopt_request *request) {
 static photic_status decode(helper *helper, const meshopt_request *request, gltf_bytes stream,
                             void *out, photic_error *error) {
     TRY(helper_start(helper, SERVICE_MESHOPT, error));
-    helper_allow(helper, stream.size);
+    helper_allow(helper, request->count * request->stride);
     TRY(helper_send(helper, request, sizeof *request, error));
     TRY(helper_send(helper, stream.data, stream.size, error));
     return helper_receive(helper, out, request->count * request->stride, error);
