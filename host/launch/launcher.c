@@ -17,6 +17,7 @@ photic_status launcher_create(device *device, launcher **created, photic_error *
     if (!launcher)
         return FAIL_MEMORY(error);
     launcher->device = device;
+    launcher->most_paths = SIZE_MAX;
     launcher->prefers_one_kernel = getenv("PHOTIC_PATH_IN_ONE_KERNEL") != NULL;
     size_t size = sizeof(counter_record[COUNTER_RECORDS]);
     for (int queue = 0; queue < DEVICE_QUEUES; queue++) {

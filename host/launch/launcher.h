@@ -7,11 +7,6 @@
 #include "launch/scratch.h"
 #include "work.h"
 
-enum {
-    GPU_GROUP_SIZE = 64,
-    MIB = 1 << 20
-};
-
 /* A small buffer that is written only when its content changes. */
 typedef struct upload {
     scratch on_device;
@@ -50,6 +45,7 @@ struct launcher {
     uint64_t scene_size;
     size_t transfer_limit; /* the most bytes of pixels or rays that a queue may hold */
     size_t wave_limit;     /* the same of paths */
+    size_t most_paths;     /* in a wave: lowered once the device has refused the memory */
     bool prefers_one_kernel;
     uint64_t camera_rays; /* since the rays were last counted */
 };
@@ -75,6 +71,10 @@ photic_status launcher_run(launcher *launcher, int queue, program_kind kind, dev
  * one after another. */
 photic_status launcher_run_items(launcher *launcher, int queue, program_kind kind,
                                  device_launch launch, photic_error *error);
+
+static inline uint32_t tile_count(uint32_t width, uint32_t rows) {
+    return (width + TILE_WIDTH - 1) / TILE_WIDTH * ((rows + TILE_HEIGHT - 1) / TILE_HEIGHT);
+}
 
 /* The fewest work-items that keep a GPU busy. */
 size_t launcher_full_load(const launcher *launcher);

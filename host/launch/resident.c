@@ -2,11 +2,6 @@
 
 #include <string.h>
 
-enum {
-    MIB = 1 << 20,
-    GPU_GROUP_SIZE = 64
-};
-
 static photic_status check_fit(const flat_scene *flat, const photic_device_info *info,
                                photic_error *error) {
     uint64_t total = flat_scene_measure(flat).total;

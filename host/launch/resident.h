@@ -5,6 +5,11 @@
 #include "flatten/sky.h"
 #include "launch/programs.h"
 
+enum {
+    GPU_GROUP_SIZE = 64,
+    MIB = 1 << 20
+};
+
 typedef struct resident_scene {
     const flat_scene *flat; /* NULL when there is none */
     device_buffer *buffers[SCENE_BUFFERS];

@@ -74,15 +74,14 @@ static uint32_t even_share(uint32_t whole, double most) {
 
 /* A pixel's samples share their part of the scene, so a launch has as many as it can. A wave has
  * them side by side. One kernel takes them in turn, and needs enough pixels to fill the device. */
-static launch_size size_launches(const launcher *launcher, const target *target, program_kind kind,
-                                 double brief_work, launch_size whole) {
+static launch_size size_launches(const launcher *launcher, program_kind kind, double brief_work,
+                                 size_t wave_paths, launch_size whole) {
     if (groups_rays(launcher->device, launcher->scene.flat))
         return whole;
     double load = (double)launcher_full_load(launcher) / TILE_PIXELS;
     /* A wave is many launches already. */
-    double budget = kind == PROGRAM_WAVES
-                        ? fmin(brief_work, (double)wave_capacity(launcher, target)) / TILE_PIXELS
-                        : brief_work / LAUNCHES_A_UNIT / TILE_PIXELS;
+    double budget = kind == PROGRAM_WAVES ? fmin(brief_work, (double)wave_paths) / TILE_PIXELS
+                                          : brief_work / LAUNCHES_A_UNIT / TILE_PIXELS;
     double fewest_tiles = kind == PROGRAM_WAVES ? 1 : fmin(whole.tiles, 2 * load);
     uint32_t samples = even_share(whole.samples, budget / fewest_tiles);
     return (launch_size){even_share(whole.tiles, fmax(budget / samples, fewest_tiles / 32)),
@@ -91,15 +90,14 @@ static launch_size size_launches(const launcher *launcher, const target *target,
 
 static photic_status launch_samples(launcher *launcher, const target *target, program_kind kind,
                                     const work_unit *unit, photic_error *error) {
-    uint32_t features = 0;
-    for (uint32_t i = 0; i < target->view_count; i++)
-        features |= view_features(&target->stages[i]);
     device_program *program;
-    TRY(launcher_program(launcher, kind, features, &program, error));
+    TRY(launcher_program(launcher, kind, view_features(target->stages), &program, error));
+    size_t wave_paths = 0;
+    if (kind == PROGRAM_WAVES)
+        TRY(wave_reserve(launcher, target, &wave_paths, error));
     const band *rows = &unit->band;
-    uint32_t tiles = (rows->width + TILE_WIDTH - 1) / TILE_WIDTH *
-                     ((rows->row_count + TILE_HEIGHT - 1) / TILE_HEIGHT) * target->view_count;
-    launch_size size = size_launches(launcher, target, kind, unit->brief_work,
+    uint32_t tiles = tile_count(rows->width, rows->row_count) * target->view_count;
+    launch_size size = size_launches(launcher, kind, unit->brief_work, wave_paths,
                                      (launch_size){tiles, unit->sample_count});
     launch_record launch = {.top_row = target->top_row, rows->first_row, rows->row_count};
     for (uint32_t done = 0; done < unit->sample_count; done += size.samples)

@@ -9,6 +9,7 @@ enum {
     /* A wave's last steps have too few paths to fill the device, and a large wave has few of them
      * for its size. */
     LOADS_A_WAVE = 32,
+    SHRINKING = 4, /* of a wave that finds no room */
     /* Steps are queued unseen. Paths seldom get this far, so here the host looks whether any has.
      */
     STEPS_UNSEEN = 20,
@@ -40,6 +41,10 @@ static wave plan_wave(const launcher *launcher, const target *target) {
     return planned;
 }
 
+static size_t step_bytes(const wave *wave) {
+    return (wave->step_limit + 1) * sizeof(step_record);
+}
+
 /* Bytes a path. Rays and paths are read from one queue while the next is written. */
 static size_t bytes_in(const wave *wave, const target *target, wave_buffer buffer) {
     const size_t bytes[WAVE_BUFFERS] = {
@@ -54,12 +59,51 @@ static size_t bytes_in(const wave *wave, const target *target, wave_buffer buffe
     return bytes[buffer];
 }
 
-size_t wave_capacity(const launcher *launcher, const target *target) {
-    wave planned = plan_wave(launcher, target);
+static photic_status reserve_buffers(launcher *launcher, const target *target, const wave *wave,
+                                     size_t paths, photic_error *error) {
+    for (int i = 0; i < WAVE_BUFFERS; i++) {
+        scratch *buffer = &launcher->queues[wave->queue].wave[i];
+        size_t size = i == WAVE_STEPS ? step_bytes(wave) : paths * bytes_in(wave, target, i);
+        if (size <= buffer->capacity)
+            continue;
+        TRY(scratch_reserve(launcher->device, buffer, size, error));
+        /* A driver may look for the memory only when a buffer is first used. */
+        TRY(device_clear(launcher->device, wave->queue, buffer->buffer, sizeof(unsigned), error));
+    }
+    return PHOTIC_OK;
+}
+
+/* A render's first waves are small, but growing a buffer would stall the device. */
+static size_t wanted_paths(const launcher *launcher, const target *target, const wave *wave) {
     size_t bytes = 0;
     for (int i = 0; i < WAVE_BUFFERS; i++)
-        bytes += bytes_in(&planned, target, i);
-    return MIN(launcher->wave_limit / bytes, LOADS_A_WAVE * launcher_full_load(launcher));
+        bytes += bytes_in(wave, target, i);
+    size_t most = MIN(launcher->wave_limit / bytes, LOADS_A_WAVE * launcher_full_load(launcher));
+    const photic_settings *settings = &target->stages->settings;
+    double in_all = (double)tile_count(settings->width, settings->height) * TILE_PIXELS *
+                    settings->samples * target->view_count;
+    return MAX((size_t)fmin(in_all, (double)MIN(most, launcher->most_paths)), TILE_PIXELS);
+}
+
+/* OpenCL does not tell how much memory other programs hold. Only a refusal does. */
+photic_status wave_reserve(launcher *launcher, const target *target, size_t *paths,
+                           photic_error *error) {
+    wave planned = plan_wave(launcher, target);
+    size_t wanted = wanted_paths(launcher, target, &planned);
+    for (*paths = wanted;; *paths /= SHRINKING) {
+        bool is_last = *paths / SHRINKING < launcher_resident_load(launcher);
+        photic_status status =
+            reserve_buffers(launcher, target, &planned, *paths, is_last ? error : NULL);
+        if (status == PHOTIC_OK)
+            break;
+        for (int i = 0; i < WAVE_BUFFERS; i++)
+            scratch_release(&launcher->queues[planned.queue].wave[i]);
+        if (is_last)
+            return status;
+    }
+    if (*paths < wanted)
+        launcher->most_paths = *paths;
+    return PHOTIC_OK;
 }
 
 static photic_status run(const wave *wave, const char *kernel, size_t items, photic_error *error) {
@@ -112,26 +156,19 @@ photic_status launch_wave(launcher *launcher, const target *target, const launch
     wave.launcher = launcher;
     size_t pixels = (size_t)launch->tile_count * TILE_PIXELS;
     wave.record.capacity = (unsigned)(pixels * launch->sample_count);
-    size_t step_bytes = (wave.step_limit + 1) * sizeof(step_record);
-    /* A render's first waves are small, and growing a buffer would stall the device. */
-    const photic_settings *settings = &target->stages->settings;
-    double in_all =
-        (double)settings->width * settings->height * settings->samples * target->view_count;
-    size_t room =
-        (size_t)fmax(fmin(in_all, (double)wave_capacity(launcher, target)), wave.record.capacity);
     scratch *buffers = launcher->queues[wave.queue].wave;
     device_argument all[MOST_ARGUMENTS];
     size_t count = arguments.argument_count;
     memcpy(all, arguments.arguments, count * sizeof *all);
     for (int i = 0; i < WAVE_BUFFERS; i++) {
-        size_t size = i == WAVE_STEPS ? step_bytes : room * bytes_in(&wave, target, i);
-        TRY(scratch_reserve(launcher->device, &buffers[i], size, error));
-        all[count++] = (device_argument){size ? buffers[i].buffer : NULL, 0};
+        bool is_used = i == WAVE_STEPS || bytes_in(&wave, target, i);
+        all[count++] = (device_argument){is_used ? buffers[i].buffer : NULL, 0};
     }
     all[count++] = (device_argument){&wave.record, sizeof wave.record};
     wave.launch =
         (device_launch){arguments.program, .arguments = all, count, .group_size = GPU_GROUP_SIZE};
-    TRY(device_clear(launcher->device, wave.queue, buffers[WAVE_STEPS].buffer, step_bytes, error));
+    TRY(device_clear(launcher->device, wave.queue, buffers[WAVE_STEPS].buffer, step_bytes(&wave),
+                     error));
     TRY(run(&wave, "start_wave", wave.record.capacity, error));
     TRY(take_steps(&wave, error));
     return run(&wave, "add_up_wave", pixels, error);

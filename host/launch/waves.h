@@ -4,8 +4,9 @@
 
 #include "launch/launcher.h"
 
-/* The most paths in a wave. */
-size_t wave_capacity(const launcher *launcher, const target *target);
+/* Makes room for the target's waves, and gives the most paths in one: a tile's or more. */
+photic_status wave_reserve(launcher *launcher, const target *target, size_t *paths,
+                           photic_error *error);
 
 /* Queues the paths of a launch from start to end. `arguments` are those of the one kernel. */
 photic_status launch_wave(launcher *launcher, const target *target, const launch_record *launch,

@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "film/picture.h"
+#include "flatten/view.h"
 #include "schedule/schedule.h"
 
 typedef struct pipeline {
@@ -48,8 +49,9 @@ static photic_status start_batch(pipeline *line, int queue, photic_error *error)
     for (uint32_t i = 0; i < count; i++) {
         TRY(stage_prepare(line->renderer->scene, &job->cameras[line->started + i], &job->settings,
                           &line->stages[i], error));
-        /* A launch has one sky. */
-        if (line->stages[i].sky != line->stages[0].sky)
+        /* A launch has one sky. And a program with more features may round a view differently. */
+        if (line->stages[i].sky != line->stages[0].sky ||
+            view_features(&line->stages[i]) != view_features(&line->stages[0]))
             count = i;
     }
     launcher *launcher = line->member->worker.launcher;

@@ -45,6 +45,14 @@ def test_a_film_too_large_for_the_device_has_the_same_bits():
         assert np.array_equal(np.load(f"roomy.{name}"), np.load(f"cramped.{name}"))
 
 
+def test_waves_shrink_on_a_card_that_another_program_fills():
+    options = [*CORNELL, "--size", "40x30", "--samples", 32]
+    alone = on_discrete_gpu(*options, "-o", "alone.npy")
+    on_discrete_gpu(*options, "-o", "beside.npy", taken=8192 - 2)
+    assert alone["peak_memory"] > 4 << 20
+    assert np.array_equal(np.load("alone.npy"), np.load("beside.npy"))
+
+
 def test_a_checkpoint_leaves_and_returns_to_the_device():
     options = [*CORNELL, "--size", "40x30", "--turntable", 2, "--tonemap", "neutral"]
     on_discrete_gpu(*options, "--samples", 7, "-o", "whole.png")

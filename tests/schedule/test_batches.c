@@ -59,6 +59,13 @@ TEST(views_in_one_launch_have_their_own_bits) {
     }
 }
 
+TEST(a_view_keeps_its_bits_beside_a_fisheye) {
+    test.job.settings.integrator = PHOTIC_PHONG;
+    test.cameras[2].lens = PHOTIC_FISHEYE;
+    assert_ok(test_job_run(&test));
+    assert_job_matches(&test, test.renderer);
+}
+
 TEST(bytes_are_those_of_the_hosts_tone_map) {
     photic_settings *settings = &test.job.settings;
     test.job.color_form = PHOTIC_COLOR_BYTES;
@@ -154,6 +161,7 @@ int main(void) {
 #define ON(layout, name) cmocka_unit_test_setup_teardown(name, with_##layout##_layout, close_job)
     const struct CMUnitTest tests[] = {ON(cpu, views_in_one_launch_have_their_own_bits),
                                        ON(gpu, views_in_one_launch_have_their_own_bits),
+                                       ON(cpu, a_view_keeps_its_bits_beside_a_fisheye),
                                        ON(gpu, bytes_are_those_of_the_hosts_tone_map),
                                        ON(cpu, a_caller_gives_its_own_buffers),
                                        ON(cpu, batch_follows_batch_until_the_job_ends)};

@@ -89,7 +89,7 @@ static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size,
         return object_refuse(CL_INVALID_BUFFER_SIZE, code);
     if (!host != !(flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)))
         return object_refuse(CL_INVALID_HOST_PTR, code);
-    if (!pinned && counts.memory + size > config.memory * config.devices)
+    if (!pinned && config.taken + counts.memory + size > config.memory * config.devices)
         return object_refuse(CL_MEM_OBJECT_ALLOCATION_FAILURE, code);
     cl_mem buffer = object_create(sizeof *buffer, destroy_buffer, code);
     buffer->size = size;

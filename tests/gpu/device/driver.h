@@ -19,7 +19,7 @@ enum {
 
 typedef struct settings {
     cl_uint devices, compute_units;
-    cl_ulong memory;
+    cl_ulong memory, taken; /* bytes in all, and those that other programs hold */
     bool is_nvidia, skips_kernels, skips_copies;
     const char *program_folder;
 } settings;

@@ -132,6 +132,7 @@ static void start(void) {
     config = (settings){.devices = number_setting("DISCRETE_GPU_DEVICES", 1),
                         .compute_units = number_setting("DISCRETE_GPU_UNITS", 2),
                         .memory = (cl_ulong)number_setting("DISCRETE_GPU_MIB", 8192) << 20,
+                        .taken = (cl_ulong)number_setting("DISCRETE_GPU_TAKEN", 0) << 20,
                         .is_nvidia = setting_has("DISCRETE_GPU_VENDOR", "nvidia"),
                         .skips_kernels = setting_has("DISCRETE_GPU_SKIP", "kernels"),
                         .skips_copies = setting_has("DISCRETE_GPU_SKIP", "copies"),
