@@ -75,7 +75,7 @@ photic_status launcher_finish_batch(launcher *launcher, int queue, const band *p
         for (int plane = 0; plane < PLANE_COUNT; plane++)
             if (planes >> plane & 1) {
                 size_t size = pixels * device_pixel_bytes(plane);
-                pixels_from_device(launcher, plane, staged + view * size,
+                pixels_from_device(launcher->scene.flat->space, plane, staged + view * size,
                                    pictures[view].planes[plane], pixels);
                 staged += count * size;
             }

@@ -3,6 +3,7 @@
 
 struct device_film {
     launcher *launcher;
+    space space; /* of its positions, which may outlast the scene */
     device_buffer *planes[PLANE_COUNT];
 };
 
@@ -21,6 +22,7 @@ photic_status device_film_create(launcher *launcher, const band *pixels, device_
     if (!film)
         return FAIL_MEMORY(error);
     film->launcher = launcher;
+    film->space = launcher->scene.flat->space;
     FOR_EACH_PLANE (plane, pixels, planes)
         TRY(device_buffer_create(launcher->device, NULL,
                                  band_pixels(pixels) * device_pixel_bytes(plane),
@@ -46,7 +48,7 @@ static band rows_from(const band *whole, uint32_t done, uint32_t most) {
 }
 
 /* Reads from buffers that start at `top_row`, and waits. */
-static photic_status read_planes(launcher *launcher, device_buffer *const *buffers,
+static photic_status read_planes(launcher *launcher, space space, device_buffer *const *buffers,
                                  uint32_t top_row, const band *to, uint32_t planes,
                                  photic_error *error) {
     size_t first = (size_t)(to->first_row - top_row) * to->width;
@@ -55,14 +57,15 @@ static photic_status read_planes(launcher *launcher, device_buffer *const *buffe
                         to->planes[plane], band_pixels(to) * device_pixel_bytes(plane), error));
     TRY(device_finish(launcher->device, 0, error));
     FOR_EACH_PLANE (plane, to, planes)
-        pixels_from_device(launcher, plane, to->planes[plane], to->planes[plane], band_pixels(to));
+        pixels_from_device(space, plane, to->planes[plane], to->planes[plane], band_pixels(to));
     return PHOTIC_OK;
 }
 
 photic_status device_film_fetch(device_film *film, const band *to, uint32_t planes,
                                 photic_error *error) {
-    return launcher_settle(film->launcher,
-                           read_planes(film->launcher, film->planes, 0, to, planes, error), error);
+    photic_status status =
+        read_planes(film->launcher, film->space, film->planes, 0, to, planes, error);
+    return launcher_settle(film->launcher, status, error);
 }
 
 photic_status device_film_send(device_film *film, const band *from, uint32_t planes,
@@ -93,9 +96,9 @@ static photic_status develop_rows(device_film *film, const photic_settings *sett
                             (uint32_t)band_pixels(&part), samples,
                             buffers[PLANE_COLOR],         buffers[PLANE_BYTES]};
         TRY(launch_develop(launcher, 0, &what, error));
-        TRY(read_planes(launcher, buffers, part.first_row, &part, planes, error));
+        TRY(read_planes(launcher, film->space, buffers, part.first_row, &part, planes, error));
     }
-    return read_planes(launcher, film->planes, 0, to, PLANES_PASSES, error);
+    return read_planes(launcher, film->space, film->planes, 0, to, PLANES_PASSES, error);
 }
 
 photic_status device_film_develop(device_film *film, const photic_settings *settings,
@@ -119,7 +122,8 @@ static photic_status render_in_host_memory(launcher *launcher, const stage *stag
             lent.planes[plane] = room->buffer;
         }
         TRY(launch_unit(launcher, &lent, &part, error));
-        TRY(read_planes(launcher, lent.planes, lent.top_row, &part.band, planes, error));
+        TRY(read_planes(launcher, launcher->scene.flat->space, lent.planes, lent.top_row,
+                        &part.band, planes, error));
     }
     return PHOTIC_OK;
 }

@@ -30,10 +30,9 @@ static void widen_positions(space space, const char *floats, double *doubles, si
     }
 }
 
-void pixels_from_device(const launcher *launcher, int plane, const void *from, void *to,
-                        size_t count) {
+void pixels_from_device(space space, int plane, const void *from, void *to, size_t count) {
     if (plane == PLANE_POSITION)
-        widen_positions(launcher->scene.flat->space, from, to, count);
+        widen_positions(space, from, to, count);
     else if (from != to)
         memcpy(to, from, count * plane_pixel_bytes(plane));
 }

@@ -9,8 +9,7 @@ size_t device_pixel_bytes(int plane);
 size_t device_planes_bytes(uint32_t planes);
 
 /* Turns a device's pixels into the host's, at the same address or another. */
-void pixels_from_device(const launcher *launcher, int plane, const void *from, void *to,
-                        size_t count);
+void pixels_from_device(space space, int plane, const void *from, void *to, size_t count);
 
 /* Pixels of a plane of sums, and where their means and bytes go: either may be NULL. */
 typedef struct development {

@@ -126,6 +126,7 @@ static photic_status set_scene(photic_renderer *renderer, const photic_scene *sc
         return FAIL_INPUT(error, "a renderer with links cannot change its scene");
     if (renderer->scene)
         renderer_drop_scene(renderer);
+    renderer->swaps += scene != renderer->scene;
     renderer->scene = scene;
     renderer->expected_rays = expected_rays;
     photic_status status = catch_up(renderer, error);

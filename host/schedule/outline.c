@@ -20,8 +20,10 @@ static view refine(const view *coarse, uint32_t fineness) {
 }
 
 /* Each band overlaps the next by both their margins. */
-static photic_status search_bands(member *member, const view *fine, band *band, edges *edges,
-                                  const photic_progress *progress, photic_error *error) {
+static photic_status search_bands(photic_renderer *renderer, const view *fine, band *band,
+                                  edges *edges, const photic_progress *progress,
+                                  photic_error *error) {
+    member *member = renderer_local_member(renderer);
     uint32_t height = fine->stage.settings.height;
     uint32_t rows = BAND_ALIGNMENT * MAX(BAND_POINTS / BAND_ALIGNMENT / band->width, 4);
     band->row_count = MIN(rows, height);
@@ -37,6 +39,8 @@ static photic_status search_bands(member *member, const view *fine, band *band, 
         TRY(worker_render(&member->worker, fine, &unit, NULL, &cost, error));
         member->compile_seconds += cost.compile_seconds;
         member->render_seconds += cost.render_seconds;
+        /* These include the rays of a film on the device, which its launcher had kept. */
+        schedule_count_rays(renderer, cost.rays);
         TRY(edges_search(edges, band, first, end, error));
     }
     return PHOTIC_OK;
@@ -49,8 +53,7 @@ photic_status outline_draw(photic_renderer *renderer, const view *coarse, const 
     view fine = refine(coarse, edges.fineness);
     band band = {.width = fine.stage.settings.width};
     if (status == PHOTIC_OK)
-        status =
-            search_bands(renderer_local_member(renderer), &fine, &band, &edges, progress, error);
+        status = search_bands(renderer, &fine, &band, &edges, progress, error);
     if (status == PHOTIC_OK)
         edges_draw(&edges, means);
     band_release(&band, PLANES_ALL);

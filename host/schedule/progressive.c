@@ -4,7 +4,7 @@
 
 struct photic_film {
     photic_renderer *renderer;
-    uint64_t revision; /* of the scene that it shows */
+    uint64_t swaps, revision; /* the renderer's, when it had the scene that this shows */
     film film;
 };
 
@@ -19,6 +19,7 @@ static photic_status create(photic_renderer *renderer, const photic_camera *came
     if (!created)
         return FAIL_MEMORY(error);
     created->renderer = renderer;
+    created->swaps = renderer->swaps;
     created->revision = renderer->revision;
     photic_status status = film_init(&created->film, &view, planes, NULL, error);
     if (status == PHOTIC_OK)
@@ -41,8 +42,7 @@ photic_status photic_film_create(photic_renderer *renderer, const photic_camera 
 }
 
 static photic_status check_current(const photic_film *film, photic_error *error) {
-    if (film->film.view.stage.scene != film->renderer->scene ||
-        film->revision != film->renderer->revision)
+    if (film->swaps != film->renderer->swaps || film->revision != film->renderer->revision)
         return FAIL_INPUT(error, "the film's renderer has changed its scene, or that was edited");
     return PHOTIC_OK;
 }
@@ -84,7 +84,6 @@ photic_status photic_film_add_samples(photic_film *film, uint32_t count,
 }
 
 static photic_status copy_picture(photic_film *film, photic_picture *picture, photic_error *error) {
-    TRY(check_current(film, error));
     band means = film->film.pixels;
     TRY(band_allocate(&means, band_planes(&means), error));
     photic_status status = film_to_picture(film->renderer, &film->film, &means,
@@ -99,8 +98,15 @@ photic_status photic_film_picture(photic_film *film, photic_picture *picture, ph
     if (!film || !picture)
         return FAIL_INPUT(error, "a film and a place for its picture are needed");
     *picture = (photic_picture){0};
-    TRY(renderer_claim(film->renderer, error));
-    return renderer_unclaim(film->renderer, copy_picture(film, picture, error));
+    photic_renderer *renderer = film->renderer;
+    if (!film->film.view.settings.edges) {
+        TRY(renderer_claim(renderer, error));
+        return renderer_unclaim(renderer, copy_picture(film, picture, error));
+    }
+    /* Edges are traced now, and so need the scene as it was. */
+    TRY(renderer_enter(renderer, error));
+    photic_status status = check_current(film, error);
+    return renderer_leave(renderer, status ? status : copy_picture(film, picture, error));
 }
 
 void photic_film_destroy(photic_film *film) {

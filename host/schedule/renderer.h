@@ -34,6 +34,7 @@ struct photic_renderer {
     _Atomic bool is_claimed; /* by a call that is under way */
     const photic_scene *scene;
     uint64_t revision; /* of the scene as every member has it, or 0 if none has */
+    uint64_t swaps;    /* of the scene for another, which may come to lie at an old address */
     double expected_rays;
     flat_scene *flat[PHOTIC_LAYOUT_GPU4 + 1];
     denoiser *denoiser;

@@ -58,11 +58,15 @@ static void record(member *member, const view *view, const work_unit *unit, cons
     member->render_seconds += cost->render_seconds;
 }
 
+void schedule_count_rays(photic_renderer *renderer, photic_ray_counts rays) {
+    renderer->rays.camera += rays.camera;
+    renderer->rays.secondary += rays.secondary;
+    renderer->rays.shadow += rays.shadow;
+}
+
 static void count_result(photic_renderer *renderer, const work_unit *unit, const unit_cost *cost) {
     renderer->work += (uint64_t)unit_work(unit);
-    renderer->rays.camera += cost->rays.camera;
-    renderer->rays.secondary += cost->rays.secondary;
-    renderer->rays.shadow += cost->rays.shadow;
+    schedule_count_rays(renderer, cost->rays);
 }
 
 /* A lone worker needs no thread and no copy. */

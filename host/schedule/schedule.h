@@ -17,6 +17,8 @@ photic_status schedule_turn(photic_renderer *renderer, const workload *workload,
 /* Gives up every unit under way, without waiting, after which no worker refers to a film. */
 void schedule_stop(photic_renderer *renderer);
 
+void schedule_count_rays(photic_renderer *renderer, photic_ray_counts rays);
+
 #define FAIL_CANCELLED(error) FAIL(error, PHOTIC_CANCELLED, "the render was cancelled")
 
 /* PHOTIC_CANCELLED if the callback says so. `progress` may be NULL. */

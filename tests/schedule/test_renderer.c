@@ -255,6 +255,42 @@ TEST(a_renderer_takes_another_scene) {
     photic_scene_destroy(other);
 }
 
+TEST(a_film_keeps_its_picture_when_the_scene_is_swapped) {
+    test_job test;
+    test_job_open(&test, on_device);
+    test.job.passes = PHOTIC_PASS_BIT(PHOTIC_PASS_POSITION);
+    assert_ok(test_job_run(&test));
+    photic_film *film;
+    assert_ok(photic_film_create(test.renderer, test.cameras, &test.job.settings, test.job.passes,
+                                 &film, &test_error));
+    assert_ok(photic_film_add_samples(film, UINT32_MAX, NULL, &test_error));
+    photic_scene *other;
+    assert_ok(
+        photic_scene_load(PHOTIC_SOURCE_DIR "/scenes/sphere.json", NULL, &other, &test_error));
+    assert_ok(photic_renderer_set_scene(test.renderer, other, 0, &test_error));
+    assert_refused(photic_film_add_samples(film, 1, NULL, &test_error), "changed its scene");
+    photic_picture picture;
+    assert_ok(photic_film_picture(film, &picture, &test_error));
+    assert_same_picture(&picture, &test.pictures[0]);
+    photic_picture_free(&picture);
+    photic_film_destroy(film);
+    test_job_close(&test);
+    photic_scene_destroy(other);
+}
+
+TEST(edges_lose_none_of_a_pictures_rays) {
+    test_job test;
+    test_job_open(&test, on_device);
+    assert_ok(test_job_run(&test));
+    photic_ray_counts plain = photic_renderer_stats(test.renderer).rays;
+    test.job.settings.edges = true;
+    assert_ok(test_job_run(&test));
+    photic_ray_counts both = photic_renderer_stats(test.renderer).rays;
+    assert_true(both.camera > 2 * plain.camera && plain.secondary > 0);
+    assert_int_equal(both.secondary, 2 * plain.secondary);
+    test_job_close(&test);
+}
+
 static void check_odd_rays(photic_renderer_options options) {
     test_job test;
     test_job_open(&test, options);
@@ -369,6 +405,8 @@ int main(void) {
         cmocka_unit_test(a_thousand_cycles_leak_nothing),
         cmocka_unit_test(a_failed_denoiser_costs_no_picture),
         cmocka_unit_test(a_renderer_takes_another_scene),
+        cmocka_unit_test(a_film_keeps_its_picture_when_the_scene_is_swapped),
+        cmocka_unit_test(edges_lose_none_of_a_pictures_rays),
         cmocka_unit_test(rays_that_are_not_finite_miss),
         cmocka_unit_test(bad_options_are_refused),
         cmocka_unit_test(bad_arguments_are_refused)};
