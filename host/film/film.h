@@ -30,8 +30,8 @@ static inline uint32_t band_lacks(const band_progress *progress) {
 typedef struct film {
     view view;
     band pixels;
-    struct device_film
-        *on_device; /* when not NULL, it has the sums and passes, and `pixels` lags */
+    /* When not NULL, it has the sums and passes, and `pixels` lags. */
+    struct device_film *on_device;
     band_progress *progress;
     uint32_t band_count;
     uint32_t goal;   /* the samples that every band is to reach */
@@ -70,10 +70,5 @@ typedef struct film_survey {
 } film_survey;
 
 film_survey film_take_survey(const film *film);
-
-/* The samples that the goal asks for, over all pixels. */
-static inline double film_work(const film *film) {
-    return (double)film->pixels.width * film->pixels.row_count * film->goal;
-}
 
 #endif

@@ -27,15 +27,15 @@ scene_detail detail_of(const photic_scene *scene, double scene_size) {
     box3 drawn[DRAWS];
     size_t count = 0, taken = 0;
     for (uint64_t draw = 1; scene->instances.count && draw <= DRAWS; draw++) {
-        uint64_t dice = hash_mix(draw);
+        uint64_t bits = hash_mix(draw);
         const instance *placed =
             &scene->instances.items[draw * scene->instances.count / (DRAWS + 1)];
         if (placed->shape_count == 0)
             continue;
         const shape *shape =
-            &scene->shapes.items[placed->first_shape + (dice >> 32) % placed->shape_count];
+            &scene->shapes.items[placed->first_shape + (bits >> 32) % placed->shape_count];
         drawn[count++] = transform_box(&placed->to_world,
-                                       shape_primitive_box(shape, (uint32_t)dice % shape->count));
+                                       shape_primitive_box(shape, (uint32_t)bits % shape->count));
     }
     double largest_small = scene_size / VAST_RATIO, sizes = 0, samples[3][MOST_SAMPLES];
     for (size_t i = 0; i < 2 * count; i++) {

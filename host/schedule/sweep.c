@@ -1,7 +1,8 @@
 #include "schedule/sweep.h"
 
-/* A unit moves its sums to the device and back whatever its depth. So even where one sweep takes
- * many units, it may add this share of the samples so far, up to this many. */
+/* A unit reads and writes its sums whatever its depth, and over the bus if its film is shared. So
+ * even where one sweep takes many units, it may add this share of the samples so far, up to this
+ * many. */
 #define DEEPENING 0.125
 #define DEEP_ENOUGH 64
 
