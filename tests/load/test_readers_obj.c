@@ -159,12 +159,18 @@ TEST(opacity_comes_from_d_before_tr) {
         double alpha;
     } cases[] = {
         {"d 0.25", 0.25}, {"Tr 0.25", 0.75}, {"Tr 1\nd 1", 1}, {"d 0.25\nTr 0.25", 0.25},
-        {"Tr 1", 1},      {"d 0\nTr 0", 1},  {"d 0\nTr 1", 0}, {"d 0.5\nTf 1 1 1\nillum 4", 0.5}};
+        {"Tr 1", 1},      {"d 0\nTr 0", 1},  {"d 0\nTr 1", 1}, {"d 0.5\nTf 1 1 1\nillum 4", 0.5}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const photic_material *m = material_of(cases[i].keys);
         assert_near(m->alpha, cases[i].alpha, 0);
         assert_int_equal(m->alpha_mode, cases[i].alpha < 1 ? PHOTIC_BLEND : PHOTIC_OPAQUE);
     }
+    /* d 0 hides a part, but not a whole model. */
+    scratch_text("two.mtl", "newmtl clear\nd 0\nnewmtl solid\n");
+    assert_ok(load_model("two.obj", SQUARE "usemtl clear\nf 1 2 3\nusemtl solid\nf 1 3 4\n"));
+    assert_near(test_material(0)->alpha, 0, 0);
+    assert_ok(load_model("two.obj", SQUARE "f 1 2 3\nusemtl clear\nf 1 3 4\n"));
+    assert_near(test_material(1)->alpha, 0, 0);
 }
 
 TEST(mirrors_glass_and_pbr) {

@@ -17,6 +17,7 @@ typedef struct mtl_reader {
     mtl_definitions definitions;
     texture_set textures;
     image_use *images;
+    bool all_used;
 } mtl_reader;
 
 /* Takes over `path`. */
@@ -173,6 +174,16 @@ static photic_status add_materials(mtl_reader *reader, name_table *used, photic_
     return PHOTIC_OK;
 }
 
+/* Nobody means a whole model to be invisible, so its exporter wrote d for transparency. */
+static void show_invisible_model(mtl_reader *reader, const name_table *used) {
+    const table_name *names = used->names.items;
+    for (size_t i = 0; i < used->names.count; i++)
+        if (!names[i].value || !mtl_is_invisible(&reader->definitions.items[names[i].value - 1]))
+            return;
+    for (size_t i = 0; i < used->names.count; i++)
+        reader->definitions.items[names[i].value - 1].given &= ~(1U << MTL_D | 1U << MTL_TR);
+}
+
 static photic_status read_all(mtl_reader *reader, const name_table *libraries, name_table *used,
                               photic_error *error) {
     const model_source *source = reader->source;
@@ -189,12 +200,15 @@ static photic_status read_all(mtl_reader *reader, const name_table *libraries, n
         notify(source->notices,
                "%s: no library defines the material '%.*s', so the default is used", source->path,
                SPAN_QUOTED(undefined->name));
+    if (reader->all_used && reader->definitions.items)
+        show_invisible_model(reader, used);
     return add_materials(reader, used, error);
 }
 
 photic_status mtl_add_materials(const model_source *source, const name_table *libraries,
-                                name_table *used, photic_scene *scene, photic_error *error) {
-    mtl_reader reader = {.source = source, .scene = scene};
+                                name_table *used, bool all_used, photic_scene *scene,
+                                photic_error *error) {
+    mtl_reader reader = {.source = source, .scene = scene, .all_used = all_used};
     photic_status status = read_all(&reader, libraries, used, error);
     for (size_t i = 0; i < reader.libraries.count; i++) {
         free(reader.libraries.items[i].path);

@@ -58,6 +58,9 @@ typedef ARRAY(mtl_definition) mtl_definitions;
 photic_status mtl_parse(const char *path, file_data *file, mtl_definitions *definitions,
                         photic_error *error);
 
+/* Whether nothing of a surface would show: it has no opacity, and is no glass. */
+bool mtl_is_invisible(const mtl_definition *definition);
+
 /* `images` has an entry for each image that the maps name. */
 photic_status mtl_make_material(const mtl_definition *definition, image_use *images,
                                 photic_scene *scene, photic_material *material,

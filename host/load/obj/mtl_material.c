@@ -59,6 +59,11 @@ static vec3 glass_filter(const mtl_definition *definition, vec3 diffuse) {
     return is_grey(filter) && filter.x < 0.5 ? vec3_sub(white, filter) : filter;
 }
 
+bool mtl_is_invisible(const mtl_definition *definition) {
+    return opacity(definition) == 0 &&
+           vec3_largest(glass_filter(definition, color_or(definition, MTL_KD, white))) == 0;
+}
+
 static void set_phong(const mtl_definition *definition, vec3 diffuse, vec3 through,
                       photic_material *material) {
     double illum = number_or(definition, MTL_ILLUM, 2);

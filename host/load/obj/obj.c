@@ -145,8 +145,9 @@ static photic_status read_lines(obj_reader *reader, photic_error *error) {
 
 static photic_status resolve_materials(obj_reader *reader, photic_error *error) {
     mesh *mesh = &reader->content.mesh;
-    TRY(mtl_add_materials(reader->source, &reader->libraries, &reader->materials, reader->scene,
-                          error));
+    bool all_used = !mesh->runs.count || mesh->runs.items[0].material;
+    TRY(mtl_add_materials(reader->source, &reader->libraries, &reader->materials, all_used,
+                          reader->scene, error));
     /* ZBrush writes the same colours both ways, and the texture is the finer. */
     bool textured = false;
     for (size_t i = 0; i < reader->scene->materials.count; i++)

@@ -26,8 +26,10 @@ photic_status obj_lines_read(const text_file *text, obj_content *content, photic
 photic_status obj_polypaint_read(obj_content *content, photic_error *error);
 
 /* Adds the materials that `used` names to the scene, from the libraries that the mtllib lines name.
- * Sets each name's value to its material, or to 0 when no library has it. */
+ * Sets each name's value to its material, or to 0 when no library has it. `all_used` says that
+ * every face has one of the names. */
 photic_status mtl_add_materials(const model_source *source, const name_table *libraries,
-                                name_table *used, photic_scene *scene, photic_error *error);
+                                name_table *used, bool all_used, photic_scene *scene,
+                                photic_error *error);
 
 #endif
