@@ -81,7 +81,8 @@ static photic_status read_atom(cif_reader *reader, const size_t *columns, photic
     if (reader->molecule.has_values)
         atom.value =
             span_number(values[columns[FIELD_VALUE]], &value) ? mesh_coordinate(value) : NAN;
-    atom.key = atom_key(values, columns);
+    if (reader->source->depiction.style == PHOTIC_STYLE_STICKS)
+        atom.key = atom_key(values, columns);
     atom_names names = {.name = values[columns[FIELD_NAME]],
                         .residue = values[columns[FIELD_RESIDUE]],
                         .chain = values[columns[FIELD_CHAIN]],

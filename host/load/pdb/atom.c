@@ -49,6 +49,12 @@ static size_t find_coordinates(text_span line, size_t pushed, text_span numbers[
     return 0;
 }
 
+/* Only one that touches the next needs copying out. */
+static bool read_coordinate(text_span text, double *value) {
+    return (number_scan(text.start, true, value) == span_end(text) && isfinite(*value)) ||
+           span_number(text, value);
+}
+
 photic_status pdb_atom_from_columns(const text_file *text, text_span line, pdb_atom *atom,
                                     photic_error *error) {
     if (line.length < COORDINATES_END)
@@ -61,7 +67,7 @@ photic_status pdb_atom_from_columns(const text_file *text, text_span line, pdb_a
     size_t late = find_coordinates(line, early, numbers);
     early = MIN(early, late);
     for (size_t axis = 0; axis < 3; axis++)
-        if (!span_number(numbers[axis], &atom->atom.position[axis]))
+        if (!read_coordinate(numbers[axis], &atom->atom.position[axis]))
             return FAIL_LINE(text, line.start, error,
                              "expected a coordinate in columns %zu to %zu, found '%.*s'",
                              X_COLUMN + axis * COORDINATE_WIDTH + 1,

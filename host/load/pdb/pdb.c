@@ -37,7 +37,8 @@ static photic_status read_atom(pdb_reader *reader, text_span line, photic_error 
     if (reader->colored_value >= 0)
         read.atom.value =
             span_number(read.values[reader->colored_value], &value) ? mesh_coordinate(value) : NAN;
-    read.atom.key = serial_key(read.serial);
+    if (reader->source->depiction.style == PHOTIC_STYLE_STICKS)
+        read.atom.key = serial_key(read.serial);
     return molecule_add_atom(&reader->molecule, read.atom, &read.names, error);
 }
 
@@ -130,6 +131,7 @@ static photic_status choose_value(pdb_reader *reader, photic_error *error) {
 static photic_status read_lines(pdb_reader *reader, photic_error *error) {
     const text_file *text = &reader->text;
     TRY(choose_value(reader, error));
+    TRY(molecule_reserve(&reader->molecule, reader->source->file.size / SHORT_ATOM_LINE, error));
     for (const char *at = text->start, *next; at < text->end; at = next) {
         next = text_next_line(at, text->end);
         text_span line = {at, (size_t)(next - at) - 1};

@@ -6,6 +6,7 @@
 #include "load/common/molecule/molecule.h"
 
 enum {
+    SHORT_ATOM_LINE = 55, /* bytes */
     SERIAL_COLUMN = 6,
     SERIAL_WIDTH = 5
 };

@@ -72,12 +72,13 @@ bool xyz_is_molecule(const text_file *text) {
 
 typedef struct atom_columns {
     int element, position[3], radius, value; /* -1 for none */
+    int last;
 } atom_columns;
 
 static photic_status find_columns(const text_file *text, const model_source *source,
                                   atom_columns *columns, photic_error *error) {
     column_names names;
-    *columns = (atom_columns){0, {1, 2, 3}, -1, -1};
+    *columns = (atom_columns){0, {1, 2, 3}, -1, -1, 0};
     if (find_properties(text, &names, columns->position)) {
         columns->element = names_find(&names, ELEMENT_NAMES);
         columns->radius = names_find(&names, "radius radii");
@@ -90,28 +91,24 @@ static photic_status find_columns(const text_file *text, const model_source *sou
                               names.count ? names.count : XYZ_COLUMNS, &columns->value, error);
 }
 
-static float optional_number(const text_span *words, int column) {
-    double value;
-    return column >= 0 && span_number(words[column], &value) ? mesh_coordinate(value) : NAN;
-}
-
-static photic_status read_atom(const text_file *text, const char *at, const atom_columns *columns,
+static photic_status read_atom(const text_file *text, const char **at, const atom_columns *columns,
                                atom *atom, photic_error *error) {
-    text_span words[XYZ_COLUMNS];
-    int last = MAX(columns->element, MAX(columns->radius, columns->value));
-    for (int axis = 0; axis < 3; axis++)
-        last = MAX(last, columns->position[axis]);
-    for (int i = 0; i <= last; i++)
-        words[i] = text_word(&at);
-    for (int axis = 0; axis < 3; axis++) {
-        at = words[columns->position[axis]].start;
-        if (!text_number(&at, &atom->position[axis]) || !isfinite(atom->position[axis]))
-            return FAIL_EXPECTED(text, words[columns->position[axis]].start, "an atom's coordinate",
-                                 error);
+    const int *axes = columns->position;
+    for (int column = 0; column <= columns->last; column++) {
+        int axis = column == axes[0] ? 0 : column == axes[1] ? 1 : column == axes[2] ? 2 : -1;
+        const char *start = *at;
+        double value = NAN;
+        if (column == columns->element)
+            atom->element = element_of(span_unquoted(text_word(at)));
+        else if (!text_number(at, &value))
+            text_word(at);
+        if (axis >= 0 && !isfinite(atom->position[axis] = value))
+            return FAIL_EXPECTED(text, start, "an atom's coordinate", error);
+        if (column == columns->radius)
+            atom->radius = mesh_coordinate(value);
+        if (column == columns->value)
+            atom->value = isfinite(value) ? mesh_coordinate(value) : NAN;
     }
-    atom->element = element_of(span_unquoted(words[columns->element]));
-    atom->radius = optional_number(words, columns->radius);
-    atom->value = optional_number(words, columns->value);
     return PHOTIC_OK;
 }
 
@@ -120,12 +117,17 @@ static photic_status read_atoms(const text_file *text, const model_source *sourc
     atom_columns columns;
     TRY(find_columns(text, source, &columns, error));
     molecule->has_values = columns.value >= 0;
+    columns.last = MAX(columns.element, MAX(columns.radius, columns.value));
+    for (int axis = 0; axis < 3; axis++)
+        columns.last = MAX(columns.last, columns.position[axis]);
     int64_t count, next_count;
     const char *at = find_atoms(text, &count);
+    size_t most = (size_t)(text->end - at) / strlen("H 0 0 0\n");
+    TRY(molecule_reserve(molecule, MIN((size_t)MAX(count, 0), most), error));
     for (; at < text->end && (int64_t)molecule->atoms.count != count;
          at = text_next_word(line_after(text, at), text->end)) {
         atom atom = {.number = molecule->atoms_seen++};
-        TRY(read_atom(text, at, &columns, &atom, error));
+        TRY(read_atom(text, &at, &columns, &atom, error));
         if (!ARRAY_PUSH(molecule->atoms, atom))
             return FAIL_MEMORY(error);
     }

@@ -43,9 +43,10 @@ static int64_t cell_of(double coordinate) {
     return (int64_t)(MIN(MAX(coordinate / cell_size + offset, 0), 2 * offset));
 }
 
-/* Neighbours along x have neighbouring buckets. */
+/* A block of 8 x 8 x 8 cells has neighbouring buckets, which keeps a search in the cache. */
 static size_t bucket_of(const grid *grid, int64_t x, int64_t y, int64_t z) {
-    return (hash_mix((uint64_t)y << 32 | (uint64_t)z) + (uint64_t)x) & grid->mask;
+    uint64_t block = (uint64_t)(x >> 3) << 42 ^ (uint64_t)(y >> 3) << 21 ^ (uint64_t)(z >> 3);
+    return (hash_mix(block) + (uint64_t)((z & 7) << 6 | (y & 7) << 3 | (x & 7))) & grid->mask;
 }
 
 static size_t atom_bucket(const grid *grid, const atom *atom) {

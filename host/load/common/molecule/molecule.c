@@ -25,6 +25,13 @@ void molecule_release(molecule *molecule) {
     name_table_release(&molecule->parts);
 }
 
+photic_status molecule_reserve(molecule *molecule, size_t atoms, photic_error *error) {
+    if (!(molecule->atoms.items = memory_allocate_roomy(atoms, sizeof(atom))))
+        return FAIL_MEMORY(error);
+    molecule->atoms.capacity = atoms;
+    return PHOTIC_OK;
+}
+
 void molecule_end_residue(molecule *molecule) {
     size_t count = molecule->residue.count;
     if (!count)

@@ -9,7 +9,7 @@
 
 typedef struct atom {
     double position[3];
-    uint64_t key;    /* by which the file's bonds name it */
+    uint64_t key;    /* by which the file's bonds name it; set only for sticks */
     float value;     /* of the column that colours it */
     float radius;    /* 0: its element's */
     uint32_t number; /* among the file's atoms */
@@ -57,6 +57,9 @@ typedef struct molecule {
 } molecule;
 
 void molecule_release(molecule *molecule);
+
+/* Makes room for a guess at the number of atoms, on huge pages, which are far quicker to fill. */
+photic_status molecule_reserve(molecule *molecule, size_t atoms, photic_error *error);
 
 /* Numbers the atom, and adds it unless it is at a further alternate location. An element of 0 is
  * taken from its name. */
