@@ -6,8 +6,7 @@
 
 enum {
     EDGE_TO_RIGHT = 1,
-    EDGE_BELOW = 2,
-    CROWD_REACH = 2 /* pixels */
+    EDGE_BELOW = 2
 };
 
 static const double crease_degrees = 25;
@@ -133,16 +132,18 @@ photic_status edges_search(edges *edges, const band *fine, uint32_t first, uint3
     return PHOTIC_OK;
 }
 
-/* Where lines lie closer than they are wide, as on a million atoms, they fade and leave the colours
- * to be seen. */
+/* Specks fade, as on a rough scan. So do lines that lie closer than they are wide, as on a million
+ * atoms, which leaves the colours to be seen. */
 static double strength_at(const edges *edges, size_t x, size_t y) {
-    unsigned count = 0, side = 2 * CROWD_REACH + 1;
-    for (size_t row = y - MIN(y, CROWD_REACH); row <= y + CROWD_REACH && row < edges->height; row++)
-        for (size_t column = x - MIN(x, CROWD_REACH);
-             column <= x + CROWD_REACH && column < edges->width; column++)
+    size_t reach = (size_t)(edges->line_width + 1), count = 0, pixels = 0;
+    for (size_t row = y - MIN(y, reach); row <= y + reach && row < edges->height; row++)
+        for (size_t column = x - MIN(x, reach); column <= x + reach && column < edges->width;
+             column++, pixels++)
             count += edges->counts[row * edges->width + column];
-    double lines_per_pixel = (double)count / (side * side * edges->fineness);
-    return opacity / fmax(1, lines_per_pixel * lines_per_pixel);
+    double lines_per_pixel = (double)count / ((double)pixels * edges->fineness);
+    double lines = lines_per_pixel * (double)(2 * reach + 1);
+    double crowding = lines_per_pixel * edges->line_width;
+    return opacity * fmin(lines * lines, 1) / fmax(crowding * crowding, 1);
 }
 
 void edges_draw(const edges *edges, const band *means) {

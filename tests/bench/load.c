@@ -8,12 +8,13 @@
 #include <stdio.h>
 #include <string.h>
 
-static int load_with_photic(const char *path) {
+static int load_with_photic(const char *path, photic_style style) {
+    const photic_load_options options = {.depiction.style = style};
     photic_scene *scene;
     photic_scene_info info;
     photic_error error;
     double start = clock_seconds();
-    photic_status status = photic_scene_load(path, NULL, &scene, &error);
+    photic_status status = photic_scene_load(path, &options, &scene, &error);
     double seconds = clock_seconds() - start;
     if (status != PHOTIC_OK || photic_scene_describe(scene, &info, &error) != PHOTIC_OK) {
         fprintf(stderr, "%s\n", error.message);
@@ -43,8 +44,11 @@ static int load_with_assimp(const char *path) {
 
 int main(int count, char **arguments) {
     if (count != 3) {
-        fprintf(stderr, "usage: bench_load photic|assimp FILE\n");
+        fprintf(stderr, "usage: bench_load photic|sticks|assimp FILE\n");
         return 2;
     }
-    return (strcmp(arguments[1], "assimp") ? load_with_photic : load_with_assimp)(arguments[2]);
+    if (strcmp(arguments[1], "assimp") == 0)
+        return load_with_assimp(arguments[2]);
+    bool sticks = strcmp(arguments[1], "sticks") == 0;
+    return load_with_photic(arguments[2], sticks ? PHOTIC_STYLE_STICKS : PHOTIC_STYLE_SPHERES);
 }

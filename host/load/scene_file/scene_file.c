@@ -40,6 +40,7 @@ static photic_status read_settings(json_item at, photic_settings *settings) {
         {"transparent", FIELD_BOOL, &settings->transparent},
         {"floor", FIELD_BOOL, &settings->floor},
         {"denoise", FIELD_BOOL, &settings->denoise},
+        {"edges", FIELD_BOOL, &settings->edges},
     };
     TRY(item_fields(at, fields, COUNT_OF(fields)));
     read_size(item_member(at, "size"), settings);
