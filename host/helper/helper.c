@@ -158,12 +158,12 @@ static photic_status explain_loss(helper *helper, photic_error *error) {
     if (fell_silent || signal == SIGXCPU)
         return FAIL(error, blame(helper), "%s did not finish within %" PRIu64 " s", name,
                     seconds_allowed(helper));
-    if (WIFEXITED(ending) && WEXITSTATUS(ending) != 0)
-        return FAIL(error, PHOTIC_ERROR_SYSTEM, "the program that runs %s ended with status %d",
-                    name, WEXITSTATUS(ending));
+    /* Out of memory, the C library too may end a process, with a status of its own. */
+    char status[32];
+    snprintf(status, sizeof status, "exit status %d", WEXITSTATUS(ending));
     return FAIL(error, blame(helper), "%s crashed%s (%s)", name,
                 reads_files(helper) ? ", so the data is damaged or needs too much memory" : "",
-                signal ? strsignal(signal) : "cause unknown");
+                signal ? strsignal(signal) : status);
 }
 
 static photic_status refuse_answer(helper *helper, photic_error *error) {

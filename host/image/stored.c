@@ -1,7 +1,6 @@
 #include "image/stored.h"
 
 #include "base/memory.h"
-#include "image/image.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -47,6 +46,9 @@ photic_status stored_image_begin(stored_image *image, image_layout layout, photi
     TRY(lay_out(image, layout, error));
     if (image->form == FORM_SIZE)
         return PHOTIC_OK;
+    photic_tonemap curve = image->form == FORM_COLORS ? PHOTIC_TONEMAP_SRGB : PHOTIC_TONEMAP_NONE;
+    if (holds_bytes(image) && image->depth == DEPTH_FLOATS)
+        tonemap_prepare(&(photic_settings){.tonemap = curve}, &image->tone);
     image->pixels = memory_allocate((size_t)image->width * image->height, pixel_size(image->form));
     return image->pixels ? PHOTIC_OK : FAIL_MEMORY(error);
 }
@@ -59,18 +61,27 @@ static float sample_at(const void *rgba, sample_depth depth, size_t index) {
     return (float)((const uint8_t *)rgba)[index] / UINT8_MAX;
 }
 
-static uint8_t byte_at(const stored_image *image, const void *rgba, size_t index) {
-    if (image->depth == DEPTH_BYTES)
-        return ((const uint8_t *)rgba)[index];
-    if (image->depth == DEPTH_WORDS)
-        return (uint8_t)(((const uint16_t *)rgba)[index] >> 8);
-    double value = ((const float *)rgba)[index], alpha = ((const float *)rgba)[index | 3];
-    bool is_color = index % 4 != 3;
-    value /= is_color && alpha > 0 && alpha < 1 ? alpha : 1;
-    value = value > 0 ? MIN(value, 1) : 0;
-    return (uint8_t)((is_color && image->form == FORM_COLORS ? linear_to_srgb(value) : value) *
-                         UINT8_MAX +
-                     0.5);
+static float share(float value) {
+    return value > 0 ? MIN(value, 1) : 0;
+}
+
+/* Colours stay where alpha is 0, since some maps keep other numbers there. */
+static void floats_to_bytes(const tone_record *tone, const float *rgba, uint8_t *bytes) {
+    float alpha = share(rgba[3]), straight[4] = {[3] = 1};
+    for (int c = 0; c < 3; c++)
+        straight[c] = share(alpha > 0 ? rgba[c] / alpha : rgba[c]);
+    tone_map_pixel(tone, straight, 3, bytes);
+    bytes[3] = (uint8_t)(alpha * UINT8_MAX + 0.5F);
+}
+
+static void to_bytes(const stored_image *image, const void *rgba, size_t first, uint8_t *bytes) {
+    if (image->depth == DEPTH_FLOATS)
+        floats_to_bytes(&image->tone, (const float *)rgba + first, bytes);
+    else if (image->depth == DEPTH_BYTES)
+        memcpy(bytes, (const uint8_t *)rgba + first, 4);
+    else
+        for (size_t c = 0; c < 4; c++)
+            bytes[c] = (uint8_t)(((const uint16_t *)rgba)[first + c] >> 8);
 }
 
 void stored_image_put(stored_image *image, size_t line, size_t first, size_t count,
@@ -90,8 +101,8 @@ void stored_image_put(stored_image *image, size_t line, size_t first, size_t cou
             floats[at] = (sample_at(rgba, image->depth, i) + sample_at(rgba, image->depth, i + 1) +
                           sample_at(rgba, image->depth, i + 2)) /
                          3;
-        for (size_t c = 0; c < 4 && holds_bytes(image); c++)
-            ((uint8_t *)image->pixels)[4 * at + c] = byte_at(image, rgba, i + c);
+        if (holds_bytes(image))
+            to_bytes(image, rgba, i, (uint8_t *)image->pixels + 4 * at);
         for (size_t c = 0; c < 4 && image->form == FORM_FLOATS; c++)
             floats[4 * at + c] = sample_at(rgba, image->depth, i + c);
     }

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "helper/image.h"
+#include "image/tonemap.h"
 
 enum {
     MAX_READ_SIDE = 65535,
@@ -26,6 +27,7 @@ typedef struct stored_image {
     sample_depth depth; /* the file's */
     void *pixels;
     ptrdiff_t origin, step, line_step; /* in pixels: where the file's lines lie */
+    tone_record tone;                  /* from floats to bytes */
 } stored_image;
 
 /* The messages of these functions do not name the file. */

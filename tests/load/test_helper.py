@@ -33,8 +33,25 @@ def stand_in(code):
     return str(path)
 
 
-def test_a_list_that_assimp_never_gets_past_is_refused_by_name():
-    Path("typo.dae").write_text(COLLADA.replace("<p>0 1 2", "<p>0 x 2"))
+def with_nodes(uses):
+    """The scene places node 0, and node n places those in uses[n]."""
+    places = ["".join(f'<instance_node url="#n{k}"/>' for k in used) for used in uses]
+    nodes = "".join(f'<node id="n{n}">{text}</node>' for n, text in enumerate(places))
+    text = COLLADA.replace("<node>", '<node><instance_node url="#n0"/>')
+    return text.replace("<library_vis", f"<library_nodes>{nodes}</library_nodes><library_vis")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        COLLADA.replace("<p>0 1 2", "<p>0 x 2"),
+        with_nodes([[0]]),
+        with_nodes([[n + 1, n + 1] for n in range(30)] + [[]]),
+    ],
+    ids=["wrong character", "cycle", "a billion nodes"],
+)
+def test_a_file_that_assimp_cannot_survive_is_refused_by_name(text):
+    Path("typo.dae").write_text(text)
     process = subprocess.Popen([PHOTIC, "info", "typo.dae"], stderr=subprocess.PIPE, text=True)
     message = process.stderr.read()
     _, ending, usage = os.wait4(process.pid, 0)
