@@ -46,6 +46,11 @@ photic_status place_model(scene_reader *reader, json_item object,
                           const photic_load_options *options, const instance *placement);
 
 /* The existing file that an item names, relative to the scene file. free() the path. */
-photic_status find_named_file(const scene_reader *reader, json_item at, char **path);
+static inline photic_status find_named_file(const scene_reader *reader, json_item at, char **path) {
+    const char *name = item_string(at, NULL, "");
+    TRY(item_locate(
+        at, path_find(&reader->source, reader->source.path, name, path, at.document->error)));
+    return *path ? PHOTIC_OK : ITEM_FAIL(at, "cannot find the file \"%s\"", name);
+}
 
 #endif

@@ -9,13 +9,6 @@ enum {
     FORMAT_VERSION = 1
 };
 
-photic_status find_named_file(const scene_reader *reader, json_item at, char **path) {
-    const char *name = item_string(at, NULL, "");
-    TRY(item_locate(
-        at, path_find(&reader->source, reader->source.path, name, path, at.document->error)));
-    return *path ? PHOTIC_OK : ITEM_FAIL(at, "cannot find the file \"%s\"", name);
-}
-
 static void read_size(json_item at, photic_settings *settings) {
     item_numbers(at, NULL, 2, (double[2]){0});
     settings->width = (uint32_t)item_whole(item_at(at, 0), NULL, 1, UINT32_MAX, settings->width);
