@@ -63,7 +63,7 @@ static photic_status verify(photic_renderer *renderer, const photic_scene *scene
     *verdict = (photic_verdict){0};
     /* What these two do to a picture depends on its noise, which the two sides do not share. */
     photic_settings plain = *settings;
-    plain.denoise = false;
+    plain.denoise = plain.edges = false;
     plain.clamp = 0;
     verifier verifier = {.renderer = renderer, .camera = camera, .settings = &plain};
     if (progress)

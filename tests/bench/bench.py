@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import loading
+import molecules
 import moving
 import path_tracing
 import phong
@@ -33,6 +34,7 @@ ROWS: dict[str, Callable[[Bench], Results]] = {
     "phong": phong.whole_process,
     "shading": phong.kernel_rates,
     "ao": phong.million_spheres,
+    "molecules": molecules.molecules,
     "path": path_tracing.time_to_equal_error,
     "start": start_up.small_jobs,
     "views": start_up.many_views,
