@@ -175,9 +175,10 @@ DOUBLINGS = "".join(holder(i + 1, *[f'objectid="{i}"'] * 2) for i in range(1, 41
         (model(square(), '<item objectid="1" p:path="/b.model"/>'), "lacks the part '/b.model'"),
         (model(holder(1, 'objectid="1"')), "contain themselves"),
         (model(square() + DOUBLINGS, '<item objectid="41"/>'), "instances"),
+        (model(square() + DOUBLINGS, '<item objectid="25"/>'), "expands to over"),
         ('<!DOCTYPE a [<!ENTITY b "c">]><model/>', "DOCTYPE"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_faults_are_named_with_their_place(refused, root, naming):
     refused("info", pack(root), naming=["a.3mf", naming])

@@ -24,7 +24,7 @@ TEST(a_header_or_a_comment_names_the_position) {
                                           "id Position.X Position.Y Position.Z",
                                           "id pos[0] pos[1] pos[2]",
                                           "id x1 x2 x3",
-                                          "ITEM: ATOMS id xu yu zu",
+                                          "ITEM: BOX BOUNDS\n0 9\nITEM: ATOMS id xu yu zu",
                                           "VARIABLES = \"T\" \"X\" \"Y\" \"Z\"",
                                           "No Easting Northing Height",
                                           "2\nProperties=id:I:1:pos:R:3"};

@@ -69,6 +69,8 @@ static photic_status read_document(document *document, photic_error *error) {
         return FAIL_INPUT(error, "its build has no items, so there is nothing to show");
     TRY(materials_add_textures(document, error));
     TRY(survey(document, &document->build, 0, error));
+    TRY(package_charge(&document->package, document->build.instance_count * sizeof(instance),
+                       error));
     transform identity = transform_identity();
     return place(document->scene, &document->build, &identity, NULL, error);
 }

@@ -17,6 +17,7 @@ static photic_status start_object(void *user, const xml_element *element, photic
     document_object object = {.key = {document->part, 0, xml_line(element)},
                               .hidden = type && strcmp(type, "other") == 0,
                               .own.group = XML_ABSENT};
+    TRY(package_charge(&document->package, sizeof object, error));
     TRY(xml_index(element, "id", true, &object.key.id, error));
     TRY(xml_index(element, "pid", false, &object.own.group, error));
     TRY(xml_index(element, "pindex", false, object.own.rows, error));
@@ -101,6 +102,7 @@ static photic_status add_use(document *document, document_object *user, const xm
                              photic_error *error) {
     object_use use = {
         {document->part, 0, xml_line(element)}, document->part, .placement = transform_identity()};
+    TRY(package_charge(&document->package, sizeof use, error));
     TRY(xml_index(element, "objectid", true, &use.key.id, error));
     const char *path = xml_text(element, "path");
     if (path && *path)

@@ -78,6 +78,7 @@ photic_status group_start(void *user, const xml_element *element, photic_error *
                                      .tint = {1, 1, 1, 1}}))
         return FAIL_MEMORY(error);
     property_group *group = &document->groups.items[document->groups.count - 1];
+    TRY(package_charge(&document->package, sizeof *group, error));
     TRY(xml_index(element, "id", true, &group->key.id, error));
     TRY(xml_index(element, "displaypropertiesid", false, &group->finish, error));
     switch (group->kind) {
@@ -119,6 +120,7 @@ photic_status group_add_row(void *user, const xml_element *element, photic_error
     property_group *group = &document->groups.items[document->groups.count - 1];
     double row[GROUP_MEMBERS] = {0};
     size_t count;
+    TRY(package_charge(&document->package, group->width * sizeof *row, error));
     switch (group->kind) {
     case GROUP_BASES:
         return add_base(element, group, error);

@@ -40,6 +40,7 @@ static photic_status add_beam(document *document, beam beam, photic_error *error
     for (int end = 0; end < 2; end++)
         if (!((beam.radii[end] *= document->millimetres) > 0))
             return FAIL_INPUT(error, "a beam or a ball needs a radius above 0");
+    TRY(package_charge(&document->package, sizeof beam, error));
     return ARRAY_PUSH(document_last_object(document)->beams, beam) ? PHOTIC_OK : FAIL_MEMORY(error);
 }
 

@@ -8,16 +8,17 @@ static photic_status load_textures(document *document, texture_set *set, photic_
     property_group *groups = document->groups.items;
     for (size_t i = 0; i < document->groups.count; i++) {
         package_part *picture = groups[i].picture;
-        if (!picture)
+        if (!picture || picture->ticket)
             continue;
         TRY(package_load(&document->package, picture, error));
         TRY(textures_request_bytes(set, picture->content.bytes, picture->content.size,
-                                   picture->name, &groups[i].map.image, error));
+                                   picture->name, &picture->ticket, error));
+        picture->ticket++;
     }
     TRY(textures_load(set, document->source, document->scene, error));
     for (size_t i = 0; i < document->groups.count; i++)
         if (groups[i].picture)
-            groups[i].map.image = set->items[groups[i].map.image].image;
+            groups[i].map.image = set->items[groups[i].picture->ticket - 1].image;
     return PHOTIC_OK;
 }
 

@@ -119,17 +119,21 @@ photic_status package_find(const package *package, const char *name, package_par
     return PHOTIC_OK;
 }
 
-/* Takes the size that the archive states for the part from what may still be expanded. */
+photic_status package_charge(package *package, uint64_t bytes, photic_error *error) {
+    if (bytes > package->expansion_left)
+        return FAIL_INPUT(error, EXPANDS_TOO_FAR);
+    package->expansion_left -= bytes;
+    return PHOTIC_OK;
+}
+
+/* By the size that the archive states. */
 static photic_status charge_part(package *package, const package_part *part, uint64_t *size,
                                  photic_error *error) {
     archive *archive = package->archive;
     zip_stat_t facts;
     if (archive->zip_stat_index(archive->zip, part->entry, 0, &facts) != 0)
         return FAIL_INPUT(error, "%s: %s", part->name, archive->zip_strerror(archive->zip));
-    if (facts.size > package->expansion_left)
-        return FAIL_INPUT(error, "%s: " EXPANDS_TOO_FAR, part->name);
-    package->expansion_left -= *size = facts.size;
-    return PHOTIC_OK;
+    return package_charge(package, *size = facts.size, error);
 }
 
 static photic_status expand(archive *archive, const package_part *part, uint64_t size,

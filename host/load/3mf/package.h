@@ -8,6 +8,7 @@ typedef struct package_part {
     char *name;        /* without escapes or a leading slash */
     uint64_t entry;    /* in the archive */
     file_data content; /* after package_load */
+    int32_t ticket;    /* as a texture, plus 1 */
     bool queued;       /* as a model to be parsed */
 } package_part;
 
@@ -25,6 +26,10 @@ void package_close(package *package);
 /* Finds a part by a name in any letter case, or sets `part` to NULL. */
 photic_status package_find(const package *package, const char *name, package_part **part,
                            photic_error *error);
+
+/* Counts what is made of the package against how far it may expand: a few bytes of XML can stand
+ * for a large record, or for many instances. */
+photic_status package_charge(package *package, uint64_t bytes, photic_error *error);
 
 /* The last call has a size of 0. */
 typedef photic_status package_consumer(void *user, const char *bytes, size_t size,

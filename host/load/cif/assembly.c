@@ -3,7 +3,8 @@
 #include "load/cif/cif.h"
 
 enum {
-    MOST_FACTORS = 8
+    MOST_FACTORS = 8,
+    PRODUCT_LENGTH = 2048
 };
 
 typedef struct assembly_reader {
@@ -84,9 +85,11 @@ static photic_status expand(assembly_reader *reader, const char *at, const char 
 
 static photic_status add_group(assembly_reader *reader, text_span expression, text_span parts,
                                photic_error *error) {
-    /* Each copy passes over the expression, so its length is bounded too. */
-    if (expression.length > 1 << 16)
-        return FAIL_INPUT(error, "the list of operators is too long");
+    while (expression.length && is_mark(span_end(expression)[-1]))
+        expression.length--;
+    /* A product's later factors are scanned again for each copy. */
+    if (expression.length > PRODUCT_LENGTH && memchr(expression.start, ')', expression.length))
+        return FAIL_INPUT(error, "a product of operators is longer than %d bytes", PRODUCT_LENGTH);
     transform identity = transform_identity();
     TRY(assembly_start_group(reader->molecule, error));
     TRY(assembly_add_parts(reader->molecule, parts, error));

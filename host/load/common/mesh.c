@@ -13,6 +13,12 @@ void *mesh_allocate_if(bool wanted, size_t count, size_t size, bool *failed) {
     return block;
 }
 
+int mesh_compare_places(const void *first, const void *second) {
+    const uint32_t *a = first, *b = second;
+    int key = a[0] != b[0] ? 0 : a[1] != b[1] ? 1 : 2;
+    return (a[key] > b[key]) - (a[key] < b[key]);
+}
+
 photic_status mesh_check_count(const char *path, size_t count, photic_error *error) {
     if (count > MESH_LIMIT)
         return FAIL_INPUT(error, "%s: has more than %zu vertices, faces or corners", path,

@@ -29,10 +29,13 @@ typedef struct mesh_run {
 
 /* A straight piece of a line. */
 typedef struct mesh_line {
-    uint32_t ends[2];          /* positions */
-    uint32_t number;           /* of its line in the file */
     uint32_t object, material; /* in the scene */
+    uint32_t number;           /* of its line in the file */
+    uint32_t ends[2];          /* positions */
 } mesh_line;
+
+/* Orders records that start with an object, a material and a number, for qsort. */
+int mesh_compare_places(const void *first, const void *second);
 
 /* The values are laid out as in a shape, but normals may have any length. Empty when zeroed. */
 typedef struct mesh {

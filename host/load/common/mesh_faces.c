@@ -25,15 +25,6 @@ typedef struct shape_builder {
     ARRAY(shape_vertex) vertices; /* of the present shape */
 } shape_builder;
 
-static int compare_ranges(const void *first, const void *second) {
-    const face_range *a = first, *b = second;
-    if (a->object != b->object)
-        return a->object < b->object ? -1 : 1;
-    if (a->material != b->material)
-        return a->material < b->material ? -1 : 1;
-    return (a->first > b->first) - (a->first < b->first);
-}
-
 static size_t face_size(const mesh *mesh, size_t face) {
     return mesh_face_start(mesh, face + 1) - mesh_face_start(mesh, face);
 }
@@ -243,7 +234,7 @@ static size_t list_ranges(const mesh *mesh, face_range *ranges) {
         else if (range.material != MESH_HIDDEN && count_triangles(mesh, range.first, range.end))
             ranges[count++] = range;
     }
-    qsort(ranges, count, sizeof *ranges, compare_ranges);
+    qsort(ranges, count, sizeof *ranges, mesh_compare_places);
     return count;
 }
 

@@ -13,15 +13,6 @@ static double measure(const mesh *mesh) {
     return box3_diagonal(bounds);
 }
 
-static int compare_lines(const void *first, const void *second) {
-    const mesh_line *a = first, *b = second;
-    if (a->object != b->object)
-        return a->object < b->object ? -1 : 1;
-    if (a->material != b->material)
-        return a->material < b->material ? -1 : 1;
-    return (a->number > b->number) - (a->number < b->number);
-}
-
 static photic_status fill_capsules(const mesh *mesh, const mesh_line *lines, shape *capsules,
                                    photic_error *error) {
     size_t count = capsules->count;
@@ -70,10 +61,10 @@ photic_status mesh_add_lines(mesh *mesh, const model_source *source, photic_scen
     if (!count)
         return PHOTIC_OK;
     TRY(mesh_check_count(source->path, mesh->face_count + count, error));
-    while (sorted < count && compare_lines(&lines[sorted - 1], &lines[sorted]) <= 0)
+    while (sorted < count && mesh_compare_places(&lines[sorted - 1], &lines[sorted]) <= 0)
         sorted++;
     if (sorted < count)
-        qsort(lines, count, sizeof *lines, compare_lines);
+        qsort(lines, count, sizeof *lines, mesh_compare_places);
     double size = measure(mesh);
     photic_status status = PHOTIC_OK;
     for (size_t first = 0, end = 0; status == PHOTIC_OK && first < count; first = end) {

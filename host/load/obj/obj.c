@@ -135,7 +135,8 @@ static photic_status read_lines(obj_reader *reader, photic_error *error) {
             TRY(describe_run(reader, &run, error));
         if ((described = is_line))
             TRY(add_line(reader, at, content->statements[i].next_position,
-                         (mesh_line){{0}, (uint32_t)number++, run.object, run.material}, error));
+                         (mesh_line){run.object, run.material, .number = (uint32_t)number++},
+                         error));
     }
     content->mesh.lines = reader->lines.items;
     content->mesh.line_count = reader->lines.count;

@@ -8,7 +8,8 @@ enum {
 
 typedef struct title_lines {
     const char *lines[HEADER_LINES]; /* a ring */
-    size_t count;
+    size_t count, searches;
+    const char *header; /* the one that names the position */
 } title_lines;
 
 static int count_numbers(const char *line, char separator, int *columns) {
@@ -55,13 +56,16 @@ static bool names_fit(const char *line, char separator, const xyz_layout *layout
 
 /* True when some title names the position. Otherwise `names` are those of a plain header, if any.
  */
-static bool find_header(const title_lines *titles, int count, xyz_layout *layout,
-                        column_names *names) {
+static bool find_header(title_lines *titles, int count, xyz_layout *layout, column_names *names) {
+    /* A file of nothing but titles with numbers in them must not take long to refuse. */
+    names->count = 0;
+    if (titles->searches++ >= HEADER_LINES)
+        return false;
     const char separators[] = {layout->separator, ',', ';', '\t', ' '};
     for (size_t back = 1; back <= MIN(titles->count, HEADER_LINES); back++)
         for (size_t i = 0; i < COUNT_OF(separators); i++)
-            if (names_fit(titles->lines[(titles->count - back) % HEADER_LINES], separators[i],
-                          layout, count, names) &&
+            if (names_fit(titles->header = titles->lines[(titles->count - back) % HEADER_LINES],
+                          separators[i], layout, count, names) &&
                 names_find_position(names, layout->position))
                 return true;
     const char *last = titles->count ? titles->lines[(titles->count - 1) % HEADER_LINES] : NULL;
@@ -90,9 +94,9 @@ static bool is_damaged_row(const char *line, char separator, int count) {
     return numbers >= 2 && (columns == count || columns == numbers);
 }
 
-static photic_status check_titles(const text_file *text, const xyz_layout *layout, int count,
-                                  photic_error *error) {
-    for (const char *at = text->start; at < layout->first_row; at = text_next_line(at, text->end))
+static photic_status check_titles(const text_file *text, const char *start,
+                                  const xyz_layout *layout, int count, photic_error *error) {
+    for (const char *at = start; at < layout->first_row; at = text_next_line(at, text->end))
         if (!xyz_is_empty(at) && is_damaged_row(at, layout->separator, count))
             return FAIL_LINE(text, at, error, "a point needs three coordinates");
     return PHOTIC_OK;
@@ -101,7 +105,6 @@ static photic_status check_titles(const text_file *text, const xyz_layout *layou
 static photic_status choose_columns(const text_file *text, const model_source *source,
                                     const column_names *names, bool named, int count,
                                     xyz_layout *layout, photic_error *error) {
-    TRY(check_titles(text, layout, count, error));
     names_find_color(names, layout->color);
     layout->radius = names_find(names, "radius radii");
     /* "x y z" over more columns than that says little. */
@@ -132,8 +135,10 @@ photic_status xyz_layout_find(const text_file *text, const model_source *source,
         layout->first_row = at;
         layout->separator = xyz_is_empty(at) ? 0 : find_separator(at, &count);
         bool named = layout->separator && find_header(&titles, count, layout, &names);
-        if (layout->separator && is_row(at, layout, named))
+        if (layout->separator && is_row(at, layout, named)) {
+            TRY(check_titles(text, named ? titles.header : text->start, layout, count, error));
             return choose_columns(text, source, &names, named, count, layout, error);
+        }
         if (xyz_is_count(at, &promised))
             layout->count_line = at;
         else if (is_letter(at[strspn(at, " \t#/%!\",;")]))
