@@ -22,6 +22,9 @@ ROUND_SECONDS = 120
 SOURCES = {
     "scene": "load/scene_file/*.c",
     "mtl": "load/obj/mtl*.c",
+    "3mf_model": "load/3mf/*.c",
+    "pqr": "load/pdb/*.c",
+    "gzip": "load/common/expansion.c",
     "npy": "image/npy*",
     "pfm": "image/pfm*",
     "radiance": "image/radiance*",

@@ -36,6 +36,7 @@ TEST(a_header_or_a_comment_names_the_position) {
     assert_cloud("vx,vy,vz,Normals:0,Normals:1,Normals:2,px,py,pz\n"
                  "1,1,1,0,0,1,0,0,0\n1,1,1,0,0,1,1.5,2,3\n",
                  "");
+    assert_cloud("heat,x,y,z\n#N/A,0,0,0\n#DIV/0!,1.5,2,3\n", "");
     assert_cloud(",x,y,z,note\n0,0,0,0,\n1,1.5,2,3,far\n", "");
     assert_cloud("\"x\" \"y\" \"z\"\n\"1\" 0 0 0\n\"2\" 1.5 2 3\n", "");
     assert_cloud(

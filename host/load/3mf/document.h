@@ -134,6 +134,8 @@ static inline const package_part *document_model(const document *document, size_
 photic_status document_parse(document *document, photic_error *error);
 void document_release(document *document);
 
+/* Readies the resources for the next two, and fails on an id that is used twice. */
+photic_status document_sort(document *document, photic_error *error);
 /* NULL when the part has none with that id. */
 document_object *document_find_object(const document *document, const package_part *part,
                                       uint32_t id);

@@ -52,7 +52,8 @@ int xyz_read_row(const char **cursor, char separator, int count, double *values,
     int column = 0;
     for (*words = 0; column < count; column++) {
         const char *start = skip_padding(at, separator);
-        if (is_line_end(*start))
+        bool is_error = *start == '#' && is_error_cell(start);
+        if (is_line_end(*start) && !is_error)
             break;
         const char *end = number_scan(start, separator != ',', &values[column]);
         bool quoted = start > at && start[-1] == '"';
@@ -65,7 +66,8 @@ int xyz_read_row(const char **cursor, char separator, int count, double *values,
         } else {
             values[column] = NAN;
             *words |= UINT64_C(1) << column;
-            at = next_field(separator == ' ' ? text_skip_blanks(at) : at, separator);
+            at = separator == ' ' ? text_skip_blanks(at) : at;
+            at = next_field(is_error ? start + 1 : at, separator);
         }
     }
     *cursor = at;
