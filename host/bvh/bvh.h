@@ -49,6 +49,7 @@ typedef struct bvh_input {
     bounds (*box_of)(const void *user, uint32_t primitive);
     /* Of many primitives with the same box and identity, the tree keeps the first. May be NULL. */
     uint64_t (*identity_of)(const void *user, uint32_t primitive);
+    uint32_t least_crowd; /* fewer than this about one centre are all kept */
     uint32_t count;
     bvh_group groups[BVH_MAX_GROUPS];
     /* 2: a leaf costs a test for each primitive. 8: a leaf costs one test, full or not. */

@@ -33,7 +33,7 @@ void span_drop_repeats(const builder *build, span *all) {
     const bvh_input *input = build->input;
     uint32_t count = all->count;
     int4 same = all->centers.low == all->centers.high;
-    if (!input->identity_of || !(same[0] & same[1] & same[2]))
+    if (!input->identity_of || count < input->least_crowd || !(same[0] & same[1] & same[2]))
         return;
     for (uint32_t first = 0; first < MIN(all->count, MOST_ROUNDS); first++)
         drop_repeats_of(input, all, first);

@@ -6,7 +6,8 @@ static const double SPOILED_COST = 1.4, SPOILED_LOG_AREA = 1;
 
 /* A tree that lasted fewer refits than this does not repay a careful build. */
 enum {
-    LASTING_REFITS = 32
+    LASTING_REFITS = 32,
+    WORTH_REBUILDING = 256 /* coincident primitives, such as a pool of idle particles */
 };
 
 void planted_release(planted_tree *planted) {
@@ -39,8 +40,10 @@ static void take_outline(planted_tree *planted) {
 }
 
 photic_status planted_build(planted_tree *planted, bvh_effort effort, photic_error *error) {
+    /* What coincides now may part later, and then only a new build finds it a place. */
     if (planted->will_refit)
-        planted->host->input.identity_of = NULL; /* what coincides now may part later */
+        planted->host->input.least_crowd =
+            planted->host->member_count ? WORTH_REBUILDING : UINT32_MAX;
     /* A refit would undo spatial splits, and keep their cost. */
     TRY(tree_build(planted->host, planted->will_refit ? MIN(effort, BVH_MEDIUM) : effort, error));
     planted->is_planted = false;
@@ -53,6 +56,8 @@ photic_status planted_build(planted_tree *planted, bvh_effort effort, photic_err
 }
 
 photic_status planted_refit(planted_tree *planted, tree_ground ground, photic_error *error) {
+    if (planted->lacks_repeats)
+        return planted_build(planted, BVH_QUICK, error);
     tree_quality now = tree_refit(planted->host, ground.nodes->bytes, ground.leaves->bytes);
     if (now.cost > SPOILED_COST * planted->when_built.cost ||
         now.log_area > SPOILED_LOG_AREA + planted->when_built.log_area)

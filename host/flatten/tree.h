@@ -15,7 +15,7 @@ enum {
 /* Where a shape's primitives and rows start in a tree's numbering. */
 typedef struct tree_member {
     uint32_t first_primitive, first_row, part;
-    const shape *shape; /* until the tree is built */
+    const shape *shape; /* as last gathered; read only by a build */
     uint64_t identity;  /* of its placing */
 } tree_member;
 

@@ -57,10 +57,12 @@ photic_status tree_gather(tree *tree, const leaf_shape *shapes, photic_error *er
     /* Rows alone are so quick to copy that few repay waking threads. */
     bool is_large = primitives >= (tree->built.nodes ? 32 : 1) * (size_t)PARALLEL_ITEMS;
     size_t piece_count = 0;
-    for (uint32_t i = 0; i < tree->member_count; i++)
+    for (uint32_t i = 0; i < tree->member_count; i++) {
+        tree->members[i].shape = shapes[i].shape;
         for (uint32_t share = 0, shares = 1 + shapes[i].shape->count / PARALLEL_ITEMS;
              share < shares; share++)
             pieces[piece_count++] = (piece){i, share, shares};
+    }
 #pragma omp parallel for schedule(guided) num_threads(threads_for_brief_work(is_large))
     for (size_t i = 0; i < piece_count; i++) {
         copy_rows(tree, &shapes[pieces[i].member], &pieces[i]);

@@ -255,9 +255,7 @@ int main(int count, char **arguments) {
         if (option == 'd')
             wanted_device = strtol(optarg, NULL, 10);
         else if (option == 'l')
-            run.layout = strcmp(optarg, "gpu") == 0    ? PHOTIC_LAYOUT_GPU
-                         : strcmp(optarg, "gpu4") == 0 ? PHOTIC_LAYOUT_GPU4
-                                                       : PHOTIC_LAYOUT_CPU;
+            run.layout = layout_named(optarg);
         else if (option == 'r')
             run.repeats = (int)MAX(1, MIN(MOST_REPEATS, strtol(optarg, NULL, 10)));
         else

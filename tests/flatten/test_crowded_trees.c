@@ -74,6 +74,19 @@ TEST(a_repeat_shows_once_the_first_has_gone_or_has_holes) {
     }
 }
 
+TEST(particles_leave_a_crowd_one_by_one) {
+    static double centers[MANY][3];
+    photic_scene *scene = scene_of(1, MANY, 1);
+    photic_renderer *renderer = use_scene(scene);
+    photic_geometry moved = {.vertex_count = MANY, .positions = {centers}};
+    for (int particle = 7; particle < 10; particle++) {
+        centers[particle][2] = 0.3 * particle;
+        assert_ok(photic_scene_set_vertices(scene, 0, &moved, &test_error));
+        assert_int_equal(hit_from_above(renderer).primitive, particle);
+        assert_in_range(leaf_bytes(scene, 0), 0, 1024);
+    }
+}
+
 /* The sum of the leaves' areas tells how many a ray through the unit cube meets. */
 TEST(long_diagonal_capsules_leave_a_ray_few_to_test) {
     uint64_t seed = 1;
@@ -125,6 +138,7 @@ int main(void) {
         cmocka_unit_test(coincident_things_take_the_room_of_one_and_the_first_is_hit),
         cmocka_unit_test(a_repeat_shows_once_the_first_has_gone_or_has_holes),
         cmocka_unit_test(only_detail_that_stands_alone_on_a_vast_ground_costs_anchors),
+        cmocka_unit_test(particles_leave_a_crowd_one_by_one),
         cmocka_unit_test(long_diagonal_capsules_leave_a_ray_few_to_test),
     };
     return cmocka_run_group_tests_name("reference", tests, on_reference, close_renderer) +
