@@ -108,7 +108,7 @@ static photic_status finish_depiction(const model_source *source, photic_scene *
         notify(source->notices, "%s: is not smoothed while it is animated", source->path);
     for (size_t i = 0; depiction->smooth > 0 && !scene->animation && i < scene->shapes.count; i++)
         TRY(shape_smooth_edges(&scene->shapes.items[i], depiction->smooth, error));
-    return PHOTIC_OK;
+    return scene->animation ? PHOTIC_OK : model_add_tangents(scene, error);
 }
 
 photic_status model_load(const char *path, const photic_load_options *options, photic_scene *scene,

@@ -97,7 +97,7 @@ TEST(each_fault_is_named_with_its_place) {
     } faults[] = {
         {"asset/version", "'1.0'", "glTF version 1.0"},
         {"asset/minVersion", "'2.1'", "glTF version 2.1"},
-        {"extensionsRequired", "['KHR_texture_basisu']", "requires KHR_texture_basisu"},
+        {"extensionsRequired", "['EXT_mesh_patches']", "requires EXT_mesh_patches"},
         {"extensionsUsed", "[3]", "extensionsUsed[0]: expected text"},
         {"scene", "1", "scenes[1], but there are only 1"},
         {"scenes/0/nodes", "[2]", "scenes[0].nodes[0]: it refers to nodes[2]"},

@@ -203,10 +203,65 @@ TEST(lights_that_reach_nothing_give_way_to_the_rig) {
     assert_non_null(strstr(gltf_notices, "lights that reach nothing"));
 }
 
+TEST(layers_and_their_maps) {
+    begin_with_material(
+        "{'extensions': {"
+        " 'KHR_materials_clearcoat': {'clearcoatFactor': 0.5, 'clearcoatNormalTexture': {'index': "
+        "0, 'scale': 2}},"
+        " 'KHR_materials_sheen': {'sheenColorFactor': [1, 0.5, 0], 'sheenRoughnessTexture': "
+        "{'index': 0}},"
+        " 'KHR_materials_iridescence': {'iridescenceFactor': 1, 'iridescenceThicknessMinimum': 50},"
+        " 'KHR_materials_anisotropy': {'anisotropyStrength': 0.25, 'anisotropyRotation': 1.5},"
+        " 'KHR_materials_diffuse_transmission': {'diffuseTransmissionFactor': 0.75}}}");
+    const photic_material *m = load_material();
+    assert_true(m->clearcoat == 0.5 && m->clearcoat_normal_scale == 2 && m->sheen_color[1] == 0.5);
+    assert_true(m->iridescence_thickness_min == 50 && m->iridescence_thickness == 400);
+    assert_true(m->anisotropy == 0.25 && m->anisotropy_rotation == 1.5 &&
+                m->diffuse_transmission == 0.75);
+    assert_true(m->maps[PHOTIC_MAP_CLEARCOAT_NORMAL].image == 0 &&
+                m->maps[PHOTIC_MAP_SHEEN_ROUGHNESS].channel == 3);
+}
+
+TEST(an_unknown_look_is_left_out_and_ktx2_takes_its_fallback) {
+    begin_with_material("{'pbrMetallicRoughness': {'baseColorTexture': {'index': 0}}}");
+    gltf_set("extensionsRequired", "['KHR_texture_basisu', 'EXT_materials_fur']");
+    gltf_set("images/1/uri", "'absent.ktx2'");
+    gltf_set("textures/0/extensions/KHR_texture_basisu/source", "1");
+    assert_int_equal(load_material()->maps[PHOTIC_MAP_COLOR].image, 0);
+    assert_non_null(strstr(gltf_notices, "left out: KHR_texture_basisu, EXT_materials_fur\n"));
+    gltf_set("textures/0/source", NULL);
+    assert_int_equal(load_material()->maps[PHOTIC_MAP_COLOR].image, -1);
+    assert_non_null(strstr(gltf_notices, "textures without"));
+}
+
+/* Three triangles meet at the origin. In the first two, of 90 and 45 degrees, u runs along x and
+ * along the diagonal. The third is mirrored. */
+TEST(tangents_are_weighted_by_angle_and_split_at_a_mirror) {
+    begin_with_material("{'normalTexture': {'index': 0}}");
+    SET_FLOATS(ATTRIBUTE "POSITION", "VEC3", 6, 0, 0, 0, 1, 0, 0, 0, 1, 0, -1, 1, 0, 0, -1, 0, 0, 0,
+               0);
+    SET_FLOATS(ATTRIBUTE "NORMAL", "VEC3", 6, 0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0, 1);
+    SET_FLOATS(ATTRIBUTE "TEXCOORD_0", "VEC2", 6, 0, 1, 1, 1, 0, 0, -1, -1, 0, 0, 0, 1);
+    SET_BYTES(PRIMITIVE "indices", "SCALAR", 9, 0, 1, 2, 5, 2, 3, 0, 4, 1);
+    photic_scene *scene = (photic_scene *)gltf_load();
+    assert_ok(model_add_tangents(scene, &test_error));
+    const shape *mesh = scene->shapes.items;
+    vec3 mean = vec3_normalize((vec3){2 + M_SQRT1_2, M_SQRT1_2, 0});
+    for (size_t corner = 0; corner < 9; corner += 3) {
+        const float *tangent = mesh->tangents + 4 * (size_t)mesh->indices[corner];
+        check_vec3(vec3_from_floats(tangent), corner < 6 ? mean : (vec3){1, 0, 0}, __FILE__,
+                   __LINE__);
+        assert_true(tangent[3] == (corner < 6 ? 1 : -1));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_default_material_is_the_specifications),
         cmocka_unit_test(factors_and_their_extensions),
+        cmocka_unit_test(layers_and_their_maps),
+        cmocka_unit_test(an_unknown_look_is_left_out_and_ktx2_takes_its_fallback),
+        cmocka_unit_test(tangents_are_weighted_by_angle_and_split_at_a_mirror),
         cmocka_unit_test(glass_is_thin_until_it_has_a_volume),
         cmocka_unit_test(every_map_reads_its_channel_of_one_shared_image),
         cmocka_unit_test(glossiness_becomes_roughness),

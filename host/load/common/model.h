@@ -90,4 +90,8 @@ photic_status shape_smooth_edges(shape *shape, double degrees, photic_error *err
 /* Gives a shape of spheres its radii: `radius`, or when that is 0 one that suits their spacing. */
 photic_status points_set_radii(shape *points, double radius, photic_error *error);
 
+/* Gives tangents to each smooth mesh that has none, if its material needs them. This renumbers its
+ * vertices. */
+photic_status model_add_tangents(photic_scene *scene, photic_error *error);
+
 #endif

@@ -3,6 +3,7 @@
  * stays flat beside a fillet. */
 #include "base/hash.h"
 #include "load/common/model.h"
+#include "load/common/vertices.h"
 
 typedef struct smoother {
     shape *shape;
@@ -102,16 +103,6 @@ static void sum_normals(const smoother *smoother) {
     }
 }
 
-/* Replaces an array by the items at `sources`. A failure sets `failed`. */
-static void *gather(void *items, size_t size, const uint32_t *sources, size_t count, bool *failed) {
-    char *gathered = items ? memory_allocate(count, size) : NULL;
-    *failed |= items && !gathered;
-    for (size_t i = 0; gathered && i < count; i++)
-        memcpy(gathered + i * size, (char *)items + sources[i] * size, size);
-    free(items);
-    return gathered;
-}
-
 /* A corner shares its root's vertex if it did so before, or if vertices are only positions. */
 static bool remake_vertices(const smoother *smoother) {
     shape *shape = smoother->shape;
@@ -133,16 +124,11 @@ static bool remake_vertices(const smoother *smoother) {
                           normals + 3 * (size_t)count);
         sources[shape->indices[corner] = count++] = vertex;
     }
-    bool failed = false;
     free(shape->normals);
+    shape->normals = NULL;
+    bool done = vertices_gather(shape, sources, count);
     shape->normals = normals;
-    shape->vertex_count = count;
-    shape->positions = gather(shape->positions, 3 * sizeof(double), sources, count, &failed);
-    shape->tangents = gather(shape->tangents, 4 * sizeof(float), sources, count, &failed);
-    shape->colors = gather(shape->colors, 4 * sizeof(uint16_t), sources, count, &failed);
-    for (size_t set = 0; set < COUNT_OF(shape->uvs); set++)
-        shape->uvs[set] = gather(shape->uvs[set], 2 * sizeof(float), sources, count, &failed);
-    return !failed;
+    return done;
 }
 
 static bool lacks_normals(const shape *shape) {

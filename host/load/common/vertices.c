@@ -1,5 +1,7 @@
 #include "load/common/vertices.h"
 
+#include <string.h>
+
 photic_status vertices_set_colors(shape *shape, const float *rgba, photic_error *error) {
     size_t count = (size_t)shape->vertex_count * 4;
     shape->colors = memory_allocate(count, sizeof *shape->colors);
@@ -23,4 +25,26 @@ void vertices_tidy(shape *shape) {
         for (size_t i = 0; shape->uvs[set] && i < 2 * count; i++)
             if (!isfinite(shape->uvs[set][i]))
                 shape->uvs[set][i] = 0;
+}
+
+/* Replaces an array by the items at `sources`. A failure sets `failed`. */
+static void *gather(void *items, size_t size, const uint32_t *sources, size_t count, bool *failed) {
+    char *gathered = items ? memory_allocate(count, size) : NULL;
+    *failed |= items && !gathered;
+    for (size_t i = 0; gathered && i < count; i++)
+        memcpy(gathered + i * size, (char *)items + sources[i] * size, size);
+    free(items);
+    return gathered;
+}
+
+bool vertices_gather(shape *shape, const uint32_t *sources, uint32_t count) {
+    bool failed = false;
+    shape->vertex_count = count;
+    shape->positions = gather(shape->positions, 3 * sizeof(double), sources, count, &failed);
+    shape->normals = gather(shape->normals, 3 * sizeof(float), sources, count, &failed);
+    shape->tangents = gather(shape->tangents, 4 * sizeof(float), sources, count, &failed);
+    shape->colors = gather(shape->colors, 4 * sizeof(uint16_t), sources, count, &failed);
+    for (size_t set = 0; set < COUNT_OF(shape->uvs); set++)
+        shape->uvs[set] = gather(shape->uvs[set], 2 * sizeof(float), sources, count, &failed);
+    return !failed;
 }

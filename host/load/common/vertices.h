@@ -11,4 +11,7 @@ photic_status vertices_set_colors(shape *shape, const float *rgba, photic_error 
  * zero: exporters leave them at degenerate triangles. */
 void vertices_tidy(shape *shape);
 
+/* Replaces the vertices by copies of those at `sources`. False when memory runs out. */
+bool vertices_gather(shape *shape, const uint32_t *sources, uint32_t count);
+
 #endif

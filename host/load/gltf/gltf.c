@@ -31,11 +31,18 @@ static bool is_supported(const char *extension) {
     return false;
 }
 
-static void list_unsupported(json_item root, const char *key, omissions *list) {
+/* Without one of these, a model still has its whole shape. */
+static bool is_about_appearance(const char *extension) {
+    return strstr(extension, "_material") || strstr(extension, "_texture") ||
+           strstr(extension, "_light") || strstr(extension, "_technique");
+}
+
+static void list_unsupported(json_item root, const char *key, omissions *of_appearance,
+                             omissions *others) {
     for (size_t i = 0; i < item_count(root, key); i++) {
         const char *name = item_string(item_at(item_member(root, key), i), NULL, NULL);
         if (name && !is_supported(name))
-            omissions_add(list, name);
+            omissions_add(is_about_appearance(name) ? of_appearance : others, name);
     }
 }
 
@@ -50,10 +57,10 @@ static photic_status check_requirements(gltf_reader *reader) {
     if (strcmp(needed, "2.0") != 0)
         return ITEM_FAIL(root, "this is glTF version %s; only version 2.0 can be read", needed);
     omissions lacking = {0};
-    list_unsupported(root, "extensionsRequired", &lacking);
+    list_unsupported(root, "extensionsRequired", &reader->left_out, &lacking);
     if (lacking.text[0])
         return ITEM_FAIL(root, "it requires %s, which photic does not support", lacking.text);
-    list_unsupported(root, "extensionsUsed", &reader->left_out);
+    list_unsupported(root, "extensionsUsed", &reader->left_out, &reader->left_out);
     return reader->document.status;
 }
 
