@@ -20,6 +20,7 @@
 #define FEATURE_GLASS 64U
 #define FEATURE_MIRRORS 128U /* phong sends on mirror or glass rays */
 #define FEATURE_FLOOR 256U   /* of a view */
+#define FEATURE_POSES 512U   /* of a view: a world of its own */
 #define FEATURE_CLEARCOAT 0x10000U
 #define FEATURE_SHEEN 0x20000U
 #define FEATURE_IRIDESCENCE 0x40000U
@@ -148,6 +149,7 @@ CHECK_SIZE(placement_record, 112);
 #define PART_BLENDS 64U
 #define PART_TRANSMITS 128U
 #define PART_HAS_ATTRIBUTES 256U
+#define PART_POSED 512U    /* a view may have its own placement for it */
 #define PART_PANE 0x10000U /* it transmits, and is thin */
 #define PART_VEIL 0x20000U /* it hides its back, and is no solid */
 
@@ -225,6 +227,14 @@ typedef struct warp_record {
     float beyond; /* how far behind the eye a ray starts that is to hit nothing */
 } warp_record;
 
+/* From device space to the picture. The flags are this and those of VIEW_WARPED. */
+#define PROJECTION_ORTHOGRAPHIC 1U
+typedef struct projection_record {
+    float rows[3][4]; /* to right, down and forward from the eye */
+    warp_record warp;
+    unsigned flags, unused[3];
+} projection_record;
+
 /* The sky's share of light samples is in sixteenths. */
 #define SKY_SHARES 16U
 
@@ -249,8 +259,12 @@ typedef struct view_record {
     unsigned sky_tables, sky_share;
     float to_scene_units;
     unsigned lights; /* the offset in bytes from this record */
+    /* For this view and then the next: the lens, and how far past a posed part's placement its own
+     * lies. */
+    projection_record lenses[2];
+    unsigned posed_shifts[2], unused[2];
 } view_record;
-CHECK_SIZE(view_record, 416);
+CHECK_SIZE(view_record, 656);
 
 /* ---- Ray queries ---- */
 

@@ -94,7 +94,8 @@ photic_status checkpoint_open(checkpoint *checkpoint, const photic_job *job, con
                    .width = settings->width,
                    .height = settings->height,
                    .view_count = job->view_count,
-                   .views = fingerprint_views(job->cameras, job->view_count, settings),
+                   .views = fingerprint_poses(
+                       fingerprint_views(job->cameras, job->view_count, settings), job),
                    .exposure = settings->exposure,
                    .tonemap = settings->tonemap,
                    .transparent = settings->transparent}};

@@ -5,7 +5,7 @@
 const char PROGRAM_SUMMARY[] = "a fast ray tracer for any OpenCL device";
 const char EXIT_STATUSES[] = "0 done, 1 a comparison failed, 2 bad usage or input, 3 the device or "
                              "the system failed, 130 interrupted.";
-const char PASS_NAMES[] = "depth|distance|position|normal|albedo|uv|object|primitive";
+const char PASS_NAMES[] = "depth|distance|position|normal|albedo|uv|object|primitive|part|flow";
 const char DEVICE_NAMES[] = "auto|gpu|cpu|reference|all";
 
 const command_spec COMMANDS[COMMAND_COUNT] = {
@@ -80,8 +80,8 @@ const option_spec OPTIONS[] = {
      "Render each of any number of files to FOLDER/NAME.EXT.png. A bad one is reported, and the "
      "rest go on"},
     {"Files", "pass", 0, "NAME[=FILE]", VALUE_PASS, FIELD(passes), 0, 0, RENDER,
-     "Also write depth, distance, position, normal, albedo, uv, object or primitive. Without FILE "
-     "it is a layer of an EXR picture, or else PICTURE.NAME.npy"},
+     "Also write depth, distance, position, normal, albedo, uv, object, primitive, part or flow. "
+     "Without FILE it is a layer of an EXR picture, or else PICTURE.NAME.npy"},
     {"Files", "cameras", 0, TEXT("FILE", cameras), RENDER,
      "Write each view's camera matrices as JSON; - is standard output"},
     {"Files", "allow", 0, "FOLDER", VALUE_LIST, FIELD(allowed), 0, 0, PICTURES | INFO | TRACE,

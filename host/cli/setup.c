@@ -100,6 +100,9 @@ static photic_status count_frames(const invocation *call, const photic_scene_inf
                       given->turntable ? "--turntable" : "--checkpoint");
     if (call->cluster.leader || call->cluster.link_count)
         return REFUSE(error, "--fps runs on one rank; --time gives one frame at a time");
+    for (size_t i = 0; i < given->passes.count; i++)
+        if (given->passes.items[i].pass == PHOTIC_PASS_FLOW)
+            return REFUSE(error, "--fps cannot go with --pass flow, which follows only cameras");
     if (!info->is_animated)
         return REFUSE(error, "%s: --fps needs a glTF model that has an animation",
                       given->operands[0] ? given->operands[0] : "cornell");

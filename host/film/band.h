@@ -40,7 +40,7 @@ typedef struct band {
 } band;
 
 static inline size_t pass_pixel_bytes(photic_pass pass) {
-    static const size_t bytes[PHOTIC_PASS_COUNT] = {4, 4, 24, 12, 12, 8, 4, 4};
+    static const size_t bytes[PHOTIC_PASS_COUNT] = {4, 4, 24, 12, 12, 8, 4, 4, 4, 8};
     return bytes[pass];
 }
 

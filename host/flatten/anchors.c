@@ -95,7 +95,7 @@ photic_status flatten_anchors(flat_scene *flat, photic_error *error) {
     for (size_t i = 0; list.least_size > 0 && i < scene->instances.count; i++) {
         const planned_instance *planned = &flat->plan.instances.items[i];
         size_t before = list.count;
-        for (uint32_t k = 0; k < scene->instances.items[i].shape_count; k++) {
+        for (uint32_t k = 0; !planned->is_posed && k < scene->instances.items[i].shape_count; k++) {
             leaf_shape placed = copied_shape(flat, i, k);
             add_anchors(&placed, !planned->prototype, &list);
         }

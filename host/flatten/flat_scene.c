@@ -11,20 +11,11 @@ photic_layout layout_for_device(photic_layout wanted, const photic_device_info *
     return strstr(device->platform, "NVIDIA") ? PHOTIC_LAYOUT_GPU4 : PHOTIC_LAYOUT_GPU;
 }
 
-photic_status flat_start_words(flat_scene *flat, scene_buffer buffer, size_t total, size_t lead,
-                               photic_error *error) {
-    flat_buffer *words = &flat->buffers[buffer];
-    TRY(buffer_reserve(words, total * sizeof(uint32_t), error));
-    if (words->size)
-        return PHOTIC_OK;
-    TRY(buffer_rewrite(words, lead * sizeof(uint32_t), error));
-    memset(words->bytes, 0, words->size);
-    return PHOTIC_OK;
-}
-
 static photic_status flatten(flat_scene *flat, flat_update *update, photic_error *error) {
     bool has_moved = update->layout || flat_is_behind(flat, ASPECT_POSES) ||
-                     flat_is_behind(flat, ASPECT_VERTICES);
+                     flat_is_behind(flat, ASPECT_VERTICES) || flat->worlds.count ||
+                     flat->window.posing;
+    TRY(flat_drop_worlds(flat, error));
     if (flat_is_behind(flat, ASPECT_IMAGES))
         flatten_images(flat);
     if (flat_is_behind(flat, ASPECT_SHAPES) || flat_is_behind(flat, ASPECT_VERTICES))
@@ -40,7 +31,9 @@ static photic_status flatten(flat_scene *flat, flat_update *update, photic_error
         TRY(flatten_trees(flat, update, error));
     if (update->layout || (has_moved && flat->anchors_may_move))
         TRY(flatten_anchors(flat, error));
-    return update->parts || update->emitters ? flatten_emitters(flat, error) : PHOTIC_OK;
+    if (update->parts || update->emitters)
+        TRY(flatten_emitters(flat, error));
+    return flat->window.posing ? flatten_worlds(flat, update, error) : PHOTIC_OK;
 }
 
 photic_status flat_scene_update(flat_scene *flat, photic_error *error) {
@@ -50,6 +43,7 @@ photic_status flat_scene_update(flat_scene *flat, photic_error *error) {
                                        flat_is_behind(flat, ASPECT_IMAGES)};
     photic_status status = flatten(flat, &update, error);
     free(update.unplanted.items);
+    flat->window.posing = NULL;
     flat->revision = flat->scene->revision;
     return status;
 }
@@ -94,6 +88,9 @@ void flat_scene_destroy(flat_scene *flat) {
             planted_release(&first->tree);
             free(first);
         }
+    for (size_t i = 0; i < flat->worlds.count; i++)
+        planted_release(&flat->worlds.items[i].loose);
+    free(flat->worlds.items);
     planted_release(&flat->still);
     planted_release(&flat->loose);
     free(flat->shapes.items);

@@ -24,6 +24,13 @@ typedef struct flat_shape {
     prototype *prototypes; /* of the runs that start at it */
 } flat_shape;
 
+/* What one view has to itself, beside its placements. */
+typedef struct flat_world {
+    planted_tree loose;
+    byte_range join;
+    uint32_t root;
+} flat_world;
+
 struct flat_scene {
     const photic_scene *scene;
     uint64_t revision; /* of the scene that it shows; 0 until it shows any */
@@ -47,6 +54,9 @@ struct flat_scene {
     scene_plan plan;
     planted_tree still, loose;
     byte_range join; /* the node above those two, if there are both */
+
+    view_window window;       /* has a posing only until the next update has ended */
+    ARRAY(flat_world) worlds; /* from the window's first view on */
 };
 
 /* What is to be made anew. Each step may add to the work of those after it. */
@@ -65,6 +75,9 @@ photic_status flatten_parts(flat_scene *flat, photic_error *error);
 photic_status flatten_trees(flat_scene *flat, flat_update *update, photic_error *error);
 photic_status flatten_anchors(flat_scene *flat, photic_error *error);
 photic_status flatten_emitters(flat_scene *flat, photic_error *error);
+photic_status flatten_worlds(flat_scene *flat, flat_update *update, photic_error *error);
+/* Before all of those. */
+photic_status flat_drop_worlds(flat_scene *flat, photic_error *error);
 /* And those of flatten_trees. */
 photic_status flatten_prototypes(flat_scene *flat, flat_update *update, photic_error *error);
 photic_status flatten_placements(flat_scene *flat, photic_error *error);
@@ -85,8 +98,16 @@ static inline void flat_touch(flat_scene *flat, scene_buffer buffer, size_t firs
 }
 
 /* Makes room for `total` words, and begins an empty buffer with `lead` zeros. */
-photic_status flat_start_words(flat_scene *flat, scene_buffer buffer, size_t total, size_t lead,
-                               photic_error *error);
+static inline photic_status flat_start_words(flat_scene *flat, scene_buffer buffer, size_t total,
+                                             size_t lead, photic_error *error) {
+    flat_buffer *words = &flat->buffers[buffer];
+    TRY(buffer_reserve(words, total * sizeof(uint32_t), error));
+    if (words->size)
+        return PHOTIC_OK;
+    TRY(buffer_rewrite(words, lead * sizeof(uint32_t), error));
+    memset(words->bytes, 0, words->size);
+    return PHOTIC_OK;
+}
 
 static inline part_record *flat_part(const flat_scene *flat, size_t index) {
     return (part_record *)flat->buffers[BUFFER_PARTS].bytes + index;
@@ -94,6 +115,11 @@ static inline part_record *flat_part(const flat_scene *flat, size_t index) {
 
 static inline placement_record *flat_placement(const flat_scene *flat, size_t index) {
     return (placement_record *)flat->buffers[BUFFER_PLACEMENTS].bytes + index;
+}
+
+/* How far a view's placements of the posed instances lie past the scene's own, which come last. */
+static inline uint32_t flat_world_shift(const flat_scene *flat, uint32_t view) {
+    return (view - flat->window.first + 1) * flat->plan.posed_count;
 }
 
 static inline tree_ground flat_ground(flat_scene *flat) {
@@ -115,7 +141,14 @@ photic_status flat_join(flat_scene *flat, const planted_tree *loose, byte_range 
                         uint32_t *root, photic_error *error);
 
 /* Shape number `index` of an instance that is copied into the still tree. */
-leaf_shape copied_shape(const flat_scene *flat, size_t instance, uint32_t index);
+static inline leaf_shape copied_shape(const flat_scene *flat, size_t instance, uint32_t index) {
+    const struct instance *placed = &flat->scene->instances.items[instance];
+    transform into_space = space_transform(flat->space);
+    const shape *shape = &flat->scene->shapes.items[placed->first_shape + index];
+    return (leaf_shape){shape, transform_compose(&into_space, &placed->to_world),
+                        flat->plan.instances.items[instance].first_part + index,
+                        instance_material(placed, shape)};
+}
 
 bool keeps_directions(const transform *t);
 /* From the prototype's space to device space, for an instance with this transform. */

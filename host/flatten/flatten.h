@@ -2,6 +2,7 @@
 #ifndef PHOTIC_FLATTEN_FLATTEN_H
 #define PHOTIC_FLATTEN_FLATTEN_H
 
+#include "scene/posing.h"
 #include "studio/stage.h"
 
 /* A scene flattened for one layout, with its trees. Several devices may share it. */
@@ -17,6 +18,10 @@ void flat_scene_destroy(flat_scene *flat);
 
 /* Follows the scene's edits. No device may be at work on it. After a failure, only destroy it. */
 photic_status flat_scene_update(flat_scene *flat, photic_error *error);
+/* Has the next update make a world for each of these views. The one after it drops them. */
+void flat_scene_plan_worlds(flat_scene *flat, const view_window *window);
+/* How many to make at a time. */
+uint32_t flat_window_views(const posing *posing);
 /* Once every device has been sent them. */
 void flat_scene_forget_changes(flat_scene *flat);
 

@@ -32,7 +32,7 @@ static void write_parts(flat_scene *flat, const instance *instance, const planne
     const photic_scene *scene = flat->scene;
     uint32_t flags = planned->is_loose || !keeps_directions(&instance->to_world) ? PART_TURNED : 0;
     if (planned->prototype)
-        flags |= PART_INSTANCED;
+        flags |= planned->is_posed ? PART_INSTANCED | PART_POSED : PART_INSTANCED;
     else if (transform_determinant(&instance->to_world) < 0)
         flags |= PART_MIRRORED;
     for (uint32_t i = 0; i < instance->run_length; i++) {

@@ -9,7 +9,8 @@ enum {
     /* Device space is looked at again when the scene's reach has changed by the first factor, and
      * its unit may be off by the second. */
     REACH_SLACK = 4,
-    UNIT_SLACK = 256
+    UNIT_SLACK = 256,
+    FAR_VIEWS = 16
 };
 
 /* The instances of one run of shapes. Runs that start at the same shape form a list. */
@@ -76,7 +77,8 @@ static bool still_has_changed(const flat_scene *flat) {
         const instance *instance = &flat->scene->instances.items[i];
         /* Another material may open holes in what hid a repeat. */
         bool uncovers = flat->still.lacks_repeats && instance->material != planned[i].material;
-        if (!planned[i].is_loose && (uncovers || has_changed(flat->scene, instance)))
+        if (!planned[i].is_loose &&
+            (uncovers || planned[i].is_posed || has_changed(flat->scene, instance)))
             return true;
     }
     return false;
@@ -89,7 +91,8 @@ static bool newcomers_should_settle(const flat_scene *flat) {
     uint64_t primitives = 0;
     for (size_t i = 0; plan->thaws == 0 && i < plan->instances.count; i++) {
         const instance *instance = &flat->scene->instances.items[i];
-        if (plan->instances.items[i].is_loose && !has_changed(flat->scene, instance))
+        if (plan->instances.items[i].is_loose && !plan->instances.items[i].is_posed &&
+            !has_changed(flat->scene, instance))
             primitives += primitives_of(flat->scene, instance);
     }
     return primitives > plan->still_primitives;
@@ -121,7 +124,8 @@ static photic_status number_instance(flat_scene *flat, size_t index, bool is_cop
     plan->part_count += instance->run_length;
     if (instance->run_length == 0)
         return PHOTIC_OK;
-    plan->placement_count += !is_copied || !keeps_directions(&instance->to_world);
+    plan->placement_count +=
+        !planned->is_loose && (!is_copied || !keeps_directions(&instance->to_world));
     return is_copied ? PHOTIC_OK : find_prototype(flat, instance, &planned->prototype, error);
 }
 
@@ -143,7 +147,7 @@ static photic_status settle(flat_scene *flat, photic_error *error) {
     photic_status status = PHOTIC_OK;
     for (size_t i = 0; i < scene->instances.count && status == PHOTIC_OK; i++) {
         planned_instance *planned = &plan->instances.items[i];
-        planned->is_loose = has_changed(scene, &instances[i]) ||
+        planned->is_loose = planned->is_posed || has_changed(scene, &instances[i]) ||
                             (plan->thaws && planned->is_loose) || plan->thaws > MOST_THAWS;
         if (!planned->is_loose)
             plan->still_primitives += primitives_of(scene, &instances[i]);
@@ -182,6 +186,30 @@ static photic_status list_loose(flat_scene *flat, photic_error *error) {
     return PHOTIC_OK;
 }
 
+/* Loose instances' placements follow the still ones, and those of the posed come last. */
+static void place_loose(flat_scene *flat) {
+    scene_plan *plan = &flat->plan;
+    for (int posed = 0; posed < 2; posed++)
+        for (size_t i = 0; i < plan->instances.count; i++) {
+            planned_instance *planned = &plan->instances.items[i];
+            if (planned->is_loose && planned->prototype && planned->is_posed == posed)
+                planned->placement = plan->placement_count++;
+        }
+}
+
+/* Says whether the posed instances are others than before. */
+static bool mark_posed(flat_scene *flat, const posing *posing) {
+    bool differs = false;
+    for (size_t i = 0, next = 0; i < flat->plan.instances.count; i++) {
+        bool is_posed = next < posing->posed.count && posing->posed.items[next].index == i;
+        next += is_posed;
+        differs |= flat->plan.instances.items[i].is_posed != is_posed;
+        flat->plan.instances.items[i].is_posed = is_posed;
+    }
+    flat->plan.posed_count = (uint32_t)posing->posed.count;
+    return differs;
+}
+
 /* Of the visible instances that are loose, or else of those that are still. */
 static double reach_of(const flat_scene *flat, bool loose) {
     const scene_plan *plan = &flat->plan;
@@ -206,6 +234,21 @@ static bool has_far_detail(const flat_scene *flat) {
            vec3_length(vec3_sub(detail.center, flat->space.center)) > UNIT_SLACK * detail.spread;
 }
 
+/* A job's views may lie anywhere, but seldom so far off that a new still tree is worth making. */
+static void choose_space_for_views(flat_scene *flat, const photic_scene *shown,
+                                   flat_update *update) {
+    double size = box3_diagonal(shown->bounds) * flat->space.scale;
+    if (!update->still && space_reach(flat->space, shown->bounds) <= FAR_VIEWS * size &&
+        is_near(size, 1, UNIT_SLACK * UNIT_SLACK))
+        return;
+    flat->space = space_for(shown, shown->instances.items, 0, shown->instances.count);
+    update->still = update->layout = update->materials = true;
+    flat->plan.still_reach = reach_of(flat, false);
+    /* Unless the scene's own poses lie among the views', it will want its own space back. */
+    double own = fmax(flat->plan.still_reach, reach_of(flat, true));
+    flat->plan.reach = fmin(own, FAR_VIEWS * space_reach(flat->space, shown->bounds));
+}
+
 /* A new space needs a new still tree, so the old one stays while it serves about as well. */
 static void choose_space(flat_scene *flat, flat_update *update) {
     const photic_scene *scene = flat->scene;
@@ -227,14 +270,21 @@ photic_status plan_update(flat_scene *flat, flat_update *update, photic_error *e
     scene_plan *plan = &flat->plan;
     if (!ARRAY_RESERVE(plan->instances, flat->scene->instances.count))
         return FAIL_MEMORY(error);
-    bool thawed = (update->layout && follow_instances(flat)) || still_has_changed(flat);
+    bool thawed = update->layout && follow_instances(flat);
+    if (flat->window.posing)
+        update->layout |= mark_posed(flat, flat->window.posing);
+    thawed = thawed || still_has_changed(flat);
     plan->thaws += thawed;
     update->still |= thawed || (update->layout && newcomers_should_settle(flat));
     update->layout |= update->still;
     if (update->layout) {
         TRY(update->still ? settle(flat, error) : number_newcomers(flat, error));
         TRY(list_loose(flat, error));
+        place_loose(flat);
     }
-    choose_space(flat, update);
+    if (flat->window.posing)
+        choose_space_for_views(flat, &flat->window.posing->shown, update);
+    else
+        choose_space(flat, update);
     return PHOTIC_OK;
 }

@@ -29,15 +29,17 @@ typedef struct planned_instance {
     uint32_t first_part, placement; /* a copy has a placement only if it is turned */
     int32_t material;               /* as the instance had it then */
     bool is_loose;
+    bool is_posed; /* by the views of the latest job that posed any */
 } planned_instance;
 
 typedef struct scene_plan {
     ARRAY(planned_instance) instances; /* beside the scene's */
     ARRAY(uint32_t) loose;             /* the visible ones */
     uint32_t part_count, placement_count;
+    uint32_t posed_count;
 
     /* The still tree holds the numbers of parts and placements. So the instances that there were
-     * when it was planned keep theirs, and later ones are numbered after them. */
+     * when it was planned keep their parts, and later ones are numbered after them. */
     uint64_t settled_at;
     uint32_t settled_parts, settled_placements;
     uint64_t still_primitives;

@@ -7,6 +7,32 @@ enum {
     OWN_SPACE_SLACK = 16
 };
 
+/* Rays a primitive from which a better tree repays its build. A GPU traces so much faster than its
+ * host builds that it needs many times more. */
+enum {
+    RAYS_FOR_MEDIUM = 8,
+    RAYS_FOR_THOROUGH = 40
+};
+
+bvh_effort flat_effort(const flat_scene *flat) {
+    double rays = flat->expected_rays;
+    double primitives =
+        (double)kinds_total(flat->scene->stored) * tree_layout_of(flat->layout)->speed;
+    if (rays == 0 || rays >= RAYS_FOR_THOROUGH * primitives)
+        return BVH_THOROUGH;
+    return rays >= RAYS_FOR_MEDIUM * primitives ? BVH_MEDIUM : BVH_QUICK;
+}
+
+photic_status flat_note_tree(flat_scene *flat, planted_tree *tree, flat_update *update,
+                             photic_error *error) {
+    if (!tree->is_planted)
+        /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
+        return ARRAY_PUSH(update->unplanted, tree) ? PHOTIC_OK : FAIL_MEMORY(error);
+    buffer_touch(&flat->buffers[BUFFER_NODES], tree->nodes);
+    buffer_touch(&flat->buffers[BUFFER_LEAVES], tree->leaves);
+    return PHOTIC_OK;
+}
+
 static bool can_refit(const photic_scene *scene, const prototype *prototype) {
     if (!prototype->tree.host)
         return false;

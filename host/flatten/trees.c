@@ -2,46 +2,14 @@
 #include "flatten/flat_scene.h"
 #include "scene/identity.h"
 
-/* Rays a primitive from which a better tree repays its build. A GPU traces so much faster than its
- * host builds that it needs many times more. */
 enum {
-    RAYS_FOR_MEDIUM = 8,
-    RAYS_FOR_THOROUGH = 40,
     PARALLEL_INSTANCES = 2048
 };
-
-bvh_effort flat_effort(const flat_scene *flat) {
-    double rays = flat->expected_rays;
-    double primitives =
-        (double)kinds_total(flat->scene->stored) * tree_layout_of(flat->layout)->speed;
-    if (rays == 0 || rays >= RAYS_FOR_THOROUGH * primitives)
-        return BVH_THOROUGH;
-    return rays >= RAYS_FOR_MEDIUM * primitives ? BVH_MEDIUM : BVH_QUICK;
-}
-
-photic_status flat_note_tree(flat_scene *flat, planted_tree *tree, flat_update *update,
-                             photic_error *error) {
-    if (!tree->is_planted)
-        /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
-        return ARRAY_PUSH(update->unplanted, tree) ? PHOTIC_OK : FAIL_MEMORY(error);
-    buffer_touch(&flat->buffers[BUFFER_NODES], tree->nodes);
-    buffer_touch(&flat->buffers[BUFFER_LEAVES], tree->leaves);
-    return PHOTIC_OK;
-}
 
 static tree_instance as_placed(const flat_scene *flat, const planned_instance *planned) {
     return (tree_instance){
         planted_box_under(&planned->prototype->tree, flat_placement(flat, planned->placement)),
         planned->placement, 0};
-}
-
-leaf_shape copied_shape(const flat_scene *flat, size_t instance, uint32_t index) {
-    const struct instance *placed = &flat->scene->instances.items[instance];
-    transform into_space = space_transform(flat->space);
-    const shape *shape = &flat->scene->shapes.items[placed->first_shape + index];
-    return (leaf_shape){shape, transform_compose(&into_space, &placed->to_world),
-                        flat->plan.instances.items[instance].first_part + index,
-                        instance_material(placed, shape)};
 }
 
 static photic_status build_still(flat_scene *flat, flat_update *update, photic_error *error) {

@@ -11,8 +11,9 @@ static float clamped(double value) {
     return (float)fmin(value, FLT_MAX);
 }
 
-static double depth_to_skip(const flat_scene *flat, const camera_frame *camera) {
-    box3 bounds = flat->scene->bounds;
+static double depth_to_skip(const stage *stage) {
+    const camera_frame *camera = &stage->camera;
+    box3 bounds = stage->scene->bounds;
     double nearest = INFINITY;
     for (int corner = 0; corner < 8; corner++)
         nearest = fmin(
@@ -20,17 +21,17 @@ static double depth_to_skip(const flat_scene *flat, const camera_frame *camera) 
     return fmax(nearest - FARTHEST_START * box3_diagonal(bounds), 0);
 }
 
-static warp_record flatten_warp(const flat_scene *flat, const stage *stage) {
-    const camera_frame *camera = &stage->camera;
+static warp_record flatten_warp(const flat_scene *flat, const stage *stage,
+                                const camera_frame *camera) {
     const double *k = camera->radial, *p = camera->tangential;
-    return (warp_record){.center = {(float)(camera->cx - 0.5 * stage->settings.width),
-                                    (float)(camera->cy - 0.5 * stage->settings.height)},
-                         .scale = {(float)(1 / camera->fx), (float)(1 / camera->fy)},
-                         .radial = {(float)k[0], (float)k[1], (float)k[2], (float)k[3]},
-                         .tangential = {(float)p[0], (float)p[1]},
-                         .fold = clamped(camera->fold),
-                         .beyond =
-                             clamped(lens_beyond(camera, flat->scene->bounds) * flat->space.scale)};
+    return (warp_record){
+        .center = {(float)(camera->cx - 0.5 * stage->settings.width),
+                   (float)(camera->cy - 0.5 * stage->settings.height)},
+        .scale = {(float)(1 / camera->fx), (float)(1 / camera->fy)},
+        .radial = {(float)k[0], (float)k[1], (float)k[2], (float)k[3]},
+        .tangential = {(float)p[0], (float)p[1]},
+        .fold = clamped(camera->fold),
+        .beyond = clamped(lens_beyond(camera, stage->scene->bounds) * flat->space.scale)};
 }
 
 /* Rays are affine in the picture point, or in its bearing, and in the lens point: see view_record.
@@ -43,7 +44,7 @@ static void flatten_camera(const flat_scene *flat, const stage *stage, view_reco
                            vec3_scale(down, 0.5 * stage->settings.height - camera->cy));
     if (lens_warps(camera)) {
         across = camera->right, down = camera->down, middle = (vec3){0, 0, 0};
-        view->warp = flatten_warp(flat, stage);
+        view->warp = flatten_warp(flat, stage, camera);
     }
     vec3 origin[5] = {vec3_sub(camera->eye, flat->space.center),
                       [3] = vec3_scale(camera->right, camera->aperture),
@@ -54,7 +55,7 @@ static void flatten_camera(const flat_scene *flat, const stage *stage, view_reco
     swept[0] = vec3_add(swept[0], middle);
     swept[1] = across;
     swept[2] = down;
-    double skipped = camera->lens == PHOTIC_RECTILINEAR ? depth_to_skip(flat, camera) : 0;
+    double skipped = camera->lens == PHOTIC_RECTILINEAR ? depth_to_skip(stage) : 0;
     for (int row = 0; row < 5; row++) {
         vec3 start = vec3_add_scaled(origin[row], direction[row], skipped);
         vec3_store_floats(vec3_scale(start, flat->space.scale), view->origin[row]);
@@ -108,8 +109,8 @@ static light_record flatten_light(const photic_light *light, space space) {
 
 /* Shares light samples between the sky and the emitters by the light that each sends into the
  * scene. That guess ignores walls, so neither gets very few. */
-static uint32_t sky_share(const flat_scene *flat, vec3 mean_radiance) {
-    double size = box3_diagonal(flat->scene->bounds) * flat->space.scale;
+static uint32_t sky_share(const flat_scene *flat, const stage *stage, vec3 mean_radiance) {
+    double size = box3_diagonal(stage->scene->bounds) * flat->space.scale;
     double power = luminance(mean_radiance) * size * size;
     if (!(power > 0))
         return 0;
@@ -136,7 +137,7 @@ static void flatten_surroundings(const flat_scene *flat, const stage *stage, con
         view->sky_cells[0] = sky->cells[0];
         view->sky_cells[1] = sky->cells[1];
         view->sky_tables = sky->tables;
-        view->sky_share = sky_share(flat, vec3_mul(sky->mean, stage->sky_color));
+        view->sky_share = sky_share(flat, stage, vec3_mul(sky->mean, stage->sky_color));
         fill = vec3_mul(fill, sky->from_above);
     }
     vec3 up = vec3_from(stage->settings.up);
@@ -144,6 +145,29 @@ static void flatten_surroundings(const flat_scene *flat, const stage *stage, con
     view->floor_fill = (float)luminance(fill);
     view->floor_height =
         (float)((stage->floor_height - vec3_dot(flat->space.center, up)) * flat->space.scale);
+}
+
+static uint32_t lens_flags(const camera_frame *camera) {
+    return (camera->is_distorted ? VIEW_DISTORTED : 0) |
+           (camera->lens == PHOTIC_FISHEYE ? VIEW_FISHEYE : 0) |
+           (camera->lens == PHOTIC_EQUIRECTANGULAR ? VIEW_EQUIRECTANGULAR : 0);
+}
+
+static projection_record flatten_projection(const flat_scene *flat, const stage *stage,
+                                            const camera_frame *camera) {
+    projection_record record = {.warp = flatten_warp(flat, stage, camera),
+                                .flags = lens_flags(camera) |
+                                         (camera->orthographic ? PROJECTION_ORTHOGRAPHIC : 0)};
+    const vec3 axes[] = {camera->right, camera->down, camera->forward};
+    for (int row = 0; row < 3; row++) {
+        vec3_store_floats(axes[row], record.rows[row]);
+        record.rows[row][3] = (float)-vec3_dot(axes[row], space_point(flat->space, camera->eye));
+    }
+    if (camera->orthographic) {
+        record.warp.scale[0] = (float)(flat->space.scale / camera->fx);
+        record.warp.scale[1] = (float)(flat->space.scale / camera->fy);
+    }
+    return record;
 }
 
 static uint32_t view_flags(const stage *stage) {
@@ -154,15 +178,13 @@ static uint32_t view_flags(const stage *stage) {
            (settings->transparent ? VIEW_TRANSPARENT : 0) |
            (stage->has_backdrop ? VIEW_BACKDROP : 0) | (settings->floor ? VIEW_FLOOR : 0) |
            (stage->camera.aperture > 0 && !is_centered ? VIEW_LENS : 0) |
-           (stage->camera.is_distorted ? VIEW_DISTORTED : 0) |
-           (stage->camera.lens == PHOTIC_FISHEYE ? VIEW_FISHEYE : 0) |
-           (stage->camera.lens == PHOTIC_EQUIRECTANGULAR ? VIEW_EQUIRECTANGULAR : 0) |
-           (is_centered ? VIEW_CENTERED : 0);
+           lens_flags(&stage->camera) | (is_centered ? VIEW_CENTERED : 0);
 }
 
 uint32_t view_features(const stage *stage) {
     return (stage->settings.floor ? FEATURE_FLOOR : 0) |
-           (lens_warps(&stage->camera) ? FEATURE_WARP : 0);
+           (lens_warps(&stage->camera) || lens_warps(&stage->next_camera) ? FEATURE_WARP : 0) |
+           (stage->posing ? FEATURE_POSES : 0);
 }
 
 static void flatten_view(const flat_scene *flat, const stage *stage, const flat_sky *sky,
@@ -179,6 +201,14 @@ static void flatten_view(const flat_scene *flat, const stage *stage, const flat_
                           .root = flat->root,
                           .emitters = flat->emitters,
                           .to_scene_units = (float)(1 / flat->space.scale)};
+    if (stage->posing) {
+        view->root = flat->worlds.items[stage->view - flat->window.first].root;
+        view->posed_shifts[0] = flat_world_shift(flat, stage->view);
+        view->posed_shifts[1] =
+            flat_world_shift(flat, posing_next_view(stage->posing, stage->view));
+    }
+    view->lenses[0] = flatten_projection(flat, stage, &stage->camera);
+    view->lenses[1] = flatten_projection(flat, stage, &stage->next_camera);
     flatten_camera(flat, stage, view);
     flatten_surroundings(flat, stage, sky, view);
 }

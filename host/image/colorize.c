@@ -32,8 +32,8 @@ static value_range range_of_hits(const raster *values) {
             continue;
         for (size_t c = 0; c < MIN(values->channels, 3); c++) {
             double value = raster_sample(values, pixel, c);
-            range.low[c] = MIN(range.low[c], value);
-            range.high[c] = MAX(range.high[c], value);
+            range.low[c] = MIN(value, range.low[c]);
+            range.high[c] = MAX(value, range.high[c]);
         }
     }
     return range;
@@ -57,6 +57,11 @@ static double brightness(photic_pass pass, const value_range *range, size_t chan
         return linear_to_srgb(value);
     case PHOTIC_PASS_UV:
         return channel < 2 ? value - floor(value) : 0;
+    case PHOTIC_PASS_FLOW: {
+        double most =
+            fmax(fmax(range->high[0], -range->low[0]), fmax(range->high[1], -range->low[1]));
+        return channel < 2 ? (value / most + 1) / 2 : 0;
+    }
     default:
         return DIMMEST + (1 - DIMMEST) * fmod((value + 1) * ID_STEPS[channel], 1);
     }

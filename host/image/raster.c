@@ -23,6 +23,8 @@ raster raster_of_pass(const photic_picture *picture, photic_pass pass) {
         [PHOTIC_PASS_UV] = {.type = SAMPLE_FLOAT, .names = {"uv.U", "uv.V"}},
         [PHOTIC_PASS_OBJECT] = {.type = SAMPLE_INT32, .names = {"object.id"}},
         [PHOTIC_PASS_PRIMITIVE] = {.type = SAMPLE_INT32, .names = {"primitive.id"}},
+        [PHOTIC_PASS_PART] = {.type = SAMPLE_INT32, .names = {"part.id"}},
+        [PHOTIC_PASS_FLOW] = {.type = SAMPLE_FLOAT, .names = {"flow.X", "flow.Y"}},
     };
     raster view = passes[pass];
     view.width = picture->width;

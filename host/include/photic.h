@@ -585,6 +585,8 @@ typedef enum photic_pass {
     PHOTIC_PASS_UV,        /* 2 floats */
     PHOTIC_PASS_OBJECT,    /* int32_t */
     PHOTIC_PASS_PRIMITIVE, /* int32_t */
+    PHOTIC_PASS_PART,      /* int32_t */
+    PHOTIC_PASS_FLOW,      /* 2 floats */
     PHOTIC_PASS_COUNT
 } photic_pass;
 
@@ -712,6 +714,11 @@ typedef struct photic_job {
     double checkpoint_interval; /* seconds between saves; 0 keeps their cost under 1% */
     photic_color_form color_form;
     photic_buffers buffers;
+    /* One world a view: for each view in turn, a pose for each of these objects. The scene itself
+     * stays as it is. */
+    const uint32_t *posed_objects;
+    uint32_t posed_count;
+    const double *poses;
 } photic_job;
 
 /* The `expected_rays` that suit a job. */

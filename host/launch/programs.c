@@ -26,7 +26,8 @@ static uint32_t features_to_compile(const device *device, uint32_t features) {
         return features;
     uint32_t textured = FEATURE_MAPS | FEATURE_HIDDEN_BACKS | FEATURE_CUT_OUTS | FEATURE_BLENDING;
     return features | KIND_BIT(KIND_SPHERE) | FEATURE_GLASS | FEATURE_MIRRORS | FEATURE_FLOOR |
-           (features & textured ? textured : 0);
+           (features & textured ? textured : 0) |
+           (features & FEATURE_INSTANCES ? FEATURE_POSES : 0);
 }
 
 static void write_flags(const device *device, const flat_scene *flat, uint32_t view_features,

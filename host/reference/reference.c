@@ -4,6 +4,7 @@
 #include "reference/blur.h"
 #include "reference/camera.h"
 #include "reference/state.h"
+#include "scene/lens.h"
 
 #include <float.h>
 
@@ -34,6 +35,8 @@ void reference_destroy(reference *reference) {
 }
 
 photic_status reference_prepare(reference *reference, const stage *stage, photic_error *error) {
+    if (stage->posing && reference->world.posed_view != stage->view + 1)
+        TRY(ref_world_pose(&reference->world, stage->posing, stage->view, error));
     if (stage->settings.integrator != PHOTIC_PATH)
         return PHOTIC_OK;
     return ref_path_prepare(&reference->tables, &reference->world, stage, error);
@@ -48,7 +51,25 @@ reference_finding ref_finding_of(const ref_world *world, const ref_hit *hit) {
     finding.passes[PHOTIC_PASS_OBJECT][0] = placement ? (int32_t)placement->instance->object : -1;
     finding.passes[PHOTIC_PASS_PRIMITIVE][0] =
         placement ? (int32_t)shape_face(placement->shape, hit->primitive) : -1;
+    finding.passes[PHOTIC_PASS_PART][0] =
+        placement ? (int32_t)instance_node(world->scene, placement->instance, placement->shape)
+                  : -1;
     return finding;
+}
+
+static void find_flow(const stage *stage, const ref_placement *placement, vec3 point,
+                      double flow[2]) {
+    vec3 later = placement->next_to_world
+                     ? transform_point(placement->next_to_world,
+                                       transform_point(&placement->to_object, point))
+                     : point;
+    camera_spot from, to;
+    camera_project(&stage->camera, point, &from);
+    bool has_place = camera_project(&stage->next_camera, later, &to);
+    flow[0] = has_place ? to.x - from.x : NAN;
+    flow[1] = has_place ? to.y - from.y : NAN;
+    if (stage->next_camera.lens == PHOTIC_EQUIRECTANGULAR)
+        flow[0] = remainder(flow[0], stage->settings.width);
 }
 
 reference_finding reference_look(const reference *reference, const stage *stage, uint32_t x,
@@ -67,6 +88,7 @@ reference_finding reference_look(const reference *reference, const stage *stage,
     vec3_store(faces_camera ? surface.normal : surface.bent, finding.passes[PHOTIC_PASS_NORMAL]);
     vec3_store(surface.color, finding.passes[PHOTIC_PASS_ALBEDO]);
     vec3_store(surface.uv, finding.passes[PHOTIC_PASS_UV]);
+    find_flow(stage, hit.placement, surface.position, finding.passes[PHOTIC_PASS_FLOW]);
     return finding;
 }
 
@@ -75,7 +97,7 @@ static void store_pass(photic_pass pass, const double values[3], void *pixels, s
     void *target = (char *)pixels + pixel * size;
     if (pass == PHOTIC_PASS_POSITION)
         memcpy(target, values, size);
-    else if (pass == PHOTIC_PASS_OBJECT || pass == PHOTIC_PASS_PRIMITIVE)
+    else if (pass >= PHOTIC_PASS_OBJECT && pass <= PHOTIC_PASS_PART)
         *(int32_t *)target = (int32_t)values[0];
     else
         for (size_t i = 0; i < size / sizeof(float); i++)

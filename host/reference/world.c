@@ -66,10 +66,10 @@ static void release_placements(ref_world *world) {
     world->placement_count = 0;
 }
 
-photic_status ref_world_update(ref_world *world, photic_error *error) {
+/* `posing` may be NULL. */
+static photic_status place_all(ref_world *world, const posing *posing, photic_error *error) {
     const photic_scene *scene = world->scene;
     release_placements(world);
-    TRY(build_shape_trees(world, error));
     size_t count = 0;
     for (size_t i = 0; i < scene->instances.count; i++)
         count += scene->instances.items[i].shape_count;
@@ -78,14 +78,39 @@ photic_status ref_world_update(ref_world *world, photic_error *error) {
     world->placements = memory_allocate(count, sizeof *world->placements);
     if (!world->placements)
         return FAIL_MEMORY(error);
-    for (size_t i = 0; i < scene->instances.count; i++) {
-        const instance *instance = &scene->instances.items[i];
-        for (size_t j = 0; j < instance->shape_count; j++)
-            world->placements[world->placement_count++] =
-                place(world, instance, instance->first_shape + j);
+    for (size_t i = 0, next = 0; i < scene->instances.count; i++) {
+        bool is_posed =
+            posing && next < posing->posed.count && posing->posed.items[next].index == i;
+        const instance *instance =
+            is_posed ? &world->posed.items[2 * next++] : &scene->instances.items[i];
+        for (size_t j = 0; j < instance->shape_count; j++) {
+            ref_placement *placement = &world->placements[world->placement_count++];
+            *placement = place(world, instance, instance->first_shape + j);
+            if (is_posed && world->posed_view < posing->view_count)
+                placement->next_to_world = &instance[1].to_world;
+        }
     }
     return ref_tree_build(&world->placement_tree, world->placements, count, placement_box,
                           placement_identity, error);
+}
+
+photic_status ref_world_update(ref_world *world, photic_error *error) {
+    world->posed_view = 0;
+    TRY(build_shape_trees(world, error));
+    return place_all(world, NULL, error);
+}
+
+photic_status ref_world_pose(ref_world *world, const posing *posing, uint32_t view,
+                             photic_error *error) {
+    if (!ARRAY_RESERVE(world->posed, 2 * posing->posed.count))
+        return FAIL_MEMORY(error);
+    for (size_t i = 0; i < 2 * posing->posed.count; i++) {
+        world->posed.items[i] = *posing->posed.items[i / 2].member.instance;
+        world->posed.items[i].to_world =
+            posing_transform(posing, i % 2 ? posing_next_view(posing, view) : view, i / 2);
+    }
+    world->posed_view = view + 1;
+    return place_all(world, posing, error);
 }
 
 photic_status ref_world_build(ref_world *world, const photic_scene *scene, photic_error *error) {
@@ -99,5 +124,6 @@ void ref_world_release(ref_world *world) {
     for (size_t i = 0; i < world->shape_trees.count; i++)
         ref_tree_release(&world->shape_trees.items[i]);
     free(world->shape_trees.items);
+    free(world->posed.items);
     release_placements(world);
 }

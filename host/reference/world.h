@@ -5,6 +5,7 @@
 #include "reference/media.h"
 #include "reference/tree.h"
 #include "scene/crossing.h"
+#include "scene/posing.h"
 
 /* Distances that differ by less than this share are the same distance. */
 #define SAME_DISTANCE 0x1p-20
@@ -16,6 +17,7 @@ typedef struct ref_placement {
     const ref_tree *tree;
     const photic_material *material;
     transform to_object;
+    const transform *next_to_world; /* in the next view, if it is posed anew there */
     bool is_veil;
     box3 bounds;
     double size;     /* the diagonal of the bounds */
@@ -26,6 +28,9 @@ typedef struct ref_world {
     const photic_scene *scene;
     uint64_t revision; /* of the scene, when the trees were built */
     ARRAY(ref_tree) shape_trees;
+    /* The view that it shows, plus 1, with each posed instance there and in the next; or 0. */
+    uint32_t posed_view;
+    ARRAY(instance) posed;
     ref_placement *placements;
     size_t placement_count;
     ref_tree placement_tree;
@@ -61,6 +66,9 @@ typedef enum ref_search {
 photic_status ref_world_build(ref_world *world, const photic_scene *scene, photic_error *error);
 /* Follows the edits of the scene. */
 photic_status ref_world_update(ref_world *world, photic_error *error);
+/* Until the next update. The placements keep their order. */
+photic_status ref_world_pose(ref_world *world, const posing *posing, uint32_t view,
+                             photic_error *error);
 void ref_world_release(ref_world *world);
 
 bool ref_lets_no_light_through(const ref_placement *placement);

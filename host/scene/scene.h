@@ -134,7 +134,7 @@ struct photic_scene {
     ARRAY(uint64_t) image_revisions;
     slot_list object_slots, shape_slots, material_slots, image_slots;
     size_t litter;     /* see scene_litter */
-    _Atomic int users; /* see access.h */
+    _Atomic int users; /* see access.h; last, as posing.c copies all before it */
 };
 
 /* The argument check of public functions. */

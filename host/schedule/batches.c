@@ -10,6 +10,7 @@ typedef struct pipeline {
     photic_renderer *renderer;
     member *member;
     const photic_job *job;
+    const job_views *views;
     const photic_settings *settings;
     uint32_t wanted;
     uint32_t capacity; /* of a batch, in views */
@@ -38,17 +39,17 @@ static double unit_budget(const pipeline *line) {
 
 static uint32_t affordable_views(const pipeline *line) {
     return (uint32_t)fmin(unit_budget(line) / view_work(line),
-                          MIN(line->capacity, line->job->view_count - line->started));
+                          MIN(line->capacity, line->views->window.end - line->started));
 }
 
 static photic_status start_batch(pipeline *line, int queue, photic_error *error) {
     uint32_t count = affordable_views(line);
     if (count == 0)
         return PHOTIC_OK;
-    const photic_job *job = line->job;
     for (uint32_t i = 0; i < count; i++) {
-        TRY(stage_prepare(line->renderer->scene, &job->cameras[line->started + i], &job->settings,
-                          &line->stages[i], error));
+        view view;
+        TRY(views_prepare(line->views, line->started + i, &view, error));
+        line->stages[i] = view.stage;
         /* A launch has one sky. And a program with more features may round a view differently. */
         if (line->stages[i].sky != line->stages[0].sky ||
             view_features(&line->stages[i]) != view_features(&line->stages[0]))
@@ -117,9 +118,10 @@ static photic_status run(pipeline *line, photic_error *error) {
     return going == PHOTIC_OK ? going : FAIL_CANCELLED(error);
 }
 
-photic_status batches_render(photic_renderer *renderer, const photic_job *job,
-                             const photic_settings *settings, uint32_t wanted, uint32_t *next,
-                             photic_error *error) {
+photic_status batches_render(const job_views *views, const photic_settings *settings,
+                             uint32_t wanted, uint32_t *next, photic_error *error) {
+    photic_renderer *renderer = views->renderer;
+    const photic_job *job = views->job;
     launcher *lone = renderer_lone_launcher(renderer);
     /* Each of these needs a view's sums on their own. */
     bool needs_films =
@@ -129,13 +131,14 @@ photic_status batches_render(photic_renderer *renderer, const photic_job *job,
     pipeline line = {renderer,
                      renderer->members,
                      job,
+                     views,
                      settings,
                      wanted,
                      .capacity = launcher_batch_capacity(lone, settings, wanted),
                      .started = *next,
                      .delivered = *next,
                      .last_finish = clock_seconds()};
-    line.capacity = MIN(line.capacity, job->view_count - *next);
+    line.capacity = MIN(line.capacity, views->window.end - *next);
     if (affordable_views(&line) == 0)
         return PHOTIC_OK;
     line.stages = memory_allocate(line.capacity, sizeof *line.stages);

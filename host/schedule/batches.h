@@ -2,13 +2,13 @@
 #ifndef PHOTIC_SCHEDULE_BATCHES_H
 #define PHOTIC_SCHEDULE_BATCHES_H
 
-#include "schedule/renderer.h"
+#include "schedule/views.h"
 
-/* Renders and delivers views from `next` on, for as long as they are that quick, and moves `next`
- * past them. `settings` are the job's, resolved, and `wanted` is the planes of its pictures. */
-photic_status batches_render(photic_renderer *renderer, const photic_job *job,
-                             const photic_settings *settings, uint32_t wanted, uint32_t *next,
-                             photic_error *error);
+/* Renders and delivers views from `next` on, within the window and while they are that quick, and
+ * moves `next` past them. `settings` are the job's, resolved, and `wanted` is the planes of its
+ * pictures. */
+photic_status batches_render(const job_views *views, const photic_settings *settings,
+                             uint32_t wanted, uint32_t *next, photic_error *error);
 
 /* Hands a picture to the job's caller. */
 photic_status job_deliver(const photic_job *job, uint32_t view, photic_picture *picture,

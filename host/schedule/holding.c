@@ -94,7 +94,7 @@ static photic_status make_and_send(photic_renderer *renderer, photic_error *erro
 }
 
 /* After a failure the members hold nothing, and the next call starts from the beginning. */
-static photic_status catch_up(photic_renderer *renderer, photic_error *error) {
+photic_status renderer_catch_up(photic_renderer *renderer, photic_error *error) {
     photic_status status = make_and_send(renderer, error);
     if (status == PHOTIC_OK) {
         renderer->revision = renderer->scene->revision;
@@ -129,7 +129,7 @@ static photic_status set_scene(photic_renderer *renderer, const photic_scene *sc
     renderer->swaps += scene != renderer->scene;
     renderer->scene = scene;
     renderer->expected_rays = expected_rays;
-    photic_status status = catch_up(renderer, error);
+    photic_status status = renderer_catch_up(renderer, error);
     if (status != PHOTIC_OK)
         renderer->scene = NULL;
     return status;
@@ -156,7 +156,7 @@ static photic_status begin_reading(photic_renderer *renderer, photic_error *erro
     photic_status status =
         renderer->options.link_count > 0
             ? FAIL_INPUT(error, "the scene has been edited, which other processes cannot follow")
-            : catch_up(renderer, error);
+            : renderer_catch_up(renderer, error);
     return status == PHOTIC_OK ? status : scene_end_reading(scene, status);
 }
 

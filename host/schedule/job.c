@@ -26,6 +26,7 @@
 typedef struct job_run {
     photic_renderer *renderer;
     const photic_job *job;
+    job_views views;
     double start;
     photic_settings settings; /* resolved */
     uint32_t wanted, planes;  /* of a picture, and of a film */
@@ -41,21 +42,13 @@ typedef struct job_run {
     photic_error save_failure;   /* of the last save, or PHOTIC_OK */
 } job_run;
 
-static photic_status check_job(photic_renderer *renderer, const photic_job *job, view *view,
-                               photic_error *error) {
+static photic_status check_job(const photic_job *job, photic_error *error) {
     if (!job || !job->cameras || job->view_count == 0)
         return FAIL_INPUT(error, "a job needs at least one camera");
     if ((unsigned)job->color_form > PHOTIC_COLOR_BOTH)
         return FAIL_INPUT(error, "there is no colour form %d", (int)job->color_form);
     if (!(job->time_limit >= 0) || !(job->checkpoint_interval >= 0))
         return FAIL_INPUT(error, "the time limit and the checkpoint interval must be 0 or more");
-    for (uint32_t i = 0; i < job->view_count; i++) {
-        photic_status status =
-            renderer_prepare_view(renderer, &job->cameras[i], &job->settings, view, error);
-        if (status != PHOTIC_OK && i > 0)
-            error_prefix(error, "view %u", i);
-        TRY(status);
-    }
     return PHOTIC_OK;
 }
 
@@ -77,7 +70,9 @@ static photic_status choose_planes(job_run *run, bool guides, photic_error *erro
 static photic_status begin(job_run *run, photic_error *error) {
     const photic_job *job = run->job;
     view view;
-    TRY(check_job(run->renderer, job, &view, error));
+    TRY(check_job(job, error));
+    TRY(views_open(&run->views, run->renderer, job, error));
+    TRY(views_prepare(&run->views, job->view_count - 1, &view, error));
     const photic_settings *settings = &view.stage.settings;
     run->settings = *settings;
     bool guides = settings->denoise;
@@ -107,7 +102,7 @@ static photic_status begin(job_run *run, photic_error *error) {
 static photic_status prepare_film(job_run *run, uint32_t index, film *film, photic_error *error) {
     const photic_job *job = run->job;
     view view;
-    TRY(view_prepare(run->renderer->scene, &job->cameras[index], &job->settings, &view, error));
+    TRY(views_prepare(&run->views, index, &view, error));
     band lent = band_from_buffers(&job->buffers, &run->settings, index, run->wanted);
     TRY(film_init(film, &view, run->planes, &lent, error));
     if (job->time_limit > 0)
@@ -130,7 +125,7 @@ static void destroy_film(film *film) {
 static photic_status open_views(job_run *run, photic_error *error) {
     workload *open = &run->open;
     uint32_t next = run->first_open + (uint32_t)open->film_count;
-    for (; open->film_count < run->most_open && next < run->job->view_count; next++) {
+    for (; open->film_count < run->most_open && next < run->views.window.end; next++) {
         film *film = memory_allocate_zeroed(1, sizeof *film);
         if (!film)
             return FAIL_MEMORY(error);
@@ -243,11 +238,11 @@ static photic_status finish_first(job_run *run, photic_error *error) {
 static photic_status render_views(job_run *run, photic_error *error) {
     const photic_job *job = run->job;
     while (run->first_open < job->view_count) {
+        TRY(views_reach(&run->views, run->first_open, error));
         if (run->open.film_count == 0)
-            TRY(batches_render(run->renderer, job, &run->settings, run->wanted, &run->first_open,
-                               error));
-        if (run->first_open == job->view_count)
-            break;
+            TRY(batches_render(&run->views, &run->settings, run->wanted, &run->first_open, error));
+        if (run->first_open == run->views.window.end)
+            continue;
         TRY(open_views(run, error));
         film *first = run->open.films[0];
         if (clock_seconds() >= first->deadline)
@@ -297,6 +292,7 @@ photic_status photic_render_job(photic_renderer *renderer, const photic_job *job
         destroy_film(run.open.films[i]);
     free(run.open.films);
     checkpoint_close(&run.checkpoint);
+    views_close(&run.views);
     return renderer_leave(renderer, status);
 }
 

@@ -30,6 +30,7 @@ photic_status remote_meet(worker *worker, uint64_t fingerprint, photic_error *er
 photic_status remote_render(const photic_link *link, const view *view, const work_unit *unit,
                             unit_cost *cost, photic_error *error) {
     request request = {.camera = view->camera,
+                       .next_camera = view->stage.next_camera,
                        .settings = view->settings,
                        .first_row = unit->band.first_row,
                        .row_count = unit->band.row_count,

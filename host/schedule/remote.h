@@ -14,6 +14,7 @@ typedef struct greeting {
 
 typedef struct request {
     photic_camera camera;
+    camera_frame next_camera;
     photic_settings settings;
     uint32_t first_row, row_count, first_sample, sample_count, planes;
     double brief_work;

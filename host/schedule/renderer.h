@@ -54,6 +54,8 @@ photic_status renderer_enter(photic_renderer *renderer, photic_error *error);
 /* These undo those two, and pass `status` on. */
 photic_status renderer_unclaim(photic_renderer *renderer, photic_status status);
 photic_status renderer_leave(photic_renderer *renderer, photic_status status);
+/* Brings the members up to date. The renderer must be entered. */
+photic_status renderer_catch_up(photic_renderer *renderer, photic_error *error);
 void renderer_drop_scene(photic_renderer *renderer);
 
 /* Checks a view, and that the renderer can do all that its settings ask. */

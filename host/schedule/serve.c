@@ -18,6 +18,7 @@ static photic_status serve_request(const photic_link *link, const worker *worker
     TRY(link->receive(link->user, &request, sizeof request, error));
     view view;
     TRY(view_prepare(scene, &request.camera, &request.settings, &view, error));
+    view.stage.next_camera = request.next_camera;
     work_unit unit = {.band = {.width = request.settings.width,
                                .first_row = request.first_row,
                                .row_count = request.row_count},

@@ -46,7 +46,8 @@ photic_status stage_prepare(const photic_scene *scene, const photic_camera *came
     camera_frame frame;
     TRY(camera_resolve(camera, settings, &frame, error));
     TRY(survey_begin(scene, error));
-    *stage = (struct stage){.scene = scene, .settings = *settings, .camera = frame};
+    *stage = (struct stage){
+        .scene = scene, .settings = *settings, .camera = frame, .next_camera = frame};
     resolve_settings(scene, &stage->settings);
     studio_choose_sky(stage);
     studio_choose_lights(stage);

@@ -11,8 +11,10 @@ enum {
 typedef struct stage {
     const photic_scene *scene;
     photic_settings settings; /* with no 0 standing for a default, and `up` of unit length */
-    camera_frame camera;
-    photic_light rig[RIG_LIGHTS]; /* default lights, which follow the scene's own */
+    camera_frame camera, next_camera; /* the second is for the flow, and is the first by default */
+    const struct posing *posing;      /* NULL unless the view has a world of its own */
+    uint32_t view;                    /* among the posing's */
+    photic_light rig[RIG_LIGHTS];     /* default lights, which follow the scene's own */
     uint32_t rig_count;
     vec3 ambient;
 

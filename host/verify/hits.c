@@ -19,15 +19,18 @@ typedef struct pass_rule {
     double tolerance; /* 0 for a length or an id */
 } pass_rule;
 
+/* A single view has no flow. */
 static const pass_rule RULES[PHOTIC_PASS_COUNT] = {
     {"depth", 1, 0},      {"distance", 1, 0}, {"position", 3, 0}, {"normal", 3, 0.001},
-    {"albedo", 3, 0.001}, {"uv", 2, 0.0001},  {"object", 1, 0},   {"primitive", 1, 0}};
+    {"albedo", 3, 0.001}, {"uv", 2, 0.0001},  {"object", 1, 0},   {"primitive", 1, 0},
+    {"part", 1, 0},       {"flow", 0, 0}};
 
 /* The device's answer for one ray, and what the reference has found for it so far. */
 typedef struct ray_case {
     double device[PHOTIC_PASS_COUNT][3];
     reference_finding truth;
-    bool matched; /* some trial hit the device's primitive */
+    bool matched;  /* some trial hit the device's primitive */
+    bool has_part; /* and one of those had its part */
     answer_range ranges[PHOTIC_PASS_COUNT][3];
 } ray_case;
 
@@ -45,6 +48,7 @@ static void add_trial(ray_case *ray, uint32_t trial, reference_finding found) {
             range_include(&ray->ranges[pass][c], value);
         }
     ray->matched = true;
+    ray->has_part |= found.passes[PHOTIC_PASS_PART][0] == ray->device[PHOTIC_PASS_PART][0];
 }
 
 /* Adds to the place that `fault` already names. */
@@ -102,6 +106,10 @@ static bool judge_passes(const verifier *verifier, const void *answers, size_t p
         add_trial(&ray, trial, reference_look(verifier->reference, &verifier->stage, x, y, trial));
     if (fault)
         snprintf(fault->fault, sizeof fault->fault, "pixel (%u, %u)", x, y);
+    if (ray.matched && !ray.has_part) {
+        describe(fault, &ray, PHOTIC_PASS_PART, 0);
+        return false;
+    }
     return judge_case(verifier, &ray, fault);
 }
 

@@ -6,6 +6,7 @@
 typedef struct scene {
     SCENE_BUFFER_LIST(SCENE_FIELD, SEMICOLON);
     uint root;
+    uint posed_shift; /* as in a view */
 } scene;
 
 /* Every kernel's first parameters, and the scene made of them. */
@@ -13,7 +14,15 @@ typedef struct scene {
 #define SCENE_ARGUMENT(NAME, name, type) name
 #define SCENE_PARAMETERS SCENE_BUFFER_LIST(SCENE_PARAMETER, COMMA)
 #define SCENE_FROM_PARAMETERS(root)                                                                \
-    { SCENE_BUFFER_LIST(SCENE_ARGUMENT, COMMA), root }
+    { SCENE_BUFFER_LIST(SCENE_ARGUMENT, COMMA), root, 0 }
+#define SCENE_OF_VIEW(v)                                                                           \
+    { SCENE_BUFFER_LIST(SCENE_ARGUMENT, COMMA), (v)->root, (v)->posed_shifts[0] }
+
+/* The views of a launch differ only if they pose objects. */
+INLINE void enter_world(scene *s, const __global view_record *v) {
+    if (HAS(POSES))
+        s->root = v->root, s->posed_shift = v->posed_shifts[0];
+}
 
 typedef struct ray {
     float3 origin, direction;

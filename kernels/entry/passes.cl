@@ -1,4 +1,5 @@
 #include "integrate/launch.cl"
+#include "shade/projection.cl"
 #include "shade/surface.cl"
 #include "traverse/traverse.cl"
 
@@ -7,7 +8,8 @@ typedef struct labels {
     real depth, distance;
     vec position, normal, albedo;
     coordinates uv;
-    whole object, primitive;
+    whole object, primitive, part;
+    duo flow;
 } labels;
 
 INLINE void label_surfaces(const scene *s, const group *g, uint hitting, uint row,
@@ -24,10 +26,26 @@ INLINE void label_surfaces(const scene *s, const group *g, uint hitting, uint ro
     load_coordinates(s, where, &c, at.live, &found->uv);
 }
 
+INLINE duo flow_at(const scene *s, view v, const group *g, uint row, const place *where) {
+    vec now = vec_add_scaled(row_vec(g->origin, row), row_vec(g->direction, row),
+                             IN_ROW(const real, g->t, row)),
+        next = now;
+    truth is_posed = has(where->flags, PART_POSED);
+    if (HAS(POSES) && v->posed_shifts[1] != v->posed_shifts[0] && some(is_posed)) {
+        scene later = *s;
+        later.posed_shift = v->posed_shifts[1];
+        vec own = move_point(placement_of(s, where, is_posed, TO_LOCAL), now);
+        next = vec_pick(is_posed, move_point(placement_of(&later, where, is_posed, TO_WORLD), own),
+                        now);
+    }
+    duo flow = flow_between(v, now, next);
+    return duo_of(or_zero(where->live, flow.x), or_zero(where->live, flow.y));
+}
+
 INLINE labels label_row(const scene *s, view v, const group *g, uint hitting, uint row,
-                        bool needs_surfaces) {
+                        bool needs_surfaces, bool needs_flow) {
     vec direction = row_vec(g->direction, row);
-    labels found = {.position = vec_all(NAN), .object = NONE, .primitive = NONE};
+    labels found = {.position = vec_all(NAN), .object = NONE, .primitive = NONE, .part = NONE};
     found.distance =
         (IN_ROW(const real, g->t, row) + distance_skipped(v, direction)) * v->to_scene_units;
     found.depth = found.distance * vec_dot(direction, vec_load(v->forward));
@@ -38,6 +56,9 @@ INLINE labels label_row(const scene *s, view v, const group *g, uint hitting, ui
     place where = row_place(s, g, hitting, row);
     found.object = where.live ? where.object : found.object;
     found.primitive = where.live ? face_at(s, &where) : found.primitive;
+    found.part = where.live ? READ_WHOLE(s->parts, where.part, node) : found.part;
+    if (needs_flow)
+        found.flow = flow_at(s, v, g, row, &where);
     if (needs_surfaces)
         label_surfaces(s, g, hitting, row, &where, &found);
     return found;
@@ -48,13 +69,14 @@ INLINE labels label_row(const scene *s, view v, const group *g, uint hitting, ui
 __kernel void render_passes(SCENE_PARAMETERS, VIEW_PARAMETERS, __global float *depths,
                             __global float *distances, __global float *positions,
                             __global float *normals, __global float *albedos, __global float *uvs,
-                            __global uint *objects, __global uint *primitives) {
+                            __global uint *objects, __global uint *primitives,
+                            __global uint *nodes_seen, __global float *flows) {
     group g;
     g.from_camera = ALL_LANES;
     FOR_EACH_PATCH (item) {
         patch p = patch_for(views, launch, item);
         view v = p.view;
-        scene s = SCENE_FROM_PARAMETERS(v->root);
+        scene s = SCENE_OF_VIEW(v);
         FOR_EACH_ROW (row, p.lanes) {
             rays r = camera_rays(v, patch_x(p, row), patch_y(p, row), duo_of(0.5f, 0.5f), 0);
             set_row_rays(&g, row, r.origin, r.direction, INFINITY);
@@ -63,7 +85,7 @@ __kernel void render_passes(SCENE_PARAMETERS, VIEW_PARAMETERS, __global float *d
             trace_group(&s, &g, p.lanes, false);
         FOR_EACH_ROW (row, p.lanes) {
             labels found = label_row(&s, v, &g, lanes_that_hit(&g, p.lanes), row,
-                                     positions || normals || albedos || uvs);
+                                     positions || normals || albedos || uvs, flows != 0);
             whole pixels = patch_indices(p, row);
             FOR_EACH_TRUE (i, row_truth(p.lanes, row)) {
                 size_t index = LANE(uint, pixels, i);
@@ -85,6 +107,11 @@ __kernel void render_passes(SCENE_PARAMETERS, VIEW_PARAMETERS, __global float *d
                     objects[index] = LANE(uint, found.object, i);
                 if (primitives)
                     primitives[index] = LANE(uint, found.primitive, i);
+                if (nodes_seen)
+                    nodes_seen[index] = LANE(uint, found.part, i);
+                if (flows)
+                    vstore2((float2)(LANE(float, found.flow.x, i), LANE(float, found.flow.y, i)),
+                            index, flows);
             }
         }
     }

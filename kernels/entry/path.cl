@@ -53,7 +53,7 @@ __kernel void render_path(SCENE_PARAMETERS, VIEW_PARAMETERS, __global float *res
     pixel_supply supply = {.item = take_item(counters, true)};
     if (supply.item >= patch_count(launch))
         return;
-    path_scene world = {SCENE_FROM_PARAMETERS(views->root), views, sky, albedo};
+    path_scene world = {SCENE_OF_VIEW(views), views, sky, albedo};
     path_state all = {.tally = {0, 0}};
     all.shadows.albedo = albedo;
     guide_target guides = {guide_sums};
@@ -64,7 +64,7 @@ __kernel void render_path(SCENE_PARAMETERS, VIEW_PARAMETERS, __global float *res
             if (!fill_supply(views, launch, counters, &supply) ||
                 (busy && supply.patch.view != world.view))
                 break;
-            world.view = supply.patch.view, world.scene.root = world.view->root;
+            enter_world(&world.scene, world.view = supply.patch.view);
             uint2 pixel = patch_pixel(supply.patch, lowest_bit(supply.patch.lanes));
             supply.patch.lanes &= supply.patch.lanes - 1;
             uint index = LANE(uint, guides.places[lane / 8], lane % 8) =

@@ -11,7 +11,7 @@ __kernel void render_phong(SCENE_PARAMETERS, VIEW_PARAMETERS, __global float *re
     all.tally.secondary = all.tally.shadow = 0;
     FOR_EACH_PATCH (item) {
         patch p = patch_for(views, launch, item);
-        scene s = SCENE_FROM_PARAMETERS(p.view->root);
+        scene s = SCENE_OF_VIEW(p.view);
         tuple totals[ROWS] = {{.w = 0.0f}};
         FOR_EACH_LANE (lane, launch.first_sample ? p.lanes : 0) {
             uint2 pixel = patch_pixel(p, lane);

@@ -67,6 +67,7 @@ INLINE uint resume_path(launch_record launch, queued_ray r, queued_path rest, hi
     paths *p = all->rows;
     uint path = r.path & ~QUEUED_FROM_CAMERA;
     w->view = find_path(w->view, launch, path, p).view;
+    enter_world(&w->scene, w->view);
     all->random[0] = sampler_for(p->x, p->y, p->sample, w->view->seed);
     ray_from_queue(r, &all->rays);
     set_lane_hit(&all->rays, 0, found);
@@ -107,14 +108,25 @@ __kernel void start_wave(WAVE_PARAMETERS) {
 
 /* ---- Tracing ---- */
 
+/* What tells the view of a path. */
+typedef struct path_views {
+    view views;
+    launch_record launch;
+} path_views;
+
+INLINE view view_of_path(const path_views *all, uint path) {
+    return patch_for(all->views, all->launch, path / all->launch.sample_count).view;
+}
+
 typedef struct path_rays {
+    path_views views;
     const __global queued_ray *rays;
     __global queued_hit *hits;
 } path_rays;
 
-INLINE uint load_path_ray(const scene *s, path_rays *own, uint i, uint lanes, group *g,
-                          real *t_min) {
+INLINE uint load_path_ray(scene *s, path_rays *own, uint i, uint lanes, group *g, real *t_min) {
     ray_from_queue(own->rays[i], g);
+    enter_world(s, view_of_path(&own->views, own->rays[i].path & ~QUEUED_FROM_CAMERA));
     return lanes;
 }
 
@@ -127,14 +139,15 @@ INLINE void store_path_hit(const scene *s, path_rays *own, uint i, uint lanes, u
 DEFINE_RAY_STREAM(stream_path_rays, path_rays, load_path_ray, store_path_hit)
 
 __kernel void trace_paths(WAVE_PARAMETERS) {
-    scene s = SCENE_FROM_PARAMETERS(views->root);
-    path_rays own = {QUEUE(ray_queues, wave.step % 2), hits};
+    scene s = SCENE_OF_VIEW(views);
+    path_rays own = {{views, launch}, QUEUE(ray_queues, wave.step % 2), hits};
     __global queue_counter *counter = &steps[wave.step].paths;
     stream_path_rays(&s, &own, counter->count, &counter->taken, false);
 }
 
 /* One round's. */
 typedef struct shadow_rays {
+    path_views views;
     bool is_punctual;
     const __global queued_ray *rays;
     const __global float4 *at_stake;
@@ -144,8 +157,9 @@ typedef struct shadow_rays {
 
 #define SHADOW_RAYS                                                                                \
     {                                                                                              \
-        wave.round > 0, QUEUE(shadow_queues, wave.round), QUEUE(stake_queues, wave.round), colors, \
-            layered, &steps[wave.step].layered[wave.round]                                         \
+        {views, launch}, wave.round > 0, QUEUE(shadow_queues, wave.round),                         \
+            QUEUE(stake_queues, wave.round), colors, layered,                                      \
+            &steps[wave.step].layered[wave.round]                                                  \
     }
 
 INLINE void add_queued_light(const shadow_rays *own, uint i, vec share) {
@@ -155,10 +169,10 @@ INLINE void add_queued_light(const shadow_rays *own, uint i, vec share) {
         tuple_of(limited(vec_mul(vec_of(light.x, light.y, light.z), share), light.w), 1.0f));
 }
 
-INLINE uint load_shadow_ray(const scene *s, shadow_rays *own, uint i, uint lanes, group *g,
-                            real *t_min) {
+INLINE uint load_shadow_ray(scene *s, shadow_rays *own, uint i, uint lanes, group *g, real *t_min) {
     ray_from_queue(own->rays[i], g);
     g->from_camera = 0;
+    enter_world(s, view_of_path(&own->views, own->rays[i].path & ~QUEUED_BEHIND_VEIL));
     return lanes;
 }
 
@@ -178,7 +192,7 @@ INLINE void store_shadow(const scene *s, shadow_rays *own, uint i, uint lanes, u
 DEFINE_RAY_STREAM(stream_shadow_rays, shadow_rays, load_shadow_ray, store_shadow)
 
 __kernel void trace_shadows(WAVE_PARAMETERS) {
-    scene s = SCENE_FROM_PARAMETERS(views->root);
+    scene s = SCENE_OF_VIEW(views);
     shadow_rays own = SHADOW_RAYS;
     __global queue_counter *counter = &steps[wave.step].shadows[wave.round];
     stream_shadow_rays(&s, &own, counter->count, &counter->taken, true);
@@ -186,7 +200,7 @@ __kernel void trace_shadows(WAVE_PARAMETERS) {
 
 #if FEATURES & FEATURES_OF_LAYERS
 __kernel void cross_layers(WAVE_PARAMETERS) {
-    scene s = SCENE_FROM_PARAMETERS(views->root);
+    scene s = SCENE_OF_VIEW(views);
     shadow_rays own = SHADOW_RAYS;
     FOR_EACH_QUEUED (k, *own.layered_count) {
         uint i = layered[k];
@@ -196,7 +210,7 @@ __kernel void cross_layers(WAVE_PARAMETERS) {
         asked.history[0] = shadow_history(&own, i);
         asked.is_punctual = own.is_punctual, asked.albedo = albedo;
         uint path = own.rays[i].path & ~QUEUED_BEHIND_VEIL;
-        finish_shadows(&s, patch_for(views, launch, path / launch.sample_count).view, 1, 1, &asked);
+        finish_shadows(&s, view_of_path(&own.views, path), 1, 1, &asked);
         add_queued_light(&own, i, asked.share[0]);
     }
 }
@@ -239,7 +253,7 @@ INLINE void cast_shadows(const path_scene *w, uint asking, uint round, shadow_ta
 __kernel void shade_floor_paths(WAVE_PARAMETERS) {
     tally rays = {0, 0};
     FOR_EACH_QUEUED (i, steps[wave.step].paths.count) {
-        path_scene world = {SCENE_FROM_PARAMETERS(views->root), views, sky, albedo};
+        path_scene world = {SCENE_OF_VIEW(views), views, sky, albedo};
         path_state all = NO_PATH;
         uint path = RESUME_PATH(i, &world, &all);
         if (past_scene(&all, 1)) {
@@ -254,7 +268,7 @@ __kernel void shade_floor_paths(WAVE_PARAMETERS) {
 
 __kernel void shade_paths(WAVE_PARAMETERS) {
     FOR_EACH_QUEUED (i, steps[wave.step].paths.count) {
-        path_scene world = {SCENE_FROM_PARAMETERS(views->root), views, sky, albedo};
+        path_scene world = {SCENE_OF_VIEW(views), views, sky, albedo};
         path_state all = NO_PATH;
         uint path = RESUME_PATH(i, &world, &all), next = wave.step + 1;
         if (!(views->flags & (HAS(FLOOR) ? VIEW_FLOOR : 0)) && past_scene(&all, 1))

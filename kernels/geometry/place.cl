@@ -37,6 +37,8 @@ INLINE truth on_instance(const place *at) {
 /* A transform of the placements of `lanes`. */
 SHARED void load_placement(const scene *s, const place *at, truth lanes, bool to_world, affine *m) {
     whole index = index_if(lanes, READ_WHOLE(s->parts, at->part, placement));
+    if (HAS(POSES))
+        index += index_if(lanes & has(at->flags, PART_POSED), s->posed_shift);
     matrix rows = to_world ? s->placements->to_world : s->placements->to_local;
     tuple x = as_tuple(gather_aligned(rows[0], index, sizeof *s->placements));
     tuple y = as_tuple(gather_aligned(rows[1], index, sizeof *s->placements));

@@ -9,9 +9,10 @@
  *     uint load(scene, context *, first, lanes, group *, real t_min[ROWS])
  *     void store(scene, context *, first, lanes, hitting, group *)
  *
- * `load` calls set_row_rays, sets from_camera, may raise t_min from 0, and gives the lanes that are
- * worth tracing. `store` is called for all of `lanes`. The context is the work-item's own, and what
- * `store` reads of it or of the group's rays holds registers throughout the walk. */
+ * `load` calls set_row_rays, sets from_camera, may raise t_min from 0 or enter another world, and
+ * gives the lanes that are worth tracing. `store` is called for all of `lanes`. The context is the
+ * work-item's own, and what `store` reads of it or of the group's rays holds registers throughout
+ * the walk. */
 #include "traverse/traverse.cl"
 
 /* With REFILL, a warp does not wait for its slowest ray: lanes that have finished take new ones
@@ -44,7 +45,7 @@ INLINE void advance_walk(const scene *s, bool any_will_do, walk *w) {
 }
 
 #define DEFINE_RAY_STREAM(name, context, load, store)                                              \
-    INLINE void name(const scene *s, context *own, uint count, __global uint *counter,             \
+    INLINE void name(scene *s, context *own, uint count, __global uint *counter,                   \
                      bool any_will_do) {                                                           \
         uint stack[STACK_SIZE], index = NONE;                                                      \
         group g;                                                                                   \
@@ -79,7 +80,7 @@ INLINE void trace_loaded(const scene *s, group *g, uint lanes, const real *t_min
 }
 
 #define DEFINE_RAY_STREAM(name, context, load, store)                                              \
-    INLINE void name(const scene *s, context *own, uint count, __global uint *counter,             \
+    INLINE void name(scene *s, context *own, uint count, __global uint *counter,                   \
                      bool any_will_do) {                                                           \
         group g;                                                                                   \
         for (uint first = GROUPED ? atomic_add(counter, LANES) : get_global_id(0); first < count;  \

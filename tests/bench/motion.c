@@ -161,6 +161,52 @@ static void refit(triangles *mesh) {
     embree_motion_destroy(peer);
 }
 
+/* Views of 20 objects over a ground. Standing still, they take each of five of the posed views'
+ * worlds for a fifth of the views, so that both sides see as much. */
+static void pose_views(triangles *mesh) {
+    enum {
+        VIEWS = 1000,
+        STILL_VIEWS = VIEWS / 5,
+        OBJECTS = 20,
+        SIDE = 128
+    };
+    static double poses[VIEWS][OBJECTS][16];
+    static photic_camera cameras[VIEWS];
+    uint32_t objects[OBJECTS];
+    *mesh = make_ring(100, 25);
+    populate(mesh, OBJECTS, OBJECTS);
+    const double ground[16] = {30, 0, 0, 0, 0, 1, 0, -3.5, 0, 0, 30, 0, 0, 0, 0, 1};
+    check(photic_scene_add_instance(scene, 0, 0, ground, NULL, &failure));
+    for (int view = 0; view < VIEWS; view++) {
+        fly(poses[view], OBJECTS, view, 17);
+        cameras[view] = (photic_camera){.eye = {5, 3, 6}, .up = {0, 1, 0}, .fov = 45};
+        objects[view % OBJECTS] = view % OBJECTS;
+    }
+    photic_job job = {cameras,
+                      .settings = photic_settings_defaults(),
+                      .color_form = PHOTIC_COLOR_BYTES,
+                      .buffers.rgba8 = memory_allocate_zeroed((size_t)VIEWS * SIDE * SIDE, 4),
+                      .posed_objects = objects,
+                      .poses = **poses};
+    job.settings.width = job.settings.height = SIDE;
+    job.settings.samples = 1;
+    check(photic_renderer_set_scene(renderer, scene, 0, &failure));
+    double rates[2][4];
+    for (int repeat = 0; repeat < 4; repeat++)
+        for (int is_still = 0; is_still < 2; is_still++) {
+            job.posed_count = is_still ? 0 : OBJECTS;
+            job.view_count = is_still ? STILL_VIEWS : VIEWS;
+            double start = clock_seconds();
+            for (uint32_t done = 0; done < VIEWS; done += job.view_count) {
+                time_moves(poses[done], OBJECTS);
+                check(photic_render_job(renderer, &job, &failure));
+            }
+            rates[is_still][repeat] = VIEWS / (clock_seconds() - start);
+        }
+    printf("views\t%g\t%g\n", median(rates[0] + 1, 3), median(rates[1] + 1, 3));
+    free(job.buffers.rgba8);
+}
+
 /* Anywhere in the bounds, or within 1% of their size from a vertex. */
 static void scatter(const triangles *mesh, bool is_near, float (*points)[3]) {
     photic_scene_info info;
@@ -228,6 +274,8 @@ int main(int argc, char **argv) {
         move_instances(&mesh);
     else if (strcmp(argv[3], "refit") == 0)
         refit(&mesh);
+    else if (strcmp(argv[3], "views") == 0)
+        pose_views(&mesh);
     else
         search_points(&mesh, argv[4]);
     photic_renderer_destroy(renderer);

@@ -23,6 +23,10 @@ def edits(bench: Bench) -> Results:
         yield times.versus("moving 10,000 instances anywhere", "leap", "ms", 1)
     if bench.wants("refit"):
         yield measure(bench, "refit").versus("refitting 100,000 triangles", "refit", "ms", 1)
+    if bench.wants("views"):
+        rates = measure(bench, "views")
+        rates.peer_name = "standing still"
+        yield rates.versus("1,000 views of 128x128, each posed", "views", "views/s", 0.7)
 
 
 def closest_points(bench: Bench) -> Results:

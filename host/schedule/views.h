@@ -1,0 +1,27 @@
+/* A job's views: their cameras, and the world that each has. */
+#ifndef PHOTIC_SCHEDULE_VIEWS_H
+#define PHOTIC_SCHEDULE_VIEWS_H
+
+#include "scene/posing.h"
+#include "schedule/renderer.h"
+
+typedef struct job_views {
+    photic_renderer *renderer;
+    const photic_job *job;
+    posing posing;
+    view_window window; /* the views that the renderer is ready for; no posing if none is needed */
+    double fixed_depth; /* with a floor: how far down what is not posed reaches */
+} job_views;
+
+/* Checks every view. Close them even after a failure, and do not move the struct meanwhile. */
+photic_status views_open(job_views *views, photic_renderer *renderer, const photic_job *job,
+                         photic_error *error);
+void views_close(job_views *views);
+
+/* Moves the window on, if `first` is past its end. No view may then be under way. */
+photic_status views_reach(job_views *views, uint32_t first, photic_error *error);
+
+photic_status views_prepare(const job_views *views, uint32_t index, view *view,
+                            photic_error *error);
+
+#endif
