@@ -75,7 +75,7 @@ TEST(a_repeat_shows_once_the_first_has_gone_or_has_holes) {
 }
 
 TEST(particles_leave_a_crowd_one_by_one) {
-    static double centers[MANY][3];
+    double centers[MANY][3] = {0};
     photic_scene *scene = scene_of(1, MANY, 1);
     photic_renderer *renderer = use_scene(scene);
     photic_geometry moved = {.vertex_count = MANY, .positions = {centers}};
