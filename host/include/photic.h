@@ -222,6 +222,18 @@ PHOTIC_API uint32_t photic_settings_samples(const photic_settings *settings);
 PHOTIC_API photic_material photic_material_defaults(photic_material_type type);
 PHOTIC_API photic_light photic_light_defaults(photic_light_type type);
 
+/* Each reads a JSON object with a scene file's keys, defaults and checks. Settings keep what it
+ * leaves out. A material's map has an "image", which is an index, in place of a "file". */
+PHOTIC_API photic_status photic_settings_parse(const char *json, photic_settings *settings,
+                                               photic_error *error);
+PHOTIC_API photic_status photic_material_parse(const char *json, photic_material *material,
+                                               photic_error *error);
+PHOTIC_API photic_status photic_light_parse(const char *json, photic_light *light,
+                                            photic_error *error);
+/* The camera needs its place. Its intrinsics are for the settings' size, unless it gives one. */
+PHOTIC_API photic_status photic_camera_parse(const char *json, const photic_settings *settings,
+                                             photic_camera *camera, photic_error *error);
+
 /* ---- Scenes ----
  * A scene must outlive its renderers. It may be edited while it has them: their next render or
  * query sees the change. Any number of threads may read a scene at once, or one may edit it, and a
@@ -346,6 +358,10 @@ typedef struct photic_geometry {
 PHOTIC_API photic_status photic_scene_add_image(photic_scene *scene, uint32_t width,
                                                 uint32_t height, const uint8_t *rgba,
                                                 uint32_t *image, photic_error *error);
+/* From a file. `use` matters only to one of floats, which a map of colours gets as sRGB. */
+PHOTIC_API photic_status photic_scene_load_image(photic_scene *scene, const char *path,
+                                                 photic_map use, uint32_t *image,
+                                                 photic_error *error);
 PHOTIC_API photic_status photic_scene_add_material(photic_scene *scene,
                                                    const photic_material *material, uint32_t *index,
                                                    photic_error *error);

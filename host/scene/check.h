@@ -29,6 +29,7 @@ photic_status check_count(const char *things, uint64_t count, uint64_t limit, ph
 int64_t scene_stretched_capsules(const photic_scene *scene);
 
 photic_status settings_check(const photic_settings *settings, photic_error *error);
+photic_status light_check(const photic_light *light, photic_error *error);
 photic_status material_check(const photic_material *material, size_t image_count,
                              photic_error *error);
 

@@ -15,7 +15,7 @@ photic_light photic_light_defaults(photic_light_type type) {
                           .outer = 45};
 }
 
-static photic_status light_check(const photic_light *light, photic_error *error) {
+photic_status light_check(const photic_light *light, photic_error *error) {
     TRY(check_index("light type", light->type, PHOTIC_LIGHT_DIRECTIONAL + 1, error));
     TRY(check_index("falloff", light->falloff, PHOTIC_FALLOFF_CUSTOM + 1, error));
     TRY(check_point("position", vec3_from(light->position), error));

@@ -65,8 +65,12 @@ photic_status textures_request_bytes(texture_set *set, const void *bytes, size_t
     return add_request(set, request, ticket, error);
 }
 
+static bool holds_colors(photic_map map) {
+    return map == PHOTIC_MAP_EMISSION || strstr(material_maps[map].key, "color");
+}
+
 void textures_note_use(texture_set *set, int32_t ticket, photic_map map) {
-    bool is_color = map == PHOTIC_MAP_EMISSION || strstr(material_maps[map].key, "color");
+    bool is_color = holds_colors(map);
     if (ticket >= 0)
         *(is_color ? &set->items[ticket].holds_colors : &set->items[ticket].holds_numbers) = true;
 }
@@ -84,6 +88,20 @@ static photic_status decode(const texture_request *request, bool trusted, byte_i
     photic_status status =
         byte_image_decode(file.bytes, file.size, request->name, is_color, image, error);
     free(file.bytes);
+    return status;
+}
+
+photic_status photic_scene_load_image(photic_scene *scene, const char *path, photic_map use,
+                                      uint32_t *image, photic_error *error) {
+    REQUIRE(scene && path, error);
+    TRY(check_index("map", use, PHOTIC_MAP_COUNT, error));
+    texture_request request = {
+        .name = (char *)path, .path = (char *)path, .holds_numbers = !holds_colors(use)};
+    byte_image decoded;
+    TRY(decode(&request, true, &decoded, error));
+    photic_status status =
+        photic_scene_add_image(scene, decoded.width, decoded.height, decoded.pixels, image, error);
+    free(decoded.pixels);
     return status;
 }
 

@@ -1,4 +1,5 @@
 #include "load/scene_file/reader.h"
+#include "scene/check.h"
 
 static photic_status read_falloff(json_item at, photic_light *light) {
     if (json_is_object(at.json)) {
@@ -20,21 +21,21 @@ static photic_status read_beam(json_item at, photic_light *light) {
     return item_fields(at, fields, COUNT_OF(fields));
 }
 
-photic_status read_light(scene_reader *reader, json_item at) {
+photic_status parse_light(json_item at, photic_light *light) {
     static const char *const types[] = {"point", "spot", "directional", NULL};
     int choice = item_choice(at, "type", types);
-    photic_light light = photic_light_defaults((photic_light_type)choice);
+    *light = photic_light_defaults((photic_light_type)choice);
     /* Each type has one run of these. */
     const field fields[] = {
-        {"position", FIELD_VECTOR, light.position},
+        {"position", FIELD_VECTOR, light->position},
         {"falloff", FIELD_OTHER, NULL},
         {"beam", FIELD_OTHER, NULL},
         {"type", FIELD_OTHER, NULL},
-        {"color", FIELD_TRIPLE, light.color},
-        {"ambient", FIELD_NUMBER, &light.ambient},
-        {"direction", FIELD_VECTOR, light.direction},
-        {"inner", FIELD_NUMBER, &light.inner},
-        {"outer", FIELD_NUMBER, &light.outer},
+        {"color", FIELD_TRIPLE, light->color},
+        {"ambient", FIELD_NUMBER, &light->ambient},
+        {"direction", FIELD_VECTOR, light->direction},
+        {"inner", FIELD_NUMBER, &light->inner},
+        {"outer", FIELD_NUMBER, &light->outer},
     };
     static const struct {
         size_t first, count;
@@ -42,7 +43,13 @@ photic_status read_light(scene_reader *reader, json_item at) {
                 [PHOTIC_LIGHT_SPOT] = {0, 9},
                 [PHOTIC_LIGHT_DIRECTIONAL] = {3, 4}};
     TRY(item_fields(at, fields + runs[choice].first, runs[choice].count));
-    TRY(read_falloff(item_member(at, "falloff"), &light));
-    TRY(read_beam(item_member(at, "beam"), &light));
+    TRY(read_falloff(item_member(at, "falloff"), light));
+    TRY(read_beam(item_member(at, "beam"), light));
+    return item_locate(at, light_check(light, at.document->error));
+}
+
+photic_status read_light(scene_reader *reader, json_item at) {
+    photic_light light;
+    TRY(parse_light(at, &light));
     return item_locate(at, photic_scene_add_light(reader->scene, &light, at.document->error));
 }

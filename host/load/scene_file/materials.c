@@ -14,11 +14,12 @@ static const struct {
                {"emissive_texture", PHOTIC_MAP_EMISSION}};
 #define MAP_KEYS (COUNT_OF(ALIASES) + PHOTIC_MAP_COUNT)
 
-static photic_status read_texture_options(json_item at, photic_texture *texture) {
+static photic_status read_texture_options(json_item at, const char *source,
+                                          photic_texture *texture) {
     static const char *const channels[] = {"r", "g", "b", "a", NULL};
     static const char *const wraps[] = {"repeat", "clamp", "mirror", NULL};
     double degrees = 0, scale[2] = {1, 1}, offset[2] = {0, 0};
-    const field fields[] = {{.key = "file"},
+    const field fields[] = {{.key = source},
                             {.key = "wrap"},
                             {.key = "channel"},
                             {.key = "scale"},
@@ -27,7 +28,7 @@ static photic_status read_texture_options(json_item at, photic_texture *texture)
                             {"uv_set", FIELD_WHOLE, &texture->uv_set},
                             {"nearest", FIELD_BOOL, &texture->nearest}};
     TRY(item_fields(at, fields, COUNT_OF(fields)));
-    item_require(at, "file");
+    item_require(at, source);
     json_item wrap = item_member(at, "wrap");
     for (size_t axis = 0; axis < 2; axis++)
         texture->wrap[axis] = (photic_wrap)item_choice(
@@ -44,12 +45,18 @@ static photic_status read_texture_options(json_item at, photic_texture *texture)
     return PHOTIC_OK;
 }
 
+/* Without a reader, a map has an image's index in place of a file. */
 static photic_status read_texture(const scene_reader *reader, json_item at, texture_set *textures,
                                   photic_texture *texture) {
+    const char *source = reader ? "file" : "image";
     json_item file = at;
     if (json_is_object(at.json)) {
-        TRY(read_texture_options(at, texture));
-        file = item_member(at, "file");
+        TRY(read_texture_options(at, source, texture));
+        file = item_member(at, source);
+    }
+    if (!reader) {
+        texture->image = (int32_t)item_whole(file, NULL, 0, INT32_MAX - 1, 0);
+        return at.document->status;
     }
     const char *name = item_string(file, NULL, "");
     TRY(at.document->status);
@@ -123,7 +130,12 @@ static photic_status read_material(const scene_reader *reader, json_item at, tex
         textures_note_use(textures, material->maps[map].image, map);
     }
     TRY(read_implied(at, material));
-    return item_locate(at, material_check(material, textures->count, at.document->error));
+    size_t images = reader ? textures->count : INT32_MAX;
+    return item_locate(at, material_check(material, images, at.document->error));
+}
+
+photic_status parse_material(json_item at, photic_material *material) {
+    return read_material(NULL, at, NULL, material);
 }
 
 static photic_status read_all(scene_reader *reader, json_item at, texture_set *textures,

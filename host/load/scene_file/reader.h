@@ -6,6 +6,8 @@
 #include "load/scene_file/fields.h"
 #include "scene/scene.h"
 
+#define SCENE_FILE_JSON_FLAGS (JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL)
+
 /* A model file whose shapes have moved into the scene. Its instances, lights and camera remain. */
 typedef struct stored_model {
     photic_scene *rest;
@@ -52,5 +54,10 @@ static inline photic_status find_named_file(const scene_reader *reader, json_ite
         at, path_find(&reader->source, reader->source.path, name, path, at.document->error)));
     return *path ? PHOTIC_OK : ITEM_FAIL(at, "cannot find the file \"%s\"", name);
 }
+
+/* Entries that need no scene. Settings keep what is left out, and a map names an image's index. */
+photic_status parse_settings(json_item at, photic_settings *settings);
+photic_status parse_light(json_item at, photic_light *light);
+photic_status parse_material(json_item at, photic_material *material);
 
 #endif

@@ -15,7 +15,7 @@ static void read_size(json_item at, photic_settings *settings) {
     settings->height = (uint32_t)item_whole(item_at(at, 1), NULL, 1, UINT32_MAX, settings->height);
 }
 
-static photic_status read_settings(json_item at, photic_settings *settings) {
+photic_status parse_settings(json_item at, photic_settings *settings) {
     static const char *const integrators[] = {"phong", "ao", "path", NULL};
     static const char *const tonemaps[] = {"none", "srgb", "neutral", NULL};
     const field fields[] = {
@@ -37,7 +37,8 @@ static photic_status read_settings(json_item at, photic_settings *settings) {
     };
     TRY(item_fields(at, fields, COUNT_OF(fields)));
     read_size(item_member(at, "size"), settings);
-    settings->integrator = (photic_integrator)item_choice(at, "integrator", integrators);
+    if (item_has(at, "integrator"))
+        settings->integrator = (photic_integrator)item_choice(at, "integrator", integrators);
     if (item_has(at, "tonemap"))
         settings->tonemap = (photic_tonemap)item_choice(at, "tonemap", tonemaps);
     return item_locate(at, settings_check(settings, at.document->error));
@@ -122,7 +123,7 @@ static photic_status read_root(scene_reader *reader, json_item root) {
     photic_scene *scene = reader->scene;
 
     TRY(check_top_level(root));
-    TRY(read_settings(item_member(root, "render"), &scene->settings));
+    TRY(parse_settings(item_member(root, "render"), &scene->settings));
     TRY(read_list(reader, root, "lights", read_light));
     TRY(read_surroundings(reader, root));
     TRY(read_materials(reader, item_member(root, "materials")));
@@ -138,8 +139,7 @@ photic_status scene_file_read(const char *text, size_t size, const char *path,
                               const photic_load_options *options, photic_scene *scene,
                               photic_error *error) {
     json_document document = {.path = path, .error = error};
-    TRY(json_document_parse(&document, text, size,
-                            JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL));
+    TRY(json_document_parse(&document, text, size, SCENE_FILE_JSON_FLAGS));
     folder_cache folders = {0};
     scene_reader reader = {.source = {.path = path,
                                       .notices = &options->notices,
