@@ -90,6 +90,13 @@ photic_status device_buffer_create(device *device, void *memory, size_t size,
                          error);
 }
 
+photic_status device_buffer_claim(device *device, size_t size, device_buffer **buffer,
+                                  photic_error *error) {
+    TRY(device_buffer_create(device, NULL, MAX(size, sizeof(cl_uint)), buffer, error));
+    TRY(device_clear(device, 0, *buffer, sizeof(cl_uint), error));
+    return device_finish(device, 0, error);
+}
+
 photic_status device_buffer_create_pinned(device *device, size_t size, device_buffer **buffer,
                                           void **memory, photic_error *error) {
     TRY(create_buffer(device, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, NULL, size, buffer,

@@ -23,6 +23,10 @@ const photic_device_info *device_describe(const device *device);
  * in that very memory, which must outlive the buffer; other devices take a copy at once. */
 photic_status device_buffer_create(device *device, void *memory, size_t size,
                                    device_buffer **buffer, photic_error *error);
+/* An empty one whose memory is found now. A driver may otherwise refuse only at its first use.
+ * Destroy it even after a failure. */
+photic_status device_buffer_claim(device *device, size_t size, device_buffer **buffer,
+                                  photic_error *error);
 /* Host memory that the device copies to and from at full speed, while it does other work. It lasts
  * as long as the buffer, which is of no other use. */
 photic_status device_buffer_create_pinned(device *device, size_t size, device_buffer **buffer,

@@ -109,3 +109,13 @@ flat_scene_size flat_scene_measure(const flat_scene *flat) {
     }
     return size;
 }
+
+uint64_t flat_scene_device_bytes(const flat_scene *flat) {
+    bool has_twins = flat->layout == PHOTIC_LAYOUT_GPU4;
+    return flat_scene_measure(flat).total + (has_twins ? flat->buffers[BUFFER_NODES].capacity : 0);
+}
+
+void flat_scene_suit(flat_scene *flat, uint64_t memory) {
+    if (flat->layout == PHOTIC_LAYOUT_GPU4 && flat_scene_device_bytes(flat) > memory / 4 * 3)
+        flat->layout = PHOTIC_LAYOUT_GPU;
+}

@@ -32,4 +32,9 @@ typedef struct flat_scene_size {
 
 flat_scene_size flat_scene_measure(const flat_scene *flat);
 
+/* With the second nodes that a device makes for PHOTIC_LAYOUT_GPU4. */
+uint64_t flat_scene_device_bytes(const flat_scene *flat);
+/* Does without those where they would crowd a device of that much memory. */
+void flat_scene_suit(flat_scene *flat, uint64_t memory);
+
 #endif

@@ -11,6 +11,15 @@ struct device_film {
     for (int(plane) = 0; (plane) < PLANE_COUNT; (plane)++)                                         \
         if ((set) >> (plane)&1 && (band)->planes[plane])
 
+/* A refusal is no error: other programs may hold the memory, and the host has room. */
+static photic_status allocate_planes(device_film *film, const band *pixels, uint32_t planes) {
+    FOR_EACH_PLANE (plane, pixels, planes)
+        TRY(device_buffer_claim(film->launcher->device,
+                                band_pixels(pixels) * device_pixel_bytes(plane),
+                                &film->planes[plane], NULL));
+    return PHOTIC_OK;
+}
+
 photic_status device_film_create(launcher *launcher, const band *pixels, device_film **created,
                                  photic_error *error) {
     *created = NULL;
@@ -23,10 +32,10 @@ photic_status device_film_create(launcher *launcher, const band *pixels, device_
         return FAIL_MEMORY(error);
     film->launcher = launcher;
     film->space = launcher->scene.flat->space;
-    FOR_EACH_PLANE (plane, pixels, planes)
-        TRY(device_buffer_create(launcher->device, NULL,
-                                 band_pixels(pixels) * device_pixel_bytes(plane),
-                                 &film->planes[plane], error));
+    if (allocate_planes(film, pixels, planes) != PHOTIC_OK) {
+        device_film_destroy(film);
+        *created = NULL;
+    }
     return PHOTIC_OK;
 }
 

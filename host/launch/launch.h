@@ -19,6 +19,9 @@ photic_status launcher_set_scene(launcher *launcher, const flat_scene *flat, pho
 photic_status launcher_update_scene(launcher *launcher, photic_error *error);
 void launcher_drop_scene(launcher *launcher);
 
+/* Gives back the memory of large waves, once no more are coming. */
+void launcher_trim(launcher *launcher);
+
 /* Builds the kernels that those planes of `stage` need. The functions below do this themselves;
  * calling it first keeps it out of their time. */
 photic_status launcher_compile(launcher *launcher, const stage *stage, uint32_t planes,

@@ -9,7 +9,9 @@ enum {
      * batches, so there must be enough for every thread to get one. */
     CPU_ITEMS_A_UNIT = 32,
     MOST_ARGUMENTS = 40,
-    LARGEST_TRANSFER = 256 * MIB
+    LARGEST_TRANSFER = 256 * MIB,
+    /* Waves that need more take far longer than finding their memory again does. */
+    MOST_IDLE_BYTES = 512 * MIB
 };
 
 photic_status launcher_create(device *device, launcher **created, photic_error *error) {
@@ -47,6 +49,17 @@ static void release_scratch(launcher *launcher) {
     }
 }
 
+void launcher_trim(launcher *launcher) {
+    size_t held = 0;
+    for (queue_state *queue = launcher->queues; queue < launcher->queues + DEVICE_QUEUES; queue++)
+        for (int i = 0; i < WAVE_BUFFERS; i++)
+            held += queue->wave[i].capacity;
+    if (held > MOST_IDLE_BYTES)
+        release_scratch(launcher);
+    /* Other programs may have made room by the next time. */
+    launcher->most_paths = SIZE_MAX;
+}
+
 void launcher_destroy(launcher *launcher) {
     if (!launcher)
         return;
@@ -65,7 +78,7 @@ void launcher_destroy(launcher *launcher) {
 /* Shares out what the scene leaves free. */
 static void set_limits(launcher *launcher, const flat_scene *flat) {
     const photic_device_info *info = device_describe(launcher->device);
-    uint64_t size = MIN(flat_scene_measure(flat).total, info->memory);
+    uint64_t size = MIN(flat_scene_device_bytes(flat), info->memory);
     /* Scratch takes up to half of what an earlier scene left free, which this one may need. */
     if (size > info->memory / 4 && size > launcher->scene_size)
         release_scratch(launcher);
@@ -122,7 +135,7 @@ photic_status launcher_run(launcher *launcher, int queue, program_kind kind, dev
 photic_status launcher_run_items(launcher *launcher, int queue, program_kind kind,
                                  device_launch launch, photic_error *error) {
     bool is_grouped = groups_rays(launcher->device, launcher->scene.flat);
-    bool refills = kind == PROGRAM_TRACE && program_walk_width(launcher->scene.flat, kind) == 4;
+    bool refills = program_refills(launcher->scene.flat, kind);
     launch.group_size = is_grouped ? 1 : GPU_GROUP_SIZE;
     if (is_grouped)
         launch.items = compute_units(launcher) * CPU_ITEMS_A_UNIT;

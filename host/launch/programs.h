@@ -37,6 +37,11 @@ static inline uint32_t program_walk_width(const flat_scene *flat, program_kind k
                                                kind == PROGRAM_TRACE);
 }
 
+/* Whether its kernels that only trace take ray after ray from a counter: see traverse/stream.cl. */
+static inline bool program_refills(const flat_scene *flat, program_kind kind) {
+    return (kind == PROGRAM_TRACE || kind == PROGRAM_WAVES) && program_walk_width(flat, kind) == 4;
+}
+
 /* The program of that kind for a scene, and for views that need `view_features`. */
 photic_status programs_find(program_list *programs, device *device, const flat_scene *flat,
                             program_kind kind, uint32_t view_features, device_program **program,

@@ -4,7 +4,7 @@ photic_status scratch_reserve(device *device, scratch *scratch, size_t size, pho
     if (size <= scratch->capacity)
         return PHOTIC_OK;
     scratch_release(scratch);
-    TRY(device_buffer_create(device, NULL, size, &scratch->buffer, error));
+    TRY(device_buffer_claim(device, size, &scratch->buffer, error));
     scratch->capacity = size;
     return PHOTIC_OK;
 }

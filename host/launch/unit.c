@@ -72,8 +72,9 @@ static uint32_t even_share(uint32_t whole, double most) {
     return (uint32_t)ceil(whole / ceil(whole / fmax(floor(most), 1)));
 }
 
-/* A pixel's samples share their part of the scene, so a launch has as many as it can. A wave has
- * them side by side. One kernel takes them in turn, and needs enough pixels to fill the device. */
+/* A pixel's samples share their part of the scene, so a launch has as many as it can. One kernel
+ * takes them in turn, and needs enough pixels to fill the device. A wave has them side by side, and
+ * needs only enough to add them up. */
 static launch_size size_launches(const launcher *launcher, program_kind kind, double brief_work,
                                  size_t wave_paths, launch_size whole) {
     if (groups_rays(launcher->device, launcher->scene.flat))
@@ -82,7 +83,8 @@ static launch_size size_launches(const launcher *launcher, program_kind kind, do
     /* A wave is many launches already. */
     double budget = kind == PROGRAM_WAVES ? fmin(brief_work, (double)wave_paths) / TILE_PIXELS
                                           : brief_work / LAUNCHES_A_UNIT / TILE_PIXELS;
-    double fewest_tiles = kind == PROGRAM_WAVES ? 1 : fmin(whole.tiles, 2 * load);
+    double fewest_tiles =
+        fmin(whole.tiles, kind == PROGRAM_WAVES ? fmin(load / 32, budget) : 2 * load);
     uint32_t samples = even_share(whole.samples, budget / fewest_tiles);
     return (launch_size){even_share(whole.tiles, fmax(budget / samples, fewest_tiles / 32)),
                          samples};

@@ -64,11 +64,7 @@ static photic_status reserve_buffers(launcher *launcher, const target *target, c
     for (int i = 0; i < WAVE_BUFFERS; i++) {
         scratch *buffer = &launcher->queues[wave->queue].wave[i];
         size_t size = i == WAVE_STEPS ? step_bytes(wave) : paths * bytes_in(wave, target, i);
-        if (size <= buffer->capacity)
-            continue;
         TRY(scratch_reserve(launcher->device, buffer, size, error));
-        /* A driver may look for the memory only when a buffer is first used. */
-        TRY(device_clear(launcher->device, wave->queue, buffer->buffer, sizeof(unsigned), error));
     }
     return PHOTIC_OK;
 }
@@ -115,7 +111,7 @@ static photic_status run(const wave *wave, const char *kernel, size_t items, pho
 
 static photic_status take_step(wave *wave, photic_error *error) {
     size_t items = MIN(wave->record.capacity, launcher_full_load(wave->launcher));
-    bool refills = program_walk_width(wave->launcher->scene.flat, PROGRAM_WAVES) == 4;
+    bool refills = program_refills(wave->launcher->scene.flat, PROGRAM_WAVES);
     size_t tracing = refills ? MIN(items, launcher_resident_load(wave->launcher)) : items;
     TRY(run(wave, "trace_paths", tracing, error));
     if (wave->has_floor && (wave->record.step == 0 || wave->has_layers))

@@ -52,6 +52,7 @@ static photic_status upload(photic_renderer *renderer, photic_error *error) {
         worker *worker = &member->worker;
         if (!worker->device || member->failed)
             continue;
+        flat_scene_suit(*flat_for(renderer, worker), worker->info.memory);
         photic_error cause;
         photic_status status =
             renderer->revision

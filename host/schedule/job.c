@@ -292,6 +292,7 @@ photic_status photic_render_job(photic_renderer *renderer, const photic_job *job
         destroy_film(run.open.films[i]);
     free(run.open.films);
     checkpoint_close(&run.checkpoint);
+    renderer_trim(renderer);
     views_close(&run.views);
     return renderer_leave(renderer, status);
 }

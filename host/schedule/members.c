@@ -18,6 +18,12 @@ photic_status renderer_lose(photic_renderer *renderer, member *member, photic_st
     return PHOTIC_OK;
 }
 
+void renderer_trim(photic_renderer *renderer) {
+    for (member *own = renderer->members; own < renderer->members + renderer->member_count; own++)
+        if (own->worker.launcher && !own->async.thread.running)
+            launcher_trim(own->worker.launcher);
+}
+
 member *renderer_local_member(photic_renderer *renderer) {
     member *member = renderer->members;
     while (!is_local(member))

@@ -71,6 +71,8 @@ photic_status renderer_lose(photic_renderer *renderer, member *member, photic_st
 static inline launcher *renderer_lone_launcher(const photic_renderer *renderer) {
     return renderer->member_count == 1 ? renderer->members[0].worker.launcher : NULL;
 }
+/* Gives back the device memory that a long render took. */
+void renderer_trim(photic_renderer *renderer);
 /* The first working member of this process, no longer busy. */
 member *renderer_local_member(photic_renderer *renderer);
 

@@ -9,7 +9,8 @@ photic_status worker_render(const worker *worker, const view *view, const work_u
     *cost = (unit_cost){0};
     switch (worker->kind) {
     case WORKER_DEVICE:
-        TRY(launcher_compile(worker->launcher, &view->stage, band_planes(&unit->band), error));
+        TRY(launcher_compile(worker->launcher, &view->stage,
+                             band_planes(&unit->band) | (on_device ? PLANES_BYTES : 0), error));
         cost->compile_seconds = clock_seconds() - start;
         TRY(launcher_render(worker->launcher, &view->stage, unit, on_device, error));
         if (!on_device)

@@ -53,6 +53,13 @@ def test_waves_shrink_on_a_card_that_another_program_fills():
     assert np.array_equal(np.load("alone.npy"), np.load("beside.npy"))
 
 
+def test_a_film_stays_on_the_host_when_another_program_fills_the_card():
+    options = [*CORNELL, "--integrator", "phong", "--size", "2000x2000", "--samples", 1]
+    alone = on_discrete_gpu(*options, "-o", "a.tga", skip="kernels")
+    beside = on_discrete_gpu(*options, "-o", "a.tga", skip="kernels", taken=8192 - 40)
+    assert beside["bytes_down"] > 3 * alone["bytes_down"]
+
+
 def test_a_checkpoint_leaves_and_returns_to_the_device():
     options = [*CORNELL, "--size", "40x30", "--turntable", 2, "--tonemap", "neutral"]
     on_discrete_gpu(*options, "--samples", 7, "-o", "whole.png")

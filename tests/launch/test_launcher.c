@@ -300,6 +300,21 @@ TEST(a_scene_that_cannot_fit_says_what_it_needs) {
     photic_scene_destroy(scene);
 }
 
+TEST(a_crowded_device_does_without_nodes_of_four) {
+    photic_scene *scene = scanned_ring();
+    flat_scene *flat;
+    assert_ok(flat_scene_create(scene, PHOTIC_LAYOUT_GPU4, 0, &flat, &test_error));
+    uint64_t bare = flat_scene_measure(flat).total, whole = flat_scene_device_bytes(flat);
+    assert_true(whole > bare);
+    flat_scene_suit(flat, 2 * whole);
+    assert_int_equal(program_walk_width(flat, PROGRAM_TRACE), 4);
+    flat_scene_suit(flat, whole);
+    assert_int_equal(program_walk_width(flat, PROGRAM_TRACE), 2);
+    assert_int_equal(flat_scene_device_bytes(flat), bare);
+    flat_scene_destroy(flat);
+    photic_scene_destroy(scene);
+}
+
 int main(void) {
     const struct CMUnitTest shadows[] = {
         cmocka_unit_test(a_tiny_model_on_a_huge_floor_has_no_acne),
@@ -309,6 +324,7 @@ int main(void) {
     const struct CMUnitTest both[] = {
         cmocka_unit_test(launches_and_bands_change_no_bit),
         cmocka_unit_test(a_triangle_takes_at_most_130_bytes),
+        cmocka_unit_test(a_crowded_device_does_without_nodes_of_four),
         cmocka_unit_test(a_scene_that_cannot_fit_says_what_it_needs),
     };
     return cmocka_run_group_tests_name("cpu layout", shadows, on_cpu_layout, close_renderer) +
