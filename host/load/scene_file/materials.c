@@ -127,7 +127,8 @@ static photic_status read_material(const scene_reader *reader, json_item at, tex
         if (!key || !item_has(at, key))
             continue;
         TRY(read_texture(reader, item_member(at, key), textures, &material->maps[map]));
-        textures_note_use(textures, material->maps[map].image, map);
+        if (reader)
+            textures_note_use(textures, material->maps[map].image, map);
     }
     TRY(read_implied(at, material));
     size_t images = reader ? textures->count : INT32_MAX;
