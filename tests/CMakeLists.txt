@@ -20,6 +20,7 @@ function(photic_add_test name)
     "XDG_CACHE_HOME=${PHOTIC_TEST_CACHE}"
     "POCL_WORK_GROUP_SPECIALIZATION=0" # as the command sets it: one compile a kernel, not two
     "PYTHONDONTWRITEBYTECODE=1"
+    "PYTHONPATH=${PROJECT_BINARY_DIR}/python"
     "LSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/support/leaks.txt:print_suppressions=0")
   set_tests_properties(${name} PROPERTIES
     ENVIRONMENT "${environment}" TIMEOUT 1200 SKIP_RETURN_CODE 77)
@@ -43,7 +44,7 @@ endforeach()
 file(GLOB scripts CONFIGURE_DEPENDS test_*.py */test_*.py)
 if(PHOTIC_SANITIZE)
   # These load the library into processes that do not start with the sanitizers' runtime.
-  list(FILTER scripts EXCLUDE REGEX "/test_(install|oclgrind)\\.py$")
+  list(FILTER scripts EXCLUDE REGEX "/test_(budgets|docs|python_.*|install|oclgrind)\\.py$")
 endif()
 foreach(script IN LISTS scripts)
   get_filename_component(name "${script}" NAME)

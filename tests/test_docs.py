@@ -26,7 +26,9 @@ def examples(page):
     ]
 
 
-@pytest.mark.parametrize("page", filter(examples, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", filter(examples, [ROOT / "README.md", *PAGES]), ids=lambda page: page.name
+)
 def test_examples_work(photic, page):
     shutil.copytree(SCENES, "scenes")
     search_path = os.pathsep.join(

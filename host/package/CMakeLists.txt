@@ -15,6 +15,12 @@ foreach(command IN ITEMS photic_cli photic_mpi)
 endforeach()
 
 set_target_properties(photic PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+if(SKBUILD)
+  # A wheel holds no links, so the library's one file bears its soname.
+  set_target_properties(photic PROPERTIES VERSION ${soversion})
+  install(TARGETS photic LIBRARY NAMELINK_SKIP)
+  return()
+endif()
 install(TARGETS photic EXPORT photic INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 install(FILES ../include/photic.h TYPE INCLUDE)
 

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import from_python
 import loading
 import molecules
 import moving
@@ -39,6 +40,7 @@ ROWS: dict[str, Callable[[Bench], Results]] = {
     "start": start_up.small_jobs,
     "views": start_up.many_views,
     "files": start_up.many_files,
+    "python": from_python.package,
     "checkpoint": scaling.checkpoints,
     "mpi": scaling.two_ranks,
     "growth": scaling.growth,
@@ -126,7 +128,7 @@ def main() -> int:
     data = os.environ.get("PHOTIC_DATA")
     try:
         if (build / "CMakeCache.txt").exists():  # a packed one is complete
-            run(["cmake", "--build", build, "--target", "photic_cli", "benchmarks"])
+            run(["cmake", "--build", build, "--target", "all", "benchmarks"])
         device = find_device(build, arguments.device)
     except Failed as reason:
         sys.exit(f"bench.py: {reason}")

@@ -40,6 +40,9 @@ COMMANDS = [
     ["trace", "scene.json", "--rays", "rays.npy", "-o", "hits.npy"],
     ["trace", "scene.json", "--rays", "rays.npy", "-o", "hits.npy", "--any"],
 ]
+COMMAND_RUNS = [*((command, {}) for command in COMMANDS), (PATH, IN_ONE_KERNEL)]
+# What only the library offers.
+SCRIPT = "import photic; photic.load('scene.json', 'gpu').signed_distance([0, 0, 0])"
 
 
 @dataclass(frozen=True)
@@ -74,8 +77,10 @@ def discover(scene: str, vendor: str, options: list[str]) -> list[Program]:
             "DISCRETE_GPU_VENDOR": vendor,
             "DISCRETE_GPU_PROGRAMS": temporary,
         }
-        for command, more in [*((one, {}) for one in COMMANDS), (PATH, IN_ONE_KERNEL)]:
-            whole = [str(BUILD / "photic"), *command, "--device", "gpu", "--quiet", *options]
+        shared = ["--device", "gpu", "--quiet", *options]
+        runs = [([str(BUILD / "photic"), *one, *shared], more) for one, more in COMMAND_RUNS]
+        runs.append(([sys.executable, "-c", SCRIPT], {"PYTHONPATH": str(BUILD / "python")}))
+        for whole, more in runs:
             if subprocess.run(whole, cwd=folder, env=environment | more, check=False).returncode:
                 sys.exit(f"this failed on the {scene} scene: {' '.join(whole)}")
             for source in sorted(folder.glob("*.cl")):

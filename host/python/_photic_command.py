@@ -1,0 +1,11 @@
+"""Starts the `photic` command of the wheel. It is outside the package, to load no NumPy."""
+
+import os
+import signal
+import sys
+
+
+def main() -> None:
+    for ignored_by_python in signal.SIGPIPE, signal.SIGXFSZ:
+        signal.signal(ignored_by_python, signal.SIG_DFL)
+    os.execv(os.path.join(os.path.dirname(__file__), "photic", "bin", "photic"), sys.argv)

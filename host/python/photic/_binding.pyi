@@ -1,0 +1,5 @@
+# The build writes _binding.py from photic.h.
+from typing import Any
+
+ffi: Any
+LIBRARY: str
