@@ -2,8 +2,8 @@
  * three lines through it along the axes are counted, on either side of it. */
 #include "traverse/browse.cl"
 
-/* A triangle that spatial splits have cut lies in several leaves. This many of the latest crossings
- * are remembered, so that it counts once. */
+/* A mesh may repeat a triangle, and one that spatial splits have cut lies in several leaves. This
+ * many of the latest crossings are remembered by their corners, so that each counts once. */
 #define REMEMBERED 32
 
 /* The crossings of one half line. Each counts as a number that is random for its object, so that
@@ -45,14 +45,22 @@ INLINE bool is_mirrored(const probe *at) {
     return sum < 0.0f;
 }
 
-INLINE void count_crossing(const scene *s, const probe *at, primitive_ids ids, bool is_ahead,
-                           bool faces_ahead, line_count *line, primitive_ids *seen) {
-    ids.part += is_in_instance(at) ? at->placement->first_part : 0;
+INLINE uint hash_corner(uint hash, const batch corner[3], uint lane) {
+    EACH_AXIS (k) {
+        hash = (hash ^ as_uint(LANE(const float, corner[k], lane))) * 0x9E3779B1U;
+        hash ^= hash >> 15;
+    }
+    return hash;
+}
+
+INLINE void count_crossing(const scene *s, const probe *at, uint part, uint corners, bool is_ahead,
+                           bool faces_ahead, line_count *line, uint *seen) {
+    part += is_in_instance(at) ? at->placement->first_part : 0;
+    uint mark = (s->parts[part].object + 1) * 0x9E3779B1U, key = corners + mark;
     for (uint i = 0; i < min(line->count, (uint)REMEMBERED); i++)
-        if (seen[i].part == ids.part && seen[i].primitive == ids.primitive)
+        if (seen[i] == key)
             return;
-    seen[line->count++ % REMEMBERED] = ids;
-    uint mark = (s->parts[ids.part].object + 1) * 0x9E3779B1U;
+    seen[line->count++ % REMEMBERED] = key;
     mark = (mark ^ mark >> 15) * 0x85EBCA6BU | 1;
     uint step = (faces_ahead == is_ahead) != is_mirrored(at) ? mark : 0U - mark;
     for (int side = 0; side < 2; side++) {
@@ -62,7 +70,7 @@ INLINE void count_crossing(const scene *s, const probe *at, primitive_ids ids, b
 }
 
 INLINE uint cross_batch(const scene *s, const probe *at, int axis, uint child, line_count *line,
-                        primitive_ids *seen) {
+                        uint *seen) {
     batch numbers[MOST_NUMBERS], a[3], b[3], c[3], weights[3];
     uint row = child & CHILD_INDEX;
     FOR_SOLID_IN (child, kind) {
@@ -81,8 +89,9 @@ INLINE uint cross_batch(const scene *s, const probe *at, int axis, uint child, l
     uint averted = batch_bits((first < 0.0f) & (second < 0.0f) & (third < 0.0f));
     uint rising = batch_bits(weights[0] * a[2] + weights[1] * b[2] + weights[2] * c[2] > 0.0f);
     FOR_EACH_BIT (i, facing | averted)
-        count_crossing(s, at, ids_in(s, KIND_TRIANGLE, row, i), (rising ^ averted) >> i & 1,
-                       facing >> i & 1, line, seen);
+        count_crossing(s, at, ids_in(s, KIND_TRIANGLE, row, i).part,
+                       hash_corner(hash_corner(hash_corner(0, a, i), b, i), c, i),
+                       (rising ^ averted) >> i & 1, facing >> i & 1, line, seen);
     return next;
 }
 
@@ -111,7 +120,7 @@ INLINE void aim_line(const probe *at, int axis, float inverse[3]) {
 
 INLINE line_count count_line(const scene *s, float3 point, int axis, pending *stack) {
     line_count line = {{{0, 0}, {0, 0}}, false, 0};
-    primitive_ids seen[REMEMBERED];
+    uint seen[REMEMBERED];
     probe at = probe_for(s, point, LEAVE_INSTANCE);
     float inverse[3];
     aim_line(&at, axis, inverse);

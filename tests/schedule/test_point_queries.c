@@ -119,7 +119,7 @@ TEST(distances_are_the_worlds_under_any_pose_and_far_from_the_origin) {
     }
 }
 
-TEST(the_sign_does_not_depend_on_which_way_faces_turn) {
+TEST(the_sign_does_not_depend_on_how_faces_turn_or_repeat) {
     new_scene();
     solid mesh = {0};
     add_cube(&mesh, (vec3){0, 0, 0});
@@ -130,6 +130,9 @@ TEST(the_sign_does_not_depend_on_which_way_faces_turn) {
             vec3 first = corner[0];
             corner[0] = corner[1], corner[1] = first;
         }
+    for (size_t i = 0, count = mesh.points.count; i < count; i += 6)
+        solid_add_triangle(&mesh, mesh.points.items[i], mesh.points.items[i + 1],
+                           mesh.points.items[i + 2]);
     place(add_triangles(&mesh), 0, IN_PLACE, false);
     fill_grid(0.25, &IN_PLACE);
     expect_box((vec3){1, 1, 1}, &IN_PLACE);
@@ -331,7 +334,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_grid_that_lines_up_with_edges_and_corners_gets_the_right_signs),
         cmocka_unit_test(distances_are_the_worlds_under_any_pose_and_far_from_the_origin),
-        cmocka_unit_test(the_sign_does_not_depend_on_which_way_faces_turn),
+        cmocka_unit_test(the_sign_does_not_depend_on_how_faces_turn_or_repeat),
         cmocka_unit_test(overlaps_are_inside_and_a_floor_encloses_nothing),
         cmocka_unit_test(a_triangle_in_several_leaves_counts_once),
         cmocka_unit_test(spheres_and_capsules_are_exact_even_from_their_cores),
