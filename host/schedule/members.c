@@ -1,6 +1,14 @@
 /* Which of a renderer's members still work. */
 #include "schedule/renderer.h"
 
+#include <unistd.h>
+
+bool renderer_is_stranded(const photic_renderer *renderer) {
+    return renderer->process != getpid() &&
+           (renderer->startup.thread.running || renderer->member_count != 1 ||
+            renderer->members[0].worker.kind != WORKER_REFERENCE);
+}
+
 static bool is_local(const member *member) {
     return !member->failed && member->worker.kind != WORKER_REMOTE;
 }

@@ -51,12 +51,6 @@ photic_status photic_renderer_create(const photic_renderer_options *options,
     return status;
 }
 
-bool renderer_is_stranded(const photic_renderer *renderer) {
-    return renderer->process != getpid() &&
-           (renderer->startup.thread.running || renderer->member_count != 1 ||
-            renderer->members[0].worker.kind != WORKER_REFERENCE);
-}
-
 void photic_renderer_destroy(photic_renderer *renderer) {
     if (!renderer || renderer_is_stranded(renderer))
         return;

@@ -179,6 +179,63 @@ TEST(tracing) {
     fail_task((task){{.device = "0", .layout = PHOTIC_LAYOUT_GPU}, trace});
 }
 
+/* Only one call fails, so a second try must work, and end as if the first had never been made. */
+#define TRY_TWICE(call) TRY((call) == PHOTIC_OK ? PHOTIC_OK : (call))
+
+static photic_status edit(photic_renderer *renderer, photic_scene *own, uint64_t *digest,
+                          photic_error *error) {
+    static const double corners[2][9] = {{-1, -1, 0, 1, -1, 0, 0, 1, 0},
+                                         {-2, -1, 0, 1, -1, 1, 0, 2, 0}};
+    static const double poses[2][16] = {{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 1, 0, 0, 0, 1},
+                                        {2, 0, 0, 1, 0, 2, 0, 0, 0, 0, 2, 1, 0, 0, 0, 1}};
+    static const photic_camera views[2] = {{.eye = {0, 0, 5}, .up = {0, 1, 0}, .fov = 40},
+                                           {.eye = {1, 0, 5}, .up = {0, 1, 0}, .fov = 40}};
+    photic_mesh mesh = {3, 1, corners[0], (uint32_t[]){0, 1, 2}, .normals = (float[9]){0}};
+    uint32_t shape, object, model;
+    photic_job job = {
+        views,          2, settings, digest_picture, digest, ALL_PASSES, .posed_objects = &model,
+        .poses = *poses};
+    TRY_TWICE(photic_scene_add_mesh(own, &mesh, &shape, error));
+    TRY_TWICE(photic_scene_add_instance(own, shape, 0, NULL, &object, error));
+    TRY(photic_renderer_set_scene(renderer, own, 0, error));
+    TRY_TWICE(photic_scene_add_model(own, "piece.obj", NULL, NULL, true, &model, error));
+    TRY_TWICE(photic_renderer_update(renderer, error));
+    for (int i = 0; i < 2; i++) {
+        photic_geometry moved = {.vertex_count = 3, .positions = {.data = corners[i]}};
+        TRY_TWICE(photic_scene_set_vertices(own, shape, &moved, error));
+        TRY_TWICE(photic_scene_set_pose(own, model, poses[i], error));
+        TRY_TWICE(photic_renderer_update(renderer, error));
+    }
+    TRY_TWICE(photic_scene_copy_object(own, model, NULL, NULL, error));
+    TRY_TWICE(photic_scene_remove_object(own, object, error));
+    job.posed_count = 1;
+    TRY(photic_render_job(renderer, &job, error));
+    photic_scene_info info;
+    TRY(photic_scene_describe(own, &info, error));
+    *digest = hash_bytes(*digest, &info, offsetof(photic_scene_info, views));
+    return PHOTIC_OK;
+}
+
+static photic_status edit_own_scene(const void *device, uint64_t *digest, photic_error *error) {
+    photic_scene *own;
+    photic_renderer *renderer;
+    TRY(photic_scene_create(&own, error));
+    photic_status status =
+        photic_renderer_create(&(photic_renderer_options){.device = device}, &renderer, error);
+    if (status == PHOTIC_OK)
+        status = edit(renderer, own, digest, error);
+    photic_renderer_destroy(renderer);
+    photic_scene_destroy(own);
+    return status;
+}
+
+TEST(editing) {
+    scratch_text("piece.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\ng a\nf 1 2 3\ng b\nf 1 2 4\n");
+    fail_each_call(FAULT_ALLOCATION, edit_own_scene, "reference");
+    fail_each_call(FAULT_ALLOCATION, edit_own_scene, "0");
+    fail_each_call(FAULT_OPENCL, edit_own_scene, "0");
+}
+
 TEST(verifying) {
     fail_each_call(FAULT_ALLOCATION, run_task, &(task){{.device = "0"}, verify});
 }
@@ -267,6 +324,7 @@ int main(int argc, char **argv) {
                                        cmocka_unit_test(rendering_with_passes),
                                        cmocka_unit_test(saving_and_resuming_a_checkpoint),
                                        cmocka_unit_test(tracing),
+                                       cmocka_unit_test(editing),
                                        cmocka_unit_test(verifying),
                                        cmocka_unit_test(compiling_with_a_cold_cache),
                                        cmocka_unit_test(saving_and_loading_each_picture_format)};
