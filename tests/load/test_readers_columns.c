@@ -24,6 +24,9 @@ TEST(a_header_or_a_comment_names_the_position) {
                                           "id Position.X Position.Y Position.Z",
                                           "id pos[0] pos[1] pos[2]",
                                           "id x1 x2 x3",
+                                          "ptnum P[0] P[1] P[2]",
+                                          "# 1:mass 2:x 3:y 4:z",
+                                          "#mass(0) x(1) y(2) z(3)",
                                           "ITEM: BOX BOUNDS\n0 9\nITEM: ATOMS id xu yu zu",
                                           "VARIABLES = \"T\" \"X\" \"Y\" \"Z\"",
                                           "No Easting Northing Height",
@@ -35,6 +38,9 @@ TEST(a_header_or_a_comment_names_the_position) {
     }
     assert_cloud("vx,vy,vz,Normals:0,Normals:1,Normals:2,px,py,pz\n"
                  "1,1,1,0,0,1,0,0,0\n1,1,1,0,0,1,1.5,2,3\n",
+                 "");
+    assert_cloud("pose.orientation.x,pose.orientation.y,pose.orientation.z,"
+                 "pose.position.x,pose.position.y,pose.position.z\n0,0,1,0,0,0\n0,0,1,1.5,2,3\n",
                  "");
     assert_cloud("heat,x,y,z\n#N/A,0,0,0\n#DIV/0!,1.5,2,3\n", "");
     assert_cloud(",x,y,z,note\n0,0,0,0,\n1,1.5,2,3,far\n", "");
@@ -52,6 +58,13 @@ TEST(an_id_is_never_taken_for_x) {
     assert_cloud("71 1 0 .5 .5\n13 1 1.5 2 3\n40 2 1 1 1\n", "columns 3 to 5 are taken");
     assert_cloud("9 0 .5 .5 9 9 9\n4 1.5 2 3 255 51 0\n", "columns 2 to 4 are taken");
     assert_vec3(vertex_srgb(test_shape(0), 1), 255, 51, 0, 0.05);
+    assert_cloud(",0,1,2\n0,0,.5,.5\n1,1.5,2,3\n", "columns 2 to 4 are taken");
+    assert_cloud("1600000000.1 0 0 0\n1600000000.2 1.5 2 3\n1600000000.3 1 1 1\n",
+                 "columns 2 to 4 are taken");
+    assert_cloud("8\n1 0 .5 .5\n2 1.5 2 3\n3 0 0 1\n4 0 1 0\n5 1 0 0\n6 0 0 2\n7 0 2 0\n8 2 0 0\n",
+                 "columns 2 to 4 are taken");
+    assert_cloud("1 0 0 0\n1.5 2 3 0\n2 0 1 0\n3 1 0 0\n4 0 0 1\n5 0 2 0\n6 2 0 0\n7 0 0 2\n",
+                 "columns 1 to 3 are taken");
     assert_cloud("index,a,b,c\n5,0,0,0\n5,1.5,2,3\n", "");
     assert_cloud("a,b,c,d\n0,0,0,0\n1.5,2,3,4\n", "columns 1 to 3 are taken");
     assert_fails(load_model("a.csv", "id,x,y\n1,0,0\n2,1,1\n"), PHOTIC_ERROR_INPUT,

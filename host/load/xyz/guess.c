@@ -7,7 +7,8 @@ enum {
     SAMPLE_COLUMNS = 16,
     GUESSED_COLUMNS = 10, /* at most: position, intensity, normal and colour */
     PTS_COLUMNS = 7,      /* position, intensity and colour */
-    TELLING_ROWS = 3      /* fewer show no pattern */
+    TELLING_ROWS = 3,     /* fewer show no pattern */
+    CONVINCING_ROWS = 8   /* in fewer, a pattern may be chance */
 };
 
 /* NaN stands for a word, or for nothing. */
@@ -17,6 +18,8 @@ typedef struct sample {
 } sample;
 
 static const double unit_tolerance = 0.02;
+/* In seconds since 1970. No map has such coordinates in metres. */
+static const double earliest_time = 1e9;
 
 static void take_sample(const text_file *text, const xyz_layout *layout, sample *sample) {
     const char *starts[TEXT_CHUNKS + 1];
@@ -109,9 +112,15 @@ static bool is_rising(const sample *sample, int column) {
 }
 
 /* The columns from `first` on that are an id, and perhaps a type or the like. Ids are whole and
- * never repeat. Either they rise, or what follows is plainly a position. */
-static int count_ids(const sample *sample, int first) {
+ * never repeat. Either they rise, or what follows is plainly a position. A format whose
+ * convention has no ids needs more evidence. A clock's time is taken as an id too. */
+static int count_ids(const sample *sample, int first, bool conventional) {
     int spare = sample->columns - first - 3, whole = 0, fractional = 0;
+    if (conventional && (sample->rows < CONVINCING_ROWS || spare % 3 == 0))
+        return 0;
+    if (spare && sample->rows >= TELLING_ROWS && sample->values[0][first] > earliest_time &&
+        is_rising(sample, first))
+        return 1;
     while (whole < spare && !has_fraction(sample, first + whole))
         whole++;
     for (int i = 0; i < 3; i++)
@@ -124,7 +133,7 @@ static int count_ids(const sample *sample, int first) {
     if (fractional == 3 && !attribute)
         return whole;
     bool counts = sample->rows >= TELLING_ROWS && is_rising(sample, first);
-    return counts && (spare % 3 != 0 || (whole < 3 && fractional));
+    return counts && !conventional && (spare % 3 != 0 || (whole < 3 && fractional));
 }
 
 photic_status xyz_guess_columns(const text_file *text, const model_source *source,
@@ -146,7 +155,10 @@ photic_status xyz_guess_columns(const text_file *text, const model_source *sourc
     bool sampled = first + 3 <= sample->columns;
     bool conventional = layout->count_line ||
                         span_find_listed(model_extension(text->path), ".pts .xyzn .xyzrgb") >= 0;
-    int ids = sampled && !conventional ? count_ids(sample, first) : 0;
+    int ids = sampled ? count_ids(sample, first, conventional) : 0;
+    /* It may be a time, or the id of a point with only two coordinates. */
+    bool rises = sampled && sample->rows >= CONVINCING_ROWS && is_rising(sample, first) &&
+                 (count > first + 3 || !has_fraction(sample, first));
     for (int axis = 0; axis < 3; axis++)
         layout->position[axis] = first + ids + axis;
     if (sampled && layout->color[0] < 0 && !names->count)
@@ -160,7 +172,8 @@ photic_status xyz_guess_columns(const text_file *text, const model_source *sourc
     static const bool usual[GUESSED_COLUMNS + 1] = {
         [3] = 1, [4] = 1, [6] = 1, [7] = 1, [9] = 1, [10] = 1};
     int numbers = count - first - __builtin_popcountll(words >> first);
-    if (ids || (numbers > 3 && (names->count || numbers > GUESSED_COLUMNS || !usual[numbers])))
+    if (ids || rises ||
+        (numbers > 3 && (names->count || numbers > GUESSED_COLUMNS || !usual[numbers])))
         notify(source->notices,
                "%s: no header names the position, so columns %d to %d are taken for it; name them "
                "x, y and z to be sure",

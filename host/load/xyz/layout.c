@@ -124,24 +124,35 @@ static photic_status choose_columns(const text_file *text, const model_source *s
     return PHOTIC_OK;
 }
 
+/* In a comment, the first name may follow its number. */
+static bool may_hold_names(const char *line) {
+    const char *at = line + strspn(line, " \t#/%!\",;");
+    return is_letter(xyz_is_empty(line) ? at[strspn(at, "0123456789:=.()[]")] : *at);
+}
+
 photic_status xyz_layout_find(const text_file *text, const model_source *source, xyz_layout *layout,
                               photic_error *error) {
     *layout = (xyz_layout){.color = {-1, -1, -1}, .value = -1};
     title_lines titles = {0};
     column_names names;
-    for (const char *at = text->start; at < text->end; at = text_next_line(at, text->end)) {
+    /* pandas numbers the columns that have no names, after an empty cell for its index. */
+    const char *start =
+        span_starts_with((text_span){text->start, (size_t)(text->end - text->start)}, ",0,1,2")
+            ? text_next_line(text->start, text->end)
+            : text->start;
+    for (const char *at = start; at < text->end; at = text_next_line(at, text->end)) {
         int count = 0;
         int64_t promised;
         layout->first_row = at;
         layout->separator = xyz_is_empty(at) ? 0 : find_separator(at, &count);
         bool named = layout->separator && find_header(&titles, count, layout, &names);
         if (layout->separator && is_row(at, layout, named)) {
-            TRY(check_titles(text, named ? titles.header : text->start, layout, count, error));
+            TRY(check_titles(text, named ? titles.header : start, layout, count, error));
             return choose_columns(text, source, &names, named, count, layout, error);
         }
         if (xyz_is_count(at, &promised))
             layout->count_line = at;
-        else if (is_letter(at[strspn(at, " \t#/%!\",;")]))
+        else if (may_hold_names(at))
             titles.lines[titles.count++ % HEADER_LINES] = at;
     }
     return FAIL_LINE(text, text->end, error, "the file ends without a row of three numbers");

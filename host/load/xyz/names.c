@@ -31,7 +31,7 @@ static const char *skip_label(const char *line) {
     return span_find_listed(text_word(&at), "ATOMS FIELDS") >= 0 && *at == ' ' ? at : start;
 }
 
-void names_split(const char *line, char separator, column_names *names) {
+static void split(const char *line, char separator, column_names *names) {
     names->count = 0;
     names->open_ended = false;
     for (const char *at = skip_label(line); *at != '\n'; at += *at != '\n') {
@@ -50,6 +50,33 @@ void names_split(const char *line, char separator, column_names *names) {
         bool is_unit = separator == ' ' && name.length && strchr("([", *name.start);
         if (!is_unit && (name.length || *at != '\n'))
             add_name(names, span_unquoted(name));
+    }
+}
+
+/* A plain name without `number` before or after it. False if it has none. */
+static bool drop_number(const char *name, int number, char bare[NAME_LENGTH]) {
+    char digits[16];
+    size_t length = strlen(name), width = (size_t)snprintf(digits, sizeof digits, "%d", number);
+    bool before = strncmp(name, digits, width) == 0;
+    if (length <= width || (!before && strcmp(name + length - width, digits) != 0))
+        return false;
+    memmove(bare, name + (before ? width : 0), length - width);
+    bare[length - width] = 0;
+    return true;
+}
+
+/* Some headers number their names, as in "1:id 2:x 3:y" or "id(0) x(1) y(2)". In "x1 x2 x3" the
+ * numbers are all that tells them apart. */
+void names_split(const char *line, char separator, column_names *names) {
+    split(line, separator, names);
+    for (int base = 0; base <= 1 && names->count >= 3; base++) {
+        char bare[3][NAME_LENGTH];
+        bool numbered = true;
+        for (int i = 0; numbered && i < 3; i++)
+            numbered = drop_number(names->plain[i], base + i, bare[i]) &&
+                       (i == 0 || strcmp(bare[i], bare[i - 1]) != 0);
+        for (int i = 0; numbered && i < names->count; i++)
+            drop_number(names->plain[i], base + i, names->plain[i]);
     }
 }
 
@@ -157,10 +184,11 @@ static bool holds_any(const char *stem, const char *const *parts, size_t count) 
 
 static int judge_position(const char *stem, const triple_form *form) {
     static const char *const places[] = {"pos", "point", "coord", "loc", "cent", "vert", "cart"};
-    static const char *const others[] = {"norm",  "vel",  "force", "acc", "rot", "dir",   "gyr",
-                                         "scale", "size", "disp",  "mag", "err", "sigma", "std"};
+    static const char *const others[] = {"norm",  "vel",   "force",  "acc",  "rot",    "dir",
+                                         "gyr",   "scale", "size",   "disp", "mag",    "err",
+                                         "sigma", "std",   "orient", "quat", "angular"};
     bool numbered = is_digit(*form->affixes[0]);
-    if (numbered ? span_find_listed(span_of(stem), "x xyz") >= 0 : !*stem)
+    if (numbered ? span_find_listed(span_of(stem), "x xyz p") >= 0 : !*stem)
         return 4;
     if (holds_any(stem, others, COUNT_OF(others)))
         return 0;
