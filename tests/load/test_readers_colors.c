@@ -100,7 +100,7 @@ TEST(stl_colours_of_both_conventions) {
                         color.z, 0.05);
         }
     }
-    static const uint16_t fillers[] = {0, 0x2020, 0xcccc, 0xffff, 0x1234};
+    static const uint16_t fillers[] = {0, 0x2020, 0xcccc, 0xffff, 0x1234, 0x8000};
     for (size_t i = 0; i < COUNT_OF(fillers); i++) {
         load_stl("plain", fillers[i], fillers[i], 2);
         assert_null(test_shape(0)->colors);

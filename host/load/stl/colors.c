@@ -34,10 +34,10 @@ stl_palette stl_palette_choose(const char *header, stl_words words) {
         palette.own_bit = varied && (words.all & TOP_BIT) ? TOP_BIT : 0;
         palette.by_facet = varied || (words.any && !(words.any & TOP_BIT));
     } else {
-        /* One byte all over is filler, or memory that was never set. */
+        /* One byte all over is filler, or memory that was never set. The bit alone names no colour.
+         */
         palette.own_bit = TOP_BIT;
-        palette.by_facet =
-            (words.any & TOP_BIT) && (varied || words.any >> 8 != (words.any & 0xff));
+        palette.by_facet = words.any > TOP_BIT && (varied || words.any >> 8 != (words.any & 0xff));
     }
     palette.has_colors |= palette.by_facet;
     return palette;
