@@ -9,7 +9,7 @@ import zlib
 from pathlib import Path
 
 import pytest
-from conftest import TEST_DATA, write_scene
+from conftest import TEST_DATA, run_photic, write_scene
 
 PICTURE = (TEST_DATA / "sphere.expected.png").read_bytes()
 CORNERS = struct.pack("<9f", 0, 0, 0, 1, 0, 0, 0, 1, 0)
@@ -188,6 +188,13 @@ def test_copies_are_counted_before_any_is_made(refused):
     check_cheaply_refused(refused, model, ["m.gltf", "instances"])
     model = gltf(accessors=zeros, nodes=[{"mesh": 0, "weights": [1]}] * 25000)
     check_cheaply_refused(refused, model, ["m.gltf", "primitives"])
+
+
+def test_equal_copies_are_stored_once():
+    zeros = [{"componentType": 5126, "count": 65535, "type": "VEC3"}]
+    copies = {"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": 0}}}
+    model = gltf(accessors=zeros, nodes=[{"mesh": 0, "extensions": copies}] * 3)
+    assert "instances  3\n" in run_photic("info", model).stdout
 
 
 def png(side, rows=0):

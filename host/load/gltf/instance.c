@@ -173,10 +173,15 @@ photic_status gltf_add_instances(gltf_reader *reader, json_item node) {
                          .shape_count = shapes.shape_count,
                          .material = shapes.material,
                          .object = node.index};
+    transform last;
     for (uint32_t i = 0; shapes.shape_count && i < copies.count; i++) {
         transform copy;
         if (!copy_transform(&copies, i, &copy))
             return ITEM_FAIL(node, "instance %u has a number that is not finite", i);
+        /* An accessor without data gives any number of equal copies from a few bytes. */
+        if (i && memcmp(&copy, &last, sizeof copy) == 0)
+            continue;
+        last = copy;
         instance.to_world = transform_compose(&placement, &copy);
         if (placement_make_invertible(&instance.to_world))
             TRY(scene_add_instance(reader->scene, &instance, reader->error));
