@@ -11,12 +11,19 @@
 /* Less than this many pixels are likely to fall between the samples. */
 #define LEAST_PIXELS 0.25
 
+/* Maps and vertex colours can only lower alpha. */
+static bool can_show(const photic_material *material) {
+    return material->alpha_mode == PHOTIC_MASK
+               ? material->alpha >= material->alpha_cutoff
+               : material->alpha_mode == PHOTIC_OPAQUE || material->alpha > 0;
+}
+
 /* The pixels that a patch covers, or 0 if its centre is out of the picture. */
 static double pixels_of(const patch *patch, const camera_frame *frame,
                         const photic_settings *settings) {
     camera_spot spot;
-    if (!camera_project(frame, patch->center, &spot) || spot.x < 0 || spot.x > settings->width ||
-        spot.y < 0 || spot.y > settings->height)
+    if (!can_show(patch->material) || !camera_project(frame, patch->center, &spot) || spot.x < 0 ||
+        spot.x > settings->width || spot.y < 0 || spot.y > settings->height)
         return 0;
     double area = patch->is_solid ? patch->area : -vec3_dot(patch->front, spot.direction);
     return (patch->material->hide_back ? fmax(area, 0) : fabs(area)) * spot.pixels_per_area;
@@ -37,14 +44,17 @@ static bool view_covers(const photic_scene *scene, const camera_frame *frame,
         return true;
     probe_ray rays[VIEW_RAYS + 4];
     probe_aim_from_camera(frame, settings, true, rays);
-    /* A plane that enters the picture at all holds one of its corners. */
-    for (int corner = 0; corner < 4; corner++)
+    /* A plane that enters the picture at all holds one of its corners, but perhaps no more. */
+    int corners = pixels <= 1 ? 4 : 0;
+    for (int corner = 0; corner < corners; corner++)
         rays[VIEW_RAYS + corner] = probe_through(frame, corner & 1 ? settings->width - 0.5 : 0.5,
                                                  corner & 2 ? settings->height - 0.5 : 0.5, true);
-    probe_trace(scene, true, rays, COUNT_OF(rays));
+    size_t count = VIEW_RAYS + (size_t)corners;
+    probe_trace(scene, true, rays, count);
     bool hits = false;
-    for (size_t i = 0; i < COUNT_OF(rays); i++)
-        hits |= rays[i].material && i != VIEW_RAYS / 2; /* the middle one may hit a mere dot */
+    for (size_t i = 0; i < count; i++)
+        hits |= rays[i].material && can_show(rays[i].material) &&
+                i != VIEW_RAYS / 2; /* the middle one may hit a mere dot */
     return hits;
 }
 

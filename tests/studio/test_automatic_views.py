@@ -103,6 +103,24 @@ def test_scattered_points_are_left_out():
     assert coverage(picture) > coverage(look("clean.xyz")[0]) / 2
 
 
+def test_strays_do_not_swell_the_points():
+    cloud = RANDOM.uniform(-1, 1, (1000, 3)) + np.array([5e5, 4e6, 100])
+    np.savetxt("clean.xyz", cloud)
+    np.savetxt("lost.xyz", np.concatenate([cloud, np.zeros((40, 3))]))
+    clean, lost = look("clean.xyz")[0], look("lost.xyz")[0]
+    assert coverage(lost) == pytest.approx(coverage(clean), rel=0.1)
+
+
+def test_strays_do_not_swell_the_lines():
+    wire = Path(write_obj(CUBE)).read_text() + "\nv 0 0 0\nv 0 2 0\nl -1 -2\n"
+    Path("clean.obj").write_text(wire)
+    Path("lost.obj").write_text(wire + "v 1000 0 0\n")
+    assert np.array_equal(look("lost.obj")[0], look("clean.obj")[0])
+    corners = "".join(f"v {x} {y} {z}\n" for x, y, z in np.eye(3))
+    Path("far.obj").write_text(corners + "f 1 2 3\nv 1000 0 0\nv 1000 0.1 0\nl 4 5\n")
+    assert coverage(look("far.obj")[0]) > 0.1
+
+
 @pytest.mark.parametrize(
     "part",
     [
@@ -148,6 +166,7 @@ def test_a_closed_single_sided_room_is_lit_inside(integrator):
         ([0, 0, -6], False),
         ([0, 0, 0], False),
         ([9, 0, 6], False),
+        ([6.2, 4.8, 10], False),  # only a corner of the picture holds it
         ([0, 0, 3000], False),
     ],
 )
@@ -170,6 +189,16 @@ def test_a_view_that_hits_nothing_is_reported():
     scene = write_scene(cameras=cameras, objects=[{"type": "sphere"}])
     said = run_photic("render", scene, "--size", "8x8", "--device", "reference", "-o", "#.png")
     assert "view 1 is the first that sees nothing" in said.stderr
+
+
+@pytest.mark.parametrize(("mode", "alpha"), [("BLEND", 0), ("MASK", 0.4)])
+def test_a_wholly_clear_model_is_reported(mode, alpha):
+    model = json.loads(Path(write_gltf(CUBE)).read_text())
+    model["materials"][0]["alphaMode"] = mode
+    model["materials"][0]["pbrMetallicRoughness"]["baseColorFactor"][3] = alpha
+    picture, said = look(write_scene("model.gltf", **model))
+    assert coverage(picture) == 0
+    assert "sees nothing" in said
 
 
 def lit_cube(*places):

@@ -4,6 +4,8 @@
 #define RADIUS_SHARE 0.002
 /* Of the diagonal's square. More would close the gaps of a dense wire frame. */
 #define MOST_INK 0.2
+/* Of the lines' whole length, so that a short one far from the model stays a speck. */
+#define MOST_WIDTH 0.1
 
 static double choose_radius(const shape *lines, double size) {
     box3 bounds = box3_empty();
@@ -14,7 +16,8 @@ static double choose_radius(const shape *lines, double size) {
         length += vec3_length(vec3_sub(end, start));
     }
     size = fmax(size, box3_diagonal(bounds));
-    return size > 0 ? size * fmin(RADIUS_SHARE, MOST_INK * size / (2 * length)) : 1;
+    double radius = size > 0 ? size * fmin(RADIUS_SHARE, MOST_INK * size / (2 * length)) : 1;
+    return length > 0 ? fmin(radius, MOST_WIDTH * length / 2) : radius;
 }
 
 photic_status lines_set_radii(shape *lines, double radius, double model_size, photic_error *error) {

@@ -1,4 +1,5 @@
 /* Turns a mesh's lines into shapes of capsules. */
+#include "load/common/crowd.h"
 #include "load/common/lines.h"
 #include "load/common/mesh.h"
 
@@ -8,8 +9,9 @@ static vec3 mesh_position(const mesh *mesh, size_t index) {
 
 static double measure(const mesh *mesh) {
     box3 bounds = box3_empty();
+    crowd crowd = crowd_find(mesh->positions, mesh->position_count);
     for (size_t i = 0; i < mesh->position_count; i++)
-        bounds = box3_grow(bounds, mesh_position(mesh, i));
+        bounds = crowd_grow(&crowd, bounds, mesh_position(mesh, i));
     return box3_diagonal(bounds);
 }
 

@@ -3,6 +3,7 @@
  * A few probes stand for the cloud. Their neighbours in a small sample bound how far to look, and
  * one pass over all points through a hashed grid of that size then finds the true ones. */
 #include "base/hash.h"
+#include "load/common/crowd.h"
 #include "load/common/model.h"
 
 enum {
@@ -82,23 +83,19 @@ static void visit_all_points(const shape *points, probe probes[PROBES], double r
     }
 }
 
-/* Point `index` of `count` spread over the file. The jitter avoids the period of scan lines. */
-static vec3 sample_point(const shape *points, uint64_t index, uint64_t count) {
-    uint64_t jitter = hash_mix(index + 1) % points->count;
-    return shape_position(points, (index * points->count + jitter) / count);
-}
-
 static double suitable_radius(const shape *points) {
     probe probes[PROBES];
     box3 bounds = box3_empty();
+    crowd crowd = crowd_find(points->positions, points->count);
     for (int i = 0; i < PROBES; i++) {
-        probes[i].position = sample_point(points, (uint64_t)i, PROBES);
-        bounds = box3_grow(bounds, probes[i].position);
+        probes[i].position = crowd_sample(points->positions, points->count, (uint64_t)i, PROBES);
+        bounds = crowd_grow(&crowd, bounds, probes[i].position);
         probe_reset(&probes[i], INFINITY);
     }
     for (size_t i = 0; i < MIN(points->count, SAMPLE); i++) {
-        vec3 point =
-            points->count > SAMPLE ? sample_point(points, i, SAMPLE) : shape_position(points, i);
+        vec3 point = points->count > SAMPLE
+                         ? crowd_sample(points->positions, points->count, i, SAMPLE)
+                         : shape_position(points, i);
         for (int p = 0; p < PROBES; p++)
             probe_visit(&probes[p], point);
     }
