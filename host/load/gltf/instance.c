@@ -53,6 +53,13 @@ static bool copy_transform(const copy_list *copies, uint32_t copy, transform *re
     return true;
 }
 
+static bool is_same_place(const transform *a, const transform *b) {
+    bool same = true;
+    for (int i = 0; i < 12; i++)
+        same &= a->m[i / 4][i % 4] == b->m[i / 4][i % 4];
+    return same;
+}
+
 static bool same_geometry(gltf_reader *reader, json_item a, json_item b) {
     static const char *const keys[] = {"attributes", "indices", "mode", "extensions"};
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
@@ -179,7 +186,7 @@ photic_status gltf_add_instances(gltf_reader *reader, json_item node) {
         if (!copy_transform(&copies, i, &copy))
             return ITEM_FAIL(node, "instance %u has a number that is not finite", i);
         /* An accessor without data gives any number of equal copies from a few bytes. */
-        if (i && memcmp(&copy, &last, sizeof copy) == 0)
+        if (i && is_same_place(&copy, &last))
             continue;
         last = copy;
         instance.to_world = transform_compose(&placement, &copy);
