@@ -19,7 +19,7 @@ enum {
 /* Shares of the surface that may be left out: for each factor by which the view then comes closer,
  * and in all. */
 #define SHARE_PER_GAIN 0.0025
-#define MOST_SHARE 0.1
+#define MOST_SHARE 0.3
 /* The radius of the largest speck, over its distance from the middle. */
 #define SPECK 0.015
 /* The length of a hair, over its width. */
@@ -119,8 +119,9 @@ static body peel(const body *whole, patch_effort effort) {
         double speck = SPECK * shell_size(whole, cut - 1);
         if (lost >= MOST_SHARE * total || (!is_glance && outer->blot > M_PI * speck * speck))
             break;
+        /* A stray's nearer corners may lie in these empty shells, and must not count. */
         if (kept.strays && cut - 1 == edge && outer->count == 0)
-            edge = cut;
+            kept.half_side = shell_size(whole, edge = cut);
         bool is_severable = is_glance || bridges == 0 ||
                             (cut - edge >= SPIKE_OCTAVES * OCTAVE && bridges <= SPIKE_TRIANGLES);
         double gain = exp2((double)(cut - edge) / OCTAVE);

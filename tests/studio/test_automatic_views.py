@@ -83,6 +83,8 @@ def speck(at):
         [speck([2000, 0, 0])],
         [speck([-30, 4, 0]), speck([0, -900, 1]), speck([1e9, 1e9, 1e9])],
         [np.array([[[0, 0, 0], [0, 0.1, 0], [-500, -40, -900]]])],  # a vertex gone astray
+        [np.array([[[100, 0, 0], [900, 0, 0], [500, 0.001, 0]]])],  # a hair that points at it
+        list(box([1000, 1000, 1000], [1001, 1001, 1001])[:, None]),  # a fifth of the surface
     ],
 )
 def test_strays_are_left_out_of_the_view_and_the_floor(model, strays):
