@@ -116,3 +116,11 @@ def test_the_debian_package_names_what_it_needs_and_runs():
     run("dpkg-deb", "--extract", package, "root")
     assert "photic" in run("root/usr/bin/photic", "--version")
     check_helper("root/usr/bin/photic")
+
+
+def test_missing_libraries_are_named_with_their_packages():
+    nowhere = ["-DCMAKE_FIND_ROOT_PATH=/nowhere", "-DCMAKE_FIND_ROOT_PATH_MODE_INCLUDE=ONLY"]
+    command = ["cmake", "-S", ROOT, "-B", "out", *nowhere]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert result.returncode != 0
+    assert re.search(r"sudo apt install ocl-icd-opencl-dev .*libjansson-dev", result.stderr)
