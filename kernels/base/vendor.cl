@@ -9,18 +9,11 @@
 #endif
 #endif
 
-/* 1 + byte i of `word` / 2^15. Placing the byte in a mantissa is quicker than converting it. A dot
- * product can place it too, from compute capability 6.1, and leaves the integer unit free. */
-INLINE float one_plus_byte(uint word, uint i, bool by_dot_product) {
+/* 1 + byte i of `word` / 2^15. Placing the byte in a mantissa is quicker than converting it. */
+INLINE float one_plus_byte(uint word, uint i) {
     uint bits = 0x3F800000U;
 #if USES_PTX
-    uint weights = 256U << 16 * (i % 2);
-    if (by_dot_product && i < 2)
-        __asm__("dp2a.lo.u32.u32 %0, %1, %2, %0;" : "+r"(bits) : "r"(weights), "r"(word));
-    else if (by_dot_product)
-        __asm__("dp2a.hi.u32.u32 %0, %1, %2, %0;" : "+r"(bits) : "r"(weights), "r"(word));
-    else
-        __asm__("prmt.b32 %0, %1, %0, %2;" : "+r"(bits) : "r"(word), "r"(0x7604 + 16 * i));
+    __asm__("prmt.b32 %0, %1, %0, %2;" : "+r"(bits) : "r"(word), "r"(0x7604 + 16 * i));
 #else
     bits |= (word >> 8 * i & 0xFF) << 8;
 #endif

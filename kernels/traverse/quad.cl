@@ -6,21 +6,11 @@
 
 #define STACK_SIZE (HAS(INSTANCES) ? QUAD_STACK_SIZE : QUAD_STACK_SIZE / 2)
 
-/* Three exchanges find the nearest child, and five sort them all. */
-#ifndef QUAD_EXCHANGES
-#define QUAD_EXCHANGES 3
-#endif
-
-/* How many axes unpack their bytes by dot products. */
-#ifndef QUAD_DOT_AXES
-#define QUAD_DOT_AXES 0
-#endif
-
 #define MISSED INT_MAX
 
 /* The distances to a word of planes, as the bits of floats. */
-INLINE int4 cross_planes(int axis, uint planes, float slope, float offset) {
-#define PLANE(i) fma(one_plus_byte(planes, i, axis < QUAD_DOT_AXES), slope, offset)
+INLINE int4 cross_planes(uint planes, float slope, float offset) {
+#define PLANE(i) fma(one_plus_byte(planes, i), slope, offset)
     return as_int4((float4)(PLANE(0), PLANE(1), PLANE(2), PLANE(3)));
 #undef PLANE
 }
@@ -49,8 +39,8 @@ INLINE uint visit_node(const __global uint4 *node, const walk_float *ray, int2 r
         float inverse = ray->inverse[k], slope = scale[k] * inverse;
         uint lows = low[k], highs = high[k];
         uint near = inverse < 0.0f ? highs : lows, far = inverse < 0.0f ? lows : highs;
-        nears[k] = cross_planes(k, near, slope, fma(origin[k], inverse, ray->near_offset[k]));
-        fars[k] = cross_planes(k, far, slope, fma(origin[k], inverse, ray->far_offset[k]));
+        nears[k] = cross_planes(near, slope, fma(origin[k], inverse, ray->near_offset[k]));
+        fars[k] = cross_planes(far, slope, fma(origin[k], inverse, ray->far_offset[k]));
     }
     /* In this order they fuse into three-way instructions. Oclgrind needs the casts. */
     int4 enter = max(max(nears[0], nears[1]), max(nears[2], (int4)(range.x)));
@@ -58,13 +48,10 @@ INLINE uint visit_node(const __global uint4 *node, const walk_float *ray, int2 r
 #define CHILD(i) (int2)(enter.i <= leave.i ? enter.i : MISSED, words.i)
     int2 a = CHILD(x), b = CHILD(y), c = CHILD(z), d = CHILD(w);
 #undef CHILD
+    /* These find the nearest. Two more would sort the rest, and cost more than that saves. */
     order_children(&a, &c);
     order_children(&b, &d);
     order_children(&a, &b);
-    if (QUAD_EXCHANGES > 3)
-        order_children(&c, &d);
-    if (QUAD_EXCHANGES > 4)
-        order_children(&b, &c);
     stack_child(d, top);
     stack_child(c, top);
     stack_child(b, top);

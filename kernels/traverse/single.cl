@@ -45,12 +45,14 @@ INLINE void step_node(const scene *s, walk *w) {
 /* For any child but a node or FINISHED. */
 INLINE void step_leaf(const scene *s, bool any_will_do, walk *w) {
     if (HAS(INSTANCES) && w->child >= CHILD_INSTANCE) {
-        const __global placement_record *placement = s->placements + (w->child & CHILD_INDEX);
-        bool enters = w->child != LEAVE_INSTANCE;
+        /* A ray goes from one instance straight into the next. */
+        uint next = w->child == LEAVE_INSTANCE ? *--w->top : w->child;
+        const __global placement_record *placement = s->placements + (next & CHILD_INDEX);
+        bool enters = (next & ~CHILD_INDEX) == CHILD_INSTANCE;
         change_space(w, placement, enters);
         if (enters)
             *w->top++ = LEAVE_INSTANCE;
-        w->child = enters ? placement->root : *--w->top;
+        w->child = enters ? placement->root : next;
         return;
     }
     bool found_one = test_leaf(s, &w->given, &w->own, w->first_part, w->child, &w->best);
