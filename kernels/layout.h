@@ -67,6 +67,7 @@ static inline unsigned kind_rows(unsigned kind) {
     X(MATERIALS, materials, material_record) AND() \
     X(EMITTERS, words, uint) AND() \
     X(ANCHORS, anchors, anchor_record) AND() \
+    X(MIPMAPS, mipmaps, uint) AND() \
     X(TEXELS, texels, uint)
 /* clang-format on */
 #define COMMA() ,

@@ -15,7 +15,10 @@ enum {
 
 typedef struct map_record {
     unsigned first_texel, size[2], wrap[2], uv_set, channel, nearest;
-    float transform[2][4];
+    float u[3];
+    unsigned mipmaps; /* their offset in words: see scene/mipmaps.h */
+    float v[3];
+    unsigned unused;
 } map_record;
 CHECK_SIZE(map_record, 64);
 
@@ -33,7 +36,9 @@ CHECK_SIZE(map_record, 64);
 #define MATERIAL_IRIDESCENT 0x800U
 #define MATERIAL_ANISOTROPIC 0x1000U
 #define MATERIAL_TRANSLUCENT 0x2000U
-#define MATERIAL_BRIGHT_COAT 0x4000U /* it may reflect as much as a metal */
+#define MATERIAL_CUT_OUT 0x8000U
+#define MATERIAL_ALIGNS_ALPHA 0x10000U /* its alpha map covers the texels of its colour map */
+#define MATERIAL_BRIGHT_COAT 0x4000U   /* it may reflect as much as a metal */
 
 /* A colour starts a quad, and a number may end it. Flags and modes go into the flags above. */
 #define DECLARE_COLOR(name) float name[3] __attribute__((aligned(16)));

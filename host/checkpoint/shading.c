@@ -82,6 +82,21 @@ static bool may_see_through_veil(const stage *stage) {
     return false;
 }
 
+static bool has_map(const photic_material *material) {
+    for (int map = 0; map < PHOTIC_MAP_COUNT; map++)
+        if (material->maps[map].image >= 0)
+            return true;
+    return false;
+}
+
+static bool has_rim(const photic_material *material) {
+    return material->alpha_mode != PHOTIC_OPAQUE && material->maps[PHOTIC_MAP_COLOR].image >= 0;
+}
+
+static bool filters_maps(const stage *stage) {
+    return has_material(stage, stage->settings.integrator == PHOTIC_PATH ? has_rim : has_map);
+}
+
 static bool fades_floor(const stage *stage) {
     return stage->settings.floor && stage->settings.transparent &&
            MIN(stage->settings.width, stage->settings.height) >= 16;
@@ -103,6 +118,7 @@ static const struct {
     {"what is seen and lit through glass", has_glass},
     {"what lies behind hidden backs", may_see_through_veil},
     {"the floor's shadow near the frame", fades_floor},
+    {"the filtering of textures", filters_maps},
 };
 
 _Static_assert(COUNT_OF(CHANGES) <= 8 * sizeof(shading_changes), "each change has a bit");

@@ -18,6 +18,8 @@ static photic_status flatten(flat_scene *flat, flat_update *update, photic_error
     TRY(flat_drop_worlds(flat, error));
     if (flat_is_behind(flat, ASPECT_IMAGES))
         flatten_images(flat);
+    if (update->materials)
+        TRY(flatten_mipmaps(flat, error));
     if (flat_is_behind(flat, ASPECT_SHAPES) || flat_is_behind(flat, ASPECT_VERTICES))
         TRY(flatten_attributes(flat, update, error));
     if (has_moved)
@@ -94,6 +96,7 @@ void flat_scene_destroy(flat_scene *flat) {
     planted_release(&flat->still);
     planted_release(&flat->loose);
     free(flat->shapes.items);
+    free(flat->mipmaps.items);
     free(flat->plan.instances.items);
     free(flat->plan.loose.items);
     free(flat->albedo_iors.items);

@@ -4,6 +4,7 @@
 
 #include "flatten/flatten.h"
 #include "flatten/plan.h"
+#include "scene/mipmaps.h"
 #include "scene/texels.h"
 
 #define BUFFER_NUMBER(NAME, name, type) BUFFER_##NAME
@@ -23,6 +24,12 @@ typedef struct flat_shape {
     bool has_attributes;
     prototype *prototypes; /* of the runs that start at it */
 } flat_shape;
+
+typedef struct flat_mipmaps {
+    mipmap_source source;
+    byte_range range;
+    bool is_used;
+} flat_mipmaps;
 
 /* What one view has to itself, beside its placements. */
 typedef struct flat_world {
@@ -47,6 +54,7 @@ struct flat_scene {
     ARRAY(float) albedo_iors; /* what each albedo table is for; empty when none is needed */
 
     ARRAY(flat_shape) shapes;
+    ARRAY(flat_mipmaps) mipmaps;
     /* BUFFER_TEXELS is borrowed from the first. A CPU device works in the second until its update.
      */
     texel_block *texels, *retired_texels;
@@ -68,6 +76,7 @@ typedef struct flat_update {
 
 /* The steps, in order. */
 void flatten_images(flat_scene *flat);
+photic_status flatten_mipmaps(flat_scene *flat, photic_error *error);
 photic_status flatten_attributes(flat_scene *flat, flat_update *update, photic_error *error);
 photic_status plan_update(flat_scene *flat, flat_update *update, photic_error *error);
 photic_status flatten_materials(flat_scene *flat, photic_error *error);
@@ -166,6 +175,9 @@ bool emitter_has_changed(const flat_scene *flat, uint32_t instance);
 static inline bool shape_has_attributes(const shape *shape) {
     return shape->normals || shape->tangents || shape->uvs[0] || shape->uvs[1] || shape->colors;
 }
+
+/* In words. It is 0 for a map that needs none. */
+uint32_t flat_mipmaps_offset(const flat_scene *flat, mipmap_source source);
 
 /* The PART_ flags that come from a material and a shape. */
 uint32_t material_part_flags(const photic_material *material, const shape *shape);

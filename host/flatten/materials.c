@@ -114,8 +114,12 @@ static void write_maps(flat_scene *flat, const photic_material *material, materi
                                .uv_set = map->uv_set,
                                .channel = map->channel,
                                .nearest = map->nearest};
-        for (int k = 0; k < 6; k++)
-            maps[i].transform[k / 3][k % 3] = map->transform[k];
+        memcpy(maps[i].u, map->transform, sizeof maps[i].u);
+        memcpy(maps[i].v, map->transform + 3, sizeof maps[i].v);
+        mipmap_source source = mipmap_source_of(flat->scene, material, (photic_map)i);
+        maps[i].mipmaps = flat_mipmaps_offset(flat, source);
+        record->flags |= (source.is_cut_out ? MATERIAL_CUT_OUT : 0) |
+                         (source.alpha_image >= 0 ? MATERIAL_ALIGNS_ALPHA : 0);
         record->map_mask |= 1U << i;
     }
     flat->features |= FEATURE_MAPS;

@@ -57,6 +57,16 @@ static void shade(ref_tracer *tracer, const ref_surface *surface, vec3 weight, u
            before, vec3_mul(weight, terms.reflection), depth + 1);
 }
 
+static double sample_width(const ref_tracer *tracer, ref_ray ray, double distance) {
+    const camera_frame *camera = &tracer->stage->camera;
+    const photic_settings *settings = &tracer->stage->settings;
+    static const double octaves[] = {-3.0 / 8, 1.0 / 8, -1.0 / 8, 3.0 / 8};
+    bool is_centered = settings->integrator == PHOTIC_PHONG && settings->samples == 1;
+    double pixels = is_centered ? 0.9 : 0.4 * exp2(octaves[tracer->sample % 4]);
+    return pixels / fabs(camera->fx) *
+           (camera->orthographic ? 1 : vec3_length(vec3_sub(ray.origin, camera->eye)) + distance);
+}
+
 /* The camera's ray has depth 1. */
 static void follow(ref_tracer *tracer, ref_ray ray, ref_history history, vec3 weight,
                    uint32_t depth) {
@@ -70,6 +80,7 @@ static void follow(ref_tracer *tracer, ref_ray ray, ref_history history, vec3 we
                 add_light(tracer, weight, ref_sky(tracer->stage, ray.direction));
             return;
         }
+        hit.footprint = vec3_scale(ray.direction, sample_width(tracer, ray, hit.t));
         ref_surface surface =
             ref_surface_at(tracer->world, &hit, hit.placement->material, ray.direction);
         ref_guide_by_surface(tracer, &surface);

@@ -55,13 +55,51 @@ static ref_rgba vertex_color(const ref_hit *hit) {
     return (ref_rgba){vec3_from(sum), sum[3]};
 }
 
+/* How the coordinates change over a small step in the surface, in the shape's own space. */
+static vec3 uv_change(const ref_hit *hit, uint32_t set, vec3 step) {
+    const shape *shape = hit->placement->shape;
+    vec3 n = hit->normal;
+    if (on_solid(hit)) {
+        double ring = fmax(hypot(n.x, n.z), 1e-6),
+               radius = shape_radius_at(shape, vertex_of(hit, 0));
+        return vec3_scale(
+            (vec3){(n.z * step.x - n.x * step.z) / (2 * ring * ring), step.y / ring, 0},
+            1 / (M_PI * radius));
+    }
+    vec3 area = shape_area_vector(shape, hit->primitive), change = {0};
+    for (int i = 0; shape->uvs[set] && i < 3; i++) {
+        vec3 opposite = vec3_sub(shape_corner(shape, hit->primitive, (i + 2) % 3),
+                                 shape_corner(shape, hit->primitive, (i + 1) % 3));
+        change = vec3_add_scaled(change, attribute(hit, shape->uvs[set], 2, i),
+                                 vec3_dot(vec3_cross(opposite, step), area) / vec3_dot(area, area));
+    }
+    return change;
+}
+
+static ref_spot spot_at(const ref_hit *hit, uint32_t set) {
+    ref_spot spot = {.uv = uv_at(hit, set)};
+    vec3 along = hit->footprint;
+    if (vec3_length(along) == 0)
+        return spot;
+    vec3 side = vec3_normalize(
+        vec3_cross(along, fabs(along.x) < fabs(along.y) ? (vec3){1, 0, 0} : (vec3){0, 1, 0}));
+    vec3 across[2] = {vec3_scale(side, vec3_length(along)), vec3_cross(along, side)},
+         front = ref_front_normal(hit);
+    for (int i = 0; i < 2; i++) {
+        vec3 step =
+            vec3_add_scaled(across[i], along, -vec3_dot(across[i], front) / vec3_dot(along, front));
+        spot.axes[i] = uv_change(hit, set, transform_vector(&hit->placement->to_object, step));
+    }
+    return spot;
+}
+
 /* White without the map. */
 static ref_rgba map_color(const ref_world *world, const ref_hit *hit,
                           const photic_material *material, photic_map map) {
     const photic_texture *texture = &material->maps[map];
     if (texture->image < 0)
         return (ref_rgba){{1, 1, 1}, 1};
-    return ref_texture(world, texture, uv_at(hit, texture->uv_set), material_maps[map].is_srgb);
+    return ref_texture(world, material, map, spot_at(hit, texture->uv_set));
 }
 
 static double map_number(const ref_world *world, const ref_hit *hit,
@@ -71,10 +109,12 @@ static double map_number(const ref_world *world, const ref_hit *hit,
     return channel == 3 ? texel.alpha : vec3_at(texel.rgb, channel);
 }
 
-double ref_alpha(const ref_world *world, const ref_hit *hit) {
-    const photic_material *material = hit->placement->material;
+double ref_alpha(const ref_world *world, const ref_hit *given) {
+    const photic_material *material = given->placement->material;
     if (material->alpha_mode == PHOTIC_OPAQUE)
         return 1;
+    ref_hit unfiltered = *given, *hit = &unfiltered;
+    unfiltered.footprint = (vec3){0};
     double alpha = material->alpha * map_color(world, hit, material, PHOTIC_MAP_COLOR).alpha *
                    map_number(world, hit, material, PHOTIC_MAP_ALPHA) * vertex_color(hit).alpha;
     return material->alpha_mode == PHOTIC_MASK ? (float)alpha >= material->alpha_cutoff

@@ -1,5 +1,7 @@
 #include "reference/texture.h"
 
+#include "reference/surface.h"
+
 static size_t wrap(double index, uint32_t size, photic_wrap mode) {
     double period = mode == PHOTIC_MIRROR ? 2.0 * size : size;
     if (mode != PHOTIC_CLAMP)
@@ -22,21 +24,67 @@ static tap bilinear_tap(int index, double x, double y, uint32_t width, uint32_t 
                  (1 - fabs(x - 0.5 - column)) * (1 - fabs(y - 0.5 - row))};
 }
 
-ref_rgba ref_texture(const ref_world *world, const photic_texture *texture, vec3 uv, bool srgb) {
-    const byte_image *image = &world->scene->images.items[texture->image];
-    uv.z = 1;
-    double x = vec3_dot(vec3_from_floats(texture->transform), uv) * image->width;
-    double y = (1 - vec3_dot(vec3_from_floats(texture->transform + 3), uv)) * image->height;
-    if (texture->nearest)
-        x = floor(x) + 0.5, y = floor(y) + 0.5;
-    double sum[4] = {0};
-    for (int i = 0; i < 4; i++) {
-        tap tap = bilinear_tap(i, x, y, image->width, image->height, texture->wrap);
-        const uint8_t *bytes = image->pixels + 4 * tap.texel;
-        for (int c = 0; c < 4; c++)
-            sum[c] += tap.weight * (srgb && c < 3 ? world->linear[bytes[c]] : bytes[c] / 255.0);
+/* From texture coordinates to texels, without the shift. */
+static vec3 in_texels(const photic_texture *texture, const byte_image *image, vec3 uv) {
+    return (vec3){vec3_dot(vec3_from_floats(texture->transform), uv) * image->width,
+                  -vec3_dot(vec3_from_floats(texture->transform + 3), uv) * image->height, 0};
+}
+
+typedef struct filter {
+    uint32_t level;
+    int taps;
+    vec3 length; /* in texels of level 0 */
+} filter;
+
+static filter filter_for(vec3 a, vec3 b, bool is_color) {
+    const double most_taps = 8;
+    double turn = atan2(2 * vec3_dot(a, b), vec3_dot(a, a) - vec3_dot(b, b)) / 2;
+    vec3 long_axis = vec3_add_scaled(vec3_scale(a, cos(turn)), b, sin(turn));
+    double major = vec3_length(long_axis);
+    if (!(major > 0))
+        return (filter){.taps = 1};
+    double minor = fmax(fabs(vec3_cross(a, b).z) / major, major / most_taps);
+    double level =
+        ref_clamp(round(log2(is_color ? minor : sqrt(minor * major))), 0, MIPMAP_LEVELS - 1);
+    return (filter){(uint32_t)level,
+                    is_color ? (int)ref_clamp(round(major / exp2(level)), 1, most_taps) : 1,
+                    long_axis};
+}
+
+ref_rgba ref_texture(const ref_world *world, const photic_material *material, photic_map map,
+                     ref_spot spot) {
+    const photic_texture *texture = &material->maps[map];
+    const byte_image *full = &world->scene->images.items[texture->image];
+    mipmap_source source = mipmap_source_of(world->scene, material, map);
+    filter filter = filter_for(in_texels(texture, full, spot.axes[0]),
+                               in_texels(texture, full, spot.axes[1]), source.is_srgb);
+    uint32_t width = mipmap_side(full->width, filter.level),
+             height = mipmap_side(full->height, filter.level);
+    const uint8_t *pixels = full->pixels, *cover = NULL;
+    if (filter.level > 0) {
+        const uint32_t *words = ref_mipmaps_of(world, source);
+        pixels = (const uint8_t *)(words + words[filter.level]);
+    } else if (source.alpha_image >= 0) {
+        cover = world->scene->images.items[source.alpha_image].pixels + source.alpha_channel;
     }
-    return (ref_rgba){vec3_from(sum), sum[3]};
+    vec3 middle = in_texels(texture, full, (vec3){spot.uv.x, spot.uv.y, 1});
+    double sum[4] = {0}, total = 0;
+    for (int i = 0; i < 4 * filter.taps; i++) {
+        vec3 point = vec3_add_scaled(middle, filter.length, ((i >> 2) + 0.5) / filter.taps - 0.5);
+        double x = point.x * ((double)width / full->width),
+               y = (point.y + full->height) * ((double)height / full->height);
+        if (texture->nearest && filter.level == 0)
+            x = floor(x) + 0.5, y = floor(y) + 0.5;
+        tap tap = bilinear_tap(i % 4, x, y, width, height, texture->wrap);
+        const uint8_t *bytes = pixels + 4 * tap.texel;
+        sum[3] += tap.weight * bytes[3] / 255.0 / filter.taps;
+        if (source.is_cut_out)
+            tap.weight *= bytes[3] / 255.0 * (cover ? cover[4 * tap.texel] / 255.0 : 1) + 0x1p-12;
+        total += tap.weight;
+        for (int c = 0; c < 3; c++)
+            sum[c] += tap.weight * (source.is_srgb ? world->linear[bytes[c]] : bytes[c] / 255.0);
+    }
+    return (ref_rgba){vec3_scale(vec3_from(sum), 1 / total), sum[3]};
 }
 
 vec3 ref_sky_place(const stage *stage, vec3 direction) {

@@ -10,8 +10,14 @@ typedef struct ref_rgba {
     double alpha;
 } ref_rgba;
 
-/* `uv` holds the coordinates in x and y. */
-ref_rgba ref_texture(const ref_world *world, const photic_texture *texture, vec3 uv, bool srgb);
+/* A point, in x and y, and the two axes of its footprint, which are zero for no filtering. Their
+ * images in the plane across the ray are at right angles, and as long as a sample is wide. */
+typedef struct ref_spot {
+    vec3 uv, axes[2];
+} ref_spot;
+
+ref_rgba ref_texture(const ref_world *world, const photic_material *material, photic_map map,
+                     ref_spot spot);
 
 /* From a unit direction to shares of the sky picture's width and height, in x and y, and back. */
 vec3 ref_sky_place(const stage *stage, vec3 direction);

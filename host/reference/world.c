@@ -66,6 +66,39 @@ static void release_placements(ref_world *world) {
     world->placement_count = 0;
 }
 
+const uint32_t *ref_mipmaps_of(const ref_world *world, mipmap_source source) {
+    for (size_t i = 0; i < world->mipmaps.count; i++)
+        if (mipmap_sources_equal(world->mipmaps.items[i].source, source))
+            return world->mipmaps.items[i].words;
+    return NULL;
+}
+
+static void release_mipmaps(ref_world *world) {
+    while (world->mipmaps.count)
+        free(world->mipmaps.items[--world->mipmaps.count].words);
+}
+
+static photic_status build_mipmaps(ref_world *world, photic_error *error) {
+    const photic_scene *scene = world->scene;
+    release_mipmaps(world);
+    for (size_t i = 0; i < scene->materials.count * PHOTIC_MAP_COUNT; i++) {
+        const photic_material *material = &scene->materials.items[i / PHOTIC_MAP_COUNT];
+        if (material->maps[i % PHOTIC_MAP_COUNT].image < 0)
+            continue;
+        mipmap_source source = mipmap_source_of(scene, material, i % PHOTIC_MAP_COUNT);
+        if (ref_mipmaps_of(world, source))
+            continue;
+        ref_mipmaps own = {source, memory_allocate(mipmap_words(&scene->images.items[source.image]),
+                                                   sizeof *own.words)};
+        if (!own.words || !ARRAY_PUSH(world->mipmaps, own)) {
+            free(own.words);
+            return FAIL_MEMORY(error);
+        }
+        mipmap_build(scene, source, own.words);
+    }
+    return PHOTIC_OK;
+}
+
 /* `posing` may be NULL. */
 static photic_status place_all(ref_world *world, const posing *posing, photic_error *error) {
     const photic_scene *scene = world->scene;
@@ -96,6 +129,7 @@ static photic_status place_all(ref_world *world, const posing *posing, photic_er
 
 photic_status ref_world_update(ref_world *world, photic_error *error) {
     world->posed_view = 0;
+    TRY(build_mipmaps(world, error));
     TRY(build_shape_trees(world, error));
     return place_all(world, NULL, error);
 }
@@ -124,6 +158,8 @@ void ref_world_release(ref_world *world) {
     for (size_t i = 0; i < world->shape_trees.count; i++)
         ref_tree_release(&world->shape_trees.items[i]);
     free(world->shape_trees.items);
+    release_mipmaps(world);
+    free(world->mipmaps.items);
     free(world->posed.items);
     release_placements(world);
 }

@@ -5,6 +5,7 @@
 #include "reference/media.h"
 #include "reference/tree.h"
 #include "scene/crossing.h"
+#include "scene/mipmaps.h"
 #include "scene/posing.h"
 
 /* Distances that differ by less than this share are the same distance. */
@@ -24,6 +25,11 @@ typedef struct ref_placement {
     double rounding; /* more than doubles can be wrong by in a point of this shape */
 } ref_placement;
 
+typedef struct ref_mipmaps {
+    mipmap_source source;
+    uint32_t *words;
+} ref_mipmaps;
+
 typedef struct ref_world {
     const photic_scene *scene;
     uint64_t revision; /* of the scene, when the trees were built */
@@ -34,6 +40,7 @@ typedef struct ref_world {
     ref_placement *placements;
     size_t placement_count;
     ref_tree placement_tree;
+    ARRAY(ref_mipmaps) mipmaps;
     double linear[256]; /* of each sRGB byte */
 } ref_world;
 
@@ -51,6 +58,7 @@ typedef struct ref_hit {
     vec3 weights;        /* of a triangle's corners */
     vec3 normal;         /* of the front, in the shape's own coordinates, of unit length */
     double start;        /* where the ray came from, or crossed the last surface that counted */
+    vec3 footprint;      /* along the ray, and as long as a sample is wide; zero for no filtering */
     ref_history history; /* of the ray */
     vec3 drift;          /* what a trial of rounding adds to the point */
 } ref_hit;
@@ -72,6 +80,9 @@ photic_status ref_world_pose(ref_world *world, const posing *posing, uint32_t vi
 void ref_world_release(ref_world *world);
 
 bool ref_lets_no_light_through(const ref_placement *placement);
+
+/* NULL if no material has such a map. */
+const uint32_t *ref_mipmaps_of(const ref_world *world, mipmap_source source);
 
 /* See blur.h for `trial`. */
 ref_hit ref_intersect(const ref_world *world, ref_ray ray, ref_search kind, uint32_t trial);

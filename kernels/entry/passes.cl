@@ -15,7 +15,7 @@ typedef struct labels {
 INLINE void label_surfaces(const scene *s, const group *g, uint hitting, uint row,
                            const place *where, labels *found) {
     surface at;
-    surface_at(s, g, hitting, row, false, &at);
+    surface_at(s, g, hitting, row, false, 0, &at);
     vec toward_eye = vec_negate(row_vec(g->direction, row));
     vec normal =
         vec_pick(vec_dot(at.normal, toward_eye) > 0.0f, at.normal, bent_normal(&at, toward_eye));

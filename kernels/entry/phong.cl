@@ -1,4 +1,5 @@
 #define FOR_PATH false
+#define FILTERS_MAPS ((FEATURES & FEATURE_MAPS) != 0)
 #include "integrate/phong_loop.cl"
 
 __kernel void render_phong(SCENE_PARAMETERS, VIEW_PARAMETERS, __global float *restrict sums,

@@ -1,12 +1,20 @@
 /* Materials and their maps. Images are plain buffers, since OpenCL's images are optional and their
  * filtering is coarse on GPUs. */
+#include "base/grid.cl"
 #include "geometry/place.cl"
 
 /* Each lane's material, and where its maps are read. In idle lanes the flags and maps are 0. */
 typedef struct material_ref {
     whole index, flags, map_mask, maps, albedo_table;
     coordinates uv;
+    bool is_filtered;
+    vec spreads[2]; /* the footprint in each set, as the covariances uu, uv and vv */
 } material_ref;
+
+/* A program that filters maps by their footprint defines this first. */
+#ifndef FILTERS_MAPS
+#define FILTERS_MAPS false
+#endif
 
 #define MATERIAL_REAL(s, f, field) READ_REAL((s)->materials, (f)->index, field)
 #define MATERIAL_VEC(s, f, field) READ_VEC((s)->materials, (f)->index, field)
@@ -23,7 +31,7 @@ INLINE void material_at(const scene *s, const place *at, const corners *c, bool 
     whole map_mask = READ_WHOLE(s->materials, index, map_mask);
     whole maps = READ_WHOLE(s->materials, index, maps);
     f->albedo_table = READ_WHOLE(s->materials, index, albedo_table);
-    f->index = index, f->maps = maps;
+    f->index = index, f->maps = maps, f->is_filtered = false;
     f->flags = index_if(at->live, flags), f->map_mask = index_if(at->live, map_mask);
     if (HAS(MAPS) && some(f->map_mask != 0))
         load_coordinates(s, at, c, f->map_mask != 0, &f->uv);
@@ -38,38 +46,60 @@ INLINE whole map_index(const material_ref *f, uint map) {
     return index_if(has_map(f, map), f->maps + map);
 }
 
-/* The two texels along one axis that a coordinate lies between, and the second one's weight. */
-typedef struct span {
-    whole first, second;
-    real weight;
-} span;
+/* A colour is read this many times at most, along its footprint. */
+#define MOST_TAPS 8
 
-INLINE span span_at(real coordinate, whole size, whole wrap, truth is_nearest) {
-    truth repeats = wrap == WRAP_REPEAT;
-    real mirrored = 1.0f - fabs(coordinate - 2.0f * floor(0.5f * coordinate) - 1.0f);
-    coordinate = repeats               ? coordinate - floor(coordinate)
-                 : wrap == WRAP_MIRROR ? mirrored
-                                       : coordinate;
-    real position = saturate(coordinate) * to_real(size);
-    whole next = to_whole(position + (is_nearest ? (real)(1.0f) : (real)(0.5f)));
-    span between = {next == 0 ? index_if(repeats, size - 1) : min(next, size) - 1,
-                    next >= size ? index_if(!repeats, size - 1) : next,
-                    or_zero(!is_nearest, position + 0.5f - to_real(next))};
-    return between;
+/* Where each lane reads a map. Points have v down, and taps lie along `length` about `point`. */
+typedef struct probe_line {
+    duo point, length;
+    whole level, taps;
+} probe_line;
+
+/* The exponent of x, from 0 to `most`. NaN gives 0. */
+INLINE whole exponent_of(real x, uint most) {
+    return min((as_whole(at_least(x, 1.0f)) >> 23) - 127, (whole)(most));
 }
 
-/* Four neighbours in a grid, and their weights. */
-typedef struct square_of_four {
-    whole index[4];
-    real weight[4];
-} square_of_four;
+/* A colour takes the level that fits the footprint's short axis, and several taps along its long
+ * one. Other maps take one tap, at the level that fits its area. */
+INLINE void fit_footprint(vec spread, vec u, vec v, duo size, bool is_color, probe_line *line) {
+    u = vec_scale(u, size.x), v = vec_scale(v, -size.y);
+    duo ux = duo_of(spread.x * u.x + spread.y * u.y, spread.y * u.x + spread.z * u.y);
+    real xx = ux.x * u.x + ux.y * u.y, xy = ux.x * v.x + ux.y * v.y;
+    real yy = (spread.x * v.x + 2.0f * spread.y * v.y) * v.x + spread.z * v.y * v.y;
+    real mean = 0.5f * (xx + yy), gap = sqrt(square(0.5f * (xx - yy)) + xy * xy),
+         major = mean + gap;
+    real minor = at_least(mean - gap, major * (1.0f / (MOST_TAPS * MOST_TAPS)));
+    line->level =
+        is_color ? exponent_of(2.0f * minor, 31) >> 1 : exponent_of(4.0f * minor * major, 63) >> 2;
+    real taps = sqrt(major) * as_real((127 - line->level) << 23) + 0.5f;
+    if (!is_color || !some(taps >= 2.0f))
+        return;
+    line->taps = to_whole(at_most(at_least(taps, 1.0f), MOST_TAPS));
+    real x = xx > yy ? major - yy : xy, y = xx > yy ? xy : major - xx;
+    real scale = line->taps > 1 ? sqrt(major / (x * x + y * y)) : (real)(0.0f);
+    truth has_axis = (line->taps > 1) & (scale < 1e30f);
+    line->length =
+        duo_of(or_zero(has_axis, x * scale / size.x), or_zero(has_axis, y * scale / size.y));
+}
 
-INLINE square_of_four square_at(span x, span y, whole width) {
-    square_of_four four = {{y.first * width + x.first, y.first * width + x.second,
-                            y.second * width + x.first, y.second * width + x.second},
-                           {(1.0f - x.weight) * (1.0f - y.weight), x.weight * (1.0f - y.weight),
-                            (1.0f - x.weight) * y.weight, x.weight * y.weight}};
-    return four;
+INLINE probe_line aim_at_map(const scene *s, const material_ref *f, uint map, bool is_color) {
+    const __global map_record *maps = map_records(s);
+    whole own = map_index(f, map);
+    truth is_second = READ_WHOLE(maps, own, uv_set) != 0;
+    vec point = vec_of(is_second ? f->uv.sets[1].x : f->uv.sets[0].x,
+                       is_second ? f->uv.sets[1].y : f->uv.sets[0].y, 1.0f);
+    vec u = READ_VEC(maps, own, u), v = READ_VEC(maps, own, v);
+    probe_line line = {duo_of(vec_dot(u, point), 1.0f - vec_dot(v, point)), duo_of(0.0f, 0.0f),
+                       (whole)(0), (whole)(1)};
+    if (FILTERS_MAPS && f->is_filtered) {
+        vec spread =
+            vec_or_zero(has_map(f, map), vec_pick(is_second, f->spreads[1], f->spreads[0]));
+        duo size = duo_of(to_real(READ_WHOLE(maps, own, size[0])),
+                          to_real(READ_WHOLE(maps, own, size[1])));
+        fit_footprint(spread, u, v, size, is_color, &line);
+    }
+    return line;
 }
 
 /* The four texels of a map around each lane's point. */
@@ -78,27 +108,41 @@ typedef struct texels {
     real weight[4];
 } texels;
 
-SHARED void fetch_texels(const scene *s, const material_ref *f, uint map, texels *found) {
+/* Gives their places in their level. */
+INLINE square_of_four tap_map(const scene *s, const material_ref *f, uint map, duo point,
+                              whole level, texels *found) {
     const __global map_record *maps = map_records(s);
-    whole own = map_index(f, map);
-    truth is_second = READ_WHOLE(maps, own, uv_set) != 0;
+    whole own = map_index(f, map), first = READ_WHOLE(maps, own, first_texel);
+    whole width = READ_WHOLE(maps, own, size[0]), height = READ_WHOLE(maps, own, size[1]);
     truth is_nearest = READ_WHOLE(maps, own, nearest) != 0;
-    vec point = vec_of(is_second ? f->uv.sets[1].x : f->uv.sets[0].x,
-                       is_second ? f->uv.sets[1].y : f->uv.sets[0].y, 1.0f);
-    real u = vec_dot(READ_VEC(maps, own, transform[0]), point);
-    real v = vec_dot(READ_VEC(maps, own, transform[1]), point);
-    whole first = READ_WHOLE(maps, own, first_texel), width = READ_WHOLE(maps, own, size[0]);
-    span across = span_at(u, width, READ_WHOLE(maps, own, wrap[0]), is_nearest);
-    span down = span_at(1.0f - v, READ_WHOLE(maps, own, size[1]), READ_WHOLE(maps, own, wrap[1]),
-                        is_nearest);
-    square_of_four four = square_at(across, down, width);
-    found->channel = READ_WHOLE(maps, own, channel) & 3;
+    truth is_small = all_if(FILTERS_MAPS) & (level > 0), is_full = has_map(f, map) & !is_small;
+    if (some(is_small)) {
+        whole mipmaps = index_if(is_small, READ_WHOLE(maps, own, mipmaps));
+        first = is_small ? mipmaps + word_at(s->mipmaps, mipmaps + level) : first;
+        width = max(width >> level, (whole)(1)), height = max(height >> level, (whole)(1));
+        is_nearest &= !is_small;
+    }
+    square_of_four four =
+        square_at(span_at(point.x, width, READ_WHOLE(maps, own, wrap[0]), is_nearest),
+                  span_at(point.y, height, READ_WHOLE(maps, own, wrap[1]), is_nearest), width);
+    whole channel = READ_WHOLE(maps, own, channel) & 3;
 #pragma unroll
     for (int i = 0; i < 4; i++) {
-        whole index = index_if(has_map(f, map), first + four.index[i]);
-        found->values[i] = word_at(s->texels, index);
+        whole index = first + four.index[i], value = 0;
+        if (!FILTERS_MAPS || some(is_full))
+            value = word_at(s->texels, index_if(is_full, index));
+        if (some(is_small))
+            value = is_small ? word_at(s->mipmaps, index_if(is_small, index)) : value;
+        found->values[i] = value;
         found->weight[i] = four.weight[i];
     }
+    found->channel = channel;
+    return four;
+}
+
+SHARED void fetch_texels(const scene *s, const material_ref *f, uint map, texels *found) {
+    probe_line line = aim_at_map(s, f, map, false);
+    tap_map(s, f, map, line.point, line.level, found);
 }
 
 /* From the first texel, so that a flat region comes out exact. */
@@ -110,7 +154,7 @@ INLINE real filter_channel(const texels *t, whole channel) {
     return sum * (1.0f / 255);
 }
 
-SHARED real filter_srgb(const scene *s, const texels *t, uint channel) {
+INLINE real filter_srgb(const scene *s, const texels *t, uint channel) {
     real sum = 0.0f;
 #pragma unroll
     for (int i = 0; i < 4; i++)
@@ -118,13 +162,58 @@ SHARED real filter_srgb(const scene *s, const texels *t, uint channel) {
     return sum;
 }
 
+/* Weighs the texels of a cut-out's colour by how much they cover, so that what is stored under its
+ * holes does not show at their rims. Mipmaps hold the alpha map's share already. */
+INLINE void weigh_by_cover(const scene *s, const material_ref *f, whole level,
+                           const square_of_four *four, texels *t) {
+    truth has_alpha_map = has(f->flags, MATERIAL_ALIGNS_ALPHA) & (level == 0);
+    whole own = map_index(f, MAP_ALPHA);
+#pragma unroll
+    for (int i = 0; i < 4; i++) {
+        real cover = to_real(t->values[i] >> 24) * (1.0f / 255);
+        if (some(has_alpha_map)) {
+            whole texel = word_at(
+                s->texels, index_if(has_alpha_map,
+                                    READ_WHOLE(map_records(s), own, first_texel) + four->index[i]));
+            real alpha = to_real(texel >> 8 * READ_WHOLE(map_records(s), own, channel) & 0xFF) *
+                         (1.0f / 255);
+            cover = has_alpha_map ? cover * alpha : cover;
+        }
+        t->weight[i] =
+            has(f->flags, MATERIAL_CUT_OUT) ? t->weight[i] * (cover + 0x1p-12f) : t->weight[i];
+    }
+}
+
+SHARED void read_map_color(const scene *s, const material_ref *f, uint map, vec *color) {
+    probe_line line = aim_at_map(s, f, map, true);
+    truth is_cut_out = has(f->flags, HAS(CUT_OUTS) ? (map == MAP_COLOR) * MATERIAL_CUT_OUT : 0);
+    vec sum = vec_all(0.0f);
+    real total = 0.0f, step = FILTERS_MAPS ? 1.0f / to_real(line.taps) : (real)(1.0f);
+    for (uint tap = 0; FILTERS_MAPS ? some(tap < line.taps) : tap == 0; tap++) {
+        real along = (tap + 0.5f) * step - 0.5f;
+        duo point = FILTERS_MAPS ? duo_of(line.point.x + line.length.x * along,
+                                          line.point.y + line.length.y * along)
+                                 : line.point;
+        texels t;
+        square_of_four four = tap_map(s, f, map, point, line.level, &t);
+        real weight = 1.0f;
+        if (some(is_cut_out)) {
+            weigh_by_cover(s, f, line.level, &four, &t);
+            weight = is_cut_out ? t.weight[0] + t.weight[1] + t.weight[2] + t.weight[3] : weight;
+        }
+        vec own = vec_of(filter_srgb(s, &t, 0), filter_srgb(s, &t, 1), filter_srgb(s, &t, 2));
+        sum = vec_add(sum, vec_or_zero(tap < line.taps, own));
+        total += or_zero(tap < line.taps, weight);
+    }
+    *color = some(total != 1.0f) ? vec_pick(total != 1.0f, vec_scale(sum, 1.0f / total), sum) : sum;
+}
+
 /* The map functions give 1 where the material has no such map. */
 INLINE vec map_color(const scene *s, const material_ref *f, uint map) {
     if (!HAS(MAPS) || !some(has_map(f, map)))
         return vec_all(1.0f);
-    texels t;
-    fetch_texels(s, f, map, &t);
-    vec color = vec_of(filter_srgb(s, &t, 0), filter_srgb(s, &t, 1), filter_srgb(s, &t, 2));
+    vec color;
+    read_map_color(s, f, map, &color);
     return vec_pick(has_map(f, map), color, vec_all(1.0f));
 }
 

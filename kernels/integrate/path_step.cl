@@ -84,7 +84,7 @@ INLINE uint shade_hits(const path_scene *w, uint lanes, const guide_target *guid
         add_sky(w, row_truth(escaping, row), &all->rows[row]);
     FOR_EACH_ROW (row, hitting) {
         paths *p = &all->rows[row];
-        surface_at(&w->scene, g, hitting, row, true, &p->at);
+        surface_at(&w->scene, g, hitting, row, true, 0, &p->at);
         truth passing, stays = arrive(w, g, row, &all->random[row], p, &passing);
         going |= row_bits(passing, row);
         scattering |= row_bits(stays, row);

@@ -47,10 +47,13 @@ INLINE void add_color(phong_row *state, truth lanes, vec color) {
 }
 
 /* Adds what needs no light, and fills the offshoots. Gives the lanes that are to be lit. */
-INLINE uint meet_surface(const scene *s, view v, const group *g, uint lanes, uint row, uint depth,
-                         phong_row *state, branch *const *offshoots) {
+INLINE uint meet_surface(const scene *s, view v, const group *g, uint lanes, uint row, uint sample,
+                         uint depth, phong_row *state, branch *const *offshoots) {
     surface *at = &state->at;
-    surface_at(s, g, lanes, row, false, at);
+    real footprint = FILTERS_MAPS ? sample_width(v, sample, row_vec(g->origin, row),
+                                                 IN_ROW(const real, g->t, row))
+                                  : (real)(0.0f);
+    surface_at(s, g, lanes, row, false, &footprint, at);
     vec direction = row_vec(g->direction, row);
     vec weight = reach_surface(s, state->history, ior_at(s, at), IN_ROW(const real, g->t, row),
                                state->weight, at);

@@ -61,7 +61,7 @@ INLINE uint cross_layer(const scene *s, view v, uint lanes, shadows *all) {
     uint lit = 0;
     FOR_EACH_ROW (row, lanes) {
         surface at;
-        surface_at(s, &all->rays, lanes, row, FOR_PATH, &at);
+        surface_at(s, &all->rays, lanes, row, FOR_PATH, 0, &at);
         if (HAS(VEILS))
             at.alpha = or_zero(!is_unseen_veil(v, all->history[row], &at), at.alpha);
         vec passed = vec_all(1.0f - at.alpha);

@@ -1,5 +1,5 @@
 /* The share of light that a rough lobe sends back, which says how much it has to make up for. */
-#include "geometry/texture.cl"
+#include "base/grid.cl"
 #include "shade/microfacet.cl"
 
 INLINE span table_span(real coordinate) {

@@ -47,3 +47,16 @@ INLINE real distance_skipped(view v, vec direction) {
         return 0.0f;
     return v->skipped / vec_dot(direction, vec_load(v->forward));
 }
+
+/* The width that a sample stands for, `distance` along a ray from `origin`. Of several in a pixel,
+ * each four take widths an octave apart in all, which blends the levels of mipmaps. */
+INLINE real sample_width(view v, uint sample, vec origin, real distance) {
+    const __global float *step = v->eye[3] > 0.0f ? v->direction[1] : v->origin[1];
+    float pixel = v->flags & (HAS(WARP) ? VIEW_WARPED : 0)
+                      ? v->warp.scale[0]
+                      : sqrt(step[0] * step[0] + step[1] * step[1] + step[2] * step[2]);
+    float share = (sample & 1 ? 0.43620309f : 0.30844217f) * (sample & 2 ? 1.18920712f : 1.0f);
+    vec from_eye = vec_sub(origin, vec_load(v->eye));
+    distance = v->eye[3] > 0.0f ? distance + sqrt(vec_dot(from_eye, from_eye)) : (real)(1.0f);
+    return distance * (v->flags & VIEW_CENTERED ? 0.9f * pixel : share * pixel);
+}

@@ -1,5 +1,5 @@
 /* The background: a colour or an equirectangular picture, and sampling the latter by importance. */
-#include "geometry/texture.cl"
+#include "base/grid.cl"
 #include "shade/light.cl"
 
 INLINE frame sky_frame(view v) {

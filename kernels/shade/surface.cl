@@ -1,6 +1,6 @@
 /* From a hit to the point that is shaded, and from there to the next ray's origin. */
 #include "base/sample.cl"
-#include "geometry/locate.cl"
+#include "shade/footprint.cl"
 #include "traverse/traverse.cl"
 
 typedef struct surface {
@@ -157,13 +157,14 @@ INLINE vec best_position(const group *g, uint row, const place *where, const loc
     return vec_pick((size > 64.0f * length) & !on_solid(where), reached, found->position);
 }
 
-/* The surfaces that the rays of `lanes` in one row hit. */
+/* The surfaces that the rays of `lanes` in one row hit. Unless `footprint` is NULL, maps are
+ * filtered over that width. Alpha never is, since the walk has already found its holes. */
 SHARED void surface_at(const scene *s, const group *g, uint lanes, uint row, bool for_path,
-                       surface *at) {
+                       const real *footprint, surface *at) {
     place where = row_place(s, g, lanes, row);
     real side = minus_if(where.is_back);
-    location found = locate(s, &where, row_primitives(s, g, row, &where),
-                            vec_scale(row_vec(g->direction, row), -side));
+    primitive_rows own = row_primitives(s, g, row, &where);
+    location found = locate(s, &where, own, vec_scale(row_vec(g->direction, row), -side));
     at->live = where.live, at->is_back = where.is_back;
     at->position = best_position(g, row, &where, &found);
     at->error = found.error;
@@ -177,6 +178,11 @@ SHARED void surface_at(const scene *s, const group *g, uint lanes, uint row, boo
         smooth_normals(s, &where, &c, found.corners, at);
     material_ref *f = &at->material;
     material_at(s, &where, &c, for_path, f);
+    at->alpha = 1.0f;
+    if (HAS(BLENDING) && some(has(where.flags, PART_BLENDS)))
+        at->alpha = has(where.flags, PART_BLENDS) ? coverage_at(s, &where, &c, f) : at->alpha;
+    if (FILTERS_MAPS && footprint && some(f->map_mask != 0))
+        set_footprint(s, &where, &c, own, &found, row_vec(g->direction, row), *footprint, f);
     at->tint = map_color(s, f, MAP_COLOR);
     if (some(c.colors != NONE)) {
         tuple painted;
@@ -184,9 +190,6 @@ SHARED void surface_at(const scene *s, const group *g, uint lanes, uint row, boo
         at->tint = vec_mul(at->tint, painted.xyz);
     }
     at->color = vec_mul(at->tint, MATERIAL_VEC(s, f, color));
-    at->alpha = 1.0f;
-    if (HAS(BLENDING) && some(has(where.flags, PART_BLENDS)))
-        at->alpha = has(where.flags, PART_BLENDS) ? coverage_at(s, &where, &c, f) : at->alpha;
     apply_tangents(s, &where, &c, found.corners, at);
     if (HAS(SHEEN) | HAS(IRIDESCENCE))
         at->facing = saturate(fabs(vec_dot(at->normal, row_vec(g->direction, row))));

@@ -1,0 +1,58 @@
+/* How much of a surface's texture coordinates one sample stands for. */
+#include "geometry/locate.cl"
+#include "geometry/texture.cl"
+
+/* `u` and `v` are the coordinates' gradients, in any plane through the point. The footprint is a
+ * disc across the ray, cast along the ray onto the surface (Igehy, 1999). */
+INLINE vec spread_of(vec u, vec v, vec front, vec direction, real width) {
+    real slant = -1.0f / vec_dot(front, direction);
+    u = vec_scale(vec_add_scaled(u, front, vec_dot(u, direction) * slant), width);
+    v = vec_scale(vec_add_scaled(v, front, vec_dot(v, direction) * slant), width);
+    return vec_of(vec_dot(u, u), vec_dot(u, v), vec_dot(v, v));
+}
+
+INLINE vec solid_spread(const scene *s, const place *at, primitive_rows own, vec front,
+                        vec direction, real width) {
+#define RADIUS_IF(name, kind, numbers, at) on_kind(at, kind) ? own.rows[(numbers) / 3].x:
+    real radius = FOR_EACH_SOLID(RADIUS_IF, at)(real)(1.0f);
+    vec n = solid_own_normal(s, at);
+    real ring2 = at_least(n.x * n.x + n.z * n.z, 1e-12f), scale = M_1_PI_F / radius;
+    vec u = vec_scale(vec_of(n.z, 0.0f, -n.x), 0.5f * scale / ring2);
+    vec v = vec_of(0.0f, scale * rsqrt(ring2), 0.0f);
+    truth is_moved = has(at->flags, PART_TURNED | PART_INSTANCED);
+    if (some(is_moved)) {
+        frame rows = placement_of(s, at, is_moved, TO_LOCAL).rows;
+        u = vec_pick(is_moved, from_frame(rows, u), u);
+        v = vec_pick(is_moved, from_frame(rows, v), v);
+    }
+    return spread_of(u, v, front, direction, width);
+}
+
+/* From here on, the maps are filtered over `width`. */
+INLINE void set_footprint(const scene *s, const place *at, const corners *c, primitive_rows own,
+                          const location *found, vec direction, real width, material_ref *f) {
+    vec ab = vec_sub(found->corners.b, found->corners.a),
+        ac = vec_sub(found->corners.c, found->corners.a);
+    vec toward_b = vec_cross(ac, found->front), toward_c = vec_cross(found->front, ab);
+    real scale = 1.0f / vec_dot(ab, toward_b);
+#pragma unroll
+    for (int set = 0; set < 2; set++) {
+        f->spreads[set] = vec_all(0.0f);
+        if (!some(c->uvs[set] != NONE))
+            continue;
+        vec first = attribute(s, c->uvs[set], c->a, 2).xyz;
+        vec p = vec_scale(vec_sub(attribute(s, c->uvs[set], c->b, 2).xyz, first), scale);
+        vec q = vec_scale(vec_sub(attribute(s, c->uvs[set], c->c, 2).xyz, first), scale);
+        f->spreads[set] =
+            vec_or_zero(c->uvs[set] != NONE, spread_of(vec_blend(toward_b, p.x, toward_c, q.x),
+                                                       vec_blend(toward_b, p.y, toward_c, q.y),
+                                                       found->front, direction, width));
+    }
+    if (some(on_solid(at))) {
+        vec spread = solid_spread(s, at, own, found->front, direction, width);
+#pragma unroll
+        for (int set = 0; set < 2; set++)
+            f->spreads[set] = vec_pick(on_solid(at), spread, f->spreads[set]);
+    }
+    f->is_filtered = true;
+}
