@@ -28,6 +28,7 @@
 #define FEATURE_TRANSLUCENCY 0x100000U
 #define FEATURE_WARP 0x800000U /* of a view: distortion, or a fisheye or equirectangular lens */
 #define FEATURE_VEILS 0x200000U
+#define FEATURE_DISPERSION 0x400000U
 #define HAS(feature) ((FEATURES & FEATURE_##feature) != 0)
 
 /* ---- Primitives ---- */
@@ -197,6 +198,7 @@ CHECK_SIZE(shape_record, 32);
 #define LIGHT_DIRECTIONAL 1U
 #define LIGHT_BEAM 2U
 #define LIGHT_CONE 4U
+#define LIGHT_RANGE 8U
 
 typedef struct light_record {
     float position[3]; /* or the direction toward a directional light */
@@ -205,8 +207,9 @@ typedef struct light_record {
     float falloff_scale, falloff_offset, falloff_max, cone_scale;
     float beam_direction[3], beam_bias;
     float cone_direction[3], cone_cosine;
+    float inverse_range, unused[3];
 } light_record;
-CHECK_SIZE(light_record, 80);
+CHECK_SIZE(light_record, 96);
 
 #define VIEW_SHADOWS 1U
 #define VIEW_OCCLUSION 2U

@@ -42,7 +42,8 @@
     FIELD(COLOR, diffuse_transmission_color, "diffuse_transmission_color", PBR, 1, AMOUNT, IF_SET) \
     FIELD(NUMBER, diffuse_transmission, "diffuse_transmission", PBR, 0, SHARE, IF_SET)             \
     FIELD(NUMBER, anisotropy, "anisotropy", PBR, 0, SHARE, IF_SET)                                 \
-    FIELD(NUMBER, anisotropy_rotation, "anisotropy_rotation", PBR, 0, SIGNED, IF_SET)
+    FIELD(NUMBER, anisotropy_rotation, "anisotropy_rotation", PBR, 0, SIGNED, IF_SET)              \
+    FIELD(NUMBER, dispersion, "dispersion", PBR, 0, AMOUNT, IF_SET)
 
 /* MAP(name, scene file's key, types that have it, the channel where glTF keeps it or SRGB for a
  * colour), in the order of photic_map. */

@@ -110,6 +110,8 @@ static uint64_t hash_light(uint64_t hash, const photic_light *light) {
         hash = HASH_NUMBERS(hash, XYZ(light->direction), light->inner, light->outer);
     if (light->falloff == PHOTIC_FALLOFF_CUSTOM)
         hash = HASH_NUMBERS(hash, light->falloff_scale, light->falloff_offset, light->falloff_max);
+    if (light->range > 0)
+        hash = HASH_NUMBERS(hash, light->range);
     if (light->has_beam)
         hash = HASH_NUMBERS(hash, XYZ(light->beam_direction), light->beam_bias);
     return hash;
@@ -188,6 +190,8 @@ uint64_t fingerprint_views(const photic_camera *cameras, uint32_t count, const p
         HASH_NUMBERS(0, s->integrator, s->max_depth, s->seed, XYZ(s->up), s->transparent, s->floor,
                      centres_only, s->integrator == PHOTIC_AO ? s->ao_distance : 0,
                      is_path ? s->clamp : 0, !is_path && s->shadows);
+    if (s->has_backdrop)
+        hash = HASH_NUMBERS(hash, XYZ(s->backdrop));
     for (uint32_t i = 0; i < count; i++)
         hash = hash_camera(hash, &cameras[i]);
     return hash;

@@ -148,6 +148,11 @@ const option_spec OPTIONS[] = {
 
     {"Scene", "background", 0, "R,G,B", VALUE_TRIPLE, FIELD(background), 0, FLT_MAX, PICTURES,
      "A linear colour behind the scene"},
+    {"Scene", "backdrop", 0, "R,G,B", VALUE_TRIPLE, FIELD(settings.backdrop), 0, FLT_MAX, PICTURES,
+     "A linear colour that the camera sees behind the scene and through glass. The sky still "
+     "lights it"},
+    {"Scene", "variant", 0, TEXT("N|NAME", variant), PICTURES | INFO | TRACE,
+     "One of a glTF model's material variants"},
     {"Scene", "environment", 0, TEXT("FILE", environment), PICTURES,
      "An equirectangular sky, such as an HDR or EXR picture. It lights the scene only under path"},
     {"Scene", "transparent", 0, SWITCH(settings.transparent), PICTURES,

@@ -54,7 +54,7 @@ typedef struct options {
     text_list allowed;
     const char *output, *device, *environment, *checkpoint, *stats, *cameras, *rays, *diff;
     const char *output_folder, *against;
-    const char *animation, *chosen_camera;
+    const char *animation, *chosen_camera, *variant;
     double time, fps;
     photic_layout layout;
     uint32_t turntable;

@@ -26,6 +26,7 @@ photic_status setup_load(const invocation *call, scene_setup *setup, photic_erro
                                 .allowed_folders = given->allowed.items,
                                 .allowed_folder_count = given->allowed.count,
                                 .camera = given->chosen_camera,
+                                .variant = given->variant,
                                 .animate = given->fps > 0 || option_given(given, &given->time),
                                 .animation = given->animation,
                                 .time = given->time,
@@ -41,6 +42,7 @@ photic_status setup_load(const invocation *call, scene_setup *setup, photic_erro
     }
     setup->settings = photic_scene_settings(setup->scene);
     options_override(given, &given->settings, sizeof given->settings, &setup->settings);
+    setup->settings.has_backdrop |= option_given(given, given->settings.backdrop);
     setup->load_seconds = seconds_now() - start;
     return PHOTIC_OK;
 }

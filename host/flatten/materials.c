@@ -32,11 +32,13 @@ static uint32_t layer_flags(const photic_material *m, uint32_t *features) {
     const struct {
         bool is_there;
         uint32_t flag, feature;
-    } layers[] = {{m->clearcoat > 0, MATERIAL_CLEARCOAT, FEATURE_CLEARCOAT},
-                  {is_lit(m->sheen_color), MATERIAL_SHEEN, FEATURE_SHEEN},
-                  {m->iridescence > 0, MATERIAL_IRIDESCENT, FEATURE_IRIDESCENCE},
-                  {m->anisotropy > 0, MATERIAL_ANISOTROPIC, FEATURE_ANISOTROPY},
-                  {m->diffuse_transmission > 0, MATERIAL_TRANSLUCENT, FEATURE_TRANSLUCENCY}};
+    } layers[] = {
+        {m->clearcoat > 0, MATERIAL_CLEARCOAT, FEATURE_CLEARCOAT},
+        {is_lit(m->sheen_color), MATERIAL_SHEEN, FEATURE_SHEEN},
+        {m->iridescence > 0, MATERIAL_IRIDESCENT, FEATURE_IRIDESCENCE},
+        {m->dispersion > 0 && material_is_solid_glass(m), MATERIAL_DISPERSES, FEATURE_DISPERSION},
+        {m->anisotropy > 0, MATERIAL_ANISOTROPIC, FEATURE_ANISOTROPY},
+        {m->diffuse_transmission > 0, MATERIAL_TRANSLUCENT, FEATURE_TRANSLUCENCY}};
     uint32_t flags = 0;
     for (size_t i = 0; m->type == PHOTIC_MATERIAL_PBR && i < COUNT_OF(layers); i++) {
         flags |= layers[i].is_there ? layers[i].flag | MATERIAL_HAS_FACETS : 0;

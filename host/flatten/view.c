@@ -92,6 +92,10 @@ static light_record flatten_light(const photic_light *light, space space) {
         record.falloff_scale = 1;
         record.falloff_max = FLT_MAX;
     }
+    if (light->range > 0) {
+        record.flags |= LIGHT_RANGE;
+        record.inverse_range = clamped(1 / (light->range * space.scale));
+    }
     if (light->has_beam) {
         record.flags |= LIGHT_BEAM;
         vec3_store_floats(vec3_normalize(vec3_from(light->beam_direction)), record.beam_direction);

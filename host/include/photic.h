@@ -106,7 +106,9 @@ typedef struct photic_settings {
     double exposure;    /* stops */
     photic_tonemap tonemap;
     bool shadows, transparent, floor, denoise;
-    bool edges; /* dark lines on silhouettes and creases */
+    bool has_backdrop;
+    double backdrop[3]; /* what the camera sees behind the scene, while the sky still lights it */
+    bool edges;         /* dark lines on silhouettes and creases */
 } photic_settings;
 
 /* ---- Materials and lights ---- */
@@ -186,6 +188,7 @@ typedef struct photic_material {
     float iridescence, iridescence_ior;
     float iridescence_thickness, iridescence_thickness_min; /* nanometres */
     float anisotropy, anisotropy_rotation;                  /* radians from the tangent */
+    float dispersion;                                       /* 20 over the Abbe number */
     float diffuse_transmission, diffuse_transmission_color[3];
     photic_texture maps[PHOTIC_MAP_COUNT];
 } photic_material;
@@ -213,6 +216,7 @@ typedef struct photic_light {
     bool has_beam;
     double beam_direction[3], beam_bias; /* the direction may have any length */
     double inner, outer;                 /* a spot's half angles, in degrees */
+    double range;                        /* the distance at which it has faded out; 0 is none */
 } photic_light;
 
 PHOTIC_API photic_camera photic_camera_defaults(void);
@@ -274,6 +278,7 @@ typedef struct photic_load_options {
     const char *animation;      /* an index, a name or "all"; NULL is the first */
     double time;                /* seconds */
     photic_depiction depiction; /* what is not zero overrides a scene file's */
+    const char *variant;        /* the index or name of a glTF model's material variant, or NULL */
 } photic_load_options;
 
 /* Reads a scene file or a model file. `options` may be NULL. */

@@ -124,6 +124,7 @@ photic_status model_load(const char *path, const photic_load_options *options, p
                                         : options->animate || options->time != 0 ? ""
                                                                                  : NULL,
                            .camera = options->camera,
+                           .variant = options->variant,
                            .allowed = options->allowed_folders,
                            .allowed_count = options->allowed_folder_count,
                            .folders = &folders};
@@ -133,6 +134,9 @@ photic_status model_load(const char *path, const photic_load_options *options, p
     TRY(status);
     if (scene->instances.count == 0)
         return FAIL_INPUT(error, "%s: there are no faces or points to show", path);
+    if (source.variant && !source.has_variant)
+        return FAIL_INPUT(error, "%s: there is no variant \"%s\"; it has none", path,
+                          source.variant);
     TRY(finish_depiction(&source, scene, error));
     /* A model gives one picture, and its lights are not a statement that there are no others. */
     scene->cameras.count = MIN(scene->cameras.count, 1);

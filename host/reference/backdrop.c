@@ -83,7 +83,8 @@ void ref_add_backdrop(ref_tracer *tracer, ref_ray ray, vec3 weight) {
     if (settings->transparent) {
         shadow *= fade(tracer->x, settings->width, settings) *
                   fade(tracer->y, settings->height, settings);
-        double grey = fmin(fmin(weight.x, weight.y), weight.z);
+        double grey = tracer->is_split ? (weight.x + weight.y + weight.z) / 3
+                                       : fmin(fmin(weight.x, weight.y), weight.z);
         tracer->sum.alpha -= grey * (1 - shadow);
         color = ref_grey(1), weight = vec3_sub(weight, ref_grey(grey));
     }

@@ -17,13 +17,17 @@ static ref_media without(ref_media media, int place) {
     return media;
 }
 
-static double innermost_ior(ref_media media) {
-    return media.inside[0] ? media.inside[0]->ior : 1;
+/* Only the surface's own substance disperses. */
+static double innermost_ior(ref_media media, const photic_material *material, double own) {
+    return is_same(media.inside[0], material) ? own : media.inside[0] ? media.inside[0]->ior : 1;
 }
 
 ref_media ref_media_beyond(ref_media media, const photic_material *material, bool front,
-                           double *ior) {
-    *ior = front ? material->ior : 1.0 / material->ior;
+                           double band, double *ior) {
+    double own = material->ior;
+    if (material->type == PHOTIC_MATERIAL_PBR && material_is_solid_glass(material))
+        own = fmax(own + (own - 1) * material->dispersion * band / 40, fmin(own, 1));
+    *ior = front ? own : 1 / own;
     if (!material_is_solid_glass(material))
         return media;
     int place = 0;
@@ -34,8 +38,8 @@ ref_media ref_media_beyond(ref_media media, const photic_material *material, boo
         beyond = without(media, place);
     else if (place == 1)
         beyond = without(media, 0);
-    *ior = innermost_ior(beyond) /
-           (!front && place == MOST_NESTED ? material->ior : innermost_ior(media));
+    *ior = innermost_ior(beyond, material, own) /
+           (!front && place == MOST_NESTED ? own : innermost_ior(media, material, own));
     return beyond;
 }
 

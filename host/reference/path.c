@@ -4,6 +4,7 @@
 
 #include "reference/scatter.h"
 #include "reference/visible.h"
+#include "scene/material.h"
 
 /* Russian roulette starts after this many surfaces, on paths that carry less than this. */
 static const uint32_t ROULETTE_DEPTH = 3;
@@ -148,8 +149,21 @@ static bool cross_pane(path *path, const ref_hit *hit, ref_bsdf *bsdf) {
     return false;
 }
 
+/* At its first glass that disperses, a path keeps one channel, and one wavelength within that. */
+static void split_colors(path *path, ref_hit *hit) {
+    const photic_material *material = &ref_path_material_at(path->tracer, hit)->pbr;
+    if (path->tracer->is_split || material->dispersion == 0 || !material_is_solid_glass(material))
+        return;
+    int channel = (int)(3 * ref_random(path->tracer));
+    path->weight = vec3_mul(
+        path->weight, (vec3){channel == 0 ? 3 : 0, channel == 1 ? 3 : 0, channel == 2 ? 3 : 0});
+    hit->history.band = path->history.band = channel - 1.5 + ref_random(path->tracer);
+    path->tracer->is_split = true;
+}
+
 /* False when the path ends at this hit. */
-static bool visit(path *path, const ref_hit *hit) {
+static bool visit(path *path, ref_hit *hit) {
+    split_colors(path, hit);
     ref_tracer *tracer = path->tracer;
     const ref_world *world = tracer->world;
     const ref_path_material *material = ref_path_material_at(tracer, hit);

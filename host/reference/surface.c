@@ -109,14 +109,15 @@ static double map_number(const ref_world *world, const ref_hit *hit,
     return channel == 3 ? texel.alpha : vec3_at(texel.rgb, channel);
 }
 
-double ref_alpha(const ref_world *world, const ref_hit *given) {
-    const photic_material *material = given->placement->material;
+double ref_alpha(const ref_world *world, const ref_hit *hit) {
+    const photic_material *material = hit->placement->material;
     if (material->alpha_mode == PHOTIC_OPAQUE)
         return 1;
-    ref_hit unfiltered = *given, *hit = &unfiltered;
+    ref_hit unfiltered = *hit;
     unfiltered.footprint = (vec3){0};
-    double alpha = material->alpha * map_color(world, hit, material, PHOTIC_MAP_COLOR).alpha *
-                   map_number(world, hit, material, PHOTIC_MAP_ALPHA) * vertex_color(hit).alpha;
+    double alpha =
+        material->alpha * map_color(world, &unfiltered, material, PHOTIC_MAP_COLOR).alpha *
+        map_number(world, &unfiltered, material, PHOTIC_MAP_ALPHA) * vertex_color(hit).alpha;
     return material->alpha_mode == PHOTIC_MASK ? (float)alpha >= material->alpha_cutoff
                                                : MIN(alpha, 1);
 }
@@ -305,7 +306,7 @@ static void set_pbr(ref_surface *surface, const ref_world *world, const ref_hit 
     surface->specular = m->specular_weight * map_number(world, hit, m, PHOTIC_MAP_SPECULAR_WEIGHT);
     surface->transmission =
         m->transmission_weight * map_number(world, hit, m, PHOTIC_MAP_TRANSMISSION_WEIGHT);
-    double amplitude = (surface->ior - 1) / (surface->ior + 1);
+    double ior = surface->is_nested ? surface->ior : m->ior, amplitude = (ior - 1) / (ior + 1);
     vec3 f0 = vec3_mul(vec3_from_floats(m->specular_color), surface->specular_tint);
     f0 = vec3_min(vec3_scale(f0, amplitude * amplitude), ref_grey(1));
     surface->f0 = vec3_scale(f0, surface->specular);
@@ -338,7 +339,8 @@ ref_surface ref_surface_at(const ref_world *world, const ref_hit *hit,
     else if (hit->front || !material->one_sided)
         surface.emission = vec3_mul(vec3_from_floats(material->emission),
                                     map_color(world, hit, material, PHOTIC_MAP_EMISSION).rgb);
-    surface.beyond = ref_media_beyond(history.media, placement->material, hit->front, &surface.ior);
+    surface.beyond = ref_media_beyond(history.media, placement->material, hit->front, history.band,
+                                      &surface.ior);
     surface.is_nested = (hit->front ? history.media : surface.beyond).inside[0] != NULL;
     set_normals(&surface, world, hit);
     double rise = vec3_dot(hit->drift, surface.geometric);

@@ -15,7 +15,8 @@ typedef struct ref_tracer {
     uint32_t x, y, sample;
     uint64_t random;
     photic_ray_counts rays;
-    ref_rgba sum; /* the sample so far, premultiplied; alpha starts at 1 */
+    ref_rgba sum;  /* the sample so far, premultiplied; alpha starts at 1 */
+    bool is_split; /* dispersion has left the path one channel */
     bool has_guides;
     vec3 albedo, normal; /* the guides */
 } ref_tracer;

@@ -23,6 +23,8 @@ light_beam light_beam_at(const photic_light *light, vec3 point) {
         return (light_beam){color, vec3_scale(travel, -1), INFINITY};
     vec3 span = vec3_sub(vec3_from(light->position), point), direction = vec3_normalize(span);
     double distance = vec3_length(span), scale = distance > 0 ? falloff(light, distance) : 0;
+    if (light->range > 0)
+        scale *= share_of(1 - pow(distance / light->range, 4));
     if (light->has_beam) {
         vec3 axis = vec3_normalize(vec3_from(light->beam_direction));
         scale *= share_of(light->beam_bias - vec3_dot(direction, axis));

@@ -21,6 +21,7 @@ photic_status light_check(const photic_light *light, photic_error *error) {
     TRY(check_point("position", vec3_from(light->position), error));
     TRY(check_color("color", vec3_from(light->color), error));
     TRY(check_amount("ambient", light->ambient, error));
+    TRY(check_amount("range", light->range, error));
     if (light->type != PHOTIC_LIGHT_POINT)
         TRY(check_direction("direction", vec3_from(light->direction), error));
     if (light->type == PHOTIC_LIGHT_SPOT) {

@@ -23,6 +23,8 @@ photic_status settings_check(const photic_settings *settings, photic_error *erro
     if (settings->max_depth)
         TRY(check_range("max_depth", settings->max_depth, 1, PHOTIC_MAX_DEPTH, error));
     TRY(check_amount("ao_distance", settings->ao_distance, error));
+    if (settings->has_backdrop)
+        TRY(check_color("backdrop", vec3_from(settings->backdrop), error));
     TRY(check_amount("clamp", settings->clamp, error));
     TRY(check_range("exposure", settings->exposure, -LIMIT_EXPOSURE, LIMIT_EXPOSURE, error));
     return check_direction("up", vec3_from(settings->up), error);

@@ -51,6 +51,10 @@ photic_status stage_prepare(const photic_scene *scene, const photic_camera *came
     resolve_settings(scene, &stage->settings);
     studio_choose_sky(stage);
     studio_choose_lights(stage);
+    if (settings->has_backdrop) {
+        stage->has_backdrop = true;
+        stage->backdrop = vec3_from(settings->backdrop);
+    }
     if (stage->settings.floor)
         stage->floor_height = survey_floor_height(scene, vec3_from(stage->settings.up));
     return PHOTIC_OK;

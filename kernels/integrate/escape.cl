@@ -14,8 +14,10 @@ INLINE tuple behind_scene(view v, const __global uint *sky, truth lanes, vec dir
 
 /* The colour that a ray of this weight adds for what it sees, and in w the alpha that it takes
  * away. One alpha cannot hold the tint of glass, which therefore shows as it would over white. */
-INLINE tuple seen_through(vec weight, tuple seen) {
+INLINE tuple seen_through(vec weight, whole history, tuple seen) {
     real grey = at_most(at_most(weight.x, weight.y), weight.z), clear = 1.0f - seen.w;
+    if (HAS(DISPERSION)) /* one channel of three says nothing of the tint */
+        grey = has(history, SPLIT) ? vec_dot(weight, vec_all(1.0f / 3.0f)) : grey;
     vec color = vec_mul(weight, seen.xyz);
     return tuple_of(HAS(GLASS) ? vec_add_scaled(color, vec_sub(weight, vec_all(grey)), clear)
                                : color,

@@ -105,14 +105,34 @@ INLINE truth pass_through(const sampler *random, real distance, paths *p) {
     return passes;
 }
 
+/* The surfaces' own index. Where that depends on colour, a path keeps one channel, picked by
+ * weight, and one wavelength within that. Both stay the same at its later surfaces. */
+INLINE real dispersed_ior(const scene *s, const sampler *random, paths *p) {
+    real ior = ior_at(s, &p->at);
+    truth lanes = has(p->at.material.flags, HAS(DISPERSION) ? MATERIAL_DISPERSES : 0);
+    if (!some(lanes))
+        return ior;
+    duo u = fractions(draw_2d(random, 1, FOR_PIXEL));
+    vec own = p->weight;
+    real total = own.x + own.y + own.z, ticket = u.x * total;
+    truth is_red = ticket < own.x, is_blue = (ticket >= own.x + own.y) & (own.z > 0.0f);
+    p->weight = vec_pick(lanes,
+                         vec_of(or_zero(is_red, total), or_zero(!(is_red | is_blue), total),
+                                or_zero(is_blue, total)),
+                         own);
+    p->history |= index_if(lanes, SPLIT);
+    real band = or_zero(is_blue, 1.0f) - or_zero(is_red, 1.0f) + u.y - 0.5f;
+    real spread = 0.025f * MATERIAL_REAL(s, &p->at.material, dispersion) * band;
+    return lanes ? at_least(ior + (ior - 1.0f) * spread, at_most(ior, 1.0f)) : ior;
+}
+
 /* Takes paths onto their surfaces. Gives those that scatter there; `passing` go straight on. */
 INLINE truth arrive(const path_scene *w, const group *g, uint row, const sampler *random, paths *p,
                     truth *passing) {
     view v = w->view;
     surface *at = &p->at;
-    real distance = IN_ROW(const real, g->t, row);
-    p->weight =
-        reach_surface(&w->scene, p->history, ior_at(&w->scene, at), distance, p->weight, at);
+    real distance = IN_ROW(const real, g->t, row), ior = dispersed_ior(&w->scene, random, p);
+    p->weight = reach_surface(&w->scene, p->history, ior, distance, p->weight, at);
     p->history = lift_veils(v, p->from_camera, p->history, at);
     p->step += index_if(at->live, 1);
     truth passes = all_if(false);

@@ -52,7 +52,7 @@ INLINE void see_past_scene(const path_scene *w, uint lanes, bool may_meet_floor,
         truth own = row_truth(lanes, row);
         tuple seen = under_shadow(behind_scene(v, w->sky, own, p->rays.direction, own),
                                   floor_shadow(v, floors, on_floor, row, p->x, p->y));
-        tuple added = seen_through(p->weight, seen);
+        tuple added = seen_through(p->weight, p->history, seen);
         p->color.xyz =
             vec_add(p->color.xyz, vec_or_zero(own, limited(added.xyz, light_limit(v, p))));
         p->color.w = own ? (HAS(GLASS) ? 1.0f - added.w : seen.w) : p->color.w;

@@ -82,7 +82,7 @@ INLINE uint meet_surface(const scene *s, view v, const group *g, uint lanes, uin
 }
 
 INLINE void add_escaped(phong_row *state, truth lanes, tuple seen) {
-    seen = seen_through(state->weight, seen);
+    seen = seen_through(state->weight, 0, seen);
     add_color(state, lanes, seen.xyz);
     state->color.w -= or_zero(lanes, seen.w);
 }

@@ -33,6 +33,8 @@ INLINE arrival light_arrival(const __global light_record *light, vec position) {
     a.direction = vec_scale(offset, 1.0f / a.distance);
     real share =
         at_most(light->falloff_scale / (light->falloff_offset + distance2), light->falloff_max);
+    if (light->flags & LIGHT_RANGE)
+        share *= saturate(1.0f - square(square(a.distance * light->inverse_range)));
     if (light->flags & LIGHT_BEAM)
         share *= saturate(light->beam_bias - vec_dot(a.direction, vec_load(light->beam_direction)));
     if (light->flags & LIGHT_CONE) {

@@ -8,7 +8,7 @@
 #define EVERY_LAYER                                                                                \
     "'clearcoat': 1, 'clearcoat_roughness': 0.3, 'sheen_color': 1, 'sheen_roughness': 0.4,"        \
     "'iridescence': 1, 'anisotropy': 0.6, 'diffuse_transmission': 0.5, 'metallic': 0.3,"           \
-    "'transmission': 0.3"
+    "'transmission': 0.3, 'dispersion': 1"
 #define MATERIALS                                                                                  \
     "'materials': {'all': {'type': 'pbr', " EVERY_LAYER "}, 'm': {'type': 'pbr', %s}},"
 #define SPECK BALL("0,-50,0", "1e-3", "all")
@@ -46,6 +46,7 @@ TEST(no_layer_gains_or_loses_light) {
         "'anisotropy': 1, 'metallic': 1, 'roughness': 0",
         "'anisotropy': 0.7, 'metallic': 1, 'roughness': 0.6, 'anisotropy_rotation': 1",
         "'anisotropy': 0.5, 'transmission': 1, 'roughness': 0.3",
+        "'transmission': 1, 'roughness': 0, 'dispersion': 3",
         "'diffuse_transmission': 0.6"};
     for (size_t i = 0; i < COUNT_OF(materials); i++)
         assert_keeps_energy(materials[i]);
@@ -122,6 +123,28 @@ TEST(light_from_behind_shows_through_a_leaf) {
     }
 }
 
+/* A ray at 45 degrees lands 0.53 along at a depth of 1, or at 0.56 and 0.51 if it is red or blue.
+ */
+TEST(blue_bends_more_than_red) {
+    const char *lamps[] = {"0.548", "0.3"}, *ends[] = {"0.9", "0.522"};
+    for (size_t i = 0; i < COUNT_OF(lamps); i++) {
+        vec3 seen = color_of(
+            "'render': {'size': [4,4], 'integrator': 'path', 'samples': 256}," LOOK_FROM(
+                "-1,1,0") "'lights': [], 'background': 0,"
+                          "'materials': {'all': {'type': 'pbr', " EVERY_LAYER
+                          "}, 'lamp': {'diffuse': 0, 'emission': 1},"
+                          "'m': {'type': 'pbr', 'transmission': 1, 'roughness': 0, 'dispersion': "
+                          "5}}, 'objects': [" SPECK "," FACING_UP(
+                              "0",
+                              "m") ", {'type': 'mesh', 'material': 'lamp', 'faces': [[0,1,2,3]], "
+                                   "'vertices': [[%s,-1,1], [%s,-1,1], [%s,-1,-2], [%s,-1,-2]]}]",
+            lamps[i], ends[i], ends[i], lamps[i]);
+        assert_near(i ? seen.z : seen.x, 0.95, 0.06);
+        assert_near(i ? seen.x : seen.z, 0, 1e-6);
+        assert_near(seen.y, 0, 0.1);
+    }
+}
+
 TEST(a_coat_as_bright_as_a_metal_looks_like_one_under_phong) {
     vec3 metal =
         floor_color("phong", "1,2,0", "1,-3,1", "'metallic': 1, 'base_color': [0.8,0.6,0.3]");
@@ -138,6 +161,7 @@ int main(void) {
         cmocka_unit_test(a_film_reflects_the_colours_that_its_thickness_says),
         cmocka_unit_test(highlights_stretch_along_the_tangent_until_it_is_turned),
         cmocka_unit_test(light_from_behind_shows_through_a_leaf),
+        cmocka_unit_test(blue_bends_more_than_red),
         cmocka_unit_test(a_coat_as_bright_as_a_metal_looks_like_one_under_phong),
     };
     return cmocka_run_group_tests_name("reference", tests, on_reference, close_renderer) +

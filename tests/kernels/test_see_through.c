@@ -48,23 +48,31 @@ TEST(glass_has_alpha_and_keeps_its_tint_over_white) {
     }
 }
 
-/* With no lights or background, the studio's sky lights the scene, and hides behind a backdrop. */
-TEST(the_backdrop_shows_through_clear_and_frosted_glass) {
-    const char *keys[] = {"'thin_walled': true", "'ior': 1.3", "'thin_walled': true, 'ior': 1"};
+TEST(glass_shows_the_backdrop_and_reflects_the_sky) {
+    const char *keys[] = {"'thin_walled': true, 'roughness': 0", "'roughness': 0",
+                          "'thin_walled': true, 'roughness': 0.4, 'specular': 0"};
     for (size_t i = 0; i < COUNT_OF(INTEGRATORS) * COUNT_OF(keys); i++) {
-        use_text(RENDER("") "'camera': {'eye': [0,9,0], 'target': [0,0,0], 'up': [0,0,1], 'fov': "
-                            "1}," MATERIALS(
-                                ", 'm': {'type': 'pbr', 'transmission': 1, 'roughness': %g, %s}")
-                                OBJECTS(FACING_UP("0", "m")),
-                 INTEGRATORS[i % 2], i / 2 == 2 ? 0.4 : 0, keys[i / 2]);
-        vec3 through = picture_block(render_view(NULL, 0), 1, 0, 0);
-        photic_settings settings = photic_settings_defaults();
-        settings.integrator = i % 2 ? PHOTIC_PATH : PHOTIC_PHONG;
-        settings.width = settings.height = 4, settings.transparent = true, settings.samples = 64;
-        assert_true(mean_alpha(render_view(&settings, 0)) < 0.06);
-        /* It is light or slate, and the sky below is neither. */
-        assert_true(through.y > 0.8 || through.y < 0.08);
+        vec3 seen = color_of(
+            RENDER("") LOOK_FROM("0,1,0") "'lights': [], 'ambient': 0, 'background': [1,0,0], "
+                                          "'backdrop': [0,0.5,0]," MATERIALS(
+                                              ", 'm': {'type': 'pbr', 'transmission': 1, %s}")
+                                              OBJECTS(FACING_UP("0", "m")),
+            INTEGRATORS[i % 2], keys[i / 2]);
+        double mirrored = i / 2 == 2 ? 0 : 0.04;
+        assert_near(seen.x, mirrored, 0.004);
+        assert_near(seen.y, 0.5 * (1 - mirrored), 0.006);
     }
+}
+
+TEST(a_light_fades_out_at_its_range) {
+    for (int range = 1; range <= 4; range *= 2)
+        assert_grey(color_of(RENDER("") LOOK_FROM(
+                                 "1,1,0") "'ambient': 0, 'background': 0,"
+                                          "'lights': [{'type': 'point', 'position': [0,1.5,0], "
+                                          "'color': 2.25, 'range': %d}]," MATERIALS("")
+                                              OBJECTS(FACING_UP("0", "grey")),
+                             INTEGRATORS[range == 2], range),
+                    EXACT, 0.5 * fmax(1 - pow(1.5 / range, 4), 0));
 }
 
 /* The camera is under the glass. */
@@ -181,6 +189,7 @@ TEST(a_hidden_back_neither_shades_nor_tints_what_is_seen_through_it) {
 TEST(the_floors_shadow_ends_before_the_frame_of_a_transparent_picture) {
     for (size_t i = 0; i < COUNT_OF(INTEGRATORS); i++) {
         use_text("'render': {'size': [40,30], 'samples': 4, 'integrator': '%s', 'floor': true, "
+                 "'up': [0,1,0], "
                  "'transparent': true},"
                  "'camera': {'eye': [5,2,5], 'target': [5,0,5], 'up': [0,0,1], 'fov': 30}," SUN
                      MATERIALS("") OBJECTS(FACING_UP("3", "grey") "," BALL("-9,9,-9", "9", "grey")),
@@ -197,7 +206,8 @@ TEST(the_floors_shadow_ends_before_the_frame_of_a_transparent_picture) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(glass_has_alpha_and_keeps_its_tint_over_white),
-        cmocka_unit_test(the_backdrop_shows_through_clear_and_frosted_glass),
+        cmocka_unit_test(glass_shows_the_backdrop_and_reflects_the_sky),
+        cmocka_unit_test(a_light_fades_out_at_its_range),
         cmocka_unit_test(the_sun_shines_through_panes_and_slabs),
         cmocka_unit_test(a_lamp_behind_glass_counts_once),
         cmocka_unit_test(light_bends_by_the_indices_on_both_sides),

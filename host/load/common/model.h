@@ -17,6 +17,8 @@ typedef struct model_source {
     photic_depiction depiction;
     bool colored;          /* a reader has done as depiction.color_by asks */
     const char *animation; /* to play, as in photic_load_options; "" is the first, and NULL none */
+    const char *variant;   /* likewise */
+    bool has_variant;      /* a reader has found it */
     const char *camera;    /* likewise */
                            /* What it may read: see path_find. */
     const char *const *allowed;

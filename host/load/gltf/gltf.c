@@ -12,6 +12,7 @@ static bool is_supported(const char *extension) {
                                             "KHR_materials_anisotropy",
                                             "KHR_materials_clearcoat",
                                             "KHR_materials_diffuse_transmission",
+                                            "KHR_materials_dispersion",
                                             "KHR_materials_emissive_strength",
                                             "KHR_materials_ior",
                                             "KHR_materials_iridescence",
@@ -20,6 +21,7 @@ static bool is_supported(const char *extension) {
                                             "KHR_materials_specular",
                                             "KHR_materials_transmission",
                                             "KHR_materials_unlit",
+                                            "KHR_materials_variants",
                                             "KHR_materials_volume",
                                             "KHR_mesh_quantization",
                                             "KHR_node_visibility",
@@ -131,6 +133,7 @@ static photic_status read_document(gltf_reader *reader) {
     TRY(check_requirements(reader));
     TRY(add_missing_nodes(reader));
     TRY(allocate_tables(reader));
+    TRY(gltf_choose_variant(reader));
     TRY(gltf_open_animation(reader));
     TRY(gltf_place_nodes(reader));
     TRY(gltf_check_totals(reader));

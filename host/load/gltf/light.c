@@ -3,6 +3,7 @@
  */
 #include "base/hash.h"
 #include "load/gltf/gltf.h"
+#include "scene/limits.h"
 
 enum {
     METERED_INSTANCES = 128,
@@ -46,8 +47,8 @@ static photic_status add_light(gltf_reader *reader, json_item item, gltf_node *n
     bool is_placed = place_light(&node->to_world, &light) || node->moves;
     if (light.type == PHOTIC_LIGHT_SPOT)
         read_cone(item_child(item, "spot"), &light);
-    if (item_has(item, "range"))
-        omissions_add(&reader->left_out, "the ranges of lights");
+    double range = light.type == PHOTIC_LIGHT_DIRECTIONAL ? 0 : item_number(item, "range", 0);
+    light.range = range > 0 && range <= LIMIT_MAGNITUDE ? range : 0;
     TRY(reader->document.status);
     if (vec3_largest(power) == 0 || !is_placed)
         return PHOTIC_OK;
@@ -65,6 +66,8 @@ static double illuminance(const photic_scene *scene, vec3 point) {
         if (light->type == PHOTIC_LIGHT_SPOT && cosine < cos(radians(light->outer)))
             continue;
         double falloff = light->type == PHOTIC_LIGHT_DIRECTIONAL ? 1 : 1 / vec3_dot(travel, travel);
+        if (light->range > 0)
+            falloff *= fmax(1 - pow(vec3_length(travel) / light->range, 4), 0);
         sum = vec3_add_scaled(sum, vec3_from(light->color), falloff);
     }
     return vec3_largest(sum);

@@ -140,6 +140,9 @@ static photic_status read_layers(gltf_reader *reader, json_item item, gltf_mater
     json_item grain = item_extension(item, "KHR_materials_anisotropy");
     m->anisotropy = read_share(grain, "anisotropyStrength", 0);
     m->anisotropy_rotation = (float)fmod(item_number(grain, "anisotropyRotation", 0), 2 * M_PI);
+    m->dispersion =
+        clamped(item_number(item_extension(item, "KHR_materials_dispersion"), "dispersion", 0),
+                UNBOUNDED_IOR);
     json_item leaf = item_extension(item, "KHR_materials_diffuse_transmission");
     m->diffuse_transmission = read_share(leaf, "diffuseTransmissionFactor", 0);
     read_color(leaf, "diffuseTransmissionColorFactor", 1, 1, m->diffuse_transmission_color);
@@ -194,8 +197,42 @@ static photic_status read_material(gltf_reader *reader, json_item item, gltf_mat
     return unlit ? PHOTIC_OK : read_lit_surface(reader, item, result);
 }
 
+photic_status gltf_choose_variant(gltf_reader *reader) {
+    if (!reader->source->variant)
+        return PHOTIC_OK;
+    json_item library = item_extension(json_root(&reader->document), "KHR_materials_variants");
+    name_list names = {0};
+    photic_status status = PHOTIC_OK;
+    for (size_t i = 0; status == PHOTIC_OK && i < item_count(library, "variants"); i++)
+        status = names_append(
+            &names, item_string(item_element(library, "variants", i), "name", NULL), reader->error);
+    if (status == PHOTIC_OK)
+        status = pick_by_name(&names, reader->source->variant, "variant", &reader->variant,
+                              reader->error);
+    reader->source->has_variant = status == PHOTIC_OK;
+    while (names.count)
+        free(names.items[--names.count]);
+    free(names.items);
+    return status;
+}
+
+/* What names the primitive's material: its mapping for the chosen variant, or else itself. */
+static json_item material_owner(const gltf_reader *reader, json_item primitive) {
+    if (!reader->source->variant)
+        return primitive;
+    json_item own = item_extension(primitive, "KHR_materials_variants");
+    for (size_t i = 0; i < item_count(own, "mappings"); i++) {
+        json_item mapping = item_element(own, "mappings", i);
+        for (size_t k = 0; k < item_count(mapping, "variants"); k++)
+            if (item_size(item_at(item_member(mapping, "variants"), k), NULL, UINT32_MAX) ==
+                reader->variant)
+                return mapping;
+    }
+    return primitive;
+}
+
 gltf_material *gltf_material_of(gltf_reader *reader, json_item primitive) {
-    uint32_t index = item_index(primitive, "material", "materials");
+    uint32_t index = item_index(material_owner(reader, primitive), "material", "materials");
     return &reader->materials[MIN(index, gltf_count(&reader->document, "materials"))];
 }
 

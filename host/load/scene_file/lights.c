@@ -28,6 +28,7 @@ photic_status parse_light(json_item at, photic_light *light) {
     /* Each type has one run of these. */
     const field fields[] = {
         {"position", FIELD_VECTOR, light->position},
+        {"range", FIELD_LENGTH, &light->range},
         {"falloff", FIELD_OTHER, NULL},
         {"beam", FIELD_OTHER, NULL},
         {"type", FIELD_OTHER, NULL},
@@ -39,9 +40,9 @@ photic_status parse_light(json_item at, photic_light *light) {
     };
     static const struct {
         size_t first, count;
-    } runs[] = {[PHOTIC_LIGHT_POINT] = {0, 6},
-                [PHOTIC_LIGHT_SPOT] = {0, 9},
-                [PHOTIC_LIGHT_DIRECTIONAL] = {3, 4}};
+    } runs[] = {[PHOTIC_LIGHT_POINT] = {0, 7},
+                [PHOTIC_LIGHT_SPOT] = {0, 10},
+                [PHOTIC_LIGHT_DIRECTIONAL] = {4, 4}};
     TRY(item_fields(at, fields + runs[choice].first, runs[choice].count));
     TRY(read_falloff(item_member(at, "falloff"), light));
     TRY(read_beam(item_member(at, "beam"), light));

@@ -92,6 +92,11 @@ static photic_status read_surroundings(scene_reader *reader, json_item root) {
     TRY(json_is_object(background.json)
             ? read_sky(reader, background)
             : read_color(reader, background, photic_scene_set_background));
+    photic_settings *settings = &reader->scene->settings;
+    json_item backdrop = item_member(root, "backdrop");
+    settings->has_backdrop = backdrop.json != NULL;
+    item_spread(backdrop, NULL, 3, settings->backdrop);
+    TRY(item_locate(backdrop, settings_check(settings, root.document->error)));
     return read_color(reader, ambient, photic_scene_set_ambient);
 }
 
@@ -106,9 +111,10 @@ static photic_status read_list(scene_reader *reader, json_item root, const char 
 }
 
 static photic_status check_top_level(json_item root) {
-    static const field fields[] = {{.key = "version"},   {.key = "camera"},     {.key = "cameras"},
-                                   {.key = "render"},    {.key = "background"}, {.key = "ambient"},
-                                   {.key = "materials"}, {.key = "lights"},     {.key = "objects"}};
+    static const field fields[] = {{.key = "version"}, {.key = "camera"},     {.key = "cameras"},
+                                   {.key = "render"},  {.key = "background"}, {.key = "backdrop"},
+                                   {.key = "ambient"}, {.key = "materials"},  {.key = "lights"},
+                                   {.key = "objects"}};
     /* The version comes first, since a later one may have keys that this reader lacks. */
     json_item version = item_member(root, "version");
     uint32_t number = (uint32_t)item_whole(version, NULL, 1, UINT32_MAX, FORMAT_VERSION);
