@@ -66,7 +66,7 @@ static inline unsigned kind_rows(unsigned kind) {
     X(SHAPES, shapes, shape_record) AND() \
     X(ATTRIBUTES, attributes, uint) AND() \
     X(MATERIALS, materials, material_record) AND() \
-    X(EMITTERS, words, uint) AND() \
+    X(EMITTERS, emitters, uint) AND() \
     X(ANCHORS, anchors, anchor_record) AND() \
     X(MIPMAPS, mipmaps, uint) AND() \
     X(TEXELS, texels, uint)

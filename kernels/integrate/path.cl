@@ -174,7 +174,7 @@ INLINE arrival sample_area_light(const path_scene *w, const sampler *random, tru
                                  const paths *p, real *density) {
     view v = w->view;
     sample_2d point = draw_2d(random, p->step, FOR_LIGHT_POINT), which = {(whole)(0), (whole)(0)};
-    if (v->emitters != NONE && (v->sky_share || w->scene.words[v->emitters] > 1))
+    if (v->emitters != NONE && (v->sky_share || w->scene.emitters[v->emitters] > 1))
         which = draw_2d(random, p->step, FOR_LIGHT_CHOICE);
     truth by_sky = which.x >> CHOICE_BITS < v->sky_share;
     truth by_emitter = lanes & (p->depth < v->max_depth) & !by_sky;

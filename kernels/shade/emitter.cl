@@ -10,14 +10,15 @@ typedef struct emitter {
 
 INLINE emitter emitter_of(const scene *s, whole part) {
     whole table = READ_WHOLE(s->parts, part, emitter);
-    emitter e = {table, word_at(s->words, table), READ_REAL(s->parts, part, emitter_chance)};
+    emitter e = {table, word_at(s->emitters, table), READ_REAL(s->parts, part, emitter_chance)};
     return e;
 }
 
 INLINE primitive_rows emitter_primitive(const scene *s, const place *at, emitter e) {
     whole numbers = numbers_at(at), first = choice_end(e.table, e.count) + at->primitive * numbers;
-    primitive_rows own = {{floats_at(s->words, first).xyz, floats_at(s->words, first + 3).xyz,
-                           floats_at(s->words, index_if(at->live & (numbers > 6), first + 6)).xyz}};
+    primitive_rows own = {
+        {floats_at(s->emitters, first).xyz, floats_at(s->emitters, first + 3).xyz,
+         floats_at(s->emitters, index_if(at->live & (numbers > 6), first + 6)).xyz}};
     return own;
 }
 
@@ -53,24 +54,24 @@ INLINE real primitive_density(const scene *s, const place *at, primitive_rows ow
  * a solid. The live lanes must be on glowing parts. */
 SHARED real emitter_density(const scene *s, view v, const place *at, const vec *from,
                             const vec *direction, real distance) {
-    uint any_emitter = s->words[v->emitters + s->words[v->emitters] + 2];
+    uint any_emitter = s->emitters[v->emitters + s->emitters[v->emitters] + 2];
     emitter e = emitter_of(s, at->live ? at->part : (whole)(any_emitter));
     real density =
         primitive_density(s, at, emitter_primitive(s, at, e), *from, *direction, distance);
     return or_zero(!(on_solid(at) & at->is_back),
-                   e.chance * choice_chance(s->words, e.table, at->primitive) * density);
+                   e.chance * choice_chance(s->emitters, e.table, at->primitive) * density);
 }
 
 /* Sets the radiance from a point just off an emitter, and its density per solid angle. `ticket`
  * picks the part, `point` the place on it, and `spare` is one more uniform number. */
 SHARED void sample_emitter(const scene *s, view v, const vec *from, whole ticket, sample_2d point,
                            real spare, arrival *a, real *density) {
-    uint count = s->words[v->emitters];
+    uint count = s->emitters[v->emitters];
     whole listed =
-        count > 1 ? choose(s->words, v->emitters, count, ticket, 0.0f).index : (whole)(0);
-    whole part = word_at(s->words, choice_end(v->emitters, count) + listed);
+        count > 1 ? choose(s->emitters, v->emitters, count, ticket, 0.0f).index : (whole)(0);
+    whole part = word_at(s->emitters, choice_end(v->emitters, count) + listed);
     emitter e = emitter_of(s, part);
-    choice primitive = choose(s->words, e.table, e.count, ticket_from(point.x), spare);
+    choice primitive = choose(s->emitters, e.table, e.count, ticket_from(point.x), spare);
     duo u = duo_of(primitive.leftover, fraction(point.y));
     place at = place_on(s, all_if(true), part, primitive.index, vec_all(0.0f));
     primitive_rows own = emitter_primitive(s, &at, e);
