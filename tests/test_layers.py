@@ -1,9 +1,13 @@
-"""Includes run one way between the folders of host/."""
+"""Includes run one way between folders, and calls run one way between files."""
 
+import graphlib
+import json
 import re
+import subprocess
+from pathlib import Path
 
 import pytest
-from conftest import ROOT
+from conftest import BUILD, ROOT
 
 HOST = ROOT / "host"
 KERNELS = ROOT / "kernels"
@@ -36,12 +40,26 @@ MAY_INCLUDE = {
     "viewer": {"cli"},
     "mpi": {"cli"},
 }
+# Each may include those before it.
+KERNEL_FOLDERS = ["base", "geometry", "traverse", "shade", "integrate", "entry"]
+
+
+def included_by(path):
+    return re.findall(r'^\s*#\s*include\s*["<](.+?)[">]', path.read_text(), re.MULTILINE)
 
 
 def includes(layer):
-    for path in sorted((HOST / layer).rglob("*.[ch]")):
-        for name in re.findall(r'^\s*#\s*include\s*["<](.+?)[">]', path.read_text(), re.MULTILINE):
+    for path in sorted((HOST / layer).rglob("*")):
+        for name in included_by(path) if path.suffix in (".c", ".h", ".cpp") else []:
             yield path, name
+
+
+def circle_in(graph):
+    try:
+        graphlib.TopologicalSorter(graph).prepare()
+    except graphlib.CycleError as error:
+        return " -> ".join(reversed(error.args[1]))
+    return None
 
 
 def owner(path, name):
@@ -74,3 +92,46 @@ def test_only_the_device_layer_sees_opencl():
     assert users == {"device"}
     for layer in set(MAY_INCLUDE) - users:
         assert "device/opencl.h" not in {name for _, name in includes(layer)}
+
+
+def test_the_rule_itself_runs_one_way():
+    front_ends = {"cli", "viewer", "mpi"}
+    assert all(MAY_INCLUDE[layer] <= front_ends for layer in front_ends)
+    assert not circle_in({layer: MAY_INCLUDE[layer] for layer in set(MAY_INCLUDE) - front_ends})
+
+
+def test_a_kernel_folder_includes_only_those_below_it():
+    assert {path.parent.name for path in KERNELS.glob("*/*")} == set(KERNEL_FOLDERS)
+    rank = {folder: place for place, folder in enumerate(["", *KERNEL_FOLDERS])}
+    graph = {str(path.relative_to(KERNELS)): included_by(path) for path in KERNELS.rglob("*.*")}
+    assert not [
+        f"{path} includes {name}"
+        for path, names in graph.items()
+        for name in names
+        if rank[name.rpartition("/")[0]] > rank[path.rpartition("/")[0]]
+    ]
+    assert not circle_in(graph)
+
+
+def calls_between_files(target):
+    """For each source of a target, those whose functions or data it uses."""
+    sources = {}
+    for entry in json.loads((BUILD / "compile_commands.json").read_text()):
+        output = Path(entry["directory"], re.search(r" -o (\S+)", entry["command"])[1])
+        if f"{target}.dir" in output.parts and output.exists():
+            sources[str(output)] = entry["file"].removeprefix(f"{ROOT}/")
+    listing = subprocess.check_output(["nm", "-APg", *sources], text=True)
+    symbols = [(sources[file], *rest) for file, *rest in re.findall(r"(.*): (\S+) (\w)", listing)]
+    homes = {name: source for source, name, kind in symbols if kind != "U"}
+    graph = {source: set() for source in sources.values()}
+    for source, name, kind in symbols:
+        if kind == "U" and name in homes:
+            graph[source].add(homes[name])
+    return graph
+
+
+@pytest.mark.parametrize("target", ["photic_core", "photic_command", "photic_helper"])
+def test_no_files_call_each_other_in_a_circle(target):
+    graph = calls_between_files(target)
+    assert sum(map(len, graph.values())) > len(graph) / 2
+    assert not circle_in(graph)

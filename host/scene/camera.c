@@ -11,11 +11,6 @@ photic_camera photic_camera_defaults(void) {
         .eye = {0, 0, 1}, .up = {0, 1, 0}, .projection = PHOTIC_FOV_Y, .fov = 45, .height = 1};
 }
 
-bool camera_is_distorted(const photic_camera *camera) {
-    const double *d = camera->distortion;
-    return d[0] != 0 || d[1] != 0 || d[2] != 0 || d[3] != 0 || d[4] != 0;
-}
-
 static photic_status warp_check(const photic_camera *camera, photic_error *error) {
     TRY(check_index("lens", camera->lens, PHOTIC_EQUIRECTANGULAR + 1, error));
     bool is_orthographic = camera->projection == PHOTIC_ORTHOGRAPHIC;

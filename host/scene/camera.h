@@ -33,7 +33,10 @@ photic_status camera_check(const photic_camera *camera, photic_error *error);
 photic_status camera_resolve(const photic_camera *camera, const photic_settings *settings,
                              camera_frame *frame, photic_error *error);
 
-bool camera_is_distorted(const photic_camera *camera);
+static inline bool camera_is_distorted(const photic_camera *camera) {
+    const double *d = camera->distortion;
+    return d[0] != 0 || d[1] != 0 || d[2] != 0 || d[3] != 0 || d[4] != 0;
+}
 
 /* From camera space to the world. Its columns are right, down, forward and the eye. */
 transform camera_pose(const photic_camera *camera);
