@@ -152,6 +152,7 @@ def test_each_edit_shows_in_the_next_picture():
     assert middle(scene) == -1 and scene.objects == [front]
     scene.background = photic.Sky(np.full((2, 4, 3), 0.25), strength=2)
     assert scene.render(FRONT).color[0, 0].tolist() == [0.5, 0.5, 0.5, 1]
+    assert scene.render(FRONT, backdrop=(1, 0, 0)).color[0, 0].tolist() == [1, 0, 0, 1]
     with pytest.raises(photic.Error, match="removed"):
         back.pose = moved()
     with pytest.raises(ValueError, match="read-only"):

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ._arrays import numbers
+from ._arrays import color, numbers
 from ._library import CData, Error, call, ffi, lib, words_of
 
 
@@ -42,7 +42,9 @@ def _refusal(key: str, value: object) -> Error:
 def settings_with(base: CData = None, /, **keywords: object) -> CData:
     """`base`, or the defaults, under the keywords of a scene file's `render`."""
     settings = ffi.new("photic_settings *", base[0] if base else lib.photic_settings_defaults())
-    return parse(lib.photic_settings_parse, keywords, settings) if keywords else settings
+    if (backdrop := keywords.pop("backdrop", None)) is not None:  # a top-level key in a file
+        settings.has_backdrop, settings.backdrop = True, color(backdrop, "backdrop")
+    return parse(lib.photic_settings_parse, keywords, settings)
 
 
 def fields_of(struct: CData) -> dict[str, Any]:
