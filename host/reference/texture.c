@@ -36,19 +36,31 @@ typedef struct filter {
     vec3 length; /* in texels of level 0 */
 } filter;
 
-static filter filter_for(vec3 a, vec3 b, bool is_color) {
-    const double most_taps = 8;
+static const double MOST_TAPS = 8;
+
+static uint32_t level_for(double texels) {
+    return (uint32_t)ref_clamp(round(log2(texels)), 0, MIPMAP_LEVELS - 1);
+}
+
+static filter color_filter(vec3 a, vec3 b) {
     double turn = atan2(2 * vec3_dot(a, b), vec3_dot(a, a) - vec3_dot(b, b)) / 2;
     vec3 long_axis = vec3_add_scaled(vec3_scale(a, cos(turn)), b, sin(turn));
     double major = vec3_length(long_axis);
-    if (!(major > 0))
+    uint32_t level = level_for(fmax(fabs(vec3_cross(a, b).z) / major, major / MOST_TAPS));
+    return (filter){level, (int)ref_clamp(round(major / exp2(level)), 1, MOST_TAPS), long_axis};
+}
+
+static filter filter_for(const photic_texture *texture, const byte_image *image, const vec3 axes[2],
+                         bool is_color) {
+    if (vec3_length(axes[0]) + vec3_length(axes[1]) == 0)
         return (filter){.taps = 1};
-    double minor = fmax(fabs(vec3_cross(a, b).z) / major, major / most_taps);
-    double level =
-        ref_clamp(round(log2(is_color ? minor : sqrt(minor * major))), 0, MIPMAP_LEVELS - 1);
-    return (filter){(uint32_t)level,
-                    is_color ? (int)ref_clamp(round(major / exp2(level)), 1, most_taps) : 1,
-                    long_axis};
+    if (is_color)
+        return color_filter(in_texels(texture, image, axes[0]), in_texels(texture, image, axes[1]));
+    double area = fmax(fabs(vec3_cross(axes[0], axes[1]).z),
+                       (vec3_dot(axes[0], axes[0]) + vec3_dot(axes[1], axes[1])) / MOST_TAPS);
+    vec3 unit = vec3_cross(in_texels(texture, image, (vec3){1, 0, 0}),
+                           in_texels(texture, image, (vec3){0, 1, 0}));
+    return (filter){.level = level_for(sqrt(area * fabs(unit.z))), .taps = 1};
 }
 
 ref_rgba ref_texture(const ref_world *world, const photic_material *material, photic_map map,
@@ -56,8 +68,7 @@ ref_rgba ref_texture(const ref_world *world, const photic_material *material, ph
     const photic_texture *texture = &material->maps[map];
     const byte_image *full = &world->scene->images.items[texture->image];
     mipmap_source source = mipmap_source_of(world->scene, material, map);
-    filter filter = filter_for(in_texels(texture, full, spot.axes[0]),
-                               in_texels(texture, full, spot.axes[1]), source.is_srgb);
+    filter filter = filter_for(texture, full, spot.axes, map == PHOTIC_MAP_COLOR);
     uint32_t width = mipmap_side(full->width, filter.level),
              height = mipmap_side(full->height, filter.level);
     const uint8_t *pixels = full->pixels, *cover = NULL;

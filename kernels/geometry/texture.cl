@@ -9,6 +9,7 @@ typedef struct material_ref {
     coordinates uv;
     bool is_filtered;
     vec spreads[2]; /* the footprint in each set, as the covariances uu, uv and vv */
+    real areas[2];  /* their determinants: all that is kept once the colour map is read */
 } material_ref;
 
 /* A program that filters maps by their footprint defines this first. */
@@ -60,9 +61,8 @@ INLINE whole exponent_of(real x, uint most) {
     return min((as_whole(at_least(x, 1.0f)) >> 23) - 127, (whole)(most));
 }
 
-/* A colour takes the level that fits the footprint's short axis, and several taps along its long
- * one. Other maps take one tap, at the level that fits its area. */
-INLINE void fit_footprint(vec spread, vec u, vec v, duo size, bool is_color, probe_line *line) {
+/* The level that fits the footprint's short axis, and several taps along its long one. */
+INLINE void fit_footprint(vec spread, vec u, vec v, duo size, probe_line *line) {
     u = vec_scale(u, size.x), v = vec_scale(v, -size.y);
     duo ux = duo_of(spread.x * u.x + spread.y * u.y, spread.y * u.x + spread.z * u.y);
     real xx = ux.x * u.x + ux.y * u.y, xy = ux.x * v.x + ux.y * v.y;
@@ -70,10 +70,9 @@ INLINE void fit_footprint(vec spread, vec u, vec v, duo size, bool is_color, pro
     real mean = 0.5f * (xx + yy), gap = sqrt(square(0.5f * (xx - yy)) + xy * xy),
          major = mean + gap;
     real minor = at_least(mean - gap, major * (1.0f / (MOST_TAPS * MOST_TAPS)));
-    line->level =
-        is_color ? exponent_of(2.0f * minor, 31) >> 1 : exponent_of(4.0f * minor * major, 63) >> 2;
+    line->level = exponent_of(2.0f * minor, 31) >> 1;
     real taps = sqrt(major) * as_real((127 - line->level) << 23) + 0.5f;
-    if (!is_color || !some(taps >= 2.0f))
+    if (!some(taps >= 2.0f))
         return;
     line->taps = to_whole(at_most(at_least(taps, 1.0f), MOST_TAPS));
     real x = xx > yy ? major - yy : xy, y = xx > yy ? xy : major - xx;
@@ -93,11 +92,17 @@ INLINE probe_line aim_at_map(const scene *s, const material_ref *f, uint map, bo
     probe_line line = {duo_of(vec_dot(u, point), 1.0f - vec_dot(v, point)), duo_of(0.0f, 0.0f),
                        (whole)(0), (whole)(1)};
     if (FILTERS_MAPS && f->is_filtered) {
-        vec spread =
-            vec_or_zero(has_map(f, map), vec_pick(is_second, f->spreads[1], f->spreads[0]));
         duo size = duo_of(to_real(READ_WHOLE(maps, own, size[0])),
                           to_real(READ_WHOLE(maps, own, size[1])));
-        fit_footprint(spread, u, v, size, is_color, &line);
+        if (is_color) {
+            vec spread = vec_pick(is_second, f->spreads[1], f->spreads[0]);
+            fit_footprint(vec_or_zero(has_map(f, map), spread), u, v, size, &line);
+        } else {
+            real area = or_zero(has_map(f, map), is_second ? f->areas[1] : f->areas[0]);
+            line.level =
+                exponent_of(4.0f * area * square((u.x * v.y - u.y * v.x) * size.x * size.y), 63) >>
+                2;
+        }
     }
     return line;
 }
@@ -185,10 +190,11 @@ INLINE void weigh_by_cover(const scene *s, const material_ref *f, whole level,
 }
 
 SHARED void read_map_color(const scene *s, const material_ref *f, uint map, vec *color) {
-    probe_line line = aim_at_map(s, f, map, true);
+    probe_line line = aim_at_map(s, f, map, map == MAP_COLOR);
     truth is_cut_out = has(f->flags, HAS(CUT_OUTS) ? (map == MAP_COLOR) * MATERIAL_CUT_OUT : 0);
     vec sum = vec_all(0.0f);
     real total = 0.0f, step = FILTERS_MAPS ? 1.0f / to_real(line.taps) : (real)(1.0f);
+#pragma unroll 1
     for (uint tap = 0; FILTERS_MAPS ? some(tap < line.taps) : tap == 0; tap++) {
         real along = (tap + 0.5f) * step - 0.5f;
         duo point = FILTERS_MAPS ? duo_of(line.point.x + line.length.x * along,

@@ -21,6 +21,24 @@ typedef struct phong_step {
     uint asking, layer; /* of a round's shadow rays */
 } phong_step;
 
+/* The next round sets all of this before it reads any. A compiler cannot see that through the loop,
+ * and would hold the last round's in registers while the maps are read. */
+INLINE void forget_round(phong_step *at, phong_state *all) {
+    at->asking = at->layer = 0;
+    for (uint row = 0; row < ROWS; row++) {
+        all->shadows.share[row] = all->rows[row].at_stake = vec_all(0.0f);
+        all->shadows.reach[row] = 0.0f;
+        set_row_rays(&all->shadows.rays, row, vec_all(0.0f), vec_all(0.0f), 0.0f);
+    }
+    set_lane_hit(&all->shadows.rays, 0, miss_within(0.0f));
+}
+
+/* The same for the last branch's points. */
+INLINE void forget_points(phong_row *state) {
+    phong_row fresh = {state->color, state->weight, state->history};
+    *state = fresh;
+}
+
 /* Takes the hits of a branch's rays. */
 INLINE void meet_branch(const scene *s, const __global uint *sky, patch p, uint sample, uint lanes,
                         __global float *guides, branches *stack, phong_step *at, phong_state *all) {
@@ -37,6 +55,8 @@ INLINE void meet_branch(const scene *s, const __global uint *sky, patch p, uint 
     uint unguided = guides && at->step == 0 ? lanes : 0;
     FOR_EACH_ROW (row, HAS(VEILS) && guides ? lanes : 0)
         unguided |= row_bits(has(all->rows[row].history, UNGUIDED), row) & lanes;
+    if (!GROUPED)
+        forget_points(all->rows);
     at->lit = 0;
     FOR_EACH_ROW (row, hitting)
         at->lit |=
@@ -47,6 +67,8 @@ INLINE void meet_branch(const scene *s, const __global uint *sky, patch p, uint 
                        sample, guides);
     if (HAS_BRANCHES)
         at->waiting = keep_offshoots(stack, at->waiting);
+    if (!GROUPED)
+        forget_round(at, all);
     at->round = at->on_floor ? -(int)floor_rounds(v) : 0;
 }
 

@@ -54,5 +54,11 @@ INLINE void set_footprint(const scene *s, const place *at, const corners *c, pri
         for (int set = 0; set < 2; set++)
             f->spreads[set] = vec_pick(on_solid(at), spread, f->spreads[set]);
     }
+#pragma unroll
+    for (int set = 0; set < 2; set++) {
+        vec spread = f->spreads[set];
+        f->areas[set] = at_least(spread.x * spread.z - square(spread.y),
+                                 square((spread.x + spread.z) * (1.0f / MOST_TAPS)));
+    }
     f->is_filtered = true;
 }

@@ -183,14 +183,13 @@ SHARED void surface_at(const scene *s, const group *g, uint lanes, uint row, boo
         at->alpha = has(where.flags, PART_BLENDS) ? coverage_at(s, &where, &c, f) : at->alpha;
     if (FILTERS_MAPS && footprint && some(f->map_mask != 0))
         set_footprint(s, &where, &c, own, &found, row_vec(g->direction, row), *footprint, f);
-    at->tint = map_color(s, f, MAP_COLOR);
-    if (some(c.colors != NONE)) {
-        tuple painted;
-        interpolate_colors(s, &c, &painted);
-        at->tint = vec_mul(at->tint, painted.xyz);
-    }
-    at->color = vec_mul(at->tint, MATERIAL_VEC(s, f, color));
     apply_tangents(s, &where, &c, found.corners, at);
+    tuple painted = {vec_all(1.0f)};
+    if (some(c.colors != NONE))
+        interpolate_colors(s, &c, &painted);
+    /* Last, since its taps need the registers that the corners held. */
+    at->tint = vec_mul(map_color(s, f, MAP_COLOR), painted.xyz);
+    at->color = vec_mul(at->tint, MATERIAL_VEC(s, f, color));
     if (HAS(SHEEN) | HAS(IRIDESCENCE))
         at->facing = saturate(fabs(vec_dot(at->normal, row_vec(g->direction, row))));
 }
