@@ -68,7 +68,14 @@ TEST(two_devices_give_the_bits_of_one) {
     two.job.passes = ALL_PASSES;
     assert_ok(test_job_run(&two));
     assert_true(fault.launches > 0);
-    assert_job_matches(&two, one.renderer);
+    /* As one job, since a view's flow leads to the next view. */
+    one.job.view_count = two.job.view_count;
+    one.job.settings = two.job.settings;
+    one.job.passes = two.job.passes;
+    assert_ok(test_job_run(&one));
+    assert_int_equal(two.delivered, two.job.view_count);
+    for (uint32_t view = 0; view < two.delivered; view++)
+        assert_same_picture(&two.pictures[view], &one.pictures[view]);
 }
 
 TEST(a_failed_device_leaves_its_work_to_the_other) {
