@@ -22,11 +22,14 @@ QUAD = {
     "faces": [[0, 1, 2, 3]],
 }
 PAINTED = {"type": "pbr", "base_color_texture": "map.png", "normal_texture": "map.png"}
+LAYERS = ["clearcoat", "sheen_color", "iridescence", "anisotropy", "diffuse_transmission"]
+LAYERED = PAINTED | dict.fromkeys([*LAYERS, "transmission", "dispersion"], 0.5)
 # An ellipsoid is always an instance.
 SOLIDS = [QUAD, {"type": "sphere"}, {"type": "sphere", "transform": {"scale": [1, 2, 3]}}]
 SCENES = {
     "plain": {"objects": [QUAD]},
     "textured": {"objects": [QUAD | {"material": "painted"}], "materials": {"painted": PAINTED}},
+    "layered": {"objects": [QUAD | {"material": "all"}], "materials": {"all": LAYERED}},
     "instanced": {"objects": SOLIDS},
     "everything": {"objects": SOLIDS, "background": {"file": "map.png"}, "render": {"floor": True}},
 }
