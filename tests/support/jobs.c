@@ -73,12 +73,33 @@ void assert_same_picture(const photic_picture *a, const photic_picture *b) {
     }
 }
 
+static photic_status take_first_flow(void *user, uint32_t view, photic_picture *picture,
+                                     photic_error *error) {
+    (void)error;
+    photic_picture *alone = user;
+    if (view == 0)
+        memcpy(alone->passes[PHOTIC_PASS_FLOW], picture->passes[PHOTIC_PASS_FLOW],
+               (size_t)alone->width * alone->height * pass_pixel_bytes(PHOTIC_PASS_FLOW));
+    photic_picture_free(picture);
+    return PHOTIC_OK;
+}
+
 void assert_job_matches(const test_job *test, photic_renderer *renderer) {
     assert_int_equal(test->delivered, test->job.view_count);
     for (uint32_t view = 0; view < test->delivered; view++) {
         photic_picture alone;
         assert_ok(photic_render(renderer, &test->cameras[view], &test->job.settings,
                                 test->job.passes, &alone, &test_error));
+        /* Flow leads to the next view, so it takes a job of two. */
+        if (alone.passes[PHOTIC_PASS_FLOW] && view + 1 < test->delivered) {
+            photic_job pair = {.cameras = &test->cameras[view],
+                               .view_count = 2,
+                               .settings = test->job.settings,
+                               .passes = PHOTIC_PASS_BIT(PHOTIC_PASS_FLOW),
+                               .deliver = take_first_flow,
+                               .user = &alone};
+            assert_ok(photic_render_job(renderer, &pair, &test_error));
+        }
         assert_same_picture(&test->pictures[view], &alone);
         photic_picture_free(&alone);
     }
