@@ -222,4 +222,5 @@ def test_a_texture_is_in_memory_once():
         "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
     peak = int(subprocess.check_output([sys.executable, "-c", measure, PHOTIC, "info", "a.obj"]))
-    assert 1 < peak * 1024 / (4 * 8192**2) < 1.35
+    with_mipmaps = 4 * 8192**2 * 4 / 3
+    assert 1 < peak * 1024 / with_mipmaps < 1.1
