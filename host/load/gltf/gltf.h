@@ -138,7 +138,7 @@ typedef struct gltf_reader {
     gltf_accessor *accessors;
     gltf_node *nodes;
     gltf_mesh *meshes;
-    uint32_t variant; /* if the source asks for one */
+    uint32_t variant; /* or GLTF_NONE */
     gltf_material *materials;
     int32_t *image_tickets;   /* plus 1; 0 until requested */
     uint32_t *position_users; /* by accessor: the last plain mesh made from it, plus 1 */
@@ -216,8 +216,8 @@ void gltf_channel_sample(const gltf_channel *channel, double time, size_t slot, 
 
 /* material.c */
 gltf_material *gltf_material_of(gltf_reader *reader, json_item primitive);
-/* Adds the materials that are marked as used, and their images. */
 photic_status gltf_choose_variant(gltf_reader *reader);
+/* Adds the materials that are marked as used, and their images. */
 photic_status gltf_add_materials(gltf_reader *reader);
 
 /* texture.c */

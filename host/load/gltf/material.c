@@ -198,6 +198,7 @@ static photic_status read_material(gltf_reader *reader, json_item item, gltf_mat
 }
 
 photic_status gltf_choose_variant(gltf_reader *reader) {
+    reader->variant = GLTF_NONE;
     if (!reader->source->variant)
         return PHOTIC_OK;
     json_item library = item_extension(json_root(&reader->document), "KHR_materials_variants");
@@ -218,7 +219,7 @@ photic_status gltf_choose_variant(gltf_reader *reader) {
 
 /* What names the primitive's material: its mapping for the chosen variant, or else itself. */
 static json_item material_owner(const gltf_reader *reader, json_item primitive) {
-    if (!reader->source->variant)
+    if (reader->variant == GLTF_NONE)
         return primitive;
     json_item own = item_extension(primitive, "KHR_materials_variants");
     for (size_t i = 0; i < item_count(own, "mappings"); i++) {
