@@ -186,6 +186,8 @@ def test_copies_are_counted_before_any_is_made(refused):
     copies = {"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": 0}}}
     model = gltf(accessors=zeros, nodes=[{"mesh": 0, "extensions": copies}] * 1100)
     check_cheaply_refused(refused, model, ["m.gltf", "instances"])
+    model = gltf(accessors=zeros, nodes=[{"mesh": 0, "extensions": copies}] * 100)
+    check_cheaply_refused(refused, model, ["m.gltf", "instances", "100 times"])
     model = gltf(accessors=zeros, nodes=[{"mesh": 0, "weights": [1]}] * 25000)
     check_cheaply_refused(refused, model, ["m.gltf", "primitives"])
 

@@ -1,4 +1,5 @@
 /* Places a node's mesh: once, or many times with EXT_mesh_gpu_instancing. */
+#include "load/common/expansion.h"
 #include "load/common/placement.h"
 #include "load/gltf/gltf.h"
 #include "scene/check.h"
@@ -158,7 +159,11 @@ photic_status gltf_check_totals(gltf_reader *reader) {
         *counted = true;
     }
     TRY(check_count("instances", instances, LIMIT_INSTANCES, reader->error));
-    return check_count("primitives", primitives, LIMIT_PRIMITIVES, reader->error);
+    TRY(check_count("primitives", primitives, LIMIT_PRIMITIVES, reader->error));
+    /* Many nodes can share one list of copies. */
+    if (instances * sizeof(instance) > expansion_limit(reader->data_bytes))
+        return FAIL_INPUT(reader->error, "with its instances it " EXPANDS_TOO_FAR);
+    return PHOTIC_OK;
 }
 
 photic_status gltf_add_instances(gltf_reader *reader, json_item node) {
