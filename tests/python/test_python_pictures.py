@@ -168,6 +168,14 @@ def test_a_model_is_normalised_and_deforms_in_that_space(scene):
     assert model.name == "plain.obj"
 
 
+def test_a_molecule_takes_the_keywords_of_depiction(scene):
+    Path("co.xyz").write_text("2\ncarbon monoxide\nC 0 0 0\nO 1.13 0 0\n")
+    balls = scene.add_model("co.xyz").bounds
+    sticks = scene.add_model("co.xyz", style="sticks").bounds
+    assert sticks[1][1] < balls[1][1] / 2
+    assert photic.load("co.xyz", style="sticks").bounds == pytest.approx(sticks)
+
+
 def test_materials_and_images_go_when_nothing_holds_them(scene):
     square = scene.add_mesh(SQUARE, SQUARE_FACES)
     for _ in range(50):

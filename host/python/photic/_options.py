@@ -9,7 +9,7 @@ from ._library import NOTICES, CData, c_path, constant, ffi
 def _take(keywords: dict[str, Any], struct: CData, kept: list[CData]) -> None:
     for name, field in ffi.typeof(struct).item.fields:
         kind = field.type
-        if kind.cname == "photic_depiction":
+        if name == "depiction":
             _take(keywords, ffi.addressof(struct, name), kept)
         if kind.kind != "enum" and kind.cname not in ("double", "_Bool", "char *"):
             continue
