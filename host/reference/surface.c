@@ -348,6 +348,9 @@ ref_surface ref_surface_at(const ref_world *world, const ref_hit *hit,
         vec3_add(surface.position, vec3_add_scaled(hit->drift, surface.geometric, -rise));
     if (rise != 0)
         surface.gap = DRIFTS_IN_A_GAP * fabs(rise) + placement->rounding;
+    /* Nor must the next capsule of a chain, inside which a tied hit may lie. */
+    if (placement->shape->kind == SHAPE_CAPSULES)
+        surface.gap += 1.5 * SAME_DISTANCE * hit->t;
     if (material->type == PHOTIC_MATERIAL_PBR)
         set_pbr(&surface, world, hit);
     return surface;

@@ -171,6 +171,10 @@ SHARED void surface_at(const scene *s, const group *g, uint lanes, uint row, boo
     if (HAS(VEILS))
         at->part_flags = where.flags;
     settle_on_anchors(s, &where, row_reached(g, row), &at->position, &at->error);
+    /* At a joint of a chain, the capsule that wins a tie may lie this far inside the next. */
+    if (HAS_KIND(KIND_CAPSULE))
+        at->error +=
+            or_zero(on_kind(&where, KIND_CAPSULE), 1.5f * TIE * IN_ROW(const real, g->t, row));
     at->normal = at->geometric = vec_scale(found.front, side);
     at->lift = vec_all(0.0f);
     corners c = corners_at(s, &where);

@@ -91,6 +91,19 @@ TEST(no_length_is_a_sphere_and_a_chain_has_no_seams) {
                         CAPSULE("-1.5,-0.6,0", "1.5,0.6,0", "0.7"));
 }
 
+TEST(a_far_joint_is_not_shaded_by_its_own_chain) {
+    use_text(
+        "'camera': {'eye': [0,0,1000], 'target': [0,0,0], 'height': 0.0125}, 'render': {'size': "
+        "[64,4], 'samples': 1}, 'lights': [{'type': 'directional', 'direction': [0,0,-1]}], "
+        "'ambient': 0, 'background': 0, 'objects': [%s]",
+        CAPSULE("-3,0,0", "0,0,0", "1") "," CAPSULE("0,0,0", "3,0,0", "1"));
+    const photic_picture *picture = render_view(NULL, 0);
+    double lit = picture_pixel(picture, 0, 2).x;
+    assert_true(lit > 0.2);
+    for (uint32_t x = 0; x < 64; x++)
+        assert_true(picture_pixel(picture, x, 2).x > lit / 2);
+}
+
 TEST(each_half_has_the_colour_of_its_end) {
     const double positions[] = {0, 0, 9, 0, 0, 10, -2, 0, 0, 2, 0, 0}, radii[] = {0.1, 1};
     const uint8_t colors[] = {0, 0, 0, 0, 0, 0, 255, 0, 0, 0, 0, 255};
@@ -153,6 +166,7 @@ int main(void) {
         cmocka_unit_test(a_capsule_keeps_its_outline_from_a_million_radii),
         cmocka_unit_test(a_hair_a_hundred_thousand_radii_long_is_round),
         cmocka_unit_test(no_length_is_a_sphere_and_a_chain_has_no_seams),
+        cmocka_unit_test(a_far_joint_is_not_shaded_by_its_own_chain),
         cmocka_unit_test(each_half_has_the_colour_of_its_end),
         cmocka_unit_test(a_glowing_tube_lights_a_floor_and_its_own_inside),
         cmocka_unit_test(a_small_lamp_gives_light_by_its_outline),
