@@ -273,8 +273,10 @@ static photic_status conclude(job_run *run, photic_status status, photic_error *
     }
     const photic_error *failure = &run->save_failure;
     if (failure->status != PHOTIC_OK && (status == PHOTIC_OK || status == PHOTIC_CANCELLED))
-        return FAIL(error, PHOTIC_ERROR_SYSTEM, "the checkpoint was not saved: %s",
-                    failure->message);
+        return FAIL(error,
+                    failure->status == PHOTIC_ERROR_DEVICE ? PHOTIC_ERROR_DEVICE
+                                                           : PHOTIC_ERROR_SYSTEM,
+                    "the checkpoint was not saved: %s", failure->message);
     return status;
 }
 
