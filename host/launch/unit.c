@@ -69,7 +69,7 @@ typedef struct launch_size {
 
 /* The size of the equal pieces of at most `most` that `whole` falls into. */
 static uint32_t even_share(uint32_t whole, double most) {
-    return (uint32_t)ceil(whole / ceil(whole / fmax(floor(most), 1)));
+    return (uint32_t)ceil(whole / ceil(whole / fmax(floor(fmin(most, whole)), 1)));
 }
 
 /* A pixel's samples share their part of the scene, so a launch has as many as it can. One kernel
