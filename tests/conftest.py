@@ -45,6 +45,7 @@ def run_photic(*arguments, status=0, env=None, **run_options):
 def on_discrete_gpu(*arguments, **settings):
     """The test device's counts for one command. `units=9` sets DISCRETE_GPU_UNITS, and so on."""
     report = Path("discrete-gpu.json").resolve()
+    settings = {"devices": 1, **settings}
     env = {f"DISCRETE_GPU_{name.upper()}": str(value) for name, value in settings.items()}
     env |= {"OCL_ICD_VENDORS": f"{BUILD}/tests/gpu/vendors/", "DISCRETE_GPU_REPORT": str(report)}
     run_photic(*arguments, env=env)
