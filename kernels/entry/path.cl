@@ -67,12 +67,13 @@ __kernel void render_path(SCENE_PARAMETERS, VIEW_PARAMETERS, __global float *res
             enter_world(&world.scene, world.view = supply.patch.view);
             uint2 pixel = patch_pixel(supply.patch, lowest_bit(supply.patch.lanes));
             supply.patch.lanes &= supply.patch.lanes - 1;
-            uint index = LANE(uint, guides.places[lane / 8], lane % 8) =
+            uint index = LANE(uint, guides.places[lane / ROW_WIDTH], lane % ROW_WIDTH) =
                 PIXEL_INDEX(supply.patch, pixel.x, pixel.y);
-            paths *p = &all.rows[lane / 8];
-            LANE(uint, p->x, lane % 8) = pixel.x, LANE(uint, p->y, lane % 8) = pixel.y;
-            LANE(uint, p->sample, lane % 8) = launch.first_sample;
-            load_sum(sums, index, launch, &totals[lane / 8], lane % 8);
+            paths *p = &all.rows[lane / ROW_WIDTH];
+            LANE(uint, p->x, lane % ROW_WIDTH) = pixel.x,
+                                    LANE(uint, p->y, lane % ROW_WIDTH) = pixel.y;
+            LANE(uint, p->sample, lane % ROW_WIDTH) = launch.first_sample;
+            load_sum(sums, index, launch, &totals[lane / ROW_WIDTH], lane % ROW_WIDTH);
             busy |= 1U << lane;
         }
         if (!busy)

@@ -16,7 +16,8 @@ __kernel void render_phong(SCENE_PARAMETERS, VIEW_PARAMETERS, __global float *re
         tuple totals[ROWS] = {{.w = 0.0f}};
         FOR_EACH_LANE (lane, launch.first_sample ? p.lanes : 0) {
             uint2 pixel = patch_pixel(p, lane);
-            load_sum(sums, PIXEL_INDEX(p, pixel.x, pixel.y), launch, &totals[lane / 8], lane % 8);
+            load_sum(sums, PIXEL_INDEX(p, pixel.x, pixel.y), launch, &totals[lane / ROW_WIDTH],
+                     lane % ROW_WIDTH);
         }
         for (uint i = 0; p.lanes && i < launch.sample_count; i++) {
             phong_sample(&s, sky, p, launch.first_sample + i, guides, &stack, &all);

@@ -35,7 +35,7 @@ INLINE uint load_queries(const scene *s, queries *all, uint first, uint lanes, g
     uint sound = 0;
     g->from_camera = all->skips_backs ? ALL_LANES : 0;
     FOR_EACH_ROW (row, lanes) {
-        whole index = first + index_if(row_truth(lanes, row), LANE_NUMBERS + 8 * row);
+        whole index = first + index_if(row_truth(lanes, row), LANE_NUMBERS + ROW_WIDTH * row);
         sound |= row_bits(load_row(all, index, row, g, t_min), row);
     }
     return sound & lanes;
@@ -62,10 +62,10 @@ INLINE void store_row(const scene *s, const queries *all, const group *g, uint l
     }
     FOR_EACH_TRUE (i, row_truth(lanes, row)) {
         uint3 ids = (uint3)(as_uint(LANE(float, t, i)), LANE(uint, object, i), LANE(uint, face, i));
-        vstore3(ids, 2 * (8 * row + i), hits);
-        vstore3(as_uint3(vec_lane(&normal, i)), 2 * (8 * row + i) + 1, hits);
+        vstore3(ids, 2 * (ROW_WIDTH * row + i), hits);
+        vstore3(as_uint3(vec_lane(&normal, i)), 2 * (ROW_WIDTH * row + i) + 1, hits);
         if (all->barycentrics)
-            vstore2((float2)(LANE(float, u, i), LANE(float, v, i)), first + 8 * row + i,
+            vstore2((float2)(LANE(float, u, i), LANE(float, v, i)), first + ROW_WIDTH * row + i,
                     all->barycentrics);
     }
 }

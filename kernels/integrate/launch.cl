@@ -43,11 +43,11 @@ INLINE uint2 patch_pixel(patch p, uint lane) {
 }
 
 INLINE whole patch_x(patch p, uint row) {
-    return p.corner.x + TILE_X(LANE_NUMBERS + (p.first + 8 * row));
+    return p.corner.x + TILE_X(LANE_NUMBERS + (p.first + ROW_WIDTH * row));
 }
 
 INLINE whole patch_y(patch p, uint row) {
-    return p.corner.y + TILE_Y(LANE_NUMBERS + (p.first + 8 * row));
+    return p.corner.y + TILE_Y(LANE_NUMBERS + (p.first + ROW_WIDTH * row));
 }
 
 INLINE patch patch_for(view views, launch_record launch, uint item) {
