@@ -143,6 +143,9 @@ static void configure_pocl(void) {
     /* By default PoCL compiles each kernel up to three times: for the binary that we cache, and
      * at the first small and the first large launch. The first of these serves for all. */
     setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
+    /* PoCL sets this as it starts, on our background thread. Adding a variable there would move the
+     * environment while other threads read it, and replacing one does not. */
+    setenv("HWLOC_PLUGINS_PATH", "/dev/null", 0);
     /* PoCL offers no device unless it can write to its own cache. */
     file_path folder;
     if (!getenv("POCL_CACHE_DIR") && make_own_folder(CACHE_DRIVER_FOLDER, &folder)) {

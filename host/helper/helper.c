@@ -39,6 +39,20 @@ __attribute__((constructor)) static void find_program(void) {
                  (int)path_folder_length(path), path);
 }
 
+static char **program_environment;
+
+/* At load time, since a driver that starts on another thread may change the environment. Without
+ * memory for all of it, the program gets a part or none. */
+__attribute__((constructor)) static void copy_environment(void) {
+    size_t count = 0;
+    while (environ && environ[count])
+        count++;
+    program_environment = calloc(count + 1, sizeof *program_environment);
+    for (size_t i = 0; program_environment && i < count; i++)
+        if (!(program_environment[i] = strdup(environ[i])))
+            break;
+}
+
 /* The denoiser works on our own numbers, for as long as the picture needs. */
 static bool reads_files(const helper *helper) {
     return helper->service != SERVICE_DENOISE;
@@ -90,7 +104,8 @@ static int spawn(const char *path, helper_service service, int socket, pid_t *pr
     for (int stream = STDOUT_FILENO; stream <= STDERR_FILENO && !failure; stream++)
         failure = posix_spawn_file_actions_addopen(&files, stream, "/dev/null", O_WRONLY, 0);
     if (!failure)
-        failure = posix_spawn(process, path, &files, &attributes, (char **)arguments, environ);
+        failure = posix_spawn(process, path, &files, &attributes, (char **)arguments,
+                              program_environment);
     posix_spawn_file_actions_destroy(&files);
     posix_spawnattr_destroy(&attributes);
     return failure;

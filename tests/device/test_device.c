@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define SOURCE(name, text)                                                                         \
@@ -203,8 +204,31 @@ TEST(threads_that_start_opencl_together_all_see_the_devices) {
         assert_true(counts[i] > 0 && counts[i] == counts[0]);
 }
 
+static size_t count_variables(void) {
+    size_t count = 0;
+    while (environ[count])
+        count++;
+    return count;
+}
+
+/* Drivers start in the background, where a new variable would free what other threads read. */
+static void prepared_drivers_add_no_variable(void **state) {
+    (void)state;
+    photic_prepare_drivers();
+    pid_t child = fork();
+    if (!child) {
+        size_t before = count_variables(), devices = 0;
+        count_devices(&devices);
+        _exit(devices == 0 || count_variables() != before);
+    }
+    int ending;
+    assert_int_equal(waitpid(child, &ending, 0), child);
+    assert_int_equal(ending, 0);
+}
+
 int main(void) {
     const struct CMUnitTest without_device[] = {
+        cmocka_unit_test(prepared_drivers_add_no_variable),
         cmocka_unit_test(threads_that_start_opencl_together_all_see_the_devices),
         cmocka_unit_test(devices_rank_by_kind_and_then_by_power),
         cmocka_unit_test(damaged_and_misnamed_entries_are_not_loaded),
