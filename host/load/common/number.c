@@ -1,5 +1,6 @@
 /* When the digits and the power of ten are both exact, one multiplication or division rounds
- * correctly (Clinger, 1990). Nearly every number in a model file is of that kind. */
+ * correctly (Clinger, 1990). Nearly every number in a model file is of that kind. Those that were
+ * printed with all their digits take one operation on integers of 128 bits. */
 #include "load/common/number.h"
 
 #include "base/memory.h"
@@ -12,6 +13,7 @@
 enum {
     WORD_DIGITS = 19,      /* fit 64 bits */
     DOUBLE_POWER = 22,     /* the largest power of ten that a double holds exactly */
+    WORD_POWER = 27,       /* the largest power of five that fits 63 bits */
     LONGEST_NUMBER = 2048, /* any double can be written exactly in fewer characters */
     EXPONENT_LIMIT = 1 << 30
 };
@@ -34,6 +36,26 @@ __attribute__((noinline)) static const char *scan_slowly(const char *at, const c
     *value = strtod_l(text, NULL, plain);
     freelocale(plain);
     return end;
+}
+
+__extension__ typedef unsigned __int128 double_word;
+
+/* The quotient has more bits than a double, and its last says whether anything remained, so the
+ * conversion rounds as if it were exact. */
+__attribute__((noinline)) static double scale_exactly(uint64_t digits, int exponent) {
+    static const uint64_t low_fives[] = {1, 5, 25, 125, 625, 3125, 15625, 78125};
+    static const uint64_t high_fives[] = {1, 390625, 152587890625, 59604644775390625};
+    uint64_t fives = low_fives[abs(exponent) % 8] * high_fives[abs(exponent) / 8];
+    if (exponent >= 0 || digits == 0)
+        return ldexp((double)((double_word)digits * fives), exponent);
+    int shift = __builtin_clzll(digits) + 62 - __builtin_clzll(fives);
+    double_word dividend = (double_word)digits << shift;
+    uint64_t quotient = (uint64_t)(dividend / fives);
+    quotient |= quotient * fives != (uint64_t)dividend;
+    uint64_t bits = (uint64_t)(DBL_MAX_EXP - 1 + exponent - shift) << (DBL_MANT_DIG - 1);
+    double power_of_two;
+    memcpy(&power_of_two, &bits, sizeof bits);
+    return (double)(int64_t)quotient * power_of_two;
 }
 
 /* nan, -nan(ind), Infinity, 1.#QNAN0 and the like. */
@@ -79,8 +101,14 @@ const char *number_scan(const char *at, bool decimal_comma, double *value) {
         exponent += MAX(MIN(written, EXPONENT_LIMIT), -EXPONENT_LIMIT);
     }
     if (count > WORD_DIGITS || digits > UINT64_C(1) << DBL_MANT_DIG || exponent < -DOUBLE_POWER ||
-        exponent > DOUBLE_POWER)
-        return scan_slowly(first - negative, at, value);
+        exponent > DOUBLE_POWER) {
+        for (const char *lead = first; count > WORD_DIGITS && *lead <= '0'; lead++)
+            count -= *lead == '0';
+        if (count > WORD_DIGITS || exponent < -WORD_POWER || exponent > WORD_POWER)
+            return scan_slowly(first - negative, at, value);
+        *value = copysign(scale_exactly(digits, (int)exponent), 0.5 - negative);
+        return at;
+    }
     double magnitude = exponent < 0 ? (double)(int64_t)digits / powers_of_ten[-exponent]
                                     : (double)(int64_t)digits * powers_of_ten[exponent];
     *value = copysign(magnitude, 0.5 - negative);
