@@ -17,7 +17,7 @@ static const struct {
     {".gltf .glb .vrm", gltf_read},
     {".3mf", threemf_read},
     {".off", off_read},
-    {".xyz .extxyz .xyzrgb .xyzn .pts .csv .tsv .asc .txt", xyz_read},
+    {".xyz .extxyz .txyz .arc .xyzrgb .xyzn .pts .csv .tsv .asc .txt", xyz_read},
     {".pdb .ent .pqr", pdb_read},
     {".cif .mmcif", cif_read},
     /* Left to guess from the content, Assimp tries its least sound readers on any file. */

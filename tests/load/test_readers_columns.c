@@ -75,6 +75,66 @@ TEST(an_id_is_never_taken_for_x) {
     assert_string_equal(test_notices, "");
 }
 
+/* Nine rows of an id, in order or not, and then `rest`, which takes two numbers. */
+static photic_status load_with_ids(const char *name, int id_step, const char *rest) {
+    char text[512] = "";
+    for (int row = 0; row < 9; row++) {
+        char *end = text + strlen(text);
+        end += snprintf(end, 16, "%d ", 1 + row * id_step % 9);
+        snprintf(end, 32, strchr(rest, '.') ? "%d.5 %d.25" : "%d %d", row * row, row * 5 % 7);
+        snprintf(end + strlen(end), 32, "%s\n", rest + (*rest == '.'));
+    }
+    return load_model(name, text);
+}
+
+TEST(an_id_before_two_coordinates_is_refused) {
+    static const char *const rests[] = {".", "", ". 255 51 0", " 0 0.6 0.8"};
+    for (size_t i = 0; i < 2 * COUNT_OF(rests); i++)
+        assert_fails(load_with_ids("a.xyz", i % 2 ? 4 : 1, rests[i / 2]), PHOTIC_ERROR_INPUT,
+                     "looks like an id");
+    assert_fails(load_model("a.csv", "1,0.5,0.1\n2,0.7,0.9\n3,0.1,0.4\n"), PHOTIC_ERROR_INPUT,
+                 "a.csv:1: cannot tell which three columns");
+    /* With a third, whole coordinates and shuffled ids are told apart too. */
+    assert_ok(load_with_ids("a.xyz", 4, " 7"));
+    assert_vec3(shape_position(test_shape(0), 2), 4, 3, 7, 0);
+    assert_ok(load_with_ids("a.pts", 1, " 7 -1 -9"));
+    assert_vec3(shape_position(test_shape(0), 2), 4, 3, 7, 0);
+    /* A header has the last word, and points in a line have no ids. */
+    assert_ok(load_model("a.xyz", "x y z\n1 0.5 0.1\n2 0.7 0.9\n3 0.1 0.4\n"));
+    assert_ok(load_model("a.xyz", "0 0 0\n1 .5 .5\n2 1 1\n3 1.5 1.5\n"));
+    assert_vec3(shape_position(test_shape(0), 3), 3, 1.5, 1.5, 0);
+}
+
+TEST(bars_separate_columns) {
+    assert_cloud("0|0|0\n1.5|2|3\n", "");
+    assert_cloud("id|x|y|z|note\n7|0|0|0|two words\n8|1,5|2|3|\n", "");
+    assert_cloud(" id |  x  | y | z\n----+-----+---+---\n  7 |   0 | 0 | 0\n  8 | 1.5 | 2 | 3\n",
+                 "");
+    assert_cloud(
+        "| mass | x | y | z |\n|:---|--:|---|---|\n| 9 | 0 | 0 | 0 |\n| 9 | 1.5 | 2 | 3 |\n", "");
+    assert_cloud("| 0 | 0 | 0 |\n| 1.5 | 2 | 3 |\n", "");
+}
+
+TEST(tinker_molecules_are_read) {
+    static const char *const heads[] = {"4 Two carbons and two ions\n", "4\n20 20 20 90 90 90\n"};
+    for (size_t i = 0; i < COUNT_OF(heads); i++) {
+        char text[256];
+        snprintf(text, sizeof text,
+                 "%s 1 C 0 0 0 1 2\n 2 CA 1.5 2 3 8 1\n 3 CA 9 0 0 7\n 4 Cl- 0 9 0 5\n", heads[i]);
+        assert_cloud(text, "");
+        const double *radii = test_shape(0)->radii;
+        assert_vec3(vec3_from(radii + 1), radii[0], 2.31, 1.75, 1e-9);
+        test_depiction.style = PHOTIC_STYLE_STICKS;
+        assert_ok(load_model("a.txyz", text));
+        test_depiction.style = PHOTIC_STYLE_SPHERES;
+        assert_int_equal(test_shape(1)->kind, SHAPE_CAPSULES);
+    }
+    assert_fails(load_model("a.xyz", "3 cut\n1 O 0 0 0 1 2\n2 H 1 0 0 2 1\n"), PHOTIC_ERROR_INPUT,
+                 "ends after 2 of its 3 atoms");
+    assert_ok(load_model("a.arc", "1 one\n1 Ar 0 0 0 1\n1 two\n1 Ar 1 0 0 1\n"));
+    assert_one_notice("only the first of several frames");
+}
+
 #define PLY                                                                                        \
     "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\n"                \
     "property float z\nproperty float scalar_Heat\nproperty float radius\nend_header\n"
@@ -165,6 +225,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_header_or_a_comment_names_the_position),
         cmocka_unit_test(an_id_is_never_taken_for_x),
+        cmocka_unit_test(an_id_before_two_coordinates_is_refused),
+        cmocka_unit_test(bars_separate_columns),
+        cmocka_unit_test(tinker_molecules_are_read),
         cmocka_unit_test(a_column_gives_colours_and_another_radii),
         cmocka_unit_test(any_model_may_be_gzipped),
         cmocka_unit_test(edges_flatter_than_the_angle_are_rounded),

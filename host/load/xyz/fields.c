@@ -24,14 +24,16 @@ static inline const char *next_field(const char *at, char separator) {
 
 /* A spreadsheet's #N/A, #VALUE! or #NAME? looks like a comment, but stands for a lost number. */
 static bool is_error_cell(const char *at) {
-    text_span cell = {at, strcspn(at, ",;\t \n")};
+    text_span cell = {at, strcspn(at, ",;|\t \n")};
     return span_is(cell, "#N/A") ||
            (at[1] >= 'A' && at[1] <= 'Z' && strchr("!?", span_end(cell)[-1]));
 }
 
 bool xyz_is_empty(const char *at) {
-    while (is_blank(*at) || *at == ',' || *at == ';' || *at == '"')
+    while (is_blank(*at) || *at == ',' || *at == ';' || *at == '|' || *at == '"')
         at++;
+    if ((*at == '-' || *at == '+' || *at == ':') && at[1] == '-')
+        at += strspn(at, "-+:| \t");
     return *at == '\n' || (*at == '#' && !is_error_cell(at)) || *at == '%' ||
            (at[0] == '/' && at[1] == '/');
 }

@@ -14,10 +14,11 @@ enum {
 /* NaN stands for a word, or for nothing. */
 typedef struct sample {
     int rows, columns;
+    size_t bytes; /* of its rows */
     double values[SAMPLE_ROWS][SAMPLE_COLUMNS];
 } sample;
 
-static const double unit_tolerance = 0.02;
+static const double unit_tolerance = 0.02, straight_tolerance = 1e-3;
 /* In seconds since 1970. No map has such coordinates in metres. */
 static const double earliest_time = 1e9;
 
@@ -28,12 +29,14 @@ static void take_sample(const text_file *text, const xyz_layout *layout, sample 
         const char *at = starts[chunk];
         for (int row = 0; row < SAMPLE_ROWS_PER_CHUNK && at < starts[chunk + 1]; row++) {
             double *values = sample->values[sample->rows];
+            const char *start = at;
             uint64_t words;
             int count = xyz_read_row(&at, layout->separator, sample->columns, values, &words);
             sample->rows += count >= 3;
             while (count < SAMPLE_COLUMNS)
                 values[count++] = NAN;
             at = text_next_line(at, text->end);
+            sample->bytes += (size_t)(at - start);
         }
     }
 }
@@ -111,6 +114,64 @@ static bool is_rising(const sample *sample, int column) {
     return true;
 }
 
+/* Whether a column holds nothing that `first` does not, as on a straight line. */
+static bool follows(const sample *sample, int column, int first) {
+    const double *a = sample->values[0], *b = sample->values[1];
+    double slope = (b[column] - a[column]) / (b[first] - a[first]);
+    for (int row = 2; row < sample->rows; row++) {
+        const double *c = sample->values[row];
+        double step = slope * (c[first] - a[first]);
+        if (fabs(c[column] - a[column] - step) > straight_tolerance * fabs(step))
+            return false;
+    }
+    return true;
+}
+
+/* Whether the column holds consecutive whole numbers in any order, by their range and their sum.
+ * The sample spares most files the pass over every row. */
+static bool numbers_the_rows(const text_file *text, const xyz_layout *layout, const sample *sample,
+                             int column) {
+    double origin = sample->values[0][column], low = 0, high = 0, sum = 0, rows = 0;
+    double likely_rows = (double)(text->end - text->start) * sample->rows / (double)sample->bytes;
+    for (int row = 0; row < sample->rows; row++)
+        if (!(fabs(sample->values[row][column] - origin) < 2 * likely_rows))
+            return false;
+    for (const char *at = layout->first_row; at < text->end; at = text_next_line(at, text->end)) {
+        double values[SAMPLE_COLUMNS];
+        uint64_t words;
+        if (xyz_read_row(&at, layout->separator, column + 3, values, &words) < column + 3 ||
+            words >> column & 1)
+            continue;
+        double offset = values[column] - origin;
+        low = MIN(low, offset), high = MAX(high, offset), sum += offset, rows++;
+    }
+    return high - low + 1 == rows && 2 * sum == (low + high) * rows;
+}
+
+/* Whether the column is an id whatever follows it: whole numbers that never repeat, and that either
+ * number the rows or stand before two measurements. */
+static bool is_surely_id(const text_file *text, const xyz_layout *layout, const sample *sample,
+                         int column) {
+    if (sample->rows < TELLING_ROWS || has_fraction(sample, column) ||
+        !is_distinct(sample, column) || follows(sample, column + 1, column) ||
+        follows(sample, column + 2, column))
+        return false;
+    bool measured = has_fraction(sample, column + 1) && has_fraction(sample, column + 2);
+    if (sample->rows < CONVINCING_ROWS)
+        return measured && is_rising(sample, column) &&
+               numbers_the_rows(text, layout, sample, column);
+    return measured || numbers_the_rows(text, layout, sample, column);
+}
+
+/* Whether three columns remain for a position after an id, besides any normal or colour. */
+static bool has_room_after_id(const sample *sample, int id) {
+    int spare = sample->columns - id - 3;
+    if (spare == 0 || spare % 3 != 0)
+        return spare != 0;
+    triple_survey next = survey_triple(sample, id + 3);
+    return next.off_unit_length && (next.has_fraction || !is_color(next, false));
+}
+
 /* The columns from `first` on that are an id, and perhaps a type or the like. Ids are whole and
  * never repeat. Either they rise, or what follows is plainly a position. A format whose
  * convention has no ids needs more evidence. A clock's time is taken as an id too. */
@@ -139,10 +200,14 @@ static int count_ids(const sample *sample, int first, bool conventional) {
 photic_status xyz_guess_columns(const text_file *text, const model_source *source,
                                 const column_names *names, int count, xyz_layout *layout,
                                 photic_error *error) {
+    bool named = !names;
+    static const column_names none;
+    names = named ? &none : names;
     sample *sample = memory_allocate(1, sizeof *sample);
     if (!sample)
         return FAIL_MEMORY(error);
     sample->rows = 0;
+    sample->bytes = 0;
     sample->columns = MIN(count, SAMPLE_COLUMNS);
     take_sample(text, layout, sample);
     double values[XYZ_COLUMNS];
@@ -156,18 +221,24 @@ photic_status xyz_guess_columns(const text_file *text, const model_source *sourc
     bool conventional = layout->count_line ||
                         span_find_listed(model_extension(text->path), ".pts .xyzn .xyzrgb") >= 0;
     int ids = sampled ? count_ids(sample, first, conventional) : 0;
-    /* It may be a time, or the id of a point with only two coordinates. */
-    bool rises = sampled && sample->rows >= CONVINCING_ROWS && is_rising(sample, first) &&
-                 (count > first + 3 || !has_fraction(sample, first));
+    bool has_room = sampled && has_room_after_id(sample, first), lacks_axis = false;
+    if (sampled && !named && !(ids && has_room) && is_surely_id(text, layout, sample, first)) {
+        ids = has_room;
+        lacks_axis = !has_room;
+    }
+    /* It may be a time. */
+    bool rises =
+        sampled && sample->rows >= CONVINCING_ROWS && is_rising(sample, first) && count > first + 3;
     for (int axis = 0; axis < 3; axis++)
         layout->position[axis] = first + ids + axis;
     if (sampled && layout->color[0] < 0 && !names->count)
         guess_color(sample, text->path, layout);
     free(sample);
-    if (first + 3 > count)
-        return FAIL_LINE(
-            text, layout->first_row, error,
-            "cannot tell which three columns are the position; name them x, y and z in a header");
+    if (first + 3 > count || lacks_axis)
+        return FAIL_LINE(text, layout->first_row, error,
+                         "cannot tell which three columns are the position%s; name them x, y and z "
+                         "in a header",
+                         lacks_axis ? ", since the first number of each row looks like an id" : "");
     /* Intensities, normals and colours follow a position in these numbers. */
     static const bool usual[GUESSED_COLUMNS + 1] = {
         [3] = 1, [4] = 1, [6] = 1, [7] = 1, [9] = 1, [10] = 1};

@@ -24,7 +24,7 @@ static int count_numbers(const char *line, char separator, int *columns) {
 static char find_separator(const char *line, int *columns) {
     char best = 0;
     int most = 2;
-    for (const char *separator = ";\t ,"; *separator; separator++) {
+    for (const char *separator = "|;\t ,"; *separator; separator++) {
         int found_columns, numbers = count_numbers(line, *separator, &found_columns);
         if (numbers > most && (*separator != ',' || !best))
             best = *separator, most = numbers, *columns = found_columns;
@@ -61,7 +61,7 @@ static bool find_header(title_lines *titles, int count, xyz_layout *layout, colu
     names->count = 0;
     if (titles->searches++ >= HEADER_LINES)
         return false;
-    const char separators[] = {layout->separator, ',', ';', '\t', ' '};
+    const char separators[] = {layout->separator, ',', ';', '|', '\t', ' '};
     for (size_t back = 1; back <= MIN(titles->count, HEADER_LINES); back++)
         for (size_t i = 0; i < COUNT_OF(separators); i++)
             if (names_fit(titles->header = titles->lines[(titles->count - back) % HEADER_LINES],
@@ -111,8 +111,7 @@ static photic_status choose_columns(const text_file *text, const model_source *s
     bool brief =
         names->count == 3 && count > 3 && layout->position[0] == 0 && layout->position[2] == 2;
     if (!named || brief)
-        TRY(xyz_guess_columns(text, source, named ? &(column_names){0} : names, count, layout,
-                              error));
+        TRY(xyz_guess_columns(text, source, named ? NULL : names, count, layout, error));
     if (color_map_column(source)) {
         TRY(names_find_colored(names, source, layout->position, count, &layout->value, error));
         layout->color[0] = layout->color[1] = layout->color[2] = -1;
@@ -126,7 +125,7 @@ static photic_status choose_columns(const text_file *text, const model_source *s
 
 /* In a comment, the first name may follow its number. */
 static bool may_hold_names(const char *line) {
-    const char *at = line + strspn(line, " \t#/%!\",;");
+    const char *at = line + strspn(line, " \t#/%!\",;|");
     return is_letter(xyz_is_empty(line) ? at[strspn(at, "0123456789:=.()[]")] : *at);
 }
 

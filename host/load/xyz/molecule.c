@@ -1,5 +1,6 @@
 /* The chemists' XYZ: a count, a title, then an element and a position on each line. In its
- * extended form the title names the columns. */
+ * extended form the title names the columns. Tinker's has the title beside the count, and a number,
+ * a name, a position, a type and the bonded atoms on each line. */
 #include "load/common/molecule/molecule.h"
 #include "load/xyz/xyz.h"
 
@@ -39,6 +40,30 @@ static const char *find_atoms(const text_file *text, int64_t *count) {
     return text_next_word(untitled ? at : line_after(text, at), text->end);
 }
 
+static bool is_tinker_atom(const char *at) {
+    int64_t number;
+    double position[3];
+    if (!(at = integer_scan(text_skip_blanks(at), &number)) || !is_blank(*at))
+        return false;
+    text_span name = text_word(&at);
+    return is_letter(*name.start) && element_of(name) && text_position(&at, position) &&
+           (at = integer_scan(text_skip_blanks(at), &number)) && is_word_end(*at);
+}
+
+/* The first atom's line, or NULL unless the file is Tinker's. A periodic box may come before it. */
+static const char *find_tinker_atoms(const text_file *text, int64_t *count) {
+    const char *at = text_next_word(text->start, text->end);
+    const char *after = at < text->end ? integer_scan(at, count) : NULL;
+    if (!after || !is_word_end(*after) || *count <= 0 || is_tinker_atom(at))
+        return NULL;
+    at = line_after(text, at);
+    const char *box = at;
+    double sides[3];
+    if (at < text->end && text_position(&box, sides))
+        at = line_after(text, at);
+    return at < text->end && is_tinker_atom(at) ? at : NULL;
+}
+
 /* False unless the file is extended XYZ with a position. */
 static bool find_properties(const text_file *text, column_names *names, int position[3]) {
     const char *at = text_next_word(text->start, text->end);
@@ -55,6 +80,8 @@ bool xyz_is_molecule(const text_file *text) {
     if (find_properties(text, &names, columns))
         return names_find(&names, ELEMENT_NAMES) >= 0;
     int64_t count;
+    if (find_tinker_atoms(text, &count))
+        return true;
     const char *at = find_atoms(text, &count);
     text_span label;
     if (at == text->end || !is_atom(at, &label))
@@ -78,7 +105,6 @@ typedef struct atom_columns {
 static photic_status find_columns(const text_file *text, const model_source *source,
                                   atom_columns *columns, photic_error *error) {
     column_names names;
-    *columns = (atom_columns){0, {1, 2, 3}, -1, -1, 0};
     if (find_properties(text, &names, columns->position)) {
         columns->element = names_find(&names, ELEMENT_NAMES);
         columns->radius = names_find(&names, "radius radii");
@@ -112,21 +138,44 @@ static photic_status read_atom(const text_file *text, const char **at, const ato
     return PHOTIC_OK;
 }
 
+/* Force fields name atoms as in CA or HG, so only one without bonds may be that metal. */
+static photic_status read_tinker_bonds(const char *line, const model_source *source, atom *atom,
+                                       molecule *molecule, photic_error *error) {
+    int64_t number = 0;
+    integer_scan(text_word(&line).start, &number);
+    text_span name = text_word(&line);
+    for (int column = 0; column < 4; column++) /* the position and the type */
+        text_word(&line);
+    atom->key = (uint64_t)number;
+    bool is_bonded = false;
+    for (; integer_scan(text_word(&line).start, &number); is_bonded = true) {
+        atom_link link = {.keys = {atom->key, (uint64_t)number}};
+        if (source->depiction.style == PHOTIC_STYLE_STICKS && !ARRAY_PUSH(molecule->links, link))
+            return FAIL_MEMORY(error);
+    }
+    atom->element = element_from_name(name, span_of(is_bonded ? "" : "ION"), false);
+    return PHOTIC_OK;
+}
+
 static photic_status read_atoms(const text_file *text, const model_source *source,
                                 molecule *molecule, photic_error *error) {
-    atom_columns columns;
+    int64_t count, next_count;
+    const char *tinker = find_tinker_atoms(text, &count);
+    const char *at = tinker ? tinker : find_atoms(text, &count);
+    int first = tinker != NULL;
+    atom_columns columns = {tinker ? -1 : 0, {first + 1, first + 2, first + 3}, -1, -1, 0};
     TRY(find_columns(text, source, &columns, error));
     molecule->has_values = columns.value >= 0;
     columns.last = MAX(columns.element, MAX(columns.radius, columns.value));
     for (int axis = 0; axis < 3; axis++)
         columns.last = MAX(columns.last, columns.position[axis]);
-    int64_t count, next_count;
-    const char *at = find_atoms(text, &count);
     size_t most = (size_t)(text->end - at) / strlen("H 0 0 0\n");
     TRY(molecule_reserve(molecule, MIN((size_t)MAX(count, 0), most), error));
     for (; at < text->end && (int64_t)molecule->atoms.count != count;
          at = text_next_word(line_after(text, at), text->end)) {
         atom atom = {.number = molecule->atoms_seen++};
+        if (tinker)
+            TRY(read_tinker_bonds(at, source, &atom, molecule, error));
         TRY(read_atom(text, &at, &columns, &atom, error));
         if (!ARRAY_PUSH(molecule->atoms, atom))
             return FAIL_MEMORY(error);
@@ -135,10 +184,10 @@ static photic_status read_atoms(const text_file *text, const model_source *sourc
         return FAIL_LINE(text, at, error, "the file ends after %zu of its %lld atoms",
                          molecule->atoms.count, (long long)count);
     text_span label;
-    if (at < text->end && is_atom(at, &label) && element_of(label))
+    if (at < text->end && (tinker ? is_tinker_atom(at) : is_atom(at, &label) && element_of(label)))
         return FAIL_LINE(text, at, error, "there are more atoms than the %lld that the file counts",
                          (long long)count);
-    if (at < text->end && xyz_is_count(at, &next_count))
+    if (at < text->end && (tinker ? is_digit(*at) : xyz_is_count(at, &next_count)))
         notify(source->notices, "%s:%zu: only the first of several frames is drawn", source->path,
                text_line_number(text, at));
     return PHOTIC_OK;

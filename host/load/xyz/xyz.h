@@ -9,7 +9,7 @@
 typedef struct xyz_layout {
     const char *first_row;
     const char *count_line; /* a lone count above the rows, as in PTS files, or NULL */
-    char separator;         /* a comma, a semicolon, a tab or a blank */
+    char separator;         /* a comma, a semicolon, a bar, a tab or a blank */
     int position[3];
     int color[3];      /* -1 for none */
     int radius, value; /* -1 for none; the value is what colours the points */
@@ -17,7 +17,7 @@ typedef struct xyz_layout {
     int column_count;  /* up to the last of those */
 } xyz_layout;
 
-/* Whether the line is empty, a comment or only separators. */
+/* Whether the line is empty, a comment, only separators or the rule of a table. */
 bool xyz_is_empty(const char *at);
 
 /* Whether the line is one whole number and no more. */
@@ -32,7 +32,8 @@ const char *xyz_find_field(const char *at, char separator, int column);
 
 photic_status xyz_layout_find(const text_file *text, const model_source *source, xyz_layout *layout,
                               photic_error *error);
-/* Sets the position, and perhaps the colour, among `count` columns. It says when it is unsure. */
+/* Sets the position, and perhaps the colour, among `count` columns. It says when it is unsure.
+ * `names` is NULL under a header of just "x y z". */
 photic_status xyz_guess_columns(const text_file *text, const model_source *source,
                                 const column_names *names, int count, xyz_layout *layout,
                                 photic_error *error);
