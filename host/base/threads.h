@@ -2,7 +2,14 @@
 #define PHOTIC_BASE_THREADS_H
 
 #include <omp.h>
+#include <pthread.h>
 #include <stdbool.h>
+
+/* For a lock that outlives the call that takes it. fork() waits until none is held, since in the
+ * child nobody would release it. For the same reason the library has no `omp critical`, and no loop
+ * with two reductions: OpenMP's lock for those is the whole process's. */
+void threads_lock(pthread_mutex_t *lock);
+void threads_unlock(pthread_mutex_t *lock);
 
 /* The size of the team for a brief loop with a dynamic schedule, or 1 unless `worthwhile`.
  *

@@ -1,5 +1,7 @@
 #include "bvh/bins.h"
 
+#include <pthread.h>
+
 static void clear_bins(bins *filled, int count) {
     for (int bin = 0; bin < count; bin++) {
         filled->boxes[bin][0] = filled->boxes[bin][1] = filled->boxes[bin][2] = bounds_empty();
@@ -14,25 +16,27 @@ static inline void join_each_axis(bounds sum[3], const bounds more[3]) {
 }
 
 static void add_chunk(const builder *build, const span *part, const grid *slices, bin_filler *fill,
-                      bins *filled) {
+                      bins *filled, pthread_mutex_t *lock) {
     bins own;
     clear_bins(&own, slices->count);
     fill(build, part, slices, &own);
-#pragma omp critical(photic_bvh)
+    pthread_mutex_lock(lock);
     for (int bin = 0; bin < slices->count; bin++) {
         join_each_axis(filled->boxes[bin], own.boxes[bin]);
         filled->entries[bin].all += own.entries[bin].all;
         filled->exits[bin].all += own.exits[bin].all;
     }
+    pthread_mutex_unlock(lock);
 }
 
 static void fill_in_chunks(const builder *build, const span *all, const grid *slices,
                            bin_filler *fill, bins *filled) {
     uint32_t chunks = chunk_count(build, all);
-#pragma omp taskloop grainsize(1)
+    pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+#pragma omp taskloop grainsize(1) shared(lock)
     for (uint32_t chunk = 0; chunk < chunks; chunk++) {
         span part = chunk_of(all, chunk, chunks);
-        add_chunk(build, &part, slices, fill, filled);
+        add_chunk(build, &part, slices, fill, filled, &lock);
     }
 }
 

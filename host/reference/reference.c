@@ -163,26 +163,31 @@ photic_status reference_render(reference *reference, const stage *stage, const w
     bool has_passes = band_planes(&unit->band) & PLANES_PASSES;
     void *const *passes = unit->band.planes + PLANE_FIRST_PASS;
     size_t width = stage->settings.width, count = width * unit->band.row_count;
-    uint64_t secondary = 0, shadow = 0;
-#pragma omp parallel for schedule(dynamic, 16) reduction(+ : secondary, shadow)
-    for (size_t pixel = 0; pixel < count; pixel++) {
-        uint32_t x = (uint32_t)(pixel % width),
-                 y = unit->band.first_row + (uint32_t)(pixel / width);
-        for (uint32_t i = 0; i < unit->sample_count; i++) {
-            ref_tracer tracer = trace_sample(reference, stage, x, y, unit->first_sample + i, 0);
-            add_sample(&tracer, unit, pixel, unit->first_sample + i);
-            secondary += tracer.rays.secondary;
-            shadow += tracer.rays.shadow;
+#pragma omp parallel
+    {
+        uint64_t secondary = 0, shadow = 0;
+#pragma omp for schedule(dynamic, 16) nowait
+        for (size_t pixel = 0; pixel < count; pixel++) {
+            uint32_t x = (uint32_t)(pixel % width),
+                     y = unit->band.first_row + (uint32_t)(pixel / width);
+            for (uint32_t i = 0; i < unit->sample_count; i++) {
+                ref_tracer tracer = trace_sample(reference, stage, x, y, unit->first_sample + i, 0);
+                add_sample(&tracer, unit, pixel, unit->first_sample + i);
+                secondary += tracer.rays.secondary;
+                shadow += tracer.rays.shadow;
+            }
+            if (!has_passes)
+                continue;
+            reference_finding finding = reference_look(reference, stage, x, y, 0);
+            for (photic_pass pass = 0; pass < PHOTIC_PASS_COUNT; pass++)
+                if (passes[pass])
+                    store_pass(pass, finding.passes[pass], passes[pass], pixel);
         }
-        if (!has_passes)
-            continue;
-        reference_finding finding = reference_look(reference, stage, x, y, 0);
-        for (photic_pass pass = 0; pass < PHOTIC_PASS_COUNT; pass++)
-            if (passes[pass])
-                store_pass(pass, finding.passes[pass], passes[pass], pixel);
+#pragma omp atomic
+        rays->secondary += secondary;
+#pragma omp atomic
+        rays->shadow += shadow;
     }
     rays->camera += count * ((uint64_t)unit->sample_count + has_passes);
-    rays->secondary += secondary;
-    rays->shadow += shadow;
     return PHOTIC_OK;
 }

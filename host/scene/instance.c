@@ -1,4 +1,5 @@
 /* Placing shapes in the world. */
+#include "base/threads.h"
 #include "scene/access.h"
 #include "scene/check.h"
 #include "scene/reach.h"
@@ -63,10 +64,10 @@ static void measure_anew(photic_scene *scene) {
 
 /* Readers may come together, and the first does the work. */
 void scene_measure(const photic_scene *scene) {
-    pthread_mutex_lock(&scene->memo->lock);
+    threads_lock(&scene->memo->lock);
     if (scene->bounds_are_stale && !scene->bounds_are_held)
         measure_anew((photic_scene *)scene);
-    pthread_mutex_unlock(&scene->memo->lock);
+    threads_unlock(&scene->memo->lock);
 }
 
 void instance_show(photic_scene *scene, instance *instance, bool visible) {

@@ -72,6 +72,7 @@ static photic_status check_view(const posing *posing, const uint32_t *objects, u
 static photic_status check_views(const posing *posing, const uint32_t *objects, box3 *bounds,
                                  photic_error *error) {
     uint32_t first_bad = posing->view_count;
+    pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 #pragma omp parallel num_threads(                                                                  \
     threads_for_brief_work((size_t)posing->view_count * posing->object_count >= PARALLEL_POSES))
     {
@@ -80,8 +81,9 @@ static photic_status check_views(const posing *posing, const uint32_t *objects, 
         for (uint32_t view = 0; view < posing->view_count; view++)
             if (check_view(posing, objects, view, &own, NULL) != PHOTIC_OK)
                 first_bad = MIN(first_bad, view);
-#pragma omp critical
+        pthread_mutex_lock(&lock);
         *bounds = box3_join(*bounds, own);
+        pthread_mutex_unlock(&lock);
     }
     return first_bad < posing->view_count ? check_view(posing, objects, first_bad, bounds, error)
                                           : PHOTIC_OK;
@@ -102,9 +104,9 @@ photic_status posing_create(posing *posing, const photic_scene *scene, const pho
         return FAIL_MEMORY(error);
     photic_scene *shown = &posing->shown;
     /* Other readers write only to the bounds, under the lock, and to the count of users. */
-    pthread_mutex_lock(&scene->memo->lock);
+    threads_lock(&scene->memo->lock);
     memcpy((void *)shown, scene, offsetof(photic_scene, users));
-    pthread_mutex_unlock(&scene->memo->lock);
+    threads_unlock(&scene->memo->lock);
     shown->instances.items = instances;
     shown->memo = &posing->memo;
     for (size_t i = 0; i < posing->posed.count; i++)

@@ -1,5 +1,7 @@
 #include "studio/survey.h"
 
+#include "base/threads.h"
+
 /* The luminance of a colour that is white or nearly so. */
 #define PALE 0.75
 
@@ -26,12 +28,12 @@ static uint64_t scene_state(const photic_scene *scene) {
 }
 
 static memo *lock(const photic_scene *scene) {
-    pthread_mutex_lock(&scene->memo->lock);
+    threads_lock(&scene->memo->lock);
     return scene->memo->block;
 }
 
 static void unlock(const photic_scene *scene) {
-    pthread_mutex_unlock(&scene->memo->lock);
+    threads_unlock(&scene->memo->lock);
 }
 
 photic_status survey_begin(const photic_scene *scene, photic_error *error) {

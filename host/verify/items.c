@@ -33,7 +33,7 @@ photic_status verify_items(const verifier *verifier, item_judge *judge, const vo
     for (size_t first = 0; first < count; first += ITEMS_BETWEEN_REPORTS) {
         TRY(verifier_progress(verifier, (double)first / (double)count, error));
         size_t end = MIN(count, first + ITEMS_BETWEEN_REPORTS);
-#pragma omp parallel for schedule(dynamic, 16) reduction(+ : excused) reduction(min : first_wrong)
+#pragma omp parallel for schedule(dynamic, 16) reduction(min : first_wrong)
         for (size_t item = first; item < end; item++) {
             uint64_t so_far;
 #pragma omp atomic read
@@ -43,7 +43,10 @@ photic_status verify_items(const verifier *verifier, item_judge *judge, const vo
             if (flags)
                 flags[item] = rounds > 0;
             if (rounds < COUNT_OF(TRIAL_ROUNDS)) {
-                excused += rounds > 0;
+                if (rounds > 0) {
+#pragma omp atomic
+                    excused++;
+                }
                 continue;
             }
             first_wrong = MIN(first_wrong, item);

@@ -60,6 +60,12 @@ def test_the_library_exports_its_header_and_nothing_else():
     assert {line.split()[-1] for line in symbols.splitlines()} == set(declared)
 
 
+def test_the_library_takes_none_of_openmps_own_locks():
+    """A child of fork() would inherit one that another thread holds."""
+    symbols = output_of("nm", "--dynamic", "--undefined-only", BUILD / "host" / "libphotic.so")
+    assert not re.findall(r"GOMP_(?:critical|atomic)\w*", symbols)
+
+
 def test_the_array_example_draws_spheres_of_many_colours():
     output_of(BUILD / "examples" / "render_arrays", "ring.png")
     pixels = read_picture("ring.png").reshape(-1, 3).astype(int)

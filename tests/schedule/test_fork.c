@@ -1,7 +1,10 @@
 /* What a child of fork() can do with the library, and with what it inherits. */
 #include "base/error.h"
+#include "base/threads.h"
+#include "scene/scene.h"
 #include "support/testing.h"
 
+#include <semaphore.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -105,6 +108,24 @@ TEST(a_child_can_do_anything_while_the_parent_has_started_no_driver) {
     photic_renderer_destroy(inherited);
 }
 
+static void *hold_the_scenes_lock(void *held) {
+    threads_lock(&scene->memo->lock);
+    sem_post(held);
+    usleep(50000); /* only makes it likely that the fork comes meanwhile */
+    threads_unlock(&scene->memo->lock);
+    return NULL;
+}
+
+TEST(a_child_inherits_no_lock_that_another_thread_holds) {
+    sem_t held;
+    pthread_t holder;
+    sem_init(&held, 0, 0);
+    assert_int_equal(pthread_create(&holder, NULL, hold_the_scenes_lock, &held), 0);
+    sem_wait(&held);
+    assert_in_child(loading_and_the_reference_work);
+    pthread_join(holder, NULL);
+}
+
 TEST(after_that_a_child_is_refused_devices_at_once) {
     assert_ok(photic_devices(NULL, 0, &(size_t){0}, &test_error));
     assert_in_child(devices_are_refused);
@@ -124,6 +145,7 @@ TEST(after_that_a_child_is_refused_devices_at_once) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_child_can_do_anything_while_the_parent_has_started_no_driver),
+        cmocka_unit_test(a_child_inherits_no_lock_that_another_thread_holds),
         cmocka_unit_test(after_that_a_child_is_refused_devices_at_once)};
     photic_prepare_drivers();
     if (photic_scene_load(PHOTIC_SOURCE_DIR "/scenes/sphere.json", NULL, &scene, NULL))
