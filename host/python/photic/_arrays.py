@@ -28,7 +28,9 @@ def numbers(value: object, name: str) -> Array:
             tensor = value.detach()
             value = tensor.float() if "bfloat" in str(tensor.dtype) else tensor
         array = np.asarray(value)
-    except (TypeError, ValueError, RuntimeError) as reason:
+        if array.dtype == object and hasattr(value, "__dlpack__") and not array.shape:
+            array = np.from_dlpack(value)  # type: ignore[arg-type]
+    except (TypeError, ValueError, RuntimeError, BufferError) as reason:
         raise Error(f"{name}: {reason}") from None
     if array.dtype in TYPES:
         return array
@@ -61,6 +63,8 @@ def spread(array: Array, name: str, shape: tuple[int, ...]) -> Array:
 def colors(value: ArrayLike, count: int) -> Array:
     array = numbers(value, "colors")
     if array.dtype.kind != "f" and array.dtype not in (np.uint8, np.uint16):
+        if array.size and array.max() > 1:
+            raise Error("colors: expected floats from 0 to 1; give 0 to 255 as an array of uint8")
         array = array.astype(np.float32)
     if array.ndim and array.shape[-1] not in (3, 4):
         raise wrong_shape("colors", f"({count}, 3)", array)

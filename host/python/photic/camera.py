@@ -56,6 +56,8 @@ class Camera(Value):
         pose = np.eye(4) if camera_to_world is None else camera_to_world
         if distortion is not None:
             distortion = _arrays.numbers(distortion, "distortion").ravel()
+            if not distortion[5:].any():  # OpenCV pads with the terms of its richer models
+                distortion = distortion[:5]
         intrinsics = _arrays.exactly(K, "K", (3, 3))
         return cls(
             size, intrinsics=intrinsics, camera_to_world=pose, distortion=distortion, **keywords

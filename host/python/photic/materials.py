@@ -77,6 +77,12 @@ class Material:
         plain["type"] = self._type
         self._struct: CData = parse(lib.photic_material_parse, plain, ffi.new("photic_material *"))
 
+    def __getattr__(self, name: str) -> Any:  # noqa: ANN401
+        if not name.startswith("_") and name in self._keywords:
+            value = self._keywords[name]
+            return tuple(value) if isinstance(value, list) else value
+        raise AttributeError(f"this {type(self).__name__} was not given {name!r}")
+
     def __getstate__(self) -> tuple[dict[str, object]]:
         return (self._keywords,)
 

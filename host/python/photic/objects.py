@@ -14,7 +14,8 @@ from .materials import Material
 if TYPE_CHECKING:
     from .scene import Scene
 
-IDENTITY = np.eye(4).ravel().tolist()
+IDENTITY = np.eye(4)
+IDENTITY_ROWS = IDENTITY.ravel().tolist()
 
 
 def geometry_of(arrays: dict[str, Array], **fields: int) -> tuple[CData, list[Array]]:
@@ -67,8 +68,8 @@ class Object:
         return _arrays.read_only(np.reshape(list(info.pose), (4, 4)))
 
     @pose.setter
-    def pose(self, pose: ArrayLike) -> None:
-        self._edit(lib.photic_scene_set_pose, _arrays.pose(pose))
+    def pose(self, pose: ArrayLike | None) -> None:
+        self._edit(lib.photic_scene_set_pose, _arrays.pose(IDENTITY if pose is None else pose))
 
     @property
     def visible(self) -> bool:
@@ -130,7 +131,7 @@ class Object:
                 raise Error("vertices: a number is not finite")
             for piece, count in pieces:
                 own, given = given[:count], given[count:]
-                if list(piece.to_object) != IDENTITY:
+                if list(piece.to_object) != IDENTITY_ROWS:
                     own = _transformed(
                         np.linalg.pinv(np.reshape(list(piece.to_object), (4, 4))), own
                     )

@@ -59,6 +59,8 @@ class Nearest:
 
 def _vectors(value: ArrayLike, name: str) -> Array:
     array = _arrays.numbers(value, name)
+    if array.shape == (0,):
+        return array.reshape(0, 3)
     if array.shape[-1:] != (3,):
         raise _arrays.wrong_shape(name, "(..., 3)", array)
     return array
@@ -176,4 +178,4 @@ class Queries:
 
     def signed_distance(self, points: ArrayLike, reach: float = math.inf) -> Array:
         """Negative inside closed surfaces. Beyond `reach` it is infinite, with that sign."""
-        return self._nearest(lib.photic_signed_distances, points, reach).distance
+        return self._nearest(lib.photic_signed_distances, points, reach).distance.copy()

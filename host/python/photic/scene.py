@@ -175,7 +175,7 @@ class Scene(Queries):
             object._id = None
 
     def _own(self, object: Object, name: str) -> Object:
-        if not isinstance(object, Object) or object._scene is not self:
+        if not isinstance(object, Object) or object._session is not self._session:
             raise Error(f"{name}: expected an object of this scene, not {object!r:.60}")
         return object
 
@@ -284,7 +284,7 @@ class Scene(Queries):
         self,
         camera: Camera | Iterable[Camera] | None = None,
         *,
-        passes: str | Iterable[str] = (),
+        passes: str | Iterable[str] | None = None,
         poses: Mapping[Object, ArrayLike] | None = None,
         floats: bool | None = None,
         time_limit: float | None = None,
