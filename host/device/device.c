@@ -16,11 +16,14 @@ static photic_status find_device(size_t index, found_device *chosen, photic_erro
     return PHOTIC_OK;
 }
 
-static photic_status start_device(device *device, photic_error *error) {
+static photic_status start_device(device *device, cl_context shared, photic_error *error) {
     cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
                                           (cl_context_properties)device->found.platform, 0};
     cl_int code;
-    device->context = clCreateContext(properties, 1, &device->found.id, NULL, NULL, &code);
+    if (shared)
+        device->context = (code = clRetainContext(shared)) == CL_SUCCESS ? shared : NULL;
+    else
+        device->context = clCreateContext(properties, 1, &device->found.id, NULL, NULL, &code);
     TRY(opencl_check(device, code, "create a context", error));
     for (int i = 0; i < DEVICE_QUEUES; i++) {
         device->queues[i] = clCreateCommandQueue(device->context, device->found.id, 0, &code);
@@ -29,23 +32,34 @@ static photic_status start_device(device *device, photic_error *error) {
     return PHOTIC_OK;
 }
 
-photic_status device_open(size_t index, const photic_notices *notices, device **opened,
-                          photic_error *error) {
+static photic_status open_found(const found_device *found, cl_context shared, device **opened,
+                                photic_error *error) {
     *opened = NULL;
-    found_device found;
-    TRY(find_device(index, &found, error));
     device *device = memory_allocate_zeroed(1, sizeof *device);
     if (!device)
         return FAIL_MEMORY(error);
-    device->found = found;
-    if (notices)
-        device->notices = *notices;
-    photic_status status = start_device(device, error);
+    device->found = *found;
+    photic_status status = start_device(device, shared, error);
     if (status == PHOTIC_OK)
         *opened = device;
     else
         device_close(device);
     return status;
+}
+
+photic_status device_open(size_t index, const photic_notices *notices, device **opened,
+                          photic_error *error) {
+    *opened = NULL;
+    found_device found;
+    TRY(find_device(index, &found, error));
+    TRY(open_found(&found, NULL, opened, error));
+    if (notices)
+        (*opened)->notices = *notices;
+    return PHOTIC_OK;
+}
+
+photic_status device_share(const device *first, device **shared, photic_error *error) {
+    return open_found(&first->found, first->context, shared, error);
 }
 
 void device_close(device *device) {
@@ -145,6 +159,13 @@ photic_status device_read(device *device, int queue, device_buffer *buffer, size
     cl_int code = clEnqueueReadBuffer(device->queues[queue], buffer->memory, CL_FALSE, offset, size,
                                       destination, 0, NULL, NULL);
     return submit(device, queue, code, "read a buffer", error);
+}
+
+photic_status device_copy(device *device, int queue, device_buffer *buffer, size_t offset,
+                          device_buffer *source, size_t size, photic_error *error) {
+    cl_int code = clEnqueueCopyBuffer(device->queues[queue], source->memory, buffer->memory, 0,
+                                      offset, size, 0, NULL, NULL);
+    return submit(device, queue, code, "copy a buffer", error);
 }
 
 photic_status device_clear(device *device, int queue, device_buffer *buffer, size_t size,

@@ -15,6 +15,9 @@ bool device_is_better(const photic_device_info *a, const photic_device_info *b);
 /* `index` counts as in photic_devices. One thread at a time may use a device. */
 photic_status device_open(size_t index, const photic_notices *notices, device **opened,
                           photic_error *error);
+/* Another handle to an open device, with queues of its own. Either may use the other's buffers, and
+ * outlive it. */
+photic_status device_share(const device *first, device **shared, photic_error *error);
 /* Destroy its buffers and programs first. All the close and destroy functions accept NULL. */
 void device_close(device *device);
 const photic_device_info *device_describe(const device *device);
@@ -62,12 +65,15 @@ enum {
     DEVICE_QUEUES = 2
 };
 
-/* These four return before the work is done. Host memory stays in use until device_finish.
+/* These five return before the work is done. Host memory stays in use until device_finish.
  * Reading a buffer into the memory that it works in copies nothing. Offsets are in bytes. */
 photic_status device_write(device *device, int queue, device_buffer *buffer, size_t offset,
                            const void *source, size_t size, photic_error *error);
 photic_status device_read(device *device, int queue, device_buffer *buffer, size_t offset,
                           void *destination, size_t size, photic_error *error);
+/* From the start of `source`, within the device. */
+photic_status device_copy(device *device, int queue, device_buffer *buffer, size_t offset,
+                          device_buffer *source, size_t size, photic_error *error);
 /* Zeroes the buffer's first `size` bytes, which are whole words. */
 photic_status device_clear(device *device, int queue, device_buffer *buffer, size_t size,
                            photic_error *error);

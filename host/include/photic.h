@@ -714,6 +714,15 @@ typedef struct photic_buffers {
     void *passes[PHOTIC_PASS_COUNT];
 } photic_buffers;
 
+/* Floats that a job has left on a GPU. They outlast edits, the renderer and the scene, and take one
+ * call at a time, from any thread. */
+typedef struct photic_kept_colors photic_kept_colors;
+
+/* Writes their views into `color`, which is laid out as the job's buffer was, and no others. */
+PHOTIC_API photic_status photic_kept_colors_fetch(photic_kept_colors *kept, float *color,
+                                                  photic_error *error);
+PHOTIC_API void photic_kept_colors_destroy(photic_kept_colors *kept);
+
 /* Takes over the picture, even if it then fails. */
 typedef photic_status photic_deliver(void *user, uint32_t view, photic_picture *picture,
                                      photic_error *error);
@@ -740,6 +749,9 @@ typedef struct photic_job {
     const uint32_t *posed_objects;
     uint32_t posed_count;
     const double *poses;
+    /* Unless this is NULL, floats that can stay on a GPU do, and are missing from `buffers.color`
+     * and the pictures. It gets them, or NULL if none can. Destroy them even after a failure. */
+    photic_kept_colors **kept_colors;
 } photic_job;
 
 /* The `expected_rays` that suit a job. */

@@ -1,6 +1,7 @@
 /* Many whole views in the same launches. They are developed on the device, and come back through
  * pinned memory, plane after plane. */
 #include "base/threads.h"
+#include "launch/kept.h"
 #include "launch/planes.h"
 
 enum {
@@ -48,9 +49,11 @@ photic_status launcher_start_batch(launcher *launcher, int queue, const view_bat
                         0,
                         (uint32_t)pixels,
                         settings->samples,
-                        batch->planes & PLANES_COLOR ? sums : NULL,
+                        batch->planes & PLANES_COLOR || batch->kept.colors ? sums : NULL,
                         views.planes[PLANE_BYTES]};
     TRY(launch_develop(launcher, queue, &what, error));
+    if (batch->kept.colors)
+        TRY(kept_store(launcher, queue, batch->kept, 0, sums, pixels, error));
     char *staged = own->staging.pinned;
     for (int plane = 0; plane < PLANE_COUNT; plane++)
         if (batch->planes >> plane & 1) {

@@ -1,4 +1,5 @@
 /* Units of one view: in a film that stays on the device, or in host memory that is lent to it. */
+#include "launch/kept.h"
 #include "launch/planes.h"
 
 struct device_film {
@@ -87,7 +88,8 @@ photic_status device_film_send(device_film *film, const band *from, uint32_t pla
 }
 
 static photic_status develop_rows(device_film *film, const photic_settings *settings,
-                                  uint32_t samples, const band *to, photic_error *error) {
+                                  uint32_t samples, const band *to, kept_place kept,
+                                  photic_error *error) {
     launcher *launcher = film->launcher;
     uint32_t planes = band_planes(to) & (PLANES_COLOR | PLANES_BYTES);
     if (planes & PLANES_BYTES)
@@ -105,14 +107,19 @@ static photic_status develop_rows(device_film *film, const photic_settings *sett
                             (uint32_t)band_pixels(&part), samples,
                             buffers[PLANE_COLOR],         buffers[PLANE_BYTES]};
         TRY(launch_develop(launcher, 0, &what, error));
-        TRY(read_planes(launcher, film->space, buffers, part.first_row, &part, planes, error));
+        if (kept.colors)
+            TRY(kept_store(launcher, 0, kept, what.first, what.means, what.count, error));
+        TRY(read_planes(launcher, film->space, buffers, part.first_row, &part,
+                        kept.colors ? planes & ~PLANES_COLOR : planes, error));
     }
     return read_planes(launcher, film->space, film->planes, 0, to, PLANES_PASSES, error);
 }
 
 photic_status device_film_develop(device_film *film, const photic_settings *settings,
-                                  uint32_t samples, const band *to, photic_error *error) {
-    return launcher_settle(film->launcher, develop_rows(film, settings, samples, to, error), error);
+                                  uint32_t samples, const band *to, kept_place kept,
+                                  photic_error *error) {
+    return launcher_settle(film->launcher, develop_rows(film, settings, samples, to, kept, error),
+                           error);
 }
 
 static photic_status render_in_host_memory(launcher *launcher, const stage *stage,

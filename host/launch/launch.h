@@ -34,6 +34,12 @@ photic_status launcher_count_rays(launcher *launcher, photic_ray_counts *rays, p
  * failure. */
 photic_status launcher_settle(launcher *launcher, photic_status status, photic_error *error);
 
+/* The view from which floats stay on the device (see kept.h). With `colors` NULL, they do not. */
+typedef struct kept_place {
+    photic_kept_colors *colors;
+    uint32_t view;
+} kept_place;
+
 /* ---- Units ---- */
 
 /* A film's sums and passes in a device's own memory. */
@@ -56,7 +62,8 @@ photic_status device_film_fetch(device_film *film, const band *to, uint32_t plan
                                 photic_error *error);
 /* Fills each of the band's planes: the means and bytes of `samples` samples, and the passes. */
 photic_status device_film_develop(device_film *film, const photic_settings *settings,
-                                  uint32_t samples, const band *to, photic_error *error);
+                                  uint32_t samples, const band *to, kept_place kept,
+                                  photic_error *error);
 
 /* ---- Batches ---- */
 
@@ -66,6 +73,7 @@ typedef struct view_batch {
     uint32_t count;
     uint32_t planes; /* of the finished pictures */
     double brief_work;
+    kept_place kept;
 } view_batch;
 
 /* The most such views in a batch, which may be 0. */

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "film/picture.h"
 #include "flatten/view.h"
+#include "launch/kept.h"
 #include "schedule/schedule.h"
 
 typedef struct pipeline {
@@ -37,9 +38,20 @@ static double unit_budget(const pipeline *line) {
     return pace_budget(&line->member->pace, line->settings->integrator, &line->member->worker);
 }
 
+static kept_place kept_from(const pipeline *line, uint32_t view) {
+    return (kept_place){kept_room(line->views->kept, view) ? line->views->kept : NULL, view};
+}
+
+static uint32_t fetched_planes(const pipeline *line, uint32_t view) {
+    return kept_from(line, view).colors ? line->wanted & ~PLANES_COLOR : line->wanted;
+}
+
+/* A batch's floats all stay on the device, or all leave it. */
 static uint32_t affordable_views(const pipeline *line) {
+    uint32_t left = line->views->window.end - line->started;
+    uint32_t room = kept_room(line->views->kept, line->started);
     return (uint32_t)fmin(unit_budget(line) / view_work(line),
-                          MIN(line->capacity, line->views->window.end - line->started));
+                          MIN(line->capacity, room ? MIN(room, left) : left));
 }
 
 static photic_status start_batch(pipeline *line, int queue, photic_error *error) {
@@ -59,7 +71,8 @@ static photic_status start_batch(pipeline *line, int queue, photic_error *error)
     double start = clock_seconds();
     TRY(launcher_compile(launcher, line->stages, line->wanted | PLANES_BYTES, error));
     double compiled = clock_seconds();
-    view_batch batch = {line->stages, count, line->wanted, unit_budget(line)};
+    view_batch batch = {line->stages, count, fetched_planes(line, line->started), unit_budget(line),
+                        kept_from(line, line->started)};
     TRY(launcher_start_batch(launcher, queue, &batch, error));
     line->member->compile_seconds += compiled - start;
     line->member->render_seconds += clock_seconds() - compiled;
@@ -69,10 +82,11 @@ static photic_status start_batch(pipeline *line, int queue, photic_error *error)
 }
 
 static photic_status fetch_batch(pipeline *line, int queue, uint32_t count, photic_error *error) {
+    uint32_t planes = fetched_planes(line, line->delivered);
     for (uint32_t i = 0; i < count; i++) {
-        line->pictures[i] = band_from_buffers(&line->job->buffers, line->settings,
-                                              line->delivered + i, line->wanted);
-        TRY(band_allocate(&line->pictures[i], line->wanted, error));
+        line->pictures[i] =
+            band_from_buffers(&line->job->buffers, line->settings, line->delivered + i, planes);
+        TRY(band_allocate(&line->pictures[i], planes, error));
     }
     double start = clock_seconds();
     TRY(launcher_finish_batch(line->member->worker.launcher, queue, line->pictures, count, error));
@@ -92,6 +106,9 @@ static photic_status deliver_batch(pipeline *line, int queue, photic_error *erro
     photic_status status = count ? fetch_batch(line, queue, count, error) : PHOTIC_OK;
     for (uint32_t i = 0; i < count; i++) {
         if (status == PHOTIC_OK) {
+            kept_place kept = kept_from(line, line->delivered);
+            if (kept.colors)
+                kept_confirm(kept);
             photic_picture picture =
                 picture_from_band(&line->pictures[i], line->wanted, line->settings->samples);
             status = job_deliver(line->job, line->delivered++, &picture, error);
@@ -128,16 +145,18 @@ photic_status batches_render(const job_views *views, const photic_settings *sett
         job->checkpoint || job->time_limit > 0 || settings->denoise || settings->edges;
     if (!lone || needs_films || job->view_count == 1)
         return PHOTIC_OK;
-    pipeline line = {renderer,
-                     renderer->members,
-                     job,
-                     views,
-                     settings,
-                     wanted,
-                     .capacity = launcher_batch_capacity(lone, settings, wanted),
-                     .started = *next,
-                     .delivered = *next,
-                     .last_finish = clock_seconds()};
+    pipeline line = {
+        renderer,
+        renderer->members,
+        job,
+        views,
+        settings,
+        wanted,
+        .capacity = launcher_batch_capacity(
+            lone, settings, views->kept ? (wanted & ~PLANES_COLOR) | PLANES_BYTES : wanted),
+        .started = *next,
+        .delivered = *next,
+        .last_finish = clock_seconds()};
     line.capacity = MIN(line.capacity, views->window.end - *next);
     if (affordable_views(&line) == 0)
         return PHOTIC_OK;

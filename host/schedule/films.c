@@ -1,6 +1,7 @@
 #include "schedule/films.h"
 
 #include "base/clock.h"
+#include "launch/kept.h"
 #include "schedule/outline.h"
 
 photic_status film_place(photic_renderer *renderer, film *film, photic_error *error) {
@@ -24,13 +25,13 @@ void film_close(film *film) {
 
 /* Each run of bands that have come equally far is one launch. */
 static photic_status develop_on_device(const film *film, const band *means, uint32_t wanted,
-                                       photic_error *error) {
+                                       kept_place kept, photic_error *error) {
     for (uint32_t first = 0, count; first < film->band_count; first += count) {
         const band_progress *progress = &film->progress[first];
         count = film_count_alike(film, progress);
         band rows = band_run(means, first, count, wanted & ~band_lacks(progress));
         TRY(device_film_develop(film->on_device, &film->view.settings, progress->samples, &rows,
-                                error));
+                                kept, error));
         rows = band_run(means, first, count, wanted);
         band_clear(&rows, band_lacks(progress));
     }
@@ -38,13 +39,19 @@ static photic_status develop_on_device(const film *film, const band *means, uint
 }
 
 photic_status film_to_picture(photic_renderer *renderer, film *film, band *means, uint32_t wanted,
-                              const photic_progress *progress, photic_picture *picture,
-                              photic_error *error) {
+                              kept_place kept, const photic_progress *progress,
+                              photic_picture *picture, photic_error *error) {
     const photic_settings *settings = &film->view.settings;
     photic_status status = PHOTIC_OK;
     *picture = (photic_picture){0};
     if (film->on_device && !settings->denoise && !settings->edges) {
-        TRY(develop_on_device(film, means, wanted, error));
+        if (!kept_room(kept.colors, kept.view) || film_take_survey(film).fewest == 0)
+            kept.colors = NULL;
+        TRY(develop_on_device(film, means, wanted, kept, error));
+        if (kept.colors) {
+            kept_confirm(kept);
+            wanted &= ~PLANES_COLOR;
+        }
     } else {
         if (film->on_device)
             TRY(device_film_fetch(film->on_device, &film->pixels, PLANES_SUMS | PLANES_PASSES,

@@ -14,9 +14,9 @@ void film_close(film *film);
 /* Fills `means`, a band of the film's size, and makes a picture of those of its planes that are
  * `wanted`. If it is the film's own, the film can then only be closed. When it is the denoiser that
  * fails, or that `progress` cancels, the picture is given all the same; otherwise a failure leaves
- * it empty. */
+ * it empty. If the floats could stay where `kept` says, the picture lacks them. */
 photic_status film_to_picture(photic_renderer *renderer, film *film, band *means, uint32_t wanted,
-                              const photic_progress *progress, photic_picture *picture,
-                              photic_error *error);
+                              kept_place kept, const photic_progress *progress,
+                              photic_picture *picture, photic_error *error);
 
 #endif

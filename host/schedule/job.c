@@ -1,6 +1,7 @@
 /* A job from start to end: its views are opened, rendered, saved and delivered in order. */
 #include "base/clock.h"
 #include "checkpoint/checkpoint.h"
+#include "launch/kept.h"
 #include "scene/access.h"
 #include "schedule/batches.h"
 #include "schedule/films.h"
@@ -67,6 +68,20 @@ static photic_status choose_planes(job_run *run, bool guides, photic_error *erro
     return PHOTIC_OK;
 }
 
+/* The denoiser and the outlines work on the host, so their floats have to come anyway. */
+static photic_status prepare_keeping(job_run *run, photic_error *error) {
+    const photic_job *job = run->job;
+    launcher *lone = renderer_lone_launcher(run->renderer);
+    if (!job->kept_colors)
+        return PHOTIC_OK;
+    if (!(run->wanted & PLANES_COLOR) || !job->buffers.color)
+        return FAIL_INPUT(error, "a job that keeps its colours must ask for floats, in a buffer");
+    if (lone && !run->settings.denoise && !run->settings.edges)
+        TRY(kept_create(lone, &run->settings, job->view_count, job->kept_colors, error));
+    run->views.kept = *job->kept_colors;
+    return PHOTIC_OK;
+}
+
 static photic_status begin(job_run *run, photic_error *error) {
     const photic_job *job = run->job;
     view view;
@@ -85,6 +100,7 @@ static photic_status begin(job_run *run, photic_error *error) {
                    job->checkpoint);
     }
     TRY(choose_planes(run, guides, error));
+    TRY(prepare_keeping(run, error));
 
     size_t view_bytes =
         band_bytes(&(band){.width = settings->width, .row_count = settings->height}, run->planes);
@@ -204,6 +220,7 @@ static photic_status deliver_first(job_run *run, photic_error *error) {
     photic_picture picture;
     photic_error failure;
     photic_status status = film_to_picture(run->renderer, film, &film->pixels, run->wanted,
+                                           (kept_place){run->views.kept, view},
                                            &(photic_progress){goes_on, run}, &picture, &failure);
     destroy_film(film);
     if (picture.width == 0)
@@ -286,6 +303,8 @@ photic_status photic_render_job(photic_renderer *renderer, const photic_job *job
     /* The callback is promised an error to fill. */
     photic_error unseen;
     error = error ? error : &unseen;
+    if (job && job->kept_colors)
+        *job->kept_colors = NULL;
     TRY(renderer_enter(renderer, error));
     photic_status status = begin(&run, error);
     if (status == PHOTIC_OK)

@@ -86,8 +86,9 @@ photic_status photic_film_add_samples(photic_film *film, uint32_t count,
 static photic_status copy_picture(photic_film *film, photic_picture *picture, photic_error *error) {
     band means = film->film.pixels;
     TRY(band_allocate(&means, band_planes(&means), error));
-    photic_status status = film_to_picture(film->renderer, &film->film, &means,
-                                           PLANES_COLOR | PLANES_PASSES, NULL, picture, error);
+    photic_status status =
+        film_to_picture(film->renderer, &film->film, &means, PLANES_COLOR | PLANES_PASSES,
+                        (kept_place){0}, NULL, picture, error);
     band_release(&means, PLANES_ALL);
     if (status != PHOTIC_OK)
         photic_picture_free(picture);

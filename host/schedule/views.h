@@ -10,7 +10,8 @@ typedef struct job_views {
     const photic_job *job;
     posing posing;
     view_window window; /* the views that the renderer is ready for; no posing if none is needed */
-    double fixed_depth; /* with a floor: how far down what is not posed reaches */
+    photic_kept_colors *kept; /* the job's, or NULL */
+    double fixed_depth;       /* with a floor: how far down what is not posed reaches */
 } job_views;
 
 /* Checks every view. Close them even after a failure, and do not move the struct meanwhile. */

@@ -211,24 +211,59 @@ def test_each_view_has_its_own_poses(scene):
         scene.render([FRONT] * 2, poses={cube: [moved()] * 3})
 
 
-@pytest.mark.skipif(not (BUILD / "tests/gpu/vendors").exists(), reason="needs the test device")
-def test_floats_that_are_not_read_stay_on_a_gpu():
-    script = """
-        import photic, sys
+def on_gpu(script, **settings):
+    """What the test GPU counted."""
+    if not (BUILD / "tests/gpu/vendors").exists():
+        pytest.skip("needs the test device")
+    gpu = {f"DISCRETE_GPU_{name.upper()}": str(value) for name, value in settings.items()}
+    gpu |= {"OCL_ICD_VENDORS": f"{BUILD}/tests/gpu/vendors/", "DISCRETE_GPU_REPORT": "counts.json"}
+    run_script(script, os.environ | gpu)
+    return json.loads(Path("counts.json").read_text())
+
+
+@pytest.mark.parametrize("options", ["", "time_limit=1000"])
+def test_floats_that_are_not_read_stay_on_a_gpu(options):
+    script = f"""
+        import photic
         scene = photic.Scene(samples=1)
-        ball = scene.add_spheres([0, 0, 0], 1)
-        batch = scene.render([scene.camera(size=(64, 64))] * 64)
+        scene.add_spheres([0, 0, 0], 1)
+        batch = scene.render([scene.camera(size=(64, 64))] * 64, {options})
+        scene.objects[0].visible = False
+        del scene
         assert batch.rgba8.shape == (64, 64, 64, 4)
-        ball.visible = False
-        try:
-            batch.color
-        except photic.Error as error:
-            print(error)
+        batch[3].save("a.png")
     """
-    gpu = {"OCL_ICD_VENDORS": f"{BUILD}/tests/gpu/vendors/", "DISCRETE_GPU_SKIP": "kernels"}
-    output, _ = run_script(script, os.environ | gpu | {"DISCRETE_GPU_REPORT": "counts.json"})
-    assert json.loads(Path("counts.json").read_text())["bytes_down"] < 4.5 * 64**3
-    assert "floats=True" in output
+    assert on_gpu(script, skip="kernels")["bytes_down"] < 4.5 * 64**3
+
+
+# With 2 MiB, the floats of only some views have room.
+@pytest.mark.parametrize("mib", [8192, 2])
+def test_floats_on_a_gpu_outlast_edits_and_their_scene(mib):
+    script = """
+        import photic, pickle
+        scene = photic.Scene(samples=1)
+        ball = scene.add_spheres([[0, 0, 0], [1, 1, 0]], 1)
+        cameras = [scene.camera(size=(48, 40)).orbit(9 * i) for i in range(20)]
+        wanted = scene.render(cameras, floats=True)
+        batches = [scene.render(cameras, **keys) for keys in ({}, {"time_limit": 1e6}, {})]
+        ball.visible = False
+        assert (batches[0][19].color == wanted.color[19]).all()
+        del scene, ball
+        batches[2] = pickle.loads(pickle.dumps(batches[2]))
+        for batch in batches:
+            assert (batch.color == wanted.color).all() and (batch.rgba8 == wanted.rgba8).all()
+    """
+    on_gpu(script, mib=mib)
+
+
+def test_batches_that_are_all_kept_do_not_fill_a_gpu():
+    script = """
+        import photic
+        scene = photic.Scene(samples=1)
+        scene.add_spheres([0, 0, 0], 1)
+        batches = [scene.render([scene.camera(size=(64, 64))] * 16) for _ in range(40)]
+    """
+    assert on_gpu(script, skip="kernels", mib=32)["peak_memory"] < 12 << 20
 
 
 def test_an_opencv_camera_projects_as_opencv_does(scene):
@@ -330,3 +365,31 @@ def test_a_mistake_is_named_and_changes_nothing(scene, words):
     with pytest.raises(photic.Error, match=re.escape(words)):
         MISTAKES[words](scene)
     assert scene.objects == [square] and middle(scene) == square.id
+
+
+def test_results_have_the_habits_of_python_objects(scene):
+    scene.add_mesh(CUBE, CUBE_FACES)
+    batch = scene.render([FRONT, FRONT.orbit(30), FRONT.orbit(60)], passes=None)
+    assert not hasattr(batch, "depth") and getattr(batch[0], "normal", None) is None
+    assert len(batch[1:]) == 2 and np.array_equal(batch[::-2].rgba8, batch.rgba8[::-2])
+    with pytest.raises(IndexError, match="no view 3"):
+        batch[3]
+    with pytest.raises(photic.Error, match="floats=False"):
+        scene.render([FRONT] * 2, floats=False)[0].save("a.npy")
+    assert photic.PBR(roughness=0.25).roughness == 0.25
+
+
+def test_what_other_libraries_hand_over_goes_in():
+    class Tensor:
+        def __dlpack__(self, **options):
+            return np.array(CUBE).__dlpack__(**options)
+
+        def __dlpack_device__(self):
+            return np.array(CUBE).__dlpack_device__()
+
+    scene = photic.Scene(np.int64(0))
+    assert np.array_equal(scene.add_mesh(Tensor(), CUBE_FACES).vertices, CUBE)
+    padded = photic.Camera.opencv(FRONT.K, FRONT.size, distortion=[0.1] + [0] * 13)
+    assert padded.distortion == (0.1, 0, 0, 0, 0)
+    with pytest.raises(photic.Error, match=r"colors: .* uint8"):
+        scene.add_spheres([0, 0, 0], 1, colors=[255, 128, 0])

@@ -29,7 +29,7 @@ def numbers(value: object, name: str) -> Array:
             value = tensor.float() if "bfloat" in str(tensor.dtype) else tensor
         array = np.asarray(value)
         if array.dtype == object and hasattr(value, "__dlpack__") and not array.shape:
-            array = np.from_dlpack(value)  # type: ignore[arg-type]
+            array = np.from_dlpack(value)
     except (TypeError, ValueError, RuntimeError, BufferError) as reason:
         raise Error(f"{name}: {reason}") from None
     if array.dtype in TYPES:

@@ -1,6 +1,6 @@
 """A render, from cameras to planes in NumPy's memory."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from . import _arrays
 from ._arrays import Array
+from ._kept import KeptColors, make_room
 from ._library import CData, Error, PathLike, c_path, call, ffi, lib
 from ._session import Session
 from ._worker import REPORT, Task
@@ -16,7 +17,11 @@ from .picture import COLORS, PASS_NUMBERS, PASSES, Batch, Picture, lend
 
 
 def camera_list(cameras: object) -> list[Camera]:
-    listed: list[Any] = list(cameras) if isinstance(cameras, Iterable) else [cameras]
+    listed: list[Any] = (
+        list(cameras)
+        if isinstance(cameras, Iterable) and not isinstance(cameras, str)
+        else [cameras]
+    )
     if not listed:
         raise Error("camera: the list is empty")
     for camera in listed:
@@ -32,7 +37,9 @@ def common_size(cameras: Sequence[Camera]) -> Size | None:
     return sizes.pop() if sizes else None
 
 
-def pass_list(passes: str | Iterable[str]) -> list[str]:
+def pass_list(passes: str | Iterable[str] | None) -> list[str]:
+    if passes is None:
+        return []
     listed = (
         list(passes) if isinstance(passes, Iterable) and not isinstance(passes, str) else [passes]
     )
@@ -67,14 +74,28 @@ class Job:
         self._checkpoint = ffi.NULL if checkpoint is None else c_path(checkpoint, "checkpoint")
         self._time_limit = _arrays.number(time_limit or 0, "time_limit")
         self._shape = (len(cameras), settings.height, settings.width)
-        self._revision: int | None = None  # the scene's, at the first run
+        self._fetch_color: Callable[[], Array] | None = None
 
     def _allocate(self, names: list[str]) -> dict[str, Array]:
         forms = COLORS | PASSES
         return {name: np.empty(self._shape + forms[name][1], forms[name][0]) for name in names}
 
+    def _render_keeping(self, renderer: CData, job: CData, passes: list[str]) -> dict[str, Array]:
+        """The array for the floats takes no memory until they are written into it."""
+        planes, session = self._allocate(["color", "rgba8", *passes]), self._session
+        make_room(session.token, session.own_memory() // 4 - planes["color"].nbytes)
+        lend(planes, job.buffers)
+        job.color_form = lib.PHOTIC_COLOR_BOTH
+        job.kept_colors = kept = ffi.new("photic_kept_colors **")
+        try:
+            call(lib.photic_render_job, renderer, job)
+        finally:
+            if kept[0]:
+                self._fetch_color = KeptColors(kept[0], planes.pop("color"), session.token).fetch
+        return planes
+
     def _run(self, passes: list[str], floats: bool | None) -> dict[str, Array]:
-        """With `floats` None, they stay on a device that has memory of its own."""
+        """With `floats` None, they stay on a device that has memory of its own, until read."""
         planes: dict[str, Array] = {}
         session = self._session
         job = ffi.new("photic_job *", {"cameras": self._cameras, "view_count": len(self._cameras)})
@@ -87,17 +108,14 @@ class Job:
         def work(task: Task) -> None:
             job.progress.function, job.progress.user = REPORT, (_handle := ffi.new_handle(task))
             with session.lock:
-                if self._revision not in (None, session.revision):
-                    raise Error(
-                        "color: this batch came as bytes, and its scene has changed since; "
-                        "read color before editing, or render with floats=True"
-                    )
-                self._revision = session.revision
                 rays = lib.photic_job_rays(session.scene, job)
                 renderer = session.renderer(rays, may_be_all=True)
-                as_floats = not session.has_own_memory() if floats is None else floats
-                job.color_form = lib.PHOTIC_COLOR_FLOATS if as_floats else lib.PHOTIC_COLOR_BYTES
-                planes.update(self._allocate(["color" if as_floats else "rgba8", *passes]))
+                if floats is None and session.own_memory():
+                    planes.update(self._render_keeping(renderer, job, passes))
+                    return
+                as_bytes = floats is not None and not floats
+                job.color_form = lib.PHOTIC_COLOR_BYTES if as_bytes else lib.PHOTIC_COLOR_FLOATS
+                planes.update(self._allocate(["rgba8" if as_bytes else "color", *passes]))
                 lend(planes, job.buffers)
                 call(lib.photic_render_job, renderer, job)
 
@@ -109,7 +127,5 @@ class Job:
         return Picture(self._shape[1:], planes, self._settings)
 
     def batch(self, passes: list[str], floats: bool | None) -> Batch:
-        """Floats that were left behind are rendered again when read, which gives the same bits."""
-        planes = self._run(passes, True if self._time_limit or self._checkpoint else floats)
-        fetch = None if "color" in planes else lambda: self._run([], True)["color"]
-        return Batch(self._shape, planes, self._settings, fetch)
+        planes = self._run(passes, floats)
+        return Batch(self._shape, planes, self._settings, self._fetch_color)

@@ -5,8 +5,9 @@ import os
 import threading
 import weakref
 from collections.abc import Callable
+from numbers import Integral
 
-from . import _arrays, _worker
+from . import _arrays, _kept, _worker
 from ._devices import devices, prepare_drivers
 from ._library import NOTICES, CData, Error, c_path, call, constant, ffi, lib, result_of, text
 from .materials import Material, Texture
@@ -24,16 +25,16 @@ class Session:
     """Hold `lock` around each use of `scene` or the renderer."""
 
     def __init__(self, make_scene: Callable[[], CData], device: str | int, layout: str) -> None:
-        if isinstance(device, bool) or not isinstance(device, str | int):
+        if isinstance(device, bool) or not isinstance(device, str | Integral):
             raise Error(f"device: expected a name such as 'gpu', or a number, not {device!r:.60}")
         self.device = str(device)
         self._device_name = c_path(self.device, "device")
         self._layout = constant("photic_layout", layout, "layout")
         self.lock = threading.RLock()
-        self.revision = 0
+        self.token = object()  # stands for it, and keeps nothing alive
         self._renderer = ffi.new("photic_renderer **")
         self._rays_left: float | None = None  # None until the renderer has the scene
-        self._has_own_memory: bool | None = None
+        self._own_memory: int | None = None
         self._indices: weakref.WeakKeyDictionary[Material | Texture, int] = (
             weakref.WeakKeyDictionary()
         )
@@ -51,7 +52,6 @@ class Session:
     def edit(self, function: Callable[..., int], *arguments: object) -> None:
         with self.lock:
             call(function, self.scene, *arguments)
-            self.revision += 1
             while self._unused:
                 release, index = self._unused.pop()
                 call(release, self.scene, index)
@@ -121,15 +121,15 @@ class Session:
         self._rays_left = OUTGROWN * expected or float("inf")
         return self._renderer[0]
 
-    def has_own_memory(self) -> bool:
-        """Whether results cross a bus. The renderer has started."""
-        if self._has_own_memory is None:
+    def own_memory(self) -> int:
+        """The bytes that its device has beyond a bus, or 0. The renderer has started."""
+        if self._own_memory is None:
             stats = lib.photic_renderer_stats(self._renderer[0])
-            self._has_own_memory = self.device != "reference" and any(
-                not device.shares_memory and device.name in text(stats.device)
-                for device in devices()
-            )
-        return self._has_own_memory
+            names = text(stats.device)
+            listed = [] if self.device == "reference" else devices()
+            sizes = (one.memory for one in listed if not one.shares_memory and one.name in names)
+            self._own_memory = min(sizes, default=0)
+        return self._own_memory
 
 
 _sessions: weakref.WeakSet[Session] = weakref.WeakSet()
@@ -141,6 +141,7 @@ def _quieten() -> None:
     _worker.cancel_all()
     for session in list(_sessions):
         session.lock.acquire()
+    _kept.hold_for_exit()
 
 
 def _renew_locks() -> None:

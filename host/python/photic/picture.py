@@ -4,7 +4,7 @@ import math
 import operator
 import os
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -32,6 +32,10 @@ PASSES: dict[str, tuple[DTypeLike, tuple[int, ...]]] = {
 }
 PASS_NUMBERS = words_of("photic_pass")
 MOST_SHOWN = 16
+
+
+class MissingPlane(Error, AttributeError):
+    """So that `hasattr` and the tools that list an object's attributes work."""
 
 
 def lend(planes: dict[str, Array], struct: CData) -> None:
@@ -88,9 +92,10 @@ class _Planes:
     def _get(self, name: str) -> Array:
         if name in self._planes:
             return self._planes[name]
-        if name == "color" and self._fetch_color:
+        if name == "color":
+            if not self._fetch_color:
+                raise MissingPlane("color was not kept, since the render had floats=False")
             plane = self._fetch_color()
-            self._fetch_color = None
         elif name == "rgba8":
             color = self._packed("color")
             plane = np.empty(color.shape, np.uint8)
@@ -98,7 +103,7 @@ class _Planes:
                 picture, rgba = self._struct({"color": color[view]}), address(plane[view])
                 call(lib.photic_picture_tonemap, picture, self._settings, rgba)
         else:
-            raise Error(f"{name} was not rendered: ask for it with passes=[{name!r}]")
+            raise MissingPlane(f"{name} was not rendered: ask for it with passes=[{name!r}]")
         return self._planes.setdefault(name, plane)
 
     @property
@@ -115,7 +120,8 @@ class _Planes:
         return self.rgba8.astype(dtype or np.uint8, copy=bool(copy))
 
     def __getstate__(self) -> tuple[Any, ...]:
-        self._get("color")
+        if self._fetch_color:
+            self._get("color")
         return self._shape, self._planes, fields_of(self._settings)
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
@@ -156,22 +162,35 @@ class Picture(_Planes):
 
 
 class Batch(_Planes):
-    """Each array is views x height x width, or has one more axis. Indexing gives a Picture."""
+    """Each array is views x height x width, or has one more axis. An index gives a Picture."""
 
     def __len__(self) -> int:
         return self._shape[0]
 
-    def __getitem__(self, view: int) -> Picture:
-        view = range(len(self))[operator.index(view)]
-        planes = {name: plane[view] for name, plane in self._planes.items()}
-        fetch = None if "color" in planes else lambda: self.color[view]
-        return Picture(self._shape[1:], planes, self._settings, fetch)
+    @overload
+    def __getitem__(self, views: int) -> Picture: ...
+    @overload
+    def __getitem__(self, views: slice) -> "Batch": ...
+    def __getitem__(self, views: int | slice) -> "Picture | Batch":
+        if not isinstance(views, slice):
+            views = operator.index(views)
+            if not -len(self) <= views < len(self):
+                raise IndexError(f"there is no view {views} in a batch of {len(self)}")
+        planes = {name: plane[views] for name, plane in self._planes.items()}
+        fetch = (lambda: self.color[views]) if self._fetch_color else None
+        if not isinstance(views, slice):
+            return Picture(self._shape[1:], planes, self._settings, fetch)
+        return Batch(
+            (len(range(len(self))[views]), *self._shape[1:]), planes, self._settings, fetch
+        )
 
     def __iter__(self) -> Iterator[Picture]:
         return map(self.__getitem__, range(len(self)))
 
-    def _repr_png_(self) -> bytes:
+    def _repr_png_(self) -> bytes | None:
         """The first views, in a grid."""
+        if not self:
+            return None
         views = [self[view].rgba8 for view in range(min(len(self), MOST_SHOWN))]
         columns = math.ceil(math.sqrt(len(views)))
         views += [np.zeros_like(views[0])] * (-len(views) % columns)

@@ -120,6 +120,10 @@ static cl_context create_context(const cl_context_properties *properties, cl_uin
     return object_create(sizeof(object), NULL, code);
 }
 
+static cl_int retain_context(cl_context context) {
+    return object_retain(context);
+}
+
 static cl_int release_context(cl_context context) {
     return object_release(context);
 }
@@ -148,6 +152,7 @@ static void start(void) {
     dispatch.clGetDeviceIDs = list_devices;
     dispatch.clGetDeviceInfo = describe_device;
     dispatch.clCreateContext = create_context;
+    dispatch.clRetainContext = retain_context;
     dispatch.clReleaseContext = release_context;
     buffer_fill_dispatch();
     program_fill_dispatch();
