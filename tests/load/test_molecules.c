@@ -156,6 +156,7 @@ static void assert_bonds(const char *text, uint64_t count) {
 
 TEST(known_molecules_have_their_bonds) {
     assert_bonds("He 0 0 0\nHe 3 0 0\n", 0);
+    assert_one_notice("no atoms are close enough for a bond");
     assert_bonds("H 0 0 0\nH 0.74 0 0\n", 1);
     assert_bonds("F 0 0 0\nH 1.1 0 0\nF 2.28 0 0\n", 1);
     assert_bonds("I -1 0 0\nI 1.67 0 0\n", 1);
@@ -177,6 +178,53 @@ TEST(known_molecules_have_their_bonds) {
             snprintf(text + strlen(text), 40, "C %.3f %.3f %.3f\n", at[0], at[1], at[2]);
     }
     assert_bonds(text, 90);
+}
+
+#define ATOM(name, residue, x) "ATOM      1 " name " " residue "    " x "   0.000   0.000\n"
+
+TEST(a_bare_backbone_is_traced) {
+    static const struct {
+        const char *text;
+        uint64_t bonds;
+    } files[] = {/* Not across a gap, nor to another chain. */
+                 {ATOM(" CA ", "ALA A   1", "   0.000") ATOM(" CA ", "ALA A   2", "   3.800")
+                      ATOM(" CA ", "GLY A   3", "   7.600") ATOM(" CA ", "ALA A   9", "  14.000")
+                          ATOM(" CA ", "ALA B   1", "  17.800"),
+                  2},
+                 {ATOM(" P  ", " DA A   1", "   0.000") ATOM(" P  ", " DT A   2", "   6.900"), 1},
+                 {ATOM(" CA ", "ALA A   1", "   0.000") ATOM(" N  ", "ALA A   2", "   5.200")
+                      ATOM(" CA ", "ALA A   2", "   3.800"),
+                  2},
+                 /* Whole residues have their own bonds, and calcium has none. */
+                 {ATOM(" CA ", "ALA A   1", "   0.000") ATOM(" C  ", "ALA A   1", "   1.200")
+                      ATOM(" N  ", "ALA A   2", "   2.500") ATOM(" CA ", "ALA A   2", "   3.800"),
+                  3},
+                 {ATOM("CA  ", " CA A   1", "   0.000") ATOM("CA  ", " CA A   2", "   3.800"), 0}};
+    test_depiction.style = PHOTIC_STYLE_STICKS;
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        assert_ok(load_model("a.pdb", files[i].text));
+        assert_int_equal(test_model->placed[SHAPE_CAPSULES], files[i].bonds);
+    }
+}
+
+#define COPY(chains, x)                                                                            \
+    "REMARK 350 APPLY THE FOLLOWING TO CHAINS: " chains "\n"                                       \
+    "REMARK 350   BIOMT1 1 1 0 0 " x                                                               \
+    "\nREMARK 350   BIOMT2 1 0 1 0 0\nREMARK 350   BIOMT3 1 0 0 1 0\n"
+#define CHAIN(name, bfactor)                                                                       \
+    "ATOM      1  CA  ALA " name "   1       0.000   0.000   0.000  1.00 " bfactor "\n"
+
+TEST(lists_of_the_same_chains_share_their_atoms) {
+    const char *text = COPY("A, B", "0") COPY("B, A, Z", "10") COPY("A,B,A", "20")
+        CHAIN("A", "10.00") CHAIN("B", "20.00") CHAIN("C", "99.00");
+    assert_ok(load_model("a.pdb", text));
+    assert_one_notice("one of 3 copies");
+    test_depiction = (photic_depiction){.assembly = true, .color_by = "bfactor"};
+    assert_ok(load_model("a.pdb", text));
+    assert_int_equal(test_model->stored[SHAPE_SPHERES], 2);
+    assert_int_equal(test_model->placed[SHAPE_SPHERES], 6);
+    assert_near(test_model->instances.items[2].to_world.m[0][3], 20, 0);
+    assert_one_notice("from 10 (violet) to 20 (yellow)");
 }
 
 TEST(the_grid_finds_what_all_pairs_do) {
@@ -205,12 +253,18 @@ TEST(the_grid_finds_what_all_pairs_do) {
 }
 
 #define ATOMS "data_a\nloop_\n_atom_site.Cartn_x\n_atom_site.Cartn_y\n_atom_site.Cartn_z\n"
+#define MODELS ATOMS "_atom_site.pdbx_PDB_model_num\n"
 #define GROUP(operators) "_pdbx_struct_assembly_gen.oper_expression " operators "\n"
 
 TEST(faults_are_named_with_their_place) {
     static const char *const files[][3] = {
-        {"a.cif", ATOMS "0 0 0\n1 2", "a.cif:7: expected the rest of a row, but the file ends"},
-        {"a.cif", ATOMS "0 0\n_a.b 1\n", "a.cif:7: expected the rest of a row, found '_a.b'"},
+        {"a.cif", ATOMS "0 0 0\n1 2", "a.cif:7: the row has 2 values, but _atom_site has 3"},
+        {"a.cif", ATOMS "0 0\n_a.b 1\n", "a.cif:6: the row has 2 values"},
+        {"a.cif", ATOMS "0 0 0\n1 1 1 1\n2 2 2\n", "a.cif:7: the row has 4 values"},
+        {"a.cif", ATOMS "0\n0 0\n1\n1\n2 2\n2\n", "a.cif:8: the row has 2 values"},
+        {"a.cif", ATOMS "0 0 0 1 1 1\n2 x 2\n", "a.cif:7: expected a number, found 'x'"},
+        {"a.cif", MODELS "0 0 0 1\n5 5 1\n2 2 2 1\n3 3 3 1\n", "a.cif:8: the row has 3 values"},
+        {"a.cif", MODELS "0 0 0 1\n5 5 5 1 1\nx 2 1\n", "a.cif:8: the row has 5 values"},
         {"a.cif", ATOMS "0 0 0\n1 ? 2\n", "a.cif:7: expected a number, found '?'"},
         {"a.cif", "data_a\n_a.b 'open\n" ATOMS, "a.cif:2: a quoted value is not closed"},
         {"a.cif", "data_a\n_a.b 1 2\n", "a.cif:2: expected a name"},
@@ -219,8 +273,10 @@ TEST(faults_are_named_with_their_place) {
         {"a.pdb", "REMARK 350   BIOMT2   1  1 0 0 0\n", "a.pdb:1: expected a list of chains"},
         {"a.mol2", "@<TRIPOS>MOLECULE\n", "ASE or MDAnalysis"}};
     test_depiction.assembly = true;
-    for (size_t i = 0; i < COUNT_OF(files); i++)
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
         assert_fails(load_model(files[i][0], files[i][1]), PHOTIC_ERROR_INPUT, files[i][2]);
+        assert_string_equal(test_notices, "");
+    }
     test_depiction.assembly = false;
     assert_ok(load_model("a.cif", ATOMS "0 0 0\n" GROUP("1-3")));
 }
@@ -237,6 +293,8 @@ int main(void) {
         RESET_TEST(a_numbered_assembly_shows_every_model),
         RESET_TEST(extended_xyz_names_its_columns),
         RESET_TEST(known_molecules_have_their_bonds),
+        RESET_TEST(a_bare_backbone_is_traced),
+        RESET_TEST(lists_of_the_same_chains_share_their_atoms),
         RESET_TEST(the_grid_finds_what_all_pairs_do),
         RESET_TEST(faults_are_named_with_their_place),
     };

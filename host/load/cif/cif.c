@@ -81,7 +81,7 @@ static photic_status read_atom(cif_reader *reader, const size_t *columns, photic
     if (reader->molecule.has_values)
         atom.value =
             span_number(values[columns[FIELD_VALUE]], &value) ? mesh_coordinate(value) : NAN;
-    if (reader->source->depiction.style == PHOTIC_STYLE_STICKS)
+    if (reader->molecule.wants_bonds)
         atom.key = atom_key(values, columns);
     atom_names names = {.name = values[columns[FIELD_NAME]],
                         .residue = values[columns[FIELD_RESIDUE]],
@@ -101,11 +101,16 @@ static photic_status read_atoms(cif_reader *reader, photic_error *error) {
     while (cif_next_row(table)) {
         text_span model = table->values.items[columns[FIELD_MODEL]];
         first_model = first_model.start ? first_model : model;
-        if (span_equals(model, first_model))
+        if (span_equals(model, first_model)) {
             TRY(read_atom(reader, columns, error));
-        else if (!other_model)
+        } else if (!other_model) {
+            /* Rows that have slipped look like another model. */
+            double number;
+            TRY(cif_number(table, columns[FIELD_MODEL], &number, error));
             other_model = model.start;
+        }
     }
+    TRY(cif_finish_table(table, error));
     if (other_model)
         notify(reader->source->notices, "%s:%zu: only the first of several models is drawn",
                reader->source->path, text_line_number(&reader->text, other_model));
@@ -179,7 +184,8 @@ static photic_status read_file(cif_reader *reader, model_source *source, photic_
 }
 
 photic_status cif_read(model_source *source, photic_scene *scene, photic_error *error) {
-    cif_reader reader = {.source = source};
+    cif_reader reader = {.source = source,
+                         .molecule.wants_bonds = source->depiction.style == PHOTIC_STYLE_STICKS};
     photic_status status = read_file(&reader, source, scene, error);
     cif_table_release(&reader.table);
     molecule_release(&reader.molecule);

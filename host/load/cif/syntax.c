@@ -65,18 +65,44 @@ static photic_status fail_token(const cif_table *table, token_kind kind, text_sp
     return FAIL_EXPECTED(table->text, token.start, expected, error);
 }
 
+/* Counts the values of the row at `at` as its writer will have meant them: up to the last line end
+ * within its columns, or else the first after them. */
+static size_t count_meant_values(const cif_table *table, const char *at) {
+    size_t count = 0, meant = 0;
+    text_span token;
+    while ((!meant || count < table->names.count) && scan(table->text, &at, &token) == TOKEN_VALUE)
+        if (count++, is_line_end(*text_skip_blanks(at)))
+            meant = count;
+    return meant;
+}
+
+/* Line ends mean nothing to CIF, so a row that lacks a value takes the next one's, and the fault
+ * shows only later. Writers end a line with each row, which tells where the slip began. */
+static photic_status check_rows_so_far(const cif_table *table, photic_error *error) {
+    size_t meant = table->ragged ? count_meant_values(table, table->ragged) : 0;
+    if (!meant || meant % table->names.count == 0)
+        return PHOTIC_OK;
+    return FAIL_LINE(table->text, text_next_word(table->ragged, table->text->end), error,
+                     "the row has %zu value%s, but %.*s has %zu columns", meant,
+                     meant == 1 ? "" : "s", SPAN_QUOTED(table->category), table->names.count);
+}
+
 bool cif_next_row(cif_table *table) {
     if (!table->is_loop)
         return !table->row_given && (table->row_given = true);
-    const char *at = table->at;
+    const char *start = table->at, *at = start;
     for (size_t i = 0; i < table->names.count && !table->is_broken; i++) {
         token_kind kind = scan(table->text, &at, &table->values.items[i]);
         if (kind == TOKEN_VALUE)
             continue;
         table->is_broken = i || kind == TOKEN_UNCLOSED;
         table->at = table->values.items[i].start;
+        if (!table->ragged && i && kind != TOKEN_UNCLOSED)
+            table->ragged = start;
         return false;
     }
+    if (!table->ragged && !table->is_broken && !is_line_end(*text_skip_blanks(at)))
+        table->ragged = start;
     table->at = at;
     return !table->is_broken;
 }
@@ -107,6 +133,7 @@ static photic_status read_columns(cif_table *table, photic_error *error) {
 photic_status cif_table_at(cif_table *table, const char *start, photic_error *error) {
     table->names.count = table->values.count = 0;
     table->starts_block = table->row_given = false;
+    table->ragged = NULL;
     const char *at = table->at = start;
     text_span token;
     token_kind kind;
@@ -119,14 +146,20 @@ photic_status cif_table_at(cif_table *table, const char *start, photic_error *er
     return kind == TOKEN_END ? PHOTIC_OK : read_columns(table, error);
 }
 
-photic_status cif_next_table(cif_table *table, photic_error *error) {
+photic_status cif_finish_table(cif_table *table, photic_error *error) {
     while (cif_next_row(table))
         continue;
     if (!table->is_broken)
-        return cif_table_at(table, table->at, error);
+        return PHOTIC_OK;
+    TRY(check_rows_so_far(table, error));
     text_span token;
     token_kind kind = scan(table->text, &table->at, &token);
     return fail_token(table, kind, token, "the rest of a row", error);
+}
+
+photic_status cif_next_table(cif_table *table, photic_error *error) {
+    TRY(cif_finish_table(table, error));
+    return cif_table_at(table, table->at, error);
 }
 
 void cif_table_release(cif_table *table) {
@@ -151,5 +184,6 @@ photic_status cif_number(const cif_table *table, size_t column, double *value,
     const char *end = text.length ? number_scan(text.start, false, value) : NULL;
     if (end && (end == span_end(text) || *end == '(') && isfinite(*value))
         return PHOTIC_OK;
+    TRY(check_rows_so_far(table, error));
     return FAIL_EXPECTED(table->text, text.start, "a number", error);
 }

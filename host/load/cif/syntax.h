@@ -14,16 +14,19 @@ typedef struct cif_table {
     ARRAY(text_span) names;  /* of the columns, without the category */
     ARRAY(text_span) values; /* without quotes; empty for . and ?. One more is always empty. */
     bool is_loop, row_given;
-    bool is_broken;    /* by `at`, where a row stops short */
-    bool starts_block; /* a data_ line came before it */
+    bool is_broken;     /* by `at`, where a row stops short */
+    const char *ragged; /* the first row that ends within a line or stops short, or NULL */
+    bool starts_block;  /* a data_ line came before it */
 } cif_table;
 
-/* Moves to the next table, past any rows that are left. At the end there are no names. */
+/* Passes over the rows that are left, and reports a broken one. */
+photic_status cif_finish_table(cif_table *table, photic_error *error);
+/* Finishes this table and moves to the next. At the end there are no names. */
 photic_status cif_next_table(cif_table *table, photic_error *error);
 /* Goes back to a table by its `start`. */
 photic_status cif_table_at(cif_table *table, const char *start, photic_error *error);
 /* Moves to the next row, at first to the first. False past the last, and at a broken one, which
- * cif_next_table then reports. */
+ * cif_finish_table then reports. */
 bool cif_next_row(cif_table *table);
 void cif_table_release(cif_table *table);
 

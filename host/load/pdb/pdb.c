@@ -37,7 +37,7 @@ static photic_status read_atom(pdb_reader *reader, text_span line, photic_error 
     if (reader->colored_value >= 0)
         read.atom.value =
             span_number(read.values[reader->colored_value], &value) ? mesh_coordinate(value) : NAN;
-    if (reader->source->depiction.style == PHOTIC_STYLE_STICKS)
+    if (reader->molecule.wants_bonds)
         read.atom.key = serial_key(read.serial);
     return molecule_add_atom(&reader->molecule, read.atom, &read.names, error);
 }
@@ -147,6 +147,7 @@ static photic_status read_lines(pdb_reader *reader, photic_error *error) {
 photic_status pdb_read(model_source *source, photic_scene *scene, photic_error *error) {
     text_span extension = model_extension(source->path);
     pdb_reader reader = {.source = source,
+                         .molecule.wants_bonds = source->depiction.style == PHOTIC_STYLE_STICKS,
                          .is_pqr = span_is(extension, ".pqr"),
                          .models_are_copies =
                              extension.length && is_digit(span_end(extension)[-1])};

@@ -1,5 +1,4 @@
 /* Turns a molecule into shapes, and places a copy for each operator of its assembly. */
-#include "load/common/color_map.h"
 #include "load/common/molecule/molecule.h"
 
 enum {
@@ -61,56 +60,6 @@ static photic_status hide_water(molecule *molecule, const model_source *source,
     molecule->atoms.count = kept;
     return kept ? PHOTIC_OK
                 : FAIL_INPUT(error, "%s: holds only water, which is hidden", source->path);
-}
-
-static void report_unknown_elements(const molecule *molecule, const model_source *source) {
-    size_t unknown = 0;
-    for (size_t i = 0; i < molecule->atoms.count; i++)
-        unknown += molecule->atoms.items[i].element == 0;
-    if (unknown)
-        notify(source->notices, "%s: atoms of an unknown element are drawn pink (%zu of %zu)",
-               source->path, unknown, molecule->atoms.count);
-}
-
-static photic_status color_by_values(drawing *drawing, photic_error *error) {
-    size_t count = drawing->molecule->atoms.count;
-    double *values = memory_allocate(count, sizeof *values);
-    if (!values)
-        return FAIL_MEMORY(error);
-    for (size_t i = 0; i < count; i++)
-        values[i] = drawing->molecule->atoms.items[i].value;
-    photic_status status = color_map_apply(values, count, drawing->source, &drawing->colors, error);
-    free(values);
-    return status;
-}
-
-static photic_status choose_colors(drawing *drawing, photic_error *error) {
-    const molecule *molecule = drawing->molecule;
-    model_source *source = drawing->source;
-    const char *wanted = source->depiction.color_by;
-    if (molecule->has_values)
-        return color_by_values(drawing, error);
-    bool by_chain = wanted && span_is(span_of(wanted), "chain") && molecule->has_residues;
-    source->colored = by_chain || (wanted && span_is(span_of(wanted), "element"));
-    if (!by_chain)
-        report_unknown_elements(molecule, source);
-    size_t count = by_chain ? molecule->chains.names.count : ELEMENT_COUNT;
-    float *srgb = memory_allocate(count, 3 * sizeof *srgb);
-    for (size_t i = 0; srgb && i < count; i++)
-        color_unpack(by_chain ? color_of_category(i) : ELEMENTS[i].srgb, srgb + 3 * i);
-    uint16_t *palette = NULL;
-    photic_status status =
-        srgb && (drawing->colors = memory_allocate(molecule->atoms.count, 4 * sizeof *palette))
-            ? mesh_convert_colors(srgb, count, UINT8_MAX, &palette, error)
-            : FAIL_MEMORY(error);
-    for (size_t i = 0; status == PHOTIC_OK && i < molecule->atoms.count; i++) {
-        const atom *atom = &molecule->atoms.items[i];
-        memcpy(drawing->colors + 4 * i,
-               palette + 4 * (size_t)(by_chain ? atom->chain : atom->element), 4 * sizeof *palette);
-    }
-    free(palette);
-    free(srgb);
-    return status;
 }
 
 static double ball_radius(const drawing *drawing, const atom *atom) {
@@ -196,7 +145,7 @@ static uint64_t choose_parts(const drawing *drawing, const assembly_group *group
     uint64_t count = group ? 0 : drawing->molecule->atoms.count;
     for (size_t i = 0; group && i < group->parts.count; i++) {
         uint32_t part = group->parts.items[i];
-        count += drawing->chosen[part] ? 0 : drawing->part_atoms[part];
+        count += drawing->part_atoms[part];
         drawing->chosen[part] = true;
     }
     return count;
@@ -206,8 +155,6 @@ static photic_status add_group(const drawing *drawing, const assembly_group *gro
                                photic_error *error) {
     photic_scene *scene = drawing->scene;
     size_t count = choose_parts(drawing, group), copies = group ? group->copies.count : 1;
-    if (!count || !copies)
-        return PHOTIC_OK;
     instance placed = {.first_shape = (uint32_t)scene->shapes.count, .material = -1};
     TRY(add_balls(drawing, count, error));
     TRY(add_sticks(drawing, error));
@@ -220,11 +167,13 @@ static photic_status add_group(const drawing *drawing, const assembly_group *gro
     return PHOTIC_OK;
 }
 
-static photic_status add_groups(const drawing *drawing, photic_error *error) {
-    const molecule *molecule = drawing->molecule;
+/* Leaves the molecule an assembly only if that is to be drawn, and says what else there is. */
+static photic_status settle_assembly(const drawing *drawing, photic_error *error) {
+    molecule *molecule = drawing->molecule;
     const model_source *source = drawing->source;
     for (size_t i = 0; i < molecule->atoms.count; i++)
         drawing->part_atoms[molecule->atoms.items[i].part]++;
+    TRY(assembly_tidy(molecule, drawing->part_atoms, error));
     uint64_t stored = 0, placed = 0;
     size_t copies = 0;
     for (size_t i = 0; i < molecule->assembly.count; i++) {
@@ -247,12 +196,34 @@ static photic_status add_groups(const drawing *drawing, photic_error *error) {
         notify(source->notices,
                "%s: its biological assembly has %llu atoms, not these %zu; --assembly draws it",
                source->path, (unsigned long long)placed, molecule->atoms.count);
-    if (!wanted || !placed)
-        return add_group(drawing, NULL, error);
-    if (stored > STORED_PER_ATOM * (uint64_t)molecule->atoms.count + STORED_AT_LEAST)
-        return FAIL_INPUT(error, "its assembly names the same chains in too many lists");
+    if (!wanted)
+        assembly_release(molecule);
+    else if (stored > STORED_PER_ATOM * (uint64_t)molecule->atoms.count + STORED_AT_LEAST)
+        return FAIL_INPUT(error, "%s: its assembly names the same chains in too many lists",
+                          source->path);
+    return PHOTIC_OK;
+}
+
+/* They would count towards the range of a colour map. */
+static void drop_atoms_outside_assembly(const drawing *drawing) {
+    molecule *molecule = drawing->molecule;
+    memset(drawing->chosen, false, count_parts(molecule));
     for (size_t i = 0; i < molecule->assembly.count; i++)
-        TRY(add_group(drawing, &molecule->assembly.items[i], error));
+        for (size_t k = 0; k < molecule->assembly.items[i].parts.count; k++)
+            drawing->chosen[molecule->assembly.items[i].parts.items[k]] = true;
+    size_t kept = 0;
+    for (size_t i = 0; i < molecule->atoms.count; i++)
+        if (drawing->chosen[molecule->atoms.items[i].part])
+            molecule->atoms.items[kept++] = molecule->atoms.items[i];
+    molecule->atoms.count = kept;
+}
+
+static photic_status find_sticks(drawing *drawing, photic_error *error) {
+    TRY(bonds_find(drawing->molecule, &drawing->bonds, error));
+    if (!drawing->bonds.count && drawing->molecule->atoms.count > 1)
+        notify(drawing->source->notices,
+               "%s: no atoms are close enough for a bond, with lengths taken as angstroms",
+               drawing->source->path);
     return PHOTIC_OK;
 }
 
@@ -262,11 +233,18 @@ static photic_status draw(drawing *drawing, photic_error *error) {
     drawing->part_atoms = memory_allocate_zeroed(parts, sizeof *drawing->part_atoms);
     if (!drawing->chosen || !drawing->part_atoms)
         return FAIL_MEMORY(error);
-    TRY(choose_colors(drawing, error));
+    const molecule *molecule = drawing->molecule;
+    TRY(settle_assembly(drawing, error));
+    size_t groups = molecule->assembly.count;
+    if (groups)
+        drop_atoms_outside_assembly(drawing);
+    TRY(molecule_choose_colors(molecule, drawing->source, &drawing->colors, error));
     if (drawing->source->depiction.style == PHOTIC_STYLE_STICKS)
-        TRY(bonds_find(drawing->molecule, &drawing->bonds, error));
+        TRY(find_sticks(drawing, error));
     TRY(mesh_add_white_material(drawing->scene, -1, &drawing->material, error));
-    photic_status status = add_groups(drawing, error);
+    photic_status status = groups ? PHOTIC_OK : add_group(drawing, NULL, error);
+    for (size_t i = 0; status == PHOTIC_OK && i < groups; i++)
+        status = add_group(drawing, &molecule->assembly.items[i], error);
     if (status == PHOTIC_ERROR_INPUT)
         error_prefix(error, "%s", drawing->source->path);
     return status;

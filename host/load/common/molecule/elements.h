@@ -7,7 +7,9 @@
 
 enum {
     HYDROGEN = 1,
+    CARBON = 6,
     OXYGEN = 8,
+    PHOSPHORUS = 15,
     ZINC = 30,
     ELEMENT_COUNT = 104 /* up to lawrencium, and 0 for an unknown one */
 };

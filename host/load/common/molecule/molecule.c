@@ -1,19 +1,5 @@
-/* Gathers atoms by residue, and the operators of an assembly. */
+/* Gathers atoms by residue. */
 #include "load/common/molecule/molecule.h"
-
-enum {
-    /* The largest viruses have 60 copies, and the longest fibres a few thousand. */
-    ASSEMBLY_GROUPS = 1 << 10,
-    ASSEMBLY_COPIES = 1 << 18
-};
-
-void assembly_release(molecule *molecule) {
-    for (size_t i = 0; i < molecule->assembly.count; i++) {
-        free(molecule->assembly.items[i].parts.items);
-        free(molecule->assembly.items[i].copies.items);
-    }
-    molecule->assembly.count = molecule->copy_count = 0;
-}
 
 void molecule_release(molecule *molecule) {
     assembly_release(molecule);
@@ -30,6 +16,19 @@ photic_status molecule_reserve(molecule *molecule, size_t atoms, photic_error *e
         return FAIL_MEMORY(error);
     molecule->atoms.capacity = atoms;
     return PHOTIC_OK;
+}
+
+/* A low-resolution or coarse-grained model gives one atom for a residue's whole backbone. */
+static void mark_backbone(atom *atoms, const atom_names *names, size_t count) {
+    bool has_peptide = false;
+    for (size_t i = 0; i < count; i++)
+        has_peptide |= span_is(names[i].name, "C") || span_is(names[i].name, "N");
+    for (size_t i = 0; i < count; i++)
+        if (atoms[i].element == PHOSPHORUS && span_is(names[i].name, "P"))
+            atoms[i].backbone = BACKBONE_NUCLEIC | (count == 1 ? BACKBONE_ALONE : 0);
+        else if ((atoms[i].element == CARBON && span_is(names[i].name, "CA")) ||
+                 span_is(names[i].name, "BB"))
+            atoms[i].backbone = BACKBONE_PROTEIN | (has_peptide ? 0 : BACKBONE_ALONE);
 }
 
 void molecule_end_residue(molecule *molecule) {
@@ -55,6 +54,8 @@ void molecule_end_residue(molecule *molecule) {
     }
     for (size_t i = 0; i < count; i++)
         atoms[i].water = water;
+    if (molecule->wants_bonds)
+        mark_backbone(atoms, names, count);
     molecule->residue.count = 0;
 }
 
@@ -83,38 +84,6 @@ photic_status molecule_add_atom(molecule *molecule, atom atom, const atom_names 
     molecule->latest = *names;
     molecule->has_residues = true;
     return ARRAY_PUSH(molecule->atoms, atom) && ARRAY_PUSH(molecule->residue, *names)
-               ? PHOTIC_OK
-               : FAIL_MEMORY(error);
-}
-
-photic_status assembly_start_group(molecule *molecule, photic_error *error) {
-    if (molecule->assembly.count == ASSEMBLY_GROUPS)
-        return FAIL_INPUT(error, "the assembly has more than %d lists of chains", ASSEMBLY_GROUPS);
-    return ARRAY_PUSH(molecule->assembly, (assembly_group){0}) ? PHOTIC_OK : FAIL_MEMORY(error);
-}
-
-photic_status assembly_add_parts(molecule *molecule, text_span list, photic_error *error) {
-    for (const char *at = list.start, *end = span_end(list); at < end; at++) {
-        text_span name = {at, 0};
-        for (; at < end && !is_space(*at) && *at != ','; at++)
-            name.length++;
-        if (!name.length)
-            continue;
-        uint32_t part;
-        /* The PDB format's name for a blank chain. */
-        TRY(name_table_add(&molecule->parts, span_is(name, "NULL") ? (text_span){at, 0} : name, 0,
-                           &part, error));
-        if (!ARRAY_PUSH(molecule->assembly.items[molecule->assembly.count - 1].parts, part))
-            return FAIL_MEMORY(error);
-    }
-    return PHOTIC_OK;
-}
-
-photic_status assembly_add_copy(molecule *molecule, const transform *placement,
-                                photic_error *error) {
-    if (molecule->copy_count++ == ASSEMBLY_COPIES)
-        return FAIL_INPUT(error, "the assembly has more than %d copies", ASSEMBLY_COPIES);
-    return ARRAY_PUSH(molecule->assembly.items[molecule->assembly.count - 1].copies, *placement)
                ? PHOTIC_OK
                : FAIL_MEMORY(error);
 }

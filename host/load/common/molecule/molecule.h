@@ -7,9 +7,15 @@
 #include "load/common/molecule/elements.h"
 #include "load/common/name_table.h"
 
+enum {
+    BACKBONE_PROTEIN = 1, /* an alpha carbon */
+    BACKBONE_NUCLEIC = 2, /* a phosphorus */
+    BACKBONE_ALONE = 4    /* its residue lacks the atoms that lead to the next one */
+};
+
 typedef struct atom {
     double position[3];
-    uint64_t key;    /* by which the file's bonds name it; set only for sticks */
+    uint64_t key;    /* by which the file's bonds name it; set only if it `wants_bonds` */
     float value;     /* of the column that colours it */
     float radius;    /* 0: its element's */
     uint32_t number; /* among the file's atoms */
@@ -18,6 +24,7 @@ typedef struct atom {
     uint8_t element;
     char location; /* which of its alternate ones, or 0 */
     bool water;
+    uint8_t backbone; /* its BACKBONE_ bits */
 } atom;
 
 /* What a file of residues says of an atom besides. The text must stay until the residue ends. */
@@ -48,7 +55,7 @@ typedef struct molecule {
     size_t copy_count;
     name_table chains; /* as their authors name them */
     name_table parts;  /* as the assembly names them */
-    bool has_values, has_residues;
+    bool has_values, has_residues, wants_bonds;
 
     uint32_t atoms_seen;
     ARRAY(atom_names) residue; /* of the last atoms */
@@ -74,6 +81,9 @@ photic_status assembly_start_group(molecule *molecule, photic_error *error);
 photic_status assembly_add_parts(molecule *molecule, text_span list, photic_error *error);
 photic_status assembly_add_copy(molecule *molecule, const transform *placement,
                                 photic_error *error);
+/* Joins the groups that have the same parts, so that their copies share shapes, and drops those
+ * that place nothing. `part_atoms` counts each part's atoms. */
+photic_status assembly_tidy(molecule *molecule, const uint64_t *part_atoms, photic_error *error);
 void assembly_release(molecule *molecule);
 
 /* Between two of the molecule's atoms. */
@@ -82,8 +92,13 @@ typedef struct bond {
 } bond;
 typedef ARRAY(bond) bond_list;
 
-/* Each bond once, from distances and the molecule's links, in time linear in the atoms. */
+/* Each bond once, from distances, the molecule's links and its bare backbones, in time linear in
+ * the atoms. */
 photic_status bonds_find(const molecule *molecule, bond_list *bonds, photic_error *error);
+
+/* Sets `colors` to one for each atom, as in a shape. Free them after a failure too. */
+photic_status molecule_choose_colors(const molecule *molecule, model_source *source,
+                                     uint16_t **colors, photic_error *error);
 
 /* Draws the molecule as the source's depiction asks. */
 photic_status molecule_draw(molecule *molecule, model_source *source, photic_scene *scene,
