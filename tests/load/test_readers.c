@@ -56,7 +56,7 @@ TEST(every_spelling_gives_the_same_triangle) {
         {"a.ply", PLY_VERTICES PLY_FACE "0 0 0 2 0\n0 0 1 0 3\n0 1 2\n"},
         {"a.ply", "\xef\xbb\xbfPLY \rformat  ASCII 1.0\rCreated by hand\rcomment end_header\r"
                   "element face 1\rproperty int8 flags\rproperty list uint8 uint32 vertex_index\r"
-                  "element edge 1\rproperty list uchar float weights\relement nothing 5\r"
+                  "element note 1\rproperty list uchar float weights\relement nothing 5\r"
                   "element vertex 3\rproperty short Z\rproperty float64 y\rproperty float "
                   "quality\rproperty int x\r"
                   "end_header \r7 3 0 1 2\r2 0.5 0.5\r0 0 nan 0\r0 0 1 2\r0 1 1 0\r"},

@@ -30,7 +30,7 @@ typedef struct mesh_run {
 /* A straight piece of a line. */
 typedef struct mesh_line {
     uint32_t object, material; /* in the scene */
-    uint32_t number;           /* of its line in the file */
+    uint32_t number;           /* of its line in the file, which may have several pieces */
     uint32_t ends[2];          /* positions */
 } mesh_line;
 
@@ -42,7 +42,8 @@ typedef struct mesh {
     double *positions;
     float *uvs, *normals;
     uint16_t *colors;
-    double *radii; /* of points, or NULL */
+    double *radii;  /* of points, or NULL */
+    double *values; /* of the column that is to colour them, or NULL */
     size_t position_count, normal_count;
     /* For each corner, an index into the attribute's values. NULL: the position's index. */
     uint32_t *corners[MESH_ATTRIBUTES];
@@ -52,6 +53,7 @@ typedef struct mesh {
     mesh_line *lines;
     size_t line_count;
     uint16_t *line_colors; /* by their numbers, or NULL for those of their ends */
+    double *line_radii;    /* likewise */
 } mesh;
 
 static inline size_t mesh_face_start(const mesh *mesh, size_t face) {
@@ -105,9 +107,10 @@ photic_status mesh_add_lines(mesh *mesh, const model_source *source, photic_scen
 /* As mesh_add_faces, for a mesh of triangles, whose shapes the caller places. */
 photic_status mesh_add_shapes(mesh *mesh, photic_scene *scene, photic_error *error);
 
-/* Takes the mesh's positions, colours and radii, and adds them as one object of spheres. Points
- * that are not finite, as depth cameras write them, or have no size are left out with a warning. */
-photic_status mesh_add_points(mesh *mesh, const model_source *source, photic_scene *scene,
+/* Takes the mesh's positions, colours or values, and radii, and adds them as one object of spheres.
+ * Points that are not finite, as depth cameras write them, or have no size are left out with a
+ * warning. */
+photic_status mesh_add_points(mesh *mesh, model_source *source, photic_scene *scene,
                               photic_error *error);
 
 /* Adds spheres as one object, and releases them even on failure. Without radii they get

@@ -37,6 +37,13 @@ static photic_status fill_capsules(const mesh *mesh, const mesh_line *lines, sha
     return PHOTIC_OK;
 }
 
+/* Not above 0 where the file gives none. */
+static double stated_radius(const mesh *mesh, const mesh_line *line) {
+    if (mesh->line_radii)
+        return mesh->line_radii[line->number];
+    return mesh->radii ? mesh->radii[line->ends[0]] / 2 + mesh->radii[line->ends[1]] / 2 : 0;
+}
+
 static photic_status add_run(const mesh *mesh, const mesh_line *lines, size_t count, double radius,
                              double size, photic_scene *scene, photic_error *error) {
     shape capsules = {
@@ -48,6 +55,9 @@ static photic_status add_run(const mesh *mesh, const mesh_line *lines, size_t co
         shape_release(&capsules);
         return status;
     }
+    for (size_t i = 0; radius == 0 && i < count; i++)
+        if (stated_radius(mesh, &lines[i]) > 0)
+            capsules.radii[i] = stated_radius(mesh, &lines[i]);
     instance placed = {.to_world = transform_identity(),
                        .shape_count = 1,
                        .material = -1,

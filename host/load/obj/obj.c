@@ -2,7 +2,7 @@
 #include "load/obj/obj.h"
 
 typedef struct obj_reader {
-    const model_source *source;
+    model_source *source;
     photic_scene *scene;
     text_file text;
     obj_content content;

@@ -28,6 +28,9 @@ static const struct {
                   {PLY_UV, {"texture_s", "texture_t"}},
                   {PLY_TEXTURE_NUMBER, {"texnumber"}},
                   {PLY_END, {"vertex1", "vertex2"}},
+                  {PLY_END, {"vertex_1", "vertex_2"}},
+                  {PLY_END, {"v1", "v2"}},
+                  {PLY_END, {"source", "target"}},
                   {PLY_RADIUS, {"radius"}},
                   {PLY_RADIUS, {"scalar_radius"}},
                   {PLY_CORNERS, {"vertex_indices", "texcoord"}},
@@ -56,7 +59,7 @@ static photic_status read_type(const ply_header *header, const char **at, ply_ty
 static bool role_fits(const ply_element *element, ply_property property) {
     if (property.is_list != (property.role >= PLY_CORNERS) || ply_has(element, property.role, 1))
         return false;
-    if (element->kind == PLY_STRIPS)
+    if (element->kind == PLY_STRIPS || (element->kind == PLY_EDGES && property.is_list))
         return property.role == PLY_CORNERS;
     return element->kind == PLY_FACES || (element->kind != PLY_OTHER && !property.is_list);
 }
@@ -130,7 +133,8 @@ static photic_status read_lines(ply_header *header, photic_error *error) {
     return has_format ? PHOTIC_OK : FAIL_LINE(text, text->end, error, "the header has no format");
 }
 
-static photic_status check_element(ply_header *header, ply_element *element, photic_error *error) {
+static photic_status check_element(const model_source *source, ply_header *header,
+                                   ply_element *element, photic_error *error) {
     const text_file *text = &header->text;
     const char *at = element->name.start;
     size_t room = (size_t)(header->body_end - header->body);
@@ -139,8 +143,15 @@ static photic_status check_element(ply_header *header, ply_element *element, pho
         return FAIL_LINE(
             text, at, error, "the header promises %zu of '%.*s', but the file ends at byte %zu",
             element->count, SPAN_QUOTED(element->name), (size_t)(header->body_end - text->origin));
-    if (element->kind == PLY_EDGES && !ply_has(element, PLY_END, 2))
+    if (element->kind == PLY_EDGES && !ply_has(element, PLY_END, 2) &&
+        !ply_has(element, PLY_CORNERS, 1)) {
+        if (element->count)
+            notify(source->notices,
+                   "%s:%zu: the edges are left out, since they have neither vertex1 and vertex2 "
+                   "nor a list named vertex_indices",
+                   text->path, text_line_number(text, at));
         element->kind = PLY_OTHER;
+    }
     if (element->kind == PLY_OTHER || element->count == 0)
         return PHOTIC_OK;
     if (element->kind == PLY_VERTICES && !ply_has(element, PLY_X, 3))
@@ -222,7 +233,7 @@ photic_status ply_header_read(model_source *source, ply_header *header, photic_e
         header->body_end = header->text.end;
     }
     for (size_t i = 0; i < header->elements.count; i++)
-        TRY(check_element(header, &header->elements.items[i], error));
+        TRY(check_element(source, header, &header->elements.items[i], error));
     if (!header->vertices)
         return FAIL_INPUT(error, "%s: has no vertices", source->path);
     return find_colored_property(source, header, error);

@@ -22,12 +22,15 @@ bool ply_read_strips(ply_piece *piece, ply_type type, size_t length, size_t vert
     int64_t older = -1, old = -1, index;
     bool odd = false;
     for (size_t i = 0; i < length; i++, older = old, old = index) {
+        const char *start = piece->cursor.at;
         if (!ply_read_integer(&piece->cursor, type, -1, UINT32_MAX, PLY_EXPECTED_INDEX, &index))
             return false;
         if (index == UINT32_MAX)
             index = -1;
-        if (index >= (int64_t)vertex_count)
+        if (index >= (int64_t)vertex_count) {
+            piece->cursor.at = start;
             return ply_expect(&piece->cursor, PLY_EXPECTED_INDEX);
+        }
         odd = older >= 0 && old >= 0 && !odd;
         if (older < 0 || old < 0 || index < 0 || older == old || old == index || index == older)
             continue;
@@ -62,7 +65,9 @@ static bool hop_over_record(const ply_header *header, ply_piece *piece, bool *al
                 return false;
             continue;
         }
-        if (property->role == PLY_CORNERS) {
+        if (property->role == PLY_CORNERS && element->kind == PLY_EDGES) {
+            piece->line += MAX(length, 1) - 1;
+        } else if (property->role == PLY_CORNERS) {
             piece->face++;
             piece->corner += length;
             *all_triangles &= length == 3;
@@ -146,6 +151,7 @@ photic_status ply_find_pieces(const ply_header *header, ply_piece *place, ply_pi
                 return ply_piece_fail(header, place, error);
         }
     }
-    TRY(mesh_check_count(header->text.path, MAX(place->face, place->corner), error));
+    TRY(mesh_check_count(header->text.path, MAX(MAX(place->face, place->corner), place->line),
+                         error));
     return check_end(header, place->cursor.at, error);
 }

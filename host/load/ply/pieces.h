@@ -12,6 +12,7 @@ typedef struct ply_piece {
     const ply_element *element;
     size_t record, end_record;
     size_t face, corner;
+    size_t line; /* among the edges that are lists */
     ply_cursor cursor;
 } ply_piece;
 

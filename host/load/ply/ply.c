@@ -7,7 +7,6 @@
 static void content_release(ply_content *content) {
     mesh_release(&content->mesh);
     free(content->srgb);
-    free(content->values);
     free(content->edge_srgb);
     free(content->face_textures);
     *content = (ply_content){0};
@@ -93,7 +92,7 @@ static photic_status add_runs(ply_content *content, const uint32_t *materials, s
 static photic_status add_materials(const ply_header *header, ply_content *content,
                                    const model_source *source, photic_scene *scene,
                                    photic_error *error) {
-    size_t count = content->mesh.uvs && !content->values ? header->textures.count : 0;
+    size_t count = content->mesh.uvs && !content->mesh.values ? header->textures.count : 0;
     uint32_t *materials = memory_allocate(count, sizeof *materials);
     if (!materials)
         return FAIL_MEMORY(error);
@@ -113,7 +112,7 @@ static photic_status add_edges(const ply_header *header, ply_content *content,
     mesh *mesh = &content->mesh;
     uint32_t material = 0;
     if (content->edge_srgb)
-        TRY(mesh_convert_colors(content->edge_srgb, mesh->line_count, header->edges->full_color,
+        TRY(mesh_convert_colors(content->edge_srgb, header->edges->count, header->edges->full_color,
                                 &mesh->line_colors, error));
     if (mesh->line_colors || (mesh->colors && !mesh->corners[MESH_COLOR]))
         TRY(mesh_add_white_material(scene, -1, &material, error));
@@ -122,17 +121,34 @@ static photic_status add_edges(const ply_header *header, ply_content *content,
     return mesh_add_lines(mesh, source, scene, error);
 }
 
+/* The others are not drawn, so they do not count towards the range. */
+static photic_status color_used_vertices(mesh *mesh, model_source *source, photic_error *error) {
+    bool *used = memory_allocate_zeroed(mesh->position_count, sizeof *used);
+    if (!used)
+        return FAIL_MEMORY(error);
+    for (size_t face = 0; face < mesh->face_count; face++) {
+        size_t start = mesh_face_start(mesh, face), end = mesh_face_start(mesh, face + 1);
+        for (size_t corner = start; end - start >= 3 && corner < end; corner++)
+            used[mesh->corners[MESH_POSITION][corner]] = true;
+    }
+    for (size_t i = 0; i < 2 * mesh->line_count; i++)
+        used[mesh->lines[i / 2].ends[i % 2]] = true;
+    for (size_t i = 0; i < mesh->position_count; i++)
+        mesh->values[i] = used[i] ? mesh->values[i] : NAN;
+    free(used);
+    return color_map_apply(mesh->values, mesh->position_count, source, &mesh->colors, error);
+}
+
 static photic_status read_file(model_source *source, ply_header *header, ply_content *content,
                                photic_scene *scene, photic_error *error) {
     TRY(ply_header_read(source, header, error));
     TRY(read_records(header, content, error));
     if (content->srgb)
         TRY(convert_colors(header, content, error));
-    if (content->values)
-        TRY(color_map_apply(content->values, content->mesh.position_count, source,
-                            &content->mesh.colors, error));
     if (content->mesh.face_count + content->mesh.line_count == 0)
         return mesh_add_points(&content->mesh, source, scene, error);
+    if (content->mesh.values)
+        TRY(color_used_vertices(&content->mesh, source, error));
     TRY(add_materials(header, content, source, scene, error));
     if (content->mesh.line_count)
         TRY(add_edges(header, content, source, scene, error));

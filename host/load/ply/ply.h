@@ -86,10 +86,9 @@ void ply_header_release(ply_header *header);
 /* A mesh without its runs, and what the records say of them. The arrays may be NULL. */
 typedef struct ply_content {
     mesh mesh;
-    float *srgb;    /* 3 a vertex, or 3 a face when the mesh has corners for colours */
-    double *values; /* of the property that colours the vertices */
+    float *srgb; /* 3 a vertex, or 3 a face when the mesh has corners for colours */
     float *edge_srgb;
-    ply_role value_role;
+    ply_role value_role;     /* of the property that colours the vertices */
     uint32_t *face_textures; /* positions in the header's list */
 } ply_content;
 

@@ -4,6 +4,15 @@
 /* From the constant spherical harmonic to a colour. */
 static const double splat_scale = 0.28209479177387814, splat_offset = 0.5;
 
+static bool read_index(ply_cursor *cursor, ply_type type, const mesh *mesh, uint32_t *vertex) {
+    int64_t index;
+    if (!ply_read_integer(cursor, type, 0, (int64_t)mesh->position_count - 1, PLY_EXPECTED_INDEX,
+                          &index))
+        return false;
+    *vertex = (uint32_t)index;
+    return true;
+}
+
 static bool read_corners(ply_piece *piece, ply_type type, size_t length, mesh *mesh) {
     ply_cursor *cursor = &piece->cursor;
     uint32_t *corners = mesh->corners[MESH_POSITION] + piece->corner;
@@ -11,12 +20,21 @@ static bool read_corners(ply_piece *piece, ply_type type, size_t length, mesh *m
         mesh->face_starts[piece->face] = (uint32_t)piece->corner;
     piece->face++;
     piece->corner += length;
-    for (size_t i = 0; i < length; i++) {
-        int64_t index;
-        if (!ply_read_integer(cursor, type, 0, (int64_t)mesh->position_count - 1,
-                              PLY_EXPECTED_INDEX, &index))
+    for (size_t i = 0; i < length; i++)
+        if (!read_index(cursor, type, mesh, &corners[i]))
             return false;
-        corners[i] = (uint32_t)index;
+    return true;
+}
+
+/* An edge that is a list runs through all its vertices. */
+static bool read_polyline(ply_piece *piece, ply_type type, size_t length, mesh *mesh) {
+    mesh_line line = {.number = (uint32_t)piece->record};
+    for (size_t i = 0; i < length; i++) {
+        line.ends[0] = line.ends[1];
+        if (!read_index(&piece->cursor, type, mesh, &line.ends[1]))
+            return false;
+        if (i)
+            mesh->lines[piece->line++] = line;
     }
     return true;
 }
@@ -57,23 +75,9 @@ static bool store_vertex(const ply_piece *piece, const double *values, ply_conte
         store_color(piece->element, values, content->srgb + 3 * vertex);
     if (mesh->radii)
         mesh->radii[vertex] = values[PLY_RADIUS];
-    if (content->values)
-        content->values[vertex] = values[content->value_role];
+    if (mesh->values)
+        mesh->values[vertex] = values[content->value_role];
     return mesh->face_count + mesh->line_count == 0 || vec3_is_finite(position);
-}
-
-static bool store_edge(const ply_piece *piece, const double *values, ply_content *content) {
-    mesh_line line = {.number = (uint32_t)piece->record};
-    for (int end = 0; end < 2; end++) {
-        double index = values[PLY_END + end];
-        if (!(index >= 0 && index < (double)content->mesh.position_count))
-            return false;
-        line.ends[end] = (uint32_t)index;
-    }
-    content->mesh.lines[piece->record] = line;
-    if (content->edge_srgb)
-        store_color(piece->element, values, content->edge_srgb + 3 * piece->record);
-    return true;
 }
 
 /* Stores what the record says of the faces that it added since `before`. */
@@ -100,8 +104,10 @@ static bool read_list(ply_piece *piece, const ply_property *list, mesh *mesh) {
         return false;
     if (list->role != PLY_CORNERS)
         return ply_skip_values(&piece->cursor, list->type, length);
-    if (piece->element->kind != PLY_STRIPS)
+    if (piece->element->kind == PLY_FACES)
         return read_corners(piece, list->type, length, mesh);
+    if (piece->element->kind == PLY_EDGES)
+        return read_polyline(piece, list->type, length, mesh);
     /* Passing a copy lets the piece itself stay in registers. */
     ply_piece copy = *piece;
     bool done = ply_read_strips(&copy, list->type, length, mesh->position_count, mesh);
@@ -121,17 +127,51 @@ static bool read_property(ply_piece *piece, const ply_property *property, double
                : ply_read_value(&piece->cursor, property->type, &values[property->role]);
 }
 
-static bool read_vertex_or_edge(ply_piece *piece, double values[PLY_ROLES], ply_content *content) {
+/* Moves the cursor back to the coordinate that is at fault. */
+__attribute__((noinline)) static ply_cursor find_bad_coordinate(ply_piece piece, const char *start,
+                                                                mesh *mesh) {
+    double values[PLY_ROLES];
+    piece.cursor.at = start;
+    for (const ply_property *property = piece.element->properties.items;; property++) {
+        ply_cursor before = piece.cursor;
+        read_property(&piece, property, values, mesh);
+        if (property->role < PLY_X + 3 && !isfinite(values[property->role]))
+            return before;
+    }
+}
+
+static bool read_vertex(ply_piece *piece, double values[PLY_ROLES], ply_content *content) {
     const ply_element *element = piece->element;
     const char *start = piece->cursor.at;
     for (size_t i = 0; i < element->properties.count; i++)
         if (!read_property(piece, &element->properties.items[i], values, &content->mesh))
             return false;
-    bool is_edge = element->kind == PLY_EDGES;
-    if (is_edge ? store_edge(piece, values, content) : store_vertex(piece, values, content))
+    if (store_vertex(piece, values, content))
         return true;
-    piece->cursor.at = start;
-    return ply_expect(&piece->cursor, is_edge ? PLY_EXPECTED_INDEX : "finite coordinates");
+    piece->cursor = find_bad_coordinate(*piece, start, &content->mesh);
+    return ply_expect(&piece->cursor, "finite coordinates");
+}
+
+static bool read_edge(ply_piece *piece, double values[PLY_ROLES], ply_content *content) {
+    const ply_element *element = piece->element;
+    mesh *mesh = &content->mesh;
+    bool is_pair = !ply_has(element, PLY_CORNERS, 1);
+    mesh_line line = {.number = (uint32_t)piece->record};
+    for (size_t i = 0; i < element->properties.count; i++) {
+        const ply_property *property = &element->properties.items[i];
+        bool is_end = is_pair && (property->role == PLY_END || property->role == PLY_END + 1);
+        if (is_end ? !read_index(&piece->cursor, property->type, mesh,
+                                 &line.ends[property->role - PLY_END])
+                   : !read_property(piece, property, values, mesh))
+            return false;
+    }
+    if (is_pair)
+        mesh->lines[piece->record] = line;
+    if (mesh->line_radii)
+        mesh->line_radii[piece->record] = values[PLY_RADIUS];
+    if (content->edge_srgb)
+        store_color(element, values, content->edge_srgb + 3 * piece->record);
+    return true;
 }
 
 /* A face with more than its corners. */
@@ -160,8 +200,10 @@ static bool read_full_face(ply_piece *piece, double values[PLY_ROLES], ply_conte
 
 static bool read_record(ply_piece *piece, double values[PLY_ROLES], ply_content *content) {
     const ply_element *element = piece->element;
-    if (element->kind == PLY_VERTICES || element->kind == PLY_EDGES)
-        return read_vertex_or_edge(piece, values, content);
+    if (element->kind == PLY_VERTICES)
+        return read_vertex(piece, values, content);
+    if (element->kind == PLY_EDGES)
+        return read_edge(piece, values, content);
     return element->properties.count == 1
                ? read_list(piece, element->properties.items, &content->mesh)
                : read_full_face(piece, values, content);
@@ -190,6 +232,7 @@ static bool allocate_content(const ply_header *header, const ply_piece *totals, 
     const ply_element *vertices = header->vertices;
     const ply_element *faces =
         header->faces && header->faces->count == totals->face ? header->faces : NULL;
+    const ply_element *edges = header->edges;
     bool mapped = header->colored_role != PLY_UNUSED;
     bool vertex_colors =
         !mapped && (ply_has(vertices, PLY_COLOR, 3) || ply_has(vertices, PLY_SPLAT_COLOR, 3));
@@ -214,13 +257,16 @@ static bool allocate_content(const ply_header *header, const ply_piece *totals, 
     content->srgb =
         mesh_allocate_if(vertex_colors || face_colors, face_colors ? totals->face : count,
                          3 * sizeof(float), &failed);
-    mesh->radii = mesh_allocate_if(!surface && ply_has(vertices, PLY_RADIUS, 1), count,
+    mesh->radii = mesh_allocate_if((!surface || edges) && ply_has(vertices, PLY_RADIUS, 1), count,
                                    sizeof(double), &failed);
-    content->values = mesh_allocate_if(mapped, count, sizeof(double), &failed);
-    mesh->line_count = header->edges ? header->edges->count : 0;
-    mesh->lines = mesh_allocate_if(header->edges, mesh->line_count, sizeof(mesh_line), &failed);
-    content->edge_srgb = mesh_allocate_if(!mapped && ply_has(header->edges, PLY_COLOR, 3),
-                                          mesh->line_count, 3 * sizeof(float), &failed);
+    mesh->values = mesh_allocate_if(mapped, count, sizeof(double), &failed);
+    size_t edge_count = edges ? edges->count : 0;
+    mesh->line_count = ply_has(edges, PLY_CORNERS, 1) ? totals->line : edge_count;
+    mesh->lines = mesh_allocate_if(edges, mesh->line_count, sizeof(mesh_line), &failed);
+    mesh->line_radii =
+        mesh_allocate_if(ply_has(edges, PLY_RADIUS, 1), edge_count, sizeof(double), &failed);
+    content->edge_srgb = mesh_allocate_if(!mapped && ply_has(edges, PLY_COLOR, 3), edge_count,
+                                          3 * sizeof(float), &failed);
     content->value_role = header->colored_role;
     content->face_textures =
         mesh_allocate_if(ply_has(faces, PLY_TEXTURE_NUMBER, 1), totals->face, index, &failed);

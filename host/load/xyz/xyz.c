@@ -1,8 +1,6 @@
 /* Point clouds as rows of text, in two parallel passes over chunks of lines: count, then read. */
 #include "load/xyz/xyz.h"
 
-#include "load/common/color_map.h"
-
 typedef struct xyz_chunk {
     size_t first_row, row_count;
     size_t promised; /* by the lines that start a further scan with its count */
@@ -14,7 +12,6 @@ typedef struct xyz_reader {
     xyz_layout layout;
     mesh mesh;
     float *srgb;
-    double *values; /* that colour the points */
 } xyz_reader;
 
 static bool is_row(const xyz_layout *layout, const char *line, size_t *promised) {
@@ -55,8 +52,8 @@ static text_fault read_chunk(const xyz_reader *reader, size_t row, const char *a
         }
         if (reader->mesh.radii)
             reader->mesh.radii[row] = layout->radius < count ? values[layout->radius] : NAN;
-        if (reader->values)
-            reader->values[row] = layout->value < count ? values[layout->value] : NAN;
+        if (reader->mesh.values)
+            reader->mesh.values[row] = layout->value < count ? values[layout->value] : NAN;
         row++;
     }
     return (text_fault){0};
@@ -82,7 +79,8 @@ static photic_status count_rows(xyz_reader *reader, const char *const *starts, x
     return mesh_check_count(text->path, rows, error);
 }
 
-static photic_status read_cloud(xyz_reader *reader, model_source *source, photic_error *error) {
+static photic_status read_cloud(xyz_reader *reader, const model_source *source,
+                                photic_error *error) {
     const text_file *text = &reader->text;
     mesh *mesh = &reader->mesh;
     const char *starts[TEXT_CHUNKS + 1];
@@ -96,7 +94,7 @@ static photic_status read_cloud(xyz_reader *reader, model_source *source, photic
     reader->srgb =
         mesh_allocate_if(reader->layout.color[0] >= 0, count, 3 * sizeof(float), &failed);
     mesh->radii = mesh_allocate_if(reader->layout.radius >= 0, count, sizeof(double), &failed);
-    reader->values = mesh_allocate_if(reader->layout.value >= 0, count, sizeof(double), &failed);
+    mesh->values = mesh_allocate_if(reader->layout.value >= 0, count, sizeof(double), &failed);
     if (failed)
         return FAIL_MEMORY(error);
 #pragma omp parallel for schedule(dynamic) num_threads(threads_for_bytes(text->end - text->start))
@@ -105,8 +103,6 @@ static photic_status read_cloud(xyz_reader *reader, model_source *source, photic
     for (int i = 0; i < TEXT_CHUNKS; i++)
         if (chunks[i].fault.at)
             return FAIL_EXPECTED(text, chunks[i].fault.at, chunks[i].fault.expected, error);
-    if (reader->values)
-        return color_map_apply(reader->values, count, source, &mesh->colors, error);
     return reader->srgb ? mesh_convert_colors(reader->srgb, count, 0, &mesh->colors, error)
                         : PHOTIC_OK;
 }
@@ -118,7 +114,6 @@ photic_status xyz_read(model_source *source, photic_scene *scene, photic_error *
         return xyz_molecule_read(&reader.text, source, scene, error);
     photic_status status = read_cloud(&reader, source, error);
     free(reader.srgb);
-    free(reader.values);
     if (status == PHOTIC_OK)
         status = mesh_add_points(&reader.mesh, source, scene, error);
     mesh_release(&reader.mesh);
