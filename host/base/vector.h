@@ -162,6 +162,13 @@ static inline vec3 transform_normal(const transform *inverse, vec3 n) {
                   vec3_dot(transform_column(inverse, 2), n)};
 }
 
+static inline bool transform_equals(const transform *a, const transform *b) {
+    bool same = true;
+    for (int i = 0; i < 12; i++)
+        same &= a->m[i / 4][i % 4] == b->m[i / 4][i % 4];
+    return same;
+}
+
 static inline double transform_determinant(const transform *t) {
     return vec3_dot(vec3_from(t->m[0]), vec3_cross(vec3_from(t->m[1]), vec3_from(t->m[2])));
 }

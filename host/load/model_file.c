@@ -2,6 +2,7 @@
 #include "load/common/expansion.h"
 #include "load/common/folder_cache.h"
 #include "load/common/model.h"
+#include "load/common/smooth_edges.h"
 #include "scene/check.h"
 #include "studio/sight.h"
 
@@ -103,11 +104,8 @@ static photic_status finish_depiction(const model_source *source, photic_scene *
     if (depiction->color_by && !source->colored)
         notify(source->notices, "%s: has no %s to colour by, so it keeps its own colours",
                source->path, depiction->color_by);
-    /* Playing moves the file's own vertices, which smoothing would replace. */
-    if (depiction->smooth > 0 && scene->animation)
-        notify(source->notices, "%s: is not smoothed while it is animated", source->path);
-    for (size_t i = 0; depiction->smooth > 0 && !scene->animation && i < scene->shapes.count; i++)
-        TRY(shape_smooth_edges(&scene->shapes.items[i], depiction->smooth, error));
+    if (depiction->smooth > 0)
+        TRY(model_smooth_edges(scene, depiction->smooth, error));
     return scene->animation ? PHOTIC_OK : model_add_tangents(scene, error);
 }
 

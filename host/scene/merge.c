@@ -33,11 +33,7 @@ static photic_status move_surfaces(const merger *merger, size_t first_material,
 }
 
 static bool continues(const photic_scene *model, const instance *last, const instance *next) {
-    for (int row = 0; row < 3; row++)
-        for (int column = 0; column < 4; column++)
-            if (last->to_world.m[row][column] != next->to_world.m[row][column])
-                return false;
-    return last->material == next->material &&
+    return transform_equals(&last->to_world, &next->to_world) && last->material == next->material &&
            last->first_shape + last->shape_count == next->first_shape &&
            instance_node(model, last, &model->shapes.items[next->first_shape]) == next->node;
 }

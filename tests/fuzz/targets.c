@@ -7,6 +7,7 @@
 #include "load/assimp/reader.h"
 #include "load/common/expansion.h"
 #include "load/common/model.h"
+#include "load/common/smooth_edges.h"
 #include "load/scene_file/scene_file.h"
 #include "support/testing.h"
 
@@ -19,9 +20,8 @@ static photic_status read_depicted(model_reader *read, model_source source, phot
     photic_scene *scene;
     TRY(photic_scene_create(&scene, error));
     photic_status status = read(&source, scene, error);
-    for (size_t i = 0;
-         status == PHOTIC_OK && source.depiction.smooth > 0 && i < scene->shapes.count; i++)
-        status = shape_smooth_edges(&scene->shapes.items[i], source.depiction.smooth, error);
+    if (status == PHOTIC_OK && source.depiction.smooth > 0)
+        status = model_smooth_edges(scene, source.depiction.smooth, error);
     photic_scene_destroy(scene);
     return status;
 }

@@ -282,3 +282,44 @@ def test_what_fps_cannot_do_is_refused(refused):
     refused("render", model, "--fps", 1, naming="frames")
     refused("render", model, "--fps", 1, "--turntable", 2, naming="--turntable")
     refused("render", model, "--fps", 1, "--checkpoint", "c", naming="--checkpoint")
+
+
+def passes_at(photic, model, time, *options):
+    """Depths and normals from straight above, over x and y from -1 to 3, at 16 pixels a unit."""
+    camera = {"eye": [1, 1, 9], "target": [1, 1, 0], "height": 4}
+    scene = write_scene(camera=camera, objects=[{"type": "model", "file": model.save()}])
+    passes = "--pass", "depth", "--pass", "normal", "--device", "reference"
+    photic("render", scene, "--size", "64x64", "--time", time, *passes, *options, "-o", "p.npy")
+    return np.load("p.depth.npy").reshape(64, 64), np.load("p.normal.npy")
+
+
+@pytest.mark.parametrize("turns", [False, True])
+def test_a_line_stays_round_while_its_scale_changes(photic, turns):
+    model = Model()
+    model.primitive |= {"mode": 1, "indices": model.add([0, 1, 0, 1], "uint8")}
+    if turns:
+        model.nodes.append({"children": [0], "scale": [2, 9, 5]})
+        model.animate("rotation", [0, 1], [about_z(90), about_z(0)])
+    else:
+        model.animate("scale", [0, 1], [[0, 0, 0], [2, 9, 5]])
+    depth, normal = passes_at(photic, model, 1, "--radius", 0.25)
+    y, x = (np.indices((64, 64)) + 0.5) / 16
+    squared = 0.25**2 - (3 - y) ** 2 - (np.clip(x - 1, 0, 2) - x + 1) ** 2
+    assert (normal.any(-1) == (squared > 0)).all()
+    assert depth[squared > 0] == pytest.approx(9 - np.sqrt(squared[squared > 0]), abs=1e-4)
+
+
+@pytest.mark.parametrize("path", ["translation", "weights"])
+def test_an_animated_mesh_is_smoothed_across_its_primitives(photic, path):
+    # A roof with its ridge along y, which the morph raises from flat.
+    model = Model()
+    height = path == "translation"
+    model.json["meshes"][0]["primitives"] = [
+        {"attributes": {"POSITION": model.add([[1, y, height], [1, -y, height], [x, 0, 0]])}}
+        | {"targets": [{"POSITION": model.add([[0, 0, 1], [0, 0, 1], [0, 0, 0]])}]}
+        for x, y in [(-9, -9), (11, 9)]
+    ]
+    model.animate(path, [0, 1], [0, 1] if path == "weights" else [[0, 0, 0], [0, 0, 1]])
+    for degrees, tilt in (10, 0.0995), (30, 0):
+        normal = passes_at(photic, model, 1, "--smooth", degrees)[1]
+        assert normal[48, [31, 32], 0] == pytest.approx([-tilt, tilt], abs=1e-3)

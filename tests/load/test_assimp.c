@@ -73,6 +73,23 @@ TEST(collada_with_shared_nodes_and_a_texture_file) {
     assert_memory_equal(scene->images.items[0].pixels, "abc", 3);
 }
 
+TEST(lines_are_equally_thick_under_every_node) {
+    char text[sizeof collada];
+    const char *start = strstr(collada, "<triangles"), *end = strstr(collada, "</mesh>");
+    snprintf(text, sizeof text,
+             "%.*s<lines count='1'><input semantic='VERTEX' source='#v' offset='0'/><p>0 "
+             "1</p></lines>%s",
+             (int)(start - collada), collada, end);
+    assert_ok(try_text("model.dae", text));
+    assert_int_equal(scene->placed[SHAPE_CAPSULES], 2);
+    for (size_t i = 0; i < 2; i++) {
+        const instance *placed = &scene->instances.items[i];
+        const shape *line = &scene->shapes.items[placed->first_shape];
+        assert_vec3(transform_point(&placed->to_world, shape_position(line, 1)), i ? 7 : 1, 0, 0);
+        assert_near(line->radii[0] * transform_determinant(&placed->to_world), 0.002 * 7, 1e-6);
+    }
+}
+
 TEST(a_named_file_is_sought_beside_the_model_and_not_in_the_current_folder) {
     assert_int_equal(mkdir(scratch_path("current"), 0700), 0);
     scratch_text("current/paint.mtl", "newmtl paint\nKd 0 1 0\n");
@@ -119,6 +136,7 @@ int main(void) {
         cmocka_unit_test(concave_polygons_keep_their_area_and_number),
         cmocka_unit_test(broken_files_are_refused),
         cmocka_unit_test(collada_with_shared_nodes_and_a_texture_file),
+        cmocka_unit_test(lines_are_equally_thick_under_every_node),
         cmocka_unit_test(a_named_file_is_sought_beside_the_model_and_not_in_the_current_folder),
         cmocka_unit_test(fbx_with_its_up_axis_and_an_embedded_texture),
     };

@@ -95,7 +95,36 @@ TEST(lines_are_equally_thick_throughout_a_model) {
     gltf_set("nodes/1", "{'mesh': 1, 'scale': [10, 10, 10]}");
     const shape *shapes = gltf_load()->shapes.items;
     assert_near(shapes[0].radii[0], 0.002 * sqrt(200), 1e-9);
-    assert_near(10 * shapes[1].radii[0], shapes[0].radii[0], 1e-9);
+    assert_near(shapes[1].radii[0], shapes[0].radii[0], 1e-9);
+}
+
+/* Each instance has the triangle's second corner at its `ends`, and neither scales nor stretches.
+ */
+static void assert_round(const photic_scene *scene, const vec3 *ends, size_t count) {
+    assert_int_equal(scene->instances.count, count);
+    for (size_t i = 0; i < count; i++) {
+        const instance *placed = &scene->instances.items[i];
+        vec3 end = shape_position(&scene->shapes.items[placed->first_shape], 1);
+        check_vec3(transform_point(&placed->to_world, end), ends[i], __FILE__, __LINE__);
+        assert_near(transform_stretch(&placed->to_world), 0, 1e-5);
+        assert_near(fabs(transform_determinant(&placed->to_world)), 1, 1e-5);
+    }
+}
+
+TEST(points_and_lines_stay_round_under_any_node) {
+    for (int mode = 0; mode <= 3; mode++) {
+        gltf_begin();
+        gltf_set(PRIMITIVE "mode", (char[]){(char)('0' + mode), 0});
+        gltf_set("nodes/0", "{'mesh': 0, 'scale': [-9, 2, 0], 'children': [1]}");
+        gltf_set("nodes/1", "{'mesh': 0, 'rotation': [0, 0, 0.316227766, 0.948683298]}");
+        assert_round(gltf_load(), (vec3[]){{-9, 0, 0}, {-7.2, 1.2, 0}}, 2);
+        gltf_set("nodes/0", "{'mesh': 0, 'translation': [0, 0, 1]}");
+        SET_FLOATS("nodes/0/extensions/EXT_mesh_gpu_instancing/attributes/SCALE", "VEC3", 3, 5, 1,
+                   1, -5, 1, 1, 2, 2, 2);
+        const photic_scene *scene = gltf_load();
+        assert_round(scene, (vec3[]){{5, 0, 1}, {-5, 0, 1}, {2, 0, 1}}, 3);
+        assert_int_equal(scene->shapes.count, 2);
+    }
 }
 
 TEST(interleaved_and_quantised_attributes) {
@@ -342,6 +371,7 @@ int main(void) {
         cmocka_unit_test(points_become_spheres),
         cmocka_unit_test(lines_loops_and_strips_become_capsules),
         cmocka_unit_test(lines_are_equally_thick_throughout_a_model),
+        cmocka_unit_test(points_and_lines_stay_round_under_any_node),
         cmocka_unit_test(interleaved_and_quantised_attributes),
         cmocka_unit_test(sparse_accessors_with_and_without_a_view),
         cmocka_unit_test(nodes_compose_and_share_their_mesh),

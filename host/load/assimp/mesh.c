@@ -1,9 +1,11 @@
 /* Assimp's meshes as shapes. Our triangulator splits the polygons, which keeps their numbers. */
 #include "load/assimp/reader.h"
+#include "load/common/lines.h"
 #include "load/common/vertices.h"
+#include "scene/check.h"
 
-static photic_status count_triangles(assimp_reader *reader, const imported_mesh *mesh,
-                                     size_t *count) {
+static photic_status count_faces(assimp_reader *reader, const imported_mesh *mesh, size_t *count,
+                                 uint32_t *lines) {
     const assimp_mesh *header = mesh->header;
     const uint32_t *corner = mesh->corners;
     *count = 0;
@@ -15,8 +17,10 @@ static photic_status count_triangles(assimp_reader *reader, const imported_mesh 
                                   header->vertices);
         if (size >= 3)
             *count += size - 2;
+        else if (size == 2)
+            ++*lines;
         else if (!(header->flags & MESH_ONLY_POINTS))
-            omissions_add(&reader->left_out, size == 2 ? "lines" : "loose points");
+            omissions_add(&reader->left_out, "loose points");
     }
     return *count < UINT32_MAX ? PHOTIC_OK : FAIL_INPUT(reader->error, "too many triangles");
 }
@@ -46,12 +50,8 @@ static photic_status read_positions(const float *positions, shape *shape, photic
     shape->positions = memory_allocate(shape->vertex_count, 3 * sizeof *shape->positions);
     if (!shape->positions)
         return FAIL_MEMORY(error);
-    for (size_t i = 0; i < shape->vertex_count; i++) {
-        vec3 position = vec3_from_floats(positions + 3 * i);
-        if (!vec3_is_finite(position))
-            return FAIL_INPUT(error, "vertex %zu is not a finite point", i);
-        vec3_store(position, shape->positions + 3 * i);
-    }
+    for (size_t i = 0; i < 3 * (size_t)shape->vertex_count; i++)
+        shape->positions[i] = positions[i];
     return PHOTIC_OK;
 }
 
@@ -75,13 +75,7 @@ static photic_status read_colors(const float *colors, shape *shape, photic_error
     return status;
 }
 
-static photic_status read_shape(assimp_reader *reader, const imported_mesh *mesh, shape *shape) {
-    photic_error *error = reader->error;
-    TRY(read_positions(mesh->positions, shape, error));
-    if (mesh->colors)
-        TRY(read_colors(mesh->colors, shape, error));
-    if (shape->kind == SHAPE_SPHERES)
-        return points_set_radii(shape, reader->source->radius, error);
+static photic_status read_triangles(const imported_mesh *mesh, shape *shape, photic_error *error) {
     TRY(read_vectors(mesh->normals, shape->vertex_count, 3, &shape->normals, error));
     for (int set = 0; set < 2; set++)
         TRY(read_vectors(mesh->uvs[set], shape->vertex_count, 2, &shape->uvs[set], error));
@@ -89,22 +83,77 @@ static photic_status read_shape(assimp_reader *reader, const imported_mesh *mesh
     return read_faces(mesh, shape, error);
 }
 
-photic_status assimp_add_mesh(assimp_reader *reader, const imported_mesh *mesh, uint32_t *index) {
-    const assimp_mesh *header = mesh->header;
-    *index = ASSIMP_NO_SHAPE;
-    size_t triangles;
-    TRY(count_triangles(reader, mesh, &triangles));
-    bool points = !triangles && (!header->faces || header->flags & MESH_ONLY_POINTS);
-    shape shape = {.kind = points ? SHAPE_SPHERES : SHAPE_TRIANGLES,
-                   .count = points ? header->vertices : (uint32_t)triangles,
-                   .vertex_count = header->vertices};
-    if (!shape.count)
-        return PHOTIC_OK;
-    if (header->material < reader->imported.summary->materials)
-        shape.material = reader->first_material + header->material;
-    photic_status status = read_shape(reader, mesh, &shape);
+/* A capsule has two vertices of its own. */
+static bool read_lines(const imported_mesh *mesh, shape *shape) {
+    uint32_t *ends = memory_allocate(shape->count, 2 * sizeof *ends);
+    shape->faces = memory_allocate(shape->count, sizeof *shape->faces);
+    const uint32_t *face = mesh->corners;
+    bool done = ends && shape->faces;
+    for (size_t i = 0, line = 0; done && i < mesh->header->faces; face += mesh->face_sizes[i++]) {
+        if (mesh->face_sizes[i] != 2)
+            continue;
+        memcpy(ends + 2 * line, face, 2 * sizeof *ends);
+        shape->faces[line++] = (uint32_t)i;
+    }
+    done = done && vertices_gather(shape, ends, 2 * shape->count);
+    free(ends);
+    return done;
+}
+
+static photic_status read_shape(assimp_reader *reader, const imported_mesh *mesh,
+                                const transform *scaling, shape *shape) {
+    photic_error *error = reader->error;
+    TRY(read_positions(mesh->positions, shape, error));
+    if (mesh->colors)
+        TRY(read_colors(mesh->colors, shape, error));
+    if (shape->kind == SHAPE_TRIANGLES)
+        return read_triangles(mesh, shape, error);
+    for (size_t i = 0; i < shape->vertex_count; i++)
+        vertex_transform(shape, i, scaling);
+    if (shape->kind == SHAPE_SPHERES)
+        return points_set_radii(shape, reader->source->radius, error);
+    return read_lines(mesh, shape)
+               ? lines_set_radii(shape, reader->source->radius, reader->model_size, error)
+               : FAIL_MEMORY(error);
+}
+
+static photic_status add_shape(assimp_reader *reader, const imported_mesh *mesh, shape shape,
+                               const transform *scaling, uint32_t *index) {
+    TRY(check_count("primitives", shape.count, LIMIT_PRIMITIVES, reader->error));
+    shape.vertex_count = mesh->header->vertices;
+    if (mesh->header->material < reader->imported.summary->materials)
+        shape.material = reader->first_material + mesh->header->material;
+    photic_status status = read_shape(reader, mesh, scaling, &shape);
     if (status == PHOTIC_OK)
         return scene_add_shape(reader->scene, &shape, index, reader->error);
     shape_release(&shape);
     return status;
+}
+
+photic_status assimp_add_mesh(assimp_reader *reader, const imported_mesh *mesh,
+                              assimp_shapes *shapes) {
+    const assimp_mesh *header = mesh->header;
+    *shapes = (assimp_shapes){ASSIMP_NO_SHAPE, ASSIMP_NO_SHAPE, .solid_kind = SHAPE_CAPSULES,
+                              .bounds = box3_empty()};
+    size_t triangles;
+    TRY(count_faces(reader, mesh, &triangles, &shapes->solid_count));
+    if (!triangles && (!header->faces || header->flags & MESH_ONLY_POINTS)) {
+        shapes->solid_kind = SHAPE_SPHERES;
+        shapes->solid_count = header->vertices;
+    }
+    for (size_t i = 0; (triangles || shapes->solid_count) && i < header->vertices; i++) {
+        vec3 position = vec3_from_floats(mesh->positions + 3 * i);
+        if (!vec3_is_finite(position))
+            return FAIL_INPUT(reader->error, "vertex %zu is not a finite point", i);
+        shapes->bounds = box3_grow(shapes->bounds, position);
+    }
+    shape faces = {.kind = SHAPE_TRIANGLES, .count = (uint32_t)triangles};
+    return triangles ? add_shape(reader, mesh, faces, &shapes->scaling, &shapes->triangles)
+                     : PHOTIC_OK;
+}
+
+photic_status assimp_add_solids(assimp_reader *reader, const imported_mesh *mesh,
+                                assimp_shapes *shapes) {
+    shape solids = {.kind = shapes->solid_kind, .count = shapes->solid_count};
+    return add_shape(reader, mesh, solids, &shapes->scaling, &shapes->solids);
 }

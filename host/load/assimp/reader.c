@@ -5,6 +5,40 @@
 
 #include <string.h>
 
+static photic_status measure(assimp_reader *reader) {
+    box3 bounds = box3_empty();
+    for (uint32_t i = 0; i < reader->imported.summary->placements; i++) {
+        const imported_placement *node = &reader->imported.placements[i];
+        for (size_t k = 0; k < node->header->meshes; k++) {
+            if (node->meshes[k] >= reader->imported.summary->meshes)
+                return FAIL_INPUT(reader->error, "node \"%s\" uses a mesh that is missing",
+                                  node->name);
+            box3 own = reader->shapes[node->meshes[k]].bounds;
+            if (vec3_is_finite(own.low))
+                bounds = box3_join(bounds, transform_box(&node->header->to_world, own));
+        }
+    }
+    reader->model_size = isfinite(box3_diagonal(bounds)) ? box3_diagonal(bounds) : 0;
+    return PHOTIC_OK;
+}
+
+static photic_status place_solids(assimp_reader *reader, uint32_t mesh, instance placed) {
+    assimp_shapes *shapes = &reader->shapes[mesh];
+    if (!shapes->solid_count)
+        return PHOTIC_OK;
+    transform scaling = placement_scaling(&placed.to_world);
+    if (shapes->solids == ASSIMP_NO_SHAPE ||
+        (!scalings_match(&shapes->scaling, &scaling) &&
+         placement_has_room(reader->scene, shapes->solid_count, reader->answer_bytes))) {
+        shapes->scaling = scaling;
+        TRY(assimp_add_solids(reader, &reader->imported.meshes[mesh], shapes));
+    }
+    placed.to_world = placement_after(&placed.to_world, &shapes->scaling);
+    placed.first_shape = shapes->solids;
+    placed.shape_count = 1;
+    return scene_add_instance(reader->scene, &placed, reader->error);
+}
+
 /* Neighbouring shapes make one instance. */
 static photic_status add_placement(assimp_reader *reader, const imported_placement *node) {
     instance placed = {.to_world = node->header->to_world, .material = -1};
@@ -12,9 +46,8 @@ static photic_status add_placement(assimp_reader *reader, const imported_placeme
         return PHOTIC_OK;
     TRY(scene_add_object(reader->scene, node->name, &placed.object, reader->error));
     for (size_t i = 0; i < node->header->meshes; i++) {
-        if (node->meshes[i] >= reader->imported.summary->meshes)
-            return FAIL_INPUT(reader->error, "node \"%s\" uses a mesh that is missing", node->name);
-        uint32_t shape = reader->shapes[node->meshes[i]];
+        TRY(place_solids(reader, node->meshes[i], placed));
+        uint32_t shape = reader->shapes[node->meshes[i]].triangles;
         if (shape == ASSIMP_NO_SHAPE)
             continue;
         if (placed.shape_count && shape != placed.first_shape + placed.shape_count) {
@@ -51,6 +84,7 @@ static photic_status convert(assimp_reader *reader) {
         return FAIL_MEMORY(reader->error);
     for (uint32_t i = 0; i < summary->meshes; i++)
         TRY(assimp_add_mesh(reader, &imported->meshes[i], &reader->shapes[i]));
+    TRY(measure(reader));
     for (uint32_t i = 0; i < summary->placements; i++)
         TRY(add_placement(reader, &imported->placements[i]));
     set_up_axis(reader);
@@ -67,7 +101,8 @@ static photic_status convert(assimp_reader *reader) {
 
 photic_status assimp_read_answer(model_source *source, const file_data *answer, photic_scene *scene,
                                  photic_error *error) {
-    assimp_reader reader = {.source = source, .scene = scene, .error = error};
+    assimp_reader reader = {
+        .source = source, .scene = scene, .error = error, .answer_bytes = answer->size};
     photic_status status = imported_parse(answer, &reader.imported, error);
     if (status == PHOTIC_OK)
         status = convert(&reader);

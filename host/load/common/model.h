@@ -86,9 +86,6 @@ photic_status names_append(name_list *names, const char *name, photic_error *err
 photic_status triangulate(const double *positions, const uint32_t *corners, uint32_t corner_count,
                           uint32_t *triangles, photic_error *error);
 
-/* Gives the vertices that lack normals ones that round off edges flatter than `degrees`. */
-photic_status shape_smooth_edges(shape *shape, double degrees, photic_error *error);
-
 /* Gives a shape of spheres its radii: `radius`, or when that is 0 one that suits their spacing. */
 photic_status points_set_radii(shape *points, double radius, photic_error *error);
 

@@ -27,6 +27,20 @@ void vertices_tidy(shape *shape) {
                 shape->uvs[set][i] = 0;
 }
 
+void vertex_transform(shape *shape, size_t vertex, const transform *by) {
+    transform inverse;
+    vec3_store(transform_point(by, shape_position(shape, vertex)), shape->positions + 3 * vertex);
+    if (shape->normals && transform_invert(by, &inverse)) {
+        float *normal = shape->normals + 3 * vertex;
+        vec3_store_floats(vec3_normalize(transform_normal(&inverse, vec3_from_floats(normal))),
+                          normal);
+    }
+    if (shape->tangents) {
+        float *tangent = shape->tangents + 4 * vertex;
+        vec3_store_floats(vec3_normalize(transform_vector(by, vec3_from_floats(tangent))), tangent);
+    }
+}
+
 /* Replaces an array by the items at `sources`. A failure sets `failed`. */
 static void *gather(void *items, size_t size, const uint32_t *sources, size_t count, bool *failed) {
     char *gathered = items ? memory_allocate(count, size) : NULL;

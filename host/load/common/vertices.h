@@ -11,6 +11,9 @@ photic_status vertices_set_colors(shape *shape, const float *rgba, photic_error 
  * zero: exporters leave them at degenerate triangles. */
 void vertices_tidy(shape *shape);
 
+/* Moves one with its normal and tangent. */
+void vertex_transform(shape *shape, size_t vertex, const transform *by);
+
 /* Replaces the vertices by copies of those at `sources`. False when memory runs out. */
 bool vertices_gather(shape *shape, const uint32_t *sources, uint32_t count);
 

@@ -155,6 +155,8 @@ photic_status gltf_read(model_source *source, photic_scene *scene, photic_error 
     *reader = (gltf_reader){.document = {.path = source->path, .error = error, .lenient = true},
                             .source = source,
                             .scene = scene,
+                            .radius = source->radius,
+                            .smooth = source->depiction.smooth,
                             .error = error};
     photic_status status = gltf_parse(reader);
     if (status == PHOTIC_OK)

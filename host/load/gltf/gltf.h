@@ -64,16 +64,20 @@ typedef struct gltf_node {
     uint32_t light; /* in the scene, plus 1 */
     bool placed;    /* to_world is set */
     bool in_scene;
-    bool shown;     /* and visible, which does not matter to a camera */
-    bool moves;     /* to_world changes with time */
-    bool follows;   /* and its object is posed by it */
-    bool collapsed; /* which is now hidden by a scale of zero */
+    bool shown;        /* and visible, which does not matter to a camera */
+    bool moves;        /* to_world changes with time */
+    bool follows;      /* and its object is posed by it */
+    bool collapsed;    /* which is now hidden by a scale of zero */
+    bool rescales;     /* the scaling of to_world may change with time */
+    bool reshapes;     /* and its vertices take that scaling as it does */
+    transform scaling; /* which the pose of an object that `follows` leaves to its shapes */
 } gltf_node;
 
 typedef struct gltf_mesh {
     uint32_t first_shape, shape_count;
-    int32_t material; /* for its instances: -1, unless the shape is another mesh's */
-    bool used;        /* by a node that is shown */
+    int32_t material;  /* for its instances: -1, unless the shape is another mesh's */
+    transform scaling; /* that their vertices have been through */
+    bool used;         /* by a node that is shown */
     bool counted, read;
 } gltf_mesh;
 
@@ -95,6 +99,9 @@ typedef struct gltf_pose {
         to_node; /* a skinned vertex ignores its instance's transform, so the joints undo it */
     transform *joints; /* from the bind pose to the instance's space, or NULL */
     uint32_t joint_count;
+    transform scaling; /* comes last: see placement.h */
+    transform
+        copy; /* of EXT_mesh_gpu_instancing, which is part of the scaling if its node `reshapes` */
     bool changes; /* with time */
 } gltf_pose;
 
@@ -104,6 +111,7 @@ typedef struct gltf_deformed {
     gltf_selection selection;
     gltf_pose pose; /* without joints */
     uint32_t shape;
+    bool is_smoothed; /* each corner has a vertex of its own, and gets a normal in each pose */
 } gltf_deformed;
 
 typedef struct gltf_playback {
@@ -126,6 +134,7 @@ typedef struct gltf_reader {
     ARRAY(gltf_bytes) payloads; /* base64 text that the JSON parser was spared */
     ARRAY(void *) blocks;       /* freed with the reader */
     size_t data_bytes;          /* read or expanded so far */
+    double radius, smooth;      /* the source's, which playing outlasts */
     double model_size;          /* see gltf_model_size */
     bool is_measured;
     texture_set textures;
@@ -229,12 +238,18 @@ photic_status gltf_read_map(gltf_reader *reader, json_item info, photic_map map,
 photic_status gltf_read_topology(gltf_reader *reader, json_item primitive, shape *shape,
                                  gltf_selection *selection);
 
-/* mesh.c. `scale` is the size of one of the mesh's units in the world. */
+/* Whether any of the mesh's primitives is points or lines. */
+bool gltf_has_solids(json_item mesh);
+/* Gives each corner of the triangles a vertex of its own. */
+photic_status gltf_separate_corners(gltf_reader *reader, shape *shape, gltf_selection *selection);
+
+/* mesh.c */
 photic_status gltf_add_mesh(gltf_reader *reader, json_item item, const gltf_pose *pose,
-                            double scale, gltf_mesh *mesh);
-/* Gives the shape the vertices that it has in this pose. */
-photic_status gltf_deform_shape(gltf_reader *reader, const gltf_deformed *part,
-                                const gltf_pose *pose);
+                            gltf_mesh *mesh);
+/* Fills `posed` with the vertices that the part has in this pose. Release it after a failure too.
+ */
+photic_status gltf_read_deformed(gltf_reader *reader, const gltf_deformed *part,
+                                 const gltf_pose *pose, shape *posed);
 
 /* skin.c */
 /* Sets the pose's joints, to be freed even on failure, if it has a skin. */

@@ -54,13 +54,6 @@ static bool copy_transform(const copy_list *copies, uint32_t copy, transform *re
     return true;
 }
 
-static bool is_same_place(const transform *a, const transform *b) {
-    bool same = true;
-    for (int i = 0; i < 12; i++)
-        same &= a->m[i / 4][i % 4] == b->m[i / 4][i % 4];
-    return same;
-}
-
 static bool same_geometry(gltf_reader *reader, json_item a, json_item b) {
     static const char *const keys[] = {"attributes", "indices", "mode", "extensions"};
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
@@ -78,12 +71,11 @@ static bool same_geometry(gltf_reader *reader, json_item a, json_item b) {
 
 /* glTF ties a material to a mesh, so one object in many colours is many meshes over the same
  * accessors. Those of one primitive share a shape. */
-static photic_status read_shared_mesh(gltf_reader *reader, json_item item, double scale) {
+static photic_status read_shared_mesh(gltf_reader *reader, json_item item, const gltf_pose *pose) {
     gltf_mesh *mesh = &reader->meshes[item.index];
-    gltf_pose pose = {.weights = item_member(item, "weights")};
     json_item primitive = item_element(item, "primitives", 0);
     uint32_t positions = item_index(item_child(primitive, "attributes"), "POSITION", "accessors");
-    if (!pose.weights.json && positions != GLTF_NONE && item_count(item, "primitives") == 1) {
+    if (!pose->weights.json && positions != GLTF_NONE && item_count(item, "primitives") == 1) {
         uint32_t *user = &reader->position_users[positions];
         if (*user) {
             json_item other = gltf_entry(&reader->document, "meshes", *user - 1);
@@ -95,33 +87,7 @@ static photic_status read_shared_mesh(gltf_reader *reader, json_item item, doubl
         }
         *user = item.index + 1;
     }
-    return gltf_add_mesh(reader, item, &pose, scale, mesh);
-}
-
-/* The shapes are shared between nodes, unless this one poses them in its own way. */
-static photic_status node_shapes(gltf_reader *reader, json_item node, const transform *to_world,
-                                 gltf_mesh *shapes) {
-    json_item mesh = item_follow(node, "mesh", "meshes"), skin = item_follow(node, "skin", "skins");
-    gltf_pose pose = {.node = node.index,
-                      .weights = item_member(node, "weights"),
-                      .skin = skin,
-                      .animated_weights = reader->nodes[node.index].channels[GLTF_WEIGHTS]};
-    pose.changes = pose.animated_weights || gltf_skin_moves(reader, skin);
-    TRY(reader->document.status);
-    if (!skin.json && !pose.weights.json && !pose.changes) {
-        if (!reader->meshes[mesh.index].read)
-            TRY(read_shared_mesh(reader, mesh, placement_scale(to_world)));
-        *shapes = reader->meshes[mesh.index];
-        return PHOTIC_OK;
-    }
-    if (!pose.weights.json)
-        pose.weights = item_member(mesh, "weights");
-    transform_invert(to_world, &pose.to_node);
-    photic_status status = gltf_read_skin(reader, &pose);
-    if (status == PHOTIC_OK)
-        status = gltf_add_mesh(reader, mesh, &pose, placement_scale(to_world), shapes);
-    free(pose.joints);
-    return status;
+    return gltf_add_mesh(reader, item, pose, mesh);
 }
 
 /* The fewest primitives that one reading of the mesh stores. */
@@ -166,6 +132,57 @@ photic_status gltf_check_totals(gltf_reader *reader) {
     return PHOTIC_OK;
 }
 
+/* One node's mesh, on its way into the scene. */
+typedef struct mesh_user {
+    json_item node, mesh;
+    gltf_pose pose;
+    copy_list copies;
+    bool has_solids;
+    bool shares;   /* its shapes with other nodes, unless it poses them in its own way */
+    gltf_mesh own; /* otherwise */
+} mesh_user;
+
+/* Gives the instance its shapes, and takes from its transform what their vertices have had. */
+static photic_status choose_shapes(gltf_reader *reader, mesh_user *user, instance *instance) {
+    gltf_mesh *shapes = user->shares ? &reader->meshes[user->mesh.index] : &user->own;
+    gltf_pose *pose = &user->pose;
+    bool reshapes = reader->nodes[user->node.index].reshapes;
+    if (user->has_solids)
+        pose->scaling = reshapes ? instance->to_world : placement_scaling(&instance->to_world);
+    if (!shapes->read && user->shares)
+        TRY(read_shared_mesh(reader, user->mesh, pose));
+    if (!shapes->read || reshapes ||
+        (user->has_solids && !scalings_match(&shapes->scaling, &pose->scaling) &&
+         placement_has_room(reader->scene, 0, reader->data_bytes)))
+        TRY(gltf_add_mesh(reader, user->mesh, pose, shapes));
+    if (user->has_solids)
+        instance->to_world = placement_after(&instance->to_world, &shapes->scaling);
+    instance->first_shape = shapes->first_shape;
+    instance->shape_count = shapes->shape_count;
+    instance->material = shapes->material;
+    return PHOTIC_OK;
+}
+
+static photic_status add_copies(gltf_reader *reader, mesh_user *user, const transform *placement) {
+    for (uint32_t i = 0; i < user->copies.count; i++) {
+        transform last = user->pose.copy;
+        if (!copy_transform(&user->copies, i, &user->pose.copy))
+            return ITEM_FAIL(user->node, "instance %u has a number that is not finite", i);
+        /* An accessor without data gives any number of equal copies from a few bytes. */
+        if (i && transform_equals(&user->pose.copy, &last))
+            continue;
+        instance instance = {.to_world = transform_compose(placement, &user->pose.copy),
+                             .object = user->node.index};
+        if (!placement_make_invertible(&instance.to_world))
+            continue;
+        TRY(choose_shapes(reader, user, &instance));
+        if (!instance.shape_count)
+            break;
+        TRY(scene_add_instance(reader->scene, &instance, reader->error));
+    }
+    return PHOTIC_OK;
+}
+
 photic_status gltf_add_instances(gltf_reader *reader, json_item node) {
     gltf_node *own = &reader->nodes[node.index];
     own->follows = own->moves && !item_has(node, "skin");
@@ -175,30 +192,32 @@ photic_status gltf_add_instances(gltf_reader *reader, json_item node) {
             return PHOTIC_OK;
         placement = transform_identity();
     }
-    gltf_mesh shapes;
-    copy_list copies;
-    TRY(node_shapes(reader, node, &placement, &shapes));
-    if (own->follows)
-        placement = transform_identity();
-    TRY(open_copies(reader, node, &copies));
-    instance instance = {.first_shape = shapes.first_shape,
-                         .shape_count = shapes.shape_count,
-                         .material = shapes.material,
-                         .object = node.index};
-    transform last;
-    for (uint32_t i = 0; shapes.shape_count && i < copies.count; i++) {
-        transform copy;
-        if (!copy_transform(&copies, i, &copy))
-            return ITEM_FAIL(node, "instance %u has a number that is not finite", i);
-        /* An accessor without data gives any number of equal copies from a few bytes. */
-        if (i && is_same_place(&copy, &last))
-            continue;
-        last = copy;
-        instance.to_world = transform_compose(&placement, &copy);
-        if (placement_make_invertible(&instance.to_world))
-            TRY(scene_add_instance(reader->scene, &instance, reader->error));
-    }
-    return PHOTIC_OK;
+    mesh_user user = {node, item_follow(node, "mesh", "meshes"),
+                      .pose = {.node = node.index,
+                               .weights = item_member(node, "weights"),
+                               .skin = item_follow(node, "skin", "skins"),
+                               .animated_weights = own->channels[GLTF_WEIGHTS],
+                               .scaling = transform_identity()}};
+    gltf_pose *pose = &user.pose;
+    TRY(open_copies(reader, node, &user.copies));
+    user.has_solids = gltf_has_solids(user.mesh);
+    own->reshapes = user.has_solids && own->follows && own->rescales &&
+                    placement_has_room(reader->scene,
+                                       3 * MIN(count_primitives(user.mesh) + 1, LIMIT_PRIMITIVES) *
+                                           user.copies.count,
+                                       reader->data_bytes);
+    own->scaling = user.has_solids ? placement_scaling(&placement) : transform_identity();
+    pose->changes = pose->animated_weights || own->reshapes || gltf_skin_moves(reader, pose->skin);
+    user.shares = !pose->skin.json && !pose->weights.json && !pose->changes;
+    if (!pose->weights.json)
+        pose->weights = item_member(user.mesh, "weights");
+    transform_invert(&placement, &pose->to_node);
+    TRY(reader->document.status);
+    photic_status status = gltf_read_skin(reader, pose);
+    if (status == PHOTIC_OK)
+        status = add_copies(reader, &user, own->follows ? &own->scaling : &placement);
+    free(pose->joints);
+    return status;
 }
 
 photic_status gltf_move_objects(gltf_reader *reader) {
@@ -209,6 +228,9 @@ photic_status gltf_move_objects(gltf_reader *reader) {
             continue;
         transform placement = node->to_world;
         bool collapsed = !placement_make_invertible(&placement);
+        if (node->reshapes && !collapsed)
+            node->scaling = placement_scaling(&placement);
+        placement = placement_after(&placement, &node->scaling);
         double rows[16] = {[15] = 1};
         memcpy(rows, placement.m, sizeof placement.m);
         if (!collapsed)

@@ -1,5 +1,6 @@
 /* A mesh as a run of shapes, one for each primitive, with its morph targets applied. */
 #include "load/common/lines.h"
+#include "load/common/placement.h"
 #include "load/common/vertices.h"
 #include "load/gltf/gltf.h"
 #include "scene/material.h"
@@ -123,13 +124,32 @@ static photic_status read_posed(primitive_reader *primitive, const gltf_material
     TRY(read_positions(primitive));
     if (primitive->shape.kind == SHAPE_TRIANGLES)
         TRY(read_frames(primitive, material));
-    if (!primitive->pose->joints)
-        return PHOTIC_OK;
-    return gltf_apply_skin(primitive->reader, primitive->attributes, primitive->pose,
-                           &primitive->selection, &primitive->shape);
+    const gltf_pose *pose = primitive->pose;
+    if (pose->joints)
+        TRY(gltf_apply_skin(primitive->reader, primitive->attributes, pose, &primitive->selection,
+                            &primitive->shape));
+    transform identity = transform_identity();
+    bool is_scaled = !scalings_match(&pose->scaling, &identity);
+    for (size_t i = 0; is_scaled && i < primitive->selection.count; i++)
+        vertex_transform(&primitive->shape, i, &pose->scaling);
+    return PHOTIC_OK;
 }
 
-static photic_status read_primitive(primitive_reader *primitive, double scale) {
+static photic_status set_radii(gltf_reader *reader, shape *shape) {
+    if (shape->kind == SHAPE_SPHERES)
+        return points_set_radii(shape, reader->radius, reader->error);
+    if (shape->kind == SHAPE_CAPSULES)
+        return lines_set_radii(shape, reader->radius, gltf_model_size(reader), reader->error);
+    return PHOTIC_OK;
+}
+
+/* Smoothing renumbers the vertices of a still mesh, which one that is read again cannot allow. */
+static bool is_smoothed_in_each_pose(const primitive_reader *primitive) {
+    return primitive->reader->smooth > 0 && primitive->pose->changes &&
+           primitive->shape.kind == SHAPE_TRIANGLES && !item_has(primitive->attributes, "NORMAL");
+}
+
+static photic_status read_primitive(primitive_reader *primitive) {
     gltf_reader *reader = primitive->reader;
     shape *shape = &primitive->shape;
     TRY(gltf_read_topology(reader, primitive->item, shape, &primitive->selection));
@@ -137,16 +157,14 @@ static photic_status read_primitive(primitive_reader *primitive, double scale) {
         return reader->document.status;
     const gltf_material *material = gltf_material_of(reader, primitive->item);
     shape->material = material->index;
+    if (is_smoothed_in_each_pose(primitive))
+        TRY(gltf_separate_corners(reader, shape, &primitive->selection));
     TRY(read_posed(primitive, material));
     TRY(read_colors(primitive));
     for (int set = 0; shape->kind == SHAPE_TRIANGLES && set <= material->uses_uv_set[1]; set++)
         TRY(read_uvs(primitive, material->uv_sets[set], &shape->uvs[set]));
     vertices_tidy(shape);
-    if (shape->kind == SHAPE_SPHERES)
-        TRY(points_set_radii(shape, reader->source->radius / scale, reader->error));
-    if (shape->kind == SHAPE_CAPSULES)
-        TRY(lines_set_radii(shape, reader->source->radius / scale, gltf_model_size(reader) / scale,
-                            reader->error));
+    TRY(set_radii(reader, shape));
     return reader->document.status;
 }
 
@@ -154,7 +172,8 @@ static photic_status read_primitive(primitive_reader *primitive, double scale) {
 static photic_status remember(primitive_reader *primitive) {
     gltf_reader *reader = primitive->reader;
     gltf_deformed part = {primitive->item, primitive->selection, *primitive->pose,
-                          (uint32_t)reader->scene->shapes.count};
+                          (uint32_t)reader->scene->shapes.count,
+                          is_smoothed_in_each_pose(primitive)};
     part.pose.joints = NULL;
     primitive->selection.vertices = NULL;
     bool kept = !part.selection.vertices || gltf_keep(reader, part.selection.vertices);
@@ -163,9 +182,11 @@ static photic_status remember(primitive_reader *primitive) {
 }
 
 photic_status gltf_add_mesh(gltf_reader *reader, json_item item, const gltf_pose *pose,
-                            double scale, gltf_mesh *mesh) {
-    *mesh = (gltf_mesh){
-        .first_shape = (uint32_t)reader->scene->shapes.count, .material = -1, .read = true};
+                            gltf_mesh *mesh) {
+    *mesh = (gltf_mesh){.first_shape = (uint32_t)reader->scene->shapes.count,
+                        .material = -1,
+                        .scaling = pose->scaling,
+                        .read = true};
     item_require(item, "primitives");
     size_t count = item_count(item, "primitives");
     uint32_t faces = 0;
@@ -175,7 +196,7 @@ photic_status gltf_add_mesh(gltf_reader *reader, json_item item, const gltf_pose
                                       .pose = pose,
                                       .shape.first_face = faces};
         primitive.attributes = item_child(primitive.item, "attributes");
-        photic_status status = read_primitive(&primitive, scale);
+        photic_status status = read_primitive(&primitive);
         if (status == PHOTIC_OK && primitive.shape.count && pose->changes)
             status = remember(&primitive);
         free(primitive.selection.vertices);
@@ -199,7 +220,7 @@ static bool is_morphed(const primitive_reader *primitive, const char *name) {
     return false;
 }
 
-static photic_status deform(primitive_reader *primitive, uint32_t index) {
+static photic_status deform(primitive_reader *primitive) {
     gltf_reader *reader = primitive->reader;
     shape *shape = &primitive->shape;
     const gltf_material *material = gltf_material_of(reader, primitive->item);
@@ -213,21 +234,22 @@ static photic_status deform(primitive_reader *primitive, uint32_t index) {
     for (size_t i = 0; shape->normals && i < 3 * (size_t)shape->vertex_count; i += 3)
         if (!vec3_is_finite(vec3_from_floats(shape->normals + i)))
             vec3_store_floats((vec3){0, 0, 0}, shape->normals + i);
-    photic_geometry posed = shape_as_geometry(shape);
-    return photic_scene_set_vertices(reader->scene, index, &posed, reader->error);
+    return reader->nodes[primitive->pose->node].reshapes ? set_radii(reader, shape) : PHOTIC_OK;
 }
 
-photic_status gltf_deform_shape(gltf_reader *reader, const gltf_deformed *part,
-                                const gltf_pose *pose) {
+photic_status gltf_read_deformed(gltf_reader *reader, const gltf_deformed *part,
+                                 const gltf_pose *pose, shape *posed) {
     TRY(slot_check(&reader->scene->shape_slots, "shape", part->shape, reader->error));
+    const shape *stored = &reader->scene->shapes.items[part->shape];
     primitive_reader primitive = {.reader = reader,
                                   .item = part->primitive,
                                   .attributes = item_child(part->primitive, "attributes"),
                                   .pose = pose,
                                   .selection = part->selection,
-                                  .shape = {.kind = reader->scene->shapes.items[part->shape].kind,
+                                  .shape = {.kind = stored->kind,
+                                            .count = stored->count,
                                             .vertex_count = part->selection.count}};
-    photic_status status = deform(&primitive, part->shape);
-    shape_release(&primitive.shape);
+    photic_status status = deform(&primitive);
+    *posed = primitive.shape;
     return status;
 }

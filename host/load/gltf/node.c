@@ -114,6 +114,7 @@ static void place(gltf_reader *reader, uint32_t index) {
     node->to_world = local_transform(reader, item);
     node->placed = true;
     node->moves = is_animated(node);
+    node->rescales = node->channels[GLTF_SCALE];
     node->shown = node->in_scene;
     if (node->parent != GLTF_NONE) {
         const gltf_node *parent = &reader->nodes[node->parent];
@@ -121,6 +122,8 @@ static void place(gltf_reader *reader, uint32_t index) {
         node->in_scene |= parent->in_scene;
         node->shown |= parent->shown;
         node->moves |= parent->moves;
+        node->rescales |= parent->rescales || (node->channels[GLTF_ROTATION] &&
+                                               transform_stretch(&parent->to_world) > 1e-6);
     }
     node->shown &= item_flag(item_extension(item, "KHR_node_visibility"), "visible", true);
 }

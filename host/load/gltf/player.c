@@ -1,24 +1,64 @@
 /* Plays an animation as edits of the scene. The reader lives on for that, with all its data read.
  */
+#include "load/common/smooth_edges.h"
 #include "load/gltf/gltf.h"
 #include "scene/access.h"
 #include "scene/animation.h"
 
-static photic_status deform_meshes(gltf_reader *reader) {
-    gltf_pose pose = {.node = GLTF_NONE};
-    photic_status status = PHOTIC_OK;
-    for (size_t i = 0; status == PHOTIC_OK && i < reader->playback.deformed.count; i++) {
-        const gltf_deformed *part = &reader->playback.deformed.items[i];
-        if (part->pose.node != pose.node) {
-            free(pose.joints);
-            pose = part->pose;
-            status = gltf_read_skin(reader, &pose);
-        }
-        if (status == PHOTIC_OK)
-            status = gltf_deform_shape(reader, part, &pose);
+static photic_status read_parts(gltf_reader *reader, const gltf_deformed *parts, size_t count,
+                                gltf_pose *pose, shape *posed) {
+    const gltf_node *node = &reader->nodes[pose->node];
+    TRY(gltf_read_skin(reader, pose));
+    for (size_t i = 0; i < count; i++) {
+        pose->scaling = node->reshapes ? transform_compose(&node->scaling, &parts[i].pose.copy)
+                                       : parts[i].pose.scaling;
+        TRY(gltf_read_deformed(reader, &parts[i], pose, &posed[i]));
     }
+    return PHOTIC_OK;
+}
+
+static photic_status store_parts(gltf_reader *reader, const gltf_deformed *parts, size_t count,
+                                 shape *posed) {
+    /* Those that are to be smoothed borrow their triangles meanwhile. */
+    for (size_t i = 0; i < count; i++)
+        if (parts[i].is_smoothed)
+            posed[i].indices = reader->scene->shapes.items[parts[i].shape].indices;
+    photic_status status = shapes_smooth_corners(posed, count, reader->smooth, reader->error);
+    for (size_t i = 0; i < count; i++) {
+        posed[i].indices = NULL;
+        photic_geometry geometry = shape_as_geometry(&posed[i]);
+        if (status == PHOTIC_OK)
+            status =
+                photic_scene_set_vertices(reader->scene, parts[i].shape, &geometry, reader->error);
+    }
+    return status;
+}
+
+/* `parts` are all those of one node. */
+static photic_status deform_node(gltf_reader *reader, const gltf_deformed *parts, size_t count) {
+    shape *posed = memory_allocate_zeroed(count, sizeof *posed);
+    if (!posed)
+        return FAIL_MEMORY(reader->error);
+    gltf_pose pose = parts->pose;
+    photic_status status = read_parts(reader, parts, count, &pose, posed);
+    if (status == PHOTIC_OK)
+        status = store_parts(reader, parts, count, posed);
+    for (size_t i = 0; i < count; i++)
+        shape_release(&posed[i]);
+    free(posed);
     free(pose.joints);
     return status;
+}
+
+static photic_status deform_meshes(gltf_reader *reader) {
+    const gltf_deformed *parts = reader->playback.deformed.items;
+    for (size_t first = 0, end = 0; first < reader->playback.deformed.count; first = end) {
+        while (end < reader->playback.deformed.count &&
+               parts[end].pose.node == parts[first].pose.node)
+            end++;
+        TRY(deform_node(reader, parts + first, end - first));
+    }
+    return PHOTIC_OK;
 }
 
 static photic_status move_fittings(gltf_reader *reader) {

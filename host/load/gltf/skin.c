@@ -1,5 +1,6 @@
 /* Linear blend skinning, in the pose that the joints' nodes have. */
 #include "base/threads.h"
+#include "load/common/vertices.h"
 #include "load/gltf/gltf.h"
 
 enum {
@@ -108,22 +109,6 @@ static bool blend_joints(const influences *sets, const gltf_pose *pose, size_t v
     return true;
 }
 
-static void move_vertex(shape *shape, size_t vertex, const transform *blend) {
-    transform inverse;
-    vec3_store(transform_point(blend, shape_position(shape, vertex)),
-               shape->positions + 3 * vertex);
-    if (shape->normals && transform_invert(blend, &inverse)) {
-        float *normal = shape->normals + 3 * vertex;
-        vec3_store_floats(vec3_normalize(transform_normal(&inverse, vec3_from_floats(normal))),
-                          normal);
-    }
-    if (shape->tangents) {
-        float *tangent = shape->tangents + 4 * vertex;
-        vec3_store_floats(vec3_normalize(transform_vector(blend, vec3_from_floats(tangent))),
-                          tangent);
-    }
-}
-
 photic_status gltf_apply_skin(gltf_reader *reader, json_item attributes, const gltf_pose *pose,
                               const gltf_selection *selection, shape *shape) {
     influences sets = {0};
@@ -136,7 +121,7 @@ photic_status gltf_apply_skin(gltf_reader *reader, json_item attributes, const g
         size_t vertex = selection->vertices ? selection->vertices[i] : i;
         transform blend;
         if (blend_joints(&sets, pose, vertex, &blend))
-            move_vertex(shape, i, &blend);
+            vertex_transform(shape, i, &blend);
         else
             wrong = MIN(wrong, vertex);
     }

@@ -155,3 +155,26 @@ photic_status gltf_read_topology(gltf_reader *reader, json_item primitive, shape
     shape->vertex_count = selection->count;
     return PHOTIC_OK;
 }
+
+bool gltf_has_solids(json_item mesh) {
+    for (size_t i = 0; i < item_count(mesh, "primitives"); i++)
+        if (item_size(item_element(mesh, "primitives", i), "mode", MODE_TRIANGLES) < MODE_TRIANGLES)
+            return true;
+    return false;
+}
+
+photic_status gltf_separate_corners(gltf_reader *reader, shape *shape, gltf_selection *selection) {
+    TRY(check_count("primitives", shape->count, LIMIT_PRIMITIVES, reader->error));
+    uint32_t corners = 3 * shape->count, *vertices = memory_allocate(corners, sizeof *vertices);
+    if (!vertices)
+        return FAIL_MEMORY(reader->error);
+    for (uint32_t i = 0; i < corners; i++) {
+        vertices[i] =
+            selection->vertices ? selection->vertices[shape->indices[i]] : shape->indices[i];
+        shape->indices[i] = i;
+    }
+    free(selection->vertices);
+    selection->vertices = vertices;
+    shape->vertex_count = selection->count = corners;
+    return PHOTIC_OK;
+}

@@ -64,9 +64,10 @@ static text_span key_span(const uint64_t *key) {
  * have, as when serial numbers wrap around, names none. */
 static photic_status index_keys(const molecule *molecule, name_table *keys, photic_error *error) {
     uint32_t number;
-    for (size_t i = 0; i < 2 * molecule->links.count; i++)
-        TRY(name_table_add(keys, key_span(&molecule->links.items[i / 2].keys[i % 2]), 0, &number,
-                           error));
+    for (size_t i = 0; i < molecule->links.count; i++)
+        for (int end = 0; end < 2; end++)
+            TRY(name_table_add(keys, key_span(&molecule->links.items[i].keys[end]), 0, &number,
+                               error));
     for (size_t i = 0; keys->names.count && i < molecule->atoms.count; i++) {
         int64_t found = name_table_find(keys, key_span(&molecule->atoms.items[i].key), 0);
         if (found >= 0)
