@@ -227,6 +227,42 @@ TEST(lists_of_the_same_chains_share_their_atoms) {
     assert_one_notice("from 10 (violet) to 20 (yellow)");
 }
 
+TEST(the_copies_of_a_lone_chain_differ_in_colour) {
+    test_depiction = (photic_depiction){.assembly = true, .color_by = "chain"};
+    assert_ok(load_model("a.pdb", CHAIN("A", "10.00") CHAIN("B", "10.00")));
+    vec3 second = vertex_srgb(test_shape(0), 1);
+    assert_ok(load_model("a.pdb", COPY("A", "0") COPY("A", "10") CHAIN("A", "10.00")));
+    assert_string_equal(test_notices, "");
+    assert_int_equal(test_model->stored[SHAPE_SPHERES], 1);
+    assert_null(test_shape(0)->colors);
+    const float *color = test_model->materials.items[test_model->instances.items[1].material].color;
+    for (int channel = 0; channel < 3; channel++)
+        assert_near(255 * linear_to_srgb(color[channel]), vec3_at(second, channel), 0.1);
+}
+
+TEST(xyz_may_name_a_proteins_atoms) {
+    static const double radii[][4] = {{1.7, 1.2, 2.27, 1.7}, {2.31, 1.55, 2.27, 1.7}};
+    for (size_t i = 0; i < 2; i++) {
+        assert_ok(load_model("a.xyz", i ? "CA 0 0 0\nHG 4 0 0\nNA 8 0 0\nC1 12 0 0\n"
+                                        : "CA 0 0 0\nHG 4 0 0\nNA 8 0 0\nCG1 12 0 0\n"));
+        assert_int_equal(test_shape(0)->count, 4);
+        for (size_t atom = 0; atom < 4; atom++)
+            assert_near(test_shape(0)->radii[atom], radii[i][atom], 1e-9);
+    }
+}
+
+TEST(a_ligand_has_ideal_or_observed_coordinates) {
+    assert_ok(load_model_file(SEEDS "cif/ligand.cif", 0));
+    assert_vec3(shape_position(test_shape(0), 1), 1.13, 0, 0, 0);
+    assert_near(test_shape(0)->radii[1], 1.52, 1e-9);
+    file_data file;
+    assert_ok(file_read(SEEDS "cif/ligand.cif", &file, &test_error));
+    memcpy(strstr(file.bytes, "x_ideal"), "x_other", strlen("x_other"));
+    assert_ok(load_model("a.cif", file.bytes));
+    assert_vec3(shape_position(test_shape(0), 1), 5, 6.1, 5, 0);
+    free(file.bytes);
+}
+
 TEST(the_grid_finds_what_all_pairs_do) {
     static const uint8_t kinds[] = {6, 6, 7, 8, 16, 26, 55, 0};
     molecule mixture = {0};
@@ -252,7 +288,8 @@ TEST(the_grid_finds_what_all_pairs_do) {
     molecule_release(&mixture);
 }
 
-#define ATOMS "data_a\nloop_\n_atom_site.Cartn_x\n_atom_site.Cartn_y\n_atom_site.Cartn_z\n"
+#define LOOP "loop_\n_atom_site.Cartn_x\n_atom_site.Cartn_y\n_atom_site.Cartn_z\n"
+#define ATOMS "data_a\n" LOOP
 #define MODELS ATOMS "_atom_site.pdbx_PDB_model_num\n"
 #define GROUP(operators) "_pdbx_struct_assembly_gen.oper_expression " operators "\n"
 
@@ -281,6 +318,17 @@ TEST(faults_are_named_with_their_place) {
     assert_ok(load_model("a.cif", ATOMS "0 0 0\n" GROUP("1-3")));
 }
 
+TEST(an_entry_that_is_cut_between_rows_gets_a_notice) {
+#define CARBON_ATOM LOOP "_atom_site.type_symbol\n0 0 0 C\n"
+#define ARCHIVED "data_a\n_audit_conform.dict_version 5\n# \n" CARBON_ATOM
+    assert_ok(load_model("a.cif", ARCHIVED));
+    assert_one_notice("a.cif:9: the file seems cut short");
+    assert_ok(load_model("a.cif", ARCHIVED "# \n"));
+    assert_string_equal(test_notices, "");
+    assert_ok(load_model("a.cif", "data_a\n_audit_conform.dict_version 5\n\n" CARBON_ATOM));
+    assert_string_equal(test_notices, "");
+}
+
 #define RESET_TEST(name) cmocka_unit_test_setup(name, reset_depiction)
 
 int main(void) {
@@ -295,6 +343,10 @@ int main(void) {
         RESET_TEST(known_molecules_have_their_bonds),
         RESET_TEST(a_bare_backbone_is_traced),
         RESET_TEST(lists_of_the_same_chains_share_their_atoms),
+        RESET_TEST(the_copies_of_a_lone_chain_differ_in_colour),
+        RESET_TEST(xyz_may_name_a_proteins_atoms),
+        RESET_TEST(a_ligand_has_ideal_or_observed_coordinates),
+        RESET_TEST(an_entry_that_is_cut_between_rows_gets_a_notice),
         RESET_TEST(the_grid_finds_what_all_pairs_do),
         RESET_TEST(faults_are_named_with_their_place),
     };

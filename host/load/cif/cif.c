@@ -25,6 +25,8 @@ typedef struct cif_reader {
     cif_table table;
     molecule molecule;
     cif_assembly_tables assembly;
+    const char *component; /* where a ligand's table of atoms starts, or NULL */
+    bool from_archive;
 } cif_reader;
 
 static uint64_t atom_key(const text_span *values, const size_t *columns) {
@@ -92,6 +94,19 @@ static photic_status read_atom(cif_reader *reader, const size_t *columns, photic
     return molecule_add_atom(&reader->molecule, atom, &names, error);
 }
 
+/* The format has no mark at its end, but the archive closes each table with a comment. */
+static void report_cut(const cif_reader *reader) {
+    const cif_table *table = &reader->table;
+    const char *before = table->category.start, *last = reader->text.end;
+    while (last > reader->text.start && is_space(last[-1]))
+        last--;
+    size_t reach = MIN((size_t)(before - reader->text.start), strlen("# \r\nloop_\r\n"));
+    if (reader->from_archive && table->at == reader->text.end && last[-1] != '#' &&
+        memchr(before - reach, '#', reach))
+        notify(reader->source->notices, "%s:%zu: the file seems cut short, so atoms may be missing",
+               reader->source->path, text_line_number(&reader->text, last));
+}
+
 static photic_status read_atoms(cif_reader *reader, photic_error *error) {
     cif_table *table = &reader->table;
     size_t columns[ATOM_FIELDS];
@@ -111,9 +126,34 @@ static photic_status read_atoms(cif_reader *reader, photic_error *error) {
         }
     }
     TRY(cif_finish_table(table, error));
+    report_cut(reader);
     if (other_model)
         notify(reader->source->notices, "%s:%zu: only the first of several models is drawn",
                reader->source->path, text_line_number(&reader->text, other_model));
+    return PHOTIC_OK;
+}
+
+/* The file of one ligand, from the archive's dictionary. It has ideal coordinates or observed ones.
+ */
+static photic_status read_component(cif_reader *reader, photic_error *error) {
+    static const char *const choices[][3] = {
+        {"pdbx_model_Cartn_x_ideal", "pdbx_model_Cartn_y_ideal", "pdbx_model_Cartn_z_ideal"},
+        {"model_Cartn_x x", "model_Cartn_y y", "model_Cartn_z z"}};
+    cif_table *table = &reader->table;
+    for (size_t choice = 0; choice < COUNT_OF(choices) && !reader->molecule.atoms.count; choice++) {
+        TRY(cif_table_at(table, reader->component, error));
+        size_t columns[ATOM_FIELDS];
+        for (int field = 0; field < ATOM_FIELDS; field++)
+            columns[field] = table->names.count;
+        columns[FIELD_RESIDUE] = cif_column(table, "comp_id");
+        columns[FIELD_NAME] = cif_column(table, "atom_id");
+        columns[FIELD_ELEMENT] = cif_column(table, "type_symbol");
+        for (int axis = 0; axis < 3; axis++)
+            columns[FIELD_X + axis] = cif_column(table, choices[choice][axis]);
+        while (cif_next_row(table))
+            if (table->values.items[columns[FIELD_X]].length)
+                TRY(read_atom(reader, columns, error));
+    }
     return PHOTIC_OK;
 }
 
@@ -155,8 +195,11 @@ static photic_status read_tables(cif_reader *reader, photic_error *error) {
         TRY(cif_next_table(table, error));
         if (!table->names.count || (table->starts_block && reader->molecule.atoms.count))
             return PHOTIC_OK;
+        reader->from_archive |= span_is(table->category, "_audit_conform");
         if (span_is(table->category, "_atom_site"))
             TRY(read_atoms(reader, error));
+        else if (span_is(table->category, "_chem_comp_atom") && !reader->component)
+            reader->component = table->start;
         else if (span_is(table->category, "_struct_conn"))
             TRY(read_links(reader, error));
         else if (span_is(table->category, "_pdbx_struct_assembly_gen"))
@@ -170,6 +213,8 @@ static photic_status read_file(cif_reader *reader, model_source *source, photic_
                                photic_error *error) {
     TRY(text_prepare(source->path, &source->file, 0, &reader->text, error));
     TRY(read_tables(reader, error));
+    if (!reader->molecule.atoms.count && reader->component)
+        TRY(read_component(reader, error));
     if (!reader->molecule.atoms.count)
         return FAIL_LINE(&reader->text, reader->text.end, error,
                          "the file ends without mmCIF's _atom_site table. " OTHER_CHEMICAL_FORMATS);

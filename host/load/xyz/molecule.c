@@ -100,7 +100,19 @@ bool xyz_is_molecule(const text_file *text) {
 typedef struct atom_columns {
     int element, position[3], radius, value; /* -1 for none */
     int last;
+    bool has_names; /* of a protein's atoms, in place of symbols */
 } atom_columns;
+
+/* Simulation tools write those, and then CA is no calcium and HG no mercury. */
+static bool is_protein_name(text_span label) {
+    return label.length >= 2 &&
+           span_find_listed((text_span){label.start, 2}, "CB CG CZ OG OD OE NZ SD HA HB") >= 0;
+}
+
+static uint8_t element_beside_protein(text_span label) {
+    bool is_ion = span_find_listed(label, "NA NA+ SOD POT CAL CLA") >= 0;
+    return element_from_name(label, span_of(is_ion ? "ION" : ""), false);
+}
 
 static photic_status find_columns(const text_file *text, const model_source *source,
                                   atom_columns *columns, photic_error *error) {
@@ -117,17 +129,20 @@ static photic_status find_columns(const text_file *text, const model_source *sou
                               names.count ? names.count : XYZ_COLUMNS, &columns->value, error);
 }
 
-static photic_status read_atom(const text_file *text, const char **at, const atom_columns *columns,
+static photic_status read_atom(const text_file *text, const char **at, atom_columns *columns,
                                atom *atom, photic_error *error) {
     const int *axes = columns->position;
     for (int column = 0; column <= columns->last; column++) {
         int axis = column == axes[0] ? 0 : column == axes[1] ? 1 : column == axes[2] ? 2 : -1;
         const char *start = *at;
         double value = NAN;
-        if (column == columns->element)
-            atom->element = element_of(span_unquoted(text_word(at)));
-        else if (!text_number(at, &value))
+        if (column == columns->element) {
+            text_span label = span_unquoted(text_word(at));
+            columns->has_names |= !element_find(label) && is_protein_name(label);
+            atom->element = columns->has_names ? element_beside_protein(label) : element_of(label);
+        } else if (!text_number(at, &value)) {
             text_word(at);
+        }
         if (axis >= 0 && !isfinite(atom->position[axis] = value))
             return FAIL_EXPECTED(text, start, "an atom's coordinate", error);
         if (column == columns->radius)
@@ -163,7 +178,7 @@ static photic_status read_atoms(const text_file *text, const model_source *sourc
     const char *tinker = find_tinker_atoms(text, &count);
     const char *at = tinker ? tinker : find_atoms(text, &count);
     int first = tinker != NULL;
-    atom_columns columns = {tinker ? -1 : 0, {first + 1, first + 2, first + 3}, -1, -1, 0};
+    atom_columns columns = {tinker ? -1 : 0, {first + 1, first + 2, first + 3}, -1, -1, 0, false};
     TRY(find_columns(text, source, &columns, error));
     molecule->has_values = columns.value >= 0;
     columns.last = MAX(columns.element, MAX(columns.radius, columns.value));
@@ -171,14 +186,18 @@ static photic_status read_atoms(const text_file *text, const model_source *sourc
         columns.last = MAX(columns.last, columns.position[axis]);
     size_t most = (size_t)(text->end - at) / strlen("H 0 0 0\n");
     TRY(molecule_reserve(molecule, MIN((size_t)MAX(count, 0), most), error));
-    for (; at < text->end && (int64_t)molecule->atoms.count != count;
-         at = text_next_word(line_after(text, at), text->end)) {
+    for (const char *start = at; at < text->end && (int64_t)molecule->atoms.count != count;) {
         atom atom = {.number = molecule->atoms_seen++};
+        bool had_names = columns.has_names;
         if (tinker)
             TRY(read_tinker_bonds(at, source, &atom, molecule, error));
         TRY(read_atom(text, &at, &columns, &atom, error));
         if (!ARRAY_PUSH(molecule->atoms, atom))
             return FAIL_MEMORY(error);
+        at = text_next_word(line_after(text, at), text->end);
+        /* The first sure name changes what those before it mean. */
+        if (columns.has_names && !had_names)
+            at = start, molecule->atoms.count = molecule->atoms_seen = 0;
     }
     if ((int64_t)molecule->atoms.count < count)
         return FAIL_LINE(text, at, error, "the file ends after %zu of its %lld atoms",

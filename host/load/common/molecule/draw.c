@@ -4,7 +4,8 @@
 enum {
     /* An atom is stored once for each group of the assembly that it is in. */
     STORED_PER_ATOM = 8,
-    STORED_AT_LEAST = 1 << 22
+    STORED_AT_LEAST = 1 << 22,
+    MOST_COLORED_COPIES = 1 << 12 /* each takes a material */
 };
 
 /* Among sticks, a ball has this share of its atom's radius. */
@@ -14,53 +15,12 @@ typedef struct drawing {
     molecule *molecule;
     model_source *source;
     photic_scene *scene;
-    uint16_t *colors; /* of each atom */
+    uint16_t *colors; /* of each atom, or NULL when each copy has one */
     bond_list bonds;
     uint32_t material;
     bool *chosen;         /* for each part: whether the present group has it */
     uint64_t *part_atoms; /* how many each has */
 } drawing;
-
-/* Without residues, water is an oxygen with two hydrogens and nothing else. */
-static photic_status mark_water(molecule *molecule, photic_error *error) {
-    enum {
-        NOT_WATER = 0x80
-    };
-    atom *atoms = molecule->atoms.items;
-    bond_list bonds = {0};
-    uint8_t *hydrogens = memory_allocate_zeroed(molecule->atoms.count, 1);
-    photic_status status = hydrogens ? bonds_find(molecule, &bonds, error) : FAIL_MEMORY(error);
-    for (size_t i = 0; status == PHOTIC_OK && i < 2 * bonds.count; i++) {
-        const uint32_t *ends = bonds.items[i / 2].atoms;
-        uint8_t other = atoms[ends[!(i % 2)]].element;
-        /* A metal ion beside it does not make it any less water. */
-        if (other == HYDROGEN)
-            hydrogens[ends[i % 2]]++;
-        else if (ELEMENTS[other].covalent < ELEMENTS[ZINC].covalent)
-            hydrogens[ends[i % 2]] |= NOT_WATER;
-    }
-    for (size_t i = 0; status == PHOTIC_OK && i < bonds.count; i++) {
-        const uint32_t *ends = bonds.items[i].atoms; /* the larger first */
-        if (atoms[ends[0]].element == OXYGEN && hydrogens[ends[0]] == 2)
-            atoms[ends[0]].water = atoms[ends[1]].water = true;
-    }
-    free(hydrogens);
-    free(bonds.items);
-    return status;
-}
-
-static photic_status hide_water(molecule *molecule, const model_source *source,
-                                photic_error *error) {
-    if (!molecule->has_residues)
-        TRY(mark_water(molecule, error));
-    size_t kept = 0;
-    for (size_t i = 0; i < molecule->atoms.count; i++)
-        if (!molecule->atoms.items[i].water)
-            molecule->atoms.items[kept++] = molecule->atoms.items[i];
-    molecule->atoms.count = kept;
-    return kept ? PHOTIC_OK
-                : FAIL_INPUT(error, "%s: holds only water, which is hidden", source->path);
-}
 
 static double ball_radius(const drawing *drawing, const atom *atom) {
     if (drawing->source->radius != 0)
@@ -77,7 +37,7 @@ static photic_status start_shape(const drawing *drawing, shape_kind kind, size_t
     size_t vertices = count * (size_t)shape_corners(shape);
     bool failed = false;
     shape->positions = mesh_allocate_if(true, vertices, 3 * sizeof(double), &failed);
-    shape->colors = mesh_allocate_if(true, vertices, 4 * sizeof(uint16_t), &failed);
+    shape->colors = mesh_allocate_if(drawing->colors, vertices, 4 * sizeof(uint16_t), &failed);
     shape->radii = mesh_allocate_if(true, count, sizeof(double), &failed);
     shape->faces = mesh_allocate_if(kind == SHAPE_SPHERES && count < drawing->molecule->atoms_seen,
                                     count, sizeof(uint32_t), &failed);
@@ -90,7 +50,8 @@ static void add_vertex(const drawing *drawing, size_t index, shape *shape) {
     size_t vertex = shape->vertex_count++;
     memcpy(shape->positions + 3 * vertex, drawing->molecule->atoms.items[index].position,
            3 * sizeof(double));
-    memcpy(shape->colors + 4 * vertex, drawing->colors + 4 * index, 4 * sizeof(uint16_t));
+    if (shape->colors)
+        memcpy(shape->colors + 4 * vertex, drawing->colors + 4 * index, 4 * sizeof(uint16_t));
 }
 
 static photic_status add_balls(const drawing *drawing, size_t count, photic_error *error) {
@@ -151,6 +112,32 @@ static uint64_t choose_parts(const drawing *drawing, const assembly_group *group
     return count;
 }
 
+/* The copies of a lone chain are the assembly's chains. */
+static bool copies_differ_in_color(const drawing *drawing) {
+    const molecule *molecule = drawing->molecule;
+    const char *wanted = drawing->source->depiction.color_by;
+    bool differ = molecule->assembly.count == 1 &&
+                  molecule->assembly.items->copies.count <= MOST_COLORED_COPIES && wanted &&
+                  span_is(span_of(wanted), "chain");
+    for (size_t i = 1; differ && i < molecule->atoms.count; i++)
+        differ = molecule->atoms.items[i].chain == molecule->atoms.items[0].chain;
+    return differ;
+}
+
+static photic_status add_copy_material(const drawing *drawing, instance *placed,
+                                       photic_error *error) {
+    photic_material material = drawing->scene->materials.items[drawing->material];
+    float srgb[3];
+    color_unpack(color_of_category(placed->object), srgb);
+    for (int channel = 0; channel < 3; channel++)
+        material.color[channel] = material.ambient[channel] =
+            (float)srgb_to_linear(srgb[channel] / UINT8_MAX);
+    uint32_t index;
+    TRY(scene_add_material(drawing->scene, &material, NULL, &index, error));
+    placed->material = (int32_t)index;
+    return PHOTIC_OK;
+}
+
 static photic_status add_group(const drawing *drawing, const assembly_group *group,
                                photic_error *error) {
     photic_scene *scene = drawing->scene;
@@ -162,6 +149,8 @@ static photic_status add_group(const drawing *drawing, const assembly_group *gro
     for (size_t i = 0; i < copies; i++) {
         placed.to_world = group ? group->copies.items[i] : transform_identity();
         TRY(scene_add_object(scene, NULL, &placed.object, error));
+        if (!drawing->colors)
+            TRY(add_copy_material(drawing, &placed, error));
         TRY(scene_add_instance(scene, &placed, error));
     }
     return PHOTIC_OK;
@@ -238,7 +227,10 @@ static photic_status draw(drawing *drawing, photic_error *error) {
     size_t groups = molecule->assembly.count;
     if (groups)
         drop_atoms_outside_assembly(drawing);
-    TRY(molecule_choose_colors(molecule, drawing->source, &drawing->colors, error));
+    if (copies_differ_in_color(drawing))
+        drawing->source->colored = true;
+    else
+        TRY(molecule_choose_colors(molecule, drawing->source, &drawing->colors, error));
     if (drawing->source->depiction.style == PHOTIC_STYLE_STICKS)
         TRY(find_sticks(drawing, error));
     TRY(mesh_add_white_material(drawing->scene, -1, &drawing->material, error));
@@ -257,7 +249,7 @@ photic_status molecule_draw(molecule *molecule, model_source *source, photic_sce
         return FAIL_INPUT(error, "%s: has no atoms", source->path);
     TRY(mesh_check_count(source->path, molecule->atoms.count, error));
     if (source->depiction.hide == PHOTIC_HIDE_WATER)
-        TRY(hide_water(molecule, source, error));
+        TRY(molecule_hide_water(molecule, source, error));
     drawing drawing = {molecule, source, .scene = scene};
     photic_status status = draw(&drawing, error);
     free(drawing.colors);

@@ -96,6 +96,9 @@ typedef ARRAY(bond) bond_list;
  * the atoms. */
 photic_status bonds_find(const molecule *molecule, bond_list *bonds, photic_error *error);
 
+photic_status molecule_hide_water(molecule *molecule, const model_source *source,
+                                  photic_error *error);
+
 /* Sets `colors` to one for each atom, as in a shape. Free them after a failure too. */
 photic_status molecule_choose_colors(const molecule *molecule, model_source *source,
                                      uint16_t **colors, photic_error *error);
