@@ -102,6 +102,17 @@ static bool fades_floor(const stage *stage) {
            MIN(stage->settings.width, stage->settings.height) >= 16;
 }
 
+static bool lights_glowing_model(const stage *stage) {
+    const photic_scene *scene = stage->scene;
+    if (!scene->is_lone_model || stage->settings.integrator != PHOTIC_PATH ||
+        !has_default_lighting(stage) || !survey_of(scene)->lamps.glows)
+        return false;
+    bool has_soft_sky = stage->sky && stage->sky != &scene->sky;
+    if (stage->rig_count || studio_lamps_fill_view(stage))
+        return stage->rig_count || has_soft_sky;
+    return studio_lamps_lack(stage) < 1;
+}
+
 /* Checkpoints store these names, so add rows at the end and never reword one. A change needs no row
  * if the fingerprints show it, or if it changes only noise or rounding. A test that cannot be exact
  * errs toward true. */
@@ -119,6 +130,7 @@ static const struct {
     {"what lies behind hidden backs", may_see_through_veil},
     {"the floor's shadow near the frame", fades_floor},
     {"the filtering of textures", filters_maps},
+    {"default lighting of a model with glowing parts", lights_glowing_model},
 };
 
 _Static_assert(COUNT_OF(CHANGES) <= 8 * sizeof(shading_changes), "each change has a bit");

@@ -58,6 +58,7 @@ static photic_status fill_scene(const char *path, const embedded_file *builtin,
     } else {
         TRY(model_load(path, options, scene, error));
         dress_bare_model(scene);
+        scene->is_lone_model = true;
     }
     photic_status status =
         check_choices(options, !builtin && !path_has_extension(path, ".json"), scene, error);

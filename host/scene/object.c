@@ -15,6 +15,7 @@ photic_status scene_add_object(photic_scene *scene, const char *name, uint32_t *
     TRY(names_set(&scene->object_names, id, name, error));
     scene->objects.items[id] = (scene_object){0};
     scene->objects.count = slots_fill(&scene->object_slots, id);
+    scene->is_lone_model = false;
     if (index)
         *index = id;
     return PHOTIC_OK;

@@ -123,6 +123,7 @@ struct photic_scene {
 
     /* What the scene says of its surroundings. stage_prepare fills in the rest. */
     bool lights_given, background_given, ambient_given;
+    bool is_lone_model; /* all its objects are one model file's, so nobody has staged it */
     float background[3], ambient[3];
     float_image sky; /* no pixels: none */
     double sky_strength, sky_rotation;

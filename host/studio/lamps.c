@@ -6,16 +6,20 @@
 
 enum {
     LAMP_POINTS = 16,
+    LAMP_RAYS = 128,
     MAP_TEXELS = 509, /* that are read for a map's mean; a prime, so as to miss patterns */
     MOST_WEIGHED = 1 << 16
 };
 
-/* Luminances: of the dimmest lamp, and of a white surface that counts as lit. */
+/* Luminances: of the dimmest lamp, and of a white surface that counts as lit, and as readable. */
 #define LAMP_RADIANCE 0.5
 #define LIT_RADIANCE 0.01
+#define READABLE_RADIANCE 0.03
 /* Shares of a view. A lit room still has its shadows and its ceiling. */
 #define MUCH 0.33
 #define LITTLE 0.15
+/* Of a lamp's light. A lamp over open ground loses half. */
+#define SHUT_IN 0.7
 
 static double map_mean(const byte_image *image) {
     size_t texels = (size_t)image->width * image->height;
@@ -67,9 +71,9 @@ static void weigh_lamps(const photic_scene *scene, uint64_t placed, lamp_points 
     }
 }
 
-/* Makes the ray from a hit to the lamp point that gives it most. False when, even with nothing in
- * the way, the lamps leave it dim. */
-static bool aim_at_lamp(const lamp_points *lamps, const probe_ray *hit, probe_ray *shadow) {
+/* Makes the ray from a hit to the lamp point that gives it most. Gives the radiance of a white
+ * surface there, if nothing is in the way. */
+static double aim_at_lamp(const lamp_points *lamps, const probe_ray *hit, probe_ray *shadow) {
     vec3 point = probe_point(hit, hit->length * (1 - PROBE_MARGIN));
     double sum = 0;
     double most = 0;
@@ -87,14 +91,20 @@ static bool aim_at_lamp(const lamp_points *lamps, const probe_ray *hit, probe_ra
             most = share;
         }
     }
-    return most > 0 && sum * lamps->spacing / M_PI >= LIT_RADIANCE;
+    return most > 0 ? sum * lamps->spacing / M_PI : 0;
 }
 
-/* Sets the lit share of each view, and gives the mean of the points just short of the lamps. */
+typedef struct view_shares {
+    double lit[PROBE_VIEWS];      /* with the lamps themselves */
+    double readable[PROBE_VIEWS]; /* without them */
+} view_shares;
+
+/* Gives the mean of the points just short of the lamps. */
 static vec3 measure_views(const photic_scene *scene, const lamp_points *lamps, probe_ray *rays,
-                          int view_count, double *shares) {
+                          int view_count, view_shares *shares) {
     probe_ray shadows[PROBE_VIEWS * VIEW_RAYS];
     int views[PROBE_VIEWS * VIEW_RAYS];
+    double light[PROBE_VIEWS * VIEW_RAYS];
     int seen[PROBE_VIEWS] = {0};
     size_t count = 0;
     probe_trace(scene, false, rays, (size_t)view_count * VIEW_RAYS);
@@ -102,9 +112,12 @@ static vec3 measure_views(const photic_scene *scene, const lamp_points *lamps, p
         if (!rays[i].material)
             continue;
         seen[i / VIEW_RAYS]++;
-        if (lamp_radiance(scene, rays[i].material) > 0)
-            shares[i / VIEW_RAYS]++;
-        else if (aim_at_lamp(lamps, &rays[i], &shadows[count]))
+        if (lamp_radiance(scene, rays[i].material) > 0) {
+            shares->lit[i / VIEW_RAYS]++;
+            continue;
+        }
+        light[count] = aim_at_lamp(lamps, &rays[i], &shadows[count]);
+        if (light[count] >= LIT_RADIANCE)
             views[count++] = i / VIEW_RAYS;
     }
     probe_trace(scene, false, shadows, count);
@@ -113,22 +126,56 @@ static vec3 measure_views(const photic_scene *scene, const lamp_points *lamps, p
     for (size_t i = 0; i < count; i++) {
         if (shadows[i].material && lamp_radiance(scene, shadows[i].material) == 0)
             continue;
-        shares[views[i]]++;
+        shares->lit[views[i]]++;
+        shares->readable[views[i]] += light[i] >= READABLE_RADIANCE;
         vec3 near = probe_point(&shadows[i], 0.92 * shadows[i].length);
         mean = vec3_add_scaled(mean, vec3_sub(near, mean), 1 / ++clear);
     }
     /* A side that shows next to nothing says nothing. */
-    for (int view = 0; view < view_count; view++)
-        shares[view] /= MAX(seen[view], GRID);
+    for (int view = 0; view < view_count; view++) {
+        shares->lit[view] /= MAX(seen[view], GRID);
+        shares->readable[view] /= MAX(seen[view], GRID);
+    }
     return mean;
+}
+
+/* The rays' directions are a spiral over the sphere, dealt out among the points. Fronts and backs
+ * are judged apart, since a sign on a wall keeps all the light of one. */
+static bool are_shut_in(const photic_scene *scene, const lamp_points *lamps) {
+    probe_ray rays[LAMP_RAYS];
+    double facings[LAMP_RAYS], surplus[2] = {0};
+    for (size_t i = 0; i < LAMP_RAYS; i++) {
+        const patch *lamp = &lamps->points[i % lamps->count];
+        double z = 1 - (2 * (double)i + 1) / LAMP_RAYS, turn = M_PI * (3 - sqrt(5)) * (double)i;
+        vec3 out = {sqrt(1 - z * z) * cos(turn), sqrt(1 - z * z) * sin(turn), z};
+        double facing = lamp->is_solid ? 0.5 : vec3_dot(out, vec3_normalize(lamp->front));
+        if (facing < 0 && lamp->material->one_sided)
+            out = vec3_scale(out, -1), facing = -facing;
+        double gap = (lamp->is_solid ? lamp->radius : 0) + PROBE_MARGIN * sqrt(lamp->area);
+        rays[i] = (probe_ray){vec3_add_scaled(lamp->center, out, gap), out, .length = INFINITY};
+        facings[i] = facing;
+    }
+    probe_trace(scene, false, rays, LAMP_RAYS);
+    for (size_t i = 0; i < LAMP_RAYS; i++)
+        surplus[facings[i] < 0] += fabs(facings[i]) * ((rays[i].material != NULL) - SHUT_IN);
+    return surplus[0] >= 0 && surplus[1] >= 0;
+}
+
+/* Out of doors, only the model's own camera can show that the lamps were meant to do alone. */
+static void judge_alone(const view_shares *shares, lamp_survey *survey) {
+    for (int view = 0; view < PROBE_VIEWS; view++) {
+        double enough = survey->are_shut_in ? MUCH : view == SIDES ? 2 * MUCH : INFINITY;
+        survey->alone.lack[view] = shares->readable[view] < enough;
+    }
 }
 
 static void look_at_scene(const body *body, bool is_cutaway, const lamp_points *lamps,
                           lamp_survey *survey) {
     probe_ray rays[PROBE_VIEWS * VIEW_RAYS];
-    double shares[PROBE_VIEWS] = {0};
+    view_shares found = {0};
+    const double *shares = found.lit;
     bool has_camera = probe_aim_all_round(body, is_cutaway, rays) == COUNT_OF(rays);
-    survey->position = measure_views(body->scene, lamps, rays, SIDES + has_camera, shares);
+    survey->position = measure_views(body->scene, lamps, rays, SIDES + has_camera, &found);
     for (int i = 0; i < (SIDES + has_camera) * VIEW_RAYS; i++)
         survey->slipped |= rays[i].slipped;
     int best = 0;
@@ -140,6 +187,10 @@ static void look_at_scene(const body *body, bool is_cutaway, const lamp_points *
     survey->in_view = shares[has_camera ? SIDES : best] >= MUCH;
     survey->is_room = shares[best] >= MUCH && dark_sides == SIDES - 1;
     survey->opening = side_direction(best);
+    survey->are_shut_in = are_shut_in(body->scene, lamps);
+    judge_alone(&found, survey);
+    if (has_camera)
+        survey->alone.camera_forward = rays[COUNT_OF(rays) - 1 - VIEW_RAYS / 2].direction;
 }
 
 lamp_survey lamps_survey(const body *body, bool is_cutaway) {
@@ -148,6 +199,8 @@ lamp_survey lamps_survey(const body *body, bool is_cutaway) {
     lamp_points lamps = {0};
     weigh_lamps(scene, placed, &lamps);
     lamp_survey survey = {.any = lamps.power > 0};
+    for (int view = 0; view < PROBE_VIEWS; view++)
+        survey.alone.lack[view] = 1;
     for (size_t i = 0; i < scene->materials.count; i++)
         survey.glows |= luminance(vec3_from_floats(scene->materials.items[i].emission)) > 0;
     if (!survey.any)
@@ -156,7 +209,7 @@ lamp_survey lamps_survey(const body *body, bool is_cutaway) {
     double walls = 2 * vec3_dot(size, (vec3){size.y, size.z, size.x});
     survey.strong = lamps.power >= LIT_RADIANCE * walls;
     if (placed > MOST_PROBED) {
-        survey.in_view = survey.strong;
+        survey.in_view = survey.are_shut_in = survey.strong;
         return survey;
     }
     lamps.spacing = lamps.power / LAMP_POINTS;

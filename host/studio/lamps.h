@@ -2,7 +2,7 @@
 #ifndef PHOTIC_STUDIO_LAMPS_H
 #define PHOTIC_STUDIO_LAMPS_H
 
-#include "studio/body.h"
+#include "studio/own_light.h"
 
 typedef struct lamp_survey {
     bool glows;    /* some material emits, however faintly */
@@ -13,6 +13,10 @@ typedef struct lamp_survey {
     vec3 opening;  /* toward that side */
     vec3 position; /* in a room, a point in the open near the lamps */
     bool slipped;  /* see probe_ray */
+    /* What a model by itself is judged on. Its labels and bulbs may well light one of its sides,
+     * and were still not meant to be the only light. */
+    bool are_shut_in; /* most of their light falls on the scene, as in a room */
+    own_light alone;  /* lacks nothing in a view of a room that they light well */
 } lamp_survey;
 
 /* A cutaway is judged by what shows through its walls. */

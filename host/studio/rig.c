@@ -118,10 +118,14 @@ static void light_dark_room(stage *stage) {
     double need = scene->lights_given ? 0 : stage_default_strength(stage);
     if (need == 0)
         return;
-    if (stage_looks_into_cutaway(stage) && !survey_of(scene)->lamps.in_view)
+    const lamp_survey *lamps = &survey_of(scene)->lamps;
+    /* In a scene that someone has staged, even the faintest glow may be meant as the light. */
+    bool is_lone = scene->is_lone_model;
+    need *= is_lone ? studio_lamps_lack(stage) : 1;
+    if (need > 0 && stage_looks_into_cutaway(stage) && (is_lone || !lamps->in_view))
         light_cutaway(stage, 0.75 * need);
-    if (!stage->has_backdrop || scene->background_given || !stage_is_indoors(stage) ||
-        survey_of(scene)->lamps.glows)
+    if (need == 0 || !stage->has_backdrop || scene->background_given || !stage_is_indoors(stage) ||
+        (lamps->glows && !is_lone))
         return;
     add_bulb(stage, overhead(stage), RIG[0].color, 0.55 * need);
     add_bulb(stage, stage->camera.eye, COOL_WHITE, 0.15 * need);

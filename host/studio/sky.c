@@ -64,11 +64,26 @@ static void use_soft_sky(stage *stage, vec3 backdrop) {
     stage->backdrop = backdrop;
 }
 
-static bool is_lamp_lit(const stage *stage) {
+/* Whoever placed a camera and lamps against black meant them to be the only light. */
+static bool has_staged_lamps(const photic_scene *scene) {
+    return survey_of(scene)->lamps.any && scene->background_given && scene->cameras.count;
+}
+
+bool studio_lamps_fill_view(const stage *stage) {
     const lamp_survey *lamps = &survey_of(stage->scene)->lamps;
-    /* Whoever placed a camera and lamps against black meant them to be the only light. */
-    bool staged = lamps->any && stage->scene->background_given && stage->scene->cameras.count;
-    return staged || lamps->in_view || (lamps->strong && stage_is_indoors(stage));
+    return has_staged_lamps(stage->scene) || lamps->in_view ||
+           (lamps->strong && stage_is_indoors(stage));
+}
+
+double studio_lamps_lack(const stage *stage) {
+    if (!stage->scene->is_lone_model)
+        return !studio_lamps_fill_view(stage);
+    const lamp_survey *lamps = &survey_of(stage->scene)->lamps;
+    if (has_staged_lamps(stage->scene) ||
+        (lamps->strong && lamps->are_shut_in && stage_is_indoors(stage)))
+        return 0;
+    /* The sky comes up as the camera goes round to a room's dark outside. */
+    return smoothstep(0.4, 0.9, own_light_lack(&lamps->alone, stage->camera.forward));
 }
 
 void studio_choose_sky(stage *stage) {
@@ -86,10 +101,11 @@ void studio_choose_sky(stage *stage) {
         return;
     if (scene->background_given && (!path || vec3_largest(background) >= NEAR_BLACK))
         return;
-    if (path && scene->lights.count == 0 && is_lamp_lit(stage))
+    double lack = path && scene->lights.count == 0 ? studio_lamps_lack(stage) : 1;
+    if (lack == 0)
         return;
     const survey *survey = survey_of(scene);
-    vec3 backdrop = survey->is_pale ? SLATE_BACKDROP : LIGHT_BACKDROP;
+    vec3 backdrop = vec3_scale(survey->is_pale ? SLATE_BACKDROP : LIGHT_BACKDROP, lack);
     double strength = path ? stage_default_strength(stage) : 1;
     /* A model that is well lit for its own camera is a finished scene, and keeps its black. */
     const own_light *own = &survey->own_light;
@@ -97,6 +113,6 @@ void studio_choose_sky(stage *stage) {
     if (is_staged && strength == 0)
         return;
     use_soft_sky(stage, scene->background_given || is_staged ? background : backdrop);
-    strength = is_staged ? strength : fmax(strength, DIMMEST_SKY);
+    strength = is_staged ? strength : lack * fmax(strength, DIMMEST_SKY);
     stage->sky_color = (vec3){strength, strength, strength};
 }

@@ -10,6 +10,12 @@ void studio_choose_sky(stage *stage);
 /* The rig and the ambient colour, once the sky is chosen. */
 void studio_choose_lights(stage *stage);
 
+/* Whether glowing surfaces, and what they light, fill much of the view. */
+bool studio_lamps_fill_view(const stage *stage);
+/* How much default lighting `path` needs beside them, from 0 to 1. A model by itself needs it
+ * unless the view is of a room that they light. */
+double studio_lamps_lack(const stage *stage);
+
 /* Toward the default light that casts the main shadow, or zero if the scene is lit another way. */
 vec3 studio_key_direction(const photic_scene *scene, const camera_frame *camera);
 

@@ -224,3 +224,60 @@ def test_lamps_that_suffice_are_the_only_ones(place, fewest, most):
     picture, _ = look(lit_cube(place), "--stats", "stats.json")
     rays = json.loads(Path("stats.json").read_text())["rays"]
     assert fewest <= round(rays["shadow"] / (rays["camera"] * coverage(picture)), 2) <= most
+
+
+def write_glowing(plain, glowing, radiance):
+    lines = Path(write_obj(plain, glowing)).read_text().splitlines()
+    lines.insert(len(lines) - len(glowing), "usemtl glow")
+    Path("model.obj").write_text("\n".join(["mtllib m.mtl", "usemtl plain", *lines]))
+    Path("m.mtl").write_text(f"newmtl plain\nKd .6 .6 .6\nnewmtl glow\nKd 0 0 0\nKe {radiance}\n")
+    return "model.obj"
+
+
+def under_path(path, *options):
+    """The median shade of the model, and the backdrop."""
+    shade = np.median(shades(look(path, "--integrator", "path", *options)[0]))
+    quick = ["--size", "16x12", "--samples", 1, "--device", "reference", "--integrator", "path"]
+    run_photic("render", path, "-o", "opaque.npy", *quick, *options)
+    return shade, np.load("opaque.npy")[0, 0].mean()
+
+
+OPEN_ROOM = np.delete(CUBE, [10, 11], axis=0)  # toward +z
+CEILING_LAMP = grid([-0.25, 0.98, -0.25], [0.5, 0, 0], [0, 0, 0.5])
+SIGN = grid([-1, 1.2, 0.5], [2, 0, 0], [0, 0.5, 0])
+
+
+@pytest.mark.parametrize(
+    ("glowing", "radiance"),
+    [
+        (SIGN, 1),
+        (SIGN, 30),
+        (grid([-0.8, -0.8, 1.01], [1.6, 0, 0], [0, 1.6, 0]), 1),
+        (box([-0.1, 1.5, -0.1], [0.1, 1.7, 0.1]), 100),
+    ],
+    ids=["label", "bright sign", "screen", "bulb"],
+)
+def test_glowing_parts_leave_the_sky_on(glowing, radiance):
+    shade, backdrop = under_path(write_glowing(CUBE, glowing, radiance))
+    assert shade > 0.15
+    assert backdrop > 0.8
+
+
+def test_glowing_parts_are_the_light_of_a_scene_file():
+    model = {"type": "model", "file": write_glowing(CUBE, SIGN, 30)}
+    assert under_path(write_scene(objects=[model]))[1] == 0
+
+
+def test_a_room_is_lit_by_its_lamp_and_its_outside_by_the_sky():
+    room = write_glowing(OPEN_ROOM, CEILING_LAMP, 12)
+    bright, backdrop = under_path(room)
+    assert backdrop == 0
+    assert under_path(room, "--eye", "0,1,-9")[0] > 0.15
+    dim, _ = under_path(write_glowing(OPEN_ROOM, CEILING_LAMP, 6))
+    assert dim == pytest.approx(bright / 2, rel=0.01)
+
+
+def test_a_faint_glow_does_not_leave_a_closed_room_dark():
+    inside = ["--integrator", "path", "--eye", "0,0,0.8", "--target", "0,0,-1"]
+    picture, _ = look(write_glowing(CUBE, CEILING_LAMP, 0.1), *inside)
+    assert np.median(shades(picture)) > 0.15
