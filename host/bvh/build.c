@@ -110,13 +110,20 @@ static bool build_binary(const bvh_input *input, slicing plan, span *all, bvh *t
     return !build.out_of_memory;
 }
 
+/* How many references spatial splits may add. Groups that are sliced beforehand gain little. */
+static uint32_t spare_references(const bvh_input *input) {
+    if (input->effort != BVH_THOROUGH || input->count < LEAST_SPATIAL_INPUT)
+        return 0;
+    uint32_t spare = 0;
+    for (uint32_t tag = 0, first = 0; first < input->count; first = input->groups[tag++].end) {
+        const bvh_group *group = &input->groups[tag];
+        spare += group->split ? (group->end - first) / (group->useful_slices ? 16 : 2) : 0;
+    }
+    return spare;
+}
+
 photic_status bvh_build(const bvh_input *input, bvh *tree, photic_error *error) {
-    span all = {.count = input->count};
-    uint32_t splittable = 0;
-    for (uint32_t tag = 0, first = 0; first < input->count; first = input->groups[tag++].end)
-        splittable += input->groups[tag].split ? input->groups[tag].end - first : 0;
-    if (input->effort == BVH_THOROUGH && splittable >= LEAST_SPATIAL_INPUT)
-        all.spare = splittable / (input->width == 2 ? 4 : 2);
+    span all = {.count = input->count, .spare = spare_references(input)};
     slicing plan = plan_slicing(input);
     size_t room = (size_t)all.count + plan.added + all.spare;
     all.items = memory_allocate_aligned(room, sizeof *all.items);
@@ -126,7 +133,7 @@ photic_status bvh_build(const bvh_input *input, bvh *tree, photic_error *error) 
     bool built =
         all.items && tree->nodes && tree->primitives && build_binary(input, plan, &all, tree);
     free(all.items);
-    built = built && (input->effort == BVH_QUICK || bvh_reinsert(tree));
+    built = built && (input->effort == BVH_QUICK || bvh_reinsert(tree, input->effort));
     if (built && (input->width == 2 || bvh_collapse(tree)))
         return PHOTIC_OK;
     bvh_release(tree);

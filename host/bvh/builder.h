@@ -110,7 +110,7 @@ uint32_t partition_by_group(const bvh_input *input, const span *all);
 bool span_divide(const builder *build, span *all, span parts[2]);
 
 /* Rearranges the top of a tree of width 2. False: out of memory, and nothing changed. */
-bool bvh_reinsert(bvh *tree);
+bool bvh_reinsert(bvh *tree, bvh_effort effort);
 
 /* Turns a tree of width 2 into one of width 8. False: out of memory, and nothing changed. */
 bool bvh_collapse(bvh *tree);

@@ -20,8 +20,7 @@ enum {
     BVH_MAX_WIDE_DEPTH = 24 /* the same at width 8 */
 };
 
-/* Spatial splits add at most a quarter more references at width 2, and half more at width 8,
- * where a reference takes less memory. */
+/* Spatial splits add at most half as many references again. */
 typedef enum bvh_effort {
     BVH_QUICK,   /* for a few rays a primitive: a third of the time, up to half more steps a ray */
     BVH_MEDIUM,  /* binned surface area heuristic, then reinsertion */
@@ -41,6 +40,7 @@ typedef struct bvh_group {
     /* For primitives that may fill little of their boxes: into how many slices one can be cut
      * before they stop getting smaller. Such cuts are made at any effort. May be NULL. */
     uint32_t (*useful_slices)(const void *user, uint32_t primitive);
+    bool stays_in_clusters; /* a few that are tiny beside the scene share a leaf, to save memory */
 } bvh_group;
 
 /* At least one primitive, and fewer than 2^29. The callbacks run on several threads at once. */

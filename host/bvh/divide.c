@@ -1,8 +1,9 @@
 /* The choice at one node: a leaf, or which split. */
 #include "bvh/bins.h"
 
-/* The cost of visiting a node of width 2, in primitive tests. */
-static const float node_cost = 1.2F;
+/* The cost of visiting a node of width 2, in primitive tests. It is low because fewer of a warp's
+ * lanes have work in a leaf than at a node. */
+static const float node_cost = 0.6F;
 
 /* A leaf of width 8 is divided only if it has this share of the scene's area, which few can, and
  * its two parts would have less than the second share of its own. */
@@ -122,7 +123,10 @@ static uint32_t partition(const builder *build, span *all) {
     bool may_end = fits_one_leaf(build->input, all);
     float area = bounds_area(all->box);
     bool is_wide = build->leaf_shift > 0;
-    bool is_settled = is_wide ? area <= least_divided_block * all->scene_area : is_quick;
+    bool is_cluster = area <= least_divided_pair * all->scene_area &&
+                      reference_group(build->input, all->items)->stays_in_clusters;
+    bool is_settled =
+        is_wide ? area <= least_divided_block * all->scene_area : is_quick || is_cluster;
     if (all->count == 1 || (may_end && is_settled))
         return 0;
     if (must_halve(all))

@@ -6,6 +6,7 @@
 
 enum {
     NODES_PER_CROWN_NODE = 32,
+    NODES_PER_THOROUGH_CROWN_NODE = 4,
     LARGEST_CROWN = 16384,
     PASSES = 2,
     LEAST_CROWN = 64,
@@ -203,8 +204,9 @@ static void store_crown(const crown *top, int32_t index, bvh *tree, bvh_node *pl
         store_crown(top, node->children[side], tree, &tree->nodes[place->first + side]);
 }
 
-bool bvh_reinsert(bvh *tree) {
-    int32_t size = (int32_t)(tree->node_count / NODES_PER_CROWN_NODE);
+bool bvh_reinsert(bvh *tree, bvh_effort effort) {
+    uint32_t share = effort == BVH_THOROUGH ? NODES_PER_THOROUGH_CROWN_NODE : NODES_PER_CROWN_NODE;
+    int32_t size = (int32_t)(tree->node_count / share);
     size = MAX(LEAST_CROWN, MIN(size, LARGEST_CROWN));
     crown top = {memory_allocate((size_t)size, sizeof *top.nodes), 0};
     heap open = {memory_allocate((size_t)size, sizeof *open.items), 0};

@@ -111,7 +111,7 @@ photic_status tree_create(tree *tree, const tree_layout *layout, const leaf_shap
             rows += row_count(shapes[i].shape);
         }
         tree->input.groups[kind] = (bvh_group){(uint32_t)primitives, false, kind_at(kind)->split,
-                                               kind_at(kind)->useful_slices};
+                                               kind_at(kind)->useful_slices, kind != KIND_TRIANGLE};
     }
     if (primitives + instance_count > CHILD_INDEX || rows > UINT32_MAX)
         return FAIL_INPUT(error, "the scene has too many primitives for one tree");
