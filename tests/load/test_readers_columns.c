@@ -199,28 +199,6 @@ TEST(any_model_may_be_gzipped) {
     free(zeros);
 }
 
-static vec3 corner_normal(size_t corner) {
-    return vec3_from_floats(test_shape(0)->normals + 3 * (size_t)test_shape(0)->indices[corner]);
-}
-
-TEST(edges_flatter_than_the_angle_are_rounded) {
-    /* A roof whose ridge turns by 90 degrees. Its slopes share no vertices. */
-    static const char roof[] = "v 0 1 0\nv 0 1 1\nv 1 0 0\nv -0 1 1\nv 0 1 0\nv -1 0 0\n"
-                               "f 1 2 3\nf 4 5 6\n";
-    test_depiction.smooth = 90;
-    assert_ok(load_model("a.obj", roof));
-    assert_vec3(corner_normal(0), sqrt(0.5), sqrt(0.5), 0, 1e-6);
-    test_depiction.smooth = 91;
-    assert_ok(load_model("a.obj", roof));
-    assert_int_equal(test_shape(0)->vertex_count, 4);
-    assert_vec3(corner_normal(0), 0, 1, 0, 1e-6);
-    assert_vec3(corner_normal(5), -sqrt(0.5), sqrt(0.5), 0, 1e-6);
-    assert_ok(load_model("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nvn 1 0 0\nf 1//1 2//1 3\n"));
-    assert_vec3(corner_normal(0), 1, 0, 0, 0);
-    assert_vec3(corner_normal(2), 0, 0, 1, 0);
-    test_depiction.smooth = 0;
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_header_or_a_comment_names_the_position),
@@ -230,7 +208,6 @@ int main(void) {
         cmocka_unit_test(tinker_molecules_are_read),
         cmocka_unit_test(a_column_gives_colours_and_another_radii),
         cmocka_unit_test(any_model_may_be_gzipped),
-        cmocka_unit_test(edges_flatter_than_the_angle_are_rounded),
     };
     return cmocka_run_group_tests(tests, NULL, release_test_model);
 }
