@@ -1,0 +1,82 @@
+/* What edits cost: the bytes that are made again, and the memory that stays. */
+#include "flatten/flat_scene.h"
+#include "schedule/renderer.h"
+#include "support/story.h"
+
+#include <malloc.h>
+
+static size_t bytes_to_send(const flat_scene *flat, scene_buffer buffer) {
+    const flat_buffer *own = &flat->buffers[buffer];
+    size_t bytes = own->has_moved ? own->capacity : 0;
+    for (size_t i = 0; i < own->change_count; i++)
+        bytes += own->changes[i].end - own->changes[i].start;
+    return bytes;
+}
+
+TEST(only_what_changed_is_made_again) {
+    static story story;
+    story_begin(&story, 1, THINGS);
+    form *cloth = &story.forms[1];
+    assert_ok(photic_scene_set_object_material(story.scene, story.things->object, 0, &test_error));
+    story_move(&story, story.things);
+    story_deform(&story, cloth);
+    flat_scene *flat;
+    assert_ok(flat_scene_create(story.scene, PHOTIC_LAYOUT_GPU, 0, &flat, &test_error));
+    story_move(&story, story.things);
+    assert_ok(flat_scene_update(flat, &test_error));
+    assert_int_equal(bytes_to_send(flat, BUFFER_PLACEMENTS), sizeof(placement_record));
+    for (int buffer = BUFFER_LEAVES; buffer < SCENE_BUFFERS; buffer++)
+        assert_true(buffer == BUFFER_PLACEMENTS || bytes_to_send(flat, buffer) == 0);
+
+    const planted_tree *tree = &flat->shapes.items[cloth->shape].prototypes->tree;
+    for (int step = 0; step < 3; step++) {
+        story_crumple(&story, cloth, step < 2 ? 0.01 : 1);
+        photic_geometry geometry = form_geometry(cloth);
+        assert_ok(photic_scene_set_vertices(story.scene, cloth->shape, &geometry, &test_error));
+        flat_scene_forget_changes(flat);
+        assert_ok(flat_scene_update(flat, &test_error));
+        assert_int_equal(tree->refits, step < 2 ? step + 1 : 0);
+        if (step < 2)
+            assert_int_equal(bytes_to_send(flat, BUFFER_LEAVES),
+                             tree->leaves.end - tree->leaves.start);
+    }
+    flat_scene_destroy(flat);
+    photic_scene_destroy(story.scene);
+}
+
+static size_t bytes_in_use(void) {
+    struct mallinfo2 heap = mallinfo2();
+    return heap.uordblks + heap.hblkhd;
+}
+
+TEST(memory_stays_flat_over_10000_frames) {
+    static story story;
+    story_begin(&story, 2, THINGS);
+    photic_renderer *renderer;
+    assert_ok(photic_renderer_create(&(photic_renderer_options){.layout = PHOTIC_LAYOUT_CPU},
+                                     &renderer, &test_error));
+    assert_ok(photic_renderer_set_scene(renderer, story.scene, 0, &test_error));
+    size_t early = 0, early_flat = 0;
+    for (int frame = 0; frame < 10000; frame++) {
+        story_edit(&story);
+        photic_hit hit;
+        assert_ok(photic_trace(renderer, &(photic_ray){.direction = {1}, .t_max = 9}, 1, &hit,
+                               &test_error));
+        if (frame == 1000) {
+            early = bytes_in_use();
+            early_flat = flat_scene_measure(renderer->flat[PHOTIC_LAYOUT_CPU]).total;
+        }
+    }
+    assert_in_range(bytes_in_use(), 0, early + (128 << 10));
+    assert_in_range(flat_scene_measure(renderer->flat[PHOTIC_LAYOUT_CPU]).total, 0, 2 * early_flat);
+    photic_renderer_destroy(renderer);
+    photic_scene_destroy(story.scene);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(only_what_changed_is_made_again),
+        cmocka_unit_test(memory_stays_flat_over_10000_frames),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
