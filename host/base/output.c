@@ -164,13 +164,27 @@ photic_status output_check(const char *path, photic_error *error) {
     return cause ? fail_to_write(path, cause, error) : PHOTIC_OK;
 }
 
+/* A process cannot end while it waits for the disk, so a large file goes there piece by piece. */
+static int flush_to_disk(int descriptor) {
+    const off_t piece = 16 << 20;
+    off_t size = lseek(descriptor, 0, SEEK_CUR);
+    for (off_t start = 0; start + piece < size; start += piece) {
+        sync_file_range(descriptor, start + piece, piece, SYNC_FILE_RANGE_WRITE);
+        /* The system reports a failed write only once. */
+        if (sync_file_range(descriptor, start, piece, SYNC_FILE_RANGE_WRITE_AND_WAIT) != 0 &&
+            (errno == EIO || errno == ENOSPC || errno == EDQUOT))
+            return errno;
+    }
+    return fsync(descriptor) != 0 ? errno : 0;
+}
+
 static int close_stream(output_file *output, bool durable) {
     int cause = 0;
     /* A write that failed earlier has left its cause in errno. */
     if (fflush(output->stream) != 0 || ferror(output->stream))
         cause = errno ? errno : EIO;
-    if (!cause && durable && output->temporary_path && fsync(fileno(output->stream)) != 0)
-        cause = errno;
+    if (!cause && durable && output->temporary_path)
+        cause = flush_to_disk(fileno(output->stream));
     if (!cause)
         cause = name_temporary(output);
     if (fclose(output->stream) != 0 && !cause)

@@ -85,11 +85,11 @@ static photic_status find_changes(const photic_scene *scene, const photic_job *j
     return PHOTIC_OK;
 }
 
-photic_status checkpoint_open(checkpoint *checkpoint, const photic_job *job, const stage *stage,
-                              photic_error *error) {
+static photic_status describe(checkpoint *checkpoint, const char *path, const photic_job *job,
+                              const stage *stage, shading_changes *changes, photic_error *error) {
     const photic_settings *settings = &stage->settings;
     *checkpoint = (struct checkpoint){
-        .path = job->checkpoint,
+        .path = path,
         .header = {.has_guides = settings->denoise,
                    .width = settings->width,
                    .height = settings->height,
@@ -100,9 +100,20 @@ photic_status checkpoint_open(checkpoint *checkpoint, const photic_job *job, con
                    .tonemap = settings->tonemap,
                    .transparent = settings->transparent}};
     TRY(fingerprint_scene(stage->scene, &checkpoint->header.scene, error));
+    TRY(find_changes(stage->scene, job, changes, error));
+    snprintf(checkpoint->header.shading, SHADING_NAME_SIZE, "%s", shading_latest(*changes));
+    return PHOTIC_OK;
+}
+
+photic_status checkpoint_begin(checkpoint *checkpoint, const char *path, const photic_job *job,
+                               const stage *stage, photic_error *error) {
+    return describe(checkpoint, path, job, stage, &(shading_changes){0}, error);
+}
+
+photic_status checkpoint_open(checkpoint *checkpoint, const photic_job *job, const stage *stage,
+                              photic_error *error) {
     shading_changes changes = 0;
-    TRY(find_changes(stage->scene, job, &changes, error));
-    snprintf(checkpoint->header.shading, SHADING_NAME_SIZE, "%s", shading_latest(changes));
+    TRY(describe(checkpoint, job->checkpoint, job, stage, &changes, error));
     TRY(record_name_file(checkpoint->path, open_earlier(checkpoint, changes, error), error));
     return output_check(checkpoint->path, error);
 }

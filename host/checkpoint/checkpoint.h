@@ -20,6 +20,9 @@ typedef struct checkpoint {
  * and that a new one can be written. Close the checkpoint even after a failure. */
 photic_status checkpoint_open(checkpoint *checkpoint, const photic_job *job, const stage *stage,
                               photic_error *error);
+/* In its place: a checkpoint without samples, whatever lies at `path` now. */
+photic_status checkpoint_begin(checkpoint *checkpoint, const char *path, const photic_job *job,
+                               const stage *stage, photic_error *error);
 void checkpoint_close(checkpoint *checkpoint);
 
 /* The part of opening that reads `stream`. `expected` gains the file's guides and record count. */

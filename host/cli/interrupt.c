@@ -5,11 +5,11 @@
 
 #include "command.h"
 
-#include <math.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <string.h>
 #include <unistd.h>
 
 /* Tools such as timeout and mpirun deliver one request twice, which must not cut the saving short.
@@ -17,32 +17,33 @@
 static const double INSISTENCE_SECONDS = 1;
 /* With the time that the system takes to end a large process, this stays under two seconds. */
 static const double SAVING_SECONDS = 1.6;
-static const double SAVING_SHARE_OF_STAKE = 0.1;
 static const struct timespec TICK = {.tv_nsec = 20000000};
 
 static sigset_t requests;
 static pthread_t watcher;
 static atomic_int current_response;
 static atomic_bool is_requested;
-static _Atomic double stake;
+static atomic_bool has_fallback;
 
 /* Another thread may hold stdio's lock, and the reader of the messages may be what is stuck. */
 static void say_that_time_is_up(void) {
-    static const char message[] = "photic: interrupted, with no time to save more\n";
+    const char *message = has_fallback ? "photic: interrupted, with no time to save more; 'photic "
+                                         "develop' reads any checkpoint or .rescue file\n"
+                                       : "photic: interrupted, with no time to save more\n";
     if (poll(&(struct pollfd){.fd = STDERR_FILENO, .events = POLLOUT}, 1, 0) > 0)
-        (void)!write(STDERR_FILENO, message, sizeof message - 1);
+        (void)!write(STDERR_FILENO, message, strlen(message));
 }
 
 static void *watch(void *unused) {
     while (sigwaitinfo(&requests, NULL) < 0 || current_response == INTERRUPT_IGNORE)
         continue;
     is_requested = true;
-    double start = seconds_now(), allowed = fmax(SAVING_SECONDS, SAVING_SHARE_OF_STAKE * stake);
+    double start = seconds_now();
     for (int signal_number = 0; current_response != INTERRUPT_EXIT;) {
         double waited = seconds_now() - start;
         if (signal_number == SIGINT && waited > INSISTENCE_SECONDS)
             break;
-        if (waited > allowed) {
+        if (waited > SAVING_SECONDS) {
             say_that_time_is_up();
             break;
         }
@@ -82,12 +83,11 @@ void interrupt_start(interrupt_response response) {
 }
 
 void interrupt_set_response(interrupt_response response) {
-    stake = 0;
     current_response = (int)response;
 }
 
-void interrupt_raise_stake(double seconds) {
-    stake = fmax(stake, seconds);
+void interrupt_note_fallback(void) {
+    has_fallback = true;
 }
 
 bool interrupt_requested(void) {

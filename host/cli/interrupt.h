@@ -13,9 +13,8 @@ typedef enum interrupt_response {
 /* Call it before any thread starts. */
 void interrupt_start(interrupt_response response);
 void interrupt_set_response(interrupt_response response);
-/* Says that this many seconds of work are not yet saved, which earns a long render more time. It
- * holds until the response changes. */
-void interrupt_raise_stake(double seconds);
+/* Says that progress is being saved in a file, to which a run that is cut short can point. */
+void interrupt_note_fallback(void);
 bool interrupt_requested(void);
 
 #endif

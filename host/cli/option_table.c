@@ -188,7 +188,7 @@ const option_spec OPTIONS[] = {
     {"Running", "checkpoint", 0, TEXT("FILE", checkpoint), RENDER,
      "Save progress in FILE, and continue from it if it exists"},
     {"Running", "checkpoint-interval", 0, POSITIVE("SECONDS", checkpoint_interval), RENDER,
-     "How often to save it (every 0.5 to 60 s, at under 1% of the time)"},
+     "How often to save it, or a rescue file (every 0.5 to 60 s, at under 1% of the time)"},
     {"Running", "json", 0, SWITCH(json), COMPARE | INFO | DEVICES, "Print JSON"},
     {"Running", "quiet", 'q', SWITCH(quiet), ALL, "Report errors only"},
     {"Running", "help", 'h', SWITCH(help), ALL, "Show this help"},

@@ -9,6 +9,8 @@
 #include <unistd.h>
 
 static const char NUMBER_MARK[] = "####";
+/* Pixels of a view, over all its passes, that may take longer to save than a signal allows. */
+static const double SLOW_TO_SAVE = 4e6;
 
 void path_append(file_path *path, const char *format, ...) {
     size_t used = strlen(path->text);
@@ -102,6 +104,7 @@ static photic_status check_clashes(const options *given, const output_plan *plan
     file_guard_write(&guard, given->stats);
     file_guard_write(&guard, given->cameras);
     file_guard_write(&guard, given->checkpoint);
+    file_guard_write(&guard, *plan->rescue.text ? plan->rescue.text : NULL);
     for (uint32_t view = 0; view < plan->setup->view_count; view++)
         for (size_t file = 0; file <= plan->pass_files.count; file++)
             file_guard_write(&guard, output_path(plan, view, file).text);
@@ -134,6 +137,10 @@ photic_status output_plan_create(const options *given, const scene_setup *setup,
         else
             plan->pass_files.items[plan->pass_files.count++] = request;
     }
+    double pixels = (double)setup->settings.width * setup->settings.height;
+    if (!given->checkpoint && (given->checkpoint_interval > 0 ||
+                               pixels * (double)(1 + given->passes.count) >= SLOW_TO_SAVE))
+        path_append(&plan->rescue, "%s.rescue", output_path(plan, 0, 0).text);
     RETURN_IF_FAILED(check_clashes(given, plan, error));
     RETURN_IF_FAILED(check_writable(plan, error));
     return check_report_path(given->stats, error);

@@ -19,6 +19,7 @@ typedef struct output_plan {
     bool is_pattern;          /* the user wrote its name, so #### in it is a mark */
     pass_requests pass_files; /* the passes that get files of their own */
     unsigned passes, layers;  /* sets: all that are rendered, and those that go in the picture */
+    file_path rescue;         /* empty for none */
 } output_plan;
 
 /* The file of -o, or that in --output-dir, or else NAME.render.png. */

@@ -15,7 +15,6 @@ static bool on_progress(void *user, double share) {
     if (run->call->options.fps > 0)
         share = (run->frame + share) / run->setup->view_count;
     progress_bar_update(&run->bar, share);
-    interrupt_raise_stake(seconds_now() - run->draw_start);
     run->cancelled = interrupt_requested();
     return !run->cancelled;
 }
@@ -136,7 +135,8 @@ photic_status render_prepare(render_run *run, photic_error *error) {
                             .color_form = photic_picture_form(run->plan.picture.text),
                             .progress = {on_progress, run},
                             .checkpoint = call->options.checkpoint,
-                            .checkpoint_interval = call->options.checkpoint_interval};
+                            .checkpoint_interval = call->options.checkpoint_interval,
+                            .rescue = *run->plan.rescue.text ? run->plan.rescue.text : NULL};
     return PHOTIC_OK;
 }
 
@@ -155,7 +155,6 @@ static photic_status draw_frames(render_run *run, photic_error *error) {
             return PHOTIC_CANCELLED;
         if (run->frame > 0)
             RETURN_IF_FAILED(setup_go_to_frame(run->call, setup, run->frame, error));
-        run->draw_start = seconds_now();
         job.cameras = &setup->cameras[run->frame];
         job.time_limit = time_left(run->call) / (setup->view_count - run->frame);
         RETURN_IF_FAILED(photic_render_job(setup->renderer, &job, error));
@@ -166,7 +165,8 @@ static photic_status draw_frames(render_run *run, photic_error *error) {
 photic_status render_draw(render_run *run, photic_error *error) {
     const options *given = &run->call->options;
     run->job.time_limit = time_left(run->call);
-    run->draw_start = seconds_now();
+    if (run->job.checkpoint || run->job.rescue)
+        interrupt_note_fallback();
     run->bar = progress_bar_start(given->quiet);
     writer_start(&run->writer, &run->plan, run->setup->view_count > 1 || given->file_count > 1);
     photic_status status = given->fps > 0

@@ -752,6 +752,9 @@ typedef struct photic_job {
     /* Unless this is NULL, floats that can stay on a GPU do, and are missing from `buffers.color`
      * and the pictures. It gets them, or NULL if none can. Destroy them even after a failure. */
     photic_kept_colors **kept_colors;
+    /* Without a checkpoint: a file for one of the unfinished views, in case the process is ended.
+     * It is only ever written, at the same intervals, and goes once the pictures are delivered. */
+    const char *rescue;
 } photic_job;
 
 /* The `expected_rays` that suit a job. */

@@ -1,24 +1,16 @@
 /* A job from start to end: its views are opened, rendered, saved and delivered in order. */
 #include "base/clock.h"
-#include "checkpoint/checkpoint.h"
 #include "launch/kept.h"
 #include "scene/access.h"
 #include "schedule/batches.h"
 #include "schedule/films.h"
-#include "schedule/schedule.h"
+#include "schedule/saver.h"
 
 #include <string.h>
 
 /* Several workers keep a few views open each, while these fit in this much memory. */
 #define VIEWS_PER_WORKER 2
 #define OPEN_VIEW_BYTES ((size_t)1 << 30)
-
-/* Saves come soon at first and then less often, and never take more than 1% of the time. */
-#define SHORTEST_INTERVAL 0.5
-#define LONGEST_INTERVAL 60.0
-#define INTERVAL_PER_ELAPSED 0.25
-#define INTERVAL_PER_COST 100
-#define GUESSED_DISK_RATE 1e9 /* bytes a second */
 
 /* What a sample costs, for choosing the tree's effort. */
 #define RAYS_PER_PHONG_SAMPLE 3
@@ -37,10 +29,7 @@ typedef struct job_run {
     size_t most_open;
     uint32_t first_open; /* the views before it are delivered */
 
-    checkpoint checkpoint;
-    uint64_t saved_work;         /* the renderer's at the last good save */
-    double last_save, save_cost; /* seconds */
-    photic_error save_failure;   /* of the last save, or PHOTIC_OK */
+    saver saver;
 } job_run;
 
 static photic_status check_job(const photic_job *job, photic_error *error) {
@@ -90,15 +79,8 @@ static photic_status begin(job_run *run, photic_error *error) {
     TRY(views_prepare(&run->views, job->view_count - 1, &view, error));
     const photic_settings *settings = &view.stage.settings;
     run->settings = *settings;
-    bool guides = settings->denoise;
-    if (job->checkpoint) {
-        TRY(checkpoint_open(&run->checkpoint, job, &view.stage, error));
-        guides = run->checkpoint.header.has_guides;
-        if (settings->denoise && !guides)
-            notify(&run->renderer->options.notices,
-                   "%s was begun without denoising, so the denoiser has no albedo or normals",
-                   job->checkpoint);
-    }
+    bool guides;
+    TRY(saver_open(&run->saver, &view.stage, &guides, error));
     TRY(choose_planes(run, guides, error));
     TRY(prepare_keeping(run, error));
 
@@ -108,9 +90,6 @@ static photic_status begin(job_run *run, photic_error *error) {
     size_t fitting = MAX(OPEN_VIEW_BYTES / view_bytes, 1);
     run->most_open = workers == 1 ? 1 : MIN(VIEWS_PER_WORKER * workers, fitting);
     run->view_work = (double)settings->width * settings->height * settings->samples;
-    run->saved_work = run->renderer->work;
-    run->last_save = clock_seconds();
-    run->save_cost = (double)view_bytes / GUESSED_DISK_RATE;
     run->open.films = memory_allocate(run->most_open, sizeof(film *));
     return run->open.films ? PHOTIC_OK : FAIL_MEMORY(error);
 }
@@ -124,7 +103,7 @@ static photic_status prepare_film(job_run *run, uint32_t index, film *film, phot
     if (job->time_limit > 0)
         film->deadline = run->start + job->time_limit * (index + 1) / job->view_count;
     if (job->checkpoint)
-        TRY(checkpoint_load(&run->checkpoint, index, film, error));
+        TRY(checkpoint_load(&run->saver.checkpoint, index, film, error));
     film_survey survey = film_take_survey(film);
     if (index == 0 && survey.most > 0)
         notify(&run->renderer->options.notices, "continuing from %s, at %u of %u samples%s",
@@ -154,44 +133,6 @@ static photic_status open_views(job_run *run, photic_error *error) {
     }
     open->later_work = run->view_work * (run->job->view_count - next);
     return PHOTIC_OK;
-}
-
-static photic_status save_open_views(job_run *run, photic_error *error) {
-    for (size_t i = 0; i < run->open.film_count; i++)
-        TRY(film_fetch_sums(run->open.films[i], error));
-    return checkpoint_save(&run->checkpoint, run->first_open, run->open.films, run->open.film_count,
-                           error);
-}
-
-/* Saves the checkpoint, if there is one and anything is new. A failure is only noted, because the
- * samples in memory are still worth a picture. */
-static void save(job_run *run) {
-    uint64_t work = run->renderer->work;
-    if (!run->job->checkpoint || work == run->saved_work)
-        return;
-    double start = clock_seconds();
-    if (save_open_views(run, &run->save_failure) == PHOTIC_OK) {
-        run->save_failure.status = PHOTIC_OK;
-        run->saved_work = work;
-    }
-    run->last_save = clock_seconds();
-    run->save_cost = run->last_save - start;
-}
-
-static void save_when_due(job_run *run) {
-    double interval = run->job->checkpoint_interval;
-    if (interval == 0) {
-        interval = INTERVAL_PER_ELAPSED * (run->last_save - run->start);
-        interval = fmin(fmax(interval, SHORTEST_INTERVAL), LONGEST_INTERVAL);
-        interval = fmax(interval, INTERVAL_PER_COST * run->save_cost);
-    }
-    if (clock_seconds() < run->last_save + interval)
-        return;
-    bool was_failing = run->save_failure.status != PHOTIC_OK;
-    save(run);
-    if (run->save_failure.status != PHOTIC_OK && !was_failing)
-        notify(&run->renderer->options.notices, "%s; rendering goes on, and so do the attempts",
-               run->save_failure.message);
 }
 
 static double share_done(const job_run *run) {
@@ -232,23 +173,12 @@ static photic_status deliver_first(job_run *run, photic_error *error) {
     return PHOTIC_OK;
 }
 
-static void retire_first(job_run *run) {
-    checkpoint *checkpoint = &run->checkpoint;
-    bool was_failing = checkpoint->retired_count < run->first_open;
-    photic_error failure;
-    photic_status status = film_fetch_sums(run->open.films[0], &failure);
-    if (status == PHOTIC_OK)
-        status = checkpoint_retire(checkpoint, run->first_open, run->open.films[0], &failure);
-    if (status != PHOTIC_OK && !was_failing)
-        notify(&run->renderer->options.notices, "%s", failure.message);
-}
-
 /* Developing overwrites the sums, so the checkpoint takes them first. */
 static photic_status finish_first(job_run *run, photic_error *error) {
     if (run->first_open + 1 == run->job->view_count)
-        save(run);
-    else if (run->job->checkpoint)
-        retire_first(run);
+        saver_save(&run->saver, run->first_open, &run->open);
+    else
+        saver_retire(&run->saver, run->first_open, run->open.films[0]);
     return deliver_first(run, error);
 }
 
@@ -265,7 +195,7 @@ static photic_status render_views(job_run *run, photic_error *error) {
         if (clock_seconds() >= first->deadline)
             first->goal = 1;
         TRY(progress_report(&job->progress, share_done(run), error));
-        save_when_due(run);
+        saver_save_when_due(&run->saver, run->first_open, &run->open);
         if (!film_take_survey(first).complete)
             TRY(schedule_turn(run->renderer, &run->open, error));
         if (film_take_survey(first).complete)
@@ -282,24 +212,21 @@ static photic_status conclude(job_run *run, photic_status status, photic_error *
     workload *open = &run->open;
     bool spoiled = open->film_count > 0 && open->films[0]->spoiled;
     if (status != PHOTIC_OK && !spoiled && run->first_open < run->job->view_count)
-        save(run);
+        saver_save(&run->saver, run->first_open, open);
     while (status == PHOTIC_CANCELLED && open->film_count > 0 &&
            film_take_survey(open->films[0]).most > 0) {
         photic_status delivered = deliver_first(run, error);
         status = delivered == PHOTIC_OK ? status : delivered;
     }
-    const photic_error *failure = &run->save_failure;
-    if (failure->status != PHOTIC_OK && (status == PHOTIC_OK || status == PHOTIC_CANCELLED))
-        return FAIL(error,
-                    failure->status == PHOTIC_ERROR_DEVICE ? PHOTIC_ERROR_DEVICE
-                                                           : PHOTIC_ERROR_SYSTEM,
-                    "the checkpoint was not saved: %s", failure->message);
+    if (status == PHOTIC_OK || status == PHOTIC_CANCELLED)
+        TRY(saver_verdict(&run->saver, error));
     return status;
 }
 
 photic_status photic_render_job(photic_renderer *renderer, const photic_job *job,
                                 photic_error *error) {
-    job_run run = {.renderer = renderer, .job = job, .start = clock_seconds()};
+    job_run run = {
+        .renderer = renderer, .job = job, .start = clock_seconds(), .saver = {renderer, job}};
     /* The callback is promised an error to fill. */
     photic_error unseen;
     error = error ? error : &unseen;
@@ -312,7 +239,7 @@ photic_status photic_render_job(photic_renderer *renderer, const photic_job *job
     for (size_t i = 0; i < run.open.film_count; i++)
         destroy_film(run.open.films[i]);
     free(run.open.films);
-    checkpoint_close(&run.checkpoint);
+    saver_close(&run.saver, status);
     renderer_trim(renderer);
     views_close(&run.views);
     return renderer_leave(renderer, status);

@@ -5,6 +5,7 @@ import pty
 import re
 import signal
 import subprocess
+import time
 from pathlib import Path
 
 import numpy as np
@@ -85,6 +86,32 @@ def test_a_signal_ends_a_run_whose_output_nobody_reads():
         process.terminate()
         assert process.wait(60) == 130
         assert b"no time to save" in process.stderr.read()
+
+
+RESCUED = ["--checkpoint-interval", "0.01"]
+
+
+def test_a_picture_that_cannot_be_saved_in_time_leaves_a_rescue_file(photic):
+    os.mkfifo("a.npy")
+    with subprocess.Popen([PHOTIC, *RENDER, *ENDLESS, *RESCUED], stderr=subprocess.PIPE) as process:
+        while process.poll() is None and not Path("a.npy.rescue").exists():
+            time.sleep(0.01)
+        process.terminate()
+        assert process.wait(60) == 130
+        assert b".rescue" in process.stderr.read()
+    photic("develop", "a.npy.rescue", "-o", "rescued.npy")
+    assert np.load("rescued.npy").any()
+    resumed = photic(*RENDER, "--samples", 4, "--checkpoint", "a.npy.rescue", "-o", "b.npy")
+    assert "continuing from a.npy.rescue" in resumed.stderr
+
+
+def test_a_rescue_file_goes_once_its_picture_is_saved(photic):
+    photic(*RENDER, "--samples", 300, "--turntable", 2, "--checkpoint-interval", 1e-9)
+    interrupt(*ENDLESS, *RESCUED)
+    assert sorted(os.listdir()) == ["a.0000.npy", "a.0001.npy", "a.npy"]
+    Path("a.npy.rescue").write_text("of an earlier render")
+    photic(*RENDER, "--samples", 1)
+    assert Path("a.npy.rescue").exists()
 
 
 def test_a_signal_stops_the_denoiser_and_saves_the_noisy_picture(tmp_path):
