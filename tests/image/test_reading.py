@@ -11,7 +11,7 @@ import numpy as np
 import OpenImageIO as oiio
 import pytest
 from conftest import BUILD, PHOTIC
-from test_formats import NOISE, write_picture
+from test_formats import NOISE, srgb_levels, write_picture
 
 CONFIGURATION = (BUILD / "CMakeCache.txt").read_text()
 BYTES = (NOISE * 256).astype(np.uint8) | np.array([0, 0, 0, 1], np.uint8)
@@ -212,9 +212,17 @@ def test_a_texture_of_floats_holds_linear_colours_or_plain_numbers(photic):
 
 
 @pytest.mark.skipif("PHOTIC_SANITIZE:BOOL=ON" in CONFIGURATION, reason="freed memory is held back")
-def test_a_texture_is_in_memory_once():
-    write_picture("a.png", np.full((8192, 8192, 3), 99, np.uint8), "uint8")
-    Path("a.mtl").write_text("newmtl m\nmap_Kd a.png\n")
+@pytest.mark.parametrize(
+    ("name", "keys"),
+    [
+        ("a.png", {}),
+        ("a.jpg", {"jpeg:subsampling": "4:4:4"}),
+        ("a.jpg", {"jpeg:subsampling": "4:2:0", "jpeg:progressive": 1}),
+    ],
+)
+def test_a_texture_is_in_memory_once(name, keys):
+    write_picture(name, np.full((8192, 8192, 3), 99, np.uint8), "uint8", **keys)
+    Path("a.mtl").write_text(f"newmtl m\nmap_Kd {name}\n")
     Path("a.obj").write_text("mtllib a.mtl\nusemtl m\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
     # A process starts with its parent's peak, so a small one stands between.
     measure = (
@@ -224,3 +232,17 @@ def test_a_texture_is_in_memory_once():
     peak = int(subprocess.check_output([sys.executable, "-c", measure, PHOTIC, "info", "a.obj"]))
     with_mipmaps = 4 * 8192**2 * 4 / 3
     assert 1 < peak * 1024 / with_mipmaps < 1.1
+
+
+@pytest.mark.parametrize("progressive", [0, 1])
+def test_a_large_jpeg_loses_nothing_to_the_memory_it_gives_back(progressive):
+    rows = np.linspace(40, 250, 4400)[:, None, None] * np.array([1, 0.3, 0.6])
+    keys = {"jpeg:subsampling": "4:2:0", "jpeg:progressive": progressive}
+    write_picture("a.jpg", np.repeat(rows.astype(np.uint8), 4096, 1), "uint8", **keys)
+    Path("a.mtl").write_text("newmtl m\nmap_Kd a.jpg\n")
+    corners = "v -9 -1 0\nv 9 -1 0\nv 9 1 0\nv -9 1 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\n"
+    Path("a.obj").write_text(f"mtllib a.mtl\nusemtl m\n{corners}f 1/1 2/2 3/3 4/4\n")
+    view = ["--eye", "0,0,1", "--target", "0,0,0", "--fov", "90", "--size", "4x4400"]
+    options = ["--device", "reference", "--samples", "1", "--pass", "albedo=albedo.npy"]
+    subprocess.run([PHOTIC, "render", "a.obj", *view, *options], check=True)
+    assert np.abs(srgb_levels(np.load("albedo.npy")) - rows)[1:-1].max() < 5
