@@ -24,7 +24,7 @@ MAY_INCLUDE = {
     "helper": {"base"},
     "image": {"base", "helper"},
     "scene": {"base", "image"},
-    "load": BELOW_SCENE | {"studio"} | {"helper"},
+    "load": BELOW_SCENE | {"studio", "helper", "bvh"},
     "studio": BELOW_SCENE,
     "bvh": {"base"},
     "device": {"base"},

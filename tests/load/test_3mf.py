@@ -111,6 +111,45 @@ def test_beams_are_capsules(describe):
     assert info["bounds"] == near([-5, -10, -5], [30, 10, 30])
 
 
+def clipped(mode, start, end, knife=2):
+    """One beam, and a cube from 0 to 4 to clip it."""
+    corners = [(x, y, z) for z in (0, 4) for y in (0, 4) for x in (0, 4)]
+    faces = "021 123 456 576 014 154 263 367 046 062 135 375"
+
+    def vertices(points):
+        listed = "".join('<vertex x="{}" y="{}" z="{}"/>'.format(*point) for point in points)
+        return f"<vertices>{listed}</vertices>"
+
+    triangles = "".join('<triangle v1="{}" v2="{}" v3="{}"/>'.format(*f) for f in faces.split())
+    cube = f'<object id="2"><mesh>{vertices(corners)}<triangles>{triangles}</triangles></mesh>'
+    lattice = f"""<object id="1"><mesh>{vertices([start, end])}<b:beamlattice radius="0.5"
+clippingmode="{mode}" clippingmesh="{knife}"><b:beams><b:beam v1="0" v2="1"/></b:beams>
+</b:beamlattice></mesh></object>"""
+    return pack(model(f"{cube}</object>{lattice}"))
+
+
+@pytest.mark.parametrize(
+    ("mode", "start", "end", "capsules", "reach"),
+    [
+        ("none", (-3, 2, 2), (9, 2, 2), 1, (-3.5, 9.5)),
+        ("inside", (-3, 2, 2), (9, 2, 2), 1, (0, 4)),  # through the faces' diagonals
+        ("inside", (1, 1, 3), (9, 1, 3), 1, (0.5, 4)),
+        ("inside", (-3, 0, 0), (9, 0, 0), 1, (0, 4)),  # along an edge
+        ("outside", (-3, 2, 2), (9, 2, 2), 2, (-3.5, 9.5)),
+        ("outside", (1, 1, 3), (9, 1, 3), 1, (4, 9.5)),
+    ],
+)
+def test_a_mesh_clips_a_lattice(describe, mode, start, end, capsules, reach):
+    info = describe(clipped(mode, start, end))
+    assert (info["triangles"], info["capsules"]) == (0, capsules)
+    low, high = np.add(start[1:], -0.5), np.add(start[1:], 0.5)
+    assert info["bounds"] == near([reach[0], *low], [reach[1], *high])
+
+
+def test_a_missing_clipping_mesh_is_reported(photic):
+    assert "missing mesh" in photic("info", clipped("inside", (0, 0, 0), (9, 0, 0), 7)).stderr
+
+
 BASES = """<basematerials id="2"><base name="orange" displaycolor="#ff800000"/>
 <base name="blue" displaycolor="#0000FF"/></basematerials>"""
 COLORS = (

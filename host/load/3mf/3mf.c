@@ -19,6 +19,8 @@ static photic_status survey(document *document, document_object *object, uint32_
     if (object->corners.items && !object->hidden)
         TRY(paint_add_shapes(document, object, error));
     if (object->beams.count && !object->hidden)
+        TRY(lattice_clip(document, object, error));
+    if (object->beams.count && !object->hidden)
         TRY(lattice_add_shape(document, object, error));
     object->shape_count = (uint32_t)document->scene->shapes.count - object->first_shape;
     object->instance_count = object->shape_count > 0;

@@ -76,7 +76,19 @@ typedef struct beam {
     vec3 ends[2];
     double radii[2];
     property_use use;
+    uint32_t number; /* in its lattice */
+    double span[2];  /* the stretch that is drawn, within 0 to 1 */
 } beam;
+
+static inline double beam_radius_at(const beam *beam, double along) {
+    return beam->radii[0] + (beam->radii[1] - beam->radii[0]) * along;
+}
+
+enum {
+    CLIPPING_NONE,
+    CLIPPING_INSIDE,
+    CLIPPING_OUTSIDE
+};
 
 /* In the part's unit. */
 typedef struct lattice_defaults {
@@ -102,6 +114,8 @@ typedef struct document_object {
     property_use own;
     ARRAY(property_use) uses; /* for the triangles up to the last that differs from `own` */
     ARRAY(beam) beams;
+    int clipping;     /* of the beams */
+    uint32_t clip_id; /* of the object whose mesh does that */
     ARRAY(object_use) components;
     /* What placing it brings. */
     bool surveyed;

@@ -19,13 +19,15 @@ photic_status lattice_start(void *user, const xml_element *element, photic_error
     TRY(xml_number(element, "ballradius", &lattice->ball_radius, error));
     TRY(xml_index(element, "pid", false, &lattice->use.group, error));
     TRY(xml_index(element, "pindex", false, lattice->use.rows, error));
-    const char *balls = xml_text(element, "ballmode"),
-               *clipping = xml_text(element, "clippingmode");
+    const char *balls = xml_text(element, "ballmode");
     lattice->has_all_balls = balls && strcmp(balls, "all") == 0;
-    clipping = clipping ? clipping : xml_text(element, "clipping");
-    if (clipping && strcmp(clipping, "none") != 0)
-        omissions_add(&document->omitted, "the clipping of beam lattices");
-    return PHOTIC_OK;
+    static const char *const modes[] = {"none", "inside", "outside"};
+    document_object *object = document_last_object(document);
+    object->clip_id = XML_ABSENT;
+    TRY(xml_index(element, "clippingmesh", false, &object->clip_id, error));
+    /* Early files have the shorter name. */
+    return xml_choice(element, xml_text(element, "clippingmode") ? "clippingmode" : "clipping",
+                      modes, COUNT_OF(modes), &object->clipping, error);
 }
 
 static photic_status read_end(document *document, const xml_element *element, const char *name,
@@ -40,6 +42,8 @@ static photic_status add_beam(document *document, beam beam, photic_error *error
     for (int end = 0; end < 2; end++)
         if (!((beam.radii[end] *= document->millimetres) > 0))
             return FAIL_INPUT(error, "a beam or a ball needs a radius above 0");
+    beam.number = (uint32_t)document_last_object(document)->beams.count;
+    beam.span[1] = 1;
     TRY(package_charge(&document->package, sizeof beam, error));
     return ARRAY_PUSH(document_last_object(document)->beams, beam) ? PHOTIC_OK : FAIL_MEMORY(error);
 }
@@ -63,9 +67,9 @@ photic_status lattice_add_beam(void *user, const xml_element *element, photic_er
     for (int end = 0; lattice->has_all_balls && end < 2; end++) {
         uint32_t row = lattice->use.rows[0];
         TRY(add_beam(document,
-                     (struct beam){{beam.ends[end], beam.ends[end]},
-                                   {lattice->ball_radius, lattice->ball_radius},
-                                   {lattice->use.group, {row, row, row}}},
+                     (struct beam){.ends = {beam.ends[end], beam.ends[end]},
+                                   .radii = {lattice->ball_radius, lattice->ball_radius},
+                                   .use = {lattice->use.group, {row, row, row}}},
                      error));
     }
     return add_beam(document, beam, error);
@@ -95,14 +99,14 @@ static void add_pieces(const document *document, const document_object *object, 
     layer_stack stack;
     bool colored = capsules->colors && layers_find(document, object->key.part, beam->use, &stack);
     size_t pieces = count_pieces(beam);
+    double step = (beam->span[1] - beam->span[0]) / (double)pieces;
     for (size_t piece = 0; piece < pieces; piece++, capsules->count++) {
-        capsules->faces[capsules->count] = (uint32_t)(object->corners.count / 3 + number);
-        capsules->radii[capsules->count] = beam->radii[0] + (beam->radii[1] - beam->radii[0]) *
-                                                                ((double)piece + 0.5) /
-                                                                (double)pieces;
+        capsules->faces[capsules->count] = (uint32_t)(object->corners.count / 3 + beam->number);
+        capsules->radii[capsules->count] =
+            beam_radius_at(beam, beam->span[0] + step * ((double)piece + 0.5));
         for (size_t end = 0; end < 2; end++) {
             size_t vertex = 2 * (size_t)capsules->count + end;
-            double along = (double)(piece + end) / (double)pieces;
+            double along = beam->span[0] + step * (double)(piece + end);
             double rgba[4] = {uncolored, uncolored, uncolored};
             vec3_store(vec3_add_scaled(vec3_scale(beam->ends[0], 1 - along), beam->ends[1], along),
                        capsules->positions + 3 * vertex);

@@ -65,6 +65,7 @@ photic_status materials_find(document *document, const layer *bottom, color_sour
                              int32_t image, uint32_t *index, photic_error *error);
 
 /* These add the object's beams, and its triangles, whose arrays the scene takes. */
+photic_status lattice_clip(document *document, document_object *object, photic_error *error);
 photic_status lattice_add_shape(document *document, const document_object *object,
                                 photic_error *error);
 photic_status paint_add_shapes(document *document, document_object *object, photic_error *error);
