@@ -9,6 +9,7 @@ typedef struct search {
     ref_ray ray; /* t_max falls as hits are found */
     ref_blur blur;
     ref_hit best;
+    ref_hit solids[2];              /* the nearest back and front of solid glass */
     const ref_placement *placement; /* the one being searched */
     ref_ray local;                  /* the ray in its coordinates */
     shape_line line;
@@ -53,10 +54,16 @@ static void offer(search *search, ref_hit hit) {
         return;
     bool final = search->kind == FIND_ANY ||
                  (search->kind == FIND_BLOCKER && ref_lets_no_light_through(hit.placement));
-    if (!(final || beats(&hit, &search->best)) || ref_alpha(search->world, &hit) == 0)
+    bool is_solid = material_is_solid_glass(material), wins = final || beats(&hit, &search->best);
+    if (!(wins || is_solid) || ref_alpha(search->world, &hit) == 0)
+        return;
+    if (is_solid && beats(&hit, &search->solids[hit.front]))
+        search->solids[hit.front] = hit;
+    if (!wins)
         return;
     search->best = hit;
-    double reach = final ? -INFINITY : nextafter(hit.t + SAME_DISTANCE * fabs(hit.t), INFINITY);
+    double tie = is_solid ? SAME_FACE : SAME_DISTANCE;
+    double reach = final ? -INFINITY : nextafter(hit.t + tie * fabs(hit.t), INFINITY);
     search->ray.t_max = search->local.t_max = fmin(search->ray.t_max, reach);
 }
 
@@ -65,8 +72,8 @@ static void visit_primitive(void *user, uint32_t primitive) {
     crossing found[2];
     int count = shape_crossings(search->placement->shape, primitive, &search->line, found);
     for (const crossing *at = found; at < found + count; at++)
-        offer(search, (ref_hit){search->placement, primitive, at->t, at->front, at->weights,
-                                .normal = at->normal});
+        offer(search, (ref_hit){search->placement, primitive, at->t, at->front,
+                                .weights = at->weights, .normal = at->normal});
 }
 
 static void visit_placement(void *user, uint32_t index) {
@@ -78,6 +85,15 @@ static void visit_placement(void *user, uint32_t index) {
     ref_tree_walk(placement->tree, &search->local, visit_primitive, search);
 }
 
+static bool finds_shared_face(const search *search) {
+    const ref_hit *back = &search->solids[0], *front = &search->solids[1];
+    if (!back->placement || !front->placement ||
+        !material_is_solid_glass(search->best.placement->material))
+        return false;
+    double tie = back->placement == front->placement ? SAME_DISTANCE : SAME_FACE;
+    return fabs(front->t - back->t) <= tie * fabs(front->t);
+}
+
 ref_hit ref_intersect(const ref_world *world, ref_ray ray, ref_search kind, uint32_t trial) {
     search search = {
         .world = world, .kind = kind, .ray = ray, .blur = ref_blur_of(world, ray, trial)};
@@ -86,5 +102,6 @@ ref_hit ref_intersect(const ref_world *world, ref_ray ray, ref_search kind, uint
             vec3_add_scaled(ray.direction, ref_blur_noise(&search.blur, 1, search.blur.angle),
                             vec3_length(ray.direction));
     ref_tree_walk(&world->placement_tree, &search.ray, visit_placement, &search);
-    return search.best;
+    search.solids[1].is_shared = true;
+    return finds_shared_face(&search) ? search.solids[1] : search.best;
 }

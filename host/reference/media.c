@@ -23,7 +23,7 @@ static double innermost_ior(ref_media media, const photic_material *material, do
 }
 
 ref_media ref_media_beyond(ref_media media, const photic_material *material, bool front,
-                           double band, double *ior) {
+                           bool is_shared, double band, double *ior) {
     double own = material->ior;
     if (material->type == PHOTIC_MATERIAL_PBR && material_is_solid_glass(material))
         own = fmax(own + (own - 1) * material->dispersion * band / 40, fmin(own, 1));
@@ -36,8 +36,8 @@ ref_media ref_media_beyond(ref_media media, const photic_material *material, boo
     ref_media beyond = {{material, media.inside[0], media.inside[1], media.inside[2]}};
     if (!front)
         beyond = without(media, place);
-    else if (place == 1)
-        beyond = without(media, 0);
+    else if (is_shared)
+        beyond = media, beyond.inside[0] = material;
     *ior = innermost_ior(beyond, material, own) /
            (!front && place == MOST_NESTED ? own : innermost_ior(media, material, own));
     return beyond;

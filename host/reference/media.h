@@ -15,7 +15,7 @@ typedef struct ref_media {
 
 /* The media on the far side of a surface. Sets `ior` to the index there over the index before. */
 ref_media ref_media_beyond(ref_media media, const photic_material *material, bool front,
-                           double band, double *ior);
+                           bool is_shared, double band, double *ior);
 
 /* The share of light that is left after `distance` on the way to a surface. */
 vec3 ref_media_absorb(ref_media media, const photic_material *material, bool front,

@@ -339,8 +339,8 @@ ref_surface ref_surface_at(const ref_world *world, const ref_hit *hit,
     else if (hit->front || !material->one_sided)
         surface.emission = vec3_mul(vec3_from_floats(material->emission),
                                     map_color(world, hit, material, PHOTIC_MAP_EMISSION).rgb);
-    surface.beyond = ref_media_beyond(history.media, placement->material, hit->front, history.band,
-                                      &surface.ior);
+    surface.beyond = ref_media_beyond(history.media, placement->material, hit->front,
+                                      hit->is_shared, history.band, &surface.ior);
     surface.is_nested = (hit->front ? history.media : surface.beyond).inside[0] != NULL;
     set_normals(&surface, world, hit);
     double rise = vec3_dot(hit->drift, surface.geometric);
@@ -351,6 +351,8 @@ ref_surface ref_surface_at(const ref_world *world, const ref_hit *hit,
     /* Nor must the next capsule of a chain, inside which a tied hit may lie. */
     if (placement->shape->kind == SHAPE_CAPSULES)
         surface.gap += 1.5 * SAME_DISTANCE * hit->t;
+    if (hit->is_shared && history.media.inside[0])
+        surface.gap += 1.5 * SAME_FACE * (hit->t - hit->start);
     if (material->type == PHOTIC_MATERIAL_PBR)
         set_pbr(&surface, world, hit);
     return surface;

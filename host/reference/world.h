@@ -10,6 +10,8 @@
 
 /* Distances that differ by less than this share are the same distance. */
 #define SAME_DISTANCE 0x1p-20
+/* The same for the front of one solid and the back of another. */
+#define SAME_FACE 0x1p-13
 
 /* One shape of one instance. Placements stand in the order that breaks ties. */
 typedef struct ref_placement {
@@ -56,6 +58,7 @@ typedef struct ref_hit {
     uint32_t primitive;
     double t;
     bool front;
+    bool is_shared;      /* it is the front of a solid, and another ends there */
     vec3 weights;        /* of a triangle's corners */
     vec3 normal;         /* of the front, in the shape's own coordinates, of unit length */
     double start;        /* where the ray came from, or crossed the last surface that counted */
@@ -91,6 +94,8 @@ ref_hit ref_intersect(const ref_world *world, ref_ray ray, ref_search kind, uint
 /* The rest of a ray, past a hit and past whatever ties with it. */
 static inline ref_ray ref_ray_beyond(ref_ray ray, const ref_hit *hit) {
     ray.t_min = hit->t * (1 + SAME_DISTANCE);
+    if (hit->is_shared && hit->history.media.inside[0])
+        ray.t_min += 1.5 * SAME_FACE * (hit->t - hit->start);
     return ray;
 }
 

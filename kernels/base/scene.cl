@@ -31,6 +31,8 @@ typedef struct ray {
 } ray;
 
 #define HIT_BACK 0x80000000U
+/* Marks a hit's primitive, on the front of one glass solid where another ends. */
+#define HIT_SHARED (HAS(GLASS) ? 0x80000000U : 0U)
 
 /* A traversal improves on the hit that it is given, so a miss carries the ray's reach in t. */
 typedef struct hit {

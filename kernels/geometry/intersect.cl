@@ -7,7 +7,11 @@
 
 /* Hits closer together than this share of their distance are tied. */
 #define TIE 0x1p-20f
-#define REACH(t) ((t) * (1.0f + TIE))
+#define TIED(t) ((t) * (1.0f + TIE))
+/* The same for the front of one solid and the back of another, which must not be told apart by
+ * rounding, or a ray would leave a tumbler and never enter its water. */
+#define SHARED_FACE 0x1p-13f
+#define REACH(t) ((t) * (1.0f + (HAS(GLASS) ? SHARED_FACE : TIE)))
 
 #define ARRAY_OF(v)                                                                                \
     { (v).x, (v).y, (v).z }
@@ -74,21 +78,41 @@ INLINE bool is_node(uint child) {
 /* The flags of parts that turn some hits down. */
 #define HIT_FILTERS ((HAS(HIDDEN_BACKS) ? PART_HIDES_BACK : 0) | (HAS(CUT_OUTS) ? PART_CUT_OUT : 0))
 
+INLINE truth are_both_solids(const scene *s, uint part, whole other) {
+    whole flags = READ_WHOLE(s->parts, other & ~HIT_BACK, flags);
+    uint own = s->parts[part].flags;
+    return has(flags & own, PART_TRANSMITS) & !has(flags | own, PART_PANE);
+}
+
 /* The rule for which hit wins, for one ray or a row. `any` says whether a truth holds in some lane,
  * and `narrow` makes one of a shading row's. */
 #define DEFINE_OFFER(name, hit, real, whole, truth_type, any, narrow)                              \
-    /* Keeps `found`, which is on `part`, in those of `lanes` where it beats `best`. Gives them.   \
-     */                                                                                            \
+    /* Keeps `found`, which is on `part`, in those of `lanes` where it beats `best`. Gives the     \
+     * lanes in which that has changed. */                                                         \
     INLINE truth_type name(const scene *s, truth_type lanes, real t_min, truth_type from_camera,   \
                            uint part, hit found, hit *best) {                                      \
         lanes &= (found.t > t_min) & (found.t <= REACH(best->t));                                  \
-        truth_type is_tied = lanes & (best->t <= REACH(found.t));                                  \
-        if (any(is_tied))                                                                          \
-            lanes &= (!is_tied) | (best->part == NONE         ? found.t < best->t                  \
-                                   : found.part == best->part ? found.primitive < best->primitive  \
-                                                              : found.part < best->part);          \
+        truth_type is_near = lanes & (best->t <= REACH(found.t)), shares = 0;                      \
+        if (any(is_near)) {                                                                        \
+            truth_type is_tied = is_near & (best->part != NONE);                                   \
+            whole held = best->primitive & ~HIT_SHARED, change = found.part ^ best->part;          \
+            if (HAS(GLASS)) {                                                                      \
+                truth_type is_exact = (found.t <= TIED(best->t)) & (best->t <= TIED(found.t));     \
+                shares = is_tied & (change >= HIT_BACK ? is_exact | (change != HIT_BACK)           \
+                                                       : is_exact & (held != best->primitive));    \
+                if (any(shares))                                                                   \
+                    shares &=                                                                      \
+                        narrow(are_both_solids(s, part, shares ? best->part : (whole)(part)));     \
+                is_tied &= is_exact | shares;                                                      \
+            }                                                                                      \
+            lanes &= (!is_near) | (!is_tied      ? found.t < best->t                               \
+                                   : change == 0 ? found.primitive < held                          \
+                                                 : found.part < best->part);                       \
+            whole mark = shares ? (whole)(HIT_SHARED) : (whole)(0);                                \
+            found.primitive |= mark, best->primitive |= mark;                                      \
+        }                                                                                          \
         if (!any(lanes))                                                                           \
-            return lanes;                                                                          \
+            return shares;                                                                         \
         uint flags = s->parts[part].flags & HIT_FILTERS;                                           \
         if (flags & PART_HIDES_BACK)                                                               \
             lanes &= !(from_camera & (found.part >= HIT_BACK));                                    \
@@ -100,7 +124,7 @@ INLINE bool is_node(uint child) {
         best->part = lanes ? found.part : best->part,                                              \
         best->slot = lanes ? found.slot : best->slot;                                              \
         best->primitive = lanes ? found.primitive : best->primitive;                               \
-        return lanes;                                                                              \
+        return lanes | shares;                                                                     \
     }
 
 DEFINE_OFFER(offer_one, hit, float, uint, int, (bool), some)

@@ -17,7 +17,7 @@ INLINE place place_on(const scene *s, truth live, whole part, whole primitive, v
     at.shape = READ_WHOLE(s->parts, at.part, shape);
     at.material = READ_WHOLE(s->parts, at.part, material);
     at.object = READ_WHOLE(s->parts, at.part, object);
-    at.primitive = index_if(live, primitive);
+    at.primitive = index_if(live, primitive & ~HIT_SHARED);
     at.uvw = uvw;
     return at;
 }

@@ -52,7 +52,7 @@ INLINE whole medium_at(whole media, uint depth) {
 }
 
 /* The media on the far side of a surface of medium `own`. */
-INLINE whole media_beyond(whole media, whole own, truth is_back) {
+INLINE whole media_beyond(whole media, whole own, const surface *at) {
     whole left = media;
 #pragma unroll
     for (int depth = 3; depth >= 0; depth--) {
@@ -60,11 +60,8 @@ INLINE whole media_beyond(whole media, whole own, truth is_back) {
         left = medium_at(media, depth) == own ? (media & inner) | (media >> MEDIUM_BITS & ~inner)
                                               : left;
     }
-    /* Where a liquid and its vessel share a face, a ray meets only the one that fronts it. */
-    whole here = medium_at(media, 0), outer = medium_at(media, 1);
-    truth returns = (outer == own) & (here != own);
-    whole entered = returns ? media >> MEDIUM_BITS : (media << MEDIUM_BITS | own) & MEDIA_MASK;
-    return own == 0 ? media : is_back ? left : entered;
+    whole entered = at->is_shared ? media & ~MOST_MEDIA : media << MEDIUM_BITS & MEDIA_MASK;
+    return own == 0 ? media : at->is_back ? left : entered | own;
 }
 
 INLINE tuple medium_record_of(const scene *s, const material_ref *f, whole medium) {
@@ -77,7 +74,7 @@ INLINE tuple medium_record_of(const scene *s, const material_ref *f, whole mediu
 INLINE vec find_media(const scene *s, whole media, real ior, surface *at) {
     const material_ref *f = &at->material;
     whole own = READ_WHOLE(s->materials, f->index, medium), here = medium_at(media, 0);
-    at->media_beyond = media_beyond(media, own, at->is_back);
+    at->media_beyond = media_beyond(media, own, at);
     at->eta = at->is_back ? 1.0f / ior : ior;
     at->is_nested = all_if(false);
     if (!some(at->live & (here != 0)))
@@ -104,7 +101,10 @@ INLINE vec reach_surface(const scene *s, whole history, real ior, real distance,
     vec absorption = vec_all(0.0f);
     if (HAS(GLASS)) {
         absorption = find_media(s, history & MEDIA_MASK, ior, at);
-        lanes &= medium_at(history, 0) == 0;
+        truth is_outside = medium_at(history, 0) == 0;
+        lanes &= is_outside;
+        /* The next ray must start clear of the other solid's face too. */
+        at->error += or_zero(at->is_shared & !is_outside, 1.5f * SHARED_FACE * distance);
     }
     if (some(lanes))
         absorption = vec_pick(lanes, MATERIAL_VEC(s, &at->material, absorption), absorption);

@@ -13,6 +13,7 @@ typedef struct surface {
     real error;            /* bounds how far rounding puts `position` off the surface */
     material_ref material;
     whole part_flags; /* only in a scene with veils */
+    truth is_shared;  /* the front of a solid, where another ends; only in a scene with glass */
     /* reach_surface sets these, in a scene with glass. */
     real eta;
     whole media_beyond;
@@ -170,6 +171,8 @@ SHARED void surface_at(const scene *s, const group *g, uint lanes, uint row, boo
     at->error = found.error;
     if (HAS(VEILS))
         at->part_flags = where.flags;
+    if (HAS(GLASS))
+        at->is_shared = where.live & has(IN_ROW(const whole, g->primitive, row), HIT_SHARED);
     settle_on_anchors(s, &where, row_reached(g, row), &at->position, &at->error);
     /* At a joint of a chain, the capsule that wins a tie may lie this far inside the next. */
     if (HAS_KIND(KIND_CAPSULE))

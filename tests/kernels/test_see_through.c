@@ -142,6 +142,35 @@ TEST(light_bends_by_the_indices_on_both_sides) {
     }
 }
 
+/* In through a vessel's wall and out through the liquid's surface, and the other way round. The
+ * faces that they share may lie a little apart, as rounding leaves them. */
+TEST(a_liquid_that_shares_faces_with_its_vessel_is_left_for_the_air) {
+    static const char *const solids[] = {"glass", "water", "glass"};
+    static const double gaps[] = {0, 5e-5, -5e-5};
+    for (size_t i = 0; i < 2 * COUNT_OF(gaps) * COUNT_OF(INTEGRATORS); i++) {
+        const char *upper = solids[i % 2], *lower = solids[i % 2 + 1];
+        double height = gaps[i / 2 % COUNT_OF(gaps)] - 1;
+        char layers[1024];
+        snprintf(layers, sizeof layers,
+                 FACING_UP("0", "%s") "," FACING_DOWN("-1", "%s") "," FACING_UP(
+                     "%.6f", "%s") "," FACING_DOWN("-2", "%s"),
+                 upper, upper, lower, height, height, height, height, lower);
+        assert_near(landing(INTEGRATORS[i / (2 * COUNT_OF(gaps))], layers),
+                    slope_in(1.5) + slope_in(1.25) + 2, 0.03);
+    }
+}
+
+TEST(a_marble_in_the_water_in_a_glass_is_left_for_the_water) {
+    const char *layers = FACING_UP("0", "glass") "," FACING_UP("-0.5", "water") "," FACING_UP(
+        "-1", "glass") "," FACING_DOWN("-1.5",
+                                       "glass") "," FACING_DOWN("-3",
+                                                                "water") "," FACING_DOWN("-3.5",
+                                                                                         "glass");
+    for (size_t i = 0; i < COUNT_OF(INTEGRATORS); i++)
+        assert_near(landing(INTEGRATORS[i], layers), 1.5 * slope_in(1.5) + 2 * slope_in(1.25) + 0.5,
+                    0.03);
+}
+
 TEST(a_solid_tints_what_lies_inside_it) {
     for (size_t i = 0; i < COUNT_OF(INTEGRATORS); i++)
         assert_color(color_of(RENDER("")
@@ -211,6 +240,8 @@ int main(void) {
         cmocka_unit_test(the_sun_shines_through_panes_and_slabs),
         cmocka_unit_test(a_lamp_behind_glass_counts_once),
         cmocka_unit_test(light_bends_by_the_indices_on_both_sides),
+        cmocka_unit_test(a_liquid_that_shares_faces_with_its_vessel_is_left_for_the_air),
+        cmocka_unit_test(a_marble_in_the_water_in_a_glass_is_left_for_the_water),
         cmocka_unit_test(a_solid_tints_what_lies_inside_it),
         cmocka_unit_test(nine_slabs_are_not_too_deep_by_default),
         cmocka_unit_test(a_hidden_back_neither_shades_nor_tints_what_is_seen_through_it),
