@@ -106,7 +106,7 @@ static photic_status finish_depiction(const model_source *source, photic_scene *
                source->path, depiction->color_by);
     if (depiction->smooth > 0)
         TRY(model_smooth_edges(scene, depiction->smooth, error));
-    return scene->animation ? PHOTIC_OK : model_add_tangents(scene, error);
+    return model_add_tangents(scene, error);
 }
 
 photic_status model_load(const char *path, const photic_load_options *options, photic_scene *scene,

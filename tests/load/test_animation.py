@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from conftest import read_picture, write_scene
+from PIL import Image
 
 TYPES = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 16: "MAT4"}
 COMPONENTS = {"float32": 5126, "int16": 5122, "uint8": 5121}
@@ -152,6 +153,35 @@ def test_a_skin_follows_its_joints_and_not_its_own_node(box_at):
     model.animate("translation", [0, 2], [[0, 0, 0], [0, 0, 9]])
     box = box_at(model, 1, "--animation", "all")
     assert box == pytest.approx(np.array([[0, 0, 0], [3, 2, 0]]))
+
+
+@pytest.mark.parametrize("moved_by", ["weights", "translation"])
+def test_an_animated_mesh_gets_the_tangents_of_a_still_one(photic, moved_by):
+    def normals(model, *options):
+        view = ["--eye", "0,0,6", "--target", "0,0,0", "--device", "reference"]
+        photic("render", model.save(), *SMALL, *view, *options, "--pass", "normal=n.npy")
+        return np.load("n.npy")
+
+    # A fan whose third triangle is mirrored in the map, and a vertex that nothing uses.
+    model = Model()
+    corners = [[9, 9, 9], [0, 0, 0], [2, 0, 0], [0, 2, 0], [-2, 2, 0], [0, -2, 0]]
+    model.primitive["attributes"] = {
+        "POSITION": model.add(corners),
+        "NORMAL": model.add([[0, 0, 1]] * 6),
+        "TEXCOORD_0": model.add([[0, 0], [0, 1], [1, 1], [0, 0], [-1, -1], [0, 0]]),
+    }
+    model.primitive["targets"] = [{"POSITION": model.add([[0, 0, 0]] * 3 + [[1, 0, 0]] * 3)}]
+    model.primitive["indices"] = model.add([1, 2, 3, 1, 3, 4, 1, 5, 2], "uint8")
+    Image.new("RGB", (1, 1), (220, 150, 200)).save("tilt.png")
+    model.json |= {"images": [{"uri": "tilt.png"}], "textures": [{"source": 0}]}
+    model.json["materials"][0]["normalTexture"] = {"index": 0}
+    model.nodes[0]["weights"] = [1]
+    still = normals(model)
+    assert len(np.unique(still.round(2).reshape(-1, 3), axis=0)) > 20
+    keys = [[0], [1]] if moved_by == "weights" else [[1, 0, 0], [0, 0, 0]]
+    np.testing.assert_allclose(
+        normals(model.animate(moved_by, [0, 1], keys), "--time", 1), still, atol=1e-5
+    )
 
 
 def test_an_animation_is_picked_by_index_or_name(photic, refused, box_at):

@@ -255,6 +255,27 @@ TEST(tangents_are_weighted_by_angle_and_split_at_a_mirror) {
     }
 }
 
+/* The second triangle only touches the first, and its u runs along y. The third has no area in the
+ * map, and shares an edge with the second. */
+TEST(tangents_are_shared_across_edges_only) {
+    begin_with_material("{'normalTexture': {'index': 0}}");
+    SET_FLOATS(ATTRIBUTE "POSITION", "VEC3", 6, 0, 0, 0, 1, 0, 0, 0, 1, 0, -1, 0, 0, 0, -1, 0, -1,
+               -1, 0);
+    SET_FLOATS(ATTRIBUTE "NORMAL", "VEC3", 6, 0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0, 1);
+    SET_FLOATS(ATTRIBUTE "TEXCOORD_0", "VEC2", 6, 0, 1, 1, 1, 0, 0, 0, 2, -1, 1, -1, 1);
+    SET_BYTES(PRIMITIVE "indices", "SCALAR", 9, 0, 1, 2, 0, 3, 4, 4, 3, 5);
+    photic_scene *scene = (photic_scene *)gltf_load();
+    assert_ok(model_add_tangents(scene, &test_error));
+    const shape *mesh = scene->shapes.items;
+    assert_memory_equal(mesh->indices, ((uint32_t[]){0, 1, 2, 6, 3, 4, 4, 3, 5}), 36);
+    for (size_t corner = 0; corner < 8; corner++) {
+        const float *tangent = mesh->tangents + 4 * (size_t)mesh->indices[corner];
+        check_vec3(vec3_from_floats(tangent), (vec3){corner < 3, corner >= 3, 0}, __FILE__,
+                   __LINE__);
+        assert_true(tangent[3] == (corner < 3 ? 1 : -1));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_default_material_is_the_specifications),
@@ -262,6 +283,7 @@ int main(void) {
         cmocka_unit_test(layers_and_their_maps),
         cmocka_unit_test(an_unknown_look_is_left_out_and_ktx2_takes_its_fallback),
         cmocka_unit_test(tangents_are_weighted_by_angle_and_split_at_a_mirror),
+        cmocka_unit_test(tangents_are_shared_across_edges_only),
         cmocka_unit_test(glass_is_thin_until_it_has_a_volume),
         cmocka_unit_test(every_map_reads_its_channel_of_one_shared_image),
         cmocka_unit_test(glossiness_becomes_roughness),
