@@ -7,9 +7,12 @@
 
 /* The filter leaves a ripple of about this share on flat areas, which must not pass for shadow. */
 #define RIPPLE 0.01
-/* It also darkens the picture's border. Shadow needs some sample this many pixels near to show it.
- */
+/* It also darkens the picture's border. Shadow is no deeper than some pixel this near has it. */
 #define SHADOW_REACH 4
+/* Alpha is filtered within this many pixels of glass, if it has this share of the picture. Less is
+ * likelier to be chinks between opaque things, and is not worth a second run. */
+#define GLASS_REACH 2
+#define LEAST_GLASS 0.001
 
 enum {
     FIRST_WAIT_MILLISECONDS = 400,
@@ -111,15 +114,34 @@ static float lay_on_paper(const band *picture) {
     return paper;
 }
 
-static bool is_near_alpha(const band *picture, size_t x, size_t y) {
+typedef struct window {
+    size_t left, top, right, bottom; /* all of which are in it */
+} window;
+
+static window window_round(const band *picture, size_t pixel, size_t reach) {
+    size_t x = pixel % picture->width, y = pixel / picture->width;
+    return (window){x - MIN(x, reach), y - MIN(y, reach), MIN(x + reach, picture->width - 1),
+                    MIN(y + reach, picture->row_count - 1)};
+}
+
+#define FOR_EACH_NEAR(near, picture, window)                                                       \
+    for (size_t row = (window).top; row <= (window).bottom; row++)                                 \
+        for (size_t near = row * (picture)->width + (window).left;                                 \
+             (near) <= row * (picture)->width + (window).right; (near)++)
+
+static float sampled_shadow(const band *picture, size_t pixel, float filtered) {
     float(*color)[COLOR_CHANNELS] = picture->planes[PLANE_COLOR];
-    size_t right = MIN(x + SHADOW_REACH, picture->width - 1);
-    size_t bottom = MIN(y + SHADOW_REACH, picture->row_count - 1);
-    for (size_t row = y - MIN(y, SHADOW_REACH); row <= bottom; row++)
-        for (size_t column = x - MIN(x, SHADOW_REACH); column <= right; column++)
-            if (color[row * picture->width + column][3] != 0)
-                return true;
-    return false;
+    /* Toward the frame, where the shadow fades, it may borrow from less far. */
+    size_t x = pixel % picture->width, y = pixel / picture->width;
+    size_t margin = MIN(MIN(x, picture->width - 1 - x), MIN(y, picture->row_count - 1 - y));
+    window round = window_round(picture, pixel, MIN(margin, SHADOW_REACH));
+    float deepest = 0;
+    FOR_EACH_NEAR (near, picture, round) {
+        deepest = MAX(deepest, fabsf(color[near][3]));
+        if (deepest >= filtered)
+            return filtered;
+    }
+    return deepest;
 }
 
 /* Leaves the shadow of each pixel without an object in its red, since neighbours read its alpha. */
@@ -129,10 +151,56 @@ static void find_shadows(const band *picture, float paper, bool has_floor) {
         if (!signbit(color[i][3]))
             continue;
         double shadow = 1 - luminance(vec3_from_floats(color[i])) / paper / (1 - RIPPLE);
-        bool is_real = has_floor && shadow > 0 &&
-                       is_near_alpha(picture, i % picture->width, i / picture->width);
-        color[i][0] = is_real ? (float)fmin(shadow, 1) : 0;
+        color[i][0] = has_floor && shadow > 0 ? sampled_shadow(picture, i, (float)shadow) : 0;
     }
+}
+
+static bool is_inside_outline(const band *picture, size_t pixel) {
+    float(*color)[COLOR_CHANNELS] = picture->planes[PLANE_COLOR];
+    window round = window_round(picture, pixel, 1);
+    FOR_EACH_NEAR (near, picture, round)
+        if (signbit(color[near][3]))
+            return false;
+    return true;
+}
+
+static bool is_glass(const band *picture, size_t pixel) {
+    float(*color)[COLOR_CHANNELS] = picture->planes[PLANE_COLOR];
+    return color[pixel][3] < 1 - RIPPLE && is_inside_outline(picture, pixel);
+}
+
+static bool is_near_glass(const band *picture, size_t pixel) {
+    window round = window_round(picture, pixel, GLASS_REACH);
+    FOR_EACH_NEAR (near, picture, round)
+        if (is_glass(picture, near))
+            return true;
+    return false;
+}
+
+/* The alpha of glass is as noisy as its colour, and is filtered as a picture of its own. */
+static photic_status filter_glass(denoiser *denoiser, const band *picture,
+                                  const photic_progress *progress, photic_error *error) {
+    size_t count = count_pixels(picture), glass = 0;
+    for (size_t i = 0; i < count; i++)
+        glass += is_glass(picture, i);
+    if ((double)glass <= LEAST_GLASS * (double)count)
+        return PHOTIC_OK;
+    float(*color)[COLOR_CHANNELS] = picture->planes[PLANE_COLOR];
+    float(*clear)[COLOR_CHANNELS] = memory_allocate(count, sizeof *clear);
+    if (!clear)
+        return FAIL_MEMORY(error);
+    for (size_t i = 0; i < count; i++) {
+        clear[i][0] = clear[i][1] = clear[i][2] = MAX(1 - fabsf(color[i][3]), 0);
+        clear[i][3] = is_inside_outline(picture, i) && is_near_glass(picture, i);
+    }
+    band grey = *picture;
+    grey.planes[PLANE_COLOR] = clear;
+    photic_status status = run_filter(denoiser, &grey, progress, error);
+    for (size_t i = 0; status == PHOTIC_OK && i < count; i++)
+        if (clear[i][3] > 0)
+            color[i][3] = (float)fmax(1 - luminance(vec3_from_floats(clear[i])), 0);
+    free(clear);
+    return status;
 }
 
 static void lift_from_paper(float pixel[COLOR_CHANNELS], float paper) {
@@ -149,6 +217,8 @@ photic_status denoise(denoiser *denoiser, const band *picture, const photic_sett
                       const photic_progress *progress, photic_error *error) {
     float paper = settings->transparent ? lay_on_paper(picture) : 0;
     photic_status status = run_filter(denoiser, picture, progress, error);
+    if (settings->transparent && status == PHOTIC_OK)
+        status = filter_glass(denoiser, picture, progress, error);
     if (settings->transparent && status == PHOTIC_OK)
         find_shadows(picture, paper, settings->floor);
     float(*color)[COLOR_CHANNELS] = picture->planes[PLANE_COLOR];

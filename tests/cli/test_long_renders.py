@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import BUILD, PHOTIC, TEST_DATA
+from conftest import BUILD, PHOTIC, TEST_DATA, write_scene
 
 SCENE = TEST_DATA / "checkpoint" / "scene.json"
 HEADER_BYTES = 144
@@ -102,6 +102,17 @@ def test_denoising_lowers_the_error_or_says_how_to_get_it(photic, refused):
     truth, noisy, clean = (np.load(f"{name}.npy") for name in ["truth", "noisy", "clean"])
     assert np.abs(clean - truth).mean() < 0.8 * np.abs(noisy - truth).mean()
     assert not clean[0].any(), "the sky stays clear"
+
+    glass = {"type": "pbr", "transmission": 1, "roughness": 0}
+    ball = {"type": "sphere", "center": [0, 0, 0], "radius": 1, "material": "glass"}
+    scene = write_scene(materials={"glass": glass}, objects=[ball])
+    view += ["--size", "64x48", "--integrator", "path", "--device", "reference"]
+    for name, *options in ("truth", 128), ("noisy", 4), ("clean", 4, "--denoise"):
+        photic("render", scene, *view, "-o", f"{name}.npy", "--samples", *options)
+    truth, noisy, clean = (np.load(f"{name}.npy")[..., 3] for name in ["truth", "noisy", "clean"])
+    middle = np.s_[14:26, 24:36]
+    assert np.abs(clean - truth)[middle].mean() < 0.5 * np.abs(noisy - truth)[middle].mean()
+    assert clean[[0, 0, -1, -1], [0, -1, 0, -1]].max() < 0.02, "the corners stay clear"
 
 
 def mpi_command(*groups):

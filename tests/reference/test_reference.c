@@ -57,6 +57,36 @@ TEST(guides_agree_with_the_reference) {
     photic_scene_destroy(scene);
 }
 
+TEST(the_albedo_guide_has_the_colour_of_mirrors_and_glass) {
+    static const char *const materials[] = {
+        "'diffuse': 0, 'reflection': [0.2,0.5,0.8]",
+        "'diffuse': [0.1,0,0], 'transmission': [0.1,0.5,0.8]",
+        "'type': 'pbr', 'base_color': [0.2,0.5,0.8], 'metallic': 1, 'roughness': 0",
+        "'type': 'pbr', 'base_color': [0.2,0.5,0.8], 'transmission': 1, 'roughness': 0",
+        "'type': 'pbr', 'base_color': 0, 'ior': 19, 'specular_color': [0.2469,0.6173,0.9877]"};
+    for (size_t i = 0; i < COUNT_OF(materials); i++) {
+        photic_scene *scene =
+            scene_of_text(LOOK_FROM("0,1,0") "'materials': {'m': {%s}}, 'objects': [" BALL(
+                              "0,-1,0", "1", "m") "]",
+                          materials[i]);
+        photic_settings settings = photic_scene_settings(scene);
+        settings.width = settings.height = SIDE;
+        photic_camera camera;
+        assert_ok(photic_scene_camera(scene, &settings, 0, &camera, &test_error));
+        for (settings.integrator = 0; settings.integrator <= PHOTIC_PATH;
+             settings.integrator += 2) {
+            stage stage;
+            assert_ok(stage_prepare(scene, &camera, &settings, &stage, &test_error));
+            static float guides[2][GUIDES];
+            render_guides(&stage, guides[0], guides[1]);
+            for (int k = 0; k < 2; k++)
+                assert_color(vec3_scale(vec3_from_floats(guides[k]), 1.0 / SAMPLES), 1e-3, 0.2, 0.5,
+                             0.8);
+        }
+        photic_scene_destroy(scene);
+    }
+}
+
 static bool stop_halfway(void *user, double done) {
     double *last = user;
     assert_true(done >= *last && done <= 1);
@@ -87,6 +117,7 @@ TEST(verification_reports_progress_and_can_be_cancelled) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(guides_agree_with_the_reference),
+        cmocka_unit_test(the_albedo_guide_has_the_colour_of_mirrors_and_glass),
         cmocka_unit_test(verification_reports_progress_and_can_be_cancelled),
     };
     return cmocka_run_group_tests(tests, on_reference, close_renderer);

@@ -48,7 +48,7 @@ photic_renderer *use_scene(photic_scene *scene) {
     return renderer;
 }
 
-photic_renderer *use_text(const char *format, ...) {
+photic_scene *scene_of_text(const char *format, ...) {
     char text[8192] = "{";
     va_list arguments;
     va_start(arguments, format);
@@ -62,7 +62,7 @@ photic_renderer *use_text(const char *format, ...) {
     photic_scene *scene;
     assert_ok(
         photic_scene_load(scratch_write("text.json", text, length), NULL, &scene, &test_error));
-    return use_scene(scene);
+    return scene;
 }
 
 const photic_picture *render_view(const photic_settings *given, uint32_t passes) {

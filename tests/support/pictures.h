@@ -17,8 +17,9 @@ int close_renderer(void **state);
 /* Puts a scene on the group's renderer, which keeps it until the next one. */
 photic_renderer *use_scene(photic_scene *scene);
 
-/* The same for the keys of a scene file, written with ' for ". */
-photic_renderer *use_text(const char *format, ...) PRINTF_LIKE(1);
+/* From the keys of a scene file, written with ' for ". */
+photic_scene *scene_of_text(const char *format, ...) PRINTF_LIKE(1);
+#define use_text(...) use_scene(scene_of_text(__VA_ARGS__))
 
 /* Renders the scene in use, with its own settings for NULL. The picture lasts until the next. */
 const photic_picture *render_view(const photic_settings *given, uint32_t passes);
