@@ -39,6 +39,11 @@ static void write_flags(const device *device, const flat_scene *flat, uint32_t v
         snprintf(wanted->flags, sizeof wanted->flags, "-DTREE_WIDTH=%u -DGROUPED=%d -DFEATURES=%uU",
                  program_walk_width(flat, wanted->kind), groups_rays(device, flat),
                  features_to_compile(device, flat->features | view_features));
+    /* The kernels take as many lanes as the processor has, unless a test asks otherwise. */
+    const char *lanes = getenv("PHOTIC_CPU_LANES");
+    size_t length = strlen(wanted->flags);
+    if (lanes && (strcmp(lanes, "8") == 0 || strcmp(lanes, "16") == 0))
+        snprintf(wanted->flags + length, sizeof wanted->flags - length, " -DCPU_LANES=%s", lanes);
 }
 
 photic_status programs_find(program_list *programs, device *device, const flat_scene *flat,

@@ -12,20 +12,43 @@ typedef struct quad {
 /* The word `index` items of `stride` bytes past `base`. */
 INLINE whole gather_word(const __global void *base, whole index, size_t stride) {
 #if GROUPED
-    return (uint8)(*ITEM_AT(index.s0), *ITEM_AT(index.s1), *ITEM_AT(index.s2), *ITEM_AT(index.s3),
-                   *ITEM_AT(index.s4), *ITEM_AT(index.s5), *ITEM_AT(index.s6), *ITEM_AT(index.s7));
+#define WORD(i) *ITEM_AT(LANE(uint, index, i))
+    return (whole)(LIST_OF_LANES(WORD));
+#undef WORD
 #else
     return *ITEM_AT(index);
 #endif
 }
 
+#ifdef __clang__
+#define SHUFFLE(a, b, lanes) __builtin_shufflevector(a, b, lanes)
+#else
+#define SHUFFLE(a, b, lanes) shuffle2(a, b, (whole)(lanes))
+#endif
+
+/* Each four lanes, picked from those four of `a`, which count 0 to 3, and of `b`, 4 to 7. */
+#define MIXED(first, i) ((first) + (i) % 4 + (i) / 4 * ROW_WIDTH)
+#define MIXED_4(first, i, j, k, l)                                                                 \
+    MIXED(first, i), MIXED(first, j), MIXED(first, k), MIXED(first, l)
+#define MIXED_8(first, i, j, k, l) MIXED_4(first, i, j, k, l), MIXED_4(first + 4, i, j, k, l)
+#define MIXED_16(first, i, j, k, l) MIXED_8(first, i, j, k, l), MIXED_8(first + 8, i, j, k, l)
+#define MIX(a, b, i, j, k, l) SHUFFLE(a, b, JOIN(MIXED_, ROW_WIDTH)(0, i, j, k, l))
+
 INLINE quad gather_quad(const __global void *base, whole index, size_t stride) {
 #if GROUPED
-#define TWO(i, k) (uint8)(vload4(0, ITEM_AT(index.i)), vload4(0, ITEM_AT(index.k)))
-    uint16 ab = (uint16)(TWO(s0, s4), TWO(s1, s5)), cd = (uint16)(TWO(s2, s6), TWO(s3, s7));
-#undef TWO
-    uint16 xy = (uint16)(ab.s08194c5d, cd.s08194c5d), zw = (uint16)(ab.s2a3b6e7f, cd.s2a3b6e7f);
-    quad words = {xy.s018945cd, xy.s23ab67ef, zw.s018945cd, zw.s23ab67ef};
+#define ITEM(i) vload4(0, ITEM_AT(LANE(uint, index, i)))
+#if ROW_WIDTH == 16
+#define EVERY_FOURTH(i) (whole)(ITEM(i), ITEM(i + 4), ITEM(i + 8), ITEM(i + 12))
+#else
+#define EVERY_FOURTH(i) (whole)(ITEM(i), ITEM(i + 4))
+#endif
+    whole a = EVERY_FOURTH(0), b = EVERY_FOURTH(1), c = EVERY_FOURTH(2), d = EVERY_FOURTH(3);
+#undef EVERY_FOURTH
+#undef ITEM
+    whole ab_xy = MIX(a, b, 0, 4, 1, 5), ab_zw = MIX(a, b, 2, 6, 3, 7);
+    whole cd_xy = MIX(c, d, 0, 4, 1, 5), cd_zw = MIX(c, d, 2, 6, 3, 7);
+    quad words = {MIX(ab_xy, cd_xy, 0, 1, 4, 5), MIX(ab_xy, cd_xy, 2, 3, 6, 7),
+                  MIX(ab_zw, cd_zw, 0, 1, 4, 5), MIX(ab_zw, cd_zw, 2, 3, 6, 7)};
 #else
     const __global uint *item = ITEM_AT(index);
     quad words = {item[0], item[1], item[2], item[3]};

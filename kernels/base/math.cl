@@ -11,6 +11,9 @@
 #define SHARED INLINE
 #endif
 
+#define JOIN_AS_WRITTEN(a, b) a##b
+#define JOIN(a, b) JOIN_AS_WRITTEN(a, b)
+
 /* Half the distance between floats, relative to their size. */
 #define ROUNDING 0x1p-24f
 
@@ -41,6 +44,10 @@ typedef const __global float (*matrix)[4];
 #define lowest_bit(mask) (31U - clz((mask) & (0U - (mask))))
 #endif
 
+INLINE uint highest_bit_alone(uint mask) {
+    return 0x80000000U >> clz(mask);
+}
+
 /* A bit for each true lane of a vector comparison. */
 INLINE uint mask4(int4 lanes) {
 #if defined(__clang__) && defined(__SSE__)
@@ -56,6 +63,23 @@ INLINE uint mask8(int8 lanes) {
     return __builtin_ia32_movmskps256(as_float8(lanes));
 #else
     return mask4(lanes.lo) | mask4(lanes.hi) << 4;
+#endif
+}
+
+INLINE uint mask16(int16 lanes) {
+#if defined(__clang__) && defined(__AVX512DQ__)
+    return __builtin_ia32_cvtd2mask512(lanes);
+#else
+    return mask8(lanes.lo) | mask8(lanes.hi) << 8;
+#endif
+}
+
+/* Asks for memory that will soon be read. The address may be anything. */
+INLINE void fetch_ahead(const __global void *start, size_t bytes) {
+#if defined(__clang__) && defined(__x86_64__)
+#pragma unroll
+    for (size_t line = 0; line < bytes; line += 64)
+        __builtin_prefetch((const char *)(size_t)start + line);
 #endif
 }
 

@@ -1,4 +1,4 @@
-/* Shading works on a row of lanes at a time: eight on a CPU, where each number below is a vector,
+/* Shading works on a row of lanes at a time: 8 or 16 on a CPU, where each number below is a vector,
  * and one on a GPU, where it is a plain number and the code is what one would write for one ray.
  *
  * A branch that lanes may take differently is `if (some(lanes))`, and its results are picked by
@@ -7,17 +7,28 @@
 #include "base/math.cl"
 
 #if GROUPED
+#if defined(CPU_LANES)
+#define ROW_WIDTH CPU_LANES
+#elif defined(__AVX512F__)
+#define ROW_WIDTH 16
+#else
 #define ROW_WIDTH 8
-typedef float8 real;
-typedef uint8 whole;
-typedef int8 truth;
-#define as_real as_float8
-#define as_whole as_uint8
-#define to_real(x) convert_float8(as_int8(x))
-#define to_whole(x) as_uint8(convert_int8(x))
-#define truth_bits(lanes) mask8(lanes)
-#define LANE_NUMBERS ((uint8)(0, 1, 2, 3, 4, 5, 6, 7))
-#define FOR_EACH_TRUE(i, lanes) FOR_EACH_BIT (i, mask8(lanes))
+#endif
+typedef JOIN(float, ROW_WIDTH) real;
+typedef JOIN(uint, ROW_WIDTH) whole;
+typedef JOIN(int, ROW_WIDTH) truth;
+#define as_real JOIN(as_float, ROW_WIDTH)
+#define as_whole JOIN(as_uint, ROW_WIDTH)
+#define as_truth JOIN(as_int, ROW_WIDTH)
+#define to_real(x) JOIN(convert_float, ROW_WIDTH)(as_truth(x))
+#define to_whole(x) as_whole(JOIN(convert_int, ROW_WIDTH)(x))
+#define truth_bits JOIN(mask, ROW_WIDTH)
+/* A list of X(lane) for all the lanes. */
+#define LIST_OF_8(X) X(0), X(1), X(2), X(3), X(4), X(5), X(6), X(7)
+#define LIST_OF_16(X) LIST_OF_8(X), X(8), X(9), X(10), X(11), X(12), X(13), X(14), X(15)
+#define LIST_OF_LANES JOIN(LIST_OF_, ROW_WIDTH)
+#define LANE_NUMBERS ((whole)(LIST_OF_LANES((uint))))
+#define FOR_EACH_TRUE(i, lanes) FOR_EACH_BIT (i, truth_bits(lanes))
 #else
 #define ROW_WIDTH 1
 typedef float real;
@@ -25,6 +36,7 @@ typedef uint whole;
 typedef int truth;
 #define as_real as_float
 #define as_whole as_uint
+#define as_truth as_int
 #define to_real(x) ((float)(int)(x))
 #define to_whole(x) ((uint)(int)(x))
 #define truth_bits(lanes) ((uint)((lanes) != 0))

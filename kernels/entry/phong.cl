@@ -14,6 +14,9 @@ __kernel void render_phong(SCENE_PARAMETERS, VIEW_PARAMETERS, __global float *re
         patch p = patch_for(views, launch, item);
         scene s = SCENE_OF_VIEW(p.view);
         tuple totals[ROWS] = {{.w = 0.0f}};
+        for (uint y = 0; y < (GROUPED ? TILE_HEIGHT : 0); y++)
+            fetch_ahead(sums + 4 * (size_t)PIXEL_INDEX(p, p.corner.x, p.corner.y + y),
+                        sizeof(float4[TILE_WIDTH]));
         FOR_EACH_LANE (lane, launch.first_sample ? p.lanes : 0) {
             uint2 pixel = patch_pixel(p, lane);
             load_sum(sums, PIXEL_INDEX(p, pixel.x, pixel.y), launch, &totals[lane / ROW_WIDTH],

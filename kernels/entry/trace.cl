@@ -33,6 +33,10 @@ INLINE truth load_row(queries *all, whole index, uint row, group *g, real *t_min
 INLINE uint load_queries(const scene *s, queries *all, uint first, uint lanes, group *g,
                          real *t_min) {
     uint sound = 0;
+    if (GROUPED) { /* the next rays, and the room for these ones' hits */
+        fetch_ahead(all->given + 8 * ((size_t)first + LANES), LANES * sizeof(float[8]));
+        fetch_ahead(all->hits + 6 * (size_t)first, LANES * sizeof(uint[6]));
+    }
     g->from_camera = all->skips_backs ? ALL_LANES : 0;
     FOR_EACH_ROW (row, lanes) {
         whole index = first + index_if(row_truth(lanes, row), LANE_NUMBERS + ROW_WIDTH * row);

@@ -1,6 +1,7 @@
 /* What the walks share: rays made ready, and the rule for which hit wins. These and the tests of
- * each kind are macros over the number type, so that one text serves a ray and a primitive, a ray
- * and four primitives, and eight rays and a primitive. Vectors are arrays of three such numbers. */
+ * each kind are macros over the number type, so that one text serves a ray and a primitive, rays
+ * and four primitives each, and a row of rays and a primitive. Vectors are arrays of three such
+ * numbers. */
 #include "geometry/anchor.cl"
 #include "geometry/kinds.cl"
 #include "geometry/texture.cl"

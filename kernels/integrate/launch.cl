@@ -13,7 +13,8 @@ INLINE uint take_item(__global counter_record *counters, bool is_first) {
 }
 
 #define FOR_EACH_ITEM(item, count, counters)                                                       \
-    for (uint item = take_item(counters, true); item < (count); item = take_item(counters, false))
+    for (uint item = GROUPED ? next_in_run(&counters->next_item, NONE, count) : get_global_id(0);  \
+         item < (count); item = GROUPED ? next_in_run(&counters->next_item, item, count) : NONE)
 
 #define VIEW_PARAMETERS                                                                            \
     __global counter_record *counters, const __global view_record *restrict views,                 \

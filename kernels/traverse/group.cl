@@ -6,7 +6,7 @@
 #if GROUPED
 #define LANES TILE_PIXELS
 #define FOR_EACH_LANE(lane, mask) FOR_EACH_BIT (lane, mask)
-#define LANE_ALIGNED __attribute__((aligned(32)))
+#define LANE_ALIGNED __attribute__((aligned(sizeof(real))))
 #else
 #define LANES 1
 #define FOR_EACH_LANE(lane, mask) for (uint lane = 0; lane < 1 && (mask); lane++)
@@ -15,11 +15,10 @@
 
 #define ALL_LANES (0xFFFFFFFFU >> (32 - LANES))
 
-/* Lanes come in rows of up to eight. */
-#define ROWS ((LANES + 7) / 8)
+#define ROWS (LANES / ROW_WIDTH)
 #define FOR_EACH_ROW(row, lanes)                                                                   \
     for (uint row = 0; row < ROWS; row++)                                                          \
-        if ((lanes) >> 8 * row & 0xFF)
+        if ((lanes) >> ROW_WIDTH * row & ((1U << ROW_WIDTH) - 1))
 
 typedef struct LANE_ALIGNED group {
     float origin[3][LANES], direction[3][LANES];
@@ -27,6 +26,14 @@ typedef struct LANE_ALIGNED group {
     uint part[LANES], primitive[LANES], slot[LANES];
     uint from_camera; /* a bit for each lane */
 } group;
+
+/* The next of `count` items after `last`, or the first if that is NONE. A CPU's few threads take
+ * more as they become free, which balances them better than its driver does. Where there are plenty
+ * they take runs, so as to share the counter and the caches less. */
+INLINE uint next_in_run(__global uint *counter, uint last, uint count) {
+    uint run = highest_bit_alone(clamp(count / (4 * (uint)get_global_size(0)), 1U, 16U));
+    return (last + 1) & (run - 1) ? last + 1 : atomic_add(counter, run);
+}
 
 INLINE float3 lane_vector(const float v[3][LANES], uint lane) {
     return (float3)(v[0][lane], v[1][lane], v[2][lane]);
@@ -53,11 +60,11 @@ INLINE void set_lane_hit(group *g, uint lane, hit h) {
 #define IN_ROW(type, array, row) (((type *)(array))[row])
 
 INLINE truth row_truth(uint lanes, uint row) {
-    return ((whole)(lanes >> 8 * row) >> LANE_NUMBERS & 1) != 0;
+    return (lanes >> ROW_WIDTH * row & (whole)(1) << LANE_NUMBERS) != 0;
 }
 
 INLINE uint row_bits(truth lanes, uint row) {
-    return truth_bits(lanes) << 8 * row;
+    return truth_bits(lanes) << ROW_WIDTH * row;
 }
 
 INLINE vec row_vec(const float v[3][LANES], uint row) {

@@ -83,8 +83,11 @@ INLINE void trace_loaded(const scene *s, group *g, uint lanes, const real *t_min
     INLINE void name(scene *s, context *own, uint count, __global uint *counter,                   \
                      bool any_will_do) {                                                           \
         group g;                                                                                   \
-        for (uint first = GROUPED ? atomic_add(counter, LANES) : get_global_id(0); first < count;  \
-             first = GROUPED ? atomic_add(counter, LANES) : first + get_global_size(0)) {          \
+        uint items = count / LANES + (count % LANES != 0);                                         \
+        for (uint item = GROUPED ? next_in_run(counter, NONE, items) : get_global_id(0);           \
+             item < items;                                                                         \
+             item = GROUPED ? next_in_run(counter, item, items) : item + get_global_size(0)) {     \
+            uint first = item * LANES;                                                             \
             real t_min[ROWS] = {(real)(0.0f)};                                                     \
             uint lanes = ALL_LANES >> (LANES - min((uint)LANES, count - first));                   \
             uint sound = load(s, own, first, lanes, &g, t_min);                                    \

@@ -10,7 +10,7 @@
 
 /* The child_keys of a node for one ray. */
 INLINE int8 cross_node(const __global wide_node *node, walker w) {
-    int8 enter = OWN(int, t_min), leave = OWN(int, reach);
+    int8 enter = as_int(OWN(float, t_min)), leave = as_int(OWN(float, reach));
 #pragma unroll
     for (int k = 0; k < 3; k++) {
         size_t near = OWN(uint, near_plane[k]);
@@ -23,119 +23,118 @@ INLINE int8 cross_node(const __global wide_node *node, walker w) {
     return child_keys(enter, enter > leave);
 }
 
-/* Takes a ray into the instance on top of its stack, or out again. Its row needs preparing anew. */
+/* Takes a ray into the instance that it is at, or out again. Its row needs preparing anew. */
 INLINE void change_space(const scene *s, const group *g, uint lane, walker w, stacks *all) {
-    uint top = OWN(uint, top), child = all->children[top];
+    uint top = OWN(uint, top), child = OWN(uint, child);
     ray r = lane_ray(g, lane);
     float origin[3] = ARRAY_OF(r.origin), direction[3] = ARRAY_OF(r.direction);
     float own_origin[3] = ARRAY_OF(r.origin), own_direction[3] = ARRAY_OF(r.direction);
     OWN(uint, first_part) = 0;
-    OWN(uint, top) = top - 1;
     if (child != LEAVE_INSTANCE) {
         const __global placement_record *placement = s->placements + (child & CHILD_INDEX);
         ENTER_INSTANCE(placement, origin, direction, own_origin, own_direction)
         OWN(uint, first_part) = placement->first_part;
-        OWN(uint, top) = top + 1;
-        all->children[top] = LEAVE_INSTANCE, all->distances[top] = 0;
-        all->children[top + 1] = placement->root;
+        OWN(uint, top) = top + 2;
+        all->children[top + 1] = LEAVE_INSTANCE, all->distances[top + 1] = 0;
+        all->children[top + 2] = placement->root;
     }
     EACH_AXIS (k)
         OWN(float, ray.origin[k]) = own_origin[k], OWN(float, ray.direction[k]) = own_direction[k];
 }
 
-/* The rays of a walk, and the child that each is at. */
-typedef struct walkers {
-    walker of[LANES];
-    uint child[LANES];
-} walkers;
-
-INLINE void visit_nodes(const __global wide_node *nodes, const walkers *rays, uint lanes,
-                        stacks *all) {
-    int8 keys[LANES];
-    FOR_EACH_LANE (lane, lanes)
-        keys[lane] = cross_node(nodes + rays->child[lane], rays->of[lane]);
-    FOR_EACH_LANE (lane, lanes) {
-        walker w = rays->of[lane];
-        size_t top = OWN(uint, top);
-        OWN(uint, top) = top + count_met(keys[lane]) - 1;
-        int8 sorted = sort_keys(keys[lane]);
-        STORE8(sorted, all->distances + top);
-        STORE8(permute(*(const __global uint8 *)nodes[rays->child[lane]].children, sorted),
-               all->children + top);
-    }
+/* Takes a ray to the child on top of its stack, and has that fetched while other rays move. */
+INLINE void pop_child(const scene *s, walker w, const stacks *all) {
+    uint child = OWN(uint, child) = all->children[OWN(uint, top)--];
+    const __global void *next = wide_node_at(s, child), *leaf = block_at(s, child);
+    fetch_ahead(is_node(child) ? next : leaf, sizeof(wide_node));
 }
 
-INLINE void visit_leaves(const scene *s, group *g, walk_row *rows, const walkers *rays, uint lanes,
-                         stacks *all, bool any_will_do) {
-    crossing crossings[LANES];
-    uint on_triangles = 0, in_range = 0, changed = 0;
+INLINE void stack_children(uint *place, uint8 children, int8 keys) {
+    STORE8(permute(children, keys), place);
+    STORE8(as_uint8(keys), place + LANES * WIDE_STACK_SIZE);
+}
+
+/* Short loops let a processor look ahead through more rays than one long one would. */
+INLINE void visit_nodes(const scene *s, walk_row *rows, uint lanes, stacks *all) {
+    int8 keys[LANES + 1];
+    const __global uint8 *children[LANES + 1];
+    uint *places[LANES + 1];
+    walker walkers[LANES];
+    size_t count = 0;
     FOR_EACH_LANE (lane, lanes) {
-        walker w = rays->of[lane];
-        uint child = rays->child[lane];
-        if (HAS(INSTANCES) && child >= CHILD_INSTANCE) {
-            change_space(s, g, lane, w, all);
-            changed |= 1U << lane;
-            continue;
-        }
-        OWN(uint, top)--;
-        const __global float4 *leaf = block_at(s, child);
-        crossing *c = &crossings[lane];
-        if (child < CHILD_LEAF(KIND_TRIANGLE + 1)) {
-            triangle_test_float4 test;
-            load_triangles(leaf, w, &test);
-            c->crossed = mask4(crosses_triangle_float4(&test));
-            c->values[0] = test.edges[0], c->values[1] = test.edges[1],
-            c->values[2] = test.edges[2];
-            on_triangles |= (uint)(c->crossed != 0) << lane;
-        } else {
-            FOR_SOLID_IN (child, kind) {
-                c->crossed = meet_solids(kind, leaf, w);
-                in_range |= (uint)(c->crossed != 0) << lane;
-            }
-        }
+        walker w = walkers[count] = walker_of(rows, lane);
+        const __global wide_node *node = wide_node_at(s, OWN(uint, child));
+        int8 own = cross_node(node, w);
+        places[count] = all->children + OWN(uint, top) + 1;
+        OWN(uint, top) += count_met(own);
+        children[count] = (const __global uint8 *)node->children;
+        keys[count++] = own;
     }
-    FOR_EACH_LANE (lane, on_triangles) {
-        locate_triangles(block_at(s, rays->child[lane]), rays->of[lane], &crossings[lane]);
-        in_range |= (uint)(crossings[lane].crossed != 0) << lane;
+    /* Two rays are sorted at a time, so the last may be both. */
+    keys[count] = keys[count - 1];
+    children[count] = children[count - 1], places[count] = places[count - 1];
+    for (size_t i = 0; i < count; i += 2) {
+        int16 sorted = sort_two((int16)(keys[i], keys[i + 1]));
+        stack_children(places[i], *children[i], sorted.lo);
+        stack_children(places[i + 1], *children[i + 1], sorted.hi);
     }
-    FOR_EACH_LANE (lane, in_range)
-        offer_crossing(s, g, lane, rays->of[lane], rays->child[lane], &crossings[lane], all,
-                       any_will_do);
-    FOR_EACH_ROW (row, changed)
+    for (size_t i = 0; i < count; i++)
+        pop_child(s, walkers[i], all);
+}
+
+/* The lanes whose child words are `least` or more. */
+INLINE uint lanes_from(const walk_row *rows, uint least) {
+    uint lanes = 0;
+#pragma unroll
+    for (uint row = 0; row < ROWS; row++)
+        lanes |= row_bits(rows[row].child >= least, row);
+    return lanes;
+}
+
+INLINE void visit_leaves(const scene *s, group *g, walk_row *rows, uint lanes, stacks *all,
+                         bool any_will_do) {
+    uint rest = lanes & lanes_from(rows, CHILD_LEAF(KIND_TRIANGLE + 1));
+    if (lanes != rest)
+        visit_triangles(s, g, rows, lanes ^ rest, all, any_will_do);
+#pragma unroll
+    for (uint kind = 1; kind < KINDS; kind++)
+        if (HAS_KIND(kind) && rest) {
+            uint own = rest & ~lanes_from(rows, CHILD_LEAF(kind + 1));
+            visit_solids(s, g, rows, kind, own, all, any_will_do);
+            rest ^= own;
+        }
+    FOR_EACH_LANE (lane, HAS(INSTANCES) ? rest : 0)
+        change_space(s, g, lane, walker_of(rows, lane), all);
+    FOR_EACH_LANE (lane, lanes)
+        pop_child(s, walker_of(rows, lane), all);
+    FOR_EACH_ROW (row, HAS(INSTANCES) ? rest : 0)
         prepare_row(&rows[row]);
 }
 
 /* Walks the subtree under `child` with prepared rows, which it may change. */
-SHARED void walk_apart(const scene *s, group *g, walk_row *rows, uint lanes, const float *t_min,
+SHARED void walk_apart(const scene *world, group *g, walk_row *rows, uint lanes, const float *t_min,
                        uint child, uint first_part, bool any_will_do) {
-    FOR_EACH_ROW (row, lanes) {
-        rows[row].t_min = t_min ? as_int8(ROW(float8, t_min, row)) : 0;
-        rows[row].reach = as_int8(REACH(ROW(float8, g->t, row)));
-        rows[row].top = (as_uint8(EACH_LANE) + 8 * row) * WIDE_STACK_SIZE + 1;
+    /* Walkers may point anywhere, so a compiler would read the scene anew after each store. */
+    const scene own = *world, *s = &own;
+    for (uint row = 0; row < ROWS; row++) {
+        rows[row].t_min = t_min ? IN_ROW(const real, t_min, row) : 0.0f;
+        rows[row].reach = REACH(IN_ROW(real, g->t, row));
+        rows[row].child = child;
+        rows[row].top = (LANE_NUMBERS + ROW_WIDTH * row) * WIDE_STACK_SIZE;
         rows[row].first_part = first_part;
     }
     stacks all;
-    walkers rays;
-    FOR_EACH_LANE (lane, lanes) {
+#pragma unroll
+    for (uint lane = 0; lane < LANES; lane++)
         all.children[lane * WIDE_STACK_SIZE] = FINISHED;
-        all.children[lane * WIDE_STACK_SIZE + 1] = rays.child[lane] = child;
-        rays.of[lane] = (walker)&rows[lane / 8] + lane % 8 * sizeof(float);
-    }
-    for (uint at_leaves = is_node(child) ? 0 : lanes; lanes;) {
-        bool takes_nodes = 2 * popcount(at_leaves) < popcount(lanes);
-        uint moving = takes_nodes ? lanes & ~at_leaves : at_leaves;
-        if (takes_nodes)
-            visit_nodes(wide_node_at(s, 0), &rays, moving, &all);
-        else
-            visit_leaves(s, g, rows, &rays, moving, &all, any_will_do);
-        at_leaves &= ~moving;
-        FOR_EACH_LANE (lane, moving) {
-            walker w = rays.of[lane];
-            uint next = rays.child[lane] = all.children[OWN(uint, top)];
-            at_leaves |= (uint)!is_node(next) << lane;
-            lanes ^= (uint)(next == FINISHED) << lane;
-        }
-        at_leaves &= lanes;
+    while (lanes) {
+        uint at_leaves = lanes & lanes_from(rows, CHILD_LEAF(0));
+        if (at_leaves != lanes)
+            visit_nodes(s, rows, lanes ^ at_leaves, &all);
+        /* Leaves wait for a quarter of the rays, and meanwhile arrive in the cache. */
+        if (4 * popcount(at_leaves) >= popcount(lanes))
+            visit_leaves(s, g, rows, at_leaves, &all, any_will_do);
+        lanes &= ~lanes_from(rows, FINISHED);
     }
 }
 

@@ -1,39 +1,28 @@
-/* What the walks through the CPU layout keep for their rays: rows of eight, and sorted stacks. */
+/* What the walks through the CPU layout keep for their rays: rows, and sorted stacks. */
 #include "traverse/group.cl"
 
 #if TREE_WIDTH == 8
 
-DEFINE_WALK(float8, int8)
+DEFINE_WALK(real, truth)
 
-#if GROUPED
-#define ROW(type, array, row) (((type *)(array))[row])
-#else
-#define ROW(type, array, row) ((type)((array)[0]))
-#endif
+#define EACH_CHILD ((int8)(0, 1, 2, 3, 4, 5, 6, 7))
 
-#define EACH_LANE ((int8)(0, 1, 2, 3, 4, 5, 6, 7))
-
-INLINE int8 row_lanes(uint lanes, uint row) {
-    return ((int8)(lanes >> 8 * row) & (int8)(1, 2, 4, 8, 16, 32, 64, 128)) != 0;
-}
-
-/* Eight rays on their way. */
+/* A row of rays on their way. */
 typedef struct walk_row {
-    walk_float8 ray;
-    uint8 near_plane[3];  /* byte offsets in a node */
-    uint8 turned_axis[3]; /* byte offsets in a leaf */
-    int8 t_min, reach;    /* the bits of floats */
-    uint8 top;            /* the stack entry that the ray is at */
-    uint8 first_part;
+    walk_real ray;
+    whole near_plane[3];  /* byte offsets in a node */
+    whole turned_axis[3]; /* byte offsets in a leaf */
+    real t_min, reach;
+    whole child, top; /* where the ray is, and its stack's last entry */
+    whole first_part;
 } walk_row;
 
 INLINE void prepare_row(walk_row *row) {
-    prepare_walk_float8(&row->ray);
-#pragma unroll
-    for (int k = 0; k < 3; k++) {
-        row->near_plane[k] = as_uint8(64 * k + ((row->ray.inverse[k] < 0.0f) & 32));
-        int8 axis = row->ray.axis + (k + 1);
-        row->turned_axis[k] = as_uint8(16 * (axis - ((axis > 2) & 3)));
+    prepare_walk_real(&row->ray);
+    EACH_AXIS (k) {
+        row->near_plane[k] = 64 * k + index_if(row->ray.inverse[k] < 0.0f, 32);
+        whole axis = as_whole(row->ray.axis) + (k + 1);
+        row->turned_axis[k] = 16 * (axis - index_if(axis > 2, 3));
     }
 }
 
@@ -41,13 +30,12 @@ INLINE void prepare_row(walk_row *row) {
 SHARED void start_rows(const group *g, uint lanes, bool idle_rows_too, walk_row *rows) {
     uint first = lowest_bit(lanes);
     FOR_EACH_ROW (row, idle_rows_too ? ALL_LANES : lanes) {
-        int8 is_live = row_lanes(lanes, row);
-        walk_float8 *ray = &rows[row].ray;
-#pragma unroll
-        for (int k = 0; k < 3; k++) {
-            ray->origin[k] = is_live ? ROW(float8, g->origin[k], row) : g->origin[k][first];
+        truth is_live = row_truth(lanes, row);
+        walk_real *ray = &rows[row].ray;
+        EACH_AXIS (k) {
+            ray->origin[k] = is_live ? IN_ROW(const real, g->origin[k], row) : g->origin[k][first];
             ray->direction[k] =
-                is_live ? ROW(float8, g->direction[k], row) : g->direction[k][first];
+                is_live ? IN_ROW(const real, g->direction[k], row) : g->direction[k][first];
         }
         prepare_row(&rows[row]);
     }
@@ -56,6 +44,10 @@ SHARED void start_rows(const group *g, uint lanes, bool idle_rows_too, walk_row 
 /* A ray's own lane of row 0's fields: `walker` points as far past the rows' start as they lie. */
 typedef char *walker;
 #define OWN(type, field) (*(type *)(w + (size_t) & ((walk_row *)0)->field))
+
+INLINE walker walker_of(walk_row *rows, size_t lane) {
+    return (walker)&rows[lane / ROW_WIDTH] + lane % ROW_WIDTH * sizeof(float);
+}
 
 /* Children to visit, under the bits of their distances. Each lane has a stretch. */
 typedef struct stacks {
@@ -75,33 +67,46 @@ INLINE int8 earliest(int8 a, int8 b) {
 
 /* Each child's distance with its number in the low three bits, or -1 if it was missed. */
 INLINE int8 child_keys(int8 distances, int8 missed) {
-    return (distances & ~7) | EACH_LANE | missed;
+    return (distances & ~7) | EACH_CHILD | missed;
 }
 
 INLINE uint count_met(int8 keys) {
     return 8 - popcount(mask8(keys < 0));
 }
 
-/* Farthest first, and misses last: a bitonic sorting network. */
-INLINE int8 sort_keys(int8 keys) {
-#define EXCHANGE(partners, takes_greater)                                                          \
-    keys = (EACH_LANE & takes_greater) == 0 ? latest(keys, keys.partners)                          \
-                                            : earliest(keys, keys.partners)
-    EXCHANGE(s10325476, 1);
-    EXCHANGE(s32107654, 2);
-    EXCHANGE(s10325476, 1);
-    EXCHANGE(s76543210, 4);
-    EXCHANGE(s23016745, 2);
-    EXCHANGE(s10325476, 1);
-#undef EXCHANGE
-    return keys;
-}
+/* Farthest first, and misses last: a bitonic sorting network, for each eight keys. */
+#define DEFINE_SORT(name, type, EXCHANGE)                                                          \
+    INLINE type name(type keys) {                                                                  \
+        EXCHANGE(1, s10325476, s1032547698badcfe);                                                 \
+        EXCHANGE(2, s32107654, s32107654ba98fedc);                                                 \
+        EXCHANGE(1, s10325476, s1032547698badcfe);                                                 \
+        EXCHANGE(4, s76543210, s76543210fedcba98);                                                 \
+        EXCHANGE(2, s23016745, s23016745ab89efcd);                                                 \
+        EXCHANGE(1, s10325476, s1032547698badcfe);                                                 \
+        return keys;                                                                               \
+    }
+#define EXCHANGE(places, bit, partners)                                                            \
+    keys = (places & bit) == 0 ? GREATER(keys, keys.partners) : LESSER(keys, keys.partners)
+#define EXCHANGE_8(bit, partners, unused) EXCHANGE(EACH_CHILD, bit, partners)
+#define EXCHANGE_16(bit, unused, partners) EXCHANGE((int16)(EACH_CHILD, EACH_CHILD), bit, partners)
+DEFINE_SORT(sort_keys, int8, EXCHANGE_8)
+DEFINE_SORT(sort_two, int16, EXCHANGE_16)
 
 INLINE uint8 permute(uint8 values, int8 keys) {
 #if defined(__clang__) && defined(__AVX2__)
     return as_uint8(__builtin_ia32_permvarsi256(as_int8(values), keys));
 #else
     return shuffle(values, as_uint8(keys));
+#endif
+}
+
+/* Moves the values that are not dropped to the front, in their order. */
+INLINE uint8 without(uint8 values, int8 dropped) {
+#if defined(__clang__) && defined(__AVX512VL__)
+    return as_uint8(
+        __builtin_ia32_compresssi256_mask(as_int8(values), as_int8(values), ~mask8(dropped)));
+#else
+    return permute(values, sort_keys(child_keys(8 * (7 - EACH_CHILD), dropped)));
 #endif
 }
 

@@ -29,6 +29,8 @@ endif()
 add_library(embree_peer STATIC embree.c ray_sets.c)
 target_link_libraries(embree_peer PUBLIC photic_testing "${EMBREE_LIBRARY}")
 target_include_directories(embree_peer SYSTEM PRIVATE "${EMBREE_INCLUDE}")
+# So that its shading is vectorised, as photic's is.
+target_compile_options(embree_peer PRIVATE -fno-math-errno)
 
 photic_add_benchmark(bench_rays rays.c ray_scenes.c)
 target_link_libraries(bench_rays PRIVATE embree_peer)

@@ -8,28 +8,29 @@
 #if __has_include(<embree4/rtcore.h>)
 #include <embree4/rtcore.h>
 #define INTERSECT_ONE(scene, query) rtcIntersect1(scene, query, NULL)
-#define TRACE_EIGHT(call, valid, scene, query)                                                     \
+#define TRACE_PACKET(call, size, valid, scene, query)                                              \
     struct RTC##call##Arguments arguments;                                                         \
     rtcInit##call##Arguments(&arguments);                                                          \
     arguments.flags = RTC_RAY_QUERY_FLAG_COHERENT;                                                 \
-    rtc##call##8(valid, scene, query, &arguments)
+    (size) == 16 ? rtc##call##16(valid, scene, (void *)(query), &arguments)                        \
+                 : rtc##call##8(valid, scene, (void *)(query), &arguments)
 #else
 #include <embree3/rtcore.h>
 #define INTERSECT_ONE(scene, query)                                                                \
     struct RTCIntersectContext context;                                                            \
     rtcInitIntersectContext(&context);                                                             \
     rtcIntersect1(scene, &context, query)
-#define TRACE_EIGHT(call, valid, scene, query)                                                     \
+#define TRACE_PACKET(call, size, valid, scene, query)                                              \
     struct RTCIntersectContext context;                                                            \
     rtcInitIntersectContext(&context);                                                             \
     context.flags = RTC_INTERSECT_CONTEXT_FLAG_COHERENT;                                           \
-    rtc##call##8(valid, scene, &context, query)
+    (size) == 16 ? rtc##call##16(valid, scene, &context, (void *)(query))                          \
+                 : rtc##call##8(valid, scene, &context, (void *)(query))
 #endif
 
 enum {
-    PACKET = 8,
+    LARGEST_PACKET = 16,
     PACKET_WIDTH = 4,
-    PACKET_HEIGHT = 2,
     RAYS_PER_TURN = 1024
 };
 
@@ -141,81 +142,112 @@ void embree_trace(const embree *peer, const photic_ray *rays, size_t count, phot
     }
 }
 
-static void trace_camera_packet(const embree *peer, const lit_view *view, uint32_t left,
-                                uint32_t top, struct RTCRayHit8 *query) {
+int embree_packet_size(const embree *peer) {
+    return rtcGetDeviceProperty(peer->device, RTC_DEVICE_PROPERTY_NATIVE_RAY16_SUPPORTED) ? 16 : 8;
+}
+
+/* The loops over a packet are compiled for each size, and for the processor's widest vectors. */
+#define FOR_EACH_SIZE static inline __attribute__((always_inline))
+#ifdef __x86_64__
+#define FOR_EACH_PROCESSOR __attribute__((target_clones("avx512f", "avx2", "default")))
+#else
+#define FOR_EACH_PROCESSOR
+#endif
+
+/* A packet has the fields of one ray and its hit, each `size` times over. */
+typedef union word {
+    float number;
+    unsigned bits;
+} word;
+#define WORD(field) query[offsetof(struct RTCRayHit, field) / sizeof(word) * size + i]
+#define RAY(field) WORD(ray.field).number
+#define HIT(field) WORD(hit.field).number
+
+FOR_EACH_SIZE void trace_camera_packet(const embree *peer, const lit_view *view, int size,
+                                       uint32_t left, uint32_t top, word *query) {
     const camera_frame *camera = &view->camera;
     vec3 across = vec3_scale(camera->right, 1 / camera->fx);
     vec3 down = vec3_scale(camera->down, 1 / camera->fy);
     vec3 first = vec3_add_scaled(camera->forward, across, left + 0.5 - camera->cx);
     first = vec3_add_scaled(first, down, top + 0.5 - camera->cy);
-    struct RTCRay8 *rays = &query->ray;
-    _Alignas(32) int valid[PACKET];
+    _Alignas(64) int valid[LARGEST_PACKET];
 #pragma omp simd
-    for (int i = 0; i < PACKET; i++) {
+    for (int i = 0; i < size; i++) {
         int row = i / PACKET_WIDTH;
         float x = (float)(i % PACKET_WIDTH);
         float y = (float)row;
-        rays->dir_x[i] = (float)first.x + x * (float)across.x + y * (float)down.x;
-        rays->dir_y[i] = (float)first.y + x * (float)across.y + y * (float)down.y;
-        rays->dir_z[i] = (float)first.z + x * (float)across.z + y * (float)down.z;
-        rays->org_x[i] = (float)camera->eye.x;
-        rays->org_y[i] = (float)camera->eye.y;
-        rays->org_z[i] = (float)camera->eye.z;
-        rays->tnear[i] = rays->time[i] = 0;
-        rays->tfar[i] = INFINITY;
-        rays->mask[i] = ~0U;
-        rays->flags[i] = 0;
-        query->hit.geomID[i] = RTC_INVALID_GEOMETRY_ID;
-        query->hit.Ng_x[i] = query->hit.Ng_y[i] = query->hit.Ng_z[i] = 0;
+        RAY(dir_x) = (float)first.x + x * (float)across.x + y * (float)down.x;
+        RAY(dir_y) = (float)first.y + x * (float)across.y + y * (float)down.y;
+        RAY(dir_z) = (float)first.z + x * (float)across.z + y * (float)down.z;
+        RAY(org_x) = (float)camera->eye.x;
+        RAY(org_y) = (float)camera->eye.y;
+        RAY(org_z) = (float)camera->eye.z;
+        RAY(tnear) = RAY(time) = 0;
+        RAY(tfar) = INFINITY;
+        WORD(ray.mask).bits = ~0U;
+        WORD(ray.flags).bits = 0;
+        WORD(hit.geomID).bits = RTC_INVALID_GEOMETRY_ID;
+        HIT(Ng_x) = HIT(Ng_y) = HIT(Ng_z) = 0;
         valid[i] = -1;
     }
-    TRACE_EIGHT(Intersect, valid, peer->scene, query);
+    TRACE_PACKET(Intersect, size, valid, peer->scene, query);
 }
 
 /* Turns the camera rays into shadow rays. A surface that faces away from the light sends none. */
-static void trace_shadow_packet(const embree *peer, const lit_view *view, struct RTCRayHit8 *query,
-                                float cosines[PACKET]) {
-    struct RTCRay8 *rays = &query->ray;
-    const struct RTCHit8 *hits = &query->hit;
-    _Alignas(32) int valid[PACKET];
+FOR_EACH_SIZE void trace_shadow_packet(const embree *peer, const lit_view *view, int size,
+                                       word *query, float *cosines) {
+    _Alignas(64) int valid[LARGEST_PACKET];
 #pragma omp simd
-    for (int i = 0; i < PACKET; i++) {
-        float nx = hits->Ng_x[i];
-        float ny = hits->Ng_y[i];
-        float nz = hits->Ng_z[i];
-        float facing = -(nx * rays->dir_x[i] + ny * rays->dir_y[i] + nz * rays->dir_z[i]);
+    for (int i = 0; i < size; i++) {
+        float nx = HIT(Ng_x);
+        float ny = HIT(Ng_y);
+        float nz = HIT(Ng_z);
+        float facing = -(nx * RAY(dir_x) + ny * RAY(dir_y) + nz * RAY(dir_z));
         float scale = copysignf(1 / sqrtf(nx * nx + ny * ny + nz * nz), facing);
-        rays->org_x[i] += rays->tfar[i] * rays->dir_x[i] + view->offset * scale * nx;
-        rays->org_y[i] += rays->tfar[i] * rays->dir_y[i] + view->offset * scale * ny;
-        rays->org_z[i] += rays->tfar[i] * rays->dir_z[i] + view->offset * scale * nz;
-        float x = rays->dir_x[i] = (float)view->light.x - rays->org_x[i];
-        float y = rays->dir_y[i] = (float)view->light.y - rays->org_y[i];
-        float z = rays->dir_z[i] = (float)view->light.z - rays->org_z[i];
-        rays->tfar[i] = 1;
+        RAY(org_x) += RAY(tfar) * RAY(dir_x) + view->offset * scale * nx;
+        RAY(org_y) += RAY(tfar) * RAY(dir_y) + view->offset * scale * ny;
+        RAY(org_z) += RAY(tfar) * RAY(dir_z) + view->offset * scale * nz;
+        float x = RAY(dir_x) = (float)view->light.x - RAY(org_x);
+        float y = RAY(dir_y) = (float)view->light.y - RAY(org_y);
+        float z = RAY(dir_z) = (float)view->light.z - RAY(org_z);
+        RAY(tfar) = 1;
         cosines[i] = scale * (nx * x + ny * y + nz * z) / sqrtf(x * x + y * y + z * z);
         valid[i] = -(cosines[i] > 0); /* a miss has a cosine that is not a number */
     }
-    TRACE_EIGHT(Occluded, valid, peer->scene, rays);
+    TRACE_PACKET(Occluded, size, valid, peer->scene, query);
+}
+
+FOR_EACH_SIZE uint64_t render_packets(const embree *peer, const lit_view *view, int size,
+                                      uint32_t top, float *color) {
+    uint64_t rays = 0;
+    for (uint32_t left = 0; left < view->width; left += PACKET_WIDTH) {
+        _Alignas(64) word query[sizeof(struct RTCRayHit16) / sizeof(word)];
+        float cosines[LARGEST_PACKET];
+        trace_camera_packet(peer, view, size, left, top, query);
+        trace_shadow_packet(peer, view, size, query, cosines);
+        for (int i = 0; i < size; i++) {
+            size_t row = top + i / PACKET_WIDTH;
+            float *pixel = color + 4 * (row * view->width + left + i % PACKET_WIDTH);
+            bool is_lit = cosines[i] > 0 && RAY(tfar) > 0;
+            pixel[0] = pixel[1] = pixel[2] = is_lit ? cosines[i] : 0;
+            pixel[3] = 1;
+            rays += 1 + (cosines[i] > 0);
+        }
+    }
+    return rays;
+}
+
+FOR_EACH_PROCESSOR static uint64_t render_band(const embree *peer, const lit_view *view, int size,
+                                               uint32_t top, float *color) {
+    return size == 16 ? render_packets(peer, view, 16, top, color)
+                      : render_packets(peer, view, 8, top, color);
 }
 
 uint64_t embree_render(const embree *peer, const lit_view *view, float *color) {
     uint64_t rays = 0;
+    int size = embree_packet_size(peer);
 #pragma omp parallel for schedule(dynamic) reduction(+ : rays)
-    for (uint32_t top = 0; top < view->height; top += PACKET_HEIGHT) {
-        for (uint32_t left = 0; left < view->width; left += PACKET_WIDTH) {
-            struct RTCRayHit8 query;
-            float cosines[PACKET];
-            trace_camera_packet(peer, view, left, top, &query);
-            trace_shadow_packet(peer, view, &query, cosines);
-            for (int i = 0; i < PACKET; i++) {
-                size_t row = top + i / PACKET_WIDTH;
-                float *pixel = color + 4 * (row * view->width + left + i % PACKET_WIDTH);
-                bool is_lit = cosines[i] > 0 && query.ray.tfar[i] > 0;
-                pixel[0] = pixel[1] = pixel[2] = is_lit ? cosines[i] : 0;
-                pixel[3] = 1;
-                rays += 1 + (cosines[i] > 0);
-            }
-        }
-    }
+    for (uint32_t top = 0; top < view->height; top += (uint32_t)size / PACKET_WIDTH)
+        rays += render_band(peer, view, size, top, color);
     return rays;
 }

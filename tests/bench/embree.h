@@ -31,7 +31,9 @@ typedef struct lit_view {
     float offset; /* rays leave surfaces from this far off */
 } lit_view;
 
-/* Draws white triangles under the view's light, with camera and shadow rays in packets of 8.
+/* The widest packets that Embree has instructions for on this processor: 8 or 16. */
+int embree_packet_size(const embree *peer);
+/* Draws white triangles under the view's light, with camera and shadow rays in those packets.
  * `color` gets 4 floats a pixel. Returns the number of rays. */
 uint64_t embree_render(const embree *peer, const lit_view *view, float *color);
 

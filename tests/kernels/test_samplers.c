@@ -133,8 +133,8 @@ static void build_probes(bool is_wide, device_program **program) {
         files[i + 1] = kernel_files[i];
     }
     char flags[128];
-    snprintf(flags, sizeof flags, "-DTREE_WIDTH=%d -DGROUPED=%d -DFEATURES=%u", is_wide ? 8 : 2,
-             is_wide, bench.flat->features);
+    snprintf(flags, sizeof flags, "-DTREE_WIDTH=%d -DGROUPED=%d -DCPU_LANES=8 -DFEATURES=%u",
+             is_wide ? 8 : 2, is_wide, bench.flat->features);
     assert_ok(device_program_create(bench.device, files, files[0].name, flags, "sampler", program,
                                     &test_error));
     free(text.bytes);

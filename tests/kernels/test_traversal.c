@@ -443,6 +443,14 @@ TEST(a_sphere_keeps_its_outline_from_a_million_radii) {
     assert_sphere_is_round((vec3){480e3, 600e3, -640e3}, 1, 0.8);
 }
 
+/* The width that this processor does not take by itself. */
+static int on_other_lanes(void **state) {
+#ifdef __x86_64__
+    setenv("PHOTIC_CPU_LANES", __builtin_cpu_supports("avx512f") ? "8" : "16", 1);
+#endif
+    return on_cpu_layout(state);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(triangles_and_spheres_agree_with_brute_force),
@@ -456,7 +464,9 @@ int main(void) {
         cmocka_unit_test(ties_go_to_the_front_then_the_lower_object_and_face_in_any_tree),
         cmocka_unit_test(a_sphere_keeps_its_outline_from_a_million_radii),
     };
-    return cmocka_run_group_tests_name("cpu layout", tests, on_cpu_layout, close_renderer) +
-           cmocka_run_group_tests_name("gpu layout", tests, on_gpu_layout, close_renderer) +
-           cmocka_run_group_tests_name("gpu4 layout", tests, on_gpu4_layout, close_renderer);
+    int failed = cmocka_run_group_tests_name("cpu layout", tests, on_cpu_layout, close_renderer) +
+                 cmocka_run_group_tests_name("gpu layout", tests, on_gpu_layout, close_renderer) +
+                 cmocka_run_group_tests_name("gpu4 layout", tests, on_gpu4_layout, close_renderer);
+    return failed +
+           cmocka_run_group_tests_name("other lanes", tests, on_other_lanes, close_renderer);
 }

@@ -4,6 +4,7 @@ With --against, the device draws a scene that has a fault and the reference draw
 """
 
 import json
+from pathlib import Path
 
 import pytest
 from conftest import SCENES, write_scene
@@ -19,6 +20,13 @@ def test_builtin_scenes_pass(photic, options):
     assert all(line.startswith("pass ") for line in verdicts)
     for feature in ["phong", "ao", "path", "textures", "instances", "depth of field"]:
         assert any(feature in line for line in verdicts)
+
+
+@pytest.mark.parametrize("scene", [CORNELL, LAMPLIT])
+def test_scenes_pass_with_the_lanes_of_other_processors(photic, scene):
+    lanes = "8" if "avx512f" in Path("/proc/cpuinfo").read_text() else "16"
+    report = photic("verify", scene, "--size", "36x26", env={"PHOTIC_CPU_LANES": lanes}).stdout
+    assert report.startswith("pass ")
 
 
 def test_a_sound_scene_passes_quietly(photic):
