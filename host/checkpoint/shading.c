@@ -1,5 +1,6 @@
 #include "checkpoint/shading.h"
 
+#include "checkpoint/glass.h"
 #include "scene/detail.h"
 #include "scene/material.h"
 #include "scene/veil.h"
@@ -15,8 +16,7 @@ static bool has_default_lighting(const stage *stage) {
 static bool moves_room_light(const stage *stage) {
     if (!stage->rig_count || stage->settings.integrator == PHOTIC_PATH)
         return false;
-    const lamp_survey *lamps = &survey_of(stage->scene)->lamps;
-    return lamps->is_room && lamps->slipped;
+    return survey_of(stage->scene)->lamps.has_moved;
 }
 
 static bool ignores_strays(const stage *stage) {
@@ -52,10 +52,6 @@ static bool has_material(const stage *stage, bool (*test)(const photic_material 
 static bool draws_bright_coat(const stage *stage) {
     return stage->settings.integrator != PHOTIC_PATH &&
            has_material(stage, material_has_bright_coat);
-}
-
-static bool has_glass(const stage *stage) {
-    return has_material(stage, material_is_glass);
 }
 
 /* From inside a room, no wall turns its back on the eye. */
@@ -126,7 +122,7 @@ static const struct {
     {"default lighting beside a model's own lights", adds_to_own_lights},
     {"shadows on vast spheres and slopes", has_vast_ground},
     {"coats as bright as metals", draws_bright_coat},
-    {"what is seen and lit through glass", has_glass},
+    {"what is seen and lit through glass", glass_has_changed},
     {"what lies behind hidden backs", may_see_through_veil},
     {"the floor's shadow near the frame", fades_floor},
     {"the filtering of textures", filters_maps},

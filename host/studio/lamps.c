@@ -117,6 +117,7 @@ static vec3 measure_views(const photic_scene *scene, const lamp_points *lamps, p
             continue;
         }
         light[count] = aim_at_lamp(lamps, &rays[i], &shadows[count]);
+        shadows[count].is_leaky = rays[i].is_leaky;
         if (light[count] >= LIT_RADIANCE)
             views[count++] = i / VIEW_RAYS;
     }
@@ -169,6 +170,30 @@ static void judge_alone(const view_shares *shares, lamp_survey *survey) {
     }
 }
 
+/* Gives the best lit side. A room is dark from all the others. */
+static int judge_sides(const double *shares, bool *is_room) {
+    int best = 0, dark_sides = 0;
+    for (int side = 0; side < SIDES; side++) {
+        best = shares[side] > shares[best] ? side : best;
+        dark_sides += shares[side] < LITTLE;
+    }
+    *is_room = shares[best] >= MUCH && dark_sides == SIDES - 1;
+    return best;
+}
+
+static bool has_moved(const body *body, const lamp_points *lamps, const lamp_survey *now) {
+    probe_ray rays[PROBE_VIEWS * VIEW_RAYS];
+    size_t count = probe_aim_all_round(body, false, rays);
+    for (size_t i = 0; i < count; i++)
+        rays[i].is_leaky = true;
+    view_shares found = {0};
+    vec3 position = measure_views(body->scene, lamps, rays, (int)(count / VIEW_RAYS), &found);
+    bool was_room;
+    judge_sides(found.lit, &was_room);
+    double shift = vec3_length(vec3_sub(position, now->position));
+    return was_room != now->is_room || (was_room && shift > 1e-9 * box3_diagonal(body->bounds));
+}
+
 static void look_at_scene(const body *body, bool is_cutaway, const lamp_points *lamps,
                           lamp_survey *survey) {
     probe_ray rays[PROBE_VIEWS * VIEW_RAYS];
@@ -176,16 +201,12 @@ static void look_at_scene(const body *body, bool is_cutaway, const lamp_points *
     const double *shares = found.lit;
     bool has_camera = probe_aim_all_round(body, is_cutaway, rays) == COUNT_OF(rays);
     survey->position = measure_views(body->scene, lamps, rays, SIDES + has_camera, &found);
+    int best = judge_sides(shares, &survey->is_room);
+    bool slipped = false;
     for (int i = 0; i < (SIDES + has_camera) * VIEW_RAYS; i++)
-        survey->slipped |= rays[i].slipped;
-    int best = 0;
-    int dark_sides = 0;
-    for (int side = 0; side < SIDES; side++) {
-        best = shares[side] > shares[best] ? side : best;
-        dark_sides += shares[side] < LITTLE;
-    }
+        slipped |= rays[i].slipped;
+    survey->has_moved = slipped && !is_cutaway && has_moved(body, lamps, survey);
     survey->in_view = shares[has_camera ? SIDES : best] >= MUCH;
-    survey->is_room = shares[best] >= MUCH && dark_sides == SIDES - 1;
     survey->opening = side_direction(best);
     survey->are_shut_in = are_shut_in(body->scene, lamps);
     judge_alone(&found, survey);

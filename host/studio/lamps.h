@@ -5,14 +5,14 @@
 #include "studio/own_light.h"
 
 typedef struct lamp_survey {
-    bool glows;    /* some material emits, however faintly */
-    bool any;      /* some surface glows brightly enough to be a lamp */
-    bool strong;   /* they would light a room of the scene's size */
-    bool in_view;  /* they light much of what its camera sees, or without one, of some side */
-    bool is_room;  /* they light much of what is seen from one side, and little from the others */
-    vec3 opening;  /* toward that side */
-    vec3 position; /* in a room, a point in the open near the lamps */
-    bool slipped;  /* see probe_ray */
+    bool glows;     /* some material emits, however faintly */
+    bool any;       /* some surface glows brightly enough to be a lamp */
+    bool strong;    /* they would light a room of the scene's size */
+    bool in_view;   /* they light much of what its camera sees, or without one, of some side */
+    bool is_room;   /* they light much of what is seen from one side, and little from the others */
+    vec3 opening;   /* toward that side */
+    vec3 position;  /* in a room, a point in the open near the lamps */
+    bool has_moved; /* that point, from where the leaky probes of release 0.1.0 put it */
     /* What a model by itself is judged on. Its labels and bulbs may well light one of its sides,
      * and were still not meant to be the only light. */
     bool are_shut_in; /* most of their light falls on the scene, as in a room */

@@ -80,10 +80,11 @@ static bool once_missed(const probe_ray *ray, patch triangle) {
 static void offer(probe_ray *ray, const crossing *found, const placed_shape *at, uint32_t primitive,
                   const transform *to_object) {
     const photic_material *material = at->material;
-    bool is_tie = fabs(found->t - ray->length) < 1e-12 * found->t;
+    bool is_tie = fabs(found->t - ray->length) < 1e-12 * found->t, slips = false;
     if (is_tie || (found->t > 0 && found->t < ray->length))
-        ray->slipped = (ray->slipped || !is_tie) && once_missed(ray, patch_at(at, primitive));
-    if (!(found->t > 0 && found->t < ray->length))
+        slips = once_missed(ray, patch_at(at, primitive));
+    ray->slipped |= slips;
+    if (!(found->t > 0 && found->t < ray->length) || (slips && ray->is_leaky))
         return;
     if (ray->is_sight && material->hide_back && !found->front) {
         ray->entry = ray->entry > 0 ? fmin(ray->entry, found->t) : found->t;

@@ -23,7 +23,8 @@ typedef struct probe_ray {
     double length;                   /* shortened to the nearest hit */
     vec3 normal;                     /* there, facing the ray */
     const photic_material *material; /* NULL for a miss */
-    bool slipped;                    /* through that surface, in release 0.1.0 */
+    bool slipped;                    /* through a surface, in release 0.1.0 */
+    bool is_leaky;                   /* it still does */
     bool is_sight;                   /* it goes through hidden backs, as a camera's ray does */
     double entry;                    /* to the first of those that is before the hit, or 0 */
 } probe_ray;
