@@ -1,6 +1,7 @@
 /* The pictures that a checkpoint holds, with no scene and no device. */
 #include "checkpoint/record.h"
 #include "film/denoise.h"
+#include "film/edges.h"
 #include "film/picture.h"
 #include "scene/check.h"
 
@@ -9,6 +10,7 @@ typedef struct darkroom {
     checkpoint_header header;
     view view; /* only its settings */
     denoiser *denoiser;
+    bool draws_edges;
 } darkroom;
 
 static photic_status darkroom_open(darkroom *room, const char *path, photic_error *error) {
@@ -85,6 +87,11 @@ static photic_status develop_view(darkroom *room, uint32_t view, photic_picture 
         film_develop(&film, &film.pixels);
         if (room->denoiser)
             status = denoise(room->denoiser, &film.pixels, &settings, NULL, error);
+        if (status == PHOTIC_OK && room->draws_edges && !film.lines)
+            status = FAIL_INPUT(error, "holds no edges, which are found in the scene; run its "
+                                       "render again with --edges, which keeps the samples");
+        if (status == PHOTIC_OK && room->draws_edges)
+            lines_draw(film.lines, &film.pixels);
         if (status == PHOTIC_OK)
             *picture =
                 picture_from_band(&film.pixels, PLANES_COLOR, film_take_survey(&film).fewest);
@@ -93,12 +100,12 @@ static photic_status develop_view(darkroom *room, uint32_t view, photic_picture 
     return status;
 }
 
-photic_status photic_checkpoint_develop(const char *path, bool denoised, photic_deliver *deliver,
-                                        void *user, photic_error *error) {
-    REQUIRE(path && deliver, error);
-    darkroom room = {0};
+photic_status photic_checkpoint_develop(const char *path, const photic_settings *settings,
+                                        photic_deliver *deliver, void *user, photic_error *error) {
+    REQUIRE(path && settings && deliver, error);
+    darkroom room = {.draws_edges = settings->edges};
     photic_status status = record_name_file(path, darkroom_open(&room, path, error), error);
-    if (status == PHOTIC_OK && denoised)
+    if (status == PHOTIC_OK && settings->denoise)
         status = denoiser_create(&room.denoiser, error);
     for (uint32_t view = 0; status == PHOTIC_OK && view < room.header.record_count; view++) {
         photic_picture picture = {0};

@@ -9,6 +9,8 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "checkpoints are littl
 _Static_assert(sizeof(checkpoint_header) == 144, "the header has no padding");
 
 #define MAGIC "PHOTICCP"
+/* In place of a band's samples, it announces the lines on the view's edges. */
+#define LINES_MARK UINT32_MAX
 
 enum {
     VERSION = 2,
@@ -82,6 +84,11 @@ static uint32_t stored_planes(const checkpoint_header *header) {
 
 void record_write(FILE *stream, const checkpoint_header *header, uint32_t view, const film *film) {
     uint64_t hash = view;
+    if (film && film->lines) {
+        put(stream, &(uint32_t){LINES_MARK}, sizeof(uint32_t), &hash);
+        for (size_t row = 0; row < header->height; row++)
+            put(stream, film->lines + row * header->width, header->width, &hash);
+    }
     for (uint32_t i = 0; i < bands_in_rows(header->height) && !ferror(stream); i++) {
         uint32_t samples = film ? film->progress[i].samples : 0;
         put(stream, &samples, sizeof samples, &hash);
@@ -95,12 +102,26 @@ void record_write(FILE *stream, const checkpoint_header *header, uint32_t view, 
     fwrite(&hash, sizeof hash, 1, stream);
 }
 
+static photic_status read_lines(FILE *stream, const checkpoint_header *header, film *film,
+                                const band *scratch, uint64_t *hash, photic_error *error) {
+    if (film && !(film->lines = memory_allocate(header->width, header->height)))
+        return FAIL_MEMORY(error);
+    for (size_t row = 0; row < header->height; row++)
+        TRY(get(stream, film ? film->lines + row * header->width : scratch->planes[PLANE_COLOR],
+                header->width, hash, error));
+    return PHOTIC_OK;
+}
+
 /* Without a film, each band passes through `scratch`. */
 static photic_status read_bands(FILE *stream, const checkpoint_header *header, film *film,
                                 const band *scratch, uint64_t *hash, photic_error *error) {
     for (uint32_t i = 0; i < bands_in_rows(header->height); i++) {
         uint32_t samples;
         TRY(get(stream, &samples, sizeof samples, hash, error));
+        if (i == 0 && samples == LINES_MARK) {
+            TRY(read_lines(stream, header, film, scratch, hash, error));
+            TRY(get(stream, &samples, sizeof samples, hash, error));
+        }
         if (samples == 0)
             continue;
         band sums = *scratch;

@@ -43,7 +43,7 @@ photic_status run_develop(invocation *call, photic_error *error) {
     RETURN_IF_FAILED(
         photic_picture_check(&setup.settings, output_path(&run.plan, 0, 0).text, error));
     RETURN_IF_FAILED(
-        photic_checkpoint_develop(run.checkpoint, setup.settings.denoise, save_view, &run, error));
+        photic_checkpoint_develop(run.checkpoint, &setup.settings, save_view, &run, error));
     if (run.written == 0)
         return REFUSE(error, "%s: the checkpoint holds no samples yet", run.checkpoint);
     char views[sizeof(file_path) + 64] = "";

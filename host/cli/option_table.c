@@ -119,7 +119,7 @@ const option_spec OPTIONS[] = {
      "Lights cast no shadows under phong and ao"},
     {"Picture", "denoise", 0, SWITCH(settings.denoise), RENDER | DEVELOP,
      "Remove noise with Open Image Denoise"},
-    {"Picture", "edges", 0, SWITCH(settings.edges), RENDER,
+    {"Picture", "edges", 0, SWITCH(settings.edges), RENDER | DEVELOP | VIEW,
      "Draw dark lines on silhouettes, creases and steps"},
     {"Picture", "tonemap", 0, CHOICE("none|srgb|neutral", settings.tonemap),
      PICTURES | DEVELOP | COMPARE,

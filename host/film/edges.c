@@ -146,13 +146,23 @@ static double strength_at(const edges *edges, size_t x, size_t y) {
     return opacity * fmin(lines * lines, 1) / fmax(crowding * crowding, 1);
 }
 
-void edges_draw(const edges *edges, const band *means) {
+uint8_t *edges_take_lines(edges *edges) {
+    uint8_t *lines = edges->cover;
+#pragma omp parallel for schedule(dynamic, 8) num_threads(threads_for_brief_work(true))
+    for (size_t y = 0; y < edges->height; y++)
+        for (size_t x = 0, pixel = y * edges->width; x < edges->width; x++, pixel++)
+            if (lines[pixel])
+                lines[pixel] = (uint8_t)lrint(strength_at(edges, x, y) * lines[pixel]);
+    edges->cover = NULL;
+    return lines;
+}
+
+void lines_draw(const uint8_t *lines, const band *means) {
     for (size_t pixel = 0; pixel < band_pixels(means); pixel++) {
-        if (!edges->cover[pixel])
+        if (!lines[pixel])
             continue;
         float *color = (float *)means->planes[PLANE_COLOR] + COLOR_CHANNELS * pixel;
-        double clear = 1 - strength_at(edges, pixel % edges->width, pixel / edges->width) *
-                               edges->cover[pixel] / UINT8_MAX;
+        double clear = 1 - (double)lines[pixel] / UINT8_MAX;
         float dimming = (float)pow(clear, display_gamma);
         for (int channel = 0; channel < 3; channel++)
             color[channel] *= dimming;

@@ -27,7 +27,10 @@ void edges_release(edges *edges);
 photic_status edges_search(edges *edges, const band *fine, uint32_t first, uint32_t end,
                            photic_error *error);
 
-/* Draws what was found over the picture's means. */
-void edges_draw(const edges *edges, const band *means);
+/* Hands over what was found as lines, which are an opacity for each pixel, up to 255. Free them. */
+uint8_t *edges_take_lines(edges *edges);
+
+/* Over a picture's means. */
+void lines_draw(const uint8_t *lines, const band *means);
 
 #endif

@@ -39,7 +39,9 @@ photic_status film_init(film *film, const view *view, uint32_t planes, const ban
 void film_release(film *film) {
     band_release(&film->pixels, PLANES_ALL);
     free(film->progress);
+    free(film->lines);
     film->progress = NULL;
+    film->lines = NULL;
 }
 
 band band_run(const band *picture, uint32_t first, uint32_t count, uint32_t planes) {

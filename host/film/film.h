@@ -33,6 +33,7 @@ typedef struct film {
     /* When not NULL, it has the sums and passes, and `pixels` lags. */
     struct device_film *on_device;
     band_progress *progress;
+    uint8_t *lines; /* on its edges, once they are found: see edges.h */
     uint32_t band_count;
     uint32_t goal;   /* the samples that every band is to reach */
     uint32_t level;  /* the samples that the current sweep over the picture brings bands to */

@@ -766,8 +766,9 @@ PHOTIC_API photic_status photic_render_job(photic_renderer *renderer, const phot
  * defaults but for those that saving a picture needs. */
 PHOTIC_API photic_status photic_checkpoint_describe(const char *path, photic_settings *settings,
                                                     uint32_t *view_count, photic_error *error);
-/* Delivers each view that has samples, in order. */
-PHOTIC_API photic_status photic_checkpoint_develop(const char *path, bool denoised,
+/* Delivers each view that has samples, in order. Of the settings, `denoise` and `edges` count. */
+PHOTIC_API photic_status photic_checkpoint_develop(const char *path,
+                                                   const photic_settings *settings,
                                                    photic_deliver *deliver, void *user,
                                                    photic_error *error);
 

@@ -1,8 +1,8 @@
 #include "schedule/films.h"
 
 #include "base/clock.h"
+#include "film/edges.h"
 #include "launch/kept.h"
-#include "schedule/outline.h"
 
 photic_status film_place(photic_renderer *renderer, film *film, photic_error *error) {
     launcher *lone = renderer_lone_launcher(renderer);
@@ -62,8 +62,8 @@ photic_status film_to_picture(photic_renderer *renderer, film *film, band *means
             status = denoise(renderer->denoiser, means, settings, progress, error);
             renderer->denoise_seconds += clock_seconds() - start;
         }
-        if (settings->edges && status == PHOTIC_OK)
-            status = outline_draw(renderer, &film->view, means, progress, error);
+        if (settings->edges && film->lines)
+            lines_draw(film->lines, means);
         band_tone_map(means, settings);
     }
     *picture = picture_from_band(means, wanted, film_take_survey(film).fewest);

@@ -4,6 +4,7 @@
 #include "scene/access.h"
 #include "schedule/batches.h"
 #include "schedule/films.h"
+#include "schedule/outline.h"
 #include "schedule/saver.h"
 
 #include <string.h>
@@ -117,24 +118,6 @@ static void destroy_film(film *film) {
     free(film);
 }
 
-static photic_status open_views(job_run *run, photic_error *error) {
-    workload *open = &run->open;
-    uint32_t next = run->first_open + (uint32_t)open->film_count;
-    for (; open->film_count < run->most_open && next < run->views.window.end; next++) {
-        film *film = memory_allocate_zeroed(1, sizeof *film);
-        if (!film)
-            return FAIL_MEMORY(error);
-        photic_status status = prepare_film(run, next, film, error);
-        if (status != PHOTIC_OK) {
-            destroy_film(film);
-            return status;
-        }
-        open->films[open->film_count++] = film;
-    }
-    open->later_work = run->view_work * (run->job->view_count - next);
-    return PHOTIC_OK;
-}
-
 static double share_done(const job_run *run) {
     double views = run->first_open;
     for (size_t i = 0; i < run->open.film_count; i++) {
@@ -150,6 +133,34 @@ static bool goes_on(void *argument, double unused) {
     (void)unused;
     const job_run *run = argument;
     return progress_report(&run->job->progress, share_done(run), NULL) == PHOTIC_OK;
+}
+
+/* New lines are worth a save, even if no samples follow. */
+static photic_status find_lines(job_run *run, film *film, photic_error *error) {
+    const uint8_t *before = film->lines;
+    TRY(outline_find(run->renderer, film, &(photic_progress){goes_on, run}, error));
+    if (film->lines != before)
+        run->saver.saved_work = UINT64_MAX;
+    return PHOTIC_OK;
+}
+
+static photic_status open_views(job_run *run, photic_error *error) {
+    workload *open = &run->open;
+    uint32_t next = run->first_open + (uint32_t)open->film_count;
+    for (; open->film_count < run->most_open && next < run->views.window.end; next++) {
+        film *film = memory_allocate_zeroed(1, sizeof *film);
+        if (!film)
+            return FAIL_MEMORY(error);
+        photic_status status = prepare_film(run, next, film, error);
+        if (status != PHOTIC_OK) {
+            destroy_film(film);
+            return status;
+        }
+        open->films[open->film_count++] = film;
+        TRY(find_lines(run, film, error));
+    }
+    open->later_work = run->view_work * (run->job->view_count - next);
+    return PHOTIC_OK;
 }
 
 static photic_status deliver_first(job_run *run, photic_error *error) {
@@ -168,8 +179,7 @@ static photic_status deliver_first(job_run *run, photic_error *error) {
         return FAIL(error, status, "%s", failure.message);
     TRY(job_deliver(run->job, view, &picture, error));
     if (status != PHOTIC_OK)
-        return FAIL(error, status, "the picture is kept, but not %s: %s",
-                    run->settings.denoise ? "denoised" : "outlined", failure.message);
+        return FAIL(error, status, "the picture is kept, but not denoised: %s", failure.message);
     return PHOTIC_OK;
 }
 

@@ -29,7 +29,7 @@ static photic_status search_bands(photic_renderer *renderer, const view *fine, b
     band->row_count = MIN(rows, height);
     TRY(band_allocate(band, PLANES_FOR_EDGES, error));
     for (uint32_t first = 0, end; first < height; first = end) {
-        TRY(progress_report(progress, 1, error));
+        TRY(progress_report(progress, 0, error));
         band->first_row = first ? first - EDGE_MARGIN : 0;
         band->row_count = MIN(rows, height - band->first_row);
         end = band->first_row + band->row_count;
@@ -46,8 +46,11 @@ static photic_status search_bands(photic_renderer *renderer, const view *fine, b
     return PHOTIC_OK;
 }
 
-photic_status outline_draw(photic_renderer *renderer, const view *coarse, const band *means,
-                           const photic_progress *progress, photic_error *error) {
+photic_status outline_find(photic_renderer *renderer, film *film, const photic_progress *progress,
+                           photic_error *error) {
+    const view *coarse = &film->view;
+    if (!coarse->settings.edges || film->lines)
+        return PHOTIC_OK;
     edges edges;
     photic_status status = edges_init(&edges, &coarse->stage, error);
     view fine = refine(coarse, edges.fineness);
@@ -55,7 +58,7 @@ photic_status outline_draw(photic_renderer *renderer, const view *coarse, const 
     if (status == PHOTIC_OK)
         status = search_bands(renderer, &fine, &band, &edges, progress, error);
     if (status == PHOTIC_OK)
-        edges_draw(&edges, means);
+        film->lines = edges_take_lines(&edges);
     band_release(&band, PLANES_ALL);
     edges_release(&edges);
     return status;

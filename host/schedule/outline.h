@@ -4,8 +4,8 @@
 
 #include "schedule/renderer.h"
 
-/* Draws the view's edges over its means, or after a failure leaves them as they are. */
-photic_status outline_draw(photic_renderer *renderer, const view *coarse, const band *means,
-                           const photic_progress *progress, photic_error *error);
+/* Gives the film its lines, if its settings ask for edges and it has none yet. */
+photic_status outline_find(photic_renderer *renderer, film *film, const photic_progress *progress,
+                           photic_error *error);
 
 #endif

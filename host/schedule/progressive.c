@@ -1,5 +1,6 @@
 /* One view that the caller refines step by step. */
 #include "schedule/films.h"
+#include "schedule/outline.h"
 #include "schedule/schedule.h"
 
 struct photic_film {
@@ -68,6 +69,7 @@ static photic_status add_samples(photic_film *film, uint32_t count, const photic
     TRY(check_current(film, error));
     if (count == 0)
         return PHOTIC_OK;
+    TRY(outline_find(film->renderer, &film->film, progress, error));
     uint32_t samples = film_take_survey(&film->film).fewest;
     film->film.goal = samples + MIN(count, stage->settings.samples - samples);
     photic_status status = reach_goal(film->renderer, &film->film, progress, error);
@@ -99,15 +101,8 @@ photic_status photic_film_picture(photic_film *film, photic_picture *picture, ph
     if (!film || !picture)
         return FAIL_INPUT(error, "a film and a place for its picture are needed");
     *picture = (photic_picture){0};
-    photic_renderer *renderer = film->renderer;
-    if (!film->film.view.settings.edges) {
-        TRY(renderer_claim(renderer, error));
-        return renderer_unclaim(renderer, copy_picture(film, picture, error));
-    }
-    /* Edges are traced now, and so need the scene as it was. */
-    TRY(renderer_enter(renderer, error));
-    photic_status status = check_current(film, error);
-    return renderer_leave(renderer, status ? status : copy_picture(film, picture, error));
+    TRY(renderer_claim(film->renderer, error));
+    return renderer_unclaim(film->renderer, copy_picture(film, picture, error));
 }
 
 void photic_film_destroy(photic_film *film) {

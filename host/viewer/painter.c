@@ -58,6 +58,7 @@ static photic_status preview(painter *painter, const shot *shot, photic_error *e
     settings.width = (uint32_t)ceil(settings.width * scale);
     settings.height = (uint32_t)ceil(settings.height * scale);
     settings.samples = 1;
+    settings.edges = false; /* they take more rays than all the rest */
     frame made = {.shot = *shot, .is_preview = true};
     double start = seconds_now();
     RETURN_IF_FAILED(

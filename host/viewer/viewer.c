@@ -63,6 +63,9 @@ static void press(viewer *viewer, char key) {
                                                 &framed, NULL) == PHOTIC_OK) {
         shot->camera = framed;
         shot->number++;
+    } else if (key == 'e') {
+        shot->settings.edges = !shot->settings.edges;
+        shot->number++;
     } else if (key == 'c') {
         shot_print(shot);
     } else if (key == 's') {
@@ -185,7 +188,7 @@ static photic_status view(viewer *viewer, photic_error *error) {
     RETURN_IF_FAILED(
         window_create(setup->settings.width, setup->settings.height, &viewer->window, error));
     viewer->shot.settings = setup->settings;
-    viewer->shot.settings.denoise = viewer->shot.settings.edges = false;
+    viewer->shot.settings.denoise = false;
     reset_camera(viewer);
     set_integrator(viewer, setup->settings.integrator);
     /* A tree as good as one picture repays gets the first frame up soon. */
@@ -194,7 +197,7 @@ static photic_status view(viewer *viewer, photic_error *error) {
                                                photic_job_rays(setup->scene, &job), error));
     if (!call->options.quiet)
         print_message("drag: orbit, right drag: pan, wheel: zoom, 1 2 3: phong ao path, "
-                      "F: frame, R: reset, S: save, C: print the camera, Q: quit");
+                      "E: edges, F: frame, R: reset, S: save, C: print the camera, Q: quit");
     RETURN_IF_FAILED(painter_create(setup->renderer, &viewer->painter, error));
     return run_window(viewer, error);
 }

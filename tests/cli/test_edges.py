@@ -43,3 +43,19 @@ def test_a_ball_gets_an_even_outline_alone(photic):
     expected = 0.9 * (1.05 - beyond[outside])
     assert lined[outside, 3] == pytest.approx(expected, abs=0.15)
     assert (lined[np.abs(beyond) < 0.2, 3] > 0.6).all()
+
+
+def test_a_checkpoint_keeps_the_lines_for_developing(photic, refused):
+    scene = write_scene(objects=[{"type": "sphere", "center": [x, 0, 0]} for x in (0, 1.5)])
+    render = "render", scene, "--size", "40x30", "--turntable", 2, "--device", "reference"
+    photic(*render, "-o", "plain####.npy", "--checkpoint", "c")
+    refused("develop", "c", "--edges", "-o", "a####.npy", naming=["holds no edges", "--edges"])
+    photic(*render, "-o", "lined####.npy", "--checkpoint", "c", "--edges")
+    photic("develop", "c", "--edges", "-o", "a####.npy")
+    photic("develop", "c", "-o", "b####.npy")
+    for view in range(2):
+        a, b, lined, plain = (
+            np.load(f"{name}{view:04}.npy") for name in ("a", "b", "lined", "plain")
+        )
+        assert np.array_equal(a, lined) and np.array_equal(b, plain)
+        assert (plain - lined).max() > 0.3

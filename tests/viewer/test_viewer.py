@@ -130,6 +130,15 @@ def test_the_window_shows_what_the_printed_options_render(screen, lens):
         wait_for(lambda: viewer.shows(expected))
 
 
+def test_edges_come_and_go(screen):
+    scene = two_balls()
+    lined, plain = rendered(scene, *SIZE, "--edges"), rendered(scene, *SIZE)
+    with Viewer(screen, scene, "--edges") as viewer:
+        wait_for(lambda: viewer.shows(lined))
+        viewer.send("key", "e")
+        wait_for(lambda: viewer.shows(plain))
+
+
 def test_integrators_refine_and_saving_spares_earlier_pictures(screen):
     scene = two_balls()
     Path("shot.png").write_text("earlier work")
