@@ -27,8 +27,9 @@ photic_status setup_load(const invocation *call, scene_setup *setup, photic_erro
                                 .allowed_folder_count = given->allowed.count,
                                 .camera = given->chosen_camera,
                                 .variant = given->variant,
-                                .animate = given->fps > 0 || option_given(given, &given->time),
-                                .animation = given->animation,
+                                .animate = option_given(given, &given->time),
+                                .animation =
+                                    given->animation || given->fps == 0 ? given->animation : "",
                                 .time = given->time,
                                 .notices = call->notices};
     const char *builtin = given->settings.integrator == PHOTIC_PATH ? "cornell-path" : "cornell";

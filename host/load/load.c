@@ -21,10 +21,12 @@ static void dress_bare_model(photic_scene *scene) {
 }
 
 /* The choices that no reader has taken up: among a scene file's cameras, or among none. */
-static photic_status check_choices(const photic_load_options *options, bool is_model,
-                                   photic_scene *scene, photic_error *error) {
+static photic_status check_choices(const photic_load_options *options, photic_scene *scene,
+                                   photic_error *error) {
     uint32_t index;
-    if (is_model && options->animation && !scene->animation)
+    if (options->animation && !*options->animation && !scene->animations.count)
+        return FAIL_INPUT(error, "there is no glTF animation to play");
+    if (options->animation && !scene->animations.count)
         return pick_by_name(&scene->animation_names, options->animation, "animation", &index,
                             error);
     if (!options->camera || scene->camera_names.count)
@@ -60,12 +62,15 @@ static photic_status fill_scene(const char *path, const embedded_file *builtin,
         dress_bare_model(scene);
         scene->is_lone_model = true;
     }
-    photic_status status =
-        check_choices(options, !builtin && !path_has_extension(path, ".json"), scene, error);
+    photic_status status = check_choices(options, scene, error);
     if (status != PHOTIC_OK) {
         error_prefix(error, "%s", path);
         return status;
     }
+    if (scene->animations.count && options->time != 0)
+        TRY(photic_scene_set_time(scene, options->time, error));
+    if (!scene->animations.count && (options->animate || options->time != 0))
+        notify(&options->notices, "%s: has no glTF animation, so the time changes nothing", path);
     if (options->environment)
         TRY(photic_scene_set_environment(scene, options->environment, 1, 0, error));
     return PHOTIC_OK;

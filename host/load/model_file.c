@@ -141,7 +141,5 @@ photic_status model_load(const char *path, const photic_load_options *options, p
     scene->lights_given = false;
     if (!options->camera)
         studio_drop_leftover_camera(scene, path, &options->notices);
-    return scene->animation && options->time != 0
-               ? photic_scene_set_time(scene, options->time, error)
-               : PHOTIC_OK;
+    return PHOTIC_OK;
 }

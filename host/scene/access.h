@@ -21,7 +21,10 @@ photic_status scene_end_reading(const photic_scene *scene, photic_status status)
 
 /* Notes a change, and gives the scene's new revision. */
 static inline uint64_t scene_touch(photic_scene *scene, scene_aspect aspect) {
-    return scene->revisions[aspect] = ++scene->revision;
+    scene->revisions[aspect] = ++scene->revision;
+    if (aspect < ASPECT_LIGHTS)
+        scene->arranged = scene->revision;
+    return scene->revision;
 }
 
 #endif

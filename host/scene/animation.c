@@ -1,108 +1,165 @@
-/* One box round an animation would frame it loosely from any side but its own. So each sampled pose
- * is cut by a grid, and leaves the tight box of each cell. */
 #include "scene/animation.h"
 
+#include "scene/access.h"
+#include "scene/fittings.h"
+#include "scene/object.h"
 #include "scene/reach.h"
+#include "scene/store.h"
 
-enum {
-    GRID = 8,
-    FEWEST_SAMPLES = 16,
-    MOST_SAMPLES = 256,
-    SAMPLED_VERTICES = 1 << 20, /* over all samples, if that allows more than the fewest */
-    EXACT_VERTICES = 1 << 22    /* in one pose; past them each shape's box stands in for it */
-};
-
-typedef struct grid {
-    vec3 low, cells_per_unit;
-    box3 cells[GRID * GRID * GRID];
-} grid;
-
-static int cell_along(double place) {
-    return place > 0 ? (int)MIN(place, GRID - 1) : 0;
-}
-
-static void grid_add(grid *grid, vec3 center, vec3 extent) {
-    vec3 place = vec3_mul(vec3_sub(center, grid->low), grid->cells_per_unit);
-    box3 *cell = &grid->cells[(cell_along(place.x) * GRID + cell_along(place.y)) * GRID +
-                              cell_along(place.z)];
-    *cell = box3_join(*cell, (box3){vec3_sub(center, extent), vec3_add(center, extent)});
-}
-
-static void grid_add_shape(grid *grid, const shape *shape, const transform *to_world, bool exact) {
-    vec3 ball = {vec3_length(vec3_from(to_world->m[0])), vec3_length(vec3_from(to_world->m[1])),
-                 vec3_length(vec3_from(to_world->m[2]))};
-    for (size_t i = 0; exact && i < shape->vertex_count; i++)
-        grid_add(grid, transform_point(to_world, shape_position(shape, i)),
-                 vec3_scale(ball, shape_radius_at(shape, i)));
-    for (int corner = 0; !exact && corner < 8; corner++)
-        grid_add(grid, transform_point(to_world, box3_corner(shape->bounds, corner)),
-                 (vec3){0, 0, 0});
-}
-
-/* False when memory runs out. */
-static bool sweep_pose(photic_scene *scene, bool exact) {
-    scene_animation *animation = scene->animation;
-    const instance *first = scene->instances.items, *end = first + scene->instances.count;
-    box3 whole = box3_empty();
-    for (const instance *at = first; at < end; at++)
-        if (at->shape_count && animation_moves(animation, at->object))
-            whole = box3_join(whole, transform_box(&at->to_world, run_bounds(scene, at->first_shape,
-                                                                             at->shape_count)));
-    vec3 size = vec3_sub(whole.high, whole.low);
-    grid grid = {.low = whole.low, .cells_per_unit = {GRID / size.x, GRID / size.y, GRID / size.z}};
-    for (size_t i = 0; i < COUNT_OF(grid.cells); i++)
-        grid.cells[i] = box3_empty();
-    for (const instance *at = first; at < end; at++)
-        for (uint32_t k = 0; k < at->shape_count && animation_moves(animation, at->object); k++)
-            grid_add_shape(&grid, &scene->shapes.items[at->first_shape + k], &at->to_world, exact);
-    for (size_t i = 0; i < COUNT_OF(grid.cells); i++)
-        if (vec3_is_finite(grid.cells[i].low) && !ARRAY_PUSH(animation->swept, grid.cells[i]))
-            return false;
-    return true;
-}
-
-static uint64_t count_moving_vertices(const photic_scene *scene) {
-    uint64_t count = 0;
-    for (size_t i = 0; i < scene->instances.count; i++) {
-        const instance *at = &scene->instances.items[i];
-        for (uint32_t k = 0; k < at->run_length && animation_moves(scene->animation, at->object);
-             k++)
-            count += scene->shapes.items[at->first_shape + k].vertex_count;
-    }
-    return count;
-}
-
-static void hold_bounds(photic_scene *scene) {
-    const scene_animation *animation = scene->animation;
-    box3 bounds = box3_empty();
-    uint64_t visited = 0;
-    for (size_t i = 0; i < animation->swept.count; i++)
-        bounds = box3_join(bounds, animation->swept.items[i]);
-    for (size_t i = 0; i < scene->instances.count; i++)
-        if (!animation_moves(animation, scene->instances.items[i].object))
-            bounds = instance_bounds(scene, &scene->instances.items[i], bounds, &visited);
-    scene->bounds = vec3_is_finite(bounds.low) ? bounds : (box3){0};
-    scene->bounds_are_held = true;
-}
-
-photic_status scene_animate(photic_scene *scene, const scene_animation *animation,
-                            const double *keys, size_t key_count, photic_error *error) {
-    scene->animation = memory_duplicate(animation, 1, sizeof *animation);
-    if (!scene->animation) {
-        animation->destroy(animation->player);
+photic_status animation_create(photic_scene *scene, scene_animation **created,
+                               photic_error *error) {
+    scene_animation *animation = memory_allocate_zeroed(1, sizeof *animation);
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
+    if (!animation || !ARRAY_PUSH(scene->animations, animation)) {
+        free(animation);
         return FAIL_MEMORY(error);
     }
-    uint64_t vertices = count_moving_vertices(scene);
-    size_t samples = MAX(MIN(SAMPLED_VERTICES / (vertices + 1), MOST_SAMPLES), FEWEST_SAMPLES);
-    /* Keys hold the jumps and the turning points, and even steps the arcs between them. */
-    size_t at_keys = MIN(key_count, samples / 2), steps = samples - at_keys - 1;
-    for (size_t i = 0; i < samples; i++) {
-        double time = i < at_keys ? keys[i * key_count / at_keys]
-                                  : animation->duration * (double)(i - at_keys) / (double)steps;
-        TRY(animation->pose(animation->player, time, error));
-        if (!sweep_pose(scene, vertices <= EXACT_VERTICES))
-            return FAIL_MEMORY(error);
+    animation->scene = scene;
+    animation->tracks = memory_allocate_zeroed(scene->objects.count + 1, sizeof(track));
+    if (!animation->tracks)
+        return FAIL_MEMORY(error);
+    animation->track_count = scene->objects.count;
+    for (size_t i = 0; i < animation->track_count; i++)
+        animation->tracks[i] = (track){transform_identity(), .whole = box3_empty()};
+    *created = animation;
+    return PHOTIC_OK;
+}
+
+void animation_destroy(scene_animation *animation) {
+    if (animation->player)
+        animation->destroy(animation->player);
+    for (size_t i = 0; i < animation->track_count; i++)
+        free(animation->tracks[i].swept.items);
+    free(animation->tracks);
+    free(animation->lights.items);
+    free(animation->mounts.items);
+    free(animation->fittings.items);
+    free(animation);
+}
+
+static photic_status add_mount(instance *instance, mount mount, photic_error *error) {
+    if (!ARRAY_PUSH(instance->animation->mounts, mount))
+        return FAIL_MEMORY(error);
+    instance->mount = (uint32_t)instance->animation->mounts.count - 1;
+    return PHOTIC_OK;
+}
+
+photic_status instance_carry(instance *instance, const transform *outer, photic_error *error) {
+    instance->to_world = transform_compose(outer, &instance->to_world);
+    if (!instance->animation)
+        return PHOTIC_OK;
+    mount carried = *instance_mount(instance);
+    carried.outer = transform_compose(outer, &carried.outer);
+    return add_mount(instance, carried, error);
+}
+
+static photic_status follow_track(photic_scene *scene, object_member member, photic_error *error) {
+    instance *placed = member.instance;
+    const track *track = instance_track(placed);
+    scene_object *object = &scene->objects.items[member.object];
+    if (!track || !track->moves)
+        return PHOTIC_OK;
+    if (!track->is_collapsed) {
+        const mount *mount = instance_mount(placed);
+        transform within = transform_compose(&track->place, &mount->inner);
+        transform frame = transform_compose(&mount->outer, &within);
+        transform to_world = object->frames ? transform_compose(object->frames, &frame) : frame;
+        TRY(placing_check(scene, placed, &to_world, error));
+        if (object->frames)
+            object->frames[1 + member.number] = frame;
+        placed->to_world = to_world;
     }
-    hold_bounds(scene);
-    return animation->pose(animation->player, 0, error);
+    uint32_t shown = placed->shape_count;
+    instance_show(scene, placed, !object->is_hidden);
+    if (placed->shape_count != shown)
+        scene_touch(scene, ASPECT_INSTANCES);
+    placed->edited = scene_touch(scene, ASPECT_POSES);
+    return PHOTIC_OK;
+}
+
+static photic_status follow_tracks(photic_scene *scene, photic_error *error) {
+    for (uint32_t object = 0; object < scene->objects.count; object++)
+        for (object_member m = member_first(scene, object); m.instance; m = member_next(scene, m))
+            TRY(follow_track(scene, m, error));
+    return PHOTIC_OK;
+}
+
+photic_status animation_mount(scene_animation *animation, photic_error *error) {
+    photic_scene *scene = animation->scene;
+    for (uint32_t object = 0; object < animation->track_count; object++)
+        for (object_member m = member_first(scene, object); m.instance; m = member_next(scene, m)) {
+            if (!animation->tracks[object].moves && !animation->tracks[object].deforms)
+                break;
+            m.instance->animation = animation;
+            mount hung = {transform_identity(), m.instance->to_world, object, m.number == 0};
+            TRY(add_mount(m.instance, hung, error));
+        }
+    animation->joined = scene->revision;
+    scene->bounds_are_stale = true;
+    return follow_tracks(scene, error);
+}
+
+const shape *animation_shape(const scene_animation *animation, uint32_t index) {
+    const photic_scene *scene = animation->scene;
+    index += animation->first_shape;
+    return slot_is_filled(&scene->shape_slots, index) &&
+                   scene->shapes.items[index].added <= animation->joined
+               ? &scene->shapes.items[index]
+               : NULL;
+}
+
+photic_status animation_deform(scene_animation *animation, uint32_t index,
+                               const photic_geometry *geometry, photic_error *error) {
+    return scene_set_vertices(animation->scene, animation->first_shape + index, geometry, error);
+}
+
+static void move_fittings(const scene_animation *animation) {
+    photic_scene *scene = animation->scene;
+    for (size_t i = 0; i < animation->fittings.count; i++) {
+        const fitting *at = &animation->fittings.items[i];
+        if (at->has_camera && scene->cameras.count)
+            scene->cameras.items[0] = camera_carried(animation->camera, &at->to_world);
+        /* Lights that the user has put in their place stay. */
+        if (!animation->moves_lights || scene->lights_given ||
+            at->first_light + at->light_count > scene->lights.count)
+            continue;
+        for (size_t k = 0; k < at->light_count; k++)
+            scene->lights.items[at->first_light + k] =
+                light_carried(animation->lights.items[k], &at->to_world);
+        scene_touch(scene, ASPECT_LIGHTS);
+    }
+}
+
+/* With `seconds` NaN, each goes to the time that it had. */
+static photic_status pose_all(photic_scene *scene, double seconds, photic_error *error) {
+    for (size_t i = 0; i < scene->animations.count; i++) {
+        scene_animation *animation = scene->animations.items[i];
+        TRY(animation->pose(animation->player, isnan(seconds) ? animation->time : seconds, error));
+        move_fittings(animation);
+    }
+    return follow_tracks(scene, error);
+}
+
+static bool shows_reshaped(const photic_scene *scene) {
+    for (size_t i = 0; i < scene->instances.count; i++)
+        if (scene->instances.items[i].animation &&
+            instance_is_reshaped(scene, &scene->instances.items[i]))
+            return true;
+    return false;
+}
+
+photic_status scene_play(photic_scene *scene, double seconds, photic_error *error) {
+    uint64_t arranged = scene->arranged;
+    bool is_stale = scene->bounds_are_stale || shows_reshaped(scene);
+    photic_status status = pose_all(scene, seconds, error);
+    if (status != PHOTIC_OK)
+        pose_all(scene, NAN, NULL);
+    for (size_t i = 0; i < scene->animations.count; i++) {
+        scene_animation *animation = scene->animations.items[i];
+        animation->time = status == PHOTIC_OK ? seconds : animation->time;
+        animation->played = scene->revision;
+    }
+    scene->arranged = arranged;
+    scene->bounds_are_stale = is_stale;
+    return status;
 }

@@ -193,12 +193,16 @@ static photic_status set_vertices(photic_scene *scene, uint32_t index, const pho
     return PHOTIC_OK;
 }
 
+photic_status scene_set_vertices(photic_scene *scene, uint32_t index, const photic_geometry *given,
+                                 photic_error *error) {
+    shape spare = {0};
+    photic_status status = set_vertices(scene, index, given, &spare, error);
+    shape_release(&spare);
+    return status;
+}
+
 photic_status photic_scene_set_vertices(photic_scene *scene, uint32_t shape,
                                         const photic_geometry *geometry, photic_error *error) {
     REQUIRE(scene && geometry, error);
-    struct shape spare = {0};
-    photic_status status =
-        EDITING(scene, error, set_vertices(scene, shape, geometry, &spare, error));
-    shape_release(&spare);
-    return status;
+    return EDITING(scene, error, scene_set_vertices(scene, shape, geometry, error));
 }

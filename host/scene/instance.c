@@ -1,6 +1,7 @@
 /* Placing shapes in the world. */
 #include "base/threads.h"
 #include "scene/access.h"
+#include "scene/animation.h"
 #include "scene/check.h"
 #include "scene/reach.h"
 #include "scene/store.h"
@@ -52,25 +53,33 @@ photic_status instance_check(const photic_scene *scene, const instance *instance
     return placing_check(scene, &whole, &whole.to_world, error);
 }
 
+static void hold_instance(photic_scene *scene, const instance *instance) {
+    box3 bounds =
+        instance_room(scene, instance, scene->bounds_hold_anything ? scene->bounds : box3_empty(),
+                      &scene->vertices_measured);
+    scene->bounds_hold_anything = vec3_is_finite(bounds.low);
+    scene->bounds = scene->bounds_hold_anything ? bounds : (box3){0};
+}
+
 static void measure_anew(photic_scene *scene) {
-    box3 bounds = box3_empty();
+    scene->bounds = (box3){0};
+    scene->bounds_hold_anything = false;
     scene->vertices_measured = 0;
     for (size_t i = 0; i < scene->instances.count; i++)
-        bounds =
-            instance_bounds(scene, &scene->instances.items[i], bounds, &scene->vertices_measured);
-    scene->bounds = scene_shows_anything(scene) ? bounds : (box3){0};
+        hold_instance(scene, &scene->instances.items[i]);
     scene->bounds_are_stale = false;
 }
 
 /* Readers may come together, and the first does the work. */
 void scene_measure(const photic_scene *scene) {
     threads_lock(&scene->memo->lock);
-    if (scene->bounds_are_stale && !scene->bounds_are_held)
+    if (scene->bounds_are_stale)
         measure_anew((photic_scene *)scene);
     threads_unlock(&scene->memo->lock);
 }
 
 void instance_show(photic_scene *scene, instance *instance, bool visible) {
+    visible &= !instance->animation || !instance_track(instance)->is_collapsed;
     if (visible == (instance->shape_count > 0))
         return;
     instance->shape_count = visible ? instance->run_length : 0;
@@ -87,10 +96,6 @@ photic_status instances_reserve(photic_scene *scene, size_t count, photic_error 
 }
 
 void instance_append(photic_scene *scene, const instance *instance) {
-    if (!scene->bounds_are_stale || scene->bounds_are_held)
-        scene->bounds = instance_bounds(scene, instance,
-                                        scene_shows_anything(scene) ? scene->bounds : box3_empty(),
-                                        &scene->vertices_measured);
     object_extend(&scene->objects.items[instance->object], (uint32_t)scene->instances.count);
     struct instance *added = &scene->instances.items[scene->instances.count++];
     *added = *instance;
@@ -98,7 +103,12 @@ void instance_append(photic_scene *scene, const instance *instance) {
     added->shape_count = 0;
     added->added = scene_touch(scene, ASPECT_INSTANCES);
     added->edited = 0;
+    /* So that it gets a tree of its own from the start. */
+    if (instance->animation && instance_track(instance)->moves)
+        added->edited = added->added;
     instance_show(scene, added, true);
+    if (!scene->bounds_are_stale)
+        hold_instance(scene, added);
 }
 
 photic_status scene_add_instance(photic_scene *scene, const instance *instance,

@@ -1,7 +1,10 @@
 #include "scene/merge.h"
 
+#include "scene/access.h"
+#include "scene/animation.h"
 #include "scene/check.h"
 #include "scene/object.h"
+#include "scene/reach.h"
 #include "scene/store.h"
 #include "scene/texels.h"
 
@@ -33,7 +36,8 @@ static photic_status move_surfaces(const merger *merger, size_t first_material,
 }
 
 static bool continues(const photic_scene *model, const instance *last, const instance *next) {
-    return transform_equals(&last->to_world, &next->to_world) && last->material == next->material &&
+    return !last->animation && !next->animation &&
+           transform_equals(&last->to_world, &next->to_world) && last->material == next->material &&
            last->first_shape + last->shape_count == next->first_shape &&
            instance_node(model, last, &model->shapes.items[next->first_shape]) == next->node;
 }
@@ -43,6 +47,8 @@ static void join_instances(photic_scene *model) {
     instance *instances = model->instances.items;
     for (size_t i = model->instances.count; i-- > 0;) {
         instances[i].node = instances[i].object;
+        if (instances[i].animation)
+            instances[i].shape_count = instances[i].run_length;
         for (uint32_t k = 0; k < instances[i].shape_count; k++)
             model->shapes.items[instances[i].first_shape + k].node = instances[i].object;
     }
@@ -55,19 +61,38 @@ static void join_instances(photic_scene *model) {
     model->instances.count = count;
 }
 
+static void move_animations(photic_scene *scene, photic_scene *model, uint32_t first_shape) {
+    for (size_t i = 0; i < model->animations.count; i++) {
+        scene_animation *animation = model->animations.items[i];
+        animation->scene = scene;
+        animation->first_shape += first_shape;
+        animation->joined = animation->played = scene->revision;
+        animation->fittings.count = 0;
+        scene->animations.items[scene->animations.count++] = animation;
+    }
+    model->animations.count = 0;
+}
+
 static photic_status move_geometry(const merger *merger, photic_error *error) {
     photic_scene *scene = merger->scene, *model = merger->model;
     size_t primitives = 0;
     for (size_t i = 0; i < model->shapes.count; i++)
         primitives += model->shapes.items[i].count;
     TRY(shape_size_check(scene, MAX(primitives, 1), 0, error));
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
+    if (!ARRAY_RESERVE(scene->animations, scene->animations.count + model->animations.count))
+        return FAIL_MEMORY(error);
     uint32_t first;
     TRY(shapes_reserve(scene, model->shapes.count, &first, error));
     join_instances(model);
     for (uint32_t i = 0; i < model->shapes.count; i++) {
         shape *shape = &model->shapes.items[i];
         shape->material = merger->materials[shape->material];
+        bool deforms = shape->edited && scene_is_animated(model);
         shape_store(scene, shape, first + i);
+        /* So that its tree is made for refits from the start. */
+        if (deforms)
+            scene->shapes.items[first + i].edited = scene_touch(scene, ASPECT_VERTICES);
         scene->shape_slots.states.items[first + i] = merger->state;
     }
     for (size_t i = 0; i < model->instances.count; i++) {
@@ -76,6 +101,7 @@ static photic_status move_geometry(const merger *merger, photic_error *error) {
         if (placed->material >= 0)
             placed->material = (int32_t)merger->materials[placed->material];
     }
+    move_animations(scene, model, first);
     return PHOTIC_OK;
 }
 
@@ -97,29 +123,32 @@ photic_status scene_merge(photic_scene *scene, photic_scene *model, merge_terms 
     return status;
 }
 
-/* Centres the model, and makes its longest side 1. */
-static void normalize_model(photic_scene *model) {
-    model->bounds_are_stale |= model->bounds_are_held;
-    model->bounds_are_held = false;
+/* Centres the model as it stands now, and makes its longest side 1. */
+static photic_status normalize_model(photic_scene *model, photic_error *error) {
     scene_measure(model);
-    double side = vec3_largest(vec3_sub(model->bounds.high, model->bounds.low));
+    box3 bounds =
+        scene_is_animated(model) && scene_shows_anything(model) ? box3_empty() : model->bounds;
+    uint64_t visited = 0;
+    for (size_t i = 0; scene_is_animated(model) && i < model->instances.count; i++)
+        bounds = instance_bounds(model, &model->instances.items[i], bounds, &visited);
+    double side = vec3_largest(vec3_sub(bounds.high, bounds.low));
     double scale = side > 0 ? 1 / side : 1;
-    vec3 center = box3_center(model->bounds);
+    vec3 center = box3_center(bounds);
     transform fit = {0};
     for (int axis = 0; axis < 3; axis++) {
         fit.m[axis][axis] = scale;
         fit.m[axis][3] = -vec3_at(center, axis) * scale;
     }
     for (size_t i = 0; i < model->instances.count; i++)
-        model->instances.items[i].to_world =
-            transform_compose(&fit, &model->instances.items[i].to_world);
+        TRY(instance_carry(&model->instances.items[i], &fit, error));
+    return PHOTIC_OK;
 }
 
 photic_status scene_adopt(photic_scene *scene, photic_scene *model, const char *name,
                           const double *pose, bool normalize, uint32_t *object,
                           photic_error *error) {
     if (normalize)
-        normalize_model(model);
+        TRY(normalize_model(model, error));
     name_list *files = &scene->input_files;
     size_t file_count = files->count;
     photic_status status = scene_merge(scene, model, MERGE_OWNED, error);

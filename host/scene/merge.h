@@ -9,7 +9,7 @@ typedef enum merge_terms {
     MERGE_OWNED   /* it keeps its own material 0, and its content is released */
 } merge_terms;
 
-/* Takes the model's shapes, materials and images. Its visible instances are left to it, with
+/* Takes the model's shapes, materials, images and animations. Its instances are left to it, with
  * indices into `scene`, and with their objects' ids as their nodes. It may then only be destroyed.
  */
 photic_status scene_merge(photic_scene *scene, photic_scene *model, merge_terms terms,

@@ -133,10 +133,13 @@ photic_status photic_scene_set_object_material(photic_scene *scene, uint32_t obj
 static photic_status remove_object(photic_scene *scene, uint32_t object, photic_error *error) {
     TRY(slot_check(&scene->object_slots, "object", object, error));
     size_t litter = 0;
+    bool was_animated = false;
     for (object_member m = member_first(scene, object); m.instance; m = member_next(scene, m)) {
         instance *member = m.instance;
         instance_show(scene, member, false);
         litter += instance_weight(scene, member);
+        was_animated |= member->animation != NULL;
+        member->animation = NULL;
         member->run_length = 0;
         member->object = UINT32_MAX;
     }
@@ -146,7 +149,10 @@ static photic_status remove_object(photic_scene *scene, uint32_t object, photic_
     names_clear(&scene->object_names, object, scene->objects.count);
     scene_touch(scene, ASPECT_INSTANCES);
     scene->bounds_are_stale = true;
-    scene_litter(scene, litter);
+    if (was_animated)
+        scene_tidy(scene);
+    else
+        scene_litter(scene, litter);
     return PHOTIC_OK;
 }
 
@@ -169,7 +175,8 @@ photic_status scene_add_posed_object(photic_scene *scene, const char *name, cons
     if (rows)
         TRY(transform_from_rows(rows, &pose, error));
     TRY(transform_check(&pose, error));
-    scene_object own = {.is_plain = count == 1 && is_identity(&members->to_world)};
+    scene_object own = {.is_plain =
+                            count == 1 && !members->animation && is_identity(&members->to_world)};
     for (size_t i = 0; i < count; i++) {
         instance placed = members[i];
         placed.to_world = transform_compose(&pose, &placed.to_world);

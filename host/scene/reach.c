@@ -45,31 +45,67 @@ double instance_reach(const photic_scene *scene, const instance *instance, vec3 
     return known;
 }
 
-box3 instance_bounds(const photic_scene *scene, const instance *instance, box3 known,
-                     uint64_t *visited) {
+bool instance_is_reshaped(const photic_scene *scene, const instance *instance) {
+    const scene_animation *animation = instance->animation;
+    return run_edited(scene, instance->first_shape, instance->run_length) >
+           (instance_track(instance)->deforms ? animation->played : animation->joined);
+}
+
+/* As instance_reach, through all of its animation. */
+static double swept_reach(const photic_scene *scene, const instance *instance, vec3 direction,
+                          double known, uint64_t *visited) {
+    const track *track = instance_track(instance);
+    if (!track || !track->swept.count)
+        return instance_reach(scene, instance, direction, known, visited);
+    if (instance_is_reshaped(scene, instance))
+        known = instance_reach(scene, instance, direction, known, visited);
+    const scene_object *object = &scene->objects.items[instance->object];
+    const mount *mount = instance_mount(instance);
+    if (object->is_hidden || !mount->leads)
+        return known;
+    transform to_world =
+        object->frames ? transform_compose(object->frames, &mount->outer) : mount->outer;
+    vec3 local = transform_normal(&to_world, direction);
+    double offset = vec3_dot(transform_column(&to_world, 3), direction);
+    double farthest = offset + box_reach(track->whole, local);
+    if (farthest <= known || is_along_axis(local))
+        return MAX(known, farthest);
+    for (size_t i = 0; i < track->swept.count; i++)
+        known = fmax(known, offset + box_reach(track->swept.items[i], local));
+    return known;
+}
+
+static inline box3 bounds_by(__typeof__(instance_reach) reach, const photic_scene *scene,
+                             const instance *instance, box3 known, uint64_t *visited) {
     double low[3];
     double high[3];
     for (int axis = 0; axis < 3; axis++) {
         vec3 along = {axis == 0, axis == 1, axis == 2};
-        high[axis] = instance_reach(scene, instance, along, vec3_at(known.high, axis), visited);
+        high[axis] = reach(scene, instance, along, vec3_at(known.high, axis), visited);
         /* Subtracting from 0 never gives a negative zero. */
-        low[axis] = 0 - instance_reach(scene, instance, vec3_scale(along, -1),
-                                       -vec3_at(known.low, axis), visited);
+        low[axis] =
+            0 - reach(scene, instance, vec3_scale(along, -1), -vec3_at(known.low, axis), visited);
     }
     return (box3){vec3_from(low), vec3_from(high)};
+}
+
+box3 instance_bounds(const photic_scene *scene, const instance *instance, box3 known,
+                     uint64_t *visited) {
+    return bounds_by(instance_reach, scene, instance, known, visited);
+}
+
+box3 instance_room(const photic_scene *scene, const instance *instance, box3 known,
+                   uint64_t *visited) {
+    return instance->animation ? bounds_by(swept_reach, scene, instance, known, visited)
+                               : instance_bounds(scene, instance, known, visited);
 }
 
 double scene_reach(const photic_scene *scene, vec3 origin, vec3 direction) {
     double reach = -INFINITY;
     uint64_t visited = 0;
-    const scene_animation *animation = scene->animation;
-    size_t boxes = animation ? animation->swept.count : 0;
-    if (is_along_axis(direction) || (!boxes && !scene_shows_anything(scene)))
+    if (is_along_axis(direction) || !scene->bounds_hold_anything)
         return box_reach(scene->bounds, direction) - vec3_dot(origin, direction);
-    for (size_t i = 0; i < boxes; i++)
-        reach = fmax(reach, box_reach(animation->swept.items[i], direction));
     for (size_t i = 0; i < scene->instances.count; i++)
-        if (!animation_moves(animation, scene->instances.items[i].object))
-            reach = instance_reach(scene, &scene->instances.items[i], direction, reach, &visited);
+        reach = swept_reach(scene, &scene->instances.items[i], direction, reach, &visited);
     return reach - vec3_dot(origin, direction);
 }

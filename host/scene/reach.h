@@ -14,6 +14,12 @@ double instance_reach(const photic_scene *scene, const instance *instance, vec3 
 box3 instance_bounds(const photic_scene *scene, const instance *instance, box3 known,
                      uint64_t *visited);
 
+/* The same round all the room that it takes through its animation. */
+box3 instance_room(const photic_scene *scene, const instance *instance, box3 known,
+                   uint64_t *visited);
+/* Whether the user has given an animated instance vertices that its room was not measured with. */
+bool instance_is_reshaped(const photic_scene *scene, const instance *instance);
+
 /* Of a run of shapes, in their own coordinates. */
 static inline box3 run_bounds(const photic_scene *scene, uint32_t first_shape, uint32_t count) {
     box3 bounds = box3_empty();
@@ -38,7 +44,7 @@ static inline uint64_t run_edited(const photic_scene *scene, uint32_t first_shap
     return latest;
 }
 
-/* The reach of the whole scene from the point `origin`, through all of its animation. */
+/* The reach of the whole scene from the point `origin`, through all of its animations. */
 double scene_reach(const photic_scene *scene, vec3 origin, vec3 direction);
 
 #endif

@@ -60,11 +60,9 @@ void photic_scene_destroy(photic_scene *scene) {
     names_release(&scene->input_files);
     names_release(&scene->camera_names);
     names_release(&scene->animation_names);
-    if (scene->animation) {
-        scene->animation->destroy(scene->animation->player);
-        free(scene->animation->swept.items);
-        free(scene->animation);
-    }
+    for (size_t i = 0; i < scene->animations.count; i++)
+        animation_destroy(scene->animations.items[i]);
+    free(scene->animations.items);
     free(scene->sky.pixels);
     free(scene->memo ? scene->memo->block : NULL);
     free(scene->memo);
@@ -117,9 +115,10 @@ static photic_status describe(const photic_scene *scene, photic_scene_info *info
         .views = (uint32_t)MAX(scene->cameras.count, 1),
         .has_camera = scene->cameras.count && point_is_given(scene->cameras.items[0].eye),
         .lists_lights = scene->lights_given,
-        .is_animated = scene->animation != NULL,
-        .duration = scene->animation ? scene->animation->duration : 0,
+        .is_animated = scene_is_animated(scene),
     };
+    for (size_t i = 0; i < scene->animations.count; i++)
+        info->duration = fmax(info->duration, scene->animations.items[i]->duration);
     for (size_t i = 0; i < scene->instances.count; i++)
         info->instances += scene->instances.items[i].shape_count > 0;
     for (size_t i = 0; i < scene->images.count; i++)

@@ -61,9 +61,11 @@ typedef struct shape {
 typedef struct instance {
     transform to_world; /* invertible */
     uint32_t first_shape, shape_count;
-    int32_t material; /* replaces the shapes' own, unless -1 */
-    uint32_t object;  /* the id that passes and ray queries report */
-    uint32_t node;    /* the `part` pass of its first shape */
+    int32_t material;                  /* replaces the shapes' own, unless -1 */
+    uint32_t object;                   /* the id that passes and ray queries report */
+    uint32_t node;                     /* the `part` pass of its first shape */
+    struct scene_animation *animation; /* that moves or deforms it, or NULL */
+    uint32_t mount;                    /* among that one's */
     /* The scene sets the rest. While an instance is hidden its shape_count is 0, so that readers
      * pass over it. Once it is removed, its run_length is 0 too. */
     uint32_t run_length;
@@ -112,12 +114,14 @@ struct photic_scene {
     ARRAY(photic_camera) cameras;
     name_list object_names, material_names, image_names, input_files;
     name_list camera_names, animation_names; /* those that its file offers */
-    struct scene_animation *animation;       /* or NULL */
+    ARRAY(struct scene_animation *) animations;
+    double time; /* of those, as last set for the whole scene */
+    bool has_time;
     photic_settings settings;
-    /* Holds all that is visible, and is the origin when nothing is. See scene_measure. */
+    /* Holds all that is visible at any time, and is the origin when nothing is. See scene_measure.
+     */
     box3 bounds;
-    bool bounds_are_stale;
-    bool bounds_are_held; /* by an animation, which has set them to hold all its frames */
+    bool bounds_are_stale, bounds_hold_anything;
     uint64_t stored[SHAPE_KINDS], placed[SHAPE_KINDS]; /* primitives */
     uint64_t vertices_measured;                        /* what exact bounds have cost so far */
 
@@ -132,6 +136,7 @@ struct photic_scene {
     /* Each change raises the revision, and stamps it on what changed. Whatever was made from the
      * scene can thus tell what to make again, however many edits it has missed. */
     uint64_t revision, revisions[SCENE_ASPECTS];
+    uint64_t arranged; /* the last that was neither of the lighting nor a change of time */
     ARRAY(uint64_t) image_revisions;
     slot_list object_slots, shape_slots, material_slots, image_slots;
     size_t litter;     /* see scene_litter */

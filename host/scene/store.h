@@ -18,6 +18,9 @@ photic_status check_finite(const char *name, const float *values, size_t vertex_
 /* Checks a shape's vertices, and sets its bounds. */
 photic_status shape_finish_vertices(shape *shape, photic_error *error);
 void shape_normalize_normals(shape *mesh);
+/* As photic_scene_set_vertices, within an edit. */
+photic_status scene_set_vertices(photic_scene *scene, uint32_t index, const photic_geometry *given,
+                                 photic_error *error);
 /* Makes room for `count` shapes in a row. */
 photic_status shapes_reserve(photic_scene *scene, size_t count, uint32_t *first,
                              photic_error *error);
@@ -45,6 +48,7 @@ photic_status instance_check(const photic_scene *scene, const instance *instance
 photic_status instances_reserve(photic_scene *scene, size_t count, photic_error *error);
 /* Adds an instance that is checked, in reserved room. */
 void instance_append(photic_scene *scene, const instance *instance);
+/* One that its animation has shrunk to nothing stays hidden. */
 void instance_show(photic_scene *scene, instance *instance, bool visible);
 
 /* Frees what is released and unused, and closes the gaps among the instances. */

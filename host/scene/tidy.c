@@ -1,5 +1,6 @@
-/* Frees the shapes, materials and images that are released and that nothing uses any more. */
+/* Frees the animations, and the released shapes, materials and images, that nothing uses. */
 #include "scene/access.h"
+#include "scene/animation.h"
 #include "scene/check.h"
 #include "scene/store.h"
 #include "scene/texels.h"
@@ -80,6 +81,22 @@ static void tidy_instances(photic_scene *scene) {
     scene->instances.count = kept;
 }
 
+static void tidy_animations(photic_scene *scene) {
+    scene_animation **animations = scene->animations.items;
+    for (size_t i = 0; i < scene->animations.count; i++)
+        animations[i]->is_used = animations[i]->fittings.count > 0;
+    for (size_t i = 0; animations && i < scene->instances.count; i++)
+        if (scene->instances.items[i].animation)
+            scene->instances.items[i].animation->is_used = true;
+    size_t kept = 0;
+    for (size_t i = 0; i < scene->animations.count; i++)
+        if (animations[i]->is_used)
+            animations[kept++] = animations[i];
+        else
+            animation_destroy(animations[i]);
+    scene->animations.count = kept;
+}
+
 static void tidy_shapes(photic_scene *scene) {
     for (uint32_t i = 0; i < scene->shapes.count; i++) {
         shape *shape = &scene->shapes.items[i];
@@ -124,6 +141,7 @@ void scene_tidy(photic_scene *scene) {
     doubt_released(&scene->material_slots);
     doubt_released(&scene->image_slots);
     tidy_instances(scene);
+    tidy_animations(scene);
     tidy_shapes(scene);
     tidy_materials(scene);
     tidy_images(scene);

@@ -140,7 +140,7 @@ body body_find(const photic_scene *scene) {
     whole.half_side =
         fmax(remoteness(&whole, scene->bounds.low), remoteness(&whole, scene->bounds.high));
     /* What is far off in one frame of an animation may be what it is about. */
-    if (scene->bounds_are_held || !peel(&whole, PATCH_GLANCE).strays)
+    if (scene->animations.count || !peel(&whole, PATCH_GLANCE).strays)
         return whole;
     body found = peel(&whole, PATCH_CLOSE_LOOK);
     double reaches[2][3];

@@ -66,19 +66,18 @@ static bool camera_is_blind(const photic_scene *scene) {
 }
 
 /* The subject of an animation may come into view later. */
-static bool camera_stays_blind(const photic_scene *scene) {
+static bool camera_stays_blind(photic_scene *scene) {
     enum {
         STEPS = 16
     };
-    const scene_animation *animation = scene->animation;
-    if (!animation)
+    if (!scene_is_animated(scene))
         return true;
+    double duration = scene->animations.items[0]->duration;
     bool blind = true;
     for (int step = 1; blind && step <= STEPS; step++)
-        blind = animation->pose(animation->player, animation->duration * step / STEPS, NULL) ==
-                    PHOTIC_OK &&
-                camera_is_blind(scene);
-    return animation->pose(animation->player, 0, NULL) == PHOTIC_OK && blind;
+        blind =
+            scene_play(scene, duration * step / STEPS, NULL) == PHOTIC_OK && camera_is_blind(scene);
+    return scene_play(scene, 0, NULL) == PHOTIC_OK && blind;
 }
 
 void studio_drop_leftover_camera(photic_scene *scene, const char *path,

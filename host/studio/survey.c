@@ -19,14 +19,6 @@ typedef struct memo {
     float sky_pixels[3 * SKY_WIDTH * SKY_HEIGHT];
 } memo;
 
-/* Changes whenever the findings may. */
-static uint64_t scene_state(const photic_scene *scene) {
-    uint64_t latest = 0;
-    for (int aspect = 0; aspect < ASPECT_LIGHTS; aspect++)
-        latest = MAX(latest, scene->revisions[aspect]);
-    return latest;
-}
-
 static memo *lock(const photic_scene *scene) {
     threads_lock(&scene->memo->lock);
     return scene->memo->block;
@@ -41,8 +33,8 @@ photic_status survey_begin(const photic_scene *scene, photic_error *error) {
     memo *memo = lock(scene);
     if (!memo)
         memo = scene->memo->block = memory_allocate_zeroed(1, sizeof *memo);
-    if (memo && memo->found.state != scene_state(scene) && !scene->bounds_are_held)
-        memo->found = (findings){.state = scene_state(scene)};
+    if (memo && memo->found.state != scene->arranged)
+        memo->found = (findings){.state = scene->arranged};
     unlock(scene);
     return memo ? PHOTIC_OK : FAIL_MEMORY(error);
 }

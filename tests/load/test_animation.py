@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from conftest import read_picture, write_scene
+from photic import Error, Notice, Scene, load
 from PIL import Image
 
 TYPES = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 16: "MAT4"}
@@ -63,13 +64,11 @@ class Model:
 
 
 @pytest.fixture
-def box_at(photic):
-    """The bounds of one pose. A scene file places just that, without the rest of the animation."""
+def box_at():
+    """The bounds of one pose. An object's are just that, without the rest of the animation."""
 
-    def measure(model, time, *options):
-        scene = write_scene(objects=[{"type": "model", "file": model.save()}])
-        report = photic("info", scene, "--json", "--time", time, *options).stdout
-        return np.array(json.loads(report)["bounds"])
+    def measure(model, time, animation=None):
+        return Scene().add_model(model.save(), time=time, animation=animation).bounds
 
     return measure
 
@@ -151,7 +150,7 @@ def skinned():
 def test_a_skin_follows_its_joints_and_not_its_own_node(box_at):
     model = skinned().animate("translation", [0, 2], [[1, 0, 0], [5, 4, 0]], node=2)
     model.animate("translation", [0, 2], [[0, 0, 0], [0, 0, 9]])
-    box = box_at(model, 1, "--animation", "all")
+    box = box_at(model, 1, "all")
     assert box == pytest.approx(np.array([[0, 0, 0], [3, 2, 0]]))
 
 
@@ -184,11 +183,12 @@ def test_an_animated_mesh_gets_the_tangents_of_a_still_one(photic, moved_by):
     )
 
 
+@pytest.mark.filterwarnings("ignore:.*animations after the first")
 def test_an_animation_is_picked_by_index_or_name(photic, refused, box_at):
     model = Model().animate("translation", [0], [[1, 0, 0]], name="Left")
     model.animate("scale", [0, 2.5], [[2, 2, 2]] * 2, name="Grow")
     for options, high in ((), 2), ((1,), 2), (("Left",), 2), (("all",), 3):
-        box = box_at(model, 0, *(("--animation", *options) if options else ()))
+        box = box_at(model, 0, *options)
         assert list(box[:, 0]) == [0 if options == (1,) else 1, high]
     report = json.loads(photic("info", model.save(), "--json", "--animation", "Grow").stdout)
     assert (report["names"]["animations"], report["duration"]) == (["Left", "Grow"], 2.5)
@@ -307,7 +307,7 @@ def test_a_damaged_animation_matters_only_when_played(
 
 
 def test_what_fps_cannot_do_is_refused(refused):
-    refused("render", Model().save(), "--fps", 1, naming=["m.gltf", "has an animation"])
+    refused("render", Model().save(), "--fps", 1, naming=["m.gltf", "no glTF animation"])
     model = Model().animate("scale", [0, 1e9], [[1] * 3] * 2).save()
     refused("render", model, "--fps", 1, naming="frames")
     refused("render", model, "--fps", 1, "--turntable", 2, naming="--turntable")
@@ -353,3 +353,93 @@ def test_an_animated_mesh_is_smoothed_across_its_primitives(photic, path):
     for degrees, tilt in (10, 0.0995), (30, 0):
         normal = passes_at(photic, model, 1, "--smooth", degrees)[1]
         assert normal[48, [31, 32], 0] == pytest.approx([-tilt, tilt], abs=1e-3)
+
+
+def shifted(x=0, y=0, z=0):
+    return [[1, 0, 0, x], [0, 1, 0, y], [0, 0, 1, z], [0, 0, 0, 1]]
+
+
+def slider():
+    return Model().animate("translation", [0, 1], [[2, 0, 0], [6, 0, 0]])
+
+
+def seen_at(scene, x, y=0.1):
+    return scene.cast_rays([x + 0.1, y, 9], [0, 0, -1]).object
+
+
+def test_bounds_and_framing_hold_through_time_and_follow_edits():
+    scene = load(slider().save(), "reference", time=0.5)
+    [thing], eye = scene.objects, scene.camera().eye
+    assert scene.bounds.tolist() == [[2, 0, 0], [7, 1, 0]]
+    ball = scene.add_spheres([0, 20, 0], 1)
+    ball.pose = shifted(y=30)
+    assert scene.bounds[1, 1] == 51 and scene.camera().eye != eye
+    ball.visible = False
+    scene.set_time(1)
+    assert scene.bounds[1, 1] == 1 and scene.camera().target == pytest.approx((4.5, 0.5, 0), abs=1)
+    thing.pose = shifted(y=-9)
+    assert scene.bounds.tolist() == [[2, -9, 0], [7, -8, 0]]
+    thing.vertices = np.add(thing.vertices, [0, 0, 4])
+    assert scene.bounds[1, 2] == 4
+    ball.visible, thing.visible = True, False
+    assert scene.bounds[0].tolist() == [-1, 49, -1]
+
+
+def test_time_leaves_poses_and_visibility_alone():
+    model = slider().animate("scale", [0, 0.5, 1], [[1] * 3, [0] * 3, [1] * 3])
+    scene = load(model.save(), "reference", time=0, animation="all")
+    [thing] = scene.objects
+    assert np.array_equal(thing.pose, np.eye(4))
+    thing.pose = shifted(y=5)
+    scene.set_time(0.5)
+    assert thing.visible and np.isinf(scene.closest_points([0, 0, 0]).distance)
+    thing.visible = False
+    scene.set_time(1)
+    assert seen_at(scene, 6, 5.1) == -1
+    thing.visible = True
+    assert seen_at(scene, 6, 5.1) == 0 and np.array_equal(thing.pose, shifted(y=5))
+    scene.remove(thing)
+    heir = scene.add_spheres([0, 0, 0], 1)
+    scene.set_time(0)
+    assert (heir.id, seen_at(scene, 0), seen_at(scene, 2)) == (0, 0, -1)
+
+
+@pytest.mark.parametrize("device", ["auto", "reference"])
+def test_added_models_and_their_copies_play(device):
+    scene = Scene(device)
+    scene.add_spheres([0, 0, 50], 1)
+    first = scene.add_model(slider().save(), shifted(y=10), time=0.25, normalize=True)
+    bent = scene.add_model(lively().save(), shifted(y=-20), animation="all")
+    alone, copy = load("m.gltf", "reference", animation="all"), first.copy(shifted(y=20))
+    assert first.bounds.tolist() == [[-0.5, 9.5, 0], [0.5, 10.5, 0]] and scene.duration == 1
+    grid = np.stack(np.meshgrid(*[np.linspace(-5, 5, 9)] * 3), -1)
+    for time in 1, 0.5, 0.75:
+        scene.set_time(time), alone.set_time(time)
+        x = 4 * time - 1.5
+        assert (seen_at(scene, x, 9.6), seen_at(scene, x, 19.6)) == (first.id, copy.id)
+        found = scene.closest_points(np.subtract(grid, [0, 20, 0])).distance
+        assert found == pytest.approx(alone.closest_points(grid).distance, abs=1e-4)
+    for thing in first, bent:
+        scene.remove(thing)
+    scene.set_time(0)
+    assert seen_at(scene, -1.5, 19.6) == copy.id
+    scene.remove(copy)
+    with pytest.raises(Error, match="no animation"):
+        scene.set_time(0)
+
+
+def test_what_stands_still_looks_the_same_between_edits():
+    scene = Scene("reference", size=(32, 24), samples=1, floor=True, shadows=False)
+    ball = scene.add_spheres([0, 0, 0], 1)
+    scene.add_model(slider().save(), time=0)
+    before = scene.render(passes="object")
+    scene.set_time(1)
+    after, mask = scene.render(passes="object"), before.object == ball.id
+    assert mask.any() and (before.object != after.object).any()
+    assert np.array_equal(before.color[mask], after.color[mask])
+
+
+def test_a_time_for_what_has_no_animation_gets_a_notice(photic):
+    assert "no glTF animation" in photic("info", Model().save(), "--time", 0).stderr
+    with pytest.warns(Notice, match="no glTF animation"):
+        Scene().add_model("m.gltf", time=2)

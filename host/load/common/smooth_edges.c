@@ -79,7 +79,7 @@ photic_status shapes_smooth_corners(shape *shapes, size_t count, double degrees,
 
 static bool lie_in_one_space(const photic_scene *scene, const instance *a, const instance *b) {
     return transform_equals(&a->to_world, &b->to_world) &&
-           (a->object == b->object || !scene->animation);
+           (a->object == b->object || !scene->animations.count);
 }
 
 photic_status model_smooth_edges(photic_scene *scene, double degrees, photic_error *error) {

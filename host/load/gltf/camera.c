@@ -90,12 +90,11 @@ photic_status gltf_add_camera(gltf_reader *reader) {
     return document->status;
 }
 
-/* Its target follows the scene's bounds, which an animation settles after the camera is added. */
+/* Its target follows the bounds, which an animation settles after the camera is added. */
 void gltf_move_camera(gltf_reader *reader) {
-    photic_scene *scene = reader->scene;
-    if (!scene->cameras.count)
-        return;
-    photic_camera camera = scene->cameras.items[0];
-    if (aim(&reader->nodes[reader->playback.camera].to_world, scene->bounds, &camera))
-        scene->cameras.items[0] = camera;
+    scene_animation *animation = reader->playback.animation;
+    photic_camera camera = animation->camera;
+    if (animation->has_camera &&
+        aim(&reader->nodes[reader->playback.camera].to_world, animation->bounds, &camera))
+        animation->camera = camera;
 }

@@ -138,7 +138,7 @@ static photic_status read_document(gltf_reader *reader) {
     TRY(gltf_place_nodes(reader));
     TRY(gltf_check_totals(reader));
     TRY(add_objects(reader));
-    TRY(gltf_move_objects(reader));
+    TRY(gltf_mount_objects(reader));
     scene_measure(reader->scene);
     if (reader->scene->instances.count) {
         TRY(gltf_add_camera(reader));

@@ -8,6 +8,7 @@
 #include "load/common/model.h"
 #include "load/common/omissions.h"
 #include "load/common/textures.h"
+#include "scene/animation.h"
 
 #define GLTF_NONE UINT32_MAX
 
@@ -67,7 +68,6 @@ typedef struct gltf_node {
     bool shown;        /* and visible, which does not matter to a camera */
     bool moves;        /* to_world changes with time */
     bool follows;      /* and its object is posed by it */
-    bool collapsed;    /* which is now hidden by a scale of zero */
     bool rescales;     /* the scaling of to_world may change with time */
     bool reshapes;     /* and its vertices take that scaling as it does */
     transform scaling; /* which the pose of an object that `follows` leaves to its shapes */
@@ -117,6 +117,7 @@ typedef struct gltf_deformed {
 
 typedef struct gltf_playback {
     bool plays;
+    scene_animation *animation; /* once the objects are in the scene, if it plays */
     double time;
     ARRAY(double) keys;              /* the times of all channels */
     const gltf_accessor *last_times; /* those that were last added to them */
@@ -274,17 +275,19 @@ double gltf_model_size(gltf_reader *reader);
 /* A few bytes can ask for millions of copies, so they are counted before any is made. */
 photic_status gltf_check_totals(gltf_reader *reader);
 photic_status gltf_add_instances(gltf_reader *reader, json_item node);
-/* Poses the objects that follow their nodes. */
-photic_status gltf_move_objects(gltf_reader *reader);
+/* Sets the tracks of the objects that follow their nodes. */
+void gltf_move_objects(gltf_reader *reader);
 
 /* camera.c and light.c. They need the geometry in the scene. */
 photic_status gltf_add_camera(gltf_reader *reader);
 photic_status gltf_add_lights(gltf_reader *reader);
 void gltf_move_camera(gltf_reader *reader);
-/* Whether any moved. */
-bool gltf_move_lights(gltf_reader *reader);
+void gltf_move_lights(gltf_reader *reader);
 
-/* player.c. Hands the reader over to the scene, even on failure. */
+/* player.c */
+/* Hangs the objects on the animation's tracks, if it plays. */
+photic_status gltf_mount_objects(gltf_reader *reader);
+/* Hands the reader over to the scene, even on failure. */
 photic_status gltf_play(gltf_reader *reader);
 
 #endif

@@ -220,7 +220,7 @@ photic_status gltf_add_instances(gltf_reader *reader, json_item node) {
     return status;
 }
 
-photic_status gltf_move_objects(gltf_reader *reader) {
+void gltf_move_objects(gltf_reader *reader) {
     for (size_t i = 0; i < reader->playback.moving.count; i++) {
         uint32_t object = reader->playback.moving.items[i];
         gltf_node *node = &reader->nodes[object];
@@ -230,15 +230,9 @@ photic_status gltf_move_objects(gltf_reader *reader) {
         bool collapsed = !placement_make_invertible(&placement);
         if (node->reshapes && !collapsed)
             node->scaling = placement_scaling(&placement);
-        placement = placement_after(&placement, &node->scaling);
-        double rows[16] = {[15] = 1};
-        memcpy(rows, placement.m, sizeof placement.m);
+        track *track = &reader->playback.animation->tracks[object];
+        track->is_collapsed = collapsed;
         if (!collapsed)
-            TRY(photic_scene_set_pose(reader->scene, object, rows, reader->error));
-        /* Otherwise what the user has hidden would come back. */
-        if (collapsed != node->collapsed)
-            TRY(photic_scene_set_visible(reader->scene, object, !collapsed, reader->error));
-        node->collapsed = collapsed;
+            track->place = placement_after(&placement, &node->scaling);
     }
-    return PHOTIC_OK;
 }

@@ -145,16 +145,13 @@ photic_status gltf_add_lights(gltf_reader *reader) {
     return reader->scene->lights.count ? expose_lights(reader) : PHOTIC_OK;
 }
 
-/* Lights that the user has put in their place stay. */
-bool gltf_move_lights(gltf_reader *reader) {
-    photic_scene *scene = reader->scene;
-    bool moved = false;
-    for (size_t i = 0; !scene->lights_given && i < reader->playback.moving.count; i++) {
+void gltf_move_lights(gltf_reader *reader) {
+    scene_animation *animation = reader->playback.animation;
+    for (size_t i = 0; i < reader->playback.moving.count; i++) {
         const gltf_node *node = &reader->nodes[reader->playback.moving.items[i]];
-        if (node->light && node->light <= scene->lights.count) {
-            place_light(&node->to_world, &scene->lights.items[node->light - 1]);
-            moved = true;
+        if (node->light && node->light <= animation->lights.count) {
+            place_light(&node->to_world, &animation->lights.items[node->light - 1]);
+            animation->moves_lights = true;
         }
     }
-    return moved;
 }

@@ -278,8 +278,7 @@ static photic_status follow_with_tangents(gltf_reader *reader, const gltf_deform
 
 photic_status gltf_read_deformed(gltf_reader *reader, const gltf_deformed *part,
                                  const gltf_pose *pose, shape *posed) {
-    TRY(slot_check(&reader->scene->shape_slots, "shape", part->shape, reader->error));
-    const shape *stored = &reader->scene->shapes.items[part->shape];
+    const shape *stored = animation_shape(reader->playback.animation, part->shape);
     primitive_reader primitive = {.reader = reader,
                                   .item = part->primitive,
                                   .attributes = item_child(part->primitive, "attributes"),

@@ -2,8 +2,6 @@
  */
 #include "load/common/smooth_edges.h"
 #include "load/gltf/gltf.h"
-#include "scene/access.h"
-#include "scene/animation.h"
 
 static photic_status read_parts(gltf_reader *reader, const gltf_deformed *parts, size_t count,
                                 gltf_pose *pose, shape *posed) {
@@ -22,20 +20,23 @@ static photic_status store_parts(gltf_reader *reader, const gltf_deformed *parts
     /* Those that are to be smoothed borrow their triangles meanwhile. */
     for (size_t i = 0; i < count; i++)
         if (parts[i].is_smoothed)
-            posed[i].indices = reader->scene->shapes.items[parts[i].shape].indices;
+            posed[i].indices = animation_shape(reader->playback.animation, parts[i].shape)->indices;
     photic_status status = shapes_smooth_corners(posed, count, reader->smooth, reader->error);
     for (size_t i = 0; i < count; i++) {
         posed[i].indices = NULL;
         photic_geometry geometry = shape_as_geometry(&posed[i]);
         if (status == PHOTIC_OK)
-            status =
-                photic_scene_set_vertices(reader->scene, parts[i].shape, &geometry, reader->error);
+            status = animation_deform(reader->playback.animation, parts[i].shape, &geometry,
+                                      reader->error);
     }
     return status;
 }
 
 /* `parts` are all those of one node. */
 static photic_status deform_node(gltf_reader *reader, const gltf_deformed *parts, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (!animation_shape(reader->playback.animation, parts[i].shape))
+            return PHOTIC_OK; /* its object has been removed */
     shape *posed = memory_allocate_zeroed(count, sizeof *posed);
     if (!posed)
         return FAIL_MEMORY(reader->error);
@@ -61,18 +62,12 @@ static photic_status deform_meshes(gltf_reader *reader) {
     return PHOTIC_OK;
 }
 
-static photic_status move_fittings(gltf_reader *reader) {
-    gltf_move_camera(reader);
-    if (gltf_move_lights(reader))
-        scene_touch(reader->scene, ASPECT_LIGHTS);
-    return PHOTIC_OK;
-}
-
 static photic_status pose_scene(gltf_reader *reader) {
     TRY(gltf_move_nodes(reader));
-    TRY(gltf_move_objects(reader));
-    TRY(deform_meshes(reader));
-    return EDITING(reader->scene, reader->error, move_fittings(reader));
+    gltf_move_objects(reader);
+    gltf_move_camera(reader);
+    gltf_move_lights(reader);
+    return deform_meshes(reader);
 }
 
 static photic_status pose_at(void *player, double seconds, photic_error *error) {
@@ -87,32 +82,41 @@ static void destroy(void *player) {
     gltf_close(player, PHOTIC_OK);
 }
 
+photic_status gltf_mount_objects(gltf_reader *reader) {
+    gltf_playback *playback = &reader->playback;
+    if (!playback->plays)
+        return PHOTIC_OK;
+    TRY(animation_create(reader->scene, &playback->animation, reader->error));
+    track *tracks = playback->animation->tracks;
+    for (size_t i = 0; i < playback->animation->track_count; i++)
+        tracks[i].moves = reader->nodes[i].follows;
+    for (size_t i = 0; i < playback->deformed.count; i++)
+        tracks[playback->deformed.items[i].pose.node].deforms = true;
+    gltf_move_objects(reader);
+    return animation_mount(playback->animation, reader->error);
+}
+
 photic_status gltf_play(gltf_reader *reader) {
     gltf_playback *playback = &reader->playback;
-    size_t count = gltf_count(&reader->document, "nodes"), key_count = 0;
-    bool *moves = gltf_keep(reader, memory_allocate_zeroed(count + 1, sizeof *moves));
+    size_t key_count = 0;
     char *path = gltf_keep(reader, text_duplicate(reader->document.path));
-    if (!moves || !path)
+    if (!path)
         return gltf_close(reader, FAIL_MEMORY(reader->error));
     reader->document.path = path;
     reader->source = NULL;
+    reader->scene = NULL; /* the animation may move to another */
     helper_stop(&reader->draco);
     helper_stop(&reader->meshopt);
-    for (size_t i = 0; i < count; i++)
-        moves[i] = reader->nodes[i].follows;
-    for (size_t i = 0; i < playback->deformed.count; i++)
-        moves[playback->deformed.items[i].pose.node] = true;
     double *keys = playback->keys.items;
     if (keys)
         qsort(keys, playback->keys.count, sizeof *keys, compare_doubles);
     for (size_t i = 0; keys && i < playback->keys.count; i++)
         if (i == 0 || keys[i] != keys[i - 1])
             keys[key_count++] = keys[i];
-    scene_animation animation = {.player = reader,
-                                 .pose = pose_at,
-                                 .destroy = destroy,
-                                 .duration = key_count ? keys[key_count - 1] : 0,
-                                 .moves = moves,
-                                 .object_count = count};
-    return scene_animate(reader->scene, &animation, keys, key_count, reader->error);
+    scene_animation *animation = playback->animation;
+    animation->player = reader;
+    animation->pose = pose_at;
+    animation->destroy = destroy;
+    animation->duration = key_count ? keys[key_count - 1] : 0;
+    return animation_start(animation, keys, key_count, reader->error);
 }

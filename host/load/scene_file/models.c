@@ -2,6 +2,8 @@
  * shapes, materials and images to the main scene, and is then placed any number of times. */
 #include "load/common/model.h"
 #include "load/scene_file/reader.h"
+#include "scene/animation.h"
+#include "scene/fittings.h"
 #include "scene/merge.h"
 
 #include <limits.h>
@@ -37,6 +39,8 @@ static photic_status store_model(scene_reader *reader, const char *path,
     photic_scene **model = &reader->models.items[reader->models.count - 1].rest;
     TRY(photic_scene_create(model, error));
     TRY(model_load(path, options, *model, error));
+    if (scene_is_animated(*model))
+        reader->models.items[reader->models.count - 1].animation = (*model)->animations.items[0];
     TRY(scene_merge(reader->scene, *model, MERGE_SHARED, error));
     *index = json_integer((json_int_t)reader->models.count - 1);
     return json_object_set_new_nocheck(reader->model_indices, key.text, *index) == 0
@@ -45,7 +49,7 @@ static photic_status store_model(scene_reader *reader, const char *path,
 }
 
 static photic_status find_model(scene_reader *reader, json_item file,
-                                const photic_load_options *options, const photic_scene **model) {
+                                const photic_load_options *options, stored_model *model) {
     const char *name = item_string(file, NULL, "");
     if (path_has_extension(name, ".json"))
         return ITEM_FAIL(file, "\"%s\" is a scene file, and only a model file can go here", name);
@@ -60,55 +64,36 @@ static photic_status find_model(scene_reader *reader, json_item file,
         if (json_object_set_nocheck(reader->model_indices, key.text, index) != 0)
             return FAIL_MEMORY(file.document->error);
     }
-    *model = reader->models.items[json_integer_value(index)].rest;
+    *model = reader->models.items[json_integer_value(index)];
     return PHOTIC_OK;
 }
 
-static void move_point(const transform *to_world, double point[3]) {
-    vec3_store(transform_point(to_world, vec3_from(point)), point);
-}
-
-static void move_vector(const transform *to_world, double vector[3]) {
-    vec3_store(transform_vector(to_world, vec3_from(vector)), vector);
-}
-
-/* Lights and lenses scale with the model, so that it looks the same at any size. */
-static photic_status place_fittings(scene_reader *reader, const photic_scene *model,
+static photic_status place_fittings(scene_reader *reader, stored_model model,
                                     const transform *to_world, photic_error *error) {
-    double scale = cbrt(fabs(transform_determinant(to_world)));
-    for (size_t i = 0; reader->wants_model_lights && i < model->lights.count; i++) {
-        photic_light light = model->lights.items[i];
-        move_point(to_world, light.position);
-        move_vector(to_world, light.direction);
-        move_vector(to_world, light.beam_direction);
-        light.falloff_offset *= scale * scale;
-        if (light.falloff == PHOTIC_FALLOFF_CUSTOM)
-            light.falloff_scale *= scale * scale;
-        if (light.type != PHOTIC_LIGHT_DIRECTIONAL &&
-            light.falloff == PHOTIC_FALLOFF_INVERSE_SQUARE)
-            vec3_store(vec3_scale(vec3_from(light.color), scale * scale), light.color);
+    const photic_scene *own = model.rest;
+    fitting placed = {*to_world, reader->scene->lights.count,
+                      reader->wants_model_lights ? own->lights.count : 0,
+                      reader->wants_model_camera && own->cameras.count};
+    if (model.animation && !ARRAY_PUSH(model.animation->fittings, placed))
+        return FAIL_MEMORY(error);
+    for (size_t i = 0; i < placed.light_count; i++) {
+        photic_light light = light_carried(own->lights.items[i], to_world);
         TRY(photic_scene_add_light(reader->scene, &light, error));
     }
-    if (!reader->wants_model_camera || model->cameras.count == 0)
+    if (!placed.has_camera)
         return PHOTIC_OK;
     reader->wants_model_camera = false;
-    photic_camera camera = model->cameras.items[0];
-    move_point(to_world, camera.eye);
-    move_point(to_world, camera.target);
-    move_vector(to_world, camera.up);
-    camera.height *= scale;
-    camera.aperture *= scale;
-    camera.focus *= scale;
+    photic_camera camera = camera_carried(own->cameras.items[0], to_world);
     return scene_add_camera(reader->scene, &camera, error);
 }
 
 photic_status place_model(scene_reader *reader, json_item object,
                           const photic_load_options *options, const instance *placement) {
-    const photic_scene *model = NULL;
+    stored_model model = {0};
     TRY(find_model(reader, item_member(object, "file"), options, &model));
-    for (size_t i = 0; i < model->instances.count; i++) {
-        instance placed = model->instances.items[i];
-        placed.to_world = transform_compose(&placement->to_world, &placed.to_world);
+    for (size_t i = 0; i < model.rest->instances.count; i++) {
+        instance placed = model.rest->instances.items[i];
+        TRY(instance_carry(&placed, &placement->to_world, object.document->error));
         placed.object = placement->object;
         if (placement->material >= 0)
             placed.material = placement->material;

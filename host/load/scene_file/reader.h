@@ -11,6 +11,7 @@
 /* A model file whose shapes have moved into the scene. Its instances, lights and camera remain. */
 typedef struct stored_model {
     photic_scene *rest;
+    struct scene_animation *animation; /* now the scene's; or NULL */
 } stored_model;
 
 typedef struct scene_reader {
