@@ -263,7 +263,7 @@ static photic_status deform(primitive_reader *primitive) {
 
 static photic_status follow_with_tangents(gltf_reader *reader, const gltf_deformed *part,
                                           shape *posed) {
-    shape whole = reader->scene->shapes.items[part->shape];
+    shape whole = *animation_shape(reader->playback.animation, part->shape);
     if (!part->tangent_leaders || whole.vertex_count != posed->vertex_count)
         return PHOTIC_OK;
     whole.positions = posed->positions, whole.normals = posed->normals, whole.tangents = NULL;
