@@ -22,6 +22,10 @@ typedef ARRAY(ply_piece) ply_pieces;
 photic_status ply_find_pieces(const ply_header *header, ply_piece *place, ply_pieces *pieces,
                               bool *all_triangles, photic_error *error);
 
+/* Makes room for what it has counted. False when memory runs out. */
+bool ply_content_allocate(const ply_header *header, const ply_piece *totals, bool all_triangles,
+                          ply_content *content);
+
 /* Counts a strip's triangles, and stores them unless `mesh` is NULL. -1 starts a new strip, and a
  * triangle with a repeated corner only joins two strips. */
 bool ply_read_strips(ply_piece *piece, ply_type type, size_t length, size_t vertex_count,

@@ -4,14 +4,6 @@
 #include "load/common/color_map.h"
 #include "load/common/textures.h"
 
-static void content_release(ply_content *content) {
-    mesh_release(&content->mesh);
-    free(content->srgb);
-    free(content->edge_srgb);
-    free(content->face_textures);
-    *content = (ply_content){0};
-}
-
 /* Text with a record on each line is quicker to cut up, and its faults have a clear place. The
  * format allows any line breaks, so a file that fails gets a second reading. */
 static photic_status read_records(const ply_header *header, ply_content *content,
@@ -21,7 +13,7 @@ static photic_status read_records(const ply_header *header, ply_content *content
     photic_error by_line;
     photic_status status = ply_records_read(header, PLY_LINES, content, &by_line);
     if (status == PHOTIC_ERROR_INPUT) {
-        content_release(content);
+        ply_content_release(content);
         status = ply_records_read(header, PLY_FREE_TEXT, content, NULL);
     }
     if (status == PHOTIC_ERROR_INPUT)
@@ -160,7 +152,7 @@ photic_status ply_read(model_source *source, photic_scene *scene, photic_error *
     ply_header header = {0};
     ply_content content = {0};
     photic_status status = read_file(source, &header, &content, scene, error);
-    content_release(&content);
+    ply_content_release(&content);
     ply_header_release(&header);
     return status;
 }

@@ -92,6 +92,8 @@ typedef struct ply_content {
     uint32_t *face_textures; /* positions in the header's list */
 } ply_content;
 
+void ply_content_release(ply_content *content);
+
 typedef enum ply_layout {
     PLY_BINARY,
     PLY_LINES,    /* a record on each line */
