@@ -17,8 +17,14 @@
 /* Half the distance between floats, relative to their size. */
 #define ROUNDING 0x1p-24f
 
+/* One instruction on either kind of device. They give `b` where `a` is NaN. */
+#if TREE_WIDTH == 2 || TREE_WIDTH == 4
+#define LESSER(a, b) fmin(a, b)
+#define GREATER(a, b) fmax(a, b)
+#else
 #define LESSER(a, b) ((a) < (b) ? (a) : (b))
 #define GREATER(a, b) ((a) > (b) ? (a) : (b))
+#endif
 
 INLINE float lesser(float a, float b) {
     return LESSER(a, b);

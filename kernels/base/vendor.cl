@@ -20,15 +20,50 @@ INLINE float one_plus_byte(uint word, uint i) {
     return as_float(bits);
 }
 
-/* How many of a warp's 32 lanes are here together. Only speed may depend on it. The twin makes a
- * count up from `salt`, so that tests on any device take every branch that a warp would. */
-INLINE uint busy_lanes(uint salt) {
 #if USES_PTX
+
+/* A bit for each of a warp's 32 lanes that are here together. */
+INLINE uint lanes_here(void) {
     uint lanes;
     __asm__ volatile("activemask.b32 %0;" : "=r"(lanes));
-    return popcount(lanes);
+    return lanes;
+}
+
+INLINE uint from_first_lane(uint lanes, uint value) {
+    __asm__ volatile("shfl.sync.idx.b32 %0, %0, %1, 31, %2;"
+                     : "+r"(value)
+                     : "r"(lowest_bit(lanes)), "r"(lanes));
+    return value;
+}
+
+INLINE bool is_same_in(uint lanes, uint value) {
+    uint sharing, first = from_first_lane(lanes, value);
+    __asm__ volatile("{ .reg .pred p; setp.eq.u32 p, %1, %2; vote.sync.ballot.b32 %0, p, %3; }"
+                     : "=r"(sharing)
+                     : "r"(first), "r"(value), "r"(lanes));
+    return sharing == lanes;
+}
+
+#endif
+
+/* How many of a warp's lanes are here together. Only speed may depend on it. The twin makes a count
+ * up from `salt`, so that tests on any device take every branch that a warp would. */
+INLINE uint busy_lanes(uint salt) {
+#if USES_PTX
+    return popcount(lanes_here());
 #else
     return 1 + (salt * 0x9E3779B9U >> 27);
+#endif
+}
+
+/* Whether a branch on `value` is known to keep the warp together. Only speed may depend on it. */
+INLINE bool is_same_in_warp(uint value) {
+#if USES_PTX
+    return is_same_in(lanes_here(), value);
+#elif defined(__x86_64__) || defined(__aarch64__)
+    return true;
+#else
+    return false;
 #endif
 }
 
@@ -37,23 +72,13 @@ INLINE uint busy_lanes(uint salt) {
  * itself only where it can see that the lanes share the address. */
 INLINE uint take_place(__global uint *counter) {
 #if USES_PTX
-    uint lanes, below, sharing, key = (uint)(size_t)counter, first = key;
-    __asm__ volatile("activemask.b32 %0;" : "=r"(lanes));
+    uint lanes = lanes_here(), below, first = 0;
     __asm__("mov.u32 %0, %%lanemask_lt;" : "=r"(below));
-    uint leader = lowest_bit(lanes);
-#define FROM_LEADER(x)                                                                             \
-    __asm__ volatile("shfl.sync.idx.b32 %0, %0, %1, 31, %2;" : "+r"(x) : "r"(leader), "r"(lanes))
-    FROM_LEADER(first);
-    __asm__ volatile("{ .reg .pred p; setp.eq.u32 p, %1, %2; vote.sync.ballot.b32 %0, p, %3; }"
-                     : "=r"(sharing)
-                     : "r"(first), "r"(key), "r"(lanes));
-    if (sharing == lanes) {
+    if (is_same_in(lanes, (uint)(size_t)counter)) {
         if (!(lanes & below))
             first = atomic_add(counter, popcount(lanes));
-        FROM_LEADER(first);
-        return first + popcount(lanes & below);
+        return from_first_lane(lanes, first) + popcount(lanes & below);
     }
-#undef FROM_LEADER
 #endif
     return atomic_inc(counter);
 }

@@ -12,11 +12,26 @@ typedef struct queries {
     real factor[ROWS]; /* from the caller's distances to the group's: a power of two */
 } queries;
 
+/* A CPU works in the caller's arrays, which may lie anywhere. NVIDIA's buffers are aligned. */
+#define IS_ALIGNED USES_PTX
+
+INLINE tuple half_of_ray(const queries *all, whole index, int which) {
+    const __global float *given = all->given + 4 * which;
+    return as_tuple(IS_ALIGNED ? gather_aligned(given, index, sizeof(float[8]))
+                               : gather_quad(given, index, sizeof(float[8])));
+}
+
+INLINE void store_pair(uint first, uint second, __global uint *to) {
+    if (IS_ALIGNED)
+        *(__global uint2 *)to = (uint2)(first, second);
+    else
+        vstore2((uint2)(first, second), 0, to);
+}
+
 /* Puts rays in a row, and gives the lanes that can hit something. */
 INLINE truth load_row(queries *all, whole index, uint row, group *g, real *t_min) {
     query_record query = all->query;
-    tuple first = gather4(all->given, index, sizeof(float[8]));
-    tuple second = gather4(all->given + 4, index, sizeof(float[8]));
+    tuple first = half_of_ray(all, index, 0), second = half_of_ray(all, index, 1);
     vec center = vec_of(query.center[0], query.center[1], query.center[2]);
     vec origin = vec_scale(vec_sub(first.xyz, center), query.scale);
     vec direction = vec_of(first.w, second.xyz.x, second.xyz.y);
@@ -55,8 +70,16 @@ INLINE void store_row(const scene *s, const queries *all, const group *g, uint l
     if (some(row_truth(hitting, row))) {
         place at = row_place(s, g, hitting, row);
         primitive_rows own = row_primitives(s, g, row, &at);
-        vec fallback = vec_scale(vec_unit(row_vec(g->direction, row)), minus_if(!at.is_back));
-        normal = vec_or_zero(at.live, vec_unit_or(front_direction(s, &at, own), fallback));
+        normal = vec_or_zero(at.live, vec_unit_or(front_direction(s, &at, own), normal));
+        /* A triangle too thin to have a normal faces the ray, read again to spare registers. */
+        truth is_thin = at.live & (vec_dot(normal, normal) == 0.0f);
+        if (some(is_thin)) {
+            whole index = first + index_if(is_thin, LANE_NUMBERS + ROW_WIDTH * row);
+            vec rest = half_of_ray(all, index, 1).xyz;
+            vec along = vec_of(half_of_ray(all, index, 0).w, rest.x, rest.y);
+            normal = vec_pick(is_thin, vec_unit_or(vec_scale(along, minus_if(!at.is_back)), normal),
+                              normal);
+        }
         t = at.live ? IN_ROW(const real, g->t, row) * power_inverse(all->factor[row]) : t;
         object = at.live ? at.object : object;
         face = at.live ? face_at(s, &at) : face;
@@ -65,9 +88,11 @@ INLINE void store_row(const scene *s, const queries *all, const group *g, uint l
         v = or_zero(is_flat, is_swapped ? at.uvw.x : at.uvw.y);
     }
     FOR_EACH_TRUE (i, row_truth(lanes, row)) {
-        uint3 ids = (uint3)(as_uint(LANE(float, t, i)), LANE(uint, object, i), LANE(uint, face, i));
-        vstore3(ids, 2 * (ROW_WIDTH * row + i), hits);
-        vstore3(as_uint3(vec_lane(&normal, i)), 2 * (ROW_WIDTH * row + i) + 1, hits);
+        __global uint *record = hits + 6 * (ROW_WIDTH * row + i);
+        uint3 front = as_uint3(vec_lane(&normal, i));
+        store_pair(as_uint(LANE(float, t, i)), LANE(uint, object, i), record);
+        store_pair(LANE(uint, face, i), front.x, record + 2);
+        store_pair(front.y, front.z, record + 4);
         if (all->barycentrics)
             vstore2((float2)(LANE(float, u, i), LANE(float, v, i)), first + ROW_WIDTH * row + i,
                     all->barycentrics);

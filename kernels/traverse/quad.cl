@@ -15,21 +15,21 @@ INLINE int4 cross_planes(uint planes, float slope, float offset) {
 #undef PLANE
 }
 
-/* A child is its distance, as the bits of a float, and its word. */
-INLINE void order_children(int2 *nearer, int2 *farther) {
-    int2 a = *nearer, b = *farther;
+INLINE void order_children(stack_entry *nearer, stack_entry *farther) {
+    stack_entry a = *nearer, b = *farther;
     bool swaps = b.x < a.x;
     *nearer = (int2)(min(a.x, b.x), swaps ? b.y : a.y);
     *farther = (int2)(max(a.x, b.x), swaps ? a.y : b.y);
 }
 
-INLINE void stack_child(int2 child, uint **top) {
+INLINE void stack_child(stack_entry child, stack_entry **top) {
     if (child.x != MISSED)
-        *(*top)++ = as_uint(child.y);
+        push_child(top, child.x, as_uint(child.y));
 }
 
 /* Gives the next child to visit, and stacks the others that the ray meets within `range`. */
-INLINE uint visit_node(const __global uint4 *node, const walk_float *ray, int2 range, uint **top) {
+INLINE uint visit_node(const __global uint4 *node, const walk_float *ray, uint octant, int2 range,
+                       stack_entry **top) {
     uint4 first = node[0], second = node[1], third = node[2];
     int4 words = as_int4(node[3]), nears[3], fars[3];
     float origin[3] = {NUMBERS_IN(first)};
@@ -46,7 +46,7 @@ INLINE uint visit_node(const __global uint4 *node, const walk_float *ray, int2 r
     int4 enter = max(max(nears[0], nears[1]), max(nears[2], (int4)(range.x)));
     int4 leave = min(min(fars[0], fars[1]), min(fars[2], (int4)(range.y)));
 #define CHILD(i) (int2)(enter.i <= leave.i ? enter.i : MISSED, words.i)
-    int2 a = CHILD(x), b = CHILD(y), c = CHILD(z), d = CHILD(w);
+    stack_entry a = CHILD(x), b = CHILD(y), c = CHILD(z), d = CHILD(w);
 #undef CHILD
     /* These find the nearest. Two more would sort the rest, and cost more than that saves. */
     order_children(&a, &c);
@@ -55,7 +55,7 @@ INLINE uint visit_node(const __global uint4 *node, const walk_float *ray, int2 r
     stack_child(d, top);
     stack_child(c, top);
     stack_child(b, top);
-    return a.x != MISSED ? as_uint(a.y) : *--*top;
+    return a.x != MISSED ? as_uint(a.y) : pop_child(top);
 }
 
 #endif

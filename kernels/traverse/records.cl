@@ -1,10 +1,15 @@
 /* One ray against a leaf of the GPU layout, which is a run of records. */
 #include "traverse/group.cl"
+#include "traverse/stack.cl"
 
 #if TREE_WIDTH != 8
 
 DEFINE_WALK(float, int)
 DEFINE_TRIANGLE_TEST(float, int)
+
+/* An octant has bit k set if the ray runs down axis k. Code for one is quicker than code for any.
+ */
+#define ANY_OCTANT 8U
 
 INLINE vec leaf_row(const scene *s, whole slot, int row) {
     return as_tuple(gather_aligned(s->leaves + row, slot, sizeof(float))).xyz;
@@ -14,11 +19,18 @@ INLINE vec leaf_row(const scene *s, whole slot, int row) {
 #define TURNED(v)                                                                                  \
     { turned_float(v, own->axis, 0), turned_float(v, own->axis, 1), turned_float(v, own->axis, 2) }
 
+/* A leaf's turn ends after this many triangles, so that a long leaf does not hold up a warp. */
+#ifndef TRIANGLES_A_TURN
+#define TRIANGLES_A_TURN 2
+#endif
+
 /* `own` is the ray in the leaf's space. These say whether they improved on `best`. */
 INLINE bool test_triangles(const scene *s, const ray *r, const walk_float *own, uint first_part,
-                           uint row, hit *best) {
+                           bool takes_turns, uint *leaf, hit *best) {
     bool found_one = false;
-    for (uint part = 0; part < LAST_RECORD; row += 3) {
+    uint row = *leaf & CHILD_INDEX, end = row + 3 * TRIANGLES_A_TURN, part;
+#pragma unroll 1
+    do {
         const __global uint4 *record = s->leaves + row;
         uint4 first = record[0], second = record[1], third = record[2];
         float a[3] = {NUMBERS_IN(first)}, b[3] = {NUMBERS_IN(second)}, c[3] = {NUMBERS_IN(third)};
@@ -37,7 +49,9 @@ INLINE bool test_triangles(const scene *s, const ray *r, const walk_float *own, 
                          first.w, 4 * row};
             found_one |= offer_hit(s, r, found, best);
         }
-    }
+        row += 3;
+    } while (part < LAST_RECORD && !(takes_turns && row == end));
+    *leaf = part < LAST_RECORD ? CHILD_LEAF(KIND_TRIANGLE) | row : FINISHED;
     return found_one;
 }
 
@@ -63,11 +77,15 @@ INLINE bool test_solids(const scene *s, const ray *r, const walk_float *own, uin
     return found_one;
 }
 
+/* `leaf` becomes what is left of it for another turn, or FINISHED. */
 INLINE bool test_leaf(const scene *s, const ray *r, const walk_float *own, uint first_part,
-                      uint child, hit *best) {
-    FOR_SOLID_IN (child, kind)
+                      bool takes_turns, uint *leaf, hit *best) {
+    uint child = *leaf;
+    FOR_SOLID_IN (child, kind) {
+        *leaf = FINISHED;
         return test_solids(s, r, own, first_part, kind, child & CHILD_INDEX, best);
-    return test_triangles(s, r, own, first_part, child & CHILD_INDEX, best);
+    }
+    return test_triangles(s, r, own, first_part, takes_turns, leaf, best);
 }
 
 #endif

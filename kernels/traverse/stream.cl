@@ -22,11 +22,11 @@
 #endif
 /* With fewer lanes than these at nodes, those at leaves get their turn. */
 #ifndef LEAST_AT_NODES
-#define LEAST_AT_NODES 16
+#define LEAST_AT_NODES 14
 #endif
 /* With fewer than these tracing, the others refill. */
 #ifndef LEAST_TRACING
-#define LEAST_TRACING 24
+#define LEAST_TRACING 22
 #endif
 
 #if REFILL
@@ -35,19 +35,20 @@
 INLINE void advance_walk(const scene *s, bool any_will_do, walk *w) {
     do {
         while (is_node(w->child)) {
-            step_node(s, w);
+            step_node(s, ANY_OCTANT, w);
             if (busy_lanes(w->child) < LEAST_AT_NODES)
                 break;
         }
         if (!is_node(w->child) && w->child != FINISHED)
-            step_leaf(s, any_will_do, w);
+            step_leaf(s, any_will_do, true, w);
     } while (w->child != FINISHED && busy_lanes(w->child) >= LEAST_TRACING);
 }
 
 #define DEFINE_RAY_STREAM(name, context, load, store)                                              \
     INLINE void name(scene *s, context *own, uint count, __global uint *counter,                   \
                      bool any_will_do) {                                                           \
-        uint stack[STACK_SIZE], index = NONE;                                                      \
+        stack_entry stack[STACK_SIZE];                                                             \
+        uint index = NONE;                                                                         \
         group g;                                                                                   \
         walk w;                                                                                    \
         for (w.child = FINISHED;; advance_walk(s, any_will_do, &w)) {                              \
