@@ -11,7 +11,7 @@ photic_status fingerprint_scene(const photic_scene *scene, uint64_t *fingerprint
 /* `settings` are a stage's. The sample count, and what happens after summing, are left out. */
 uint64_t fingerprint_views(const photic_camera *cameras, uint32_t count,
                            const photic_settings *settings);
-/* Adds the poses of a job's views, if it has any. */
+/* Adds the poses or the times of a job's views, if it has any. */
 uint64_t fingerprint_poses(uint64_t views, const photic_job *job);
 
 #endif

@@ -12,8 +12,6 @@ static const double SHORTEST_TIME_LIMIT = 1e-6;
 
 static bool on_progress(void *user, double share) {
     render_run *run = user;
-    if (run->call->options.fps > 0)
-        share = (run->frame + share) / run->setup->view_count;
     progress_bar_update(&run->bar, share);
     run->cancelled = interrupt_requested();
     return !run->cancelled;
@@ -49,7 +47,6 @@ static photic_status save_partial(render_run *run, uint32_t view, const photic_p
 static photic_status on_picture(void *user, uint32_t view, photic_picture *picture,
                                 photic_error *error) {
     render_run *run = user;
-    view += run->frame;
     if (run->cancelled && (picture->samples < run->wanted_samples || run->job.settings.denoise)) {
         photic_status status = save_partial(run, view, picture, error);
         photic_picture_free(picture);
@@ -128,6 +125,7 @@ photic_status render_prepare(render_run *run, photic_error *error) {
     }
     run->job = (photic_job){.cameras = setup->cameras,
                             .view_count = setup->view_count,
+                            .times = setup->times,
                             .settings = setup->settings,
                             .deliver = on_picture,
                             .user = run,
@@ -146,22 +144,6 @@ photic_status render_upload(render_run *run, photic_error *error) {
                                      photic_job_rays(setup->scene, &run->job), error);
 }
 
-static photic_status draw_frames(render_run *run, photic_error *error) {
-    scene_setup *setup = run->setup;
-    photic_job job = run->job;
-    job.view_count = 1;
-    for (; run->frame < setup->view_count; run->frame++) {
-        if (interrupt_requested())
-            return PHOTIC_CANCELLED;
-        if (run->frame > 0)
-            RETURN_IF_FAILED(setup_go_to_frame(run->call, setup, run->frame, error));
-        job.cameras = &setup->cameras[run->frame];
-        job.time_limit = time_left(run->call) / (setup->view_count - run->frame);
-        RETURN_IF_FAILED(photic_render_job(setup->renderer, &job, error));
-    }
-    return PHOTIC_OK;
-}
-
 photic_status render_draw(render_run *run, photic_error *error) {
     const options *given = &run->call->options;
     run->job.time_limit = time_left(run->call);
@@ -169,9 +151,7 @@ photic_status render_draw(render_run *run, photic_error *error) {
         interrupt_note_fallback();
     run->bar = progress_bar_start(given->quiet);
     writer_start(&run->writer, &run->plan, run->setup->view_count > 1 || given->file_count > 1);
-    photic_status status = given->fps > 0
-                               ? draw_frames(run, error)
-                               : photic_render_job(run->setup->renderer, &run->job, error);
+    photic_status status = photic_render_job(run->setup->renderer, &run->job, error);
     run->stats = photic_renderer_stats(run->setup->renderer);
     return status;
 }

@@ -15,7 +15,6 @@ typedef struct render_run {
     photic_stats stats; /* the renderer's, when it had drawn this scene */
     uint32_t wanted_samples, fewest_samples;
     uint32_t finished_views;
-    uint32_t frame; /* under --fps, where each view is a job of its own; else 0 */
     bool cancelled; /* the job has been told to stop */
     /* The first view that an interrupt cut short. */
     bool has_partial, kept_existing;

@@ -93,23 +93,14 @@ static bool is_left_dark(const scene_setup *setup, const photic_scene_info *info
            photic_scene_settings(setup->scene).integrator == PHOTIC_PATH;
 }
 
-/* The last frame is at the animation's end, even if a float has rounded that down. */
+/* Each frame has a view for each camera. The last is at the animation's end, even if a float has
+ * rounded that down. */
 static photic_status count_frames(const invocation *call, const photic_scene_info *info,
                                   uint32_t *count, photic_error *error) {
     static const double slack = 0.01;
     const options *given = &call->options;
-    if (given->turntable || given->checkpoint)
-        return REFUSE(error, "--fps cannot go with %s; --time gives one frame at a time",
-                      given->turntable ? "--turntable" : "--checkpoint");
-    if (call->cluster.leader || call->cluster.link_count)
-        return REFUSE(error, "--fps runs on one rank; --time gives one frame at a time");
-    for (size_t i = 0; i < given->passes.count; i++)
-        if (given->passes.items[i].pass == PHOTIC_PASS_FLOW)
-            return REFUSE(error, "--fps cannot go with --pass flow, which follows only cameras");
-    if (!info->is_animated)
-        return REFUSE(error, "%s: --fps needs a glTF model that has an animation",
-                      given->operands[0] ? given->operands[0] : "cornell");
-    double frames = floor(fmax(info->duration - given->time, 0) * given->fps + slack) + 1;
+    double frames =
+        (floor(fmax(info->duration - given->time, 0) * given->fps + slack) + 1) * info->views;
     if (frames > MOST_FRAMES)
         return REFUSE(error, "%s: its %g seconds make more than %d frames", given->operands[0],
                       info->duration, MOST_FRAMES);
@@ -127,6 +118,38 @@ static photic_status place_first_camera(const options *given, scene_setup *setup
     return rewinds ? photic_scene_set_time(setup->scene, given->time, error) : PHOTIC_OK;
 }
 
+/* A turntable has its own length, and the animation repeats within it. */
+static photic_status time_frames(const options *given, scene_setup *setup,
+                                 const photic_scene_info *info, photic_error *error) {
+    setup->times = calloc(setup->view_count, sizeof *setup->times);
+    if (!setup->times)
+        return OUT_OF_MEMORY(error);
+    for (uint32_t view = 0; view < setup->view_count; view++) {
+        uint32_t frame = given->turntable ? view : view / info->views;
+        double time = given->time + frame / given->fps;
+        bool repeats = given->turntable && info->duration > 0 && (float)time > info->duration;
+        setup->times[view] = repeats ? fmod(time, info->duration) : time;
+    }
+    return PHOTIC_OK;
+}
+
+/* The automatic camera holds still, and a file's may move with its animation. */
+static photic_status place_later_camera(const options *given, scene_setup *setup,
+                                        const photic_scene_info *info, uint32_t view,
+                                        photic_error *error) {
+    photic_camera *camera = &setup->cameras[view];
+    uint32_t own = given->turntable ? 0 : view % info->views;
+    bool may_move = setup->times && info->has_camera && info->views == 1;
+    if (may_move)
+        RETURN_IF_FAILED(photic_scene_set_time(setup->scene, setup->times[view], error));
+    *camera = setup->cameras[own];
+    if (may_move || own == view)
+        RETURN_IF_FAILED(place_camera(given, setup, own, !info->has_camera, camera, error));
+    return given->turntable ? photic_camera_orbit(camera, &setup->settings,
+                                                  360.0 * view / setup->view_count, error)
+                            : PHOTIC_OK;
+}
+
 photic_status setup_place_cameras(const invocation *call, scene_setup *setup, photic_error *error) {
     const options *given = &call->options;
     photic_scene_info info;
@@ -136,21 +159,18 @@ photic_status setup_place_cameras(const invocation *call, scene_setup *setup, ph
                       "remove that key, or try ao or path",
                       given->operands[0]);
     setup->view_count = given->turntable ? given->turntable : info.views;
-    if (given->fps > 0)
+    if (given->fps > 0 && !given->turntable)
         RETURN_IF_FAILED(count_frames(call, &info, &setup->view_count, error));
     setup->cameras = calloc(setup->view_count, sizeof *setup->cameras);
     if (!setup->cameras)
         return OUT_OF_MEMORY(error);
     RETURN_IF_FAILED(place_first_camera(given, setup, &info, error));
-    for (uint32_t view = 1; view < setup->view_count; view++) {
-        photic_camera *camera = &setup->cameras[view];
-        *camera = setup->cameras[0];
-        if (given->turntable)
-            RETURN_IF_FAILED(photic_camera_orbit(camera, &setup->settings,
-                                                 360.0 * view / setup->view_count, error));
-        else if (given->fps == 0)
-            RETURN_IF_FAILED(place_camera(given, setup, view, !info.has_camera, camera, error));
-    }
+    if (given->fps > 0)
+        RETURN_IF_FAILED(time_frames(given, setup, &info, error));
+    for (uint32_t view = 1; view < setup->view_count; view++)
+        RETURN_IF_FAILED(place_later_camera(given, setup, &info, view, error));
+    if (given->fps > 0)
+        RETURN_IF_FAILED(photic_scene_set_time(setup->scene, given->time, error));
     /* An animation may well begin with nothing in sight. */
     if (given->quiet || given->fps > 0)
         return PHOTIC_OK;
@@ -159,20 +179,11 @@ photic_status setup_place_cameras(const invocation *call, scene_setup *setup, ph
                                framed, &call->notices, error);
 }
 
-photic_status setup_go_to_frame(const invocation *call, scene_setup *setup, uint32_t frame,
-                                photic_error *error) {
-    const options *given = &call->options;
-    photic_scene_info info;
-    RETURN_IF_FAILED(photic_scene_set_time(setup->scene, given->time + frame / given->fps, error));
-    RETURN_IF_FAILED(photic_scene_describe(setup->scene, &info, error));
-    return info.has_camera ? place_camera(given, setup, 0, false, &setup->cameras[frame], error)
-                           : PHOTIC_OK;
-}
-
 void setup_close(scene_setup *setup) {
     photic_renderer_destroy(setup->renderer);
     photic_scene_destroy(setup->scene);
     free(setup->cameras);
+    free(setup->times);
     *setup = (scene_setup){0};
 }
 

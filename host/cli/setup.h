@@ -9,6 +9,7 @@ typedef struct scene_setup {
     photic_scene *scene;
     photic_settings settings;
     photic_camera *cameras;
+    double *times; /* of each view under --fps, else NULL */
     uint32_t view_count;
     double load_seconds, write_seconds;
 } scene_setup;
@@ -19,10 +20,6 @@ photic_status setup_start_devices(const invocation *call, scene_setup *setup, ph
 /* Loads the first operand, or the built-in Cornell box, and lays the options over its settings. */
 photic_status setup_load(const invocation *call, scene_setup *setup, photic_error *error);
 photic_status setup_place_cameras(const invocation *call, scene_setup *setup, photic_error *error);
-/* Under --fps each view is a frame. Poses the scene for one, and its camera if that is the file's.
- */
-photic_status setup_go_to_frame(const invocation *call, scene_setup *setup, uint32_t frame,
-                                photic_error *error);
 void setup_close(scene_setup *setup);
 
 /* Writes the file of --stats, if that was given. */

@@ -71,6 +71,13 @@ band band_from_buffers(const photic_buffers *buffers, const photic_settings *set
     return lent;
 }
 
+void picture_drop_passes(photic_picture *picture, uint32_t passes) {
+    band planes = band_of(NULL, NULL, picture->passes);
+    planes.borrowed = picture->borrowed;
+    band_release(&planes, passes << PLANE_FIRST_PASS);
+    memcpy(picture->passes, planes.planes + PLANE_FIRST_PASS, sizeof picture->passes);
+}
+
 void photic_picture_free(photic_picture *picture) {
     if (!picture)
         return;

@@ -13,6 +13,9 @@ void band_tone_map(const band *means, const photic_settings *settings);
 /* Moves `planes` to a picture, and releases the band's others. */
 photic_picture picture_from_band(band *band, uint32_t planes, uint32_t samples);
 
+/* `passes` is a set of their bits. */
+void picture_drop_passes(photic_picture *picture, uint32_t passes);
+
 /* The planes of one view in a caller's buffers, borrowed. */
 band band_from_buffers(const photic_buffers *buffers, const photic_settings *settings,
                        uint32_t view, uint32_t planes);

@@ -275,7 +275,7 @@ typedef struct photic_load_options {
     const char *camera; /* a camera's index or name, or "auto" for none. NULL: what the file says */
     /* A glTF model stands as it is stored unless one of these three is set. */
     bool animate;
-    const char *animation;      /* an index, a name or "all"; NULL is the first */
+    const char *animation;      /* an index, a name or "all"; NULL or "" is the first */
     double time;                /* seconds */
     photic_depiction depiction; /* what is not zero overrides a scene file's */
     const char *variant;        /* the index or name of a glTF model's material variant, or NULL */
@@ -447,9 +447,9 @@ PHOTIC_API photic_status photic_scene_release_material(photic_scene *scene, uint
 PHOTIC_API photic_status photic_scene_release_image(photic_scene *scene, uint32_t image,
                                                     photic_error *error);
 
-/* Poses the animation that a model was loaded with, by edits of its objects, shapes, lights and
- * camera. Before its start and after its end it stands still. The scene's bounds hold all of it, so
- * the floor, the default lights and the exposure do not change. */
+/* Poses the animations that models were loaded or added with. They move within their objects, whose
+ * poses and visibility stay. Before its start and after its end each stands still. The scene's
+ * bounds hold all of them, so the floor, the default lights and the exposure do not change. */
 PHOTIC_API photic_status photic_scene_set_time(photic_scene *scene, double seconds,
                                                photic_error *error);
 
@@ -502,7 +502,7 @@ typedef struct photic_scene_info {
     double bounds[2][3]; /* the lowest and the highest corner */
     uint64_t capsules, stored_capsules;
     bool is_animated; /* true: it takes photic_scene_set_time */
-    double duration;  /* of that animation, in seconds */
+    double duration;  /* of its longest animation, in seconds */
 } photic_scene_info;
 
 PHOTIC_API photic_status photic_scene_describe(const photic_scene *scene, photic_scene_info *info,
@@ -749,6 +749,9 @@ typedef struct photic_job {
     const uint32_t *posed_objects;
     uint32_t posed_count;
     const double *poses;
+    /* Or for each view a time in the scene's animation. The job edits the scene, as
+     * photic_scene_set_time does, and leaves it at the last time that it reached. */
+    const double *times;
     /* Unless this is NULL, floats that can stay on a GPU do, and are missing from `buffers.color`
      * and the pictures. It gets them, or NULL if none can. Destroy them even after a failure. */
     photic_kept_colors **kept_colors;

@@ -38,3 +38,15 @@ photic_status scene_end_reading(const photic_scene *scene, photic_status status)
     atomic_fetch_sub((atomic_int *)&scene->users, 1);
     return status;
 }
+
+photic_status scene_turn_to_editing(photic_scene *scene, photic_error *error) {
+    int users = 1;
+    return atomic_compare_exchange_strong(&scene->users, &users, BEING_EDITED)
+               ? PHOTIC_OK
+               : fail_in_use(users, error);
+}
+
+photic_status scene_return_to_reading(photic_scene *scene, photic_status status) {
+    atomic_store_explicit(&scene->users, 1, memory_order_release);
+    return status;
+}

@@ -11,6 +11,10 @@ photic_status scene_begin_reading(const photic_scene *scene, photic_error *error
 photic_status scene_end_edit(photic_scene *scene, photic_status status);
 photic_status scene_end_reading(const photic_scene *scene, photic_status status);
 
+/* For a lone reader that has to edit, and then reads on. The second passes `status` on. */
+photic_status scene_turn_to_editing(photic_scene *scene, photic_error *error);
+photic_status scene_return_to_reading(photic_scene *scene, photic_status status);
+
 /* The status of `call`, made under the rule. */
 #define EDITING(scene, error, call)                                                                \
     (scene_begin_edit(scene, error) ? PHOTIC_ERROR_INPUT : scene_end_edit(scene, call))

@@ -22,14 +22,6 @@ typedef struct pipeline {
     double last_finish;
 } pipeline;
 
-photic_status job_deliver(const photic_job *job, uint32_t view, photic_picture *picture,
-                          photic_error *error) {
-    if (job->deliver)
-        return job->deliver(job->user, view, picture, error);
-    photic_picture_free(picture);
-    return PHOTIC_OK;
-}
-
 static double view_work(const pipeline *line) {
     return (double)line->settings->width * line->settings->height * line->settings->samples;
 }
@@ -111,7 +103,7 @@ static photic_status deliver_batch(pipeline *line, int queue, photic_error *erro
                 kept_confirm(kept);
             photic_picture picture =
                 picture_from_band(&line->pictures[i], line->wanted, line->settings->samples);
-            status = job_deliver(line->job, line->delivered++, &picture, error);
+            status = views_deliver(line->views, line->delivered++, &picture, error);
         }
         band_release(&line->pictures[i], PLANES_ALL);
     }

@@ -10,8 +10,4 @@
 photic_status batches_render(const job_views *views, const photic_settings *settings,
                              uint32_t wanted, uint32_t *next, photic_error *error);
 
-/* Hands a picture to the job's caller. */
-photic_status job_deliver(const photic_job *job, uint32_t view, photic_picture *picture,
-                          photic_error *error);
-
 #endif

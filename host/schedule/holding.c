@@ -91,7 +91,7 @@ static photic_status make_and_send(photic_renderer *renderer, photic_error *erro
     start = clock_seconds();
     TRY(upload(renderer, error));
     renderer->upload_seconds += clock_seconds() - start;
-    return meet_remotes(renderer, error);
+    return renderer->revision ? PHOTIC_OK : meet_remotes(renderer, error);
 }
 
 /* After a failure the members hold nothing, and the next call starts from the beginning. */

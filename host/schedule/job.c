@@ -48,11 +48,12 @@ static photic_status choose_planes(job_run *run, bool guides, photic_error *erro
                                      [PHOTIC_COLOR_BYTES] = PLANES_BYTES,
                                      [PHOTIC_COLOR_BOTH] = PLANES_COLOR | PLANES_BYTES};
     const photic_job *job = run->job;
-    TRY(film_planes(job->passes, guides, &run->planes, error));
+    TRY(film_planes(run->views.passes, guides, &run->planes, error));
     run->wanted = (run->planes & PLANES_PASSES) | forms[job->color_form];
     run->planes |= run->wanted;
+    uint32_t asked = job->passes << PLANE_FIRST_PASS | forms[job->color_form];
     if (!job->deliver &&
-        band_from_buffers(&job->buffers, &run->settings, 0, run->wanted).borrowed != run->wanted)
+        band_from_buffers(&job->buffers, &run->settings, 0, asked).borrowed != asked)
         return FAIL_INPUT(
             error, "a job needs a function to deliver to, or a buffer for all that it asks for");
     return PHOTIC_OK;
@@ -177,7 +178,7 @@ static photic_status deliver_first(job_run *run, photic_error *error) {
     destroy_film(film);
     if (picture.width == 0)
         return FAIL(error, status, "%s", failure.message);
-    TRY(job_deliver(run->job, view, &picture, error));
+    TRY(views_deliver(&run->views, view, &picture, error));
     if (status != PHOTIC_OK)
         return FAIL(error, status, "the picture is kept, but not denoised: %s", failure.message);
     return PHOTIC_OK;

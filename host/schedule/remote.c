@@ -37,7 +37,8 @@ photic_status remote_render(const photic_link *link, const view *view, const wor
                        .first_sample = unit->first_sample,
                        .sample_count = unit->sample_count,
                        .planes = band_planes(&unit->band),
-                       .brief_work = unit->brief_work};
+                       .brief_work = unit->brief_work,
+                       .time = view->stage.scene->has_time ? view->stage.scene->time : NAN};
     TRY(link->send(link->user, &request, sizeof request, error));
     TRY(link_move_planes(link, SEND, &unit->band, input_planes(unit), error));
     TRY(link->receive(link->user, cost, sizeof *cost, error));

@@ -18,6 +18,7 @@ typedef struct request {
     photic_settings settings;
     uint32_t first_row, row_count, first_sample, sample_count, planes;
     double brief_work;
+    double time; /* of the scene's animation, or NaN if none has been set */
 } request;
 
 typedef enum direction {

@@ -80,8 +80,7 @@ photic_status photic_renderer_serve(photic_renderer *renderer, const photic_link
                                     photic_error *error) {
     TRY(check_link(link, error));
     TRY(renderer_enter(renderer, error));
-    return renderer_leave(renderer, serve_link(link, &renderer_local_member(renderer)->worker,
-                                               renderer->scene, error));
+    return renderer_leave(renderer, serve_link(link, renderer, error));
 }
 
 /* "A + 3 x B": like members are named once. */

@@ -22,6 +22,9 @@ photic_status saver_open(saver *saver, const stage *stage, bool *guides, photic_
                    "%s was begun without denoising, so the denoiser has no albedo or normals",
                    job->checkpoint);
     }
+    /* Later, the scene would stand at another time than when it is continued. */
+    if (!job->checkpoint && job->rescue && job->times)
+        TRY(checkpoint_begin(&saver->checkpoint, job->rescue, job, stage, error));
     band whole = {.width = settings->width, .row_count = settings->height};
     saver->saved_work = saver->renderer->work;
     saver->start = saver->last_save = clock_seconds();
@@ -39,7 +42,7 @@ void saver_close(saver *saver, photic_status outcome) {
 static photic_status write_views(saver *saver, uint32_t first_view, const workload *open,
                                  photic_error *error) {
     const photic_job *job = saver->job;
-    if (!job->checkpoint && !saver->has_rescued)
+    if (!job->checkpoint && !job->times && !saver->has_rescued)
         TRY(checkpoint_begin(&saver->checkpoint, job->rescue, job, &open->films[0]->view.stage,
                              error));
     for (size_t i = 0; i < open->film_count; i++)

@@ -2,10 +2,9 @@
 #ifndef PHOTIC_SCHEDULE_SERVE_H
 #define PHOTIC_SCHEDULE_SERVE_H
 
-#include "schedule/worker.h"
+#include "schedule/renderer.h"
 
-/* Returns only on failure. */
-photic_status serve_link(const photic_link *link, const worker *worker, const photic_scene *scene,
-                         photic_error *error);
+/* The renderer is entered. Returns only on failure. */
+photic_status serve_link(const photic_link *link, photic_renderer *renderer, photic_error *error);
 
 #endif

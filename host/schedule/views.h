@@ -3,7 +3,7 @@
 #define PHOTIC_SCHEDULE_VIEWS_H
 
 #include "scene/posing.h"
-#include "schedule/renderer.h"
+#include "schedule/frames.h"
 
 typedef struct job_views {
     photic_renderer *renderer;
@@ -12,6 +12,8 @@ typedef struct job_views {
     view_window window; /* the views that the renderer is ready for; no posing if none is needed */
     photic_kept_colors *kept; /* the job's, or NULL */
     double fixed_depth;       /* with a floor: how far down what is not posed reaches */
+    uint32_t passes;          /* the job's, and those that its flow needs */
+    motion motion;            /* from the window's time to the next, if the job has flow */
 } job_views;
 
 /* Checks every view. Close them even after a failure, and do not move the struct meanwhile. */
@@ -23,6 +25,10 @@ void views_close(job_views *views);
 photic_status views_reach(job_views *views, uint32_t first, photic_error *error);
 
 photic_status views_prepare(const job_views *views, uint32_t index, view *view,
+                            photic_error *error);
+
+/* Completes a picture of the window, and hands it to the job's caller. */
+photic_status views_deliver(const job_views *views, uint32_t index, photic_picture *picture,
                             photic_error *error);
 
 #endif

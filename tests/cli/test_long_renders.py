@@ -151,6 +151,18 @@ def test_ranks_change_no_bit(photic, ranks):
 
 
 @needs_mpi
+def test_ranks_share_the_frames_of_an_animation(photic):
+    model = TEST_DATA.parent / "fuzz/seeds/gltf/animation.gltf"
+    command = ["render", model, "--animation", "all", "--fps", "2", "--size", "50x61"]
+    command += ["--samples", "16", "--device", "reference", "--pass", "flow"]
+    photic(*command, "-o", "alone####.npy")
+    run_mpi((2, [*command, "-o", "shared####.npy"]))
+    assert not np.array_equal(np.load("alone0000.npy"), np.load("alone0001.npy"))
+    for ending in ["0000.npy", "0000.flow.npy", "0001.npy", "0002.npy"]:
+        assert_same_bits(f"shared{ending}", f"alone{ending}")
+
+
+@needs_mpi
 @pytest.mark.parametrize(
     ("leader", "follower", "status", "words"),
     [

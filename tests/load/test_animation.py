@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from conftest import read_picture, write_scene
-from photic import Error, Notice, Scene, load
+from photic import Camera, Error, Notice, Scene, load
 from PIL import Image
 
 TYPES = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 16: "MAT4"}
@@ -310,49 +310,90 @@ def test_what_fps_cannot_do_is_refused(refused):
     refused("render", Model().save(), "--fps", 1, naming=["m.gltf", "no glTF animation"])
     model = Model().animate("scale", [0, 1e9], [[1] * 3] * 2).save()
     refused("render", model, "--fps", 1, naming="frames")
-    refused("render", model, "--fps", 1, "--turntable", 2, naming="--turntable")
-    refused("render", model, "--fps", 1, "--checkpoint", "c", naming="--checkpoint")
 
 
-def passes_at(photic, model, time, *options):
-    """Depths and normals from straight above, over x and y from -1 to 3, at 16 pixels a unit."""
-    camera = {"eye": [1, 1, 9], "target": [1, 1, 0], "height": 4}
-    scene = write_scene(camera=camera, objects=[{"type": "model", "file": model.save()}])
-    passes = "--pass", "depth", "--pass", "normal", "--device", "reference"
-    photic("render", scene, "--size", "64x64", "--time", time, *passes, *options, "-o", "p.npy")
-    return np.load("p.depth.npy").reshape(64, 64), np.load("p.normal.npy")
+def test_a_turntable_repeats_the_animation_as_it_turns(photic):
+    options = (
+        "--fps",
+        2,
+        "--turntable",
+        5,
+        "--eye",
+        "0.5,2,9",
+        "--size",
+        "256x192",
+        "--pass",
+        "position",
+    )
+    _, views = frames(
+        photic, Model().animate("translation", [0, 1], [[0] * 3, [0, 2, 0]]), *options
+    )
+    heights = [np.load(f"f{frame:04}.position.npy")[..., 1].max() for frame in range(5)]
+    assert heights == pytest.approx([1, 2, 3, 2, 1], abs=0.3)
+    assert len({tuple(view["eye"]) for view in views}) == 5
 
 
-@pytest.mark.parametrize("turns", [False, True])
-def test_a_line_stays_round_while_its_scale_changes(photic, turns):
-    model = Model()
-    model.primitive |= {"mode": 1, "indices": model.add([0, 1, 0, 1], "uint8")}
-    if turns:
-        model.nodes.append({"children": [0], "scale": [2, 9, 5]})
-        model.animate("rotation", [0, 1], [about_z(90), about_z(0)])
-    else:
-        model.animate("scale", [0, 1], [[0, 0, 0], [2, 9, 5]])
-    depth, normal = passes_at(photic, model, 1, "--radius", 0.25)
-    y, x = (np.indices((64, 64)) + 0.5) / 16
-    squared = 0.25**2 - (3 - y) ** 2 - (np.clip(x - 1, 0, 2) - x + 1) ** 2
-    assert (normal.any(-1) == (squared > 0)).all()
-    assert depth[squared > 0] == pytest.approx(9 - np.sqrt(squared[squared > 0]), abs=1e-4)
-
-
-@pytest.mark.parametrize("path", ["translation", "weights"])
-def test_an_animated_mesh_is_smoothed_across_its_primitives(photic, path):
-    # A roof with its ridge along y, which the morph raises from flat.
-    model = Model()
-    height = path == "translation"
-    model.json["meshes"][0]["primitives"] = [
-        {"attributes": {"POSITION": model.add([[1, y, height], [1, -y, height], [x, 0, 0]])}}
-        | {"targets": [{"POSITION": model.add([[0, 0, 1], [0, 0, 1], [0, 0, 0]])}]}
-        for x, y in [(-9, -9), (11, 9)]
+def test_a_scene_file_plays_its_models_before_each_camera(photic):
+    objects = [
+        {"type": "model", "file": slider().save(), "transform": {"translate": [0, y, 0]}}
+        for y in (0, 3)
     ]
-    model.animate(path, [0, 1], [0, 1] if path == "weights" else [[0, 0, 0], [0, 0, 1]])
-    for degrees, tilt in (10, 0.0995), (30, 0):
-        normal = passes_at(photic, model, 1, "--smooth", degrees)[1]
-        assert normal[48, [31, 32], 0] == pytest.approx([-tilt, tilt], abs=1e-3)
+    cameras = [{"eye": [4, 2, z], "target": [4, 2, 0]} for z in (9, -9)]
+    scene = write_scene(objects=objects, cameras=cameras)
+    photic("render", scene, *SMALL, "--fps", 1, "--pass", "position", "-o", "f####.png")
+    for view, x in enumerate([2, 2, 6, 6]):
+        points = np.load(f"f{view:04}.position.npy").reshape(-1, 3)
+        assert points.max(0)[:2] == pytest.approx([x + 1, 4], abs=0.4)
+    assert not Path("f0004.png").exists()
+
+
+def test_a_models_camera_moves_with_it_in_a_scene_file(photic):
+    model = Model()
+    model.add_camera([0, 0, 0])
+    model.animate("translation", [0, 1], [[0.3, 0.3, 1], [0.3, 0.3, 2]], node=1)
+    scene = write_scene(
+        objects=[{"type": "model", "file": model.save(), "transform": {"scale": 3}}]
+    )
+    report = photic("render", scene, *SMALL, "--fps", 1, "--cameras", "-", "-o", "####.png").stdout
+    assert [view["eye"][2] for view in json.loads(report)["views"]] == [3, 6]
+
+
+def test_frames_continue_from_a_checkpoint(photic, refused):
+    command = ("render", lively().save(), "--size", "32x24", "--animation", "all", "--fps", 2)
+    path = ("--integrator", "path", "--device", "reference")
+    photic(*command, *path, "--samples", 4, "-o", "whole####.npy")
+    photic(*command, *path, "--samples", 3, "--checkpoint", "saved", "-o", "start####.npy")
+    more = (*path, "--samples", 4, "--checkpoint", "saved", "-o", "more####.npy")
+    assert "continuing" in photic(*command, *more).stderr
+    for frame in range(3):
+        assert np.array_equal(np.load(f"whole{frame:04}.npy"), np.load(f"more{frame:04}.npy"))
+    refused(*command[:-1], 2.1, *more, naming="saved")
+
+
+@pytest.mark.parametrize("device", ["auto", "reference"])
+def test_flow_follows_nodes_and_skins(device):
+    model = skinned().animate("translation", [0, 1], [[1, 0, 0], [1.5, 0.25, 0]], node=2)
+    model.nodes.append({"mesh": 0})
+    model.animate("translation", [0, 1], [[-3, 0, 0], [-3, 1, 0]], node=3)
+    scene = Scene(device, samples=1)
+    thing = scene.add_model(model.save(), shifted(z=-1), animation="all")
+    scene.add_spheres([0, -2, 0], 1)
+    camera = Camera.look_at((0, 0, 9), (0, 0, 0), size=(96, 72))
+    batch = scene.render([camera] * 2, times=[0, 1], passes=["flow", "object"])
+    assert batch.passes == ["flow", "object"] and not batch.flow[1].any()
+    later, faces = thing.vertices, thing.faces
+    scene.set_time(0)
+    first = scene.render(camera, passes=["position", "part"])
+    mask = batch.object[0] == thing.id
+    assert not batch.flow[0][~mask].any() and len(set(first.part[mask])) == 2
+    points = first.position[mask]
+    weights = scene.cast_rays(camera.eye, points - camera.eye).barycentric
+    corners = (later - thing.vertices)[faces[(first.part[mask] == 3).astype(int)]]
+    shift = np.einsum("nk,nkc->nc", np.c_[1 - weights.sum(1), weights], corners)
+    assert np.ptp(shift[:, 0]) > 0.1
+    assert batch.flow[0][mask] == pytest.approx(
+        shift[:, :2] * [1, -1] * camera.K[0, 0] / 10, abs=1e-3
+    )
 
 
 def shifted(x=0, y=0, z=0):

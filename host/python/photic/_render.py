@@ -57,6 +57,7 @@ class Job:
         session: Session,
         cameras: Sequence[Camera],
         poses: dict[int, ArrayLike],
+        times: ArrayLike | None,
         settings: CData,
         time_limit: float | None,
         checkpoint: PathLike | None,
@@ -71,6 +72,11 @@ class Job:
             if matrices.shape not in ((4, 4), (len(cameras), 4, 4)):
                 raise _arrays.wrong_shape("poses", f"({len(cameras)}, 4, 4)", matrices)
             self._poses[:, column] = matrices
+        self._times = ffi.NULL
+        if times is not None:
+            self._times = ffi.new(
+                "double[]", list(_arrays.exactly(times, "times", (len(cameras),)))
+            )
         self._checkpoint = ffi.NULL if checkpoint is None else c_path(checkpoint, "checkpoint")
         self._time_limit = _arrays.number(time_limit or 0, "time_limit")
         self._shape = (len(cameras), settings.height, settings.width)
@@ -102,7 +108,7 @@ class Job:
         job.settings = self._settings[0]
         job.passes = sum(1 << PASS_NUMBERS[name] for name in passes)
         job.posed_objects, job.poses = _arrays.address(self._posed), _arrays.address(self._poses)
-        job.posed_count = len(self._posed)
+        job.posed_count, job.times = len(self._posed), self._times
         job.time_limit, job.checkpoint = self._time_limit, self._checkpoint
 
         def work(task: Task) -> None:

@@ -248,12 +248,12 @@ class Scene(Queries):
 
     @property
     def duration(self) -> float | None:
-        """In seconds, of the animation that it was loaded with, as by `load(path, time=0)`."""
+        """In seconds, of the longest animation of the models that were given a `time`."""
         info = self._describe()
         return float(info.duration) if info.is_animated else None
 
     def set_time(self, seconds: float) -> None:
-        """Poses that animation."""
+        """Poses those animations, within their objects."""
         self._session.edit(lib.photic_scene_set_time, _arrays.number(seconds, "seconds"))
 
     def camera(self, view: int = 0, **settings: object) -> Camera:
@@ -286,6 +286,7 @@ class Scene(Queries):
         *,
         passes: str | Iterable[str] | None = None,
         poses: Mapping[Object, ArrayLike] | None = None,
+        times: ArrayLike | None = None,
         floats: bool | None = None,
         time_limit: float | None = None,
         checkpoint: PathLike | None = None,
@@ -295,7 +296,8 @@ class Scene(Queries):
         """A Picture for one camera, and a Batch for a list.
 
         `settings` are the keys of a scene file's `render`, such as `integrator`, `samples` and
-        `size`. `poses` gives objects a pose for each view, and leaves the scene as it is."""
+        `size`. `poses` gives objects a pose for each view, and leaves the scene as it is.
+        `times` gives each view a time in the animation, and leaves the scene at the last."""
         cameras = _render.camera_list(self.camera(**settings) if camera is None else camera)
         if settings.get("size") is None:
             settings["size"] = _render.common_size(cameras)
@@ -304,7 +306,7 @@ class Scene(Queries):
             raise Error(f"poses: expected a dict from objects to their poses, not {poses!r:.60}")
         by_id = {self._own(key, "poses").id: value for key, value in (poses or {}).items()}
         job = _render.Job(
-            self._session, cameras, by_id, resolved, time_limit, checkpoint, bool(progress)
+            self._session, cameras, by_id, times, resolved, time_limit, checkpoint, bool(progress)
         )
         names = _render.pass_list(passes)
         return job.batch(names, floats) if isinstance(camera, Iterable) else job.picture(names)
