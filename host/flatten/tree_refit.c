@@ -66,12 +66,32 @@ static inline __attribute__((always_inline)) bounds refit_leaf(const refitter *w
     return box;
 }
 
+/* A refit waits mostly for memory: for its leaves' indices, and for the lines that it writes. */
+static inline void prefetch_children(const refitter *work, const bvh_node *node) {
+    const tree *tree = work->tree;
+    for (uint32_t i = node->first; i < node->first + node->count; i++) {
+        const bvh_node *child = &tree->built.nodes[i];
+        if (!child->is_leaf) {
+            for (uint32_t k = 0; k < child->count; k += 2)
+                __builtin_prefetch(tree->built.nodes + child->first + k, 1);
+            __builtin_prefetch(tree->children + child->first);
+        } else if (tree->children[i] < CHILD_INSTANCE) {
+            const uint32_t *primitives = tree->built.primitives + child->first;
+            __builtin_prefetch(tree->primitives.indices[primitives[0]]);
+            __builtin_prefetch(tree->primitives.indices[primitives[child->count - 1]]);
+            for (size_t line = 0; line < 3; line++)
+                __builtin_prefetch((char *)leaf_at(work->leaves, tree->children[i]) + 64 * line, 1);
+        }
+    }
+}
+
 /* Without `descends`, the node's children are done already. */
 static bounds refit_node(refitter *work, uint32_t index, bool descends) {
     tree *tree = work->tree;
     bvh_node *node = &tree->built.nodes[index];
     if (node->is_leaf)
         return refit_leaf(work, node, tree->children[index]);
+    prefetch_children(work, node);
     bounds box = bounds_empty();
     for (uint32_t i = node->first; i < node->first + node->count; i++) {
         bvh_node *child = &tree->built.nodes[i];
