@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/threads.h"
 #include "launch/launcher.h"
+#include "launch/point_order.h"
 #include "scene/arrays.h"
 
 #include <string.h>
@@ -15,7 +16,8 @@ enum {
     LARGEST_CONVERTED_CHUNK = 1 << 17,
     /* Pinning memory takes a while, and a chunk's copies take far longer than its rays. */
     LARGEST_GPU_CHUNK = 1 << 18,
-    ITEMS_A_TURN = 1 << 10
+    ITEMS_A_TURN = 1 << 10,
+    FEWEST_SORTED = 1 << 13
 };
 
 /* Some of a batch's rays or points. */
@@ -88,7 +90,9 @@ static void gather_input(space space, chunk turn, char *to) {
     }
 }
 
-static void deliver_output(space space, chunk turn, output output, const char *from) {
+/* Points go to `nearest` in their `order`, unless that is NULL. */
+static void deliver_output(space space, chunk turn, output output, const char *from,
+                           const uint32_t *order, photic_nearest *nearest) {
     if (!turn.batch->nearest) {
         memcpy(output.memory + turn.first * output.size, from, turn.count * output.size);
         return;
@@ -96,7 +100,7 @@ static void deliver_output(space space, chunk turn, output output, const char *f
     double unit = 1 / space.scale;
     for (size_t i = 0; i < turn.count; i++) {
         const nearest_record *found = (const nearest_record *)from + i;
-        photic_nearest *own = turn.batch->nearest + turn.first + i;
+        photic_nearest *own = order ? nearest + order[i] : turn.batch->nearest + turn.first + i;
         vec3_store(vec3_add_scaled(space.center, vec3_from_floats(found->point), unit), own->point);
         own->distance = found->distance * unit;
         own->object = found->object;
@@ -170,16 +174,32 @@ static int threads_for(chunk part) {
     return threads_for_copying(part.count > 16 * (size_t)ITEMS_A_TURN);
 }
 
+static bool is_sorted(const launcher *launcher, chunk part) {
+    return part.batch->nearest && is_on_cpu(launcher) && part.count >= FEWEST_SORTED;
+}
+
+/* Of sorted points. It lies after the outputs. */
+static uint32_t *order_in(char *staging, chunk part) {
+    return (uint32_t *)(staging + part.count * bytes_before(part.batch, MOST_OUTPUTS));
+}
+
 static photic_status start_chunk(launcher *launcher, int queue, chunk part, photic_error *error) {
     scratch *staging = &launcher->queues[queue].staging;
     const void *input = part.batch->rays ? part.batch->rays + part.first : NULL;
     if (!input || !is_on_cpu(launcher)) {
-        TRY(scratch_reserve_pinned(launcher->device, staging,
-                                   part.count * bytes_before(part.batch, MOST_OUTPUTS), error));
+        bool sorts = is_sorted(launcher, part);
+        size_t item_size = bytes_before(part.batch, MOST_OUTPUTS) + (sorts ? sizeof(uint32_t) : 0);
+        TRY(scratch_reserve_pinned(launcher->device, staging, part.count * item_size, error));
+        /* Sorting works in the room of the answers. */
+        char *gathered = sorts ? landing_of(part, 0, staging->pinned) : staging->pinned;
 #pragma omp parallel for schedule(dynamic, 4) num_threads(threads_for(part))
         for (size_t done = 0; done < part.count; done += ITEMS_A_TURN)
             gather_input(launcher->scene.flat->space, chunk_from(part, done, ITEMS_A_TURN),
-                         staging->pinned + done * input_bytes(part.batch));
+                         gathered + done * input_bytes(part.batch));
+        if (sorts)
+            points_sort((const float(*)[3])gathered, (uint32_t)part.count,
+                        (uint16_t *)(gathered + part.count * input_bytes(part.batch)),
+                        (float(*)[3])staging->pinned, order_in(staging->pinned, part));
         input = staging->pinned;
     }
     TRY(lend_chunk(launcher, queue, part, input, output_staging(launcher, queue, part), error));
@@ -192,13 +212,16 @@ static photic_status finish_chunk(launcher *launcher, int queue, chunk part, pho
     char *staging = output_staging(launcher, queue, part);
     if (!staging)
         return PHOTIC_OK;
+    const uint32_t *order = is_sorted(launcher, part) ? order_in(staging, part) : NULL;
 #pragma omp parallel for schedule(dynamic, 4) num_threads(threads_for(part))
     for (size_t done = 0; done < part.count; done += ITEMS_A_TURN)
         for (int i = 0; i < MOST_OUTPUTS; i++) {
             output own = output_of(part.batch, i);
             if (own.memory)
                 deliver_output(launcher->scene.flat->space, chunk_from(part, done, ITEMS_A_TURN),
-                               own, landing_of(part, i, staging) + done * own.size);
+                               own, landing_of(part, i, staging) + done * own.size,
+                               order ? order + done : NULL,
+                               order ? part.batch->nearest + part.first : NULL);
         }
     return PHOTIC_OK;
 }

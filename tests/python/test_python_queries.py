@@ -78,3 +78,12 @@ def test_distances_are_those_of_a_box(scene):
 def test_a_wrong_array_is_named(scene, words, mistake):
     with pytest.raises(photic.Error, match=re.escape(words)):
         mistake(scene)
+
+
+def test_many_scattered_points_each_get_their_own_answer():
+    scene = photic.Scene()
+    scene.add_spheres([0, 0, 0], 1)
+    points = np.random.default_rng(0).normal(size=(150_000, 3))
+    points[7] = np.nan
+    found = np.delete(scene.signed_distance(points), 7)
+    assert np.abs(found - (np.linalg.norm(np.delete(points, 7, 0), axis=1) - 1)).max() < 1e-5
