@@ -37,7 +37,9 @@ static photic_status read_twice(model_reader *read, const char *path, const char
                                 file_data file, photic_error *error) {
     file_data copy = {memory_duplicate(file.bytes, file.size + FILE_PADDING, 1), file.size};
     const photic_depiction all = {PHOTIC_STYLE_STICKS, PHOTIC_HIDE_WATER, true, column, 30};
-    read_depicted(read, (model_source){.path = path, .file = copy, .depiction = all}, NULL);
+    read_depicted(read,
+                  (model_source){.path = path, .animation = "all", .file = copy, .depiction = all},
+                  NULL);
     free(copy.bytes);
     return read_model(read, path, file, error);
 }
@@ -47,6 +49,8 @@ static photic_status read_twice(model_reader *read, const char *path, const char
         return read_twice(reader, COMPANIONS "input." #format, column, file, error);               \
     }
 
+FIGURE_TARGET(obj, obj_read, NULL)
+FIGURE_TARGET(gltf, gltf_read, NULL)
 FIGURE_TARGET(ply, ply_read, "z")
 FIGURE_TARGET(xyz, xyz_read, "z")
 FIGURE_TARGET(pdb, pdb_read, "chain")
@@ -65,11 +69,9 @@ static photic_status parse_gzip(file_data file, photic_error *error) {
         return read_model(format##_read, COMPANIONS "input." #format, file, error);                \
     }
 
-MODEL_TARGET(obj)
 MODEL_TARGET(stl)
 MODEL_TARGET(off)
 MODEL_TARGET(threemf)
-MODEL_TARGET(gltf)
 
 /* The XML of a package, beside a texture. */
 static photic_status parse_3mf_model(file_data file, photic_error *error) {
