@@ -169,6 +169,9 @@ const option_spec OPTIONS[] = {
      "Leave this out of a molecule (nothing)"},
     {"Scene", "color-by", 0, TEXT("WHAT", depiction.color_by), PICTURES | INFO | TRACE,
      "Colour a molecule by element or chain, or points and atoms by a column's name or number"},
+    {"Scene", "color-range", 0, "LOW,HIGH", VALUE_PAIR, FIELD(depiction.color_range), -DBL_MAX,
+     DBL_MAX, PICTURES | INFO | TRACE,
+     "The values at the ends of the colour map (the column's least and largest)"},
     {"Scene", "smooth", 0, NUMBER("DEGREES", depiction.smooth, 0, 180), PICTURES | INFO | TRACE,
      "Round off edges flatter than this, on meshes without normals (0)"},
 

@@ -78,6 +78,7 @@ typedef enum value_kind {
     VALUE_INTEGER,
     VALUE_NUMBER,
     VALUE_POSITIVE, /* a number above 0 */
+    VALUE_PAIR,
     VALUE_TRIPLE,
     VALUE_SIZE, /* sets two integers */
     VALUE_PASS

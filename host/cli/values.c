@@ -103,8 +103,9 @@ static bool read_value(const option_spec *option, const char *text, void *field)
         return read_numbers(option, text, "", 1, field);
     case VALUE_POSITIVE:
         return read_numbers(option, text, "", 1, field) && *(double *)field > 0;
+    case VALUE_PAIR:
     case VALUE_TRIPLE:
-        return read_numbers(option, text, ",", 3, field);
+        return read_numbers(option, text, ",", option->size / sizeof(double), field);
     case VALUE_PASS:
         return read_pass(text, field);
     }
@@ -129,8 +130,10 @@ static void describe_value(const option_spec *option, char *text, size_t size) {
     case VALUE_POSITIVE:
         snprintf(text, size, "a number above 0");
         break;
+    case VALUE_PAIR:
     case VALUE_TRIPLE:
-        snprintf(text, size, "three numbers %s%s", option->placeholder, floor);
+        snprintf(text, size, "%s numbers %s%s", option->kind == VALUE_PAIR ? "two" : "three",
+                 option->placeholder, floor);
         break;
     case VALUE_NUMBER:
         if (option->most < FLT_MAX)

@@ -259,9 +259,10 @@ typedef enum photic_hide {
 typedef struct photic_depiction {
     photic_style style; /* of a molecule */
     photic_hide hide;
-    bool assembly;        /* a molecule's first biological assembly */
-    const char *color_by; /* "element", "chain", or a column or property of numbers; or NULL */
-    double smooth;        /* degrees: flatter edges of meshes without normals look round */
+    bool assembly;         /* a molecule's first biological assembly */
+    const char *color_by;  /* "element", "chain", or a column or property of numbers; or NULL */
+    double color_range[2]; /* the values at the ends of the colour map, if not the least and most */
+    double smooth;         /* degrees: flatter edges of meshes without normals look round */
 } photic_depiction;
 
 typedef struct photic_load_options {

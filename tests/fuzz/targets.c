@@ -36,7 +36,8 @@ static photic_status read_model(model_reader *read, const char *path, file_data 
 static photic_status read_twice(model_reader *read, const char *path, const char *column,
                                 file_data file, photic_error *error) {
     file_data copy = {memory_duplicate(file.bytes, file.size + FILE_PADDING, 1), file.size};
-    const photic_depiction all = {PHOTIC_STYLE_STICKS, PHOTIC_HIDE_WATER, true, column, 30};
+    const photic_depiction all = {PHOTIC_STYLE_STICKS, PHOTIC_HIDE_WATER, true, column,
+                                  .smooth = 30};
     read_depicted(read,
                   (model_source){.path = path, .animation = "all", .file = copy, .depiction = all},
                   NULL);

@@ -26,34 +26,69 @@ static void map_color(double share, float srgb[3]) {
         srgb[channel] += (next[channel] - srgb[channel]) * between;
 }
 
-photic_status color_map_apply(const double *values, size_t count, model_source *source,
-                              uint16_t **colors, photic_error *error) {
-    const char *name = source->depiction.color_by;
-    double low = INFINITY, high = -INFINITY;
-    for (size_t i = 0; i < count; i++)
+typedef struct value_survey {
+    double low, high;
+    size_t count, missing;
+} value_survey;
+
+static value_survey survey_values(const double *values, const bool *drawn, size_t count) {
+    value_survey survey = {INFINITY, -INFINITY, 0, 0};
+    for (size_t i = 0; i < count; i++) {
+        if (drawn && !drawn[i])
+            continue;
+        survey.count++;
         if (isfinite(values[i]))
-            low = MIN(low, values[i]), high = MAX(high, values[i]);
-    if (low > high)
+            survey.low = MIN(survey.low, values[i]), survey.high = MAX(survey.high, values[i]);
+        else
+            survey.missing++;
+    }
+    return survey;
+}
+
+static void report(const model_source *source, value_survey survey, double violet, double yellow) {
+    /* Large values that lie close, such as times, need more digits to differ. */
+    int digits = yellow != violet && fabs(yellow - violet) < fabs(yellow) * 2e-5 ? 15 : 7;
+    char beyond[96] = "", grey[96] = "";
+    if (survey.low < MIN(violet, yellow) || survey.high > MAX(violet, yellow))
+        snprintf(beyond, sizeof beyond, ", which cuts its range of %.*g to %.*g", digits,
+                 survey.low, digits, survey.high);
+    if (survey.missing)
+        snprintf(grey, sizeof grey, "; values that are no number are grey (%zu of %zu)",
+                 survey.missing, survey.count);
+    notify(source->notices, "%s: %s runs from %.*g (violet) to %.*g (yellow)%s%s", source->path,
+           source->depiction.color_by, digits, violet, digits, yellow, beyond, grey);
+}
+
+photic_status color_map_apply(const double *values, const bool *drawn, size_t count,
+                              model_source *source, uint16_t **colors, photic_error *error) {
+    const double *given = source->depiction.color_range;
+    bool is_given = given[0] != 0 || given[1] != 0;
+    if (is_given && !(given[0] != given[1] && isfinite(given[0]) && isfinite(given[1])))
+        return FAIL_INPUT(error,
+                          "a colour range needs two finite numbers that differ, not %g and %g",
+                          given[0], given[1]);
+    value_survey survey = survey_values(values, drawn, count);
+    if (survey.missing == survey.count)
         return FAIL_INPUT(error, "%s: there is no number under '%s' to colour by", source->path,
-                          name);
+                          source->depiction.color_by);
     float *srgb = memory_allocate(count, 3 * sizeof *srgb);
     if (!srgb)
         return FAIL_MEMORY(error);
+    double violet = is_given ? given[0] : survey.low, yellow = is_given ? given[1] : survey.high;
     /* In halves, which cannot overflow. */
-    double range = high / 2 - low / 2;
+    double range = yellow / 2 - violet / 2;
 #pragma omp parallel for schedule(guided) num_threads(threads_for_bytes(count * sizeof *values))
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        double share = range != 0 ? (values[i] / 2 - violet / 2) / range : 0.5;
         if (isfinite(values[i]))
-            map_color(range > 0 ? (values[i] / 2 - low / 2) / range : 0.5, srgb + 3 * i);
+            map_color(MIN(MAX(share, 0), 1), srgb + 3 * i);
         else
             color_unpack(NO_VALUE, srgb + 3 * i);
+    }
     free(*colors);
     photic_status status = mesh_convert_colors(srgb, count, UINT8_MAX, colors, error);
     free(srgb);
-    /* Large values that lie close, such as times, need more digits to differ. */
-    int digits = range > 0 && range < fabs(high) * 1e-5 ? 15 : 7;
-    notify(source->notices, "%s: %s runs from %.*g (violet) to %.*g (yellow)", source->path, name,
-           digits, low, digits, high);
+    report(source, survey, violet, yellow);
     source->colored = true;
     return status;
 }

@@ -11,9 +11,10 @@ static inline const char *color_map_column(const model_source *source) {
 }
 
 /* Replaces `colors` by those of the values, which are the column that the source is coloured by,
- * and reports their range. A value that is not finite is grey. */
-photic_status color_map_apply(const double *values, size_t count, model_source *source,
-                              uint16_t **colors, photic_error *error);
+ * and reports their range. A value that is not finite is grey. Only those that are `drawn` count,
+ * which are all for NULL. */
+photic_status color_map_apply(const double *values, const bool *drawn, size_t count,
+                              model_source *source, uint16_t **colors, photic_error *error);
 
 /* As 0xRRGGBB in sRGB. Near indices differ most. */
 uint32_t color_of_category(size_t index);

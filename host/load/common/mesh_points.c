@@ -75,9 +75,9 @@ photic_status mesh_add_points(mesh *mesh, model_source *source, photic_scene *sc
                source->path, mesh->radii ? " or have no radius" : "",
                mesh->position_count - spheres.count, mesh->position_count);
     }
-    photic_status status =
-        mesh->values ? color_map_apply(mesh->values, spheres.count, source, &mesh->colors, error)
-                     : PHOTIC_OK;
+    photic_status status = mesh->values ? color_map_apply(mesh->values, NULL, spheres.count, source,
+                                                          &mesh->colors, error)
+                                        : PHOTIC_OK;
     if (status != PHOTIC_OK) {
         shape_release(&spheres);
         return status;

@@ -125,10 +125,10 @@ static photic_status color_used_vertices(mesh *mesh, model_source *source, photi
     }
     for (size_t i = 0; i < 2 * mesh->line_count; i++)
         used[mesh->lines[i / 2].ends[i % 2]] = true;
-    for (size_t i = 0; i < mesh->position_count; i++)
-        mesh->values[i] = used[i] ? mesh->values[i] : NAN;
+    photic_status status =
+        color_map_apply(mesh->values, used, mesh->position_count, source, &mesh->colors, error);
     free(used);
-    return color_map_apply(mesh->values, mesh->position_count, source, &mesh->colors, error);
+    return status;
 }
 
 static photic_status read_file(model_source *source, ply_header *header, ply_content *content,

@@ -18,8 +18,9 @@ static const char *make_key(model_key *key, char kind, const photic_load_options
                             const char *name) {
     const photic_depiction *depiction = &options->depiction;
     const char *color_by = depiction->color_by ? depiction->color_by : "";
-    snprintf(key->text, sizeof key->text, "%c%a %d %d %d %a %zu %.1024s %s", kind, options->radius,
-             depiction->style, depiction->hide, depiction->assembly, depiction->smooth,
+    snprintf(key->text, sizeof key->text, "%c%a %d %d %d %a %a %a %zu %.1024s %s", kind,
+             options->radius, depiction->style, depiction->hide, depiction->assembly,
+             depiction->smooth, depiction->color_range[0], depiction->color_range[1],
              strlen(color_by), color_by, name);
     return key->text;
 }

@@ -138,17 +138,14 @@ static photic_status read_model_object(scene_reader *reader, json_item at) {
     static const char *const hidden[] = {"nothing", "water", NULL};
     photic_depiction own = {0};
     double radius = 0;
-    const field fields[] = {COMMON_FIELDS,
-                            {.key = "file"},
-                            {"radius", FIELD_LENGTH, &radius},
-                            {.key = "style"},
-                            {.key = "hide"},
-                            {"assembly", FIELD_BOOL, &own.assembly},
-                            {.key = "color_by"},
-                            {"smooth", FIELD_NUMBER, &own.smooth}};
+    const field fields[] = {
+        COMMON_FIELDS,       {.key = "file"},        {"radius", FIELD_LENGTH, &radius},
+        {.key = "style"},    {.key = "hide"},        {"assembly", FIELD_BOOL, &own.assembly},
+        {.key = "color_by"}, {.key = "color_range"}, {"smooth", FIELD_NUMBER, &own.smooth}};
     own.style = (photic_style)item_choice(at, "style", styles);
     own.hide = (photic_hide)item_choice(at, "hide", hidden);
     own.color_by = item_string(at, "color_by", NULL);
+    item_numbers(at, "color_range", 2, own.color_range);
     TRY(item_fields(at, fields, COUNT_OF(fields)));
     item_require(at, "file");
     instance placement;
@@ -162,6 +159,8 @@ static photic_status read_model_object(scene_reader *reader, json_item at) {
     chosen->hide = chosen->hide ? chosen->hide : own.hide;
     chosen->assembly |= own.assembly;
     chosen->color_by = chosen->color_by ? chosen->color_by : own.color_by;
+    if (chosen->color_range[0] == 0 && chosen->color_range[1] == 0)
+        memcpy(chosen->color_range, own.color_range, sizeof own.color_range);
     chosen->smooth = chosen->smooth != 0 ? chosen->smooth : own.smooth;
     return place_model(reader, at, &options, &placement);
 }

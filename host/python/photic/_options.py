@@ -11,7 +11,7 @@ def _take(keywords: dict[str, Any], struct: CData, kept: list[CData]) -> None:
         kind = field.type
         if name == "depiction":
             _take(keywords, ffi.addressof(struct, name), kept)
-        if kind.kind != "enum" and kind.cname not in ("double", "_Bool", "char *"):
+        if kind.kind != "enum" and kind.cname not in ("double", "double[2]", "_Bool", "char *"):
             continue
         if (value := keywords.pop(name, None)) is None:
             continue
@@ -19,6 +19,8 @@ def _take(keywords: dict[str, Any], struct: CData, kept: list[CData]) -> None:
             value = constant(kind.cname, value, name)
         elif kind.cname == "char *":  # a path, a name or an index
             kept.append(value := c_path(str(value) if isinstance(value, int) else value, name))
+        elif kind.kind == "array":
+            value = _arrays.exactly(value, name, (kind.length,)).tolist()
         else:
             value = _arrays.number(value, name)
         setattr(struct, name, bool(value) if kind.cname == "_Bool" else value)

@@ -18,7 +18,7 @@ static photic_status color_by_values(const molecule *molecule, model_source *sou
         return FAIL_MEMORY(error);
     for (size_t i = 0; i < count; i++)
         values[i] = molecule->atoms.items[i].value;
-    photic_status status = color_map_apply(values, count, source, colors, error);
+    photic_status status = color_map_apply(values, NULL, count, source, colors, error);
     free(values);
     return status;
 }
