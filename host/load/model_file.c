@@ -4,6 +4,7 @@
 #include "load/common/model.h"
 #include "load/common/smooth_edges.h"
 #include "scene/check.h"
+#include "studio/body.h"
 #include "studio/sight.h"
 
 #include <sys/stat.h>
@@ -141,5 +142,5 @@ photic_status model_load(const char *path, const photic_load_options *options, p
     scene->lights_given = false;
     if (!options->camera)
         studio_drop_leftover_camera(scene, path, &options->notices);
-    return PHOTIC_OK;
+    return body_follow_animation(scene, error);
 }

@@ -28,8 +28,11 @@ photic_status animation_create(photic_scene *scene, scene_animation **created,
 void animation_destroy(scene_animation *animation) {
     if (animation->player)
         animation->destroy(animation->player);
-    for (size_t i = 0; i < animation->track_count; i++)
+    for (size_t i = 0; i < animation->track_count; i++) {
         free(animation->tracks[i].swept.items);
+        free(animation->tracks[i].core.items);
+    }
+    free(animation->samples.items);
     free(animation->tracks);
     free(animation->lights.items);
     free(animation->mounts.items);

@@ -5,13 +5,16 @@
 
 #include "scene/scene.h"
 
+typedef ARRAY(box3) box_list;
+
 /* What it does to one of the objects that its file has when loaded alone. */
 typedef struct track {
     transform place; /* now; the identity unless it `moves` */
     bool moves, deforms;
     bool is_collapsed; /* now, by a scale of zero */
-    ARRAY(box3) swept; /* in the file's coordinates, they hold it at every time that was sampled */
+    box_list swept;    /* in the file's coordinates, they hold it at every time that was sampled */
     box3 whole;        /* round those */
+    box_list core;     /* as `swept`, for what animation_sweep_core has kept */
 } track;
 
 /* How an instance hangs on a track: before its object's pose, it lies at outer * place * inner. */
@@ -41,6 +44,8 @@ typedef struct scene_animation {
     photic_camera camera;
     box3 bounds;
     bool has_camera, moves_lights;
+    ARRAY(double) samples; /* the times at which it is swept */
+    bool has_core;
 
     photic_scene *scene;
     uint32_t first_shape;    /* the scene's index of the file's shape 0 */
@@ -60,6 +65,12 @@ photic_status animation_mount(scene_animation *animation, photic_error *error);
  * sorted times at which the motion may turn. */
 photic_status animation_start(scene_animation *animation, const double *keys, size_t key_count,
                               photic_error *error);
+
+typedef bool point_test(const void *user, vec3 point);
+/* Afterwards, if need be: sweeps the vertices that pass the test at time 0, for the tracks' `core`.
+ */
+photic_status animation_sweep_core(scene_animation *animation, point_test *keeps, const void *user,
+                                   photic_error *error);
 
 /* ---- For a player ---- */
 

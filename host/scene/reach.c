@@ -52,8 +52,8 @@ bool instance_is_reshaped(const photic_scene *scene, const instance *instance) {
 }
 
 /* As instance_reach, through all of its animation. */
-static double swept_reach(const photic_scene *scene, const instance *instance, vec3 direction,
-                          double known, uint64_t *visited) {
+static double reach_in_time(const photic_scene *scene, const instance *instance, bool of_core,
+                            vec3 direction, double known, uint64_t *visited) {
     const track *track = instance_track(instance);
     if (!track || !track->swept.count)
         return instance_reach(scene, instance, direction, known, visited);
@@ -68,11 +68,22 @@ static double swept_reach(const photic_scene *scene, const instance *instance, v
     vec3 local = transform_normal(&to_world, direction);
     double offset = vec3_dot(transform_column(&to_world, 3), direction);
     double farthest = offset + box_reach(track->whole, local);
-    if (farthest <= known || is_along_axis(local))
+    if (farthest <= known || (!of_core && is_along_axis(local)))
         return MAX(known, farthest);
-    for (size_t i = 0; i < track->swept.count; i++)
-        known = fmax(known, offset + box_reach(track->swept.items[i], local));
+    const box_list *boxes = of_core ? &track->core : &track->swept;
+    for (size_t i = 0; i < boxes->count; i++)
+        known = fmax(known, offset + box_reach(boxes->items[i], local));
     return known;
+}
+
+static double swept_reach(const photic_scene *scene, const instance *instance, vec3 direction,
+                          double known, uint64_t *visited) {
+    return reach_in_time(scene, instance, false, direction, known, visited);
+}
+
+double instance_core_reach(const photic_scene *scene, const instance *instance, vec3 direction,
+                           double known, uint64_t *visited) {
+    return reach_in_time(scene, instance, instance->animation->has_core, direction, known, visited);
 }
 
 static inline box3 bounds_by(__typeof__(instance_reach) reach, const photic_scene *scene,

@@ -10,6 +10,10 @@
 double instance_reach(const photic_scene *scene, const instance *instance, vec3 direction,
                       double known, uint64_t *visited);
 
+/* The same for an animated instance through all its poses, without what its tracks' cores lack. */
+double instance_core_reach(const photic_scene *scene, const instance *instance, vec3 direction,
+                           double known, uint64_t *visited);
+
 /* The box around `known` and the instance, from its reach along each axis. */
 box3 instance_bounds(const photic_scene *scene, const instance *instance, box3 known,
                      uint64_t *visited);

@@ -2,8 +2,10 @@
  * as that costs a small share of the surface and gains a much closer view. */
 #include "studio/body.h"
 
+#include "scene/animation.h"
 #include "scene/camera.h"
 #include "scene/reach.h"
+#include "studio/dome.h"
 
 enum {
     MIDDLE_POINTS = 31,
@@ -24,6 +26,8 @@ enum {
 #define SPECK 0.015
 /* The length of a hair, over its width. */
 #define HAIR 100
+/* Room for the faces of a model that have passed for its dome's. */
+#define DOME_MARGIN 1.1
 /* A glance may be wrong about a share by this factor. */
 #define GLANCE_ERROR 3
 
@@ -135,14 +139,53 @@ static body peel(const body *whole, patch_effort effort) {
     return kept;
 }
 
+/* Of the scene as it stands, which an animation's bounds go beyond. */
+static box3 bounds_now(const photic_scene *scene) {
+    box3 bounds = box3_empty();
+    uint64_t visited = 0;
+    for (size_t i = 0; scene_is_animated(scene) && i < scene->instances.count; i++)
+        bounds = instance_bounds(scene, &scene->instances.items[i], bounds, &visited);
+    return vec3_is_finite(bounds.low) ? bounds : scene->bounds;
+}
+
+static body cube_round(const photic_scene *scene, vec3 middle, box3 box) {
+    body cube = {.scene = scene, .bounds = scene->bounds, .middle = middle};
+    cube.half_side = fmax(remoteness(&cube, box.low), remoteness(&cube, box.high));
+    return cube;
+}
+
+/* Whoever has placed a camera has seen to it that no dome is in the way. */
+static body find_cube(const photic_scene *scene) {
+    dome dome = scene->cameras.count ? (struct dome){0} : dome_find(scene);
+    if (dome.clearance > 0) {
+        body inside = cube_round(scene, box3_center(dome.content), dome.content);
+        inside.half_side *= DOME_MARGIN;
+        inside.clearance = dome.clearance;
+        inside.strays = 1;
+        return inside;
+    }
+    body whole = cube_round(scene, find_middle(scene), bounds_now(scene));
+    return peel(&whole, PATCH_GLANCE).strays ? peel(&whole, PATCH_CLOSE_LOOK) : whole;
+}
+
+static bool holds_point(const void *user, vec3 point) {
+    const body *body = user;
+    return remoteness(body, point) <= body->half_side;
+}
+
+photic_status body_follow_animation(photic_scene *scene, photic_error *error) {
+    if (!scene_is_animated(scene))
+        return PHOTIC_OK;
+    scene_measure(scene);
+    body cube = find_cube(scene);
+    return cube.strays ? animation_sweep_core(scene->animations.items[0], holds_point, &cube, error)
+                       : PHOTIC_OK;
+}
+
 body body_find(const photic_scene *scene) {
-    body whole = {.scene = scene, .bounds = scene->bounds, .middle = find_middle(scene)};
-    whole.half_side =
-        fmax(remoteness(&whole, scene->bounds.low), remoteness(&whole, scene->bounds.high));
-    /* What is far off in one frame of an animation may be what it is about. */
-    if (scene->animations.count || !peel(&whole, PATCH_GLANCE).strays)
-        return whole;
-    body found = peel(&whole, PATCH_CLOSE_LOOK);
+    body found = find_cube(scene);
+    if (!found.strays)
+        return found;
     double reaches[2][3];
     for (int side = 0; side < 6; side++) {
         double sign = side % 2 ? 1 : -1;
@@ -163,7 +206,7 @@ static double reach_of_part(const body *body, const placed_shape *at, vec3 direc
         vec3 point = shape_position(at->shape, vertex);
         double reach =
             offset + vec3_dot(point, local) + shape_radius_at(at->shape, vertex) * length;
-        if (reach > known && remoteness(body, transform_point(to_world, point)) <= body->half_side)
+        if (reach > known && holds_point(body, transform_point(to_world, point)))
             known = reach;
     }
     return known;
@@ -174,13 +217,20 @@ double body_reach(const body *body, vec3 origin, vec3 direction) {
         return scene_reach(body->scene, origin, direction);
     double reach = -INFINITY;
     uint64_t visited = 0;
-    for (placed_shape at = {0}; placed_next(body->scene, &at);) {
+    const photic_scene *scene = body->scene;
+    for (size_t i = 0; scene_is_animated(scene) && i < scene->instances.count; i++)
+        if (scene->instances.items[i].animation)
+            reach =
+                instance_core_reach(scene, &scene->instances.items[i], direction, reach, &visited);
+    for (placed_shape at = {0}; placed_next(scene, &at);) {
+        if (at.instance->animation)
+            continue;
         box3 box = transform_box(&at.instance->to_world, at.shape->bounds);
         instance alone = *at.instance;
         alone.first_shape += at.next_shape - 1;
         alone.shape_count = 1;
         reach = fmax(remoteness(body, box.low), remoteness(body, box.high)) <= body->half_side
-                    ? instance_reach(body->scene, &alone, direction, reach, &visited)
+                    ? instance_reach(scene, &alone, direction, reach, &visited)
                     : reach_of_part(body, &at, direction, reach);
     }
     return reach - vec3_dot(origin, direction);

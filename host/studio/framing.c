@@ -13,6 +13,8 @@
 /* Degrees. A longish lens keeps a model's proportions. */
 #define FOV_Y 30.0
 #define WIDEST_FOV_X 50.0
+#define WIDEST_FOV_Y 100.0 /* in a dome */
+#define WIDENING 1.15
 #define WIDEST_FRAMED_ANGLE 75.0 /* from the axis of a lens that may see behind itself */
 
 enum {
@@ -182,6 +184,19 @@ static photic_camera default_lens(const photic_settings *settings) {
     return camera;
 }
 
+/* A wider lens comes nearer. */
+static photic_status come_inside_dome(const photic_scene *scene, const photic_settings *settings,
+                                      photic_camera *camera, photic_error *error) {
+    const body *body = survey_body(scene);
+    while (body->clearance > 0 && camera->fov < WIDEST_FOV_Y &&
+           vec3_length(vec3_sub(vec3_from(camera->eye), box3_center(body->bounds))) >
+               DOME_ROOM * body->clearance) {
+        camera->fov = fmin(camera->fov * WIDENING, WIDEST_FOV_Y);
+        TRY(frame_scene(scene, settings, false, camera, error));
+    }
+    return PHOTIC_OK;
+}
+
 static photic_status choose_camera(const photic_scene *scene, const photic_settings *settings,
                                    uint32_t view, photic_camera *camera, photic_error *error) {
     TRY(check_index("view", view, MAX(scene->cameras.count, 1), error));
@@ -197,6 +212,8 @@ static photic_status choose_camera(const photic_scene *scene, const photic_setti
     vec3_store((vec3){0, 0, 0}, camera->target);
     vec3_store(axes.up, camera->up);
     TRY(frame_scene(scene, settings, false, camera, error));
+    if (!scene->cameras.count)
+        TRY(come_inside_dome(scene, settings, camera, error));
     camera->height = lens.height;
     if (point_is_given(lens.target))
         vec3_store(vec3_from(lens.target), camera->target);

@@ -90,6 +90,16 @@ static void light_cutaway(stage *stage, double strength) {
     stage->settings.floor = false;
 }
 
+/* The rig, as bulbs just within the dome. */
+static void light_dome(stage *stage, size_t count, double strength) {
+    const body *body = survey_body(stage->scene);
+    for (size_t i = 0; i < count; i++)
+        add_bulb(stage,
+                 vec3_add_scaled(box3_center(body->bounds), toward(&stage->camera, &RIG[i]),
+                                 DOME_ROOM * body->clearance),
+                 RIG[i].color, strength);
+}
+
 /* Walls would block distant lights, so a room gets a bulb, and one at the eye that nothing in view
  * can hide from. */
 static void build_rig(stage *stage, double share) {
@@ -102,6 +112,8 @@ static void build_rig(stage *stage, double share) {
         add_bulb(stage, stage->camera.eye, COOL_WHITE, 0.28 * strength);
     } else if (stage_looks_into_cutaway(stage)) {
         light_cutaway(stage, strength);
+    } else if (stage_is_in_dome(stage)) {
+        light_dome(stage, COUNT_OF(RIG), strength);
     } else if (stage_is_indoors(stage)) {
         add_distant_light(stage, &RIG[0], 0.5 * strength);
         add_bulb(stage, overhead(stage), RIG[0].color, 0.7 * need);
@@ -124,6 +136,8 @@ static void light_dark_room(stage *stage) {
     need *= is_lone ? studio_lamps_lack(stage) : 1;
     if (need > 0 && stage_looks_into_cutaway(stage) && (is_lone || !lamps->in_view))
         light_cutaway(stage, 0.75 * need);
+    else if (need > 0 && stage_is_in_dome(stage) && (is_lone || !lamps->glows))
+        light_dome(stage, 2, 0.75 * need); /* the dome itself fills the shadows */
     if (need == 0 || !stage->has_backdrop || scene->background_given || !stage_is_indoors(stage) ||
         (lamps->glows && !is_lone))
         return;

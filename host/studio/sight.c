@@ -94,7 +94,9 @@ static photic_status review(const photic_scene *scene, const photic_settings *se
                             const photic_notices *notices, photic_error *error) {
     TRY(survey_begin(scene, error));
     uint64_t strays = framed ? survey_body(scene)->strays : 0;
-    if (strays)
+    if (strays && survey_body(scene)->clearance > 0)
+        notify(notices, "the automatic view is from inside the dome or box that encloses the rest");
+    else if (strays)
         notify(notices,
                "the automatic view leaves out %" PRIu64
                " stray point%s or face%s, far from the rest",

@@ -30,6 +30,14 @@ static inline bool stage_is_indoors(const stage *stage) {
     return box3_surrounds(survey_body(stage->scene)->bounds, stage->camera.eye);
 }
 
+/* The share of a dome's clearance that the camera and the lights keep to. */
+#define DOME_ROOM 0.85
+
+static inline bool stage_is_in_dome(const stage *stage) {
+    return survey_body(stage->scene)->clearance > 0 && !stage_is_indoors(stage) &&
+           box3_surrounds(stage->scene->bounds, stage->camera.eye);
+}
+
 static inline bool stage_looks_into_cutaway(const stage *stage) {
     return cutaway_is_closed(&survey_of(stage->scene)->cutaway, vec3_from(stage->settings.up)) &&
            !stage_is_indoors(stage);

@@ -136,6 +136,82 @@ def test_true_parts_are_no_strays(part):
     assert not look(write_obj(FINE_CUBE, part))[1]
 
 
+def ball(radius, lowest=-90):
+    """Its front is outward. It is open below that latitude."""
+    up, around = np.meshgrid(np.radians(np.linspace(lowest, 90, 9)), np.linspace(0, 2 * np.pi, 17))
+    at = np.stack([np.cos(up) * np.cos(around), np.sin(up), np.cos(up) * np.sin(around)], -1)
+    a, b, c, d = at[:-1, :-1], at[:-1, 1:], at[1:, 1:], at[1:, :-1]
+    return radius * np.stack([a, b, c, a, c, d], 2).reshape(-1, 3, 3)
+
+
+def share_of_cube(path, *options):
+    """Of the picture, and the middle of its shades. The cube comes first in the file."""
+    picture, said = look(path, "--pass", "primitive=faces.npy", *options)
+    shown = np.isin(np.load("faces.npy"), range(len(CUBE))).reshape(48, 48)
+    return shown.mean(), np.median(picture[shown][:, :3]) if shown.any() else 0, said
+
+
+@pytest.mark.parametrize("integrator", ["phong", "ao", "path"])
+@pytest.mark.parametrize(
+    "dome",
+    [
+        ball(500),
+        ball(30)[:, ::-1] + np.array([9, -4, 6]),
+        ball(5)[:, ::-1],  # too tight for the usual lens
+        ball(40, lowest=0)[:, ::-1] - np.array([0, 1, 0]),
+        np.concatenate([ball(40, 0), grid([-40, 0, -40], [0, 0, 80], [80, 0, 0])]) - [0, 1, 0],
+        box([-90] * 3, [90] * 3),
+    ],
+)
+def test_a_model_in_a_sky_dome_is_shown_and_lit(dome, integrator):
+    share, shade, said = share_of_cube(write_obj(CUBE, dome), "--integrator", integrator)
+    assert share > 0.25 and 0.2 < shade < 0.9
+    assert "inside the dome" in said
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        [CUBE[:, ::-1], ball(50)],  # a cavity
+        [CUBE, ball(5)],  # a case and its works
+        [speck([0, 0, 0]), ball(50)],
+        [CUBE, box([-30] * 3, [30] * 3)[2:, ::-1]],  # a room with an open side
+    ],
+)
+def test_other_shells_are_no_domes(parts):
+    assert not look(write_obj(*parts))[1]
+
+
+def write_animated(path, node, kind, keys):
+    """Adds an animation of one second to a file from write_gltf."""
+    model = json.loads(Path(path).read_text())
+    data = np.array([0, 1, *np.ravel(keys)], "<f4").tobytes()
+    uri = "data:application/octet-stream;base64," + base64.b64encode(data).decode()
+    model["buffers"].append({"byteLength": len(data), "uri": uri})
+    model["bufferViews"].append({"buffer": 1, "byteLength": len(data)})
+    floats = {"bufferView": 1, "componentType": 5126, "count": 2}
+    model["accessors"].append(floats | {"type": "SCALAR", "min": [0], "max": [1]})
+    model["accessors"].append(floats | {"type": f"VEC{len(keys[0])}", "byteOffset": 8})
+    channel = {"sampler": 0, "target": {"node": node, "path": kind}}
+    model["animations"] = [{"samplers": [{"input": 1, "output": 2}], "channels": [channel]}]
+    return write_scene(path, **model)
+
+
+@pytest.mark.parametrize("time", [0, 0.7])
+@pytest.mark.parametrize(
+    "motion", [("translation", [[0, 0, 0], [4, 0, 0]]), ("rotation", [[0, 0, 0, 1], [0, 1, 0, 0]])]
+)
+def test_strays_are_left_out_while_an_animation_plays(motion, time):
+    clean, said = look(write_animated(write_gltf(CUBE), 0, *motion), "--time", time)
+    assert not said
+    still_stray = {"mesh": 0, "translation": [0, 900, 0], "scale": [0.01] * 3}
+    for parts, nodes in ([speck([2000, 0, 0])], []), ([], [still_stray]), ([ball(99)[:, ::-1]], []):
+        model = write_animated(write_gltf(CUBE, *parts, nodes=nodes), 0, *motion)
+        share, _, said = share_of_cube(model, "--time", time)
+        assert "automatic view" in said
+        assert coverage(clean) / 2 < share < coverage(clean) * 1.2
+
+
 @pytest.mark.parametrize("seed", range(12))
 def test_a_sheet_is_seen_from_its_face_however_it_lies(seed):
     u, v, _ = np.linalg.qr(np.random.default_rng(seed).normal(size=(3, 3)))[0]
