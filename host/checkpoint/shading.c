@@ -109,6 +109,43 @@ static bool lights_glowing_model(const stage *stage) {
     return studio_lamps_lack(stage) < 1;
 }
 
+/* Whether a triangle's tangents are those that it would be shaded with if it had none. */
+static bool has_own_frame(const shape *mesh, const float *uvs, size_t triangle) {
+    const uint32_t *corners = mesh->indices + 3 * triangle;
+    vec3 edges[2];
+    double steps[2][2];
+    for (size_t i = 0; i < 2; i++) {
+        edges[i] = vec3_sub(shape_position(mesh, corners[i + 1]), shape_position(mesh, corners[0]));
+        for (size_t k = 0; k < 2; k++)
+            steps[i][k] = uvs[2 * (size_t)corners[i + 1] + k] - uvs[2 * (size_t)corners[0] + k];
+    }
+    double hand = steps[0][0] * steps[1][1] - steps[1][0] * steps[0][1];
+    vec3 along_u = vec3_normalize(vec3_scale(
+        vec3_add_scaled(vec3_scale(edges[0], steps[1][1]), edges[1], -steps[0][1]), hand));
+    vec3 front = vec3_cross(edges[0], edges[1]);
+    for (size_t i = 0; i < 3; i++) {
+        const float *tangent = mesh->tangents + 4 * (size_t)corners[i];
+        double facing = vec3_dot(front, vec3_from_floats(mesh->normals + 3 * (size_t)corners[i]));
+        if (!(vec3_length(vec3_sub(vec3_from_floats(tangent), along_u)) < 1e-4 &&
+              tangent[3] * hand * facing > 0))
+            return false;
+    }
+    return true;
+}
+
+static bool smooths_tangents(const stage *stage) {
+    for (placed_shape at = {0}; placed_next(stage->scene, &at);) {
+        const photic_texture *map = &at.material->maps[PHOTIC_MAP_NORMAL];
+        if (!shape_has_derived_tangents(at.shape) || map->image < 0)
+            continue;
+        const float *uvs = at.shape->uvs[map->uv_set];
+        for (size_t i = 0; i < at.shape->count; i++)
+            if (!uvs || !has_own_frame(at.shape, uvs, i))
+                return true;
+    }
+    return false;
+}
+
 /* Checkpoints store these names, so add rows at the end and never reword one. A change needs no row
  * if the fingerprints show it, or if it changes only noise or rounding. A test that cannot be exact
  * errs toward true. */
@@ -127,6 +164,7 @@ static const struct {
     {"the floor's shadow near the frame", fades_floor},
     {"the filtering of textures", filters_maps},
     {"default lighting of a model with glowing parts", lights_glowing_model},
+    {"the tangents of normal maps", smooths_tangents},
 };
 
 _Static_assert(COUNT_OF(CHANGES) <= 8 * sizeof(shading_changes), "each change has a bit");

@@ -207,6 +207,7 @@ const float *tangents_wanted(const shape *mesh, const photic_material *material)
 photic_status tangents_make(shape *mesh, const float *uvs, tangent_plan *plan,
                             photic_error *error) {
     size_t count = mesh->vertex_count, corners = 3 * (size_t)mesh->count;
+    mesh->was_given_no_tangents = true;
     *plan = (tangent_plan){memory_allocate(count + corners, sizeof *plan->sources),
                            memory_allocate(count + corners, sizeof *plan->leaders)};
     fan_finder finder = {mesh,
