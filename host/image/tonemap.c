@@ -25,10 +25,18 @@ void tonemap_prepare(const photic_settings *settings, tone_record *tone) {
     }
 }
 
-static void map_row(const tone_record *restrict tone, const float *restrict color,
-                    uint8_t *restrict levels, size_t width, unsigned channels) {
-    for (size_t x = 0; x < width; x++)
-        tone_map_pixel(tone, color + 4 * x, channels, levels + channels * x);
+/* Much of most pictures is a plain backdrop, so a pixel like the last takes its levels. */
+static inline void map_row(const tone_record *restrict tone, const float *restrict color,
+                           uint8_t *restrict levels, size_t width, unsigned channels) {
+    uint64_t last[2] = {0}, bits[2];
+    uint8_t mapped[4];
+    for (size_t x = 0; x < width; x++) {
+        memcpy(bits, color + 4 * x, sizeof bits);
+        if (x == 0 || bits[0] != last[0] || bits[1] != last[1])
+            tone_map_pixel(tone, color + 4 * x, channels, mapped);
+        memcpy(last, bits, sizeof last);
+        memcpy(levels + channels * x, mapped, channels);
+    }
 }
 
 void tonemap(const float *color, const photic_settings *settings, const byte_raster *out) {
@@ -37,8 +45,10 @@ void tonemap(const float *color, const photic_settings *settings, const byte_ras
     size_t width = out->width;
 #pragma omp parallel for schedule(dynamic, 16) num_threads(threads_for_pixels(width * out->height))
     for (size_t y = 0; y < out->height; y++)
-        map_row(&tone, color + y * width * 4, out->levels + y * width * out->channels, width,
-                out->channels);
+        if (out->channels == 4)
+            map_row(&tone, color + y * width * 4, out->levels + y * width * 4, width, 4);
+        else
+            map_row(&tone, color + y * width * 4, out->levels + y * width * 3, width, 3);
 }
 
 void picture_levels(const photic_picture *picture, const photic_settings *settings,
