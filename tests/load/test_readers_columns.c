@@ -105,6 +105,22 @@ TEST(an_id_before_two_coordinates_is_refused) {
     assert_vec3(shape_position(test_shape(0), 3), 3, 1.5, 1.5, 0);
 }
 
+TEST(ids_that_repeat_or_skip_are_not_taken_for_x) {
+    /* A frame; a frame and a class; and the plane x = 0. */
+    for (int i = 0; i < 3; i++) {
+        char text[512] = "";
+        for (int row = 0; row < 9; row++) {
+            snprintf(text + strlen(text), 16, "%d%s", i < 2 ? row / 3 : 0, i == 1 ? " 5" : "");
+            snprintf(text + strlen(text), 32, " %d.5 %d.5 0.25\n", row * row, row * 5 % 7);
+        }
+        assert_ok(load_model("a.txt", text));
+        assert_true(shape_position(test_shape(0), 3).x == (i < 2 ? 9.5 : 0));
+    }
+    assert_fails(
+        load_model("a.txt", "3 1 9\n7 8 2\n8 4 4\n20 0 7\n21 5 1\n35 9 9\n40 2 3\n90 7 0\n"),
+        PHOTIC_ERROR_INPUT, "looks like an id");
+}
+
 TEST(bars_separate_columns) {
     assert_cloud("0|0|0\n1.5|2|3\n", "");
     assert_cloud("id|x|y|z|note\n7|0|0|0|two words\n8|1,5|2|3|\n", "");
@@ -204,6 +220,7 @@ int main(void) {
         cmocka_unit_test(a_header_or_a_comment_names_the_position),
         cmocka_unit_test(an_id_is_never_taken_for_x),
         cmocka_unit_test(an_id_before_two_coordinates_is_refused),
+        cmocka_unit_test(ids_that_repeat_or_skip_are_not_taken_for_x),
         cmocka_unit_test(bars_separate_columns),
         cmocka_unit_test(tinker_molecules_are_read),
         cmocka_unit_test(a_column_gives_colours_and_another_radii),

@@ -148,7 +148,7 @@ static bool numbers_the_rows(const text_file *text, const xyz_layout *layout, co
     return high - low + 1 == rows && 2 * sum == (low + high) * rows;
 }
 
-/* Whether the column is an id whatever follows it: whole numbers that never repeat, and that either
+/* Whether the column is an id whatever follows it: whole numbers that never repeat, and that rise,
  * number the rows or stand before two measurements. */
 static bool is_surely_id(const text_file *text, const xyz_layout *layout, const sample *sample,
                          int column) {
@@ -160,7 +160,7 @@ static bool is_surely_id(const text_file *text, const xyz_layout *layout, const 
     if (sample->rows < CONVINCING_ROWS)
         return measured && is_rising(sample, column) &&
                numbers_the_rows(text, layout, sample, column);
-    return measured || numbers_the_rows(text, layout, sample, column);
+    return measured || is_rising(sample, column) || numbers_the_rows(text, layout, sample, column);
 }
 
 /* Whether three columns remain for a position after an id, besides any normal or colour. */
@@ -170,6 +170,14 @@ static bool has_room_after_id(const sample *sample, int id) {
         return spare != 0;
     triple_survey next = survey_triple(sample, id + 3);
     return next.off_unit_length && (next.has_fraction || !is_color(next, false));
+}
+
+/* Whether whole numbers that repeat are those of a class, a frame or a track. A plane has one
+ * coordinate that never changes. */
+static bool are_group_ids(const sample *sample, int first, int whole) {
+    box3 range = survey_triple(sample, first).range;
+    return whole < 3 && sample->rows >= CONVINCING_ROWS && range.high.x > range.low.x &&
+           has_room_after_id(sample, first);
 }
 
 /* The columns from `first` on that are an id, and perhaps a type or the like. Ids are whole and
@@ -186,8 +194,10 @@ static int count_ids(const sample *sample, int first, bool conventional) {
         whole++;
     for (int i = 0; i < 3; i++)
         fractional += has_fraction(sample, first + whole + i);
-    if (!whole || sample->rows < 2 || !is_distinct(sample, first))
+    if (!whole || sample->rows < 2)
         return 0;
+    if (!is_distinct(sample, first))
+        return fractional == 3 && !conventional && are_group_ids(sample, first, whole) ? whole : 0;
     /* Three whole numbers before a normal or a colour are a place on a grid. */
     triple_survey next = survey_triple(sample, first + whole);
     bool attribute = whole >= 3 && (!next.off_unit_length || is_color(next, false));
@@ -226,9 +236,10 @@ photic_status xyz_guess_columns(const text_file *text, const model_source *sourc
         ids = has_room;
         lacks_axis = !has_room;
     }
-    /* It may be a time. */
-    bool rises =
-        sampled && sample->rows >= CONVINCING_ROWS && is_rising(sample, first) && count > first + 3;
+    bool may_be_label =
+        sampled && sample->rows >= CONVINCING_ROWS && count > first + 3 &&
+        (is_rising(sample, first) || (!has_fraction(sample, first) && is_distinct(sample, first) &&
+                                      survey_triple(sample, first).range.low.x >= 0));
     for (int axis = 0; axis < 3; axis++)
         layout->position[axis] = first + ids + axis;
     if (sampled && layout->color[0] < 0 && !names->count)
@@ -243,7 +254,7 @@ photic_status xyz_guess_columns(const text_file *text, const model_source *sourc
     static const bool usual[GUESSED_COLUMNS + 1] = {
         [3] = 1, [4] = 1, [6] = 1, [7] = 1, [9] = 1, [10] = 1};
     int numbers = count - first - __builtin_popcountll(words >> first);
-    if (ids || rises ||
+    if (ids || may_be_label ||
         (numbers > 3 && (names->count || numbers > GUESSED_COLUMNS || !usual[numbers])))
         notify(source->notices,
                "%s: no header names the position, so columns %d to %d are taken for it; name them "
