@@ -161,6 +161,9 @@ def share_of_cube(path, *options):
         ball(40, lowest=0)[:, ::-1] - np.array([0, 1, 0]),
         np.concatenate([ball(40, 0), grid([-40, 0, -40], [0, 0, 80], [80, 0, 0])]) - [0, 1, 0],
         box([-90] * 3, [90] * 3),
+        np.concatenate([ball(60)[:, ::-1], grid([-30, -1, -30], [0, 0, 60], [60, 0, 0], 7)]),
+        np.concatenate([ball(40, 0)[:, ::-1], grid([-60, 0, -60], [0, 0, 120], [120, 0, 0])])
+        - [0, 1, 0],
     ],
 )
 def test_a_model_in_a_sky_dome_is_shown_and_lit(dome, integrator):
@@ -174,6 +177,13 @@ def test_a_model_in_a_sky_dome_is_shown_and_lit(dome, integrator):
     [
         [CUBE[:, ::-1], ball(50)],  # a cavity
         [CUBE, ball(5)],  # a case and its works
+        [box([-1, 20, -1], [1, 22, 1]), box([-20] * 3, [20] * 3)],  # a knob
+        [box([-1, 48, -1], [1, 52, 1]), ball(50)],  # a stalk
+        [
+            box([-1, -1, -1], [1, 1, 1]) + np.array([0, 20, 0]),
+            ball(40, 0),
+            ball(39, 0)[:, ::-1],
+        ],  # a bell
         [speck([0, 0, 0]), ball(50)],
         [CUBE, box([-30] * 3, [30] * 3)[2:, ::-1]],  # a room with an open side
     ],
