@@ -29,6 +29,7 @@
 #define FEATURE_WARP 0x800000U /* of a view: distortion, or a fisheye or equirectangular lens */
 #define FEATURE_VEILS 0x200000U
 #define FEATURE_DISPERSION 0x400000U
+#define FEATURE_LACE 0x40000000U /* for phong only */
 #define HAS(feature) ((FEATURES & FEATURE_##feature) != 0)
 
 /* ---- Primitives ---- */
@@ -154,6 +155,7 @@ CHECK_SIZE(placement_record, 112);
 #define PART_POSED 512U    /* a view may have its own placement for it */
 #define PART_PANE 0x10000U /* it transmits, and is thin */
 #define PART_VEIL 0x20000U /* it hides its back, and is no solid */
+#define PART_LACE 0x40000U /* see scene/lace.h */
 
 /* One shape of one instance. Leaves number parts from their placement's first_part. */
 typedef struct part_record {

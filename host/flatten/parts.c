@@ -1,5 +1,6 @@
 /* The records of the instances' parts and placements. */
 #include "flatten/flat_scene.h"
+#include "scene/lace.h"
 #include "scene/veil.h"
 
 bool keeps_directions(const transform *t) {
@@ -15,20 +16,30 @@ static uint32_t part_features(uint32_t flags) {
            (flags & PART_CUT_OUT ? FEATURE_CUT_OUTS : 0) |
            (flags & PART_BLENDS ? FEATURE_BLENDING : 0) |
            (flags & PART_TRANSMITS ? FEATURE_GLASS : 0) | (flags & PART_VEIL ? FEATURE_VEILS : 0) |
+           (flags & PART_LACE ? FEATURE_LACE : 0) |
            (flags & PART_INSTANCED ? FEATURE_INSTANCES : 0);
 }
 
-/* `hollows` remembers, for each shape, 1 for hollow, -1 for not, or 0. */
-static bool is_veil(const photic_scene *scene, const part_record *part, int8_t *hollows) {
-    if (!material_may_veil(&scene->materials.items[part->material]))
-        return false;
-    if (!hollows[part->shape])
-        hollows[part->shape] = shape_is_hollow(&scene->shapes.items[part->shape]) ? 1 : -1;
-    return hollows[part->shape] > 0;
+/* What takes a look at a shape to find, and is remembered for its next instance. */
+typedef struct shape_look {
+    bool is_known;
+    uint32_t material, flags;
+} shape_look;
+
+static uint32_t look_flags(const photic_scene *scene, const part_record *part, shape_look *looks) {
+    const photic_material *material = &scene->materials.items[part->material];
+    const shape *shape = &scene->shapes.items[part->shape];
+    shape_look *look = &looks[part->shape];
+    if (!look->is_known || look->material != part->material)
+        *look =
+            (shape_look){true, part->material,
+                         (material_may_veil(material) && shape_is_hollow(shape) ? PART_VEIL : 0) |
+                             (shape_is_lace(scene, shape, material) ? PART_LACE : 0)};
+    return look->flags;
 }
 
 static void write_parts(flat_scene *flat, const instance *instance, const planned_instance *planned,
-                        int8_t *hollows) {
+                        shape_look *looks) {
     const photic_scene *scene = flat->scene;
     uint32_t flags = planned->is_loose || !keeps_directions(&instance->to_world) ? PART_TURNED : 0;
     if (planned->prototype)
@@ -47,7 +58,7 @@ static void write_parts(flat_scene *flat, const instance *instance, const planne
             .placement = planned->placement,
             .emitter = NONE,
             .node = instance_node(scene, instance, shape)};
-        part->flags |= is_veil(scene, part, hollows) ? PART_VEIL : 0;
+        part->flags |= look_flags(scene, part, looks);
         flat->features |=
             part_features(part->flags) | material_features(&scene->materials.items[material]);
     }
@@ -59,12 +70,12 @@ photic_status flatten_parts(flat_scene *flat, photic_error *error) {
     TRY(flat_allocate(flat, BUFFER_PARTS, plan->part_count, sizeof(part_record), error));
     if (plan->part_count)
         *flat_part(flat, 0) = (part_record){0};
-    int8_t *hollows = memory_allocate_zeroed(flat->scene->shapes.count + 1, sizeof *hollows);
-    if (!hollows)
+    shape_look *looks = memory_allocate_zeroed(flat->scene->shapes.count + 1, sizeof *looks);
+    if (!looks)
         return FAIL_MEMORY(error);
     for (size_t i = 0; i < plan->instances.count; i++)
-        write_parts(flat, &flat->scene->instances.items[i], &plan->instances.items[i], hollows);
-    free(hollows);
+        write_parts(flat, &flat->scene->instances.items[i], &plan->instances.items[i], looks);
+    free(looks);
     return PHOTIC_OK;
 }
 

@@ -21,7 +21,12 @@ static const struct {
 
 /* A GPU pays in registers for all code that a kernel holds. A CPU pays little for code that it
  * skips, and much for each compile, so there features come in a few bundles. */
-static uint32_t features_to_compile(const device *device, uint32_t features) {
+static uint32_t features_to_compile(const device *device, program_kind kind, uint32_t features) {
+    /* Only phong filters lace, and it goes through the holes as through hidden backs. */
+    if (kind != PROGRAM_PHONG)
+        features &= ~FEATURE_LACE;
+    if (features & FEATURE_LACE)
+        features |= FEATURE_BLENDING | FEATURE_VEILS;
     if (!device_describe(device)->is_cpu)
         return features;
     uint32_t textured = FEATURE_MAPS | FEATURE_HIDDEN_BACKS | FEATURE_CUT_OUTS | FEATURE_BLENDING;
@@ -38,7 +43,7 @@ static void write_flags(const device *device, const flat_scene *flat, uint32_t v
     else
         snprintf(wanted->flags, sizeof wanted->flags, "-DTREE_WIDTH=%u -DGROUPED=%d -DFEATURES=%uU",
                  program_walk_width(flat, wanted->kind), groups_rays(device, flat),
-                 features_to_compile(device, flat->features | view_features));
+                 features_to_compile(device, wanted->kind, flat->features | view_features));
     /* The kernels take as many lanes as the processor has, unless a test asks otherwise. */
     const char *lanes = getenv("PHOTIC_CPU_LANES");
     size_t length = strlen(wanted->flags);

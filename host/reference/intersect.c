@@ -55,7 +55,8 @@ static void offer(search *search, ref_hit hit) {
     bool final = search->kind == FIND_ANY ||
                  (search->kind == FIND_BLOCKER && ref_lets_no_light_through(hit.placement));
     bool is_solid = material_is_solid_glass(material), wins = final || beats(&hit, &search->best);
-    if (!(wins || is_solid) || ref_alpha(search->world, &hit) == 0)
+    bool has_holes = search->kind != FIND_WITH_LACE || !hit.placement->is_lace;
+    if (!(wins || is_solid) || (has_holes && ref_alpha(search->world, &hit) == 0))
         return;
     if (is_solid && beats(&hit, &search->solids[hit.front]))
         search->solids[hit.front] = hit;

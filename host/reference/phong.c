@@ -80,10 +80,12 @@ static void follow(ref_tracer *tracer, ref_ray ray, ref_history history, vec3 we
                 add_light(tracer, weight, ref_sky(tracer->stage, ray.direction));
             return;
         }
-        hit.footprint = vec3_scale(ray.direction, sample_width(tracer, ray, hit.t));
+        hit.footprint = vec3_scale(ray.direction, sample_width(tracer, ray, hit.t) *
+                                                      (hit.placement->is_lace ? 2 : 1));
         ref_surface surface =
             ref_surface_at(tracer->world, &hit, hit.placement->material, ray.direction);
-        ref_guide_by_surface(tracer, &surface);
+        if (surface.alpha > 0)
+            ref_guide_by_surface(tracer, &surface);
         weight = vec3_mul(weight, surface.absorption);
         shade(tracer, &surface, vec3_scale(weight, surface.alpha), depth);
         weight = vec3_scale(weight, 1 - surface.alpha);

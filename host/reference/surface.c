@@ -102,24 +102,52 @@ static ref_rgba map_color(const ref_world *world, const ref_hit *hit,
     return ref_texture(world, material, map, spot_at(hit, texture->uv_set));
 }
 
+static double channel_of(ref_rgba texel, uint32_t channel) {
+    return channel == 3 ? texel.alpha : vec3_at(texel.rgb, (int)channel);
+}
+
 static double map_number(const ref_world *world, const ref_hit *hit,
                          const photic_material *material, photic_map map) {
-    ref_rgba texel = map_color(world, hit, material, map);
-    int channel = (int)material->maps[map].channel;
-    return channel == 3 ? texel.alpha : vec3_at(texel.rgb, channel);
+    return channel_of(map_color(world, hit, material, map), material->maps[map].channel);
+}
+
+/* A map's texel at the point `offset` of the footprint, which is a disc of width 1 there. */
+static ref_rgba map_within(const ref_world *world, const ref_hit *hit, photic_map map,
+                           vec3 offset) {
+    const photic_material *material = hit->placement->material;
+    if (material->maps[map].image < 0)
+        return (ref_rgba){{1, 1, 1}, 1};
+    ref_spot spot = spot_at(hit, material->maps[map].uv_set);
+    /* The disc's first axis is the one along which u grows. */
+    double turn = atan2(spot.axes[1].x, spot.axes[0].x);
+    vec3 first = vec3_add_scaled(vec3_scale(spot.axes[0], cos(turn)), spot.axes[1], sin(turn));
+    vec3 second = {0, fabs(spot.axes[1].y * cos(turn) - spot.axes[0].y * sin(turn)), 0};
+    vec3 uv = vec3_add_scaled(vec3_add_scaled(spot.uv, first, offset.x), second, offset.y);
+    return ref_texture(world, material, map, (ref_spot){.uv = uv});
+}
+
+static double alpha_within(const ref_world *world, const ref_hit *hit, vec3 offset) {
+    const photic_material *material = hit->placement->material;
+    double alpha = material->alpha * map_within(world, hit, PHOTIC_MAP_COLOR, offset).alpha *
+                   channel_of(map_within(world, hit, PHOTIC_MAP_ALPHA, offset),
+                              material->maps[PHOTIC_MAP_ALPHA].channel) *
+                   vertex_color(hit).alpha;
+    return material->alpha_mode == PHOTIC_MASK ? (float)alpha >= material->alpha_cutoff
+                                               : MIN(alpha, 1);
 }
 
 double ref_alpha(const ref_world *world, const ref_hit *hit) {
-    const photic_material *material = hit->placement->material;
-    if (material->alpha_mode == PHOTIC_OPAQUE)
+    if (hit->placement->material->alpha_mode == PHOTIC_OPAQUE)
         return 1;
-    ref_hit unfiltered = *hit;
-    unfiltered.footprint = (vec3){0};
-    double alpha =
-        material->alpha * map_color(world, &unfiltered, material, PHOTIC_MAP_COLOR).alpha *
-        map_number(world, &unfiltered, material, PHOTIC_MAP_ALPHA) * vertex_color(hit).alpha;
-    return material->alpha_mode == PHOTIC_MASK ? (float)alpha >= material->alpha_cutoff
-                                               : MIN(alpha, 1);
+    if (!hit->placement->is_lace || vec3_length(hit->footprint) == 0)
+        return alpha_within(world, hit, (vec3){0});
+    const int taps = 8;
+    double sum = 0;
+    for (int i = 0; i < taps; i++) {
+        double radius = 0.35 * sqrt((i + 0.5) / taps), angle = i * M_PI * (3 - sqrt(5));
+        sum += alpha_within(world, hit, (vec3){radius * cos(angle), radius * sin(angle), 0});
+    }
+    return sum / taps;
 }
 
 vec3 ref_position(const ref_hit *hit) {

@@ -14,8 +14,9 @@ static bool is_unseen_veil(const ref_tracer *tracer, const ref_hit *hit) {
 }
 
 ref_hit ref_cast_visible(ref_tracer *tracer, ref_ray ray, bool from_camera, ref_history *history) {
+    bool filters = tracer->stage->settings.integrator != PHOTIC_PATH;
     for (double start = ray.t_min;;) {
-        ref_hit hit = ref_cast(tracer, ray, FIND_NEAREST);
+        ref_hit hit = ref_cast(tracer, ray, filters ? FIND_WITH_LACE : FIND_NEAREST);
         hit.start = start, hit.history = *history;
         if (!hit.placement)
             return hit;

@@ -1,6 +1,7 @@
 /* Builds one tree for each shape, and one over their placements. */
 #include "reference/world.h"
 
+#include "scene/lace.h"
 #include "scene/veil.h"
 
 #include "scene/identity.h"
@@ -35,6 +36,7 @@ static ref_placement place(const ref_world *world, const instance *instance, siz
         .bounds = transform_box(&instance->to_world, shape->bounds)};
     transform_invert(&instance->to_world, &placement.to_object);
     placement.is_veil = material_may_veil(placement.material) && shape_is_hollow(shape);
+    placement.is_lace = shape_is_lace(world->scene, shape, placement.material);
     placement.size = box3_diagonal(placement.bounds);
     placement.rounding = 0x1p-48 * (vec3_length(box3_center(placement.bounds)) + placement.size +
                                     vec3_length(transform_column(&instance->to_world, 3)));

@@ -21,7 +21,7 @@ typedef struct ref_placement {
     const photic_material *material;
     transform to_object;
     const transform *next_to_world; /* in the next view, if it is posed anew there */
-    bool is_veil;
+    bool is_veil, is_lace;
     box3 bounds;
     double size;     /* the diagonal of the bounds */
     double rounding; /* more than doubles can be wrong by in a point of this shape */
@@ -70,6 +70,7 @@ typedef struct ref_hit {
 typedef enum ref_search {
     FIND_NEAREST,
     FIND_FROM_CAMERA, /* the nearest but for hidden backs */
+    FIND_WITH_LACE,   /* the nearest, even in a hole of lace */
     FIND_ANY,
     FIND_BLOCKER /* any hit on a material that lets no light through, or else the nearest */
 } ref_search;

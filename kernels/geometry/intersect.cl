@@ -77,7 +77,8 @@ INLINE bool is_node(uint child) {
     }
 
 /* The flags of parts that turn some hits down. */
-#define HIT_FILTERS ((HAS(HIDDEN_BACKS) ? PART_HIDES_BACK : 0) | (HAS(CUT_OUTS) ? PART_CUT_OUT : 0))
+#define HIT_FILTERS                                                                                \
+    (LACE_PARTS | (HAS(HIDDEN_BACKS) ? PART_HIDES_BACK : 0) | (HAS(CUT_OUTS) ? PART_CUT_OUT : 0))
 
 INLINE truth are_both_solids(const scene *s, uint part, whole other) {
     whole flags = READ_WHOLE(s->parts, other & ~HIT_BACK, flags);
@@ -117,7 +118,7 @@ INLINE truth are_both_solids(const scene *s, uint part, whole other) {
         uint flags = s->parts[part].flags & HIT_FILTERS;                                           \
         if (flags & PART_HIDES_BACK)                                                               \
             lanes &= !(from_camera & (found.part >= HIT_BACK));                                    \
-        if ((flags & PART_CUT_OUT) && any(lanes))                                                  \
+        if ((flags & (PART_CUT_OUT | LACE_PARTS)) == PART_CUT_OUT && any(lanes))                   \
             lanes &= !narrow(are_cut_out(s, (truth)(lanes) != 0, found.part, found.primitive,      \
                                          vec_of(found.u, found.v, found.w)));                      \
         best->t = lanes ? found.t : best->t, best->u = lanes ? found.u : best->u;                  \

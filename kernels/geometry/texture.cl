@@ -240,6 +240,9 @@ INLINE real map_value(const scene *s, const material_ref *f, uint map) {
     return HAS(MAPS) && some(has_map(f, map)) ? read_map_value(s, f, map, false) : (real)(1.0f);
 }
 
+/* Walks find the holes of lace too, and rays go on from there as through a blended surface. */
+#define LACE_PARTS (HAS(LACE) ? PART_LACE : 0)
+
 /* How much of the surface is there: 0 in a cut-out's holes, else 1 unless it blends. */
 SHARED real coverage_at(const scene *s, const place *at, const corners *c, const material_ref *f) {
     real alpha = MATERIAL_REAL(s, f, alpha) * map_value(s, f, MAP_ALPHA);

@@ -34,7 +34,7 @@ INLINE uint may_pass(const scene *s, const group *g, uint blocked, bool is_punct
     uint glass = FOR_PATH && !is_punctual ? PART_PANE : PART_TRANSMITS, found = 0;
     FOR_EACH_ROW (row, FEATURES & FEATURES_OF_LAYERS ? blocked : 0) {
         place at = row_place(s, g, blocked, row);
-        truth passes = has(at.flags, PART_BLENDS | glass);
+        truth passes = has(at.flags, PART_BLENDS | LACE_PARTS | glass);
         if (HAS(VEILS))
             passes |= is_behind_veil(history[row]) & has(at.flags, PART_VEIL) & !at.is_back;
         found |= row_bits(passes, row);

@@ -62,3 +62,36 @@ INLINE void set_footprint(const scene *s, const place *at, const corners *c, pri
     }
     f->is_filtered = true;
 }
+
+#define LACE_TAPS 8
+/* Its footprint is this much wider, so that every tap of alpha is among the colour's texels. */
+#define LACE_BLUR 2.0f
+
+/* The mean over a spiral of points in the footprint. Each is cut out or not by itself, which
+ * mipmaps could not do. */
+INLINE real filtered_coverage(const scene *s, const place *at, const corners *c,
+                              const material_ref *f) {
+    material_ref tap = *f;
+    tap.is_filtered = false;
+    vec roots[2];
+#pragma unroll
+    for (int set = 0; set < 2; set++) {
+        real u = sqrt(f->spreads[set].x), slope = or_zero(u > 0.0f, f->spreads[set].y / u);
+        roots[set] = vec_of(u, slope, sqrt(at_least(f->spreads[set].z - square(slope), 0.0f)));
+    }
+    real sum = 0.0f;
+    float x = 1.0f, y = 0.0f;
+#pragma unroll 1
+    for (int i = 0; i < LACE_TAPS; i++) {
+        float radius = 0.35f * sqrt((i + 0.5f) * (1.0f / LACE_TAPS));
+#pragma unroll
+        for (int set = 0; set < 2; set++)
+            tap.uv.sets[set] =
+                duo_of(f->uv.sets[set].x + radius * x * roots[set].x,
+                       f->uv.sets[set].y + radius * (x * roots[set].y + y * roots[set].z));
+        sum += coverage_at(s, at, c, &tap);
+        float turned = -0.73736888f * x - 0.67549029f * y; /* by the golden angle */
+        y = 0.67549029f * x - 0.73736888f * y, x = turned;
+    }
+    return sum * (1.0f / LACE_TAPS);
+}

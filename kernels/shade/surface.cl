@@ -159,7 +159,7 @@ INLINE vec best_position(const group *g, uint row, const place *where, const loc
 }
 
 /* The surfaces that the rays of `lanes` in one row hit. Unless `footprint` is NULL, maps are
- * filtered over that width. Alpha never is, since the walk has already found its holes. */
+ * filtered over that width. Alpha is only on lace, since the walk has already found other holes. */
 SHARED void surface_at(const scene *s, const group *g, uint lanes, uint row, bool for_path,
                        const real *footprint, surface *at) {
     place where = row_place(s, g, lanes, row);
@@ -186,10 +186,15 @@ SHARED void surface_at(const scene *s, const group *g, uint lanes, uint row, boo
     material_ref *f = &at->material;
     material_at(s, &where, &c, for_path, f);
     at->alpha = 1.0f;
-    if (HAS(BLENDING) && some(has(where.flags, PART_BLENDS)))
-        at->alpha = has(where.flags, PART_BLENDS) ? coverage_at(s, &where, &c, f) : at->alpha;
+    truth is_lace = has(where.flags, LACE_PARTS), blends = has(where.flags, PART_BLENDS);
+    blends = footprint ? blends & !is_lace : blends | is_lace;
+    if (HAS(BLENDING) && some(blends))
+        at->alpha = blends ? coverage_at(s, &where, &c, f) : at->alpha;
     if (FILTERS_MAPS && footprint && some(f->map_mask != 0))
-        set_footprint(s, &where, &c, own, &found, row_vec(g->direction, row), *footprint, f);
+        set_footprint(s, &where, &c, own, &found, row_vec(g->direction, row),
+                      is_lace ? LACE_BLUR * *footprint : *footprint, f);
+    if (HAS(LACE) && footprint && some(is_lace))
+        at->alpha = is_lace ? filtered_coverage(s, &where, &c, f) : at->alpha;
     apply_tangents(s, &where, &c, found.corners, at);
     tuple painted = {vec_all(1.0f)};
     if (some(c.colors != NONE))

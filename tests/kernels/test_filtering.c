@@ -91,6 +91,34 @@ TEST(black_under_clear_texels_leaves_no_rim) {
     }
 }
 
+/* Black wires that keep time with the samples, so that those alone would see all or none. */
+static uint32_t wires(uint32_t x, uint32_t y) {
+    return x % 2 || y == 0 ? 0xFF000000 : 0;
+}
+
+static uint32_t white_wires(uint32_t x, uint32_t y) {
+    return wires(x, y) ? 0xFFFFFFFF : 0xFF000000;
+}
+
+static uint32_t black(uint32_t x, uint32_t y) {
+    return 0xFF000000 + 0 * (x + y);
+}
+
+TEST(a_fence_is_an_even_grey_from_afar_and_sharp_from_near) {
+    for (int i = 0; i < 4; i++) {
+        bool is_near = i % 2;
+        const photic_picture *picture =
+            floor_seen(30, is_near ? 0.05 : 1.9, i / 2 ? black : wires, i / 2 ? white_wires : NULL);
+        double least = 1, most = 0;
+        for (uint32_t k = 0; k < 32 * 32; k++) {
+            double seen = picture_pixel(picture, k % 32, k / 32).x;
+            least = fmin(least, seen), most = fmax(most, seen);
+        }
+        assert_near(least, is_near ? 0 : 0.5, is_near ? 1e-3 : 0.2);
+        assert_near(most, is_near ? 1 : 0.5, is_near ? 1e-3 : 0.2);
+    }
+}
+
 static uint32_t bright_corner(uint32_t x, uint32_t y) {
     return x >= SIDE - 85 && y >= 30 ? 0xFFFFFFFF : 0xFF000000;
 }
@@ -111,6 +139,7 @@ int main(void) {
         cmocka_unit_test(fine_checks_are_an_even_grey_in_linear_light),
         cmocka_unit_test(a_floor_at_a_low_angle_is_blurred_only_along_the_view),
         cmocka_unit_test(black_under_clear_texels_leaves_no_rim),
+        cmocka_unit_test(a_fence_is_an_even_grey_from_afar_and_sharp_from_near),
     };
     const struct CMUnitTest of_the_host[] = {
         cmocka_unit_test(mipmaps_of_an_odd_size_keep_the_mean_in_a_third_of_the_room)};
