@@ -229,6 +229,8 @@ TEST(an_unknown_look_is_left_out_and_ktx2_takes_its_fallback) {
     gltf_set("textures/0/extensions/KHR_texture_basisu/source", "1");
     assert_int_equal(load_material()->maps[PHOTIC_MAP_COLOR].image, 0);
     assert_non_null(strstr(gltf_notices, "left out: KHR_texture_basisu, EXT_materials_fur\n"));
+    gltf_set("extensionsRequired",
+             "['MSFT_packing_normalRoughnessMetallic', 'KHR_animation_pointer']");
     gltf_set("textures/0/source", NULL);
     assert_int_equal(load_material()->maps[PHOTIC_MAP_COLOR].image, -1);
     assert_non_null(strstr(gltf_notices, "textures without"));

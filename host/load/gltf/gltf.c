@@ -35,8 +35,12 @@ static bool is_supported(const char *extension) {
 
 /* Without one of these, a model still has its whole shape. */
 static bool is_about_appearance(const char *extension) {
-    return strstr(extension, "_material") || strstr(extension, "_texture") ||
-           strstr(extension, "_light") || strstr(extension, "_technique");
+    static const char *const topics[] = {"_material",  "_texture", "_light",
+                                         "_technique", "_packing", "_animation_pointer"};
+    bool found = false;
+    for (size_t i = 0; i < COUNT_OF(topics); i++)
+        found |= strstr(extension, topics[i]) != NULL;
+    return found;
 }
 
 static void list_unsupported(json_item root, const char *key, omissions *of_appearance,
