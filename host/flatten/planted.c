@@ -44,7 +44,9 @@ photic_status planted_build(planted_tree *planted, bvh_effort effort, photic_err
     if (planted->will_refit)
         planted->host->input.least_crowd =
             planted->host->member_count ? WORTH_REBUILDING : UINT32_MAX;
-    /* A refit would undo spatial splits, and keep their cost. */
+    /* A refit would undo spatial splits and slices, and keep their cost. */
+    if (planted->will_refit)
+        planted->host->input.groups[KIND_TRIANGLE].useful_slices = NULL;
     TRY(tree_build(planted->host, planted->will_refit ? MIN(effort, BVH_MEDIUM) : effort, error));
     planted->is_planted = false;
     planted->lacks_repeats = planted->host->built.lacks_repeats;

@@ -3,7 +3,7 @@ add_custom_target(benchmarks)
 
 # Adds a program of the benchmarks, with the library's internal functions visible.
 function(photic_add_benchmark name)
-  add_executable(${name} EXCLUDE_FROM_ALL ${ARGN})
+  add_executable(${name} EXCLUDE_FROM_ALL timing.c ${ARGN})
   target_link_libraries(${name} PRIVATE photic_testing)
   add_dependencies(benchmarks ${name})
 endfunction()

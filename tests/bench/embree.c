@@ -44,14 +44,16 @@ const char *embree_version(void) {
     return RTC_VERSION_STRING;
 }
 
-static embree *start_peer(bool high_quality) {
+static const enum RTCBuildQuality QUALITIES[] = {RTC_BUILD_QUALITY_LOW, RTC_BUILD_QUALITY_MEDIUM,
+                                                 RTC_BUILD_QUALITY_HIGH};
+
+static embree *start_peer(quality level) {
     char options[64];
     snprintf(options, sizeof options, "threads=%d,start_threads=1", omp_get_max_threads());
     embree *peer = memory_allocate_zeroed(1, sizeof *peer);
     peer->device = rtcNewDevice(options);
     peer->scene = rtcNewScene(peer->device);
-    rtcSetSceneBuildQuality(peer->scene,
-                            high_quality ? RTC_BUILD_QUALITY_HIGH : RTC_BUILD_QUALITY_MEDIUM);
+    rtcSetSceneBuildQuality(peer->scene, QUALITIES[level]);
     return peer;
 }
 
@@ -61,13 +63,21 @@ static void attach(embree *peer, RTCGeometry geometry) {
     rtcReleaseGeometry(geometry);
 }
 
-embree *embree_create(const triangles *mesh, bool high_quality, double *seconds) {
-    embree *peer = start_peer(high_quality);
+static RTCGeometry some_triangles(embree *peer, const triangles *mesh, size_t first, size_t count) {
     RTCGeometry geometry = rtcNewGeometry(peer->device, RTC_GEOMETRY_TYPE_TRIANGLE);
+    /* Embree checks every vertex that a geometry is given. */
+    size_t vertices = count == mesh->count ? mesh->vertex_count : 3 * count;
     rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3,
-                               mesh->vertices, 0, 3 * sizeof(float), mesh->vertex_count);
+                               mesh->vertices + 9 * first, 0, 3 * sizeof(float), vertices);
     rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, mesh->indices,
-                               0, 3 * sizeof(uint32_t), mesh->count);
+                               0, 3 * sizeof(uint32_t), count);
+    return geometry;
+}
+
+embree *embree_create(const triangles *mesh, quality level, double *seconds) {
+    embree *peer = start_peer(level);
+    RTCGeometry geometry = some_triangles(peer, mesh, 0, mesh->count);
+    rtcSetGeometryBuildQuality(geometry, QUALITIES[level]);
     attach(peer, geometry);
     double start = clock_seconds();
     rtcCommitScene(peer->scene);
@@ -75,8 +85,49 @@ embree *embree_create(const triangles *mesh, bool high_quality, double *seconds)
     return peer;
 }
 
+embree *embree_create_objects(const triangles *mesh, double *seconds) {
+    embree *peer = start_peer(QUALITY_HIGH);
+    double start = clock_seconds();
+    for (size_t i = 0; i < mesh->count; i++)
+        attach(peer, some_triangles(peer, mesh, i, 1));
+    rtcCommitScene(peer->scene);
+    *seconds = clock_seconds() - start;
+    return peer;
+}
+
+static float alpha_at(const holes *picture, float u, float v) {
+    uint32_t side = picture->side;
+    float x = (u + 1) * (float)side - 0.5F, y = (v + 1) * (float)side - 0.5F, sum = 0;
+    uint32_t left = (uint32_t)x, top = (uint32_t)y;
+    x -= (float)left, y -= (float)top;
+    for (uint32_t i = 0; i < 4; i++) {
+        size_t texel = ((top + i / 2) & (side - 1)) * side + ((left + i % 2) & (side - 1));
+        sum += (i % 2 ? x : 1 - x) * (i / 2 ? y : 1 - y) * (float)picture->rgba[4 * texel + 3];
+    }
+    return sum / UINT8_MAX;
+}
+
+static void pass_through_holes(const struct RTCFilterFunctionNArguments *call) {
+    const float *numbers =
+        (const float *)call->hit; /* N each of the normal's x, y and z, u and v */
+    for (unsigned i = 0; i < call->N; i++)
+        if (alpha_at(call->geometryUserPtr, numbers[3 * call->N + i], numbers[4 * call->N + i]) <
+            0.5F)
+            call->valid[i] = 0;
+}
+
+embree *embree_create_cut_outs(const triangles *mesh, holes *picture) {
+    embree *peer = start_peer(QUALITY_HIGH);
+    RTCGeometry geometry = some_triangles(peer, mesh, 0, mesh->count);
+    rtcSetGeometryUserData(geometry, picture);
+    rtcSetGeometryIntersectFilterFunction(geometry, pass_through_holes);
+    attach(peer, geometry);
+    rtcCommitScene(peer->scene);
+    return peer;
+}
+
 embree *embree_create_capsules(const photic_capsules *capsules) {
-    embree *peer = start_peer(true);
+    embree *peer = start_peer(QUALITY_HIGH);
     RTCGeometry geometry = rtcNewGeometry(peer->device, RTC_GEOMETRY_TYPE_ROUND_LINEAR_CURVE);
     size_t count = capsules->count;
     float(*ends)[4] = rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0,

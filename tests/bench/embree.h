@@ -12,8 +12,26 @@ typedef struct triangles {
 
 typedef struct embree embree;
 
+typedef enum quality {
+    QUALITY_LOW,
+    QUALITY_MEDIUM,
+    QUALITY_HIGH
+} quality;
+
 /* `seconds` gets the time that the build took. */
-embree *embree_create(const triangles *mesh, bool high_quality, double *seconds);
+embree *embree_create(const triangles *mesh, quality level, double *seconds);
+/* Each triangle as an object of its own. They share no vertices. `seconds` includes adding them. */
+embree *embree_create_objects(const triangles *mesh, double *seconds);
+
+/* A square picture, whose side is a power of two. Each triangle shows the half by its first corner,
+ * and has holes where alpha is below a half. */
+typedef struct holes {
+    uint32_t side;
+    const uint8_t *rgba;
+} holes;
+/* The picture outlives the peer. */
+embree *embree_create_cut_outs(const triangles *mesh, holes *picture);
+
 /* As round linear curves. */
 embree *embree_create_capsules(const photic_capsules *capsules);
 /* Swaps the scene for instances of it. The poses scale evenly, and outlive the peer. */

@@ -1,10 +1,10 @@
 /* Times edits, point queries and posed views. Prints "measure<TAB>photic<TAB>peer" for each.
  *
  *     bench_motion DEVICE LAYOUT objects|instances|refit|views|points [SCENE] */
-#include "base/clock.h"
 #include "embree_motion.h"
 #include "ray_scenes.h"
 #include "support/solids.h"
+#include "timing.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -14,21 +14,8 @@ enum {
     POINTS = 200000
 };
 
-static photic_error failure;
 static photic_renderer *renderer;
 static photic_scene *scene;
-
-static void check(photic_status status) {
-    if (status == PHOTIC_OK)
-        return;
-    fprintf(stderr, "bench_motion: %s\n", failure.message);
-    exit(1);
-}
-
-static double median(double *values, size_t count) {
-    qsort(values, count, sizeof *values, compare_doubles);
-    return values[count / 2];
-}
 
 /* A ring with ripples that travel round it. */
 static void ripple(triangles *mesh, size_t around, double time) {

@@ -5,8 +5,10 @@ import shutil
 from pathlib import Path
 
 import classic_scene
+import numpy as np
+import sweep_scenes
 from classic_scene import DEPTH, FOV, Group, Scene
-from geometry import read_ply, smooth_normals, sponge, write_ply
+from geometry import Mesh, lumpy_ball, read_ply, smooth_normals, sponge, write_ply
 from harness import Argument, Bench, Failed, Result, Results, write_json
 
 THREADS = len(os.sched_getaffinity(0))
@@ -75,6 +77,36 @@ def whole_process(bench: Bench) -> Results:
         scene = head_scene(bench)
         for_tachyon = classic_scene.write_for_tachyon(scene, bench.work / "igea.dat")
         yield compare(bench, "igea", scene, for_tachyon)
+
+
+def awkward_scenes(bench: Bench) -> Results:
+    """The sweep's worst cases that Tachyon can draw too."""
+    count, white = (10_000 if bench.quick else 100_000), [0.9] * 3
+    floor = Mesh(np.array(sweep_scenes.floor(4)["vertices"]), np.array([[0, 1, 2], [0, 2, 3]]))
+    balls = [[*center, 0.01] for center in sweep_scenes.random_points(count).round(5).tolist()]
+    cases = {
+        "glass": [
+            Group(white, 0.1, 0.1, 100, 0.8, 1.5, mesh=lumpy_ball(count)),
+            Group(white, mesh=floor),
+        ],
+        "thin triangles": [Group(white, mesh=sweep_scenes.haystack(count))],
+        "sphere objects": [Group(white, spheres=balls)],
+    }
+    for name in filter(bench.wants, cases):
+        for mesh in (group.mesh for group in cases[name] if group.mesh):
+            assert mesh.faces is not None
+            mesh.normals, mesh.uvs = smooth_normals(mesh.positions, mesh.faces), None
+        lights: list[list[float]] = [[-2, 4, 3], [4, 2, 1]]
+        scene = Scene([1.2, 1.0, 2.2], [0, 0, 0], [0, 1, 0], [0.1] * 3, lights, cases[name])
+        stem = bench.work / name.replace(" ", "-")
+        own = photic_seconds(
+            bench, classic_scene.write_for_photic(scene, stem.with_suffix(".json"))
+        )
+        if shutil.which("tachyon"):
+            source = classic_scene.write_for_tachyon(scene, stem.with_suffix(".dat"))
+            yield Result(name, own, "s", "Tachyon", tachyon_seconds(bench, source), target=1)
+        else:
+            yield Result(name, own, "s", note="Tachyon is not installed")
 
 
 def kernel_rates(bench: Bench) -> Results:

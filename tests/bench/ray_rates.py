@@ -1,6 +1,7 @@
 """Ray rates and build times, measured by bench_rays beside Embree."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from harness import Argument, Bench, Result, Results, Skipped, run
 
@@ -53,9 +54,13 @@ def chosen_scenes(bench: Bench, scenes: list[str]) -> list[str]:
     return [name for name in scenes if bench.wants(name) and not (bench.quick and name == "heads")]
 
 
+def has_avx512() -> bool:
+    return "avx512f" in Path("/proc/cpuinfo").read_text()
+
+
 def kernel_results(bench: Bench, scene: str, rays: str, figures: Figures) -> Results:
     work = f"{scene}, {rays}"
-    target = None if bench.is_gpu else {"primary": 0.9, "diffuse": 1.1}[rays]
+    target = None if bench.is_gpu else {"primary": 1.3, "diffuse": 2 if has_avx512() else 1.5}[rays]
     kernel = figures.versus(work, f"kernel {rays}", RATE, target)
     kernel.note = f"{figures.own[f'differing per million {rays}']:g} in a million hits differ"
     yield kernel
@@ -88,7 +93,8 @@ def camera_and_shadow_rays(bench: Bench) -> Results:
         raise Skipped("this row is for a CPU device")
     for scene in chosen_scenes(bench, SCENES):
         figures = measure(bench, scene, "render")
-        result = figures.versus(f"{scene}, camera and shadow", "render camera and shadow", RATE, 1)
+        work = f"{scene}, against packets of {figures.own['rays a packet']:g}"
+        result = figures.versus(work, "render camera and shadow", RATE, 1.3)
         result.note = f"{figures.own['differing per million pixels']:g} in a million pixels differ"
         yield result
 
@@ -102,10 +108,16 @@ def generated_scenes(bench: Bench, scenes: list[str]) -> Results:
             differing = figures.own[f"differing per million {rays}"]
             result.note = f"{differing:g} in a million hits differ"
             yield result
+        if "set-up seconds" in figures.own:
+            yield figures.versus(f"{scene}, adding and building", "set-up seconds", "s", 1)
 
 
 def capsules(bench: Bench) -> Results:
     return generated_scenes(bench, ["bonds", "fibres", "lines"])
+
+
+def loose_triangles(bench: Bench) -> Results:
+    return generated_scenes(bench, ["haystack", "objects", "foliage"])
 
 
 def instances(bench: Bench) -> Results:
@@ -116,5 +128,6 @@ def instances(bench: Bench) -> Results:
 def tree_builds(bench: Bench) -> Results:
     for scene in chosen_scenes(bench, ["conference", "heads"]):
         figures = measure(bench, scene, "build")
-        for quality in ("medium", "high"):
-            yield figures.versus(f"{scene}, {quality} quality", f"build seconds {quality}", "s", 1)
+        for quality in ("low", "medium", "high"):
+            work = f"{scene}, {quality} quality"
+            yield figures.versus(work, f"build seconds {quality}", "s", 1.3)

@@ -1,34 +1,22 @@
 /* Times photic and Embree in turn on one scene. Each line of output holds, between tabs, a
  * measure, photic's figure, and Embree's if it has one. Rates are millions of rays a second. */
-#include "base/clock.h"
 #include "launch/launch.h"
 #include "ray_scenes.h"
 #include "ray_sets.h"
+#include "timing.h"
 
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 enum {
-    MOST_REPEATS = 99,
     MOST_DEVICES = 64,
-    SETTLE_MICROSECONDS = 15000, /* for the other side's idle threads to stop spinning */
-    MEDIUM_RAYS_PER_TRIANGLE = 10,
     SMALL_BATCH_CALLS = 200
 };
 
 static const char usage[] =
     "usage: PHOTIC_DATA=FOLDER bench_rays [-d DEVICE_NUMBER] [-l gpu|cpu|gpu4] [-r REPEATS]\n"
     "           sibenik|conference|sponza|heads [kernel] [api] [render] [build]\n";
-
-static photic_error failure;
-
-static void check(photic_status status) {
-    if (status != PHOTIC_OK) {
-        fprintf(stderr, "bench_rays: %s\n", failure.message);
-        exit(EXIT_FAILURE);
-    }
-}
 
 typedef struct bench {
     size_t device_index;
@@ -46,28 +34,6 @@ typedef struct bench {
 
 static const char *const set_names[] = {"primary", "diffuse"};
 
-/* Seconds for photic and for Embree. Round 0 is the warm-up. */
-typedef struct timings {
-    double own[MOST_REPEATS + 1], peer[MOST_REPEATS + 1];
-} timings;
-
-static double median(const bench *run, double *seconds) {
-    qsort(seconds + 1, (size_t)run->repeats, sizeof *seconds, compare_doubles);
-    return seconds[(run->repeats + 1) / 2];
-}
-
-static double start_clock(void) {
-    usleep(SETTLE_MICROSECONDS);
-    return clock_seconds();
-}
-
-static void print_rates(const bench *run, const char *measure, const char *rays, double count,
-                        timings *times) {
-    double own = 1e-6 * count / median(run, times->own);
-    double peer = 1e-6 * count / median(run, times->peer);
-    printf("%s %s\t%.2f\t%.2f\n", measure, rays, own, peer);
-}
-
 static void time_kernel_on_set(const bench *run, launcher *renderer, int set) {
     const ray_set *rays = &run->sets[set];
     query_batch batch = {{.count = rays->count, .hits = run->hits}, .rays = rays->rays};
@@ -79,7 +45,7 @@ static void time_kernel_on_set(const bench *run, launcher *renderer, int set) {
         start_clock();
         check(launcher_time_trace(renderer, &batch, &times.own[round], &failure));
     }
-    print_rates(run, "kernel", set_names[set], (double)rays->count, &times);
+    print_rates("kernel", set_names[set], (double)rays->count, &times, run->repeats);
     printf("differing per million %s\t%.1f\n", set_names[set],
            1e6 * (double)count_disagreements(rays, &run->view, run->hits) / (double)rays->count);
 }
@@ -124,7 +90,7 @@ static void time_batches(const bench *run, photic_renderer *renderer, int set, s
     printf("api %s", set_names[set]);
     if (size < rays->count)
         printf(" by %zu", size);
-    printf("\t%.4g\n", 1e-6 * (double)(calls * size) / median(run, times.own));
+    printf("\t%.4g\n", 1e-6 * (double)(calls * size) / median(times.own + 1, (size_t)run->repeats));
 }
 
 static void time_api(const bench *run) {
@@ -148,22 +114,26 @@ static void time_render(const bench *run) {
     photic_renderer *renderer = start_renderer(run);
     size_t pixels = (size_t)run->view.width * run->view.height;
     float *expected = memory_allocate(pixels, 4 * sizeof *expected);
-    photic_picture picture = {0};
+    float *drawn = memory_allocate_aligned(pixels, 4 * sizeof *drawn);
+    photic_job job = {.cameras = &run->camera,
+                      .view_count = 1,
+                      .settings = run->settings,
+                      .buffers.color = drawn};
     uint64_t rays = 0;
     timings times;
     for (int round = 0; round <= run->repeats; round++) {
         double start = start_clock();
         rays = embree_render(run->peer, &run->view, expected);
         times.peer[round] = clock_seconds() - start;
-        photic_picture_free(&picture);
         start = start_clock();
-        check(photic_render(renderer, &run->camera, &run->settings, 0, &picture, &failure));
+        check(photic_render_job(renderer, &job, &failure));
         times.own[round] = clock_seconds() - start;
     }
-    print_rates(run, "render", "camera and shadow", (double)rays, &times);
+    print_rates("render", "camera and shadow", (double)rays, &times, run->repeats);
+    printf("rays a packet\t%d\n", embree_packet_size(run->peer));
     printf("differing per million pixels\t%.1f\n",
-           1e6 * share_of_unlike_pixels(picture.color, expected, pixels));
-    photic_picture_free(&picture);
+           1e6 * share_of_unlike_pixels(drawn, expected, pixels));
+    free(drawn);
     free(expected);
     photic_renderer_destroy(renderer);
 }
@@ -171,20 +141,23 @@ static void time_render(const bench *run) {
 /* photic's time includes writing the device's arrays, as Embree's includes filling its leaves.
  * Both trees have width 8. */
 static void time_build(const bench *run) {
-    for (int high = 0; high < 2; high++) {
-        double expected_rays = high ? 0 : MEDIUM_RAYS_PER_TRIANGLE * (double)run->mesh.count;
+    static const char *const names[] = {"low", "medium", "high"};
+    static const double rays_a_triangle[] = {1, 10, 100};
+    for (quality level = QUALITY_LOW; level <= QUALITY_HIGH; level++) {
+        double expected_rays = rays_a_triangle[level] * (double)run->mesh.count;
         timings times;
         for (int round = 1; round <= run->repeats; round++) {
             start_clock();
-            embree_destroy(embree_create(&run->mesh, high, &times.peer[round]));
+            embree_destroy(embree_create(&run->mesh, level, &times.peer[round]));
             flat_scene *flat;
             double start = start_clock();
             check(flat_scene_create(run->scene, PHOTIC_LAYOUT_CPU, expected_rays, &flat, &failure));
             times.own[round] = clock_seconds() - start;
             flat_scene_destroy(flat);
         }
-        printf("build seconds %s\t%.4f\t%.4f\n", high ? "high" : "medium", median(run, times.own),
-               median(run, times.peer));
+        printf("build seconds %s\t%.4f\t%.4f\n", names[level],
+               median(times.own + 1, (size_t)run->repeats),
+               median(times.peer + 1, (size_t)run->repeats));
     }
 }
 
@@ -224,7 +197,7 @@ static void prepare_rays(bench *run) {
     if (run->peer)
         return;
     double seconds;
-    run->peer = embree_create(&run->mesh, true, &seconds);
+    run->peer = embree_create(&run->mesh, QUALITY_HIGH, &seconds);
     run->sets[0] = primary_rays(run->peer, &run->view);
     run->sets[1] = diffuse_rays(run->peer, &run->view, &run->sets[0]);
     run->hits = memory_allocate_aligned(2 * run->sets[0].count, sizeof *run->hits);

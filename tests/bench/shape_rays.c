@@ -1,27 +1,18 @@
-/* Times photic_trace and Embree in turn on generated capsules or instances. Its output is that of
- * bench_rays. */
-#include "base/clock.h"
+/* Times photic_trace and Embree in turn on generated capsules, instances or loose triangles. Its
+ * output is that of bench_rays. */
 #include "ray_scenes.h"
 #include "ray_sets.h"
 #include "support/solids.h"
+#include "timing.h"
 
 #include <stdio.h>
-#include <unistd.h>
 
 enum {
     REPEATS = 5,
-    SETTLE_MICROSECONDS = 15000,
-    INSTANCES = 10000
+    INSTANCES = 10000,
+    LOOSE_TRIANGLES = 100000,
+    HOLES_SIDE = 256
 };
-
-static photic_error failure;
-
-static void check(photic_status status) {
-    if (status != PHOTIC_OK) {
-        fprintf(stderr, "bench_shape_rays: %s\n", failure.message);
-        exit(EXIT_FAILURE);
-    }
-}
 
 /* Chains of capsules that wander through a cube from -1 to 1. */
 static const struct chains {
@@ -74,12 +65,87 @@ static embree *add_instances(photic_scene *scene, double size) {
         memcpy(matrix, poses[i].m, sizeof poses[i].m);
         check(photic_scene_add_instance(scene, shape, 0, matrix, NULL, &failure));
     }
-    embree *peer = embree_create(&mesh, true, &unused);
+    embree *peer = embree_create(&mesh, QUALITY_HIGH, &unused);
     embree_repeat(peer, poses, INSTANCES);
     return peer;
 }
 
+/* Triangles strewn through the cube, with one side up to `length` along each axis and one `width`.
+ */
+static const triangles *strew_triangles(double length, double width) {
+    static float vertices[9 * LOOSE_TRIANGLES + 1];
+    static uint32_t indices[3 * LOOSE_TRIANGLES];
+    static triangles mesh = {vertices, indices, COUNT_OF(indices), LOOSE_TRIANGLES};
+    uint64_t seed = 1;
+    vec3 first = {0};
+    for (size_t i = 0; i < COUNT_OF(indices); i++) {
+        vec3 step = random_point(&seed, i % 3 == 0 ? 0.8 : i % 3 == 1 ? width : length);
+        first = i % 3 ? first : step;
+        vec3_store_floats(i % 3 ? vec3_add(first, step) : first, vertices + 3 * i);
+        indices[i] = (uint32_t)i;
+    }
+    return &mesh;
+}
+
+static void add_loose(photic_scene *scene, const triangles *mesh, size_t first, size_t count,
+                      const float *uvs, uint32_t material) {
+    photic_geometry geometry = {.count = count,
+                                .vertex_count = 3 * count,
+                                .positions = {mesh->vertices + 9 * first, PHOTIC_FLOAT32},
+                                .indices = {mesh->indices, PHOTIC_UINT32},
+                                .uvs = {uvs, PHOTIC_FLOAT32}};
+    uint32_t shape;
+    check(photic_scene_add_shape(scene, &geometry, &shape, &failure));
+    check(photic_scene_add_instance(scene, shape, material, NULL, NULL, &failure));
+}
+
+static embree *add_haystack(photic_scene *scene) {
+    const triangles *mesh = strew_triangles(0.4, 0.0024);
+    add_loose(scene, mesh, 0, mesh->count, NULL, 0);
+    double unused;
+    return embree_create(mesh, QUALITY_HIGH, &unused);
+}
+
+/* Seconds to add the objects and to build their tree. */
+static double set_up[2];
+
+static embree *add_objects(photic_scene *scene) {
+    const triangles *mesh = strew_triangles(0.03, 0.03);
+    double start = start_clock();
+    for (size_t i = 0; i < mesh->count; i++)
+        add_loose(scene, mesh, i, 1, NULL, 0);
+    set_up[0] = clock_seconds() - start;
+    return embree_create_objects(mesh, &set_up[1]);
+}
+
+/* Leaves with round holes, which take half their area. */
+static embree *add_foliage(photic_scene *scene) {
+    static uint8_t rgba[HOLES_SIDE * HOLES_SIDE][4];
+    static holes picture = {HOLES_SIDE, rgba[0]};
+    for (size_t i = 0; i < COUNT_OF(rgba); i++)
+        rgba[i][3] =
+            hypot((double)(i % 64) - 31.5, (double)(i / HOLES_SIDE % 64) - 31.5) > 25.5 ? 255 : 0;
+    photic_material leaf = photic_material_defaults(PHOTIC_MATERIAL_PBR);
+    uint32_t image, material;
+    check(photic_scene_add_image(scene, HOLES_SIDE, HOLES_SIDE, rgba[0], &image, &failure));
+    leaf.maps[PHOTIC_MAP_COLOR].image = (int32_t)image;
+    leaf.alpha_mode = PHOTIC_MASK;
+    check(photic_scene_add_material(scene, &leaf, &material, &failure));
+    static float uvs[LOOSE_TRIANGLES][3][2];
+    for (size_t i = 0; i < LOOSE_TRIANGLES; i++)
+        uvs[i][1][0] = uvs[i][2][1] = 1;
+    const triangles *mesh = strew_triangles(0.05, 0.05);
+    add_loose(scene, mesh, 0, mesh->count, uvs[0][0], material);
+    return embree_create_cut_outs(mesh, &picture);
+}
+
 static embree *fill_scene(photic_scene *scene, const char *name) {
+    if (strcmp(name, "haystack") == 0)
+        return add_haystack(scene);
+    if (strcmp(name, "objects") == 0)
+        return add_objects(scene);
+    if (strcmp(name, "foliage") == 0)
+        return add_foliage(scene);
     for (size_t i = 0; i < COUNT_OF(CHAINS); i++)
         if (strcmp(name, CHAINS[i].name) == 0)
             return add_chains(scene, &CHAINS[i]);
@@ -91,22 +157,17 @@ static embree *fill_scene(photic_scene *scene, const char *name) {
 static void time_set(photic_renderer *renderer, const embree *peer, const lit_view *view,
                      const ray_set *set, const char *name) {
     photic_hit *hits = memory_allocate_aligned(set->count, sizeof *hits);
-    double seconds[2][REPEATS + 1];
-    for (int turn = 0; turn < 2 * (REPEATS + 1); turn++) {
-        usleep(SETTLE_MICROSECONDS);
-        double start = clock_seconds();
-        if (turn % 2)
-            embree_trace(peer, set->rays, set->count, set->expected);
-        else
-            check(photic_trace(renderer, set->rays, set->count, hits, &failure));
-        seconds[turn % 2][turn / 2] = clock_seconds() - start;
+    timings times;
+    for (int round = 0; round <= REPEATS; round++) {
+        double start = start_clock();
+        check(photic_trace(renderer, set->rays, set->count, hits, &failure));
+        times.own[round] = clock_seconds() - start;
+        start = start_clock();
+        embree_trace(peer, set->rays, set->count, set->expected);
+        times.peer[round] = clock_seconds() - start;
     }
-    printf("api %s", name);
-    for (int side = 0; side < 2; side++) {
-        qsort(seconds[side] + 1, REPEATS, sizeof(double), compare_doubles);
-        printf("\t%.2f", 1e-6 * (double)set->count / seconds[side][(REPEATS + 1) / 2]);
-    }
-    printf("\ndiffering per million %s\t%.1f\n", name,
+    print_rates("api", name, (double)set->count, &times, REPEATS);
+    printf("differing per million %s\t%.1f\n", name,
            1e6 * (double)count_disagreements(set, view, hits) / (double)set->count);
     free(hits);
 }
@@ -117,13 +178,16 @@ int main(int count, char **arguments) {
     embree *peer = count == 4 ? fill_scene(scene, arguments[3]) : NULL;
     if (!peer)
         check(FAIL_INPUT(&failure,
-                         "give DEVICE_NUMBER auto|gpu|cpu|gpu4 bonds|fibres|lines|swarm|heap"));
+                         "give DEVICE_NUMBER auto|gpu|cpu|gpu4 bonds|fibres|lines|swarm|heap|"
+                         "haystack|objects|foliage"));
     photic_prepare_drivers();
     photic_renderer_options options = {.device = arguments[1],
                                        .layout = layout_named(arguments[2])};
     photic_renderer *renderer;
     check(photic_renderer_create(&options, &renderer, &failure));
+    double start = start_clock();
     check(photic_renderer_set_scene(renderer, scene, 0, &failure));
+    set_up[0] += clock_seconds() - start;
     photic_settings settings = photic_scene_settings(scene);
     settings.width = 960, settings.height = 540;
     photic_camera camera = photic_camera_defaults();
@@ -134,6 +198,8 @@ int main(int count, char **arguments) {
     check(lit_view_prepare(scene, &camera, &settings, &view, &failure));
     ray_set primary = primary_rays(peer, &view), diffuse = diffuse_rays(peer, &view, &primary);
     printf("# beside Embree %s\n", embree_version());
+    if (set_up[1] > 0)
+        printf("set-up seconds\t%.4f\t%.4f\n", set_up[0], set_up[1]);
     time_set(renderer, peer, &view, &primary, "primary");
     time_set(renderer, peer, &view, &diffuse, "diffuse");
     photic_renderer_destroy(renderer);

@@ -64,11 +64,15 @@ def instances(folder: Path, count: int) -> Content:
     return {"objects": [{**shape, "transform": transform} for transform in transforms]}
 
 
-def thin_triangles(folder: Path, count: int) -> Content:
+def haystack(count: int) -> Mesh:
     starts = random_points(count)
     reach = 0.5 * random_points(count, 2)
     corners = np.stack([starts, starts + 0.003 * random_points(count, 3), starts + reach], axis=1)
-    return {"objects": [model(folder, "thin", loose_triangles(corners))]}
+    return loose_triangles(corners)
+
+
+def thin_triangles(folder: Path, count: int) -> Content:
+    return {"objects": [model(folder, "thin", haystack(count))]}
 
 
 def nested_spheres(_: Path, count: int) -> Content:

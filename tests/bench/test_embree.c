@@ -69,7 +69,7 @@ TEST(a_million_rays_agree_on_both_layouts) {
     assert_ok(lit_view_prepare(scene, &camera, &settings, &view, &test_error));
 
     double seconds;
-    embree *peer = embree_create(&mesh, false, &seconds);
+    embree *peer = embree_create(&mesh, QUALITY_MEDIUM, &seconds);
     ray_set primary = primary_rays(peer, &view);
     ray_set diffuse = diffuse_rays(peer, &view, &primary);
     assert_true(primary.count + diffuse.count > 1000000);

@@ -1,8 +1,8 @@
 /* Times a job of small views through the C API, as bytes into the caller's memory. It prints the
  * views a second. The cameras circle the model, or turn on the spot in one of the ray scenes. */
-#include "base/clock.h"
 #include "base/memory.h"
 #include "ray_scenes.h"
+#include "timing.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -11,15 +11,6 @@ enum {
     SIDE = 128,
     REPEATS = 5
 };
-
-static photic_error failure;
-
-static void check(photic_status status) {
-    if (status != PHOTIC_OK) {
-        fprintf(stderr, "bench_views: %s\n", failure.message);
-        exit(EXIT_FAILURE);
-    }
-}
 
 static photic_camera camera_at(photic_camera camera, const ray_scene *room,
                                const photic_settings *settings, double degrees) {
@@ -69,8 +60,7 @@ int main(int count, char **arguments) {
         check(photic_render_job(renderer, &job, &failure));
         seconds[round] = clock_seconds() - start;
     }
-    qsort(seconds + 1, REPEATS, sizeof *seconds, compare_doubles);
-    printf("%.0f\n", views / seconds[1 + REPEATS / 2]);
+    printf("%.0f\n", views / median(seconds + 1, REPEATS));
     free(job.buffers.rgba8);
     free(cameras);
     photic_renderer_destroy(renderer);

@@ -1,3 +1,4 @@
+#include "base/memory.h"
 #include "base/vector.h"
 #include "flatten/kinds.h"
 
@@ -57,4 +58,15 @@ static void split(const void *list, uint32_t primitive, bounds limits, int axis,
         cut_triangle(&triangle, axis, planes[i], limits, slices + i);
 }
 
-const primitive_kind triangle_kind = {area, split, NULL};
+/* The boxes of slices shrink until they are a few times the triangle's own shadows on the axes. */
+static uint32_t useful_slices(const void *list, uint32_t primitive) {
+    float4 first = float4_load(primitive_row(list, primitive, 0));
+    float4 p = float4_load(primitive_row(list, primitive, 1)) - first;
+    float4 q = float4_load(primitive_row(list, primitive, 2)) - first;
+    float shadows = fabsf(p[1] * q[2] - p[2] * q[1]) + fabsf(p[2] * q[0] - p[0] * q[2]) +
+                    fabsf(p[0] * q[1] - p[1] * q[0]);
+    float box = bounds_area(bounds_grow(bounds_grow((bounds){0}, p), q));
+    return shadows > 0 ? (uint32_t)MIN(box / (4 * shadows), UINT16_MAX) : 0;
+}
+
+const primitive_kind triangle_kind = {area, split, useful_slices};
