@@ -8,6 +8,8 @@
 #define PIXELS_WORTH_THREADS 4e6
 
 static void average(float *means, const float *sums, size_t count, float samples) {
+    if (samples == 1 && means == sums)
+        return; /* a sample is always finite */
 #pragma omp simd
     for (size_t i = 0; i < count; i++)
         means[i] = mean_of(sums[i], samples);

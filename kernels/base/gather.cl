@@ -43,6 +43,10 @@ INLINE quad gather_quad(const __global void *base, whole index, size_t stride) {
 #define EVERY_FOURTH(i) (whole)(ITEM(i), ITEM(i + 4))
 #endif
     whole a = EVERY_FOURTH(0), b = EVERY_FOURTH(1), c = EVERY_FOURTH(2), d = EVERY_FOURTH(3);
+#if defined(__clang__) && (defined(__AVX512F__) || (defined(__AVX2__) && ROW_WIDTH == 8))
+    /* Or the compiler would load the words that are used in ones and twos. */
+    __asm__("" : "+v"(a), "+v"(b), "+v"(c), "+v"(d));
+#endif
 #undef EVERY_FOURTH
 #undef ITEM
     whole ab_xy = MIX(a, b, 0, 4, 1, 5), ab_zw = MIX(a, b, 2, 6, 3, 7);

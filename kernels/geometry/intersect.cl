@@ -92,7 +92,7 @@ INLINE truth are_both_solids(const scene *s, uint part, whole other) {
     /* Keeps `found`, which is on `part`, in those of `lanes` where it beats `best`. Gives the     \
      * lanes in which that has changed. */                                                         \
     INLINE truth_type name(const scene *s, truth_type lanes, real t_min, truth_type from_camera,   \
-                           uint part, hit found, hit *best) {                                      \
+                           uint filters, uint part, hit found, hit *best) {                        \
         lanes &= (found.t > t_min) & (found.t <= REACH(best->t));                                  \
         truth_type is_near = lanes & (best->t <= REACH(found.t)), shares = 0;                      \
         if (any(is_near)) {                                                                        \
@@ -115,7 +115,7 @@ INLINE truth are_both_solids(const scene *s, uint part, whole other) {
         }                                                                                          \
         if (!any(lanes))                                                                           \
             return shares;                                                                         \
-        uint flags = s->parts[part].flags & HIT_FILTERS;                                           \
+        uint flags = s->parts[part].flags & filters;                                               \
         if (flags & PART_HIDES_BACK)                                                               \
             lanes &= !(from_camera & (found.part >= HIT_BACK));                                    \
         if ((flags & (PART_CUT_OUT | LACE_PARTS)) == PART_CUT_OUT && any(lanes))                   \
@@ -132,11 +132,15 @@ INLINE truth are_both_solids(const scene *s, uint part, whole other) {
 DEFINE_OFFER(offer_one, hit, float, uint, int, (bool), some)
 DEFINE_ANCHORED(one, hit, float)
 
-INLINE bool offer_hit(const scene *s, const ray *r, hit found, hit *best) {
+INLINE bool offer_filtered(const scene *s, const ray *r, uint filters, hit found, hit *best) {
     float origin[3] = ARRAY_OF(r->origin), direction[3] = ARRAY_OF(r->direction);
     uint part = found.part & ~HIT_BACK;
     found.t = anchored_one(s, origin, direction, part, found.primitive, &found);
-    return offer_one(s, true, r->t_min, r->from_camera, part, found, best);
+    return offer_one(s, true, r->t_min, r->from_camera, filters, part, found, best);
+}
+
+INLINE bool offer_hit(const scene *s, const ray *r, hit found, hit *best) {
+    return offer_filtered(s, r, HIT_FILTERS, found, best);
 }
 
 DEFINE_SOLID_TESTS(float, int)

@@ -33,7 +33,8 @@
         return (low >= 0.0f) ^ (high <= 0.0f);                                                     \
     }                                                                                              \
                                                                                                    \
-    INLINE void locate_crossing_##real(triangle_test_##real *test) {                               \
+    /* Sets `t`, which needs no edges. */                                                          \
+    INLINE void reach_triangle_##real(triangle_test_##real *test) {                                \
         const real *o = test->origin, *a = test->a, *b = test->b, *c = test->c;                    \
         real p[3] = {b[0] - a[0], b[1] - a[1], b[2] - a[2]};                                       \
         real q[3] = {c[0] - a[0], c[1] - a[1], c[2] - a[2]};                                       \
@@ -46,10 +47,18 @@
         real high = GREATER(GREATER(a[2], b[2]), c[2]) - o[2];                                     \
         z = GREATER(z, low);                                                                       \
         test->t = LESSER(z, high) * test->inverse;                                                 \
+    }                                                                                              \
+                                                                                                   \
+    INLINE void weigh_corners_##real(triangle_test_##real *test) {                                 \
         real scale = 1.0f / (test->edges[0] + test->edges[1] + test->edges[2]);                    \
         test->u = test->edges[1] * scale;                                                          \
         test->v = test->edges[2] * scale;                                                          \
         test->is_back = scale * test->inverse < 0.0f;                                              \
+    }                                                                                              \
+                                                                                                   \
+    INLINE void locate_crossing_##real(triangle_test_##real *test) {                               \
+        reach_triangle_##real(test);                                                               \
+        weigh_corners_##real(test);                                                                \
     }
 
 INLINE triangle triangle_of(primitive_rows own) {

@@ -199,7 +199,8 @@ INLINE void offer_row(const scene *s, group *g, uint row, truth crosses, uint pa
         direction[k] = IN_ROW(real, g->direction[k], row);
     hits.t = anchored_many(s, origin, direction, part, hits.primitive.s0, &hits);
     row_hits best = {EACH_FIELD(LOAD)};
-    if (some(offer_many(s, crosses, 0.0f, row_truth(g->from_camera, row), part, hits, &best)))
+    if (some(offer_many(s, crosses, 0.0f, row_truth(g->from_camera, row), HIT_FILTERS, part, hits,
+                        &best)))
         EACH_FIELD(STORE);
 #undef STORE
 #undef LOAD
@@ -222,10 +223,15 @@ INLINE void share_triangles(const scene *s, const packet *p, group *g, uint chil
                 test.origin[k] = ray->turned_origin[k];
             test.shear[0] = ray->shear[0], test.shear[1] = ray->shear[1];
             test.inverse = ray->turned_inverse;
-            truth crosses = crosses_triangle_real(&test) & row_truth(lanes, row);
+            /* Distances first, since shadow rays start just past triangles that their lines cross.
+             */
+            reach_triangle_real(&test);
+            truth crosses = row_truth(lanes, row) & crosses_triangle_real(&test);
+            if (CULLS_EARLY)
+                crosses &= (test.t > 0.0f) & (test.t <= REACH(IN_ROW(real, g->t, row)));
             if (!some(crosses))
                 continue;
-            locate_crossing_real(&test);
+            weigh_corners_real(&test);
             uint part = p->first_part + block->part[i];
             row_hits hits = {test.t,
                              test.u,
@@ -337,6 +343,7 @@ INLINE uint walk_together(const scene *s, group *g, packet *world, uint lanes, b
             }
             const __global wide_node *node = wide_node_at(s, places[top] / 8);
             child = node->children[places[top] % 8];
+            fetch_child(s, child);
             lanes = cross_child(p, g, node->planes[0][0] + places[top] % 8, askers[top] & open);
         }
     }

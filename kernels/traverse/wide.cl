@@ -4,7 +4,7 @@
  * group's rays advance one step at a time, in loops that have no such branches: those at a node,
  * then those at a leaf, then the few that crossed a primitive. One ray's step then overlaps the
  * next one's. A node's children are sorted in a vector and pushed with a single store. */
-#include "traverse/wide_leaf.cl"
+#include "traverse/wide_triangles.cl"
 
 #if TREE_WIDTH == 8
 
@@ -42,11 +42,9 @@ INLINE void change_space(const scene *s, const group *g, uint lane, walker w, st
         OWN(float, ray.origin[k]) = own_origin[k], OWN(float, ray.direction[k]) = own_direction[k];
 }
 
-/* Takes a ray to the child on top of its stack, and has that fetched while other rays move. */
+/* Takes a ray to the child on top of its stack, which is fetched while other rays move. */
 INLINE void pop_child(const scene *s, walker w, const stacks *all) {
-    uint child = OWN(uint, child) = all->children[OWN(uint, top)--];
-    const __global void *next = wide_node_at(s, child), *leaf = block_at(s, child);
-    fetch_ahead(is_node(child) ? next : leaf, sizeof(wide_node));
+    fetch_child(s, OWN(uint, child) = all->children[OWN(uint, top)--]);
 }
 
 INLINE void stack_children(uint *place, uint8 children, int8 keys) {
