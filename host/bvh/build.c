@@ -110,14 +110,14 @@ static bool build_binary(const bvh_input *input, slicing plan, span *all, bvh *t
     return !build.out_of_memory;
 }
 
-/* How many references spatial splits may add. Groups that are sliced beforehand gain little. */
+/* How many references spatial splits may add. */
 static uint32_t spare_references(const bvh_input *input) {
     if (input->effort != BVH_THOROUGH || input->count < LEAST_SPATIAL_INPUT)
         return 0;
     uint32_t spare = 0;
     for (uint32_t tag = 0, first = 0; first < input->count; first = input->groups[tag++].end) {
         const bvh_group *group = &input->groups[tag];
-        spare += group->split ? (group->end - first) / (group->useful_slices ? 16 : 2) : 0;
+        spare += group->split ? (group->end - first) / (group->saves_memory ? 16 : 2) : 0;
     }
     return spare;
 }

@@ -40,7 +40,8 @@ typedef struct bvh_group {
     /* For primitives that may fill little of their boxes: into how many slices one can be cut
      * before they stop getting smaller. Such cuts are made at any effort. May be NULL. */
     uint32_t (*useful_slices)(const void *user, uint32_t primitive);
-    bool stays_in_clusters; /* a few that are tiny beside the scene share a leaf, to save memory */
+    /* A few that are tiny beside the scene share a leaf, and spatial splits add few references. */
+    bool saves_memory;
 } bvh_group;
 
 /* At least one primitive, and fewer than 2^29. The callbacks run on several threads at once. */

@@ -124,7 +124,7 @@ static uint32_t partition(const builder *build, span *all) {
     float area = bounds_area(all->box);
     bool is_wide = build->leaf_shift > 0;
     bool is_cluster = area <= least_divided_pair * all->scene_area &&
-                      reference_group(build->input, all->items)->stays_in_clusters;
+                      reference_group(build->input, all->items)->saves_memory;
     bool is_settled =
         is_wide ? area <= least_divided_block * all->scene_area : is_quick || is_cluster;
     if (all->count == 1 || (may_end && is_settled))

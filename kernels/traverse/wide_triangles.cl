@@ -68,6 +68,8 @@ INLINE uint cross_triangles(const scene *s, walk_row *rows, const uint lanes[AT_
     test.shear[0] = SPREAD(ray.shear[0]), test.shear[1] = SPREAD(ray.shear[1]);
     test.inverse = SPREAD(ray.turned_inverse);
     fours_truth crosses = crosses_triangle_fours(&test);
+    if (!fours_bits(crosses))
+        return c->crossed[n] = 0;
     locate_crossing_fours(&test);
     if (CULLS_EARLY)
         crosses &= (test.t > SPREAD(t_min)) & (test.t <= SPREAD(reach));

@@ -198,6 +198,7 @@ static census build_and_check(bvh_input input, uint32_t width, bvh_effort effort
     assert_int_equal(sum.inner_nodes + sum.leaves, tree.node_count);
     assert_in_range(sum.depth, 0, width == 2 ? BVH_MAX_DEPTH : BVH_MAX_WIDE_DEPTH);
     uint32_t added = effort == BVH_THOROUGH ? count / (width == 2 ? 4 : 2) : 0;
+    added += input.groups[0].useful_slices ? 63 * count : 0;
     assert_in_range(sum.references, count, count + added);
     for (uint32_t primitive = 0; primitive < count; primitive += stride)
         check_coverage(&input, &tree, primitive);
@@ -254,6 +255,18 @@ TEST(spatial_splits_lower_the_cost_of_uneven_triangles) {
     release_input(&input);
 }
 
+TEST(slices_part_a_haystack_and_leave_plain_meshes_whole) {
+    bvh_input input = generate(long_and_thin, 9000, 0, 0);
+    double whole = build_and_check(input, BVH_MAX_WIDTH, BVH_QUICK, 1000).cost;
+    input.groups[0].useful_slices = triangle_kind.useful_slices;
+    assert_true(build_and_check(input, BVH_MAX_WIDTH, BVH_QUICK, 100).cost < 0.5 * whole);
+    release_input(&input);
+    input = generate(terrain, 9000, 0, 0);
+    input.groups[0].useful_slices = triangle_kind.useful_slices;
+    assert_int_equal(build_and_check(input, BVH_MAX_WIDTH, BVH_QUICK, 100).references, 9000);
+    release_input(&input);
+}
+
 /* Binning by centres cannot tell the floor from the model that stands at its centre. */
 TEST(a_huge_floor_does_not_swell_the_nodes_of_a_tiny_model) {
     bvh_input input = generate(tiny_on_floor, 4000, 0, 0);
@@ -290,6 +303,7 @@ int main(void) {
         cmocka_unit_test(awkward_inputs_keep_every_promise),
         cmocka_unit_test(threads_do_not_change_the_tree),
         cmocka_unit_test(spatial_splits_lower_the_cost_of_uneven_triangles),
+        cmocka_unit_test(slices_part_a_haystack_and_leave_plain_meshes_whole),
         cmocka_unit_test(a_huge_floor_does_not_swell_the_nodes_of_a_tiny_model),
         cmocka_unit_test(nodes_and_leaves_are_well_filled),
         cmocka_unit_test(groups_that_mingle_still_fill_their_leaves),
