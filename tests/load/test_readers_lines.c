@@ -1,6 +1,8 @@
 /* OBJ's lines and PLY's edges, as capsules. */
 #include "support/models.h"
 
+#include <stdio.h>
+
 #define CORNERS "0 0 0\n3 0 0\n3 4 0\n"
 #define VERTICES "v 0 0 0\nv 3 0 0\nv 3 4 0\n"
 #define XYZ                                                                                        \
@@ -65,6 +67,16 @@ TEST(edges_take_their_own_radius_or_their_ends) {
     assert_near(test_shape(0)->radii[1], 0.5, 0);
 }
 
+TEST(copies_of_a_line_do_not_thin_it) {
+    char text[8192] = "v 0 0 0\nv 3 4 0\nl 1 2\n";
+    assert_ok(load_model("a.obj", text));
+    double alone = test_shape(0)->radii[0];
+    for (int copy = 0; copy < 1000; copy++)
+        snprintf(text + strlen(text), 8, "l %d %d\n", 1 + copy % 2, 2 - copy % 2);
+    assert_ok(load_model("a.obj", text));
+    assert_near(test_shape(0)->radii[0], alone, 0);
+}
+
 TEST(edges_without_ends_get_a_notice) {
     assert_ok(
         load_model("a.ply", XYZ "element edge 1\nproperty int a\nend_header\n" CORNERS "0\n"));
@@ -109,6 +121,7 @@ int main(void) {
         cmocka_unit_test(lines_become_capsules_that_suit_the_model),
         cmocka_unit_test(lines_keep_their_objects_and_colours),
         cmocka_unit_test(edges_take_their_own_radius_or_their_ends),
+        cmocka_unit_test(copies_of_a_line_do_not_thin_it),
         cmocka_unit_test(edges_without_ends_get_a_notice),
         cmocka_unit_test(only_what_is_drawn_sets_the_range_of_colours),
         cmocka_unit_test(an_end_out_of_range_is_named),
