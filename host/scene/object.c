@@ -162,21 +162,15 @@ photic_status photic_scene_remove_object(photic_scene *scene, uint32_t object,
     return EDITING(scene, error, remove_object(scene, object, error));
 }
 
-static bool is_identity(const transform *t) {
-    transform identity = transform_identity();
-    /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a miss only costs memory */
-    return memcmp(t, &identity, sizeof identity) == 0;
-}
-
 photic_status scene_add_posed_object(photic_scene *scene, const char *name, const instance *members,
                                      size_t count, const double *rows, uint32_t *object,
                                      photic_error *error) {
-    transform pose = transform_identity();
+    transform identity = transform_identity(), pose = identity;
     if (rows)
         TRY(transform_from_rows(rows, &pose, error));
     TRY(transform_check(&pose, error));
-    scene_object own = {.is_plain =
-                            count == 1 && !members->animation && is_identity(&members->to_world)};
+    scene_object own = {.is_plain = count == 1 && !members->animation &&
+                                    transform_equals(&members->to_world, &identity)};
     for (size_t i = 0; i < count; i++) {
         instance placed = members[i];
         placed.to_world = transform_compose(&pose, &placed.to_world);

@@ -83,8 +83,6 @@ photic_status threemf_read(model_source *source, photic_scene *scene, photic_err
     photic_status status = read_document(&document, error);
     if (status == PHOTIC_OK)
         omissions_report(&document.omitted, source);
-    else if (status == PHOTIC_ERROR_INPUT)
-        error_prefix(error, "%s", source->path);
     document_release(&document);
-    return status;
+    return model_name_fault(source, status, error);
 }

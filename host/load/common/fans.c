@@ -1,7 +1,7 @@
 #include "load/common/fans.h"
 
-#include "base/hash.h"
 #include "load/common/text.h"
+#include "load/common/welder.h"
 
 enum {
     CHUNKS = 64,
@@ -11,8 +11,7 @@ enum {
 
 typedef struct fan_finder {
     size_t corner_count, vertex_count;
-    uint32_t point_count;
-    vec3 *points; /* each position once */
+    welder points;
     uint32_t *corner_points;
     uint32_t *starts, *corners; /* the corners at each point, in order */
     double least_cosine;
@@ -25,49 +24,33 @@ typedef struct wedge {
     vec3 normal, sum;
 } wedge;
 
-/* `slots` is a hash table of the points' numbers plus 1. */
-static uint32_t find_point(fan_finder *finder, vec3 position, uint32_t *slots, size_t mask) {
-    /* Adding 0 makes the two zeros one. */
-    position = vec3_add(position, (vec3){0, 0, 0});
-    size_t slot = hash_bytes(0, &position, sizeof position) & mask;
-    for (; slots[slot]; slot = (slot + 1) & mask) {
-        vec3 other = finder->points[slots[slot] - 1];
-        if (other.x == position.x && other.y == position.y && other.z == position.z)
-            return slots[slot] - 1;
-    }
-    finder->points[finder->point_count] = position;
-    return (slots[slot] = ++finder->point_count) - 1;
-}
-
 static bool weld(fan_finder *finder, shape *const *meshes, size_t count) {
-    size_t mask = 1;
-    while (mask < finder->vertex_count * 5 / 4)
-        mask = 2 * mask + 1;
-    uint32_t *slots = memory_allocate_zeroed(mask + 1, sizeof *slots);
     uint32_t *vertex_points = memory_allocate(finder->vertex_count, sizeof *vertex_points);
     uint32_t *next = finder->corner_points = memory_allocate(finder->corner_count, sizeof *next);
-    finder->points = memory_allocate(finder->vertex_count, sizeof *finder->points);
-    bool done = slots && vertex_points && next && finder->points;
+    bool done = vertex_points && next && welder_init(&finder->points, finder->vertex_count, 3);
     for (size_t i = 0; done && i < count; i++) {
         const shape *mesh = meshes[i];
-        for (uint32_t vertex = 0; vertex < mesh->vertex_count; vertex++)
-            vertex_points[vertex] = find_point(finder, shape_position(mesh, vertex), slots, mask);
+        for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++)
+            vertex_points[vertex] = welder_number(&finder->points, mesh->positions + 3 * vertex, 3);
         for (size_t corner = 0; corner < 3 * (size_t)mesh->count; corner++)
             *next++ = vertex_points[mesh->indices[corner]];
     }
-    free(slots);
     free(vertex_points);
     return done;
 }
 
+static vec3 point_at(const fan_finder *finder, size_t point) {
+    return vec3_from(finder->points.rows + 3 * point);
+}
+
 static bool sort_corners(fan_finder *finder) {
-    finder->starts = memory_allocate_zeroed((size_t)finder->point_count + 1, sizeof(uint32_t));
+    finder->starts = memory_allocate_zeroed((size_t)finder->points.count + 1, sizeof(uint32_t));
     finder->corners = memory_allocate(finder->corner_count, sizeof(uint32_t));
     if (!finder->starts || !finder->corners)
         return false;
     for (size_t corner = 0; corner < finder->corner_count; corner++)
         finder->starts[finder->corner_points[corner]]++;
-    for (size_t point = 0; point < finder->point_count; point++)
+    for (size_t point = 0; point < finder->points.count; point++)
         finder->starts[point + 1] += finder->starts[point];
     for (size_t corner = finder->corner_count; corner--;)
         finder->corners[--finder->starts[finder->corner_points[corner]]] = (uint32_t)corner;
@@ -77,8 +60,8 @@ static bool sort_corners(fan_finder *finder) {
 static wedge wedge_at(const fan_finder *finder, uint32_t corner, vec3 point) {
     const uint32_t *triangle = finder->corner_points + (corner - corner % 3);
     wedge made = {corner, triangle[(corner + 1) % 3], .previous_point = triangle[(corner + 2) % 3]};
-    vec3 ahead = vec3_sub(finder->points[made.next_point], point);
-    vec3 back = vec3_sub(finder->points[made.previous_point], point);
+    vec3 ahead = vec3_sub(point_at(finder, made.next_point), point);
+    vec3 back = vec3_sub(point_at(finder, made.previous_point), point);
     vec3 area = vec3_cross(ahead, back);
     double size = vec3_length(area);
     if (size > 0) {
@@ -131,7 +114,7 @@ static void find_fans_at(const fan_finder *finder, size_t point, wedge *wedges, 
     size_t count = finder->starts[point + 1] - finder->starts[point];
     for (size_t i = 0; i < count; i++)
         wedges[i] =
-            wedge_at(finder, finder->corners[finder->starts[point] + i], finder->points[point]);
+            wedge_at(finder, finder->corners[finder->starts[point] + i], point_at(finder, point));
     if (count > NEIGHBOURS)
         qsort(wedges, count, sizeof *wedges, compare_previous_points);
     for (size_t i = 0; i < count; i++)
@@ -158,7 +141,7 @@ static bool find_all_fans(const fan_finder *finder, fans *fans) {
     if (!fans->leaders || !fans->normals)
         return false;
     bool done = true;
-    size_t count = finder->point_count;
+    size_t count = finder->points.count;
 #pragma omp parallel for schedule(dynamic) reduction(& : done) num_threads(threads_for_bytes(finder->corner_count * sizeof(vec3)))
     for (size_t chunk = 0; chunk < CHUNKS; chunk++) {
         ARRAY(wedge) wedges = {0};
@@ -179,9 +162,9 @@ bool fans_find(shape *const *meshes, size_t count, double degrees, fans *fans) {
         finder.corner_count += 3 * (size_t)meshes[i]->count;
         finder.vertex_count += meshes[i]->vertex_count;
     }
-    bool done = finder.vertex_count < UINT32_MAX && weld(&finder, meshes, count) &&
-                sort_corners(&finder) && find_all_fans(&finder, fans);
-    free(finder.points);
+    bool done =
+        weld(&finder, meshes, count) && sort_corners(&finder) && find_all_fans(&finder, fans);
+    welder_release(&finder.points);
     free(finder.corner_points);
     free(finder.starts);
     free(finder.corners);

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "load/common/suggestion.h"
+#include "load/common/text.h"
 #include "scene/check.h"
 
 #include <errno.h>
@@ -169,8 +170,7 @@ int item_choice(json_item item, const char *key, const char *const *choices) {
             return i;
     char list[128] = "";
     for (int i = 0; choices[i]; i++) {
-        size_t used = strlen(list);
-        snprintf(list + used, sizeof list - used, "%s%s", i ? ", " : "", choices[i]);
+        text_append(list, sizeof list, "%s%s", i ? ", " : "", choices[i]);
         suggestion_offer(&nearest, choices[i]);
     }
     item_report(item_member(item, key), "\"%.100s\" is not one of %s; did you mean \"%s\"?",

@@ -113,11 +113,6 @@ photic_status mesh_add_shapes(mesh *mesh, photic_scene *scene, photic_error *err
 photic_status mesh_add_points(mesh *mesh, model_source *source, photic_scene *scene,
                               photic_error *error);
 
-/* Adds spheres as one object, and releases them even on failure. Without radii they get
- * points_set_radii's, as they do when the user has chosen a radius. */
-photic_status mesh_add_spheres(shape *spheres, const model_source *source, photic_scene *scene,
-                               photic_error *error);
-
 void mesh_release(mesh *mesh);
 
 #endif

@@ -279,7 +279,5 @@ photic_status mesh_add_faces(mesh *mesh, const model_source *source, photic_scen
                source->path, short_faces, mesh->face_count);
     TRY(mesh_smooth(mesh, error));
     photic_status status = build_shapes((shape_builder){mesh, .places = true}, scene, error);
-    if (status == PHOTIC_ERROR_INPUT)
-        error_prefix(error, "%s", source->path);
-    return status;
+    return model_name_fault(source, status, error);
 }

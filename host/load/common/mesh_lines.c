@@ -85,7 +85,5 @@ photic_status mesh_add_lines(mesh *mesh, const model_source *source, photic_scen
             end++;
         status = add_run(mesh, lines + first, end - first, source->radius, size, scene, error);
     }
-    if (status == PHOTIC_ERROR_INPUT)
-        error_prefix(error, "%s", source->path);
-    return status;
+    return model_name_fault(source, status, error);
 }

@@ -2,8 +2,9 @@
 #include "load/common/color_map.h"
 #include "load/common/mesh.h"
 
-photic_status mesh_add_spheres(shape *spheres, const model_source *source, photic_scene *scene,
-                               photic_error *error) {
+/* Releases the spheres even on failure. */
+static photic_status add_spheres(shape *spheres, const model_source *source, photic_scene *scene,
+                                 photic_error *error) {
     spheres->kind = SHAPE_SPHERES;
     spheres->vertex_count = spheres->count;
     photic_status status = PHOTIC_OK;
@@ -21,9 +22,7 @@ photic_status mesh_add_spheres(shape *spheres, const model_source *source, photi
         status = scene_add_object(scene, NULL, &placed.object, error);
     if (status == PHOTIC_OK)
         status = scene_add_instance(scene, &placed, error);
-    if (status == PHOTIC_ERROR_INPUT)
-        error_prefix(error, "%s", source->path);
-    return status;
+    return model_name_fault(source, status, error);
 }
 
 static bool is_drawable(const mesh *mesh, size_t point) {
@@ -87,5 +86,5 @@ photic_status mesh_add_points(mesh *mesh, model_source *source, photic_scene *sc
     spheres.radii = mesh->radii;
     mesh->positions = mesh->radii = NULL;
     mesh->colors = NULL;
-    return mesh_add_spheres(&spheres, source, scene, error);
+    return add_spheres(&spheres, source, scene, error);
 }

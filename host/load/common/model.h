@@ -35,6 +35,14 @@ typedef photic_status model_reader(model_source *source, photic_scene *scene, ph
 model_reader obj_read, ply_read, stl_read, xyz_read, pdb_read, cif_read, off_read, threemf_read,
     gltf_read, assimp_read;
 
+/* Passes on `status`, with the file's name before a fault that the scene's own checks found. */
+static inline photic_status model_name_fault(const model_source *source, photic_status status,
+                                             photic_error *error) {
+    if (status == PHOTIC_ERROR_INPUT)
+        error_prefix(error, "%s", source->path);
+    return status;
+}
+
 /* With its dot, and before any ".gz". Empty when there is none. */
 static inline text_span model_extension(const char *path) {
     const char *name = path + path_folder_length(path);

@@ -3,9 +3,8 @@
 #include <string.h>
 
 void omissions_add(omissions *list, const char *what) {
-    size_t length = strlen(list->text);
     if (!strstr(list->text, what))
-        snprintf(list->text + length, sizeof list->text - length, "%s%s", length ? ", " : "", what);
+        text_append(list->text, sizeof list->text, "%s%s", list->text[0] ? ", " : "", what);
 }
 
 void omissions_report(const omissions *list, const model_source *source) {

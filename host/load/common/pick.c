@@ -13,10 +13,9 @@ photic_status pick_by_name(const name_list *names, const char *wanted, const cha
     if (number < names->count)
         return PHOTIC_OK;
     char list[400] = "";
-    for (size_t i = 0, used = 0; i < names->count && used + 1 < sizeof list;
-         i++, used = strlen(list))
-        snprintf(list + used, sizeof list - used, "%s%zu%s%s", i ? ", " : "", i,
-                 names->items[i] ? " " : "", names->items[i] ? names->items[i] : "");
+    for (size_t i = 0; i < names->count; i++)
+        text_append(list, sizeof list, "%s%zu%s%s", i ? ", " : "", i, names->items[i] ? " " : "",
+                    names->items[i] ? names->items[i] : "");
     return FAIL_INPUT(error, "there is no %s \"%s\"; it has %s", noun, wanted,
                       *list ? list : "none");
 }

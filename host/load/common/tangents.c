@@ -7,6 +7,7 @@
 #include "base/hash.h"
 #include "load/common/model.h"
 #include "load/common/vertices.h"
+#include "load/common/welder.h"
 #include "scene/material.h"
 
 #define NOWHERE UINT32_MAX
@@ -15,8 +16,8 @@ typedef struct fan_finder {
     shape *mesh;
     const float *uvs;
     tangent_plan *plan;
-    uint32_t *slots;  /* a hash table of twice as many as there are vertices or corners */
-    uint32_t *welded; /* for each vertex, the first that is the same */
+    uint32_t *slots;  /* a hash table of twice as many as there are corners */
+    uint32_t *welded; /* for each vertex, a number that it shares with its equals */
     uint32_t *across; /* for each corner's edge to the next, the corner where it starts back */
     uint32_t *copies; /* for each of the file's vertices, what it is in the last fan that had it */
     int8_t *hands;    /* of each triangle; 0 if it has no area in the map, until a fan takes it */
@@ -24,34 +25,17 @@ typedef struct fan_finder {
     uint32_t count;   /* of the vertices so far */
 } fan_finder;
 
-typedef struct vertex_key {
-    uint64_t bits[8];
-} vertex_key;
-
-static vertex_key key_of(const fan_finder *finder, size_t vertex) {
-    const double *p = finder->mesh->positions + 3 * vertex;
-    const float *n = finder->mesh->normals + 3 * vertex, *uv = finder->uvs + 2 * vertex;
-    double numbers[8] = {p[0], p[1], p[2], n[0], n[1], n[2], uv[0], uv[1]};
-    for (size_t i = 0; i < COUNT_OF(numbers); i++)
-        numbers[i] += 0; /* which makes the two zeros one */
-    vertex_key key;
-    memcpy(&key, numbers, sizeof key);
-    return key;
-}
-
-static void weld(const fan_finder *finder) {
-    size_t size = 2 * (size_t)finder->count;
-    uint32_t *slots = memset(finder->slots, 0xFF, size * sizeof *slots);
-    for (uint32_t vertex = 0; vertex < finder->count; vertex++) {
-        vertex_key key = key_of(finder, vertex);
-        size_t slot = hash_bytes(0, &key, sizeof key) % size;
-        while (slots[slot] != NOWHERE &&
-               memcmp(key_of(finder, slots[slot]).bits, key.bits, sizeof key) != 0)
-            slot = (slot + 1) % size;
-        if (slots[slot] == NOWHERE)
-            slots[slot] = vertex;
-        finder->welded[vertex] = slots[slot];
+static bool weld(const fan_finder *finder) {
+    welder vertices;
+    bool done = welder_init(&vertices, finder->count, 8);
+    for (size_t vertex = 0; done && vertex < finder->count; vertex++) {
+        const double *p = finder->mesh->positions + 3 * vertex;
+        const float *n = finder->mesh->normals + 3 * vertex, *uv = finder->uvs + 2 * vertex;
+        const double row[] = {p[0], p[1], p[2], n[0], n[1], n[2], uv[0], uv[1]};
+        finder->welded[vertex] = welder_number(&vertices, row, COUNT_OF(row));
     }
+    welder_release(&vertices);
+    return done;
 }
 
 static uint32_t corner_after(uint32_t corner, uint32_t steps) {
@@ -145,7 +129,6 @@ static void take_fan(fan_finder *finder, uint32_t first) {
 
 static void find_fans(fan_finder *finder) {
     const shape *mesh = finder->mesh;
-    weld(finder);
     pair_edges(finder);
     for (uint32_t vertex = 0; vertex < finder->count; vertex++) {
         finder->plan->sources[vertex] = finder->plan->leaders[vertex] = vertex;
@@ -213,7 +196,7 @@ photic_status tangents_make(shape *mesh, const float *uvs, tangent_plan *plan,
     fan_finder finder = {mesh,
                          uvs,
                          plan,
-                         memory_allocate(2 * MAX(count, corners), sizeof *finder.slots),
+                         memory_allocate(2 * corners, sizeof *finder.slots),
                          memory_allocate(count, sizeof *finder.welded),
                          memory_allocate(corners, sizeof *finder.across),
                          memory_allocate(count, sizeof *finder.copies),
@@ -221,7 +204,7 @@ photic_status tangents_make(shape *mesh, const float *uvs, tangent_plan *plan,
                          memory_allocate_zeroed(corners, sizeof *finder.is_taken),
                          mesh->vertex_count};
     bool done = plan->sources && plan->leaders && finder.slots && finder.welded && finder.across &&
-                finder.copies && finder.hands && finder.is_taken;
+                finder.copies && finder.hands && finder.is_taken && weld(&finder);
     if (done)
         find_fans(&finder);
     free(finder.slots);

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 
 #include <math.h>
+#include <stdarg.h>
 
 enum {
     DOS_END_OF_FILE = 0x1a,
@@ -195,4 +196,12 @@ bool text_position(const char **cursor, double position[3]) {
         *cursor = at;
     }
     return true;
+}
+
+void text_append(char *text, size_t size, const char *format, ...) {
+    size_t used = strlen(text);
+    va_list values;
+    va_start(values, format);
+    vsnprintf(text + used, size - used, format, values);
+    va_end(values);
 }

@@ -80,6 +80,10 @@ text_span span_unquoted(text_span span);
 /* A string to be freed, or NULL when memory runs out. */
 char *span_duplicate(text_span span);
 
+/* Adds to the string in a buffer of `size` bytes, as far as there is room. */
+__attribute__((format(printf, 3, 4))) void text_append(char *text, size_t size, const char *format,
+                                                       ...);
+
 /* Reads `count` pairs of hexadecimal digits. False at anything else. */
 bool text_hex_bytes(const char *digits, size_t count, uint8_t *bytes);
 

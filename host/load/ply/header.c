@@ -206,7 +206,7 @@ static photic_status find_colored_property(const model_source *source, ply_heade
                 property->role == PLY_UNUSED ? PLY_VALUE : property->role;
             return PHOTIC_OK;
         }
-        snprintf(list + strlen(list), sizeof list - strlen(list), " %.*s", SPAN_QUOTED(name));
+        text_append(list, sizeof list, " %.*s", SPAN_QUOTED(name));
     }
     return wanted ? FAIL_INPUT(error, "%s: has no '%s' to colour by, but has:%s", source->path,
                                wanted, list)

@@ -261,7 +261,7 @@ photic_status names_find_colored(const column_names *names, const model_source *
     char list[512] = "";
     for (int i = 0; i < names->count; i++)
         if (names->plain[i][0])
-            snprintf(list + strlen(list), sizeof list - strlen(list), "%s, ", names->plain[i]);
+            text_append(list, sizeof list, "%s, ", names->plain[i]);
     return FAIL_INPUT(error, "%s: has no '%s' to colour by; try %sor a column's number up to %d",
                       source->path, wanted.start, *list ? list : "x, y, z ", count);
 }

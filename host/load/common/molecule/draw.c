@@ -237,9 +237,7 @@ static photic_status draw(drawing *drawing, photic_error *error) {
     photic_status status = groups ? PHOTIC_OK : add_group(drawing, NULL, error);
     for (size_t i = 0; status == PHOTIC_OK && i < groups; i++)
         status = add_group(drawing, &molecule->assembly.items[i], error);
-    if (status == PHOTIC_ERROR_INPUT)
-        error_prefix(error, "%s", drawing->source->path);
-    return status;
+    return model_name_fault(drawing->source, status, error);
 }
 
 photic_status molecule_draw(molecule *molecule, model_source *source, photic_scene *scene,
