@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from geometry import Array, Mesh, fan, write_ply
 from harness import Bench, write_json
+from interiors import ROOMS
 from peer_task import Surface, Task
 
 
@@ -29,7 +30,8 @@ def task_for(content: dict[str, Any], size: list[int], surfaces: list[Surface]) 
 
 
 def from_scene_file(bench: Bench, name: str, size: list[int]) -> PathScene:
-    file = bench.data(f"{name}/scene.json")
+    room = ROOMS.get(name)
+    file = room().write(bench.work / name) if room else bench.data(f"{name}/scene.json")
     content = json.loads(file.read_text())
     surfaces = []
     for index, item in enumerate(content["objects"]):
@@ -52,7 +54,11 @@ def from_scene_file(bench: Bench, name: str, size: list[int]) -> PathScene:
             maps={"color": str(file.parent / texture)} if texture else {},
         )
         surfaces.append(surface)
-    return PathScene(file, task_for(content, size, surfaces))
+    task = task_for(content, size, surfaces)
+    background = content.get("background")
+    if isinstance(background, dict) and "file" in background:
+        task.sky = str(file.parent / background["file"])
+    return PathScene(file, task)
 
 
 def unpack_helmet(bench: Bench, model: Path) -> Surface:

@@ -13,14 +13,21 @@ from pathlib import Path
 import numpy as np
 from geometry import Array
 from harness import Bench, Result, Results, run, write_json
+from interiors import ROOMS
 from path_scenes import PathScene, from_scene_file, helmet
 from peer_task import SEEDS
 
-# Each takes a sixteenth of the picture's height.
+
+def wide(name: str) -> Callable[[Bench, int], PathScene]:
+    return lambda b, n: from_scene_file(b, name, [20 * n, 45 * n // 4])
+
+
+# Each takes a sixteenth of a square picture's side.
 SCENES: dict[str, Callable[[Bench, int], PathScene]] = {
     "cornell-tungsten": lambda b, n: from_scene_file(b, "cornell-tungsten", [16 * n, 16 * n]),
     "staircase": lambda b, n: from_scene_file(b, "staircase", [9 * n, 16 * n]),
     "DamagedHelmet": lambda b, n: helmet(b, [16 * n, 16 * n]),
+    **{name: wide(name) for name in ("classroom", *ROOMS)},
 }
 SAMPLES = 64
 MOST_SAMPLES = 16 * SAMPLES
