@@ -160,9 +160,9 @@ CHECK_SIZE(placement_record, 112);
 /* One shape of one instance. Leaves number parts from their placement's first_part. */
 typedef struct part_record {
     unsigned flags, shape, material, object, placement;
-    unsigned emitter; /* the offset of its table among the emitters, or NONE */
-    float emitter_chance;
-    unsigned node; /* what the `part` pass shows */
+    unsigned emitter; /* the offset of its listings among the emitters, or NONE */
+    unsigned patches; /* the same of its first patch */
+    unsigned node;    /* what the `part` pass shows */
 } part_record;
 CHECK_SIZE(part_record, 32);
 
@@ -187,11 +187,44 @@ CHECK_SIZE(shape_record, 32);
 #define SPARE_WORDS 4
 #define SRGB_WORDS 256
 
-/* A choice table is its count n, then n + 1 running totals from 0 to CHOICE_TOTAL. An emitter
- * table chooses a primitive; after it come each one's numbers, as in
- * the leaves. The scene's table of emitters chooses a part; after it come their indices. */
+/* A choice table is its count n, then n + 1 running totals from 0 to CHOICE_TOTAL. */
 #define CHOICE_BITS 28
 #define CHOICE_TOTAL (1U << CHOICE_BITS)
+
+/* An *indexed* one is searched four entries at a time. It ends with two more of CHOICE_TOTAL. Then
+ * come 4 of its totals at even steps of a power of 4, then 16, and so on down to steps of 4. */
+static inline unsigned choice_index_words(unsigned count) {
+    unsigned words = 0;
+    for (unsigned level = 4; level < count; level *= 4)
+        words += level;
+    return words;
+}
+
+static inline unsigned indexed_choice_words(unsigned count) {
+    return count + 4 + choice_index_words(count);
+}
+
+/* `path` samples light from a *source*: a cluster of emitters, or a tile of the sky. */
+#define EMITTER_SOURCES 64
+#define SKY_COLUMNS 16
+#define SKY_ROWS 8
+#define SKY_SOURCES 128 /* their product */
+
+/* The scene's table of emitters, which is indexed, chooses a source. Its table chooses a patch,
+ * whose table chooses a primitive. Each is followed by its entries: offsets among the emitters, and
+ * lastly indices. */
+typedef struct patch_record {
+    unsigned part, table, source;
+    float chance; /* within the source */
+} patch_record;
+#define PATCH_WORDS 4
+
+/* Each primitive of a glowing part has one, and then its numbers as in the leaves. */
+typedef struct listing_record {
+    unsigned patch; /* in words from the part's first */
+    float chance;   /* within the patch */
+} listing_record;
+#define LISTING_WORDS 2
 
 #include "material_layout.h"
 
@@ -259,16 +292,18 @@ typedef struct view_record {
     float up[3], floor_height;
     unsigned width, height, flags, seed;
     unsigned max_depth, light_count, root, emitters; /* the last is an offset in words, or NONE */
-    /* The sky buffer holds RGB floats. A choice table for its rows of cells follows at sky_tables,
-     * then one for each row. */
-    unsigned sky_size[2], sky_cells[2];
+    /* The sky buffer holds RGB floats. An indexed choice table of its tiles follows at
+     * sky_tables, and then the offset of each tile's own: one for its rows of cells, and one for
+     * each row. */
+    unsigned sky_size[2], sky_cells[2]; /* the second is of a tile */
     unsigned sky_tables, sky_share;
     float to_scene_units;
     unsigned lights; /* the offset in bytes from this record */
     /* For this view and then the next: the lens, and how far past a posed part's placement its own
      * lies. */
     projection_record lenses[2];
-    unsigned posed_shifts[2], unused[2];
+    unsigned posed_shifts[2];
+    unsigned sky_table_words[2]; /* of a table of each of sky_cells */
 } view_record;
 CHECK_SIZE(view_record, 656);
 

@@ -56,7 +56,8 @@ CHECK_SIZE(queued_ray, 32);
 typedef struct __attribute__((aligned(16))) queued_path {
     float weight[3], density;
     float travelled;
-    unsigned depth, step, history;
+    unsigned counts; /* its depth in the high half, and its step in the low */
+    unsigned zones, history;
 } queued_path;
 CHECK_SIZE(queued_path, 32);
 

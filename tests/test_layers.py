@@ -14,6 +14,7 @@ KERNELS = ROOT / "kernels"
 SHARED_WITH_KERNELS = {
     KERNELS / "develop.h": "image",
     KERNELS / "work.h": "launch",
+    KERNELS / "learned.h": "launch",
     KERNELS / "layout.h": "kernel layout",
     KERNELS / "material_table.h": "scene",
 }

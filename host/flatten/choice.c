@@ -1,6 +1,6 @@
 #include "flatten/choice.h"
 
-#include "layout.h"
+#include "base/memory.h"
 
 #include <math.h>
 
@@ -16,5 +16,15 @@ double choice_fill(uint32_t *table, const double *weights, uint32_t count) {
         before += weights[i];
     }
     table[count + 1] = CHOICE_TOTAL;
+    return total;
+}
+
+double indexed_choice_fill(uint32_t *table, const double *weights, uint32_t count) {
+    double total = choice_fill(table, weights, count);
+    table[count + 2] = table[count + 3] = CHOICE_TOTAL;
+    uint32_t *index = table + count + 4, span = 3 * choice_index_words(count) + 4;
+    for (uint32_t level = 4; level < count; level *= 4)
+        for (uint32_t i = 0; i < level; i++)
+            *index++ = table[1 + MIN(i * (span / level), count)];
     return total;
 }

@@ -1,25 +1,28 @@
-/* The tables with which `path` picks glowing parts and their primitives by power. */
+/* Cuts glowing parts into patches, with the tables by which `path` picks their primitives. */
 #include "flatten/choice.h"
+#include "flatten/cluster.h"
 #include "flatten/flat_scene.h"
 #include "flatten/kinds.h"
 
 #include <string.h>
 
 enum {
-    MAP_PROBES = 8 /* points a triangle at which its emission map is read */
+    MAP_PROBES = 8,                       /* points a triangle at which its emission map is read */
+    ENOUGH_PATCHES = 16 * EMITTER_SOURCES /* in a scene */
 };
 
-/* A shape's table. Instances with the same tree and material share it. */
+/* A shape's tables. Instances with the same tree and material share them. */
 typedef struct shape_table {
     const prototype *prototype;
     uint32_t material, offset;
-    double weight;
+    uint32_t first_patch, patch_count; /* those of the first such instance */
 } shape_table;
 
 typedef struct emitter_list {
     flat_scene *flat;
-    ARRAY(uint32_t) parts;
-    ARRAY(double) powers, weights;
+    uint32_t most_patches; /* of a part */
+    ARRAY(cluster_point) points;
+    ARRAY(double) weights;
     shape_table *tables; /* the latest for each shape */
 } emitter_list;
 
@@ -77,48 +80,80 @@ static photic_status add_words(flat_scene *flat, size_t count, uint32_t *offset,
     return PHOTIC_OK;
 }
 
-static photic_status add_table(emitter_list *list, const leaf_shape *placed, shape_table *table,
-                               photic_error *error) {
-    flat_scene *flat = list->flat;
+static cluster_point write_point(const flat_scene *flat, const leaf_shape *placed, uint32_t index,
+                                 uint32_t *record) {
     const photic_texture *map =
-        &flat->scene->materials.items[table->material].maps[PHOTIC_MAP_EMISSION];
-    uint32_t count = placed->shape->count;
-    size_t stride = kind_numbers(placed->shape->kind);
-    if (!ARRAY_RESERVE(list->weights, count))
+        &flat->scene->materials.items[placed->material].maps[PHOTIC_MAP_EMISSION];
+    float numbers[MOST_NUMBERS];
+    cluster_point point = {.id = index,
+                           .weight = write_primitive(placed, index, numbers) *
+                                     map_brightness(flat, map, placed->shape, index)};
+    memcpy(record + LISTING_WORDS, numbers, kind_numbers(placed->shape->kind) * sizeof(float));
+    int corners = shape_corners(placed->shape);
+    for (int i = 0; i < 3 * corners; i++)
+        point.position[i % 3] += numbers[i] / (float)corners;
+    return point;
+}
+
+static photic_status add_tables(emitter_list *list, const leaf_shape *placed, uint32_t part,
+                                shape_table *table, photic_error *error) {
+    flat_scene *flat = list->flat;
+    uint32_t count = placed->shape->count, *records, *words;
+    size_t stride = LISTING_WORDS + kind_numbers(placed->shape->kind);
+    if (!ARRAY_RESERVE(list->weights, count) || !ARRAY_RESERVE(list->points, count))
         return FAIL_MEMORY(error);
-    uint32_t *words;
-    TRY(add_words(flat, choice_words(count) + stride * count, &table->offset, &words, error));
-    for (size_t i = 0; i < count; i++) {
-        float primitive[MOST_NUMBERS];
-        list->weights.items[i] =
-            write_primitive(placed, i, primitive) * map_brightness(flat, map, placed->shape, i);
-        memcpy(words + choice_words(count) + stride * i, primitive, stride * sizeof(float));
+    uint32_t most = MIN(list->most_patches, count);
+    TRY(add_words(flat, (stride + 2) * count + most * choice_words(0), &table->offset, &records,
+                  error));
+    for (uint32_t i = 0; i < count; i++)
+        list->points.items[i] = write_point(flat, placed, i, records + stride * i);
+    cluster patches[EMITTER_SOURCES];
+    table->first_patch = (uint32_t)flat->patches.count;
+    table->patch_count = cluster_points(list->points.items, count, most, patches);
+    const material_record *materials = flat->buffers[BUFFER_MATERIALS].bytes;
+    double radiance = luminance(vec3_from_floats(materials[2 * (size_t)table->material].emission));
+    words = records + stride * count;
+    for (uint32_t patch = 0; patch < table->patch_count; patch++) {
+        const cluster_point *own = list->points.items + patches[patch].first;
+        uint32_t members = patches[patch].count;
+        for (uint32_t i = 0; i < members; i++)
+            list->weights.items[i] = own[i].weight;
+        double power = radiance * choice_fill(words, list->weights.items, members);
+        for (uint32_t i = 0; i < members; i++) {
+            listing_record listing = {patch * PATCH_WORDS, choice_chance(words, i)};
+            memcpy(records + stride * own[i].id, &listing, sizeof listing);
+            words[choice_words(members) + i] = own[i].id;
+        }
+        flat_patch made = {part, table->offset + (uint32_t)(words - records), power,
+                           box3_center(patches[patch].box)};
+        if (!ARRAY_PUSH(flat->patches, made))
+            return FAIL_MEMORY(error);
+        words += choice_words(members) + members;
     }
-    table->weight = choice_fill(words, list->weights.items, count);
+    memset(words, 0, (most - table->patch_count) * choice_words(0) * sizeof *words);
     return PHOTIC_OK;
 }
 
-/* `scale` takes areas in the leaves to device space. */
 static photic_status add_part(emitter_list *list, const leaf_shape *placed, uint32_t index,
-                              const prototype *prototype, double scale, photic_error *error) {
+                              const prototype *prototype, photic_error *error) {
     flat_scene *flat = list->flat;
     part_record *part = flat_part(flat, index);
-    const material_record *material =
-        (material_record *)flat->buffers[BUFFER_MATERIALS].bytes + 2 * (size_t)part->material;
     shape_table *table = &list->tables[part->shape];
-    if (!prototype || table->prototype != prototype || table->material != part->material) {
+    bool shares = prototype && table->prototype == prototype && table->material == part->material;
+    if (!shares) {
         *table = (shape_table){.prototype = prototype, .material = part->material};
-        TRY(add_table(list, placed, table, error));
+        leaf_shape own = *placed;
+        own.material = part->material;
+        TRY(add_tables(list, &own, index, table, error));
+    }
+    for (uint32_t i = 0; shares && i < table->patch_count; i++) {
+        flat_patch patch = flat->patches.items[table->first_patch + i];
+        patch.part = index;
+        if (!ARRAY_PUSH(flat->patches, patch))
+            return FAIL_MEMORY(error);
     }
     part->emitter = table->offset;
-    double power = table->weight * scale * luminance(vec3_from_floats(material->emission));
-    if (!ARRAY_PUSH(list->parts, index) || !ARRAY_PUSH(list->powers, power))
-        return FAIL_MEMORY(error);
     return PHOTIC_OK;
-}
-
-static double area_scale(const transform *to_device) {
-    return pow(fabs(transform_determinant(to_device)), 2.0 / 3);
 }
 
 static bool glows(const flat_scene *flat, uint32_t part) {
@@ -137,59 +172,58 @@ static photic_status add_instance(emitter_list *list, size_t index, photic_error
             continue;
         leaf_shape placed =
             prototype ? prototype_shape(flat->scene, prototype, k) : copied_shape(flat, index, k);
-        transform to_device = prototype ? prototype_to_device(flat, prototype, &instance->to_world)
-                                        : transform_identity();
-        TRY(add_part(list, &placed, part, prototype, area_scale(&to_device), error));
+        TRY(add_part(list, &placed, part, prototype, error));
     }
     return PHOTIC_OK;
+}
+
+static uint32_t glowing_parts(const flat_scene *flat, size_t instance) {
+    uint32_t count = 0;
+    for (uint32_t k = 0; k < flat->scene->instances.items[instance].shape_count; k++)
+        count += glows(flat, flat->plan.instances.items[instance].first_part + k);
+    return count;
 }
 
 static photic_status list_emitters(emitter_list *list, photic_error *error) {
     flat_scene *flat = list->flat;
+    size_t parts = 0;
+    for (size_t i = 0; i < flat->plan.instances.count; i++)
+        parts += glowing_parts(flat, i);
+    if (parts == 0)
+        return PHOTIC_OK;
+    list->most_patches = (uint32_t)MAX(MIN(ENOUGH_PATCHES / parts, EMITTER_SOURCES), 1);
     for (int instanced = 0; instanced < 2; instanced++)
         for (size_t i = 0; i < flat->plan.instances.count; i++)
             if ((flat->plan.instances.items[i].prototype != NULL) == instanced)
                 TRY(add_instance(list, i, error));
-    uint32_t count = (uint32_t)list->parts.count, *table;
-    if (count == 0)
-        return PHOTIC_OK;
-    TRY(add_words(flat, choice_words(count) + count + SPARE_WORDS, &flat->emitters, &table, error));
-    flat->emitted_power = choice_fill(table, list->powers.items, count);
-    for (uint32_t i = 0; i < count; i++) {
-        table[choice_words(count) + i] = list->parts.items[i];
-        flat_part(flat, list->parts.items[i])->emitter_chance =
-            (float)(table[i + 2] - table[i + 1]) / CHOICE_TOTAL;
-        flat_touch(flat, BUFFER_PARTS, list->parts.items[i], 1, sizeof(part_record));
+    size_t count = flat->patches.count;
+    uint32_t first, *words;
+    TRY(add_words(flat, count * PATCH_WORDS + emitter_source_words(count), &first, &words, error));
+    flat->emitters = first + (uint32_t)count * PATCH_WORDS;
+    for (uint32_t i = (uint32_t)count; i-- > 0;) {
+        flat_part(flat, flat->patches.items[i].part)->patches = first + i * PATCH_WORDS;
+        flat_touch(flat, BUFFER_PARTS, flat->patches.items[i].part, 1, sizeof(part_record));
     }
-    memset(table + choice_words(count) + count, 0, SPARE_WORDS * sizeof *table);
-    return PHOTIC_OK;
+    return flatten_sources(flat, error);
 }
 
 photic_status flatten_emitters(flat_scene *flat, photic_error *error) {
     flat->emitters = NONE;
+    flat->patches.count = 0;
     TRY(flat_allocate(flat, BUFFER_EMITTERS, 0, 0, error));
     emitter_list list = {
         .flat = flat,
         .tables = memory_allocate_zeroed(flat->scene->shapes.count, sizeof(shape_table))};
     photic_status status = list.tables ? list_emitters(&list, error) : FAIL_MEMORY(error);
     free(list.tables);
-    free(list.parts.items);
-    free(list.powers.items);
+    free(list.points.items);
     free(list.weights.items);
     return status;
 }
 
-bool emitter_has_changed(const flat_scene *flat, uint32_t instance) {
-    const planned_instance *planned = &flat->plan.instances.items[instance];
-    bool is_lamp = false;
-    for (uint32_t k = 0; flat->emitters != NONE && k < planned->prototype->shape_count; k++)
-        is_lamp |= glows(flat, planned->first_part + k);
-    if (!is_lamp || planned->prototype->changed > flat->revision)
-        return is_lamp;
-    transform before, now = prototype_to_device(flat, planned->prototype,
-                                                &flat->scene->instances.items[instance].to_world);
-    for (int row = 0; row < 3; row++)
-        vec3_store(vec3_from_floats(flat_placement(flat, planned->placement)->to_world[row]),
-                   before.m[row]);
-    return fabs(area_scale(&now) / area_scale(&before) - 1) > 1e-5;
+void note_moved_emitter(const flat_scene *flat, uint32_t instance, flat_update *update) {
+    if (flat->emitters == NONE || !glowing_parts(flat, instance))
+        return;
+    update->sources = true;
+    update->emitters |= flat->plan.instances.items[instance].prototype->changed > flat->revision;
 }

@@ -35,6 +35,8 @@ static photic_status flatten(flat_scene *flat, flat_update *update, photic_error
         TRY(flatten_anchors(flat, error));
     if (update->parts || update->emitters)
         TRY(flatten_emitters(flat, error));
+    else if (update->sources)
+        TRY(flatten_sources(flat, error));
     return flat->window.posing ? flatten_worlds(flat, update, error) : PHOTIC_OK;
 }
 
@@ -100,6 +102,7 @@ void flat_scene_destroy(flat_scene *flat) {
     free(flat->plan.instances.items);
     free(flat->plan.loose.items);
     free(flat->albedo_iors.items);
+    free(flat->patches.items);
     free(flat);
 }
 

@@ -38,6 +38,13 @@ typedef struct flat_world {
     uint32_t root;
 } flat_world;
 
+/* Some neighbouring primitives of a glowing part. */
+typedef struct flat_patch {
+    uint32_t part, table;
+    double power; /* radiance times area, in the leaves' space as the centre is */
+    vec3 center;
+} flat_patch;
+
 struct flat_scene {
     const photic_scene *scene;
     uint64_t revision; /* of the scene that it shows; 0 until it shows any */
@@ -49,8 +56,9 @@ struct flat_scene {
     /* The FEATURE_ bits of all that it has ever had, so that edits do not swap programs to and fro.
      */
     uint32_t features;
-    uint32_t emitters;        /* the offset of their table, or NONE */
-    double emitted_power;     /* radiance times area, in device space */
+    uint32_t emitters;    /* the offset of their table, or NONE */
+    double emitted_power; /* radiance times area, in device space */
+    ARRAY(flat_patch) patches;
     ARRAY(float) albedo_iors; /* what each albedo table is for; empty when none is needed */
 
     ARRAY(flat_shape) shapes;
@@ -70,7 +78,7 @@ struct flat_scene {
 /* What is to be made anew. Each step may add to the work of those after it. */
 typedef struct flat_update {
     bool layout; /* the list of instances, their placements, and the loose tree */
-    bool still, materials, parts, emitters;
+    bool still, materials, parts, emitters, sources;
     ARRAY(planted_tree *) unplanted;
 } flat_update;
 
@@ -84,6 +92,7 @@ photic_status flatten_parts(flat_scene *flat, photic_error *error);
 photic_status flatten_trees(flat_scene *flat, flat_update *update, photic_error *error);
 photic_status flatten_anchors(flat_scene *flat, photic_error *error);
 photic_status flatten_emitters(flat_scene *flat, photic_error *error);
+photic_status flatten_sources(flat_scene *flat, photic_error *error);
 photic_status flatten_worlds(flat_scene *flat, flat_update *update, photic_error *error);
 /* Before all of those. */
 photic_status flat_drop_worlds(flat_scene *flat, photic_error *error);
@@ -169,8 +178,10 @@ bool write_placement(const flat_scene *flat, const planned_instance *planned,
 #define FAIL_TOO_SMALL(error)                                                                      \
     FAIL_INPUT(error, "an object is too small to place in a scene of this size")
 
-/* Whether a loose instance glows, and has another area than its placement's record says. */
-bool emitter_has_changed(const flat_scene *flat, uint32_t instance);
+/* Adds to the update what a loose instance that has moved or been deformed needs, if it glows. */
+void note_moved_emitter(const flat_scene *flat, uint32_t instance, flat_update *update);
+/* The room that flatten_sources needs from `emitters` on. */
+size_t emitter_source_words(size_t patches);
 
 static inline bool shape_has_attributes(const shape *shape) {
     return shape->normals || shape->tangents || shape->uvs[0] || shape->uvs[1] || shape->colors;

@@ -73,7 +73,7 @@ static photic_status move_loose(flat_scene *flat, flat_update *update, photic_er
         moved++;
         flat_touch(flat, BUFFER_PLACEMENTS, plan->instances.items[index].placement, 1,
                    sizeof(placement_record));
-        update->emitters = update->emitters || emitter_has_changed(flat, index);
+        note_moved_emitter(flat, index, update);
     }
     if (moved == 0)
         return PHOTIC_OK;

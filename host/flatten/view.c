@@ -138,8 +138,10 @@ static void flatten_surroundings(const flat_scene *flat, const stage *stage, con
         view->sky_size[1] = sky->picture->height;
     }
     if (sky && is_path) {
-        view->sky_cells[0] = sky->cells[0];
-        view->sky_cells[1] = sky->cells[1];
+        for (int axis = 0; axis < 2; axis++) {
+            view->sky_cells[axis] = sky->cells[axis];
+            view->sky_table_words[axis] = indexed_choice_words(sky->cells[axis]);
+        }
         view->sky_tables = sky->tables;
         view->sky_share = sky_share(flat, stage, vec3_mul(sky->mean, stage->sky_color));
         fill = vec3_mul(fill, sky->from_above);

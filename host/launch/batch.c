@@ -2,6 +2,7 @@
  * pinned memory, plane after plane. */
 #include "base/threads.h"
 #include "launch/kept.h"
+#include "launch/learn/pilot.h"
 #include "launch/planes.h"
 
 enum {
@@ -15,6 +16,8 @@ enum {
 
 uint32_t launcher_batch_capacity(const launcher *launcher, const photic_settings *settings,
                                  uint32_t planes) {
+    if (pilot_is_needed(launcher, settings))
+        return 0;
     size_t pixels = (size_t)settings->width * settings->height;
     size_t fitting =
         launcher->transfer_limit / (pixels * device_planes_bytes(planes | PLANES_COLOR));

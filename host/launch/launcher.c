@@ -1,6 +1,8 @@
 /* A launcher's life, and what all its launches share. */
 #include "launch/launcher.h"
 
+#include "flatten/view.h"
+
 #include <string.h>
 
 enum {
@@ -29,13 +31,14 @@ photic_status launcher_create(device *device, launcher **created, photic_error *
     return PHOTIC_OK;
 }
 
-static void upload_release(upload *upload) {
+void upload_release(upload *upload) {
     scratch_release(&upload->on_device);
     free(upload->sent.items);
     free(upload->next.items);
 }
 
 void launcher_drop_scene(launcher *launcher) {
+    learned_forget(&launcher->learned);
     resident_release(&launcher->scene);
 }
 
@@ -70,7 +73,7 @@ void launcher_destroy(launcher *launcher) {
         upload_release(&queue->tone);
         scratch_release(&queue->staging);
     }
-    resident_release(&launcher->scene);
+    launcher_drop_scene(launcher);
     programs_release(&launcher->programs);
     free(launcher);
 }
@@ -94,6 +97,7 @@ photic_status launcher_set_scene(launcher *launcher, const flat_scene *flat, pho
 }
 
 photic_status launcher_update_scene(launcher *launcher, photic_error *error) {
+    learned_forget(&launcher->learned);
     set_limits(launcher, launcher->scene.flat);
     return resident_update(&launcher->scene, launcher->device, error);
 }
@@ -159,6 +163,18 @@ photic_status upload_send(device *device, int queue, upload *upload, photic_erro
     TRY(device_write(device, queue, upload->on_device.buffer, 0, upload->sent.items, size, error));
     upload->sent.count = size;
     return PHOTIC_OK;
+}
+
+photic_status upload_views(launcher *launcher, int queue, const stage *stages, size_t count,
+                           upload *views, photic_error *error) {
+    const resident_scene *scene = &launcher->scene;
+    size_t size = views_bytes(stages, count);
+    if (!ARRAY_RESERVE(views->next, size))
+        return FAIL_MEMORY(error);
+    views->next.count = size;
+    views_flatten(scene->flat, stages, count, stages->sky ? &scene->sky : NULL,
+                  (view_record *)views->next.items);
+    return upload_send(launcher->device, queue, views, error);
 }
 
 photic_status launcher_settle(launcher *launcher, photic_status status, photic_error *error) {

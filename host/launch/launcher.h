@@ -3,6 +3,7 @@
 #define PHOTIC_LAUNCH_LAUNCHER_H
 
 #include "launch/launch.h"
+#include "launch/learn/memory.h"
 #include "launch/resident.h"
 #include "launch/scratch.h"
 #include "work.h"
@@ -41,6 +42,7 @@ struct launcher {
     device *device;
     program_list programs;
     resident_scene scene;
+    learned_views learned;
     queue_state queues[DEVICE_QUEUES];
     uint64_t scene_size;
     size_t transfer_limit; /* the most bytes of pixels or rays that a queue may hold */
@@ -57,6 +59,7 @@ typedef struct target {
     uint32_t view_count;
     device_buffer *planes[PLANE_COUNT]; /* NULL for those that are not to be rendered */
     uint32_t top_row;
+    device_buffer *learned; /* launch_unit sets it */
 } target;
 
 /* The program of that kind for the scene, and for views that need `view_features`. */
@@ -86,6 +89,11 @@ static inline size_t launcher_resident_load(const launcher *launcher) {
 
 /* Sends `next` to the device, unless it is there. The queue must be idle. */
 photic_status upload_send(device *device, int queue, upload *upload, photic_error *error);
+
+/* Flattens the views of the scene that it has, and sends them in that way. */
+photic_status upload_views(launcher *launcher, int queue, const stage *stages, size_t count,
+                           upload *views, photic_error *error);
+void upload_release(upload *upload);
 
 /* Queues a unit's samples and passes for each of the target's views. */
 photic_status launch_unit(launcher *launcher, const target *target, const work_unit *unit,

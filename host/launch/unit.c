@@ -1,5 +1,6 @@
 /* A unit's samples and passes, cut into launches that are short and fill the device. */
 #include "flatten/view.h"
+#include "launch/learn/pilot.h"
 #include "launch/waves.h"
 
 /* Launches aim at half of the 50 ms that a desktop can spare, as some cost more than others. */
@@ -25,19 +26,9 @@ photic_status launcher_compile(launcher *launcher, const stage *stage, uint32_t 
     TRY(resident_prepare_sky(&launcher->scene, launcher->device, stage, error));
     if (stage->settings.integrator != PHOTIC_PATH)
         return PHOTIC_OK;
+    if (pilot_is_needed(launcher, &stage->settings))
+        TRY(launcher_program(launcher, PROGRAM_PATH, features, &program, error));
     return resident_prepare_albedo(&launcher->scene, launcher->device, &launcher->programs, error);
-}
-
-static photic_status upload_views(launcher *launcher, const target *target, photic_error *error) {
-    const resident_scene *scene = &launcher->scene;
-    upload *views = &launcher->queues[target->queue].views;
-    size_t size = views_bytes(target->stages, target->view_count);
-    if (!ARRAY_RESERVE(views->next, size))
-        return FAIL_MEMORY(error);
-    views->next.count = size;
-    views_flatten(scene->flat, target->stages, target->view_count,
-                  target->stages->sky ? &scene->sky : NULL, (view_record *)views->next.items);
-    return upload_send(launcher->device, target->queue, views, error);
 }
 
 static photic_status launch_tiles(launcher *launcher, const target *target, program_kind kind,
@@ -51,8 +42,12 @@ static photic_status launch_tiles(launcher *launcher, const target *target, prog
     for (int plane = 0; plane < PLANE_COUNT; plane++)
         if ((kind == PROGRAM_PASSES ? PLANES_PASSES : PLANES_SUMS) >> plane & 1)
             arguments[count++] = (device_argument){target->planes[plane], 0};
-    if (kind == PROGRAM_PATH || kind == PROGRAM_WAVES)
+    if (kind == PROGRAM_PATH || kind == PROGRAM_WAVES) {
         arguments[count++] = (device_argument){launcher->scene.albedo_tables, 0};
+        arguments[count++] = (device_argument){target->learned, 0};
+    }
+    /* A pilot's trails and visits stay NULL. */
+    count += kind == PROGRAM_PATH ? 2 : 0;
     static const char *const kernels[PROGRAM_KINDS] = {[PROGRAM_PHONG] = "render_phong",
                                                        [PROGRAM_PATH] = "render_path",
                                                        [PROGRAM_PASSES] = "render_passes"};
@@ -113,14 +108,26 @@ static photic_status launch_samples(launcher *launcher, const target *target, pr
     return PHOTIC_OK;
 }
 
+/* Cuts the unit where its samples get new tables. */
+static photic_status launch_colors(launcher *launcher, target target, const work_unit *unit,
+                                   photic_error *error) {
+    uint32_t end = unit->first_sample + unit->sample_count;
+    for (work_unit run = *unit; run.first_sample < end; run.first_sample += run.sample_count) {
+        uint32_t change = pilot_next_change(launcher, &target.stages->settings, run.first_sample);
+        run.sample_count = MIN(change, end) - run.first_sample;
+        launcher->queues[target.queue].has_news = true;
+        TRY(pilot_tables(launcher, &target, run.first_sample, &target.learned, error));
+        TRY(launch_samples(launcher, &target, color_program(launcher, target.stages), &run, error));
+    }
+    return PHOTIC_OK;
+}
+
 photic_status launch_unit(launcher *launcher, const target *target, const work_unit *unit,
                           photic_error *error) {
     TRY(launcher_compile(launcher, target->stages, 0, error));
-    TRY(upload_views(launcher, target, error));
-    if (unit->sample_count) {
-        launcher->queues[target->queue].has_news = true;
-        TRY(launch_samples(launcher, target, color_program(launcher, target->stages), unit, error));
-    }
+    TRY(upload_views(launcher, target->queue, target->stages, target->view_count,
+                     &launcher->queues[target->queue].views, error));
+    TRY(launch_colors(launcher, *target, unit, error));
     work_unit once = *unit;
     once.first_sample = 0;
     once.sample_count = 1;

@@ -13,7 +13,7 @@ enum {
     /* Steps are queued unseen. Paths seldom get this far, so here the host looks whether any has.
      */
     STEPS_UNSEEN = 20,
-    MOST_ARGUMENTS = SCENE_BUFFERS + 16
+    MOST_ARGUMENTS = SCENE_BUFFERS + 17
 };
 
 typedef struct wave {

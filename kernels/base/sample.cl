@@ -55,7 +55,6 @@ enum {
     FOR_LENS,
     FOR_FLOOR,
     FOR_LIGHT_POINT,
-    FOR_LIGHT_CHOICE,
     FOR_DIRECTION,
     FOR_LOBE_AND_ROULETTE,
     FOR_BLENDING,
@@ -86,6 +85,11 @@ INLINE real fraction(whole bits) {
 
 INLINE duo fractions(sample_2d point) {
     return duo_of(fraction(point.x), fraction(point.y));
+}
+
+/* More random bits, which are not evenly spread. */
+INLINE whole spare_bits(sample_2d point) {
+    return mix_bits(point.x + point.y);
 }
 
 /* phong's fixed pattern: see docs/shading.md. */
@@ -151,6 +155,14 @@ typedef struct choice {
     real chance, leftover;
 } choice;
 
+/* The entry whose tickets are those from `low` up to `high`. */
+INLINE choice chosen(whole index, whole low, whole high, whole ticket, real spare) {
+    real width = to_real(high - low);
+    choice picked = {index, width * (1.0f / CHOICE_TOTAL),
+                     at_most((to_real(ticket - low) + spare) / width, 1.0f - ROUNDING)};
+    return picked;
+}
+
 /* Picks an entry with `ticket`, which is below CHOICE_TOTAL. What is left over, with the uniform
  * number `spare` below its last digit, is uniform and keeps the tickets' even spread. */
 SHARED void pick_entry(const __global uint *words, whole table, whole count, whole ticket,
@@ -175,10 +187,7 @@ SHARED void pick_entry(const __global uint *words, whole table, whole count, who
     for (int i = 0; i < ROW_WIDTH; i++)
         LANE(uint, place, i) = places[i];
     quad totals = words_at(words + 1, place);
-    real width = to_real(totals.y - totals.x);
-    picked->index = place - table;
-    picked->chance = width * (1.0f / CHOICE_TOTAL);
-    picked->leftover = at_most((to_real(ticket - totals.x) + spare) / width, 1.0f - ROUNDING);
+    *picked = chosen(place - table, totals.x, totals.y, ticket, spare);
 }
 
 INLINE choice choose(const __global uint *words, whole table, whole count, whole ticket,
@@ -188,6 +197,29 @@ INLINE choice choose(const __global uint *words, whole table, whole count, whole
     return picked;
 }
 
+/* The same from indexed tables, which is several times quicker on a CPU. */
+INLINE choice choose_indexed(const __global uint *words, whole table, uint count, whole ticket,
+                             real spare) {
+    whole index = 0, high = CHOICE_TOTAL;
+    for (uint level = 4, first = count + 4;; first += level, level *= 4) {
+        bool is_last = level >= count;
+        quad totals = words_at(words + (is_last ? 1 : first), table + 4 * index);
+        truth past_y = totals.y <= ticket, past_z = totals.z <= ticket, past_w = totals.w <= ticket;
+        index = 4 * index + index_if(past_y, 1) + index_if(past_z, 1) + index_if(past_w, 1);
+        high = past_z ? (past_w ? high : totals.w) : (past_y ? totals.z : totals.y);
+        if (is_last)
+            return chosen(index,
+                          past_z ? (past_w ? totals.w : totals.z) : (past_y ? totals.y : totals.x),
+                          high, ticket, spare);
+    }
+}
+
 INLINE whole ticket_from(whole bits) {
     return bits >> (32 - CHOICE_BITS);
+}
+
+/* For the next choice, from what another has left over. `spare` gives the bits that a float lacks.
+ */
+INLINE whole ticket_after(real leftover, whole spare) {
+    return to_whole(leftover * (float)CHOICE_TOTAL) ^ (spare & 15);
 }

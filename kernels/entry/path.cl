@@ -1,7 +1,7 @@
 /* `path` as one kernel, with a path in each lane. A lane starts its pixel's next sample as soon as
  * a path ends, and then takes another pixel, so that none waits for the longest path. */
 #define FOR_PATH true
-#include "integrate/path_step.cl"
+#include "integrate/pilot.cl"
 
 INLINE void cast_shadows(const path_scene *w, uint asking, uint round, shadow_target *to,
                          path_state *all) {
@@ -10,6 +10,11 @@ INLINE void cast_shadows(const path_scene *w, uint asking, uint round, shadow_ta
     FOR_EACH_ROW (row, asking)
         add_light(w->view, row_truth(asking, row),
                   vec_mul(all->rows[row].at_stake, all->shadows.share[row]), &all->rows[row]);
+    if (to)
+        note_shadows(asking, round, all);
+}
+
+INLINE void put_color_away(shadow_target *to, path_state *all) {
 }
 
 /* The pixels that a work-item has taken and not yet begun. */
@@ -29,7 +34,8 @@ INLINE bool fill_supply(view views, launch_record launch, __global counter_recor
 }
 
 /* Takes each path one surface further, and gives those that go on. */
-INLINE uint advance(const path_scene *w, uint lanes, const guide_target *guides, path_state *all) {
+INLINE uint advance(const path_scene *w, uint lanes, const guide_target *guides,
+                    shadow_target *pilot, path_state *all) {
     group *g = &all->rays;
     g->from_camera = 0;
     FOR_EACH_ROW (row, lanes) {
@@ -42,18 +48,20 @@ INLINE uint advance(const path_scene *w, uint lanes, const guide_target *guides,
     uint past = past_scene(all, lanes);
     if (past)
         see_past_scene(w, past, true, all);
-    uint going = shade_hits(w, lanes, guides, 0, all);
+    uint going = shade_hits(w, lanes, guides, pilot, all);
     all->tally.secondary += popcount(going);
     return going;
 }
 
 __kernel void render_path(SCENE_PARAMETERS, VIEW_PARAMETERS, __global float *restrict sums,
                           __global float *restrict guide_sums,
-                          const __global float2 *restrict albedo) {
+                          const __global float2 *restrict albedo, learned restrict tables,
+                          __global uint *restrict trails, __global visit_record *restrict visits) {
     pixel_supply supply = {.item = take_item(counters, true)};
     if (supply.item >= patch_count(launch))
         return;
-    path_scene world = {SCENE_OF_VIEW(views), views, sky, albedo};
+    path_scene world = {SCENE_OF_VIEW(views), views, sky, albedo, tables};
+    shadow_target pilot = {trails, visits};
     path_state all = {.tally = {0, 0}};
     all.shadows.albedo = albedo;
     guide_target guides = {guide_sums};
@@ -83,7 +91,11 @@ __kernel void render_path(SCENE_PARAMETERS, VIEW_PARAMETERS, __global float *res
             start_paths(world.view, row_truth(guides.lanes, row), &all.random[row], &all.rows[row]);
             guides.samples[row] = all.rows[row].sample;
         }
-        going = advance(&world, busy, &guides, &all);
+        if (trails)
+            clear_lessons(&all);
+        going = advance(&world, busy, &guides, trails ? &pilot : 0, &all);
+        if (trails)
+            going = record_visits(&pilot, launch, busy, going, &guides, &all);
         uint ended = busy & ~going;
         FOR_EACH_ROW (row, ended) {
             paths *p = &all.rows[row];
@@ -96,5 +108,6 @@ __kernel void render_path(SCENE_PARAMETERS, VIEW_PARAMETERS, __global float *res
             busy &= ~row_bits(lanes, row);
         }
     }
-    report_tally(counters, all.tally);
+    if (!trails)
+        report_tally(counters, all.tally);
 }

@@ -16,11 +16,11 @@ CHECK_SIZE(queued_hit, QUEUED_HIT_BYTES);
 #define WAVE_PARAMETERS                                                                            \
     SCENE_PARAMETERS, VIEW_PARAMETERS, __global float *restrict sums,                              \
         __global float *restrict guide_sums, const __global float2 *restrict albedo,               \
-        __global step_record *steps, __global queued_ray *restrict ray_queues,                     \
-        __global queued_path *restrict path_queues, __global queued_hit *restrict hits,            \
-        __global queued_ray *restrict shadow_queues, __global float4 *restrict stake_queues,       \
-        __global uint *restrict layered, __global float4 *restrict colors,                         \
-        __global float *restrict guides, wave_record wave
+        learned restrict tables, __global step_record *steps,                                      \
+        __global queued_ray *restrict ray_queues, __global queued_path *restrict path_queues,      \
+        __global queued_hit *restrict hits, __global queued_ray *restrict shadow_queues,           \
+        __global float4 *restrict stake_queues, __global uint *restrict layered,                   \
+        __global float4 *restrict colors, __global float *restrict guides, wave_record wave
 
 #define QUEUE(queues, which) ((queues) + (size_t)(which)*wave.capacity)
 
@@ -55,8 +55,8 @@ INLINE void queue_path(const paths *p, uint path, __global queue_counter *counte
     queued_path own = {{p->weight.x, p->weight.y, p->weight.z},
                        p->density,
                        p->travelled,
-                       p->depth,
-                       p->step,
+                       p->depth << 16 | p->step,
+                       p->zones,
                        HAS_HISTORY ? p->history : 0};
     rest[i] = own;
 }
@@ -77,7 +77,8 @@ INLINE uint resume_path(launch_record launch, queued_ray r, queued_path rest, hi
     p->color = tuple_of(vec_all(0.0f), 1.0f);
     p->weight = vec_of(rest.weight[0], rest.weight[1], rest.weight[2]);
     p->density = rest.density, p->travelled = rest.travelled;
-    p->depth = rest.depth, p->step = rest.step, p->history = rest.history;
+    p->depth = rest.counts >> 16, p->step = rest.counts & 0xFFFF;
+    p->zones = rest.zones, p->history = rest.history;
     all->shadows.albedo = w->albedo;
     all->tally.secondary = all->tally.shadow = 0;
     return path;
@@ -221,9 +222,14 @@ __kernel void cross_layers(WAVE_PARAMETERS) {
 struct shadow_target {
     __global queue_counter *counters;
     __global queued_ray *rays;
-    __global float4 *at_stake;
+    __global float4 *at_stake, *colors;
     uint capacity, path;
 };
+
+INLINE void put_color_away(shadow_target *to, path_state *all) {
+    add_to_path(to->colors + to->path, all->rows->color);
+    all->rows->color = tuple_of(vec_all(0.0f), 1.0f);
+}
 
 INLINE void cast_shadows(const path_scene *w, uint asking, uint round, shadow_target *to,
                          path_state *all) {
@@ -253,7 +259,7 @@ INLINE void cast_shadows(const path_scene *w, uint asking, uint round, shadow_ta
 __kernel void shade_floor_paths(WAVE_PARAMETERS) {
     tally rays = {0, 0};
     FOR_EACH_QUEUED (i, steps[wave.step].paths.count) {
-        path_scene world = {SCENE_OF_VIEW(views), views, sky, albedo};
+        path_scene world = {SCENE_OF_VIEW(views), views, sky, albedo, tables};
         path_state all = NO_PATH;
         uint path = RESUME_PATH(i, &world, &all);
         if (past_scene(&all, 1)) {
@@ -268,14 +274,14 @@ __kernel void shade_floor_paths(WAVE_PARAMETERS) {
 
 __kernel void shade_paths(WAVE_PARAMETERS) {
     FOR_EACH_QUEUED (i, steps[wave.step].paths.count) {
-        path_scene world = {SCENE_OF_VIEW(views), views, sky, albedo};
+        path_scene world = {SCENE_OF_VIEW(views), views, sky, albedo, tables};
         path_state all = NO_PATH;
         uint path = RESUME_PATH(i, &world, &all), next = wave.step + 1;
         if (!(views->flags & (HAS(FLOOR) ? VIEW_FLOOR : 0)) && past_scene(&all, 1))
             see_past_scene(&world, 1, false, &all);
         guide_target own_guides = {guides, wave.step == 0, {path}, {0}};
-        shadow_target shadows = {steps[wave.step].shadows, shadow_queues, stake_queues,
-                                 wave.capacity, path};
+        shadow_target shadows = {
+            steps[wave.step].shadows, shadow_queues, stake_queues, colors, wave.capacity, path};
         if (shade_hits(&world, 1, &own_guides, &shadows, &all))
             queue_path(all.rows, path, &steps[next].paths, QUEUE(ray_queues, next % 2),
                        QUEUE(path_queues, next % 2));

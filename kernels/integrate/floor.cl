@@ -20,12 +20,13 @@ INLINE arrival sample_fill(view v, const __global uint *sky, sample_2d point) {
                  (real)(FOR_PATH ? INFINITY : v->ao_distance)};
     if (has_picture) {
         arrival picked;
-        real density, picked_density;
-        look_at_sky(v, sky, &a.direction, &a.strength, &density);
+        finding found;
+        real picked_density;
+        look_at_sky(v, sky, &a.direction, &a.strength, &found);
         sample_sky(v, sky, point, &picked, &picked_density);
         a = arrival_pick(by_sky, picked, a);
         real by_cosine = vec_dot(a.direction, up) * M_1_PI_F;
-        real both = by_cosine + (by_sky ? picked_density : density);
+        real both = by_cosine + (by_sky ? picked_density : whole_sky_density(v, sky, found));
         a.strength = vec_or_zero(by_cosine > 0.0f, vec_scale(a.strength, 2.0f * by_cosine / both));
     }
     return a;

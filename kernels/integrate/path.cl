@@ -1,12 +1,19 @@
 /* The path integrator, as stages over the state of a row of paths. Lights and the BSDF are both
  * sampled, and weighted by the power heuristic (Veach and Guibas, 1995). */
 #include "integrate/escape.cl"
+#include "integrate/sources.cl"
 #include "shade/bsdf.cl"
-#include "shade/emitter.cl"
 
 /* Paths lighter than this weight may end at random, once they have met this many surfaces. */
 #define ROULETTE_WEIGHT 0.4f
 #define ROULETTE_DEPTH 2
+
+/* What a pilot path has to tell of its latest surface: see visit_record. */
+typedef struct lesson {
+    truth scatters;
+    whole source, bin;
+    real lit, offer, rival, gloss, weight;
+} lesson;
 
 typedef struct paths {
     whole x, y, sample;
@@ -17,26 +24,22 @@ typedef struct paths {
     real density;   /* of the ray's direction; 0 where light sampling could not have found it */
     real travelled; /* from the last bounce to the ray's origin, through blends and panes */
     whole depth, step, history;
+    whole zones; /* of the first surface in the high half, and of the latest in the low */
     /* The surfaces that the paths are at. */
     surface at;
     bsdf bsdf;
+    whole earlier_zones;
     vec at_stake;
+    lesson lesson;
 } paths;
-
-typedef struct path_scene {
-    scene scene;
-    view view;
-    const __global uint *sky;
-    const __global float2 *albedo;
-} path_scene;
 
 /* The weight of a direction that the BSDF found, where light sampling has density `other`. */
 INLINE real bsdf_weight(const paths *p, real other) {
     return p->density > 0.0f ? 1.0f / (1.0f + square(other / p->density)) : (real)(1.0f);
 }
 
-INLINE float sky_chance(view v) {
-    return v->sky_share * (1.0f / SKY_SHARES);
+INLINE whole latest_zone(const paths *p) {
+    return p->zones & 0xFFFF;
 }
 
 INLINE void start_paths(view v, truth lanes, sampler *random, paths *p) {
@@ -49,6 +52,7 @@ INLINE void start_paths(view v, truth lanes, sampler *random, paths *p) {
     p->weight = vec_pick(lanes, vec_all(1.0f), p->weight);
     p->density = or_zero(!lanes, p->density);
     p->depth = index_if(!lanes, p->depth), p->step = index_if(!lanes, p->step);
+    p->zones = index_if(!lanes, p->zones);
     if (HAS_HISTORY)
         p->history = lanes ? (whole)(FRESH_HISTORY) : p->history;
 }
@@ -75,9 +79,9 @@ INLINE void add_sky(const path_scene *w, truth lanes, paths *p) {
     view v = w->view;
     vec light = vec_load(v->sky_color);
     if (v->sky_size[0]) {
-        real density;
-        look_at_sky(v, w->sky, &p->rays.direction, &light, &density);
-        light = vec_scale(light, bsdf_weight(p, sky_chance(v) * density));
+        finding found;
+        look_at_sky(v, w->sky, &p->rays.direction, &light, &found);
+        light = vec_scale(light, bsdf_weight(p, density_of_sky(w, latest_zone(p), found)));
     }
     add_light(v, lanes, light, p);
 }
@@ -89,9 +93,10 @@ INLINE void add_emission(const path_scene *w, const group *g, truth lanes, uint 
     if (some(competes)) {
         place at = row_place(s, g, row_bits(competes, row), row);
         vec from = vec_add_scaled(p->rays.origin, p->rays.direction, -p->travelled);
-        real density = emitter_density(s, w->view, &at, &from, &p->rays.direction,
-                                       IN_ROW(const real, g->t, row) + p->travelled);
-        real weight = bsdf_weight(p, (1.0f - sky_chance(w->view)) * density);
+        finding found;
+        find_emitter(s, &at, &from, &p->rays.direction,
+                     IN_ROW(const real, g->t, row) + p->travelled, &found);
+        real weight = bsdf_weight(p, density_of_emitter(w, latest_zone(p), found));
         light = vec_pick(competes, vec_scale(light, weight), light);
     }
     add_light(w->view, lanes, light, p);
@@ -150,6 +155,11 @@ INLINE truth arrive(const path_scene *w, const group *g, uint row, const sampler
     /* Past its last surface, a path may still cross a pane, as that surface's shadow rays did. */
     stays |= at->live & !passes & is_pane(&p->bsdf);
     p->depth += index_if(stays, 1);
+    p->earlier_zones = p->zones;
+    if (w->learned) {
+        whole zone = zone_at(w->learned, at->position, at->normal);
+        p->zones = stays ? (p->depth <= 1 ? zone << 16 : p->zones & 0xFFFF0000U) | zone : p->zones;
+    }
     return stays;
 }
 
@@ -169,32 +179,23 @@ SHARED void pick_light(view v, const vec *position, real u, arrival *picked) {
     picked->strength = vec_scale(picked->strength, total / picked_size);
 }
 
-/* A sample of the sky's picture or of the emitters, with its density. */
-INLINE arrival sample_area_light(const path_scene *w, const sampler *random, truth lanes,
-                                 const paths *p, real *density) {
-    view v = w->view;
-    sample_2d point = draw_2d(random, p->step, FOR_LIGHT_POINT), which = {(whole)(0), (whole)(0)};
-    if (v->emitters != NONE && (v->sky_share || w->scene.emitters[v->emitters] > 1))
-        which = draw_2d(random, p->step, FOR_LIGHT_CHOICE);
-    truth by_sky = which.x >> CHOICE_BITS < v->sky_share;
-    truth by_emitter = lanes & (p->depth < v->max_depth) & !by_sky;
-    arrival a = no_arrival();
-    *density = 0.0f;
-    real spare = fraction(mix_bits(point.x + point.y));
-    if (some(by_emitter)) {
-        /* With no sky to choose, the ticket can have the best-spread bits. */
-        whole ticket = v->sky_share ? which.x % CHOICE_TOTAL : ticket_from(which.x);
-        sample_emitter(&w->scene, v, &p->at.position, ticket, point, spare, &a, density);
-        *density = or_zero(by_emitter, *density * (1.0f - sky_chance(v)));
-    }
-    if (some(lanes & by_sky)) {
-        arrival from_sky;
-        real sky_density;
-        sample_sky(v, w->sky, point, &from_sky, &sky_density);
-        a = arrival_pick(by_sky, from_sky, a);
-        *density = by_sky ? sky_density * sky_chance(v) : *density;
-    }
-    return a;
+/* Puts light from the sky's picture or from the emitters at stake, and gives the lanes that have
+ * any. */
+INLINE truth stake_source(const path_scene *w, const sampler *random, truth lanes, paths *p,
+                          arrival *a) {
+    sample_2d point = draw_2d(random, p->step, FOR_LIGHT_POINT);
+    choice source = choose_source(w, latest_zone(p), point);
+    real density =
+        sample_source(w, source, point, lanes, p->depth < w->view->max_depth, &p->at.position, a);
+    real within = density / source.chance;
+    tuple response = bsdf_response(&p->bsdf, a->direction);
+    p->at_stake = vec_mul(a->strength, response.xyz);
+    p->lesson.source = density > 0.0f ? source.index : (whole)(NONE);
+    p->lesson.offer = luminance(p->at_stake) / within, p->lesson.rival = response.w / within;
+    p->lesson.gloss = 1.0f - luminance(p->bsdf.diffuse) * M_1_PI_F *
+                                 vec_dot(p->bsdf.normal, a->direction) / luminance(response.xyz);
+    p->at_stake = vec_scale(p->at_stake, 1.0f / (density + square(response.w) / density));
+    return density > 0.0f;
 }
 
 /* Where a ray that goes through a rough surface would see the backdrop in place of the sky. */
@@ -209,24 +210,24 @@ INLINE truth prepare_light(const path_scene *w, const sampler *random, truth lan
                            paths *p, shadows *asked, uint row) {
     view v = w->view;
     const surface *at = &p->at;
-    real density = 1.0f;
     arrival a;
-    if (round == 0)
-        a = sample_area_light(w, random, lanes, p, &density);
-    else if (v->light_count <= FEW_LIGHTS)
-        a = light_arrival(light_of(v, round - 1), at->position);
-    else
-        pick_light(v, &at->position, fraction(draw_2d(random, p->step, FOR_BLENDING).y), &a);
-    tuple response = bsdf_response(&p->bsdf, a.direction);
-    real weight = round == 0 ? 1.0f / (density + square(response.w) / density) : (real)(M_PI_F);
-    p->at_stake = vec_scale(vec_mul(a.strength, response.xyz), weight);
+    if (round == 0) {
+        lanes &= stake_source(w, random, lanes, p, &a);
+    } else {
+        if (v->light_count <= FEW_LIGHTS)
+            a = light_arrival(light_of(v, round - 1), at->position);
+        else
+            pick_light(v, &at->position, fraction(draw_2d(random, p->step, FOR_BLENDING).y), &a);
+        p->at_stake =
+            vec_scale(vec_mul(a.strength, bsdf_response(&p->bsdf, a.direction).xyz), M_PI_F);
+    }
     truth is_beyond = comes_through(&p->bsdf, a.direction);
     if (HAS(GLASS) && round == 0)
         lanes &= !(is_beyond & (a.distance == INFINITY) & hides_sky_beyond(v, p));
     asked->is_punctual = round > 0;
     vec origin = vec_pick(is_beyond, origin_beyond(at), origin_toward(at, a.direction));
     ask_shadows(at->position, origin, p->history, a, asked, row);
-    return lanes & (density > 0.0f) & (vec_largest(p->at_stake) > 0.0f);
+    return lanes & (vec_largest(p->at_stake) > 0.0f);
 }
 
 INLINE whole history_after(view v, const paths *p, const bounce *next) {
@@ -235,18 +236,44 @@ INLINE whole history_after(view v, const paths *p, const bounce *next) {
     return history & ~index_if(!is_clear, SEES_BACKDROP);
 }
 
+/* Samples a bounce, and sets what the path is then worth to roulette. */
+INLINE bounce sample_bounce(const path_scene *w, sample_2d point, real lobe, paths *p,
+                            real *worth) {
+    whole bin = 0;
+    real favour = 1.0f;
+    vec diffuse = w->learned ? guided_direction(w->learned, latest_zone(p), p->bsdf.normal, point,
+                                                &bin, &favour)
+                             : cosine_direction(p->bsdf.normal, fractions(point));
+    bounce next = sample_bsdf(&p->bsdf, lobe, fractions(point), diffuse);
+    /* Before guiding, which lightens just those paths that are about to find light. */
+    *worth = vec_largest(vec_mul(p->weight, next.weight));
+    if (!w->learned)
+        return next;
+    /* The density stays the BSDF's own. It only shares light among the strategies, which is right
+     * for any shares that add up to 1. */
+    next.weight = vec_scale(next.weight, next.is_diffuse ? 1.0f / favour : (real)(1.0f));
+    p->lesson.bin = next.is_diffuse ? bin : (whole)(NONE);
+    real scale = zone_number(w->learned, latest_zone(p), ZONE_WORTH) *
+                 zone_number(w->learned, p->zones >> 16, ZONE_CARE);
+    *worth *= next.density > 0.0f ? scale : (real)(1.0f);
+    return next;
+}
+
 /* Sends paths on from the surfaces that they came `distance` to, and gives those that go. */
-INLINE truth scatter(view v, const sampler *random, truth lanes, real distance, paths *p) {
+INLINE truth scatter(const path_scene *w, const sampler *random, truth lanes, real distance,
+                     paths *p) {
+    view v = w->view;
     bool has_sky = v->sky_color[0] + v->sky_color[1] + v->sky_color[2] > 0.0f;
     duo choices = duo_of(0.0f, 0.0f);
     if (some(lanes & (chooses_lobe(&p->bsdf) | (p->depth >= ROULETTE_DEPTH))))
         choices = fractions(draw_2d(random, p->step, FOR_LOBE_AND_ROULETTE));
-    bounce next =
-        sample_bsdf(&p->bsdf, choices.x, fractions(draw_2d(random, p->step, FOR_DIRECTION)));
+    real worth;
+    bounce next = sample_bounce(w, draw_2d(random, p->step, FOR_DIRECTION), choices.x, p, &worth);
+    real survival =
+        p->depth >= ROULETTE_DEPTH ? at_most(worth / ROULETTE_WEIGHT, 1.0f) : (real)(1.0f);
+    p->lesson.scatters = lanes, p->lesson.weight = luminance(p->weight);
     vec weight = vec_mul(p->weight, next.weight);
     real size = vec_largest(weight);
-    real survival =
-        p->depth >= ROULETTE_DEPTH ? at_most(size / ROULETTE_WEIGHT, 1.0f) : (real)(1.0f);
     vec origin =
         vec_pick(next.goes_through, origin_beyond(&p->at), origin_toward(&p->at, next.direction));
     p->rays.origin = vec_pick(lanes, origin, p->rays.origin);
@@ -261,6 +288,7 @@ INLINE truth scatter(view v, const sampler *random, truth lanes, real distance, 
     truth goes_on = all_if(has_sky) | (p->depth < v->max_depth);
     if (HAS(GLASS)) {
         p->history = lanes ? history_after(v, p, &next) : p->history;
+        p->zones = is_straight ? p->earlier_zones : p->zones;
         p->travelled += or_zero(is_straight, distance);
         p->depth -= index_if(is_straight, 1);
         goes_on |= is_straight | has(p->history, SEES_BACKDROP);

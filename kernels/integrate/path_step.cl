@@ -22,6 +22,8 @@ typedef struct guide_target {
 typedef struct shadow_target shadow_target;
 INLINE void cast_shadows(const path_scene *w, uint asking, uint round, shadow_target *to,
                          path_state *all);
+/* The paths' colours so far may be stored, to free their registers. */
+INLINE void put_color_away(shadow_target *to, path_state *all);
 
 SHARED void shade_floor(const path_scene *w, uint lanes, floor_row *floors, path_state *all) {
     for (uint round = 0; round < floor_rounds(w->view); round++) {
@@ -95,10 +97,14 @@ INLINE uint shade_hits(const path_scene *w, uint lanes, const guide_target *guid
     FOR_EACH_ROW (row, unguided)
         guide_denoiser(&w->scene, v, w->sky, g, unguided, row, &all->rows[row].at,
                        guides->places[row], guides->samples[row], guides->sums);
+    /* So that a GPU need not keep the old rays while it samples lights. */
+    if (!scattering)
+        return going;
+    put_color_away(to, all);
     if (lit)
         add_lights(w, lit, to, all);
     FOR_EACH_ROW (row, scattering)
-        going |= row_bits(scatter(v, &all->random[row], row_truth(scattering, row),
+        going |= row_bits(scatter(w, &all->random[row], row_truth(scattering, row),
                                   IN_ROW(const real, g->t, row), &all->rows[row]),
                           row);
     return going;

@@ -78,7 +78,7 @@ INLINE tuple bsdf_response(const bsdf *b, vec direction) {
 typedef struct bounce {
     vec direction, weight;
     real density; /* 0 for a smooth lobe */
-    truth goes_through;
+    truth goes_through, is_diffuse;
 } bounce;
 
 /* Samples the reflecting lobe or the glass in `lanes`, where `choice` is uniform within that
@@ -124,12 +124,15 @@ INLINE truth sample_layer(const bsdf *b, truth lanes, real choice, duo u, bounce
     return lanes & (strays | is_smooth);
 }
 
-INLINE bounce sample_bsdf(const bsdf *b, real choice, duo u) {
-    bounce next = {cosine_direction(b->normal, u), vec_all(0.0f), (real)(0.0f), all_if(false)};
+/* The diffuse lobe gives the direction `diffuse`. The density and the weight take that to be
+ * distributed as the cosine is. */
+INLINE bounce sample_bsdf(const bsdf *b, real choice, duo u, vec diffuse) {
+    bounce next = {diffuse, vec_all(0.0f), (real)(0.0f), all_if(false)};
     real layered = layers_chance(&b->layers), facets = b->reflect_chance + b->glass_chance;
     truth by_layer = all_if(HAS_LAYERS) & (choice < layered), is_settled = all_if(false);
     /* The chances come from a division, so they may add up to a little under 1. */
     truth by_facets = !by_layer & (or_zero(b->diffuse_chance > 0.0f, choice - layered) < facets);
+    next.is_diffuse = !(by_layer | by_facets);
     if (some(by_facets))
         is_settled = sample_facets(b, by_facets, choice - layered, u, &next);
     if (some(by_layer))

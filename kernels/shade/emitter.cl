@@ -1,24 +1,19 @@
-/* Glowing primitives as lights. A part is picked by its power, then a primitive. */
+/* Glowing primitives as lights. Within a source, a patch is picked by its power, then a primitive.
+ */
 #include "shade/light.cl"
 #include "shade/pbr.cl"
 
-/* The emitter table of each lane's part. Idle lanes must be on a glowing part too. */
-typedef struct emitter {
-    whole table, count;
-    real chance;
-} emitter;
-
-INLINE emitter emitter_of(const scene *s, whole part) {
-    whole table = READ_WHOLE(s->parts, part, emitter);
-    emitter e = {table, word_at(s->emitters, table), READ_REAL(s->parts, part, emitter_chance)};
-    return e;
+/* The offset of each lane's listing_record. */
+INLINE whole listing_of(const scene *s, const place *at) {
+    return index_if(at->live, READ_WHOLE(s->parts, at->part, emitter) +
+                                  at->primitive * (LISTING_WORDS + numbers_at(at)));
 }
 
-INLINE primitive_rows emitter_primitive(const scene *s, const place *at, emitter e) {
-    whole numbers = numbers_at(at), first = choice_end(e.table, e.count) + at->primitive * numbers;
+INLINE primitive_rows emitter_primitive(const scene *s, const place *at, whole listing) {
+    whole first = listing + LISTING_WORDS;
     primitive_rows own = {
         {floats_at(s->emitters, first).xyz, floats_at(s->emitters, first + 3).xyz,
-         floats_at(s->emitters, index_if(at->live & (numbers > 6), first + 6)).xyz}};
+         floats_at(s->emitters, index_if(at->live & (numbers_at(at) > 6), first + 6)).xyz}};
     return own;
 }
 
@@ -50,31 +45,45 @@ INLINE real primitive_density(const scene *s, const place *at, primitive_rows ow
     return sampled_density(at, own, own_point(s, at, from), direction, distance) * stretch;
 }
 
-/* The density with which sample_emitter, from `from`, gives each hit. It never gives the inside of
- * a solid. The live lanes must be on glowing parts. */
-SHARED real emitter_density(const scene *s, view v, const place *at, const vec *from,
-                            const vec *direction, real distance) {
-    uint any_emitter = s->emitters[v->emitters + s->emitters[v->emitters] + 2];
-    emitter e = emitter_of(s, at->live ? at->part : (whole)(any_emitter));
+/* Finds the source of each hit, and the density with which sample_emitter gives it from `from`.
+ * That never gives the inside of a solid. The live lanes must be on glowing parts. */
+SHARED void find_emitter(const scene *s, const place *at, const vec *from, const vec *direction,
+                         real distance, finding *found) {
+    whole listing = listing_of(s, at);
+    quad listed = words_at(s->emitters, listing);
+    quad patch = words_at(s->emitters,
+                          index_if(at->live, READ_WHOLE(s->parts, at->part, patches) + listed.x));
     real density =
-        primitive_density(s, at, emitter_primitive(s, at, e), *from, *direction, distance);
-    return or_zero(!(on_solid(at) & at->is_back),
-                   e.chance * choice_chance(s->emitters, e.table, at->primitive) * density);
+        primitive_density(s, at, emitter_primitive(s, at, listing), *from, *direction, distance);
+    found->source = index_if(at->live, patch.z);
+    found->density =
+        or_zero(!(on_solid(at) & at->is_back), as_real(patch.w) * as_real(listed.y) * density);
 }
 
-/* Sets the radiance from a point just off an emitter, and its density per solid angle. `ticket`
- * picks the part, `point` the place on it, and `spare` is one more uniform number. */
-SHARED void sample_emitter(const scene *s, view v, const vec *from, whole ticket, sample_2d point,
-                           real spare, arrival *a, real *density) {
-    uint count = s->emitters[v->emitters];
-    whole listed =
-        count > 1 ? choose(s->emitters, v->emitters, count, ticket, 0.0f).index : (whole)(0);
-    whole part = word_at(s->emitters, choice_end(v->emitters, count) + listed);
-    emitter e = emitter_of(s, part);
-    choice primitive = choose(s->emitters, e.table, e.count, ticket_from(point.x), spare);
+/* Picks from a table that is followed by its entries, and gives the entry for an index. */
+INLINE choice choose_entry(const scene *s, whole table, real leftover, whole spare) {
+    whole count = word_at(s->emitters, table);
+    choice picked = {(whole)(0), (real)(1.0f), leftover};
+    if (some(count > 1)) {
+        picked = choose(s->emitters, table, count, ticket_after(leftover, spare), fraction(spare));
+        picked.leftover = count > 1 ? picked.leftover : leftover;
+    }
+    picked.index = word_at(s->emitters, choice_end(table, count) + picked.index);
+    return picked;
+}
+
+/* Sets the radiance from a point just off an emitter of the source that was chosen, and its density
+ * per solid angle. `point` is the one whose x chose the source. */
+SHARED void sample_emitter(const scene *s, view v, const vec *from, const choice *source,
+                           sample_2d point, arrival *a, real *density) {
+    whole table = word_at(
+        s->emitters, v->emitters + indexed_choice_words(s->emitters[v->emitters]) + source->index);
+    choice patch = choose_entry(s, table, source->leftover, mix_bits(point.x));
+    quad listed = words_at(s->emitters, patch.index);
+    choice primitive = choose_entry(s, listed.y, patch.leftover, mix_bits(point.y));
     duo u = duo_of(primitive.leftover, fraction(point.y));
-    place at = place_on(s, all_if(true), part, primitive.index, vec_all(0.0f));
-    primitive_rows own = emitter_primitive(s, &at, e);
+    place at = place_on(s, all_if(true), listed.x, primitive.index, vec_all(0.0f));
+    primitive_rows own = emitter_primitive(s, &at, listing_of(s, &at));
     at.uvw = sample_primitive(&at, own, own_point(s, &at, *from), u);
     location found = locate(s, &at, own, vec_all(0.0f));
     vec offset = vec_sub(found.position, *from);
@@ -84,7 +93,7 @@ SHARED void sample_emitter(const scene *s, view v, const vec *from, whole ticket
     offset = vec_add_scaled(offset, found.front, error * minus_if(is_back));
     a->distance = sqrt(vec_dot(offset, offset));
     a->direction = vec_scale(offset, 1.0f / a->distance);
-    *density = e.chance * primitive.chance *
+    *density = source->chance * patch.chance * primitive.chance *
                primitive_density(s, &at, own, *from, a->direction, a->distance);
     corners c;
     if (HAS(MAPS) || HAS(CUT_OUTS))

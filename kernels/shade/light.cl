@@ -8,6 +8,13 @@ typedef struct arrival {
     real distance;
 } arrival;
 
+/* The source of light that a direction leads to, and its density per solid angle once that source
+ * has been chosen. */
+typedef struct finding {
+    whole source;
+    real density;
+} finding;
+
 INLINE arrival arrival_pick(truth lanes, arrival a, arrival b) {
     arrival picked = {vec_pick(lanes, a.direction, b.direction),
                       vec_pick(lanes, a.strength, b.strength), lanes ? a.distance : b.distance};

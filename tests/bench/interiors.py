@@ -1,4 +1,4 @@
-"""Generated rooms, each lit in a way that path tracers find hard. Lengths are metres, and y is up."""
+"""Generated rooms, each lit in a way that path tracers find hard. In metres, with y up."""
 
 import itertools
 import math
@@ -168,7 +168,9 @@ def many_emitters() -> Room:
 
 def mirrors_and_glass() -> Room:
     room = Room()
-    room.add("panel", quads(np.array([[0.01, y, z] for y, z in ((1, 3), (2.4, 3), (2.4, 5), (1, 5))])))
+    room.add(
+        "panel", quads(np.array([[0.01, y, z] for y, z in ((1, 3), (2.4, 3), (2.4, 5), (1, 5))]))
+    )
     room.add("mirror", box([2.8, 0.6, 0.01], [5.6, 2.5, 0.03]))
     room.add("mirror", box([5.97, 1.1, 1.0], [5.99, 2.5, 5.0]))
     room.add("glass", box([3.9, 0.01, 4.9], [4.9, 1.1, 4.92]))

@@ -5,6 +5,7 @@ enum {
     PROBE_SKY,
     PROBE_EMITTERS,
     PROBE_CHOICE, /* from a table in place of the sky: the index and the leftover */
+    PROBE_INDEXED_CHOICE,
     PROBE_PIXELS, /* the first point of many pixels */
     PROBE_SAMPLES /* one pixel's points, and in z the x of the next purpose */
 };
@@ -64,18 +65,24 @@ INLINE void draw(const path_scene *w, probe p, whole index, reading *r) {
     } else if (p.kind == PROBE_BSDF) {
         bsdf b;
         probe_bsdf(w, p, &b);
-        bounce next = sample_bsdf(&b, fraction(other.x), fractions(point));
+        bounce next = sample_bsdf(&b, fraction(other.x), fractions(point),
+                                  cosine_direction(b.normal, fractions(point)));
         r->direction = next.direction, r->density = next.density, r->value = next.weight;
     } else if (p.kind == PROBE_SKY || p.kind == PROBE_EMITTERS) {
         arrival a;
-        if (p.kind == PROBE_SKY)
+        if (p.kind == PROBE_SKY) {
             sample_sky(w->view, w->sky, point, &a, &r->density);
-        else
-            sample_emitter(&w->scene, w->view, &given, ticket_from(other.x), point,
-                           fraction(other.y), &a, &r->density);
+        } else {
+            choice source = choose_indexed(w->scene.emitters, w->view->emitters, emitter_sources(w),
+                                           ticket_from(point.x), fraction(other.y));
+            sample_emitter(&w->scene, w->view, &given, &source, point, &a, &r->density);
+        }
         r->direction = a.direction, r->value = vec_scale(a.strength, 1.0f / r->density);
-    } else if (p.kind == PROBE_CHOICE) {
-        choice picked = choose(w->sky, 0, w->sky[0], ticket_from(point.x), fraction(point.y));
+    } else if (p.kind == PROBE_CHOICE || p.kind == PROBE_INDEXED_CHOICE) {
+        whole ticket = ticket_from(point.x);
+        choice picked = p.kind == PROBE_CHOICE
+                            ? choose(w->sky, 0, w->sky[0], ticket, fraction(point.y))
+                            : choose_indexed(w->sky, 0, w->sky[0], ticket, fraction(point.y));
         r->direction = vec_of(to_real(picked.index), picked.leftover, picked.chance);
         r->density = choice_chance(w->sky, 0, picked.index);
     } else {
@@ -92,8 +99,10 @@ INLINE void look_at_emitters(const path_scene *w, vec from, reading *r) {
     material_ref f;
     material_at(&w->scene, &at, 0, true, &f);
     r->value = emission_of(&w->scene, &f, at.is_back);
-    r->density = or_zero(at.live, emitter_density(&w->scene, w->view, &at, &from, &r->direction,
-                                                  IN_ROW(real, g.t, 0)));
+    finding found;
+    find_emitter(&w->scene, &at, &from, &r->direction, IN_ROW(real, g.t, 0), &found);
+    r->density = or_zero(
+        at.live, found.density * choice_chance(w->scene.emitters, w->view->emitters, found.source));
 }
 
 INLINE void evaluate(const path_scene *w, probe p, reading *r) {
@@ -106,7 +115,9 @@ INLINE void evaluate(const path_scene *w, probe p, reading *r) {
         tuple response = bsdf_response(&b, r->direction);
         r->value = response.xyz, r->density = response.w;
     } else if (p.kind == PROBE_SKY) {
-        look_at_sky(w->view, w->sky, &r->direction, &r->value, &r->density);
+        finding found;
+        look_at_sky(w->view, w->sky, &r->direction, &r->value, &found);
+        r->density = whole_sky_density(w->view, w->sky, found);
     } else {
         look_at_emitters(w, probe_vector(p), r);
     }

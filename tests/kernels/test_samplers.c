@@ -346,12 +346,12 @@ TEST(triangles_spheres_and_ellipsoids_fit_their_density) {
 
 /* ---- Tables and points ---- */
 
-static void assert_choices_fit(const double *weights, uint32_t count) {
-    uint32_t words[BIN_SIDE + 2 + SPARE_WORDS] = {0};
-    double total = choice_fill(words, weights, count);
+static void assert_search_fits(unsigned kind, const double *weights, uint32_t count) {
+    uint32_t words[3 * BIN_SIDE + SPARE_WORDS] = {0};
+    double total = indexed_choice_fill(words, weights, count);
     device_buffer *table;
     assert_ok(device_buffer_create(bench.device, words, sizeof words, &table, &test_error));
-    run(probe_with(PROBE_CHOICE, (vec3){0, 0, 0}), table, drawn, DRAWS);
+    run(probe_with(kind, (vec3){0, 0, 0}), table, drawn, DRAWS);
     device_buffer_destroy(table);
     histogram h = {0};
     for (uint32_t i = 0; i < count * BIN_SIDE; i++)
@@ -367,12 +367,19 @@ static void assert_choices_fit(const double *weights, uint32_t count) {
     assert_true(surprise(&h) < SURPRISE_LIMIT);
 }
 
+static void assert_choices_fit(const double *weights, uint32_t count) {
+    assert_search_fits(PROBE_CHOICE, weights, count);
+    assert_search_fits(PROBE_INDEXED_CHOICE, weights, count);
+}
+
 TEST(choices_follow_their_weights_and_leave_a_uniform_number) {
-    const double weights[] = {0, 3, 1, 0, 0, 7, 0.5, 2, 2, 1e-3, 9, 4, 0};
+    const double weights[] = {0, 3, 1, 0, 0, 7, 0.5, 2, 2, 1e-3, 9, 4, 0, 1, 0, 0, 5, 2, 0};
     assert_choices_fit(weights, COUNT_OF(weights));
     assert_choices_fit(weights + 1, 1);
     assert_choices_fit(weights + 1, 2);
+    assert_choices_fit(weights + 1, 4);
     assert_choices_fit(weights + 1, 8);
+    assert_choices_fit(weights + 1, 16);
 }
 
 static void assert_pairs_are_uniform(int first, int second) {

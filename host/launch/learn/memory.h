@@ -1,0 +1,37 @@
+/* What a launcher has learned of its latest views. */
+#ifndef PHOTIC_LAUNCH_LEARN_MEMORY_H
+#define PHOTIC_LAUNCH_LEARN_MEMORY_H
+
+#include "device/device.h"
+#include "flatten/flat_scene.h"
+
+enum {
+    COURSES = 4,
+    REMEMBERED_VIEWS = 8
+};
+
+typedef struct learned_tables {
+    memory_block memory;
+    device_buffer *buffer;
+} learned_tables;
+
+typedef struct learned_view {
+    memory_block key; /* its record and its lights */
+    const float_image *sky;
+    uint32_t courses; /* taken so far */
+    bool needs_none;
+    learned_tables for_pictures[COURSES], for_pilots;
+} learned_view;
+
+/* The latest comes first. Empty when zeroed. */
+typedef struct learned_views {
+    learned_view views[REMEMBERED_VIEWS];
+} learned_views;
+
+/* Puts a view first, and makes room for it if it is new. */
+photic_status learned_recall(learned_views *all, memory_block key, const float_image *sky,
+                             photic_error *error);
+void learned_forget(learned_views *all);
+void learned_tables_release(learned_tables *tables);
+
+#endif

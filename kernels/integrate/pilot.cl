@@ -1,0 +1,63 @@
+/* Pilot paths leave a record of each ray for the host to learn from, in place of a picture. */
+#include "integrate/path_step.cl"
+
+/* The first of `trails` counts the visits. Then each path has its latest one's index. Where a visit
+ * lies depends on timing, but the host reads them path by path. */
+struct shadow_target {
+    __global uint *trails;
+    __global visit_record *visits;
+};
+
+INLINE void clear_lessons(path_state *all) {
+    for (uint row = 0; row < ROWS; row++) {
+        lesson *own = &all->rows[row].lesson;
+        own->scatters = all_if(false), own->source = NONE, own->lit = 0.0f;
+        all->rows[row].color.xyz = vec_all(0.0f);
+    }
+}
+
+INLINE void note_shadows(uint asking, uint round, path_state *all) {
+    for (uint row = 0; row < ROWS; row++) {
+        paths *p = &all->rows[row];
+        truth lanes = row_truth(asking, row);
+        vec light = vec_mul(p->at_stake, all->shadows.share[row]);
+        p->lesson.lit += or_zero(lanes, luminance(vec_mul(light, p->weight)));
+        if (round == 0)
+            p->lesson.offer = or_zero(lanes, p->lesson.offer * luminance(all->shadows.share[row]));
+    }
+}
+
+/* Gives those of `going` that have room for another visit. */
+SHARED uint record_visits(const shadow_target *pilot, launch_record launch, uint lanes, uint going,
+                          const guide_target *pixels, const path_state *all) {
+    uint index = atomic_add(pilot->trails, popcount(lanes));
+    FOR_EACH_ROW (row, lanes) {
+        const paths *p = &all->rows[row];
+        whole facing = p->lesson.scatters ? facing_of(p->at.normal) : (whole)(NONE);
+        whole path = pixels->places[row] * launch.sample_count + p->sample - launch.first_sample;
+        real found = luminance(p->color.xyz) - p->lesson.lit;
+        real weight = or_zero(row_truth(going, row), luminance(p->weight));
+        truth is_first = row_truth(pixels->lanes, row);
+        FOR_EACH_TRUE (i, row_truth(lanes, row)) {
+            __global uint *trail = pilot->trails + 1 + LANE(uint, path, i);
+#define IN_LANE(type, field) LANE(const type, field, i)
+            visit_record visit = {IN_LANE(int, is_first) ? NONE : *trail,
+                                  IN_LANE(uint, facing),
+                                  IN_LANE(float, found),
+                                  IN_LANE(float, p->lesson.lit),
+                                  {IN_LANE(float, p->at.position.x),
+                                   IN_LANE(float, p->at.position.y),
+                                   IN_LANE(float, p->at.position.z)},
+                                  {IN_LANE(float, p->lesson.weight), IN_LANE(float, weight)},
+                                  IN_LANE(uint, p->lesson.source),
+                                  IN_LANE(float, p->lesson.offer),
+                                  IN_LANE(float, p->lesson.rival),
+                                  IN_LANE(float, p->lesson.gloss),
+                                  IN_LANE(uint, p->lesson.bin)};
+#undef IN_LANE
+            pilot->visits[ *trail = index++] = visit;
+        }
+        going &= ~row_bits(p->step >= MOST_VISITS, row);
+    }
+    return going;
+}

@@ -1,0 +1,120 @@
+"""`path` learns where light comes from: with less noise, no bias, and the same bits every time."""
+
+import itertools
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from conftest import run_photic, write_scene
+
+# A clamp turns learning off, and this one removes no light.
+UNLEARNED = ["--clamp", "1e30"]
+# At this size a CPU's first two courses begin at samples 8 and 32.
+SIZE = "128x96"
+LAYOUTS = ["cpu", "gpu"]
+
+
+@pytest.fixture(autouse=True, scope="module")
+def on_a_cpu():
+    devices = json.loads(run_photic("devices", "--json").stdout)
+    if not any(device["default"] and device["type"] == "cpu" for device in devices):
+        pytest.skip("a GPU begins to learn only after millions of samples")
+
+
+def box(material, low, high, without=()):
+    corners = list(itertools.product(*zip(low, high, strict=True)))
+    sides = [[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]]
+    faces = [side for index, side in enumerate(sides) if index not in without]
+    return {"type": "mesh", "vertices": corners, "faces": faces, "material": material}
+
+
+def write_room(objects, background=0, wall=None):
+    sky = np.full((16, 32, 3), 3, "<f4")
+    sky[11, 8] = 600
+    Path("sky.pfm").write_bytes(b"PF\n32 16\n-1.0\n" + sky.tobytes())
+    write_scene(
+        camera={"eye": [1.5, 1, 3.8], "target": [0, 0.8, 0], "up": [0, 1, 0], "fov": 60},
+        render={"integrator": "path", "max_depth": 6},
+        lights=[],
+        background=background,
+        materials={
+            "wall": wall or {"diffuse": [0.6, 0.5, 0.4]},
+            "paint": {"type": "pbr", "base_color": [0.2, 0.4, 0.6], "roughness": 0.5},
+            "lamp": {"diffuse": 0, "emission": 20},
+        },
+        objects=objects,
+    )
+
+
+def write_lit_room():
+    """Lamps, of which most are shut in behind a wall, and a sky through a slit."""
+    lamps = [
+        {"type": "sphere", "center": [x, 1.7, z], "radius": 0.05, "material": "lamp"}
+        for x, z in itertools.product((-1.5, -0.5, 0.5, 1.5), (-3.5, -3, -2.5, -2, -1.5, 3))
+    ]
+    walls = [
+        box("wall", [-2, 0, -4], [2, 2, 4], without=[0]),
+        box("wall", [-2.1, 0, -4], [-2, 2, 0]),
+        box("wall", [-2.1, 0, 0.5], [-2, 2, 4]),
+        box("wall", [-2, 0, -1.1], [2, 2, -1]),
+        box("paint", [-0.5, 0.01, 0.5], [0.5, 0.6, 1.5]),
+    ]
+    write_room([*walls, *lamps, box("lamp", [1.9, 1.8, 0], [1.95, 1.9, 0.2])], {"file": "sky.pfm"})
+
+
+def render(samples, *options, scene="scene.json"):
+    run_photic("render", scene, "--size", SIZE, "--samples", samples, "-o", "out.npy", *options)
+    return np.load("out.npy")
+
+
+def noise_of(first, second):
+    return np.mean((first / (1 + first) - second / (1 + second)) ** 2)
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_learning_takes_noise_away_and_no_light(layout):
+    write_lit_room()
+    learned, plain = (
+        [render(32, "--seed", seed, *options) for seed in (1, 2)]
+        for options in (["--layout", layout], UNLEARNED)
+    )
+    assert noise_of(*learned) < 0.75 * noise_of(*plain)
+    blocks = [np.reshape(p, (2, 2, 48, 2, 64, 3)).mean(axis=(0, 2, 4)) for p in (learned, plain)]
+    np.testing.assert_allclose(*blocks, rtol=0.03)
+
+
+def test_a_glowing_room_sums_its_bounces():
+    """However it is furnished, if all that is in it glows and reflects alike."""
+    shell = box("wall", [2, 0, -4], [-2, 2, 4])
+    inside = {"type": "sphere", "center": [0, 0.6, 1], "radius": 0.5, "material": "wall"}
+    write_room([shell, inside], wall={"diffuse": [0.2, 0.5, 0.75], "emission": 1})
+    picture = render(32)
+    assert not np.array_equal(picture, render(32, *UNLEARNED))
+    expected = [sum(albedo**depth for depth in range(6)) for albedo in (0.2, 0.5, 0.75)]
+    np.testing.assert_allclose(picture.mean(axis=(0, 1)), expected, rtol=0.004)
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_resuming_before_at_and_after_a_course_changes_no_bit(layout):
+    write_lit_room()
+    for samples in (5, 8, 11, 33):
+        resumed = render(samples, "--layout", layout, "--checkpoint", "saved")
+    assert np.array_equal(resumed, render(33, "--layout", layout))
+
+
+def test_each_view_of_a_job_learns_for_itself():
+    write_lit_room()
+    scene = json.loads(Path("scene.json").read_text())
+    first = scene.pop("camera")
+    second = {**first, "eye": [-1.5, 1, -0.5], "target": [0, 0.8, 2]}
+    write_scene("both.json", **scene, cameras=[first, second])
+    run_photic("render", "both.json", "--size", SIZE, "--samples", 12, "-o", "view####.npy")
+    write_scene(**scene, camera=second)
+    assert np.array_equal(np.load("view0001.npy"), render(12))
+
+
+def test_an_open_scene_learns_nothing():
+    ball = {"type": "sphere", "center": [0, 0.5, 0], "radius": 0.5, "material": "paint"}
+    write_room([box("wall", [-9, -1, -9], [9, 0, 9]), ball], {"file": "sky.pfm"})
+    assert np.array_equal(render(12), render(12, *UNLEARNED))
