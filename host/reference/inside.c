@@ -1,6 +1,7 @@
 /* The rule of docs/queries.md for what is inside. */
 #include "base/hash.h"
 #include "reference/nearest.h"
+#include "scene/twins.h"
 
 enum {
     RAYS = 6,
@@ -26,8 +27,13 @@ static void visit_primitive(void *user, uint32_t primitive) {
         census->is_in_solid |= count == 2 && found[0].t < 0 && found[1].t > 0;
     } else if (count && found->t > 0) {
         uint64_t unit = hash_mix(placement->instance->object + 1) | 1;
-        census->winding += found->front ? 0 - unit : unit;
-        census->parity ^= unit;
+        bool is_twinned =
+            shape_is_twinned(placement->shape) ||
+            census->world->scene->objects.items[placement->instance->object].is_twinned;
+        if (!is_twinned)
+            census->winding += found->front ? 0 - unit : unit;
+        if (!is_twinned || found->front)
+            census->parity ^= unit;
     }
 }
 

@@ -53,6 +53,7 @@ typedef struct shape {
     /* The scene sets the rest. A vacant slot holds a shape of zeros. */
     bool has_unused_vertices;
     box3 bounds;
+    uint64_t winding_sum;   /* see twins.h */
     uint64_t added, edited; /* revisions; the second is 0 until it gets new vertices */
 } shape;
 
@@ -79,6 +80,7 @@ typedef struct scene_object {
      * have one instance whose transform is the pose, or if it has no pose yet. */
     transform *frames;
     bool is_plain, is_hidden;
+    bool is_twinned; /* see twins.h */
 } scene_object;
 
 /* The parts of a scene that change apart from each other. */
@@ -125,6 +127,8 @@ struct photic_scene {
     bool bounds_are_stale, bounds_hold_anything;
     uint64_t stored[SHAPE_KINDS], placed[SHAPE_KINDS]; /* primitives */
     uint64_t vertices_measured;                        /* what exact bounds have cost so far */
+    uint64_t twins_found;                              /* a revision; see twins.h */
+    bool has_twins;
 
     /* What the scene says of its surroundings. stage_prepare fills in the rest. */
     bool lights_given, background_given, ambient_given;

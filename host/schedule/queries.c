@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "scene/arrays.h"
 #include "scene/check.h"
+#include "scene/twins.h"
 #include "schedule/renderer.h"
 
 static photic_status check_rays(const photic_ray_query *query, photic_error *error) {
@@ -32,6 +33,8 @@ static photic_status answer(photic_renderer *renderer, const query_batch *batch,
         return PHOTIC_OK;
     TRY(batch->nearest ? check_points(renderer->scene, batch, error)
                        : check_rays(&batch->arrays, error));
+    if (batch->wants_signs)
+        scene_find_twins(renderer->scene);
     for (;;) {
         member *member = renderer_local_member(renderer);
         double start = clock_seconds();

@@ -17,6 +17,7 @@ typedef struct line_count {
     tally halves[2];
     bool is_in_solid;
     uint count;
+    const __global uchar *twins;
 } line_count;
 
 /* The edge function of the origin, and its sign for an origin that is moved by (e, e^2) for a tiny
@@ -57,6 +58,11 @@ INLINE void count_crossing(const scene *s, const probe *at, uint part, uint corn
                            bool faces_ahead, line_count *line, uint *seen) {
     part += is_in_instance(at) ? at->placement->first_part : 0;
     uint mark = (s->parts[part].object + 1) * 0x9E3779B1U, key = corners + mark;
+    /* A face and its reverse count as one, which has no side. */
+    bool is_twinned = line->twins && (line->twins[2 * s->parts[part].object] ||
+                                      line->twins[2 * s->parts[part].shape + 1]);
+    if (is_twinned && !faces_ahead)
+        return;
     for (uint i = 0; i < min(line->count, (uint)REMEMBERED); i++)
         if (seen[i] == key)
             return;
@@ -64,7 +70,7 @@ INLINE void count_crossing(const scene *s, const probe *at, uint part, uint corn
     mark = (mark ^ mark >> 15) * 0x85EBCA6BU | 1;
     uint step = (faces_ahead == is_ahead) != is_mirrored(at) ? mark : 0U - mark;
     for (int side = 0; side < 2; side++) {
-        line->halves[side].winding += side == is_ahead ? step : 0;
+        line->halves[side].winding += side == is_ahead && !is_twinned ? step : 0;
         line->halves[side].parity ^= side == is_ahead ? mark : 0;
     }
 }
@@ -118,8 +124,9 @@ INLINE void aim_line(const probe *at, int axis, float inverse[3]) {
     }
 }
 
-INLINE line_count count_line(const scene *s, float3 point, int axis, pending *stack) {
-    line_count line = {{{0, 0}, {0, 0}}, false, 0};
+INLINE line_count count_line(const scene *s, const __global uchar *twins, float3 point, int axis,
+                             pending *stack) {
+    line_count line = {{{0, 0}, {0, 0}}, false, 0, twins};
     uint seen[REMEMBERED];
     probe at = probe_for(s, point, LEAVE_INSTANCE);
     float inverse[3];
@@ -143,10 +150,10 @@ INLINE line_count count_line(const scene *s, float3 point, int axis, pending *st
     return line;
 }
 
-INLINE bool is_inside(const scene *s, float3 point, pending *stack) {
+INLINE bool is_inside(const scene *s, const __global uchar *twins, float3 point, pending *stack) {
     uint odd = 0, open = 0, firsts[2], alike[2] = {0, 0};
     for (int axis = 0; axis < 3 && open < 2; axis++) {
-        line_count line = count_line(s, point, axis, stack);
+        line_count line = count_line(s, twins, point, axis, stack);
         if (line.is_in_solid)
             return true;
         if (axis == 0)
@@ -155,9 +162,9 @@ INLINE bool is_inside(const scene *s, float3 point, pending *stack) {
         for (int side = 0; side < 2; side++) {
             tally own = line.halves[side];
             odd += own.parity != 0;
-            open += own.winding == 0;
+            open += own.winding == 0 && own.parity == 0;
             alike[0] += own.winding == firsts[0], alike[1] += own.winding == firsts[1];
         }
     }
-    return open < 2 && (odd >= 5 || alike[0] >= 5 || alike[1] >= 5);
+    return open < 2 && (odd >= 5 || (firsts[0] && alike[0] >= 5) || (firsts[1] && alike[1] >= 5));
 }

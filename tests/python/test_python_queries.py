@@ -87,3 +87,27 @@ def test_many_scattered_points_each_get_their_own_answer():
     points[7] = np.nan
     found = np.delete(scene.signed_distance(points), 7)
     assert np.abs(found - (np.linalg.norm(np.delete(points, 7, 0), axis=1) - 1)).max() < 1e-5
+
+
+@pytest.mark.parametrize("device", ["auto", "reference"])
+def test_fronts_and_backs_of_two_materials_enclose_and_shared_walls_do_not(device, tmp_path):
+    lines = ["mtllib m.mtl", *(f"v {x} {y} {z}" for x, y, z in CUBE)]
+    for name, step in ("front", 1), ("back", -1):
+        lines += [
+            f"usemtl {name}",
+            *("f {} {} {}".format(*f[::step]) for f in np.add(CUBE_FACES, 1)),
+        ]
+    (tmp_path / "m.obj").write_text("\n".join(lines))
+    (tmp_path / "m.mtl").write_text("newmtl front\nKd 1 0 0\nnewmtl back\nKd 0 1 0\n")
+    scene = photic.Scene(device)
+    model = scene.add_model("m.obj")
+    assert scene.signed_distance([[0, 0.5, 0], [0, 3, 0]]) == pytest.approx([-0.5, 2])
+    scene.remove(model)
+    # Cubes two deep round a hollow. Mirroring makes the faces that they share exact reverses.
+    cells = np.array([cell for cell in np.ndindex(5, 5, 5) if cell != (2, 2, 2)]) - 2
+    corners = [np.multiply(CUBE, (-1.0) ** cell) + 2 * cell for cell in cells]
+    faces = [
+        np.array(CUBE_FACES)[:, :: -1 if c.sum() % 2 else 1] + 8 * i for i, c in enumerate(cells)
+    ]
+    scene.add_mesh(np.vstack(corners), np.vstack(faces))
+    assert scene.signed_distance([[0.1, 0.5, 0.2], [2.1, 0.5, 0.2]]) == pytest.approx([0.5, -0.5])

@@ -138,6 +138,24 @@ TEST(the_sign_does_not_depend_on_how_faces_turn_or_repeat) {
     expect_box((vec3){1, 1, 1}, &IN_PLACE);
 }
 
+static void add_reverses(solid *mesh, const solid *from, size_t count) {
+    for (size_t i = 0; i < count; i += 3)
+        solid_add_triangle(mesh, from->points.items[i + 1], from->points.items[i],
+                           from->points.items[i + 2]);
+}
+
+TEST(a_mesh_with_each_face_in_both_windings_has_an_inside) {
+    for (int as_instance = 0; as_instance < 2; as_instance++) {
+        new_scene();
+        solid mesh = {0};
+        add_cube(&mesh, (vec3){0, 0, 0});
+        add_reverses(&mesh, &mesh, mesh.points.count);
+        place(add_triangles(&mesh), 0, IN_PLACE, as_instance);
+        fill_grid(0.25, &IN_PLACE);
+        expect_box((vec3){1, 1, 1}, &IN_PLACE);
+    }
+}
+
 TEST(overlaps_are_inside_and_a_floor_encloses_nothing) {
     const vec3 other = {0.5, 0.5, 0.25}, one = {1, 1, 1};
     for (int as_one_mesh = 0; as_one_mesh < 2; as_one_mesh++) {
@@ -335,6 +353,7 @@ int main(void) {
         cmocka_unit_test(a_grid_that_lines_up_with_edges_and_corners_gets_the_right_signs),
         cmocka_unit_test(distances_are_the_worlds_under_any_pose_and_far_from_the_origin),
         cmocka_unit_test(the_sign_does_not_depend_on_how_faces_turn_or_repeat),
+        cmocka_unit_test(a_mesh_with_each_face_in_both_windings_has_an_inside),
         cmocka_unit_test(overlaps_are_inside_and_a_floor_encloses_nothing),
         cmocka_unit_test(a_triangle_in_several_leaves_counts_once),
         cmocka_unit_test(spheres_and_capsules_are_exact_even_from_their_cores),
