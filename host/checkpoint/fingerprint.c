@@ -178,6 +178,8 @@ static uint64_t hash_camera(uint64_t hash, const photic_camera *c) {
                         c->aperture > 0 ? c->focus : 0);
     if (c->lens != PHOTIC_RECTILINEAR || camera_is_distorted(c))
         hash = hash_numbers(HASH_NUMBERS(hash, c->lens), c->distortion, COUNT_OF(c->distortion));
+    if (c->near > 0)
+        hash = HASH_NUMBERS(hash, c->near);
     if (c->projection == PHOTIC_INTRINSICS)
         return HASH_NUMBERS(hash, XYZ(c->intrinsics), c->intrinsics[3], c->intrinsics_size[0],
                             c->intrinsics_size[1]);

@@ -53,6 +53,8 @@ static json_t *describe_view(const output_plan *plan, uint32_t view) {
         entry = json_join(entry, json_pack("{s:f}", "aperture", camera->aperture));
     if (camera->aperture > 0 && camera->focus > 0)
         entry = json_join(entry, json_pack("{s:f}", "focus", camera->focus));
+    if (camera->near > 0)
+        entry = json_join(entry, json_pack("{s:f}", "near", camera->near));
     return entry;
 }
 

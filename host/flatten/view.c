@@ -14,11 +14,8 @@ static float clamped(double value) {
 static double depth_to_skip(const stage *stage) {
     const camera_frame *camera = &stage->camera;
     box3 bounds = stage->scene->bounds;
-    double nearest = INFINITY;
-    for (int corner = 0; corner < 8; corner++)
-        nearest = fmin(
-            nearest, vec3_dot(vec3_sub(box3_corner(bounds, corner), camera->eye), camera->forward));
-    return fmax(nearest - FARTHEST_START * box3_diagonal(bounds), 0);
+    double nearest = box_least_depth(bounds, camera->eye, camera->forward);
+    return fmax(nearest - FARTHEST_START * box3_diagonal(bounds), camera->near);
 }
 
 static warp_record flatten_warp(const flat_scene *flat, const stage *stage,

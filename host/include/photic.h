@@ -75,6 +75,7 @@ typedef struct photic_camera {
     double focus;                /* depth of the sharp plane; 0 is the target's */
     photic_lens lens;
     double distortion[5]; /* OpenCV's k1, k2, p1, p2 and k3; for a fisheye, its k1 to k4 and 0 */
+    double near;          /* the depth at which a rectilinear view begins */
 } photic_camera;
 
 typedef enum photic_integrator {

@@ -22,7 +22,8 @@ static ref_ray ray_through(const stage *stage, double x, double y, vec3 lens) {
     vec3 direction =
         camera->orthographic ? camera->forward : vec3_add_scaled(shift, camera->forward, bearing.z);
     direction = vec3_add_scaled(direction, lens, -1 / camera->focus);
-    return (ref_ray){vec3_add(origin, lens), vec3_normalize(direction), 0, INFINITY};
+    return (ref_ray){vec3_add(origin, lens), vec3_normalize(direction),
+                     camera->near * vec3_length(direction), INFINITY};
 }
 
 ref_ray ref_central_ray(const stage *stage, uint32_t x, uint32_t y) {

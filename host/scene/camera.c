@@ -31,6 +31,7 @@ static photic_status lens_check(const photic_camera *camera, photic_error *error
     TRY(warp_check(camera, error));
     TRY(check_amount("aperture", camera->aperture, error));
     TRY(check_amount("focus", camera->focus, error));
+    TRY(check_amount("near", camera->near, error));
     TRY(check_index("projection", camera->projection, PHOTIC_ORTHOGRAPHIC + 1, error));
     if (camera->projection == PHOTIC_ORTHOGRAPHIC)
         return check_positive("height", camera->height, error);
@@ -102,6 +103,7 @@ photic_status camera_resolve(const photic_camera *camera, const photic_settings 
                             .forward = transform_column(&pose, 2),
                             .orthographic = camera->projection == PHOTIC_ORTHOGRAPHIC,
                             .aperture = camera->aperture,
+                            .near = camera->lens == PHOTIC_RECTILINEAR ? camera->near : 0,
                             .focus = camera->focus > 0 ? camera->focus : vec3_length(view)};
     lens_resolve(camera, frame);
     set_focal_lengths(camera, settings->width, settings->height, frame);
@@ -142,6 +144,13 @@ photic_status photic_camera_matrices(const photic_camera *camera, const photic_s
         matrices->camera_to_world[row][3] = vec3_at(frame.eye, row);
     }
     return PHOTIC_OK;
+}
+
+double box_least_depth(box3 box, vec3 eye, vec3 forward) {
+    double least = INFINITY;
+    for (int corner = 0; corner < 8; corner++)
+        least = fmin(least, vec3_dot(vec3_sub(box3_corner(box, corner), eye), forward));
+    return least;
 }
 
 world_axes world_axes_about(vec3 up) {

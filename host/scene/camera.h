@@ -11,6 +11,7 @@ typedef struct camera_frame {
     double fx, fy, cx, cy;
     bool orthographic;
     double aperture, focus; /* focus is above 0 */
+    double near;            /* 0 unless the lens is rectilinear */
     photic_lens lens;
     bool is_distorted;
     double radial[4], tangential[2];
@@ -44,6 +45,9 @@ transform camera_pose(const photic_camera *camera);
 /* Puts the target along the unit vector `forward`, as deep as the box's centre, which makes it a
  * good point to orbit and to focus on. */
 void camera_aim_into(photic_camera *camera, vec3 forward, box3 bounds);
+
+/* Of the box's nearest corner, from the eye along the unit vector `forward`. */
+double box_least_depth(box3 box, vec3 eye, vec3 forward);
 
 /* A model's own directions: x, y and z when y is up, and x, z and -y when z is. */
 typedef struct world_axes {

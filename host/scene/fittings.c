@@ -30,5 +30,6 @@ photic_camera camera_carried(photic_camera camera, const transform *to_world) {
     camera.height *= scale;
     camera.aperture *= scale;
     camera.focus *= scale;
+    camera.near *= scale;
     return camera;
 }

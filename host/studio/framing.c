@@ -165,6 +165,7 @@ static photic_status frame_scene(const photic_scene *scene, const photic_setting
     }
     vec3_store(eye, camera->eye);
     vec3_store(target, camera->target);
+    camera->near = 0;
     if (frame.orthographic && isfinite(placed.pixels_per_unit))
         camera->height = settings->height / placed.pixels_per_unit;
     return PHOTIC_OK;
@@ -237,6 +238,7 @@ static photic_status look_from(const photic_scene *scene, const photic_settings 
     *camera =
         body_aim(survey_body(scene), scene->cameras.count ? &scene->cameras.items[view] : &lens);
     vec3_store(eye, camera->eye);
+    camera->near = 0;
     return PHOTIC_OK;
 }
 

@@ -31,6 +31,8 @@ void probe_aim_from_side(box3 bounds, int side, bool is_sight, probe_ray *rays) 
 probe_ray probe_through(const camera_frame *frame, double x, double y, bool is_sight) {
     probe_ray ray = {.is_sight = is_sight};
     ray.length = camera_ray(frame, x, y, &ray.origin, &ray.direction) ? INFINITY : 0;
+    if (frame->near > 0)
+        ray.origin = probe_point(&ray, frame->near / vec3_dot(ray.direction, frame->forward));
     return ray;
 }
 

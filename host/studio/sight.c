@@ -25,6 +25,9 @@ static double pixels_of(const patch *patch, const camera_frame *frame,
     if (!can_show(patch->material) || !camera_project(frame, patch->center, &spot) || spot.x < 0 ||
         spot.x > settings->width || spot.y < 0 || spot.y > settings->height)
         return 0;
+    if (frame->near > 0 &&
+        vec3_dot(vec3_sub(patch->center, frame->eye), frame->forward) < frame->near)
+        return 0;
     double area = patch->is_solid ? patch->area : -vec3_dot(patch->front, spot.direction);
     return (patch->material->hide_back ? fmax(area, 0) : fabs(area)) * spot.pixels_per_area;
 }
@@ -84,6 +87,12 @@ void studio_drop_leftover_camera(photic_scene *scene, const char *path,
                                  const photic_notices *notices) {
     if (scene->cameras.count != 1 || !camera_is_blind(scene) || !camera_stays_blind(scene))
         return;
+    /* An exporter's usual near plane may lie beyond the whole of a small model. */
+    if (scene->cameras.items[0].near > 0) {
+        scene->cameras.items[0].near = 0;
+        if (!camera_is_blind(scene) || !camera_stays_blind(scene))
+            return;
+    }
     scene->cameras.count = 0;
     notify(notices, "%s: its camera sees next to nothing, so the view is framed automatically",
            path);

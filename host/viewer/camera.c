@@ -95,6 +95,7 @@ void shot_pan(shot *shot, double right, double down) {
 void shot_zoom(shot *shot, double steps) {
     photic_camera camera = shot->camera;
     double factor = pow(ZOOM_PER_STEP, steps);
+    camera.near = 0; /* or it would cut what the user comes closer to see */
     if (camera.projection == PHOTIC_ORTHOGRAPHIC)
         camera.height *= factor;
     else

@@ -367,3 +367,23 @@ def test_a_faint_glow_does_not_leave_a_closed_room_dark():
     inside = ["--integrator", "path", "--eye", "0,0,0.8", "--target", "0,0,-1"]
     picture, _ = look(write_glowing(CUBE, CEILING_LAMP, 0.1), *inside)
     assert np.median(shades(picture)) > 0.15
+
+
+@pytest.mark.parametrize("device", ["reference", "cpu"])
+@pytest.mark.parametrize(
+    "lens", [{"perspective": {"yfov": 0.3}}, {"orthographic": {"xmag": 1, "ymag": 0.5}}]
+)
+def test_a_models_camera_sees_past_what_is_before_its_near_plane(device, lens):
+    def depth(near, *options):
+        ((kind, keys),) = lens.items()
+        cameras = [{"type": kind, kind: {**keys, "znear": near, "zfar": 100}}]
+        nodes = [{"camera": 0, "translation": [0, 0, 5]}]
+        cowl = grid([-1, -1, 4.5], [2, 0, 0], [0, 2, 0])
+        model = write_gltf(CUBE, cowl, nodes=nodes, cameras=cameras)
+        look(model, "--device", device, "--pass", "depth=depth.npy", *options)
+        return np.load("depth.npy")
+
+    np.testing.assert_allclose(depth(0.49), 0.5, rtol=1e-5)
+    np.testing.assert_allclose(depth(0.51), 4, rtol=1e-5)
+    np.testing.assert_allclose(depth(0.51, "--eye", "0,0,4.9"), 0.4, rtol=1e-5)
+    np.testing.assert_allclose(depth(7), 0.5, rtol=1e-5)  # it would leave nothing

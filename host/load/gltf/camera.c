@@ -8,6 +8,7 @@ static photic_status read_projection(json_item item, photic_camera *camera) {
     item_require(item, "type");
     int type = item_choice(item, "type", types);
     json_item lens = item_child(item, types[type]);
+    camera->near = fmax(item_number(lens, "znear", 0), 0);
     if (type == 0) {
         camera->fov = item_number(lens, "yfov", 0) / radians(1);
         if (!(camera->fov > 0 && camera->fov < 180))
@@ -29,6 +30,14 @@ static bool aim(const transform *to_world, box3 bounds, photic_camera *camera) {
     camera_aim_into(camera, forward, bounds);
     vec3_store(up, camera->up);
     return vec3_length(vec3_cross(forward, up)) > 0;
+}
+
+/* Every camera has a near plane, and most are too close to cut anything. */
+static void drop_idle_near_plane(box3 bounds, photic_camera *camera) {
+    vec3 eye = vec3_from(camera->eye);
+    vec3 forward = vec3_normalize(vec3_sub(vec3_from(camera->target), eye));
+    if (box_least_depth(bounds, eye, forward) >= camera->near)
+        camera->near = 0;
 }
 
 static bool is_called(gltf_reader *reader, uint32_t node, const char *wanted) {
@@ -82,6 +91,8 @@ photic_status gltf_add_camera(gltf_reader *reader) {
             break;
         }
         TRY(read_projection(item, &camera));
+        if (!reader->source->animation)
+            drop_idle_near_plane(reader->scene->bounds, &camera);
         TRY(scene_add_camera(reader->scene, &camera, reader->error));
         reader->playback.camera = i;
     }

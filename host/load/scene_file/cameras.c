@@ -146,6 +146,7 @@ photic_status parse_camera(json_item at, box3 bounds, photic_camera *camera) {
                             {"height", FIELD_LENGTH, &camera->height},
                             {"aperture", FIELD_NUMBER, &camera->aperture},
                             {"focus", FIELD_LENGTH, &camera->focus},
+                            {"near", FIELD_NUMBER, &camera->near},
                             {.key = "intrinsics"},
                             {.key = "projection"},
                             {.key = "distortion"},
