@@ -11,7 +11,7 @@ enum {
     SCOUT_PIXELS = 1 << 9, /* of the first look, which tells whether to learn at all */
     /* The host takes about as long over one pilot path as a large GPU over this many. */
     GPU_PATIENCE = 128,
-    CPU_SAMPLES_A_LAUNCH = 2,
+    CPU_SAMPLES_A_LAUNCH = 1,
     GPU_SAMPLES_A_LAUNCH = 8
 };
 
@@ -121,6 +121,9 @@ static photic_status fly_once(flight *flight, photic_error *error) {
     TRY(launcher_run_items(launcher, flight->queue, PROGRAM_PATH, launch, error));
     const uint32_t *trails = flight->own_trails;
     TRY(fetch(flight, &flight->trails, flight->own_trails, (1 + paths) * sizeof *trails, error));
+    /* A device that skips its kernels, to time the host alone, leaves no trails. */
+    if (trails[0] == 0)
+        return PHOTIC_OK;
     TRY(fetch(flight, &flight->visits, flight->own_visits, trails[0] * sizeof(visit_record),
               error));
     return lessons_add(flight->lessons, flight->own_visits, trails[0], trails + 1, paths, error);

@@ -14,7 +14,7 @@ static const double TRUST_IN_BRIGHTNESS = 8;
 /* Light that is seen in one bin is seen in the next from elsewhere in the zone. */
 static const double SHARED_WITH_NEIGHBOURS = 0.4;
 /* Shadow rays are left out at random where direct light is below this share of the rest. */
-static const double FAINT_SHARE = 0.6, FEWEST_SHADOWS = 0.25;
+static const double FAINT_SHARE = 0.3, FEWEST_SHADOWS = 0.25;
 /* Bounds how much brighter or darker than the picture roulette takes a zone to be. */
 static const double MOST_CONTRAST = 16;
 

@@ -6,7 +6,7 @@ enum {
     PROBES = 1024,
     STRAYS = PROBES / 128, /* on each side: a vast ground must not coarsen the grid */
     MOST_SIDE = 256,
-    VOXELS_A_ZONE = 48,
+    VOXELS_A_ZONE = 64,
     MOST_ZONES = 0xFFFF
 };
 
@@ -150,7 +150,7 @@ static bool cut_facings(const lesson_list *lessons, uint32_t most, uint32_t *cou
 photic_status zoning_create(const lesson_list *lessons, zoning *zones, photic_error *error) {
     *zones = (zoning){0};
     /* More lessons go half to smaller zones, and half to knowing each better. */
-    double most = fmax(sqrt((double)lessons->count), 1);
+    double most = fmax(2 * sqrt((double)lessons->count), 1);
     lay_grid(lessons, VOXELS_A_ZONE * (double)lessons->count / most, &zones->head);
     const uint32_t *size = zones->head.size;
     zones->voxels = (size_t)FACINGS * size[0] * size[1] * size[2];
