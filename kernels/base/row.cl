@@ -6,6 +6,11 @@
  * A truth is negated with !, never with ~. */
 #include "base/math.cl"
 
+/* Vectors wider than the processor's are only passed between functions that are compiled alike. */
+#if defined(__clang__) && defined(__x86_64__) && __clang_major__ >= 11
+#pragma clang diagnostic ignored "-Wpsabi"
+#endif
+
 #if GROUPED
 #if defined(CPU_LANES)
 #define ROW_WIDTH CPU_LANES

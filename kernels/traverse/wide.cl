@@ -80,6 +80,28 @@ INLINE void visit_nodes(const scene *s, walk_row *rows, uint lanes, stacks *all)
         pop_child(s, walkers[i], all);
 }
 
+/* A few rays cannot hide each other's waits, and do better to have their branches guessed. This
+ * takes one through nodes until it is at something else. */
+#define FEW_RAYS 4
+INLINE void descend_alone(const scene *s, walker w, stacks *all) {
+    uint child = OWN(uint, child), *top = all->children + OWN(uint, top);
+    while (is_node(child)) {
+        const __global wide_node *node = wide_node_at(s, child);
+        int8 keys = cross_node(node, w);
+        uint met = mask8(keys >= 0);
+        if (popcount(met) == 1) {
+            child = node->children[lowest_bit(met)];
+            continue;
+        }
+        if (met) {
+            stack_children(top + 1, *(const __global uint8 *)node->children, sort_keys(keys));
+            top += popcount(met);
+        }
+        child = *top--;
+    }
+    OWN(uint, child) = child, OWN(uint, top) = (uint)(top - all->children);
+}
+
 /* The lanes whose child words are `least` or more. */
 INLINE uint lanes_from(const walk_row *rows, uint least) {
     uint lanes = 0;
@@ -127,10 +149,18 @@ SHARED void walk_apart(const scene *world, group *g, walk_row *rows, uint lanes,
         all.children[lane * WIDE_STACK_SIZE] = FINISHED;
     while (lanes) {
         uint at_leaves = lanes & lanes_from(rows, CHILD_LEAF(0));
-        if (at_leaves != lanes)
+        if (popcount(lanes) <= FEW_RAYS) {
+            FOR_EACH_LANE (lane, lanes) {
+                walker w = walker_of(rows, lane);
+                descend_alone(s, w, &all);
+                lanes ^= (uint)(OWN(uint, child) == FINISHED) << lane;
+            }
+            at_leaves = lanes;
+        } else if (at_leaves != lanes) {
             visit_nodes(s, rows, lanes ^ at_leaves, &all);
+        }
         /* Leaves wait for a quarter of the rays, and meanwhile arrive in the cache. */
-        if (4 * popcount(at_leaves) >= popcount(lanes))
+        if (at_leaves && 4 * popcount(at_leaves) >= popcount(lanes))
             visit_leaves(s, g, rows, at_leaves, &all, any_will_do);
         lanes &= ~lanes_from(rows, FINISHED);
     }
