@@ -89,7 +89,6 @@ def awkward_scenes(bench: Bench) -> Results:
             Group(white, 0.1, 0.1, 100, 0.8, 1.5, mesh=lumpy_ball(count)),
             Group(white, mesh=floor),
         ],
-        "thin triangles": [Group(white, mesh=sweep_scenes.haystack(count))],
         "sphere objects": [Group(white, spheres=balls)],
     }
     for name in filter(bench.wants, cases):
