@@ -188,7 +188,7 @@ photic_status checkpoint_save(checkpoint *checkpoint, uint32_t first_view, film 
     photic_status status =
         write_all(checkpoint, output.stream, first_view, films, film_count, error);
     if (status == PHOTIC_OK)
-        return output_commit(&output, true, error);
+        return output_commit(&output, !checkpoint->is_hurried, error);
     output_discard(&output);
     return record_name_file(checkpoint->path, status, error);
 }

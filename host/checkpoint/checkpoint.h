@@ -14,6 +14,7 @@ typedef struct checkpoint {
     FILE *retired;        /* a nameless file of the finished views' records, or NULL */
     uint32_t retired_count;
     off_t retired_size;
+    bool is_hurried; /* a save does not wait for the disk */
 } checkpoint;
 
 /* Checks the whole of an existing file against the job, whose settings are resolved in `stage`,

@@ -221,6 +221,8 @@ static photic_status render_views(job_run *run, photic_error *error) {
 static photic_status conclude(job_run *run, photic_status status, photic_error *error) {
     schedule_stop(run->renderer);
     workload *open = &run->open;
+    /* Whoever cancels may not wait long, and a busy disk can take seconds over a few bytes. */
+    run->saver.checkpoint.is_hurried = status == PHOTIC_CANCELLED;
     bool spoiled = open->film_count > 0 && open->films[0]->spoiled;
     if (status != PHOTIC_OK && !spoiled && run->first_open < run->job->view_count)
         saver_save(&run->saver, run->first_open, open);
