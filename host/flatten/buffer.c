@@ -62,6 +62,23 @@ photic_status buffer_rewrite(flat_buffer *buffer, size_t size, photic_error *err
     return buffer_take(buffer, size, &(byte_range){0}, error);
 }
 
+photic_status buffer_resize(flat_buffer *buffer, size_t size, photic_error *error) {
+    byte_range gained = {0};
+    if (size > buffer->size) {
+        TRY(buffer_take(buffer, size - buffer->size, &gained, error));
+        memset(buffer_at(buffer, gained.start), 0, gained.end - gained.start);
+    }
+    buffer->size = size;
+    return PHOTIC_OK;
+}
+
+void buffer_put(flat_buffer *buffer, size_t offset, const void *bytes, size_t size) {
+    if (memcmp(buffer_at(buffer, offset), bytes, size) == 0)
+        return;
+    memcpy(buffer_at(buffer, offset), bytes, size);
+    buffer_touch(buffer, (byte_range){offset, offset + size});
+}
+
 photic_status buffer_give_back(flat_buffer *buffer, byte_range *range, photic_error *error) {
     byte_range freed = *range;
     if (freed.start == freed.end)

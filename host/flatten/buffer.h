@@ -33,6 +33,10 @@ photic_status buffer_reserve(flat_buffer *buffer, size_t capacity, photic_error 
 photic_status buffer_take(flat_buffer *buffer, size_t size, byte_range *range, photic_error *error);
 /* Drops all content, for a buffer that is always written whole. */
 photic_status buffer_rewrite(flat_buffer *buffer, size_t size, photic_error *error);
+/* Keeps the content of a buffer that has no gaps. What it gains is zeros. */
+photic_status buffer_resize(flat_buffer *buffer, size_t size, photic_error *error);
+/* Counts as a change only if the bytes differ. */
+void buffer_put(flat_buffer *buffer, size_t offset, const void *bytes, size_t size);
 
 /* Empties `range` too. */
 photic_status buffer_give_back(flat_buffer *buffer, byte_range *range, photic_error *error);

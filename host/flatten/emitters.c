@@ -157,8 +157,7 @@ static photic_status add_part(emitter_list *list, const leaf_shape *placed, uint
 }
 
 static bool glows(const flat_scene *flat, uint32_t part) {
-    const material_record *materials = flat->buffers[BUFFER_MATERIALS].bytes;
-    return materials[2 * (size_t)flat_part(flat, part)->material].flags & MATERIAL_GLOWS;
+    return flat_material_glows(flat, flat_part(flat, part)->material);
 }
 
 static photic_status add_instance(emitter_list *list, size_t index, photic_error *error) {

@@ -28,12 +28,12 @@ static photic_status flatten(flat_scene *flat, flat_update *update, photic_error
         TRY(flatten_materials(flat, error));
     update->parts |= update->layout || update->materials;
     if (update->parts)
-        TRY(flatten_parts(flat, error));
+        TRY(flatten_parts(flat, update, error));
     if (has_moved)
         TRY(flatten_trees(flat, update, error));
     if (update->layout || (has_moved && flat->anchors_may_move))
         TRY(flatten_anchors(flat, error));
-    if (update->parts || update->emitters)
+    if (update->emitters)
         TRY(flatten_emitters(flat, error));
     else if (update->sources)
         TRY(flatten_sources(flat, error));
@@ -47,6 +47,7 @@ photic_status flat_scene_update(flat_scene *flat, photic_error *error) {
                                        flat_is_behind(flat, ASPECT_IMAGES)};
     photic_status status = flatten(flat, &update, error);
     free(update.unplanted.items);
+    free(update.thawed.items);
     flat->window.posing = NULL;
     flat->revision = flat->scene->revision;
     return status;

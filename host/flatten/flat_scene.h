@@ -59,6 +59,7 @@ struct flat_scene {
     uint32_t emitters;    /* the offset of their table, or NONE */
     double emitted_power; /* radiance times area, in device space */
     ARRAY(flat_patch) patches;
+    uint64_t glow;            /* a hash of all that the emitters' tables were made from */
     ARRAY(float) albedo_iors; /* what each albedo table is for; empty when none is needed */
 
     ARRAY(flat_shape) shapes;
@@ -80,6 +81,8 @@ typedef struct flat_update {
     bool layout; /* the list of instances, their placements, and the loose tree */
     bool still, materials, parts, emitters, sources;
     ARRAY(planted_tree *) unplanted;
+    ARRAY(part_run) thawed; /* the parts that leave the still tree, and their box in the world */
+    box3 thawed_bounds;
 } flat_update;
 
 /* The steps, in order. */
@@ -88,7 +91,7 @@ photic_status flatten_mipmaps(flat_scene *flat, photic_error *error);
 photic_status flatten_attributes(flat_scene *flat, flat_update *update, photic_error *error);
 photic_status plan_update(flat_scene *flat, flat_update *update, photic_error *error);
 photic_status flatten_materials(flat_scene *flat, photic_error *error);
-photic_status flatten_parts(flat_scene *flat, photic_error *error);
+photic_status flatten_parts(flat_scene *flat, flat_update *update, photic_error *error);
 photic_status flatten_trees(flat_scene *flat, flat_update *update, photic_error *error);
 photic_status flatten_anchors(flat_scene *flat, photic_error *error);
 photic_status flatten_emitters(flat_scene *flat, photic_error *error);
@@ -98,7 +101,8 @@ photic_status flatten_worlds(flat_scene *flat, flat_update *update, photic_error
 photic_status flat_drop_worlds(flat_scene *flat, photic_error *error);
 /* And those of flatten_trees. */
 photic_status flatten_prototypes(flat_scene *flat, flat_update *update, photic_error *error);
-photic_status flatten_placements(flat_scene *flat, photic_error *error);
+photic_status flatten_placements(flat_scene *flat, const flat_update *update, photic_error *error);
+void prune_still(flat_scene *flat, flat_update *update);
 
 static inline bool flat_is_behind(const flat_scene *flat, scene_aspect aspect) {
     return flat->revision == 0 || flat->scene->revisions[aspect] > flat->revision;
@@ -129,6 +133,11 @@ static inline photic_status flat_start_words(flat_scene *flat, scene_buffer buff
 
 static inline part_record *flat_part(const flat_scene *flat, size_t index) {
     return (part_record *)flat->buffers[BUFFER_PARTS].bytes + index;
+}
+
+static inline bool flat_material_glows(const flat_scene *flat, uint32_t material) {
+    const material_record *materials = flat->buffers[BUFFER_MATERIALS].bytes;
+    return materials[2 * (size_t)material].flags & MATERIAL_GLOWS;
 }
 
 static inline placement_record *flat_placement(const flat_scene *flat, size_t index) {

@@ -23,6 +23,9 @@ typedef struct tree_layout {
     /* A refit writes only the numbers again. Those past the count are NaN. */
     void (*pack_numbers)(uint32_t kind, const leaf_numbers *numbers, uint32_t count, void *leaf);
     void (*pack_ids)(uint32_t kind, const leaf_ids *ids, uint32_t count, void *leaf);
+    /* The reverse of those three. Each gives the count. */
+    uint32_t (*unpack_node)(const void *node, bvh_node *children, uint32_t *words);
+    uint32_t (*unpack_leaf)(uint32_t kind, const void *leaf, leaf_numbers *numbers, leaf_ids *ids);
 } tree_layout;
 
 extern const tree_layout pair_layout, wide_layout;

@@ -1,4 +1,5 @@
 /* The records of the instances' parts and placements. */
+#include "base/hash.h"
 #include "flatten/flat_scene.h"
 #include "scene/lace.h"
 #include "scene/veil.h"
@@ -38,8 +39,30 @@ static uint32_t look_flags(const photic_scene *scene, const part_record *part, s
     return look->flags;
 }
 
+/* Of all that the emitters' tables are made from. */
+typedef struct glow_hashes {
+    uint64_t *materials; /* each 0 until it is known */
+    uint64_t parts;
+} glow_hashes;
+
+/* A glowing part keeps its place in those tables, which last while the hash is the same. */
+static void note_glow(const flat_scene *flat, const instance *instance, uint32_t index,
+                      part_record *part, glow_hashes *glow) {
+    const photic_scene *scene = flat->scene;
+    const photic_material *material = &scene->materials.items[part->material];
+    int32_t image = material->maps[PHOTIC_MAP_EMISSION].image;
+    uint64_t *own = &glow->materials[part->material];
+    if (!*own)
+        *own = hash_bytes(image < 0 ? 0 : scene->image_revisions.items[image], material,
+                          sizeof *material);
+    uint64_t facts[] = {index, *own, instance->added};
+    glow->parts = hash_bytes(hash_bytes(glow->parts, facts, sizeof facts), part, sizeof *part);
+    part->emitter = flat_part(flat, index)->emitter;
+    part->patches = flat_part(flat, index)->patches;
+}
+
 static void write_parts(flat_scene *flat, const instance *instance, const planned_instance *planned,
-                        shape_look *looks) {
+                        shape_look *looks, glow_hashes *glow) {
     const photic_scene *scene = flat->scene;
     uint32_t flags = planned->is_loose || !keeps_directions(&instance->to_world) ? PART_TURNED : 0;
     if (planned->prototype)
@@ -49,34 +72,46 @@ static void write_parts(flat_scene *flat, const instance *instance, const planne
     for (uint32_t i = 0; i < instance->run_length; i++) {
         const shape *shape = &scene->shapes.items[instance->first_shape + i];
         uint32_t material = instance_material(instance, shape);
-        part_record *part = flat_part(flat, planned->first_part + i);
-        *part = (part_record){
-            .flags = flags | material_part_flags(&scene->materials.items[material], shape),
-            .shape = instance->first_shape + i,
-            .material = material,
-            .object = instance->object,
-            .placement = planned->placement,
-            .emitter = NONE,
-            .node = instance_node(scene, instance, shape)};
-        part->flags |= look_flags(scene, part, looks);
+        uint32_t index = planned->first_part + i;
+        part_record part = {.flags = flags |
+                                     material_part_flags(&scene->materials.items[material], shape),
+                            .shape = instance->first_shape + i,
+                            .material = material,
+                            .object = instance->object,
+                            .placement = planned->placement,
+                            .emitter = NONE,
+                            .node = instance_node(scene, instance, shape)};
+        part.flags |= look_flags(scene, &part, looks);
         flat->features |=
-            part_features(part->flags) | material_features(&scene->materials.items[material]);
+            part_features(part.flags) | material_features(&scene->materials.items[material]);
+        if (instance->shape_count && flat_material_glows(flat, material))
+            note_glow(flat, instance, index, &part, glow);
+        buffer_put(&flat->buffers[BUFFER_PARTS], index * sizeof part, &part, sizeof part);
     }
 }
 
-photic_status flatten_parts(flat_scene *flat, photic_error *error) {
+photic_status flatten_parts(flat_scene *flat, flat_update *update, photic_error *error) {
+    const photic_scene *scene = flat->scene;
     const scene_plan *plan = &flat->plan;
-    /* Idle lanes read the first record, which may belong to an instance that has gone. */
-    TRY(flat_allocate(flat, BUFFER_PARTS, plan->part_count, sizeof(part_record), error));
-    if (plan->part_count)
-        *flat_part(flat, 0) = (part_record){0};
-    shape_look *looks = memory_allocate_zeroed(flat->scene->shapes.count + 1, sizeof *looks);
-    if (!looks)
-        return FAIL_MEMORY(error);
-    for (size_t i = 0; i < plan->instances.count; i++)
-        write_parts(flat, &flat->scene->instances.items[i], &plan->instances.items[i], looks);
+    flat_buffer *buffer = &flat->buffers[BUFFER_PARTS];
+    TRY(buffer_resize(buffer, plan->part_count * sizeof(part_record), error));
+    shape_look *looks = memory_allocate_zeroed(scene->shapes.count + 1, sizeof *looks);
+    glow_hashes glow = {.materials =
+                            memory_allocate_zeroed(scene->materials.count, sizeof(uint64_t))};
+    bool has_room = looks && glow.materials, has_first = false;
+    for (size_t i = 0; has_room && i < plan->instances.count; i++) {
+        write_parts(flat, &scene->instances.items[i], &plan->instances.items[i], looks, &glow);
+        has_first |=
+            plan->instances.items[i].first_part == 0 && scene->instances.items[i].run_length;
+    }
     free(looks);
-    return PHOTIC_OK;
+    free(glow.materials);
+    /* Idle lanes read the first record, which may belong to an instance that has gone. */
+    if (plan->part_count && !has_first)
+        buffer_put(buffer, 0, &(part_record){0}, sizeof(part_record));
+    update->emitters |= update->still || glow.parts != flat->glow;
+    flat->glow = glow.parts;
+    return has_room ? PHOTIC_OK : FAIL_MEMORY(error);
 }
 
 /* Only directions go through a copy's placement, so it is kept at a size that floats can hold. */
@@ -120,20 +155,21 @@ bool write_placement(const flat_scene *flat, const planned_instance *planned,
     return true;
 }
 
-photic_status flatten_placements(flat_scene *flat, photic_error *error) {
+photic_status flatten_placements(flat_scene *flat, const flat_update *update, photic_error *error) {
     const scene_plan *plan = &flat->plan;
-    TRY(flat_allocate(flat, BUFFER_PLACEMENTS, plan->placement_count, sizeof(placement_record),
-                      error));
-    if (plan->placement_count)
-        *flat_placement(flat, 0) = (placement_record){0};
-    for (size_t i = 0; i < plan->instances.count; i++) {
-        const instance *instance = &flat->scene->instances.items[i];
-        const planned_instance *planned = &plan->instances.items[i];
-        if (instance->shape_count &&
-            (planned->prototype || !keeps_directions(&instance->to_world)) &&
-            !write_placement(flat, planned, &instance->to_world,
-                             flat_placement(flat, planned->placement)))
+    flat_buffer *buffer = &flat->buffers[BUFFER_PLACEMENTS];
+    placement_record record;
+    TRY(buffer_resize(buffer, plan->placement_count * sizeof record, error));
+    for (size_t i = 0; i < (update->still ? plan->instances.count : plan->loose.count); i++) {
+        size_t index = update->still ? i : plan->loose.items[i];
+        const instance *instance = &flat->scene->instances.items[index];
+        const planned_instance *planned = &plan->instances.items[index];
+        if (!instance->shape_count ||
+            (!planned->prototype && keeps_directions(&instance->to_world)))
+            continue;
+        if (!write_placement(flat, planned, &instance->to_world, &record))
             return FAIL_TOO_SMALL(error);
+        buffer_put(buffer, planned->placement * sizeof record, &record, sizeof record);
     }
     return PHOTIC_OK;
 }

@@ -4,8 +4,11 @@
 enum {
     /* A copy of this many primitives is no bigger than a placement, and is quicker to trace. */
     ALWAYS_COPIED = 2,
-    /* Each thaw costs a new still tree. A scene that keeps thawing is better off without one. */
-    MOST_THAWS = 3,
+    /* A scene whose thaws keep costing a new still tree is better off without one. */
+    MOST_REBUILDS = 3,
+    /* The still tree is built again, to free its memory, once it has lost so much more than it has.
+     */
+    PRUNED_PER_KEPT = 3,
     /* Device space is looked at again when the scene's reach has changed by the first factor, and
      * its unit may be off by the second. */
     REACH_SLACK = 4,
@@ -38,6 +41,11 @@ static uint64_t primitives_of(const photic_scene *scene, const instance *instanc
     return run_primitives(scene, instance->first_shape, instance->run_length);
 }
 
+static box3 visible_bounds(const photic_scene *scene, const instance *instance) {
+    return transform_box(&instance->to_world,
+                         run_bounds(scene, instance->first_shape, instance->shape_count));
+}
+
 static bool needs_own_tree(const photic_scene *scene, const instance *instance, uint32_t uses) {
     for (uint32_t i = 0; i < instance->run_length; i++)
         if (scene->shapes.items[instance->first_shape + i].radii &&
@@ -52,36 +60,48 @@ static bool has_changed(const photic_scene *scene, const instance *instance) {
             run_edited(scene, instance->first_shape, instance->run_length));
 }
 
-/* Lines the plan up with the scene's instances, and says whether a still one has changed or gone.
- * Both lists are in the order of adding. */
-static bool follow_instances(flat_scene *flat) {
+static photic_status thaw(scene_plan *plan, planned_instance *planned, flat_update *update,
+                          photic_error *error) {
+    if (planned->is_loose)
+        return PHOTIC_OK;
+    planned->is_loose = plan->has_thawed = update->layout = true;
+    plan->still_primitives -= planned->primitives;
+    plan->pruned_primitives += planned->primitives;
+    update->thawed_bounds =
+        update->thawed.count ? box3_join(update->thawed_bounds, planned->bounds) : planned->bounds;
+    return ARRAY_PUSH(update->thawed, (part_run){planned->first_part, planned->part_count})
+               ? PHOTIC_OK
+               : FAIL_MEMORY(error);
+}
+
+/* Lines the plan up with the scene's instances. Both lists are in the order of adding. */
+static photic_status follow_instances(flat_scene *flat, flat_update *update, photic_error *error) {
     const photic_scene *scene = flat->scene;
     planned_instance *planned = flat->plan.instances.items;
     size_t old = 0, old_count = flat->plan.instances.count;
-    bool thawed = false;
     for (size_t i = 0; i <= scene->instances.count; i++) {
         uint64_t added = i < scene->instances.count ? scene->instances.items[i].added : UINT64_MAX;
         for (; old < old_count && planned[old].added < added; old++)
-            thawed |= !planned[old].is_loose;
+            TRY(thaw(&flat->plan, &planned[old], update, error));
         if (added != UINT64_MAX)
             planned[i] = old < old_count ? planned[old++]
                                          : (planned_instance){.added = added, .is_loose = true};
     }
     flat->plan.instances.count = scene->instances.count;
-    return thawed;
+    return PHOTIC_OK;
 }
 
-static bool still_has_changed(const flat_scene *flat) {
-    const planned_instance *planned = flat->plan.instances.items;
+static photic_status thaw_changed(flat_scene *flat, flat_update *update, photic_error *error) {
+    planned_instance *planned = flat->plan.instances.items;
     for (size_t i = 0; flat->plan.still_primitives && i < flat->plan.instances.count; i++) {
         const instance *instance = &flat->scene->instances.items[i];
         /* Another material may open holes in what hid a repeat. */
         bool uncovers = flat->still.lacks_repeats && instance->material != planned[i].material;
         if (!planned[i].is_loose &&
             (uncovers || planned[i].is_posed || has_changed(flat->scene, instance)))
-            return true;
+            TRY(thaw(&flat->plan, &planned[i], update, error));
     }
-    return false;
+    return PHOTIC_OK;
 }
 
 /* Whether unchanged newcomers outweigh the still tree, so that building it again costs little more
@@ -89,7 +109,7 @@ static bool still_has_changed(const flat_scene *flat) {
 static bool newcomers_should_settle(const flat_scene *flat) {
     const scene_plan *plan = &flat->plan;
     uint64_t primitives = 0;
-    for (size_t i = 0; plan->thaws == 0 && i < plan->instances.count; i++) {
+    for (size_t i = 0; !plan->has_thawed && i < plan->instances.count; i++) {
         const instance *instance = &flat->scene->instances.items[i];
         if (plan->instances.items[i].is_loose && !plan->instances.items[i].is_posed &&
             !has_changed(flat->scene, instance))
@@ -148,9 +168,13 @@ static photic_status settle(flat_scene *flat, photic_error *error) {
     for (size_t i = 0; i < scene->instances.count && status == PHOTIC_OK; i++) {
         planned_instance *planned = &plan->instances.items[i];
         planned->is_loose = planned->is_posed || has_changed(scene, &instances[i]) ||
-                            (plan->thaws && planned->is_loose) || plan->thaws > MOST_THAWS;
-        if (!planned->is_loose)
-            plan->still_primitives += primitives_of(scene, &instances[i]);
+                            (plan->has_thawed && planned->is_loose) ||
+                            plan->rebuilds > MOST_REBUILDS;
+        if (!planned->is_loose) {
+            planned->part_count = instances[i].run_length;
+            plan->still_primitives += planned->primitives = primitives_of(scene, &instances[i]);
+            planned->bounds = visible_bounds(scene, &instances[i]);
+        }
         bool is_copied = !planned->is_loose &&
                          !needs_own_tree(scene, &instances[i], run_of(&table, &instances[i])->uses);
         status = number_instance(flat, i, is_copied, error);
@@ -162,13 +186,19 @@ static photic_status settle(flat_scene *flat, photic_error *error) {
     return status;
 }
 
+/* Those that have thawed keep their parts, and need only a tree. */
 static photic_status number_newcomers(flat_scene *flat, photic_error *error) {
     scene_plan *plan = &flat->plan;
     plan->part_count = plan->settled_parts;
     plan->placement_count = plan->settled_placements;
-    for (size_t i = 0; i < plan->instances.count; i++)
-        if (plan->instances.items[i].added > plan->settled_at)
+    for (size_t i = 0; i < plan->instances.count; i++) {
+        const instance *instance = &flat->scene->instances.items[i];
+        planned_instance *planned = &plan->instances.items[i];
+        if (planned->added > plan->settled_at)
             TRY(number_instance(flat, i, false, error));
+        else if (planned->is_loose && !planned->prototype && instance->run_length)
+            TRY(find_prototype(flat, instance, &planned->prototype, error));
+    }
     return PHOTIC_OK;
 }
 
@@ -217,9 +247,7 @@ static double reach_of(const flat_scene *flat, bool loose) {
     for (size_t i = 0; i < (loose ? plan->loose.count : plan->instances.count); i++) {
         const instance *instance = &flat->scene->instances.items[loose ? plan->loose.items[i] : i];
         if (loose || !plan->instances.items[i].is_loose)
-            bounds = box3_join(bounds, transform_box(&instance->to_world,
-                                                     run_bounds(flat->scene, instance->first_shape,
-                                                                instance->shape_count)));
+            bounds = box3_join(bounds, visible_bounds(flat->scene, instance));
     }
     return fmax(space_reach(flat->space, bounds), 0);
 }
@@ -270,12 +298,17 @@ photic_status plan_update(flat_scene *flat, flat_update *update, photic_error *e
     scene_plan *plan = &flat->plan;
     if (!ARRAY_RESERVE(plan->instances, flat->scene->instances.count))
         return FAIL_MEMORY(error);
-    bool thawed = update->layout && follow_instances(flat);
+    if (update->layout)
+        TRY(follow_instances(flat, update, error));
     if (flat->window.posing)
         update->layout |= mark_posed(flat, flat->window.posing);
-    thawed = thawed || still_has_changed(flat);
-    plan->thaws += thawed;
-    update->still |= thawed || (update->layout && newcomers_should_settle(flat));
+    TRY(thaw_changed(flat, update, error));
+    /* A tree that left repeats out may now need them. */
+    bool rebuilds = update->thawed.count &&
+                    (flat->still.lacks_repeats ||
+                     plan->pruned_primitives > PRUNED_PER_KEPT * plan->still_primitives);
+    plan->rebuilds += rebuilds;
+    update->still |= rebuilds || (update->layout && newcomers_should_settle(flat));
     update->layout |= update->still;
     if (update->layout) {
         TRY(update->still ? settle(flat, error) : number_newcomers(flat, error));

@@ -2,7 +2,8 @@
  *
  * Instances that have never changed are *still*. One tree holds them all: a copy of each shape that
  * is placed once, and an instance of each that repeats. The others are *loose*: always instances,
- * in a second tree that is cheap to refit. A scene that is never edited has only the first. */
+ * in a second tree that is cheap to refit. A still one that changes *thaws*: it is pruned from the
+ * first tree, and becomes loose. A scene that is never edited has only the first. */
 #ifndef PHOTIC_FLATTEN_PLAN_H
 #define PHOTIC_FLATTEN_PLAN_H
 
@@ -28,9 +29,17 @@ typedef struct planned_instance {
     prototype *prototype;           /* NULL for a copy */
     uint32_t first_part, placement; /* a copy has a placement only if it is turned */
     int32_t material;               /* as the instance had it then */
+    /* Of a still one, for when it has gone. */
+    uint32_t part_count;
+    uint64_t primitives;
+    box3 bounds;
     bool is_loose;
     bool is_posed; /* by the views of the latest job that posed any */
 } planned_instance;
+
+typedef struct part_run {
+    uint32_t first, count;
+} part_run;
 
 typedef struct scene_plan {
     ARRAY(planned_instance) instances; /* beside the scene's */
@@ -42,8 +51,9 @@ typedef struct scene_plan {
      * when it was planned keep their parts, and later ones are numbered after them. */
     uint64_t settled_at;
     uint32_t settled_parts, settled_placements;
-    uint64_t still_primitives;
-    uint32_t thaws;            /* how often a still instance has changed or gone */
+    uint64_t still_primitives, pruned_primitives;
+    bool has_thawed;           /* a still instance has changed or gone */
+    uint32_t rebuilds;         /* of the still tree, which that has caused */
     double still_reach, reach; /* in device space, when that was last chosen */
 } scene_plan;
 

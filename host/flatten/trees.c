@@ -16,6 +16,7 @@ static photic_status build_still(flat_scene *flat, flat_update *update, photic_e
     const planned_instance *planned = flat->plan.instances.items;
     const instance *instances = flat->scene->instances.items;
     size_t count = flat->plan.instances.count, uses = 0, copied = 0;
+    flat->plan.pruned_primitives = 0;
     if (flat->plan.still_primitives == 0)
         return planted_remove(&flat->still, flat_ground(flat), error);
     for (size_t i = 0; i < count; i++) {
@@ -43,23 +44,26 @@ static photic_status build_still(flat_scene *flat, flat_update *update, photic_e
     return flat_note_tree(flat, &flat->still, update, error);
 }
 
+static bool has_moved(const flat_scene *flat, uint32_t index) {
+    return MAX(flat->scene->instances.items[index].edited,
+               flat->plan.instances.items[index].prototype->changed) > flat->revision;
+}
+
 static photic_status build_loose(flat_scene *flat, flat_update *update, photic_error *error) {
     const scene_plan *plan = &flat->plan;
     if (plan->loose.count == 0)
         return planted_remove(&flat->loose, flat_ground(flat), error);
     TRY(planted_create(&flat->loose, tree_layout_of(flat->layout), NULL, 0, plan->loose.count, true,
                        error));
-    for (size_t i = 0; i < plan->loose.count; i++)
-        flat->loose.host->instances[i] =
-            as_placed(flat, &plan->instances.items[plan->loose.items[i]]);
+    for (size_t i = 0; i < plan->loose.count; i++) {
+        uint32_t index = plan->loose.items[i];
+        flat->loose.host->instances[i] = as_placed(flat, &plan->instances.items[index]);
+        if (has_moved(flat, index))
+            note_moved_emitter(flat, index, update);
+    }
     TRY(planted_build(&flat->loose, plan->loose.count < PARALLEL_INSTANCES ? BVH_MEDIUM : BVH_QUICK,
                       error));
     return flat_note_tree(flat, &flat->loose, update, error);
-}
-
-static bool has_moved(const flat_scene *flat, uint32_t index) {
-    return MAX(flat->scene->instances.items[index].edited,
-               flat->plan.instances.items[index].prototype->changed) > flat->revision;
 }
 
 /* Gives the loose instances that have moved, or whose trees have, new placements and boxes. */
@@ -102,7 +106,10 @@ static void link_prototypes(flat_scene *flat) {
     for (size_t i = 0; i < flat->plan.instances.count; i++) {
         const planned_instance *planned = &flat->plan.instances.items[i];
         if (planned->prototype && planned->prototype->changed > flat->revision)
-            flat_placement(flat, planned->placement)->root = planned->prototype->tree.root;
+            buffer_put(&flat->buffers[BUFFER_PLACEMENTS],
+                       planned->placement * sizeof(placement_record) +
+                           offsetof(placement_record, root),
+                       &planned->prototype->tree.root, sizeof(uint32_t));
     }
 }
 
@@ -127,9 +134,11 @@ photic_status flatten_trees(flat_scene *flat, flat_update *update, photic_error 
         TRY(flatten_prototypes(flat, update, error));
     bool has_new_prototypes = update->unplanted.count > 0;
     if (update->layout)
-        TRY(flatten_placements(flat, error));
+        TRY(flatten_placements(flat, update, error));
     if (update->still)
         TRY(build_still(flat, update, error));
+    else if (update->thawed.count)
+        prune_still(flat, update);
     TRY(update->layout ? build_loose(flat, update, error) : move_loose(flat, update, error));
     TRY(plant_trees(update->unplanted.items, update->unplanted.count, flat_ground(flat), error));
     if (has_new_prototypes)

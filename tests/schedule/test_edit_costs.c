@@ -44,6 +44,56 @@ TEST(only_what_changed_is_made_again) {
     photic_scene_destroy(story.scene);
 }
 
+static void update_sending_little(flat_scene *flat) {
+    flat_scene_forget_changes(flat);
+    assert_ok(flat_scene_update(flat, &test_error));
+    assert_int_equal(flat->plan.rebuilds, 0);
+    assert_int_equal(bytes_to_send(flat, BUFFER_EMITTERS), 0);
+    if (!flat->buffers[BUFFER_PARTS].has_moved)
+        assert_in_range(bytes_to_send(flat, BUFFER_PARTS), 0, 2 * sizeof(part_record));
+}
+
+TEST(hiding_adding_and_first_edits_leave_the_rest_alone) {
+    enum {
+        CROWD = 2000
+    };
+    for (photic_layout layout = PHOTIC_LAYOUT_GPU; layout <= PHOTIC_LAYOUT_CPU; layout++) {
+        photic_scene *scene;
+        assert_ok(photic_scene_create(&scene, &test_error));
+        photic_material lamp = photic_material_defaults(PHOTIC_MATERIAL_PBR);
+        lamp.emission[0] = 1;
+        uint32_t material, object;
+        assert_ok(photic_scene_add_material(scene, &lamp, &material, &test_error));
+        photic_spheres ball = {1, (double[]){0, 0, 0}, .radii = (double[]){0.4}};
+        assert_ok(photic_scene_add_spheres(scene, &ball, NULL, &test_error));
+        double pose[16] = {[0] = 1, [5] = 1, [10] = 1, [15] = 1};
+        for (int i = 0; i < CROWD; i++, pose[3]++)
+            assert_ok(
+                photic_scene_add_instance(scene, 0, i < 9 ? material : 0, pose, NULL, &test_error));
+        flat_scene *flat;
+        assert_ok(flat_scene_create(scene, layout, 0, &flat, &test_error));
+        byte_range leaves = flat->still.leaves;
+        assert_ok(photic_scene_set_pose(scene, 100, pose, &test_error));
+        update_sending_little(flat);
+        assert_ok(photic_scene_set_visible(scene, 200, false, &test_error));
+        update_sending_little(flat);
+        assert_in_range(bytes_to_send(flat, BUFFER_LEAVES), 0, 256);
+        assert_ok(photic_scene_remove_object(scene, 300, &test_error));
+        update_sending_little(flat);
+        lamp.emission[0] = 0;
+        assert_ok(photic_scene_add_material(scene, &lamp, &material, &test_error));
+        assert_ok(photic_scene_add_instance(scene, 0, material, pose, &object, &test_error));
+        update_sending_little(flat);
+        assert_memory_equal(&leaves, &flat->still.leaves, sizeof leaves);
+        assert_int_equal(flat->plan.pruned_primitives, 3);
+        assert_ok(photic_scene_set_visible(scene, 0, false, &test_error));
+        assert_ok(flat_scene_update(flat, &test_error));
+        assert_int_equal(flat->patches.count, 8);
+        flat_scene_destroy(flat);
+        photic_scene_destroy(scene);
+    }
+}
+
 static size_t bytes_in_use(void) {
     struct mallinfo2 heap = mallinfo2();
     return heap.uordblks + heap.hblkhd;
@@ -76,6 +126,7 @@ TEST(memory_stays_flat_over_10000_frames) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_what_changed_is_made_again),
+        cmocka_unit_test(hiding_adding_and_first_edits_leave_the_rest_alone),
         cmocka_unit_test(memory_stays_flat_over_10000_frames),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

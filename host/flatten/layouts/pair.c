@@ -37,5 +37,27 @@ static void pack_ids(uint32_t kind, const leaf_ids *ids, uint32_t count, void *l
     }
 }
 
-const tree_layout pair_layout = {2,         sizeof(pair_node), 16,      pack_node,
-                                 leaf_rows, pack_numbers,      pack_ids};
+static uint32_t unpack_node(const void *node, bvh_node *children, uint32_t *words) {
+    const pair_node *in = node;
+    for (uint32_t i = 0; i < 2; i++) {
+        children[i].box = (bvh_box){{in->xy[i][0], in->xy[i][2], in->z[i][0]},
+                                    {in->xy[i][1], in->xy[i][3], in->z[i][1]}};
+        words[i] = in->children[i];
+    }
+    return 2;
+}
+
+static uint32_t unpack_leaf(uint32_t kind, const void *leaf, leaf_numbers *numbers, leaf_ids *ids) {
+    uint32_t count = 0;
+    for (const record_row *in = leaf;; in += kind_rows(kind)) {
+        for (uint32_t row = 0; row < kind_rows(kind); row++)
+            memcpy(&numbers->rows[count][row], in[row].numbers, sizeof in->numbers);
+        ids[count++] = (leaf_ids){in[0].id, in[1].id & ~LAST_RECORD};
+        if (in[1].id & LAST_RECORD)
+            return count;
+    }
+}
+
+const tree_layout pair_layout = {2,         sizeof(pair_node), 16,
+                                 pack_node, leaf_rows,         pack_numbers,
+                                 pack_ids,  unpack_node,       unpack_leaf};

@@ -50,5 +50,31 @@ static void pack_ids(uint32_t kind, const leaf_ids *ids, uint32_t count, void *l
     }
 }
 
-const tree_layout wide_layout = {BVH_MAX_WIDTH, sizeof(wide_node), 1,       pack_node,
-                                 leaf_rows,     pack_numbers,      pack_ids};
+static uint32_t unpack_node(const void *node, bvh_node *children, uint32_t *words) {
+    const wide_node *in = node;
+    uint32_t count = 0;
+    for (; count < BVH_MAX_WIDTH && in->children[count] != CHILD_EMPTY; count++) {
+        for (int axis = 0; axis < 3; axis++) {
+            children[count].box.low[axis] = in->planes[axis][0][count];
+            children[count].box.high[axis] = in->planes[axis][1][count];
+        }
+        words[count] = in->children[count];
+    }
+    return count;
+}
+
+static uint32_t unpack_leaf(uint32_t kind, const void *leaf, leaf_numbers *numbers, leaf_ids *ids) {
+    const float4 *in = leaf;
+    const block_ids *own = (const block_ids *)(in + kind_numbers(kind));
+    uint32_t count = 0;
+    for (; count < BVH_LEAF_SIZE && own->part[count] != NONE; count++) {
+        for (uint32_t k = 0; k < kind_numbers(kind); k++)
+            numbers->rows[count][k / 3][k % 3] = in[k][count];
+        ids[count] = (leaf_ids){own->primitive[count], own->part[count]};
+    }
+    return count;
+}
+
+const tree_layout wide_layout = {BVH_MAX_WIDTH, sizeof(wide_node), 1,
+                                 pack_node,     leaf_rows,         pack_numbers,
+                                 pack_ids,      unpack_node,       unpack_leaf};
