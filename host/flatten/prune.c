@@ -75,8 +75,8 @@ static bool prune(const pruner *work, uint32_t *child, bvh_box *box) {
         uint32_t word = words[i];
         bool stays = prune(work, &word, &own);
         /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a miss only costs a transfer */
-        has_changed |=
-            !stays || word != words[i] || memcmp(&own, &children[i].box, sizeof own) != 0;
+        bool has_shrunk = memcmp(&own, &children[i].box, sizeof own) != 0;
+        has_changed |= !stays || word != words[i] || has_shrunk;
         if (!stays)
             continue;
         whole = bounds_join(whole, bounds_from_box(&own));

@@ -67,9 +67,11 @@ TEST(hiding_adding_and_first_edits_leave_the_rest_alone) {
         photic_spheres ball = {1, (double[]){0, 0, 0}, .radii = (double[]){0.4}};
         assert_ok(photic_scene_add_spheres(scene, &ball, NULL, &test_error));
         double pose[16] = {[0] = 1, [5] = 1, [10] = 1, [15] = 1};
-        for (int i = 0; i < CROWD; i++, pose[3]++)
+        for (int i = 0; i < CROWD; i++) {
             assert_ok(
                 photic_scene_add_instance(scene, 0, i < 9 ? material : 0, pose, NULL, &test_error));
+            pose[3]++;
+        }
         flat_scene *flat;
         assert_ok(flat_scene_create(scene, layout, 0, &flat, &test_error));
         byte_range leaves = flat->still.leaves;
