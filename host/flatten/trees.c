@@ -101,11 +101,12 @@ static photic_status move_loose(flat_scene *flat, flat_update *update, photic_er
     return flat_note_tree(flat, &flat->loose, update, error);
 }
 
-/* Placements are written before their prototypes are planted, as the trees above need them. */
+/* Placements are written before their prototypes are planted, as the trees above need them.
+ * Revisions do not tell which are new, since a job's poses bring new ones without an edit. */
 static void link_prototypes(flat_scene *flat) {
     for (size_t i = 0; i < flat->plan.instances.count; i++) {
         const planned_instance *planned = &flat->plan.instances.items[i];
-        if (planned->prototype && planned->prototype->changed > flat->revision)
+        if (planned->prototype)
             buffer_put(&flat->buffers[BUFFER_PLACEMENTS],
                        planned->placement * sizeof(placement_record) +
                            offsetof(placement_record, root),

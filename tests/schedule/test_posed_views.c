@@ -162,6 +162,25 @@ TEST(the_scene_keeps_its_own_poses) {
     }
 }
 
+TEST(poses_for_a_scene_that_was_rendered_still_leave_it_as_it_was) {
+    static shoot s;
+    for (size_t way = 0; way < COUNT_OF(WAYS); way++) {
+        open_shoot(&s, (vec3){0, 0, 0});
+        /* The wall is the only one of its shape, so it has had no tree of its own. */
+        s.objects[2] = 0;
+        photic_picture before, after;
+        assert_ok(photic_renderer_set_scene(renderers[way], s.scene, 0, &test_error));
+        assert_ok(photic_render(renderers[way], s.cameras, &s.job.settings, LABELS, &before,
+                                &test_error));
+        assert_ok(photic_render_job(renderers[way], &s.job, &test_error));
+        assert_ok(
+            photic_render(renderers[way], s.cameras, &s.job.settings, LABELS, &after, &test_error));
+        assert_alike(&after, &before, false);
+        photic_picture_free(&before), photic_picture_free(&after);
+        close_shoot(&s);
+    }
+}
+
 /* Carries each pixel's point along with its object, and projects it by the next view's matrices. */
 static void check_flow(const shoot *s, int view, int *parts_seen) {
     const photic_picture *picture = &s->pictures[view];
@@ -293,6 +312,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_posed_view_is_the_scene_edited_to_its_poses),
         cmocka_unit_test(the_scene_keeps_its_own_poses),
+        cmocka_unit_test(poses_for_a_scene_that_was_rendered_still_leave_it_as_it_was),
         cmocka_unit_test(flow_follows_objects_and_the_camera_and_parts_are_a_models_groups),
         cmocka_unit_test(flow_through_every_lens_is_the_references),
         cmocka_unit_test(views_go_on_past_the_worlds_that_are_made_at_a_time),
