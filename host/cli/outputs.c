@@ -124,6 +124,19 @@ static photic_status check_writable(const output_plan *plan, photic_error *error
     return PHOTIC_OK;
 }
 
+/* One that is there already may hold hours of an earlier render. */
+static void name_rescue_file(const options *given, output_plan *plan) {
+    file_path picture = output_path(plan, 0, 0);
+    path_append(&plan->rescue, "%s.rescue", picture.text);
+    for (unsigned number = 2; access(plan->rescue.text, F_OK) == 0; number++) {
+        if (!given->quiet)
+            print_message("%s is left from an earlier render; --checkpoint continues it",
+                          plan->rescue.text);
+        *plan->rescue.text = 0;
+        path_append(&plan->rescue, "%s.%u.rescue", picture.text, number);
+    }
+}
+
 photic_status output_plan_create(const options *given, const scene_setup *setup, output_plan *plan,
                                  photic_error *error) {
     *plan = (output_plan){
@@ -140,7 +153,7 @@ photic_status output_plan_create(const options *given, const scene_setup *setup,
     double pixels = (double)setup->settings.width * setup->settings.height;
     if (!given->checkpoint && (given->checkpoint_interval > 0 ||
                                pixels * (double)(1 + given->passes.count) >= SLOW_TO_SAVE))
-        path_append(&plan->rescue, "%s.rescue", output_path(plan, 0, 0).text);
+        name_rescue_file(given, plan);
     RETURN_IF_FAILED(check_clashes(given, plan, error));
     RETURN_IF_FAILED(check_writable(plan, error));
     return check_report_path(given->stats, error);

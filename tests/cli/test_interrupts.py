@@ -110,8 +110,9 @@ def test_a_rescue_file_goes_once_its_picture_is_saved(photic):
     interrupt(*ENDLESS, *RESCUED)
     assert sorted(os.listdir()) == ["a.0000.npy", "a.0001.npy", "a.npy"]
     Path("a.npy.rescue").write_text("of an earlier render")
-    photic(*RENDER, "--samples", 1)
-    assert Path("a.npy.rescue").exists()
+    again = photic(*RENDER, "--samples", 300, "--checkpoint-interval", 1e-9)
+    assert "a.npy.rescue is left from an earlier render" in again.stderr
+    assert [path.read_bytes() for path in Path().glob("*.rescue")] == [b"of an earlier render"]
 
 
 def test_a_signal_stops_the_denoiser_and_saves_the_noisy_picture(tmp_path):
