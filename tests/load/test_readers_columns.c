@@ -121,6 +121,18 @@ TEST(ids_that_repeat_or_skip_are_not_taken_for_x) {
         PHOTIC_ERROR_INPUT, "looks like an id");
 }
 
+TEST(a_coloured_grid_has_no_ids) {
+    for (int has_intensity = 0; has_intensity < 2; has_intensity++) {
+        char text[512] = "";
+        for (int row = 0; row < 9; row++)
+            snprintf(text + strlen(text), 48, "%d %d %d.5%s 0.%d 0.5 0.25\n", row % 3, row / 3, row,
+                     has_intensity ? " 7.5" : "", row);
+        assert_ok(load_model("a.xyz", text));
+        assert_vec3(shape_position(test_shape(0), 5), 2, 1, 5.5, 0);
+        assert_non_null(test_shape(0)->colors);
+    }
+}
+
 TEST(bars_separate_columns) {
     assert_cloud("0|0|0\n1.5|2|3\n", "");
     assert_cloud("id|x|y|z|note\n7|0|0|0|two words\n8|1,5|2|3|\n", "");
@@ -221,6 +233,7 @@ int main(void) {
         cmocka_unit_test(an_id_is_never_taken_for_x),
         cmocka_unit_test(an_id_before_two_coordinates_is_refused),
         cmocka_unit_test(ids_that_repeat_or_skip_are_not_taken_for_x),
+        cmocka_unit_test(a_coloured_grid_has_no_ids),
         cmocka_unit_test(bars_separate_columns),
         cmocka_unit_test(tinker_molecules_are_read),
         cmocka_unit_test(a_column_gives_colours_and_another_radii),

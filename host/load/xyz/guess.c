@@ -173,8 +173,14 @@ static bool has_room_after_id(const sample *sample, int id) {
 }
 
 /* Whether whole numbers that repeat are those of a class, a frame or a track. A plane has one
- * coordinate that never changes. */
+ * coordinate that never changes, and a grid may have its colours or normals in the last columns. */
 static bool are_group_ids(const sample *sample, int first, int whole) {
+    int last = sample->columns - 3;
+    if (last >= first + 3 && last < first + whole + 3) {
+        triple_survey end = survey_triple(sample, last);
+        if (vec3_is_finite(end.range.low) && (!end.off_unit_length || is_color(end, false)))
+            return false;
+    }
     box3 range = survey_triple(sample, first).range;
     return whole < 3 && sample->rows >= CONVINCING_ROWS && range.high.x > range.low.x &&
            has_room_after_id(sample, first);
