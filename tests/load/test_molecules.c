@@ -194,6 +194,13 @@ TEST(a_ligand_has_ideal_or_observed_coordinates) {
     assert_near(test_shape(0)->radii[1], 1.52, 1e-9);
     file_data file;
     assert_ok(file_read(SEEDS "cif/ligand.cif", &file, &test_error));
+    static const char *const lacking[] = {"?    ? ?", "0.00 0 0", "1.13 0 0"};
+    char *ideal = strstr(file.bytes, lacking[2]);
+    for (size_t i = 0; i < COUNT_OF(lacking); i++) {
+        memcpy(ideal, lacking[i], strlen(lacking[i]));
+        assert_ok(load_model("a.cif", file.bytes));
+        assert_near(shape_position(test_shape(0), 1).x, i < 2 ? 5 : 1.13, 0);
+    }
     memcpy(strstr(file.bytes, "x_ideal"), "x_other", strlen("x_other"));
     assert_ok(load_model("a.cif", file.bytes));
     assert_vec3(shape_position(test_shape(0), 1), 5, 6.1, 5, 0);

@@ -133,27 +133,48 @@ static photic_status read_atoms(cif_reader *reader, photic_error *error) {
     return PHOTIC_OK;
 }
 
-/* The file of one ligand, from the archive's dictionary. It has ideal coordinates or observed ones.
- */
+/* The archive writes a place that it lacks as ? or as the origin. */
+static photic_status count_places(cif_reader *reader, const char *const axes[3], size_t *count,
+                                  photic_error *error) {
+    cif_table *table = &reader->table;
+    TRY(cif_table_at(table, reader->component, error));
+    size_t columns[3];
+    for (int axis = 0; axis < 3; axis++)
+        columns[axis] = cif_column(table, axes[axis]);
+    bool has_origin = false;
+    for (*count = 0; cif_next_row(table);) {
+        double place[3];
+        bool is_given = true;
+        for (int axis = 0; axis < 3; axis++)
+            is_given = is_given && span_number(table->values.items[columns[axis]], &place[axis]);
+        bool is_origin = is_given && vec3_length(vec3_from(place)) == 0;
+        *count += is_given && !(is_origin && has_origin);
+        has_origin |= is_origin;
+    }
+    return PHOTIC_OK;
+}
+
+/* The file of one ligand, from the archive's dictionary. Its ideal coordinates serve unless the
+ * observed ones place more atoms. */
 static photic_status read_component(cif_reader *reader, photic_error *error) {
     static const char *const choices[][3] = {
         {"pdbx_model_Cartn_x_ideal", "pdbx_model_Cartn_y_ideal", "pdbx_model_Cartn_z_ideal"},
         {"model_Cartn_x x", "model_Cartn_y y", "model_Cartn_z z"}};
+    size_t ideal, observed, columns[ATOM_FIELDS];
+    TRY(count_places(reader, choices[0], &ideal, error));
+    TRY(count_places(reader, choices[1], &observed, error));
     cif_table *table = &reader->table;
-    for (size_t choice = 0; choice < COUNT_OF(choices) && !reader->molecule.atoms.count; choice++) {
-        TRY(cif_table_at(table, reader->component, error));
-        size_t columns[ATOM_FIELDS];
-        for (int field = 0; field < ATOM_FIELDS; field++)
-            columns[field] = table->names.count;
-        columns[FIELD_RESIDUE] = cif_column(table, "comp_id");
-        columns[FIELD_NAME] = cif_column(table, "atom_id");
-        columns[FIELD_ELEMENT] = cif_column(table, "type_symbol");
-        for (int axis = 0; axis < 3; axis++)
-            columns[FIELD_X + axis] = cif_column(table, choices[choice][axis]);
-        while (cif_next_row(table))
-            if (table->values.items[columns[FIELD_X]].length)
-                TRY(read_atom(reader, columns, error));
-    }
+    TRY(cif_table_at(table, reader->component, error));
+    for (int field = 0; field < ATOM_FIELDS; field++)
+        columns[field] = table->names.count;
+    columns[FIELD_RESIDUE] = cif_column(table, "comp_id");
+    columns[FIELD_NAME] = cif_column(table, "atom_id");
+    columns[FIELD_ELEMENT] = cif_column(table, "type_symbol");
+    for (int axis = 0; axis < 3; axis++)
+        columns[FIELD_X + axis] = cif_column(table, choices[observed > ideal][axis]);
+    while (cif_next_row(table))
+        if (table->values.items[columns[FIELD_X]].length)
+            TRY(read_atom(reader, columns, error));
     return PHOTIC_OK;
 }
 
