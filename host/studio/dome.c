@@ -16,6 +16,8 @@ enum {
  * one does. The second serves only for a shell that is plainly a sky. */
 #define AMPLE 8
 #define TIGHT 4
+/* The same for a shell that faces outward, as the skin of a solid does. */
+#define VAST 24
 /* Shares of the walls: nearly all of them, and those of a floor. */
 #define MOST 0.9
 #define FLOOR 0.12
@@ -33,7 +35,7 @@ typedef struct tally {
     double volume; /* of the content, signed */
     vec3 area;     /* the sum of its fronts */
     vec3 shadow;   /* the walls' area as seen along each axis, with both sides counted */
-    double walls, slanted, glowing, clear; /* areas */
+    double walls, slanted, glowing, clear, one_sided; /* areas */
     double inward[2]; /* of those that face along an axis, and of the slanted */
 } tally;
 
@@ -90,6 +92,7 @@ static void count_wall(tally *sums, const patch *wall, double count, vec3 center
     sums->slanted += axis_of(wall) < 0 ? area : 0;
     sums->inward[axis_of(wall) < 0] += plane_distance(wall, center) < 0 ? area : 0;
     sums->glowing += glows(material) ? area : 0;
+    sums->one_sided += material->hide_back ? area : 0;
     sums->clear += is_clear || material_is_glass(material) ? area : 0;
 }
 
@@ -154,12 +157,24 @@ static bool is_outward(const tally *sums, box3 bounds) {
     return sums->solids > 0 || sums->volume > vec3_dot(sums->area, offset) / 3;
 }
 
+/* A solid may have a core, or debris anywhere inside. A sky has its model on its axis. */
+static bool is_sky_turned_outward(const tally *sums, box3 bounds) {
+    double size = box3_diagonal(sums->content);
+    vec3 offset = vec3_sub(box3_center(sums->content), box3_center(bounds));
+    int centered = 0;
+    for (int axis = 0; axis < 3; axis++)
+        centered += fabs(vec3_at(offset, axis)) <= size;
+    return centered >= 2 && size <= box3_diagonal(bounds) / VAST && is_outward(sums, bounds);
+}
+
 static bool holds_model(const tally *sums, box3 bounds) {
     double size = box3_diagonal(sums->content);
     if (!(size > 0) || (sums->solids == 0 && sums->triangles < LEAST_CONTENT))
         return false;
-    return is_plainly_sky(sums) || (size <= box3_diagonal(bounds) / AMPLE &&
-                                    (inward_share(sums) > MOST || is_outward(sums, bounds)));
+    if (inward_share(sums) > MOST)
+        return is_plainly_sky(sums) || size <= box3_diagonal(bounds) / AMPLE;
+    return sums->one_sided < sums->walls / 2 &&
+           (is_plainly_sky(sums) || is_sky_turned_outward(sums, bounds));
 }
 
 /* 0 unless the content is within every wall and near none but a floor that it stands on, for

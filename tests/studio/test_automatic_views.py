@@ -177,6 +177,9 @@ def test_a_model_in_a_sky_dome_is_shown_and_lit(dome, integrator):
     [
         [CUBE[:, ::-1], ball(50)],  # a cavity
         [CUBE, ball(5)],  # a case and its works
+        [CUBE, ball(15)],  # a core
+        [CUBE / 4 + np.array([3, -4, 3]), ball(30)],  # debris in a scan
+        [CUBE / 2 + 5, box([-20, -10, -15], [20, 10, 15])],
         [box([-1, 20, -1], [1, 22, 1]), box([-20] * 3, [20] * 3)],  # a knob
         [box([-1, 48, -1], [1, 52, 1]), ball(50)],  # a stalk
         [
@@ -190,6 +193,10 @@ def test_a_model_in_a_sky_dome_is_shown_and_lit(dome, integrator):
 )
 def test_other_shells_are_no_domes(parts):
     assert not look(write_obj(*parts))[1]
+
+
+def test_a_shell_that_cannot_be_seen_from_inside_is_no_dome():
+    assert not look(write_gltf(CUBE, ball(500)))[1]
 
 
 def write_animated(path, node, kind, keys):
@@ -387,3 +394,13 @@ def test_a_models_camera_sees_past_what_is_before_its_near_plane(device, lens):
     np.testing.assert_allclose(depth(0.51), 4, rtol=1e-5)
     np.testing.assert_allclose(depth(0.51, "--eye", "0,0,4.9"), 0.4, rtol=1e-5)
     np.testing.assert_allclose(depth(7), 0.5, rtol=1e-5)  # it would leave nothing
+
+
+def test_a_near_plane_that_cuts_nothing_leaves_a_checkpoint_valid():
+    ground = grid([-20, -1, -20], [0, 0, 40], [40, 0, 0])
+    for near, samples in (0, 2), (0.1, 4):
+        cameras = [{"type": "perspective", "perspective": {"yfov": 0.7, "znear": near}}]
+        nodes = [{"camera": 0, "translation": [0, 1, 6]}]
+        model = write_gltf(CUBE, ground, nodes=nodes, cameras=cameras)
+        _, said = look(model, "--integrator", "ao", "--samples", samples, "--checkpoint", "saved")
+    assert "continuing from saved" in said

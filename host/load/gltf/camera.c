@@ -1,7 +1,11 @@
 /* The camera that the user chose, or else the scene's first. */
 #include "scene/camera.h"
 #include "load/gltf/gltf.h"
+#include "scene/crossing.h"
 #include "scene/store.h"
+
+/* Of a picture in which a near plane is sure to be obeyed. */
+#define WIDEST_ASPECT 4
 
 static photic_status read_projection(json_item item, photic_camera *camera) {
     static const char *const types[] = {"perspective", "orthographic", NULL};
@@ -32,11 +36,44 @@ static bool aim(const transform *to_world, box3 bounds, photic_camera *camera) {
     return vec3_length(vec3_cross(forward, up)) > 0;
 }
 
-/* Every camera has a near plane, and most are too close to cut anything. */
-static void drop_idle_near_plane(box3 bounds, photic_camera *camera) {
+static bool boxes_meet(box3 a, box3 b) {
+    return !(vec3_largest(vec3_max(vec3_sub(a.low, b.high), vec3_sub(b.low, a.high))) > 0);
+}
+
+static bool shape_may_enter(const shape *shape, box3 box) {
+    uint32_t count = boxes_meet(shape->bounds, box) ? shape->count : 0;
+    for (uint32_t i = 0; i < count; i++)
+        if (boxes_meet(shape_primitive_box(shape, i), box))
+            return true;
+    return false;
+}
+
+/* Whether anything may lie in the part of the view that is before the near plane. */
+static bool may_cut(const photic_scene *scene, const photic_camera *camera) {
+    double half = camera->projection == PHOTIC_ORTHOGRAPHIC
+                      ? camera->height / 2
+                      : camera->near * tan(radians(camera->fov) / 2);
+    box3 cut = {{-WIDEST_ASPECT * half, -half, 0}, {WIDEST_ASPECT * half, half, camera->near}};
+    transform pose = camera_pose(camera), to_shape;
+    for (size_t i = 0; i < scene->instances.count; i++) {
+        const instance *placed = &scene->instances.items[i];
+        if (!transform_invert(&placed->to_world, &to_shape))
+            return true;
+        to_shape = transform_compose(&to_shape, &pose);
+        box3 box = transform_box(&to_shape, cut);
+        for (uint32_t k = 0; k < placed->shape_count; k++)
+            if (shape_may_enter(&scene->shapes.items[placed->first_shape + k], box))
+                return true;
+    }
+    return false;
+}
+
+/* Every camera has a near plane, and most are too close to cut anything. Without it, such a camera
+ * has the fingerprint that checkpoints of 0.1.0 know it by. */
+static void drop_idle_near_plane(const photic_scene *scene, photic_camera *camera) {
     vec3 eye = vec3_from(camera->eye);
     vec3 forward = vec3_normalize(vec3_sub(vec3_from(camera->target), eye));
-    if (box_least_depth(bounds, eye, forward) >= camera->near)
+    if (box_least_depth(scene->bounds, eye, forward) >= camera->near || !may_cut(scene, camera))
         camera->near = 0;
 }
 
@@ -92,7 +129,7 @@ photic_status gltf_add_camera(gltf_reader *reader) {
         }
         TRY(read_projection(item, &camera));
         if (!reader->source->animation)
-            drop_idle_near_plane(reader->scene->bounds, &camera);
+            drop_idle_near_plane(reader->scene, &camera);
         TRY(scene_add_camera(reader->scene, &camera, reader->error));
         reader->playback.camera = i;
     }
