@@ -9,8 +9,9 @@
 enum {
     PILOT_PIXELS = 1 << 13,
     SCOUT_PIXELS = 1 << 9, /* of the first look, which tells whether to learn at all */
-    /* The host takes about as long over one pilot path as a large GPU over this many. */
-    GPU_PATIENCE = 128,
+    /* The host takes 0.3 µs over a pilot path, in which a large GPU traces 100 to 250, and the GPU
+     * waits. This keeps that wait under a tenth of the time spent before it. */
+    GPU_PATIENCE = 1024,
     CPU_SAMPLES_A_LAUNCH = 1,
     GPU_SAMPLES_A_LAUNCH = 8
 };
