@@ -1,5 +1,6 @@
 /* The shapes' records, and their arrays other than positions. */
 #include "flatten/flat_scene.h"
+#include "scene/veil.h"
 
 #include <string.h>
 
@@ -35,12 +36,14 @@ static size_t list_arrays(const shape *shape, attribute_array arrays[ARRAYS]) {
 }
 
 /* With `is_in_place` the shape's block holds an earlier form of it, and only what differs is sent.
- */
-static void write_arrays(flat_scene *flat, uint32_t index, const attribute_array *arrays,
+ * Says whether that includes texture coordinates. */
+static bool write_arrays(flat_scene *flat, uint32_t index, const attribute_array *arrays,
                          bool is_in_place) {
     flat_buffer *buffer = &flat->buffers[BUFFER_ATTRIBUTES];
     byte_range block = flat->shapes.items[index].attributes;
-    shape_record record = {.first_face = flat->scene->shapes.items[index].first_face};
+    const shape *shape = &flat->scene->shapes.items[index];
+    shape_record record = {.first_face = shape->first_face};
+    bool has_new_uvs = false;
     for (int i = 0; i < ARRAYS; i++) {
         uint32_t offset = arrays[i].items ? (uint32_t)(block.start / sizeof offset) : NONE;
         memcpy((char *)&record + arrays[i].field, &offset, sizeof offset);
@@ -51,12 +54,14 @@ static void write_arrays(flat_scene *flat, uint32_t index, const attribute_array
         if (!is_in_place || (i >= LASTING_ARRAYS && memcmp(place, arrays[i].items, size) != 0)) {
             memcpy(place, arrays[i].items, size);
             buffer_touch(buffer, (byte_range){block.start, block.start + size});
+            has_new_uvs |= arrays[i].items == shape->uvs[0];
         }
         block.start += size;
     }
     memset(buffer_at(buffer, block.start), 0, block.end - block.start);
     ((shape_record *)flat->buffers[BUFFER_SHAPES].bytes)[index] = record;
     flat_touch(flat, BUFFER_SHAPES, index, 1, sizeof record);
+    return has_new_uvs;
 }
 
 static photic_status write_shape(flat_scene *flat, uint32_t index, flat_update *update,
@@ -69,7 +74,9 @@ static photic_status write_shape(flat_scene *flat, uint32_t index, flat_update *
     bool is_known = own->added == shape->added;
     bool is_in_place = is_known && own->has_attributes == shape_has_attributes(shape) &&
                        size == own->attributes.end - own->attributes.start;
-    update->parts |= is_known && own->has_attributes != shape_has_attributes(shape);
+    bool is_hollow = shape_is_hollow(shape);
+    update->parts |= is_known && (own->has_attributes != shape_has_attributes(shape) ||
+                                  own->is_hollow != is_hollow);
     if (!is_in_place) {
         TRY(buffer_give_back(buffer, &own->attributes, error));
         TRY(buffer_take(buffer, size, &own->attributes, error));
@@ -78,7 +85,10 @@ static photic_status write_shape(flat_scene *flat, uint32_t index, flat_update *
         return FAIL_INPUT(error, "the scene's vertex attributes exceed 16 GiB");
     own->added = shape->added;
     own->has_attributes = shape_has_attributes(shape);
-    write_arrays(flat, index, arrays, is_in_place);
+    own->is_hollow = is_hollow;
+    /* They decide whether it is lace. */
+    bool has_new_uvs = write_arrays(flat, index, arrays, is_in_place);
+    update->parts |= is_known && has_new_uvs;
     return PHOTIC_OK;
 }
 

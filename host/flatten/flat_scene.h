@@ -21,8 +21,8 @@ typedef struct memory_block {
 typedef struct flat_shape {
     uint64_t added; /* as the shape's, by which it is known again */
     byte_range attributes;
-    bool has_attributes;
-    prototype *prototypes; /* of the runs that start at it */
+    bool has_attributes, is_hollow; /* which its parts' flags depend on */
+    prototype *prototypes;          /* of the runs that start at it */
 } flat_shape;
 
 typedef struct flat_mipmaps {

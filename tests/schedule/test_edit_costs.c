@@ -96,6 +96,42 @@ TEST(hiding_adding_and_first_edits_leave_the_rest_alone) {
     }
 }
 
+static uint32_t flags_after(flat_scene *flat, photic_scene *scene, photic_geometry geometry) {
+    assert_ok(photic_scene_set_vertices(scene, 0, &geometry, &test_error));
+    assert_ok(flat_scene_update(flat, &test_error));
+    return flat_part(flat, 0)->flags & (PART_VEIL | PART_LACE);
+}
+
+TEST(new_vertices_decide_anew_what_is_a_veil_or_lace) {
+    photic_scene *scene;
+    assert_ok(photic_scene_create(&scene, &test_error));
+    photic_material fence = photic_material_defaults(PHOTIC_MATERIAL_PBR);
+    uint32_t image, material;
+    assert_ok(photic_scene_add_image(scene, 2, 1, (uint8_t[8]){[3] = 255}, &image, &test_error));
+    fence.hide_back = true;
+    fence.alpha_mode = PHOTIC_MASK;
+    fence.maps[PHOTIC_MAP_COLOR].image = (int32_t)image;
+    assert_ok(photic_scene_add_material(scene, &fence, &material, &test_error));
+    double corners[] = {-1, -1, 0, 1, -1, 0, 0, 1, 0, 0, 0, 0};
+    double uvs[] = {0, 0, 1, 0, 0, 1, 0.5, 0.5};
+    photic_geometry tent = {.count = 3,
+                            .vertex_count = 4,
+                            .positions = {corners},
+                            .uvs = {uvs},
+                            .indices = {(uint32_t[]){0, 1, 3, 1, 2, 3, 2, 0, 3}, PHOTIC_UINT32}};
+    assert_ok(photic_scene_add_shape(scene, &tent, NULL, &test_error));
+    assert_ok(photic_scene_add_instance(scene, 0, material, NULL, NULL, &test_error));
+    flat_scene *flat;
+    assert_ok(flat_scene_create(scene, PHOTIC_LAYOUT_GPU, 0, &flat, &test_error));
+    assert_int_equal(flags_after(flat, scene, tent), PART_VEIL);
+    corners[11] = 1;
+    assert_int_equal(flags_after(flat, scene, tent), 0);
+    uvs[2] = 50;
+    assert_int_equal(flags_after(flat, scene, tent), PART_LACE);
+    flat_scene_destroy(flat);
+    photic_scene_destroy(scene);
+}
+
 static size_t bytes_in_use(void) {
     struct mallinfo2 heap = mallinfo2();
     return heap.uordblks + heap.hblkhd;
@@ -129,6 +165,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_what_changed_is_made_again),
         cmocka_unit_test(hiding_adding_and_first_edits_leave_the_rest_alone),
+        cmocka_unit_test(new_vertices_decide_anew_what_is_a_veil_or_lace),
         cmocka_unit_test(memory_stays_flat_over_10000_frames),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
