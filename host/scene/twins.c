@@ -17,14 +17,34 @@ static uint64_t hash_point(vec3 point) {
     return hash_mix(hash_mix(hash_mix(words[0]) + words[1]) + words[2]);
 }
 
-/* Each triangle adds a hash of its corners that changes sign when they are reversed. */
+/* Changes sign with its direction. */
+static uint64_t hash_edge(uint64_t from, uint64_t to) {
+    return (to - from) * (hash_mix(from + to) | 1);
+}
+
+/* Of the face whose triangles begin at `first`. Its diagonals cancel, since a polygon and its
+ * reverse are seldom cut alike. */
+static uint64_t hash_outline(const shape *mesh, uint32_t first) {
+    uint64_t sum = 0;
+    for (uint32_t i = first; i < mesh->count && shape_face(mesh, i) == shape_face(mesh, first);
+         i++) {
+        uint64_t a = hash_point(shape_corner(mesh, i, 0)), b = hash_point(shape_corner(mesh, i, 1)),
+                 c = hash_point(shape_corner(mesh, i, 2));
+        sum += hash_edge(a, b) + hash_edge(b, c) + hash_edge(c, a);
+    }
+    return sum;
+}
+
+/* Each face adds a hash that changes sign when it is reversed. It is mixed once more, or the edges
+ * of any closed mesh would cancel. */
 static uint64_t sum_windings(const shape *mesh) {
     uint64_t sum = 0;
 #pragma omp parallel for schedule(guided) reduction(+ : sum) num_threads(threads_for_brief_work(mesh->count >= PARALLEL_TRIANGLES))
-    for (size_t i = 0; i < mesh->count; i++) {
-        uint64_t a = hash_point(shape_corner(mesh, i, 0)), b = hash_point(shape_corner(mesh, i, 1)),
-                 c = hash_point(shape_corner(mesh, i, 2));
-        sum += (a - b) * (b - c) * (c - a) * (hash_mix(a + b + c) | 1);
+    for (uint32_t i = 0; i < mesh->count; i++) {
+        if (i > 0 && shape_face(mesh, i) == shape_face(mesh, i - 1))
+            continue;
+        uint64_t outline = hash_outline(mesh, i);
+        sum += outline * (hash_mix(outline * outline) | 1);
     }
     return sum;
 }

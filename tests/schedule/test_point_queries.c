@@ -156,6 +156,18 @@ TEST(a_mesh_with_each_face_in_both_windings_has_an_inside) {
     }
 }
 
+TEST(polygons_and_their_reverses_may_be_cut_along_other_diagonals) {
+    const char *text =
+        "v -1 -1 -1\nv -1 -1 1\nv -1 1 -1\nv -1 1 1\nv 1 -1 -1\nv 1 -1 1\nv 1 1 -1\nv 1 1 1\n"
+        "f 1 2 4 3\nf 5 7 8 6\nf 1 5 6 2\nf 3 4 8 7\nf 1 3 7 5\nf 2 6 8 4\n"
+        "f 3 4 2 1\nf 6 8 7 5\nf 2 6 5 1\nf 7 8 4 3\nf 5 7 3 1\nf 4 8 6 2\n";
+    new_scene();
+    assert_ok(photic_scene_add_model(scene, scratch_text("both.obj", text), NULL, NULL, false, NULL,
+                                     &test_error));
+    fill_grid(0.25, &IN_PLACE);
+    expect_box((vec3){1, 1, 1}, &IN_PLACE);
+}
+
 TEST(overlaps_are_inside_and_a_floor_encloses_nothing) {
     const vec3 other = {0.5, 0.5, 0.25}, one = {1, 1, 1};
     for (int as_one_mesh = 0; as_one_mesh < 2; as_one_mesh++) {
@@ -354,6 +366,7 @@ int main(void) {
         cmocka_unit_test(distances_are_the_worlds_under_any_pose_and_far_from_the_origin),
         cmocka_unit_test(the_sign_does_not_depend_on_how_faces_turn_or_repeat),
         cmocka_unit_test(a_mesh_with_each_face_in_both_windings_has_an_inside),
+        cmocka_unit_test(polygons_and_their_reverses_may_be_cut_along_other_diagonals),
         cmocka_unit_test(overlaps_are_inside_and_a_floor_encloses_nothing),
         cmocka_unit_test(a_triangle_in_several_leaves_counts_once),
         cmocka_unit_test(spheres_and_capsules_are_exact_even_from_their_cores),
