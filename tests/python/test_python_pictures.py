@@ -168,6 +168,18 @@ def test_a_model_is_normalised_and_deforms_in_that_space(scene):
     assert model.name == "plain.obj"
 
 
+@pytest.mark.parametrize("bad", [1e35, np.nan])
+def test_vertices_that_are_refused_leave_all_of_a_model_as_it_was(bad):
+    Path("two.obj").write_text(
+        "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\ng first\nf 1 2 3\ng second\nf 1 2 4\n"
+    )
+    model = photic.Scene("reference").add_model("two.obj")
+    before = model.vertices
+    with pytest.raises(photic.Error):
+        model.vertices = np.vstack([2 * before[:-1], [bad, 0, 0]])
+    assert np.array_equal(model.vertices, before)
+
+
 def test_a_molecule_takes_the_keywords_of_depiction(scene):
     Path("co.xyz").write_text("2\ncarbon monoxide\nC 0 0 0\nO 1.13 0 0\n")
     balls = scene.add_model("co.xyz").bounds

@@ -129,14 +129,19 @@ class Object:
                 raise Error("vertices: this object places one mesh several times")
             if len(pieces) > 1 and not np.isfinite(given).all():  # before any piece has changed
                 raise Error("vertices: a number is not finite")
+            edits = []
             for piece, count in pieces:
                 own, given = given[:count], given[count:]
                 if list(piece.to_object) != IDENTITY_ROWS:
                     own = _transformed(
                         np.linalg.pinv(np.reshape(list(piece.to_object), (4, 4))), own
                     )
+                edits.append((piece.shape, own))
+            if len(edits) > 1:  # one that is out of range is then refused first
+                edits.sort(key=lambda edit: -float(np.abs(edit[1]).max()))
+            for number, own in edits:
                 geometry, _kept = geometry_of({"positions": own})
-                self._session.edit(lib.photic_scene_set_vertices, piece.shape, geometry)
+                self._session.edit(lib.photic_scene_set_vertices, number, geometry)
 
     @property
     def faces(self) -> Array:
