@@ -246,3 +246,16 @@ def test_a_large_jpeg_loses_nothing_to_the_memory_it_gives_back(progressive):
     options = ["--device", "reference", "--samples", "1", "--pass", "albedo=albedo.npy"]
     subprocess.run([PHOTIC, "render", "a.obj", *view, *options], check=True)
     assert np.abs(srgb_levels(np.load("albedo.npy")) - rows)[1:-1].max() < 5
+
+
+@pytest.mark.parametrize("progressive", [0, 1])
+def test_a_jpeg_with_an_overlong_huffman_table_is_refused(error_between, refused, progressive):
+    write_picture("a.jpg", BYTES[..., :3], "uint8", **{"jpeg:progressive": progressive})
+    whole = Path("a.jpg").read_bytes()
+    table = b"\xff\xc4\x00\x13\x13" + b"\xff" * 16
+    for at in 2, len(whole) - 2:
+        Path("b.jpg").write_bytes(whole[:at] + table + whole[at:])
+        refused("compare", "b.jpg", "a.jpg", naming=["b.jpg", "too many codes"])
+    comment = b"\xff\xfe" + struct.pack(">H", 2 + len(table)) + table
+    Path("b.jpg").write_bytes(whole[:2] + comment + whole[2:])
+    assert error_between("b.jpg", "a.jpg") == 0
