@@ -297,8 +297,9 @@ FOR_EACH_PROCESSOR static uint64_t render_band(const embree *peer, const lit_vie
 uint64_t embree_render(const embree *peer, const lit_view *view, float *color) {
     uint64_t rays = 0;
     int size = embree_packet_size(peer);
+    uint32_t rows = (uint32_t)size / PACKET_WIDTH;
 #pragma omp parallel for schedule(dynamic) reduction(+ : rays)
-    for (uint32_t top = 0; top < view->height; top += (uint32_t)size / PACKET_WIDTH)
+    for (uint32_t top = 0; top < view->height; top += rows)
         rays += render_band(peer, view, size, top, color);
     return rays;
 }

@@ -104,7 +104,7 @@ def test_fireflies_raise_no_alarm(photic):
     """A small lamp behind a glass ball lights the ground by rare, very bright paths."""
     scene = write_scene(
         camera={"eye": [0, 3, 4], "target": [0, 0, 0]},
-        render={"size": [4, 4], "integrator": "path"},
+        render={"size": [8, 8], "integrator": "path"},
         background=[0, 0, 0],
         materials={
             "glass": {"type": "pbr", "transmission": 1, "roughness": 0},
