@@ -164,6 +164,8 @@ photic_status render_finish(render_run *run, photic_status drawn, photic_error *
     RETURN_IF_FAILED(written);
     if (drawn != PHOTIC_OK && drawn != PHOTIC_CANCELLED)
         return drawn;
+    if (run->job.rescue)
+        remove(run->job.rescue);
     RETURN_IF_FAILED(write_cameras(&call->options, &run->plan, error));
     RETURN_IF_FAILED(setup_write_stats(call, run->setup, error));
     if (interrupt_requested() &&

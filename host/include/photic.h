@@ -758,7 +758,7 @@ typedef struct photic_job {
      * and the pictures. It gets them, or NULL if none can. Destroy them even after a failure. */
     photic_kept_colors **kept_colors;
     /* Without a checkpoint: a file for one of the unfinished views, in case the process is ended.
-     * It is only ever written, at the same intervals, and goes once the pictures are delivered. */
+     * It is only ever written, at the same intervals. Remove it once the pictures are safe. */
     const char *rescue;
 } photic_job;
 

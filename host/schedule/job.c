@@ -252,7 +252,7 @@ photic_status photic_render_job(photic_renderer *renderer, const photic_job *job
     for (size_t i = 0; i < run.open.film_count; i++)
         destroy_film(run.open.films[i]);
     free(run.open.films);
-    saver_close(&run.saver, status);
+    saver_close(&run.saver);
     renderer_trim(renderer);
     views_close(&run.views);
     return renderer_leave(renderer, status);

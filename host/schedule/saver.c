@@ -33,10 +33,8 @@ photic_status saver_open(saver *saver, const stage *stage, bool *guides, photic_
     return PHOTIC_OK;
 }
 
-void saver_close(saver *saver, photic_status outcome) {
+void saver_close(saver *saver) {
     checkpoint_close(&saver->checkpoint);
-    if (saver->has_rescued && (outcome == PHOTIC_OK || outcome == PHOTIC_CANCELLED))
-        remove(saver->job->rescue);
 }
 
 static photic_status write_views(saver *saver, uint32_t first_view, const workload *open,

@@ -10,7 +10,7 @@ typedef struct saver {
     const photic_renderer *renderer;
     const photic_job *job;
     checkpoint checkpoint;              /* a rescue file's is opened by its first save */
-    bool has_rescued;                   /* the rescue file is this job's */
+    bool has_rescued;                   /* the rescue file has been written */
     uint64_t saved_work;                /* the renderer's at the last good save */
     double start, last_save, save_cost; /* seconds */
     photic_error failure;               /* of the last save, or PHOTIC_OK */
@@ -18,8 +18,7 @@ typedef struct saver {
 
 /* Opens any checkpoint, which decides on `guides`. Close the saver even after a failure. */
 photic_status saver_open(saver *saver, const stage *stage, bool *guides, photic_error *error);
-/* `outcome` is the job's. A rescue file stays only if that is a failure. */
-void saver_close(saver *saver, photic_status outcome);
+void saver_close(saver *saver);
 
 /* `open` has the views from `first_view` on. A failure is only noted, because the samples in memory
  * are still worth a picture. */

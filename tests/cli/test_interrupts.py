@@ -105,6 +105,20 @@ def test_a_picture_that_cannot_be_saved_in_time_leaves_a_rescue_file(photic):
     assert "continuing from a.npy.rescue" in resumed.stderr
 
 
+def test_a_rescue_file_stays_while_a_view_is_still_being_written():
+    os.mkfifo("a.0001.npy")
+    options = ["--size", "256x256", "--samples", "4", "--turntable", "2"]
+    command = [PHOTIC, *RENDER, *options, "--checkpoint-interval", "1e-9"]
+    with (
+        subprocess.Popen(command, stderr=subprocess.PIPE) as process,
+        open("a.0001.npy", "rb") as pipe,
+    ):
+        pipe.read(1)
+        process.terminate()
+        assert process.wait(60) == 130
+    assert list(Path().glob("*.rescue"))
+
+
 def test_a_rescue_file_goes_once_its_picture_is_saved(photic):
     photic(*RENDER, "--samples", 300, "--turntable", 2, "--checkpoint-interval", 1e-9)
     interrupt(*ENDLESS, *RESCUED)
