@@ -80,6 +80,11 @@ INLINE bool is_node(uint child) {
 #define HIT_FILTERS                                                                                \
     (LACE_PARTS | (HAS(HIDDEN_BACKS) ? PART_HIDES_BACK : 0) | (HAS(CUT_OUTS) ? PART_CUT_OUT : 0))
 
+/* Whether a walk goes through the holes of a part with these flags. */
+INLINE bool skips_holes(uint flags) {
+    return (flags & (PART_CUT_OUT | LACE_PARTS)) == PART_CUT_OUT;
+}
+
 INLINE truth are_both_solids(const scene *s, uint part, whole other) {
     whole flags = READ_WHOLE(s->parts, other & ~HIT_BACK, flags);
     uint own = s->parts[part].flags;
@@ -118,7 +123,7 @@ INLINE truth are_both_solids(const scene *s, uint part, whole other) {
         uint flags = s->parts[part].flags & filters;                                               \
         if (flags & PART_HIDES_BACK)                                                               \
             lanes &= !(from_camera & (found.part >= HIT_BACK));                                    \
-        if ((flags & (PART_CUT_OUT | LACE_PARTS)) == PART_CUT_OUT && any(lanes))                   \
+        if (skips_holes(flags) && any(lanes))                                                      \
             lanes &= !narrow(are_cut_out(s, (truth)(lanes) != 0, found.part, found.primitive,      \
                                          vec_of(found.u, found.v, found.w)));                      \
         best->t = lanes ? found.t : best->t, best->u = lanes ? found.u : best->u;                  \

@@ -122,7 +122,7 @@ INLINE void drop_holes(const scene *s, walk_row *rows, const uint *lane_at, uint
                                LANE(uint, d.primitive, d.count) = found.primitive;
             LANE(float, d.uvw.x, d.count) = found.u, LANE(float, d.uvw.y, d.count) = found.v;
             LANE(uint, d.number, d.count) = 4 * place + i;
-            d.count += (s->parts[found.part & ~HIT_BACK].flags & PART_CUT_OUT) != 0;
+            d.count += skips_holes(s->parts[found.part & ~HIT_BACK].flags);
             if (d.count == ROW_WIDTH)
                 settle_doubts(s, &d, c);
         }

@@ -376,7 +376,7 @@ def test_a_faint_glow_does_not_leave_a_closed_room_dark():
     assert np.median(shades(picture)) > 0.15
 
 
-@pytest.mark.parametrize("device", ["reference", "cpu"])
+@pytest.mark.parametrize("device", ["reference", "auto"])
 @pytest.mark.parametrize(
     "lens", [{"perspective": {"yfov": 0.3}}, {"orthographic": {"xmag": 1, "ymag": 0.5}}]
 )
