@@ -46,6 +46,8 @@ def test_without_a_driver_the_reference_renders_and_says_how_to_get_one(tmp_path
 
 def test_ctrl_c_ends_a_render_that_shows_progress_and_the_scene_lives_on():
     script = """
+        import signal
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
         scene = ball()
         try:
             scene.render(**ENDLESS)
