@@ -6,8 +6,8 @@
 #include "layout.h"
 
 #define TILE_WIDTH 8
-#define TILE_HEIGHT 4
-#define TILE_PIXELS 32
+#define TILE_HEIGHT 8
+#define TILE_PIXELS 64
 
 /* A launch works on one band of each of its views. Tiles count along the band's rows, and then on
  * through the next view. Its buffers hold such bands one after another, from `top_row` on. */

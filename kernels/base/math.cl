@@ -45,9 +45,10 @@ INLINE float greater(float a, float b) {
 typedef const __global float (*matrix)[4];
 
 #if defined(__clang__) && defined(__x86_64__)
-#define lowest_bit(mask) ((uint)__builtin_ctz(mask))
+#define lowest_bit(mask)                                                                           \
+    ((uint)(sizeof(mask) > 4 ? __builtin_ctzll(mask) : __builtin_ctz((uint)(mask))))
 #else
-#define lowest_bit(mask) (31U - clz((mask) & (0U - (mask))))
+#define lowest_bit(mask) ((uint)(8 * sizeof(mask) - 1 - clz((mask) & -(mask))))
 #endif
 
 INLINE uint highest_bit_alone(uint mask) {
@@ -89,6 +90,8 @@ INLINE void fetch_ahead(const __global void *start, size_t bytes) {
 #endif
 }
 
-#define FOR_EACH_BIT(bit, mask)                                                                    \
-    for (uint bit##_left = (mask), bit; bit##_left && (bit = lowest_bit(bit##_left), true);        \
-         bit##_left &= bit##_left - 1)
+#define FOR_EACH_BIT_OF(type, bit, mask)                                                           \
+    for (type bit##_left = (mask); bit##_left; bit##_left = 0)                                     \
+        for (uint bit; bit##_left && (bit = lowest_bit(bit##_left), true);                         \
+             bit##_left &= bit##_left - 1)
+#define FOR_EACH_BIT(bit, mask) FOR_EACH_BIT_OF(uint, bit, mask)

@@ -16,7 +16,7 @@ INLINE real sheen_sample(vec to_viewer, real row, float rest, real turn) {
 }
 
 __kernel void integrate_albedo(__global float2 *tables, uint table, float ior) {
-    uint first = get_global_id(0) * ROW_WIDTH;
+    uint first = (uint)get_global_id(0) * ROW_WIDTH;
     if (first >= ALBEDO_CELLS)
         return;
     whole cell = LANE_NUMBERS + first;

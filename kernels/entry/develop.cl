@@ -4,7 +4,7 @@
 __kernel void develop(const __global float4 *sums, uint first, uint count, float samples,
                       const __global tone_record *tone, __global float4 *means,
                       __global uchar4 *bytes) {
-    uint i = get_global_id(0);
+    uint i = (uint)get_global_id(0);
     if (i >= count)
         return;
     float4 sum = sums[(size_t)first + i];

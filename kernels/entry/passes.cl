@@ -12,7 +12,7 @@ typedef struct labels {
     duo flow;
 } labels;
 
-INLINE void label_surfaces(const scene *s, const group *g, uint hitting, uint row,
+INLINE void label_surfaces(const scene *s, const group *g, lane_set hitting, uint row,
                            const place *where, labels *found) {
     surface at;
     surface_at(s, g, hitting, row, false, 0, &at);
@@ -42,7 +42,7 @@ INLINE duo flow_at(const scene *s, view v, const group *g, uint row, const place
     return duo_of(or_zero(where->live, flow.x), or_zero(where->live, flow.y));
 }
 
-INLINE labels label_row(const scene *s, view v, const group *g, uint hitting, uint row,
+INLINE labels label_row(const scene *s, view v, const group *g, lane_set hitting, uint row,
                         bool needs_surfaces, bool needs_flow) {
     vec direction = row_vec(g->direction, row);
     labels found = {.position = vec_all(NAN), .object = NONE, .primitive = NONE, .part = NONE};

@@ -3,7 +3,7 @@
 #define FOR_PATH true
 #include "integrate/pilot.cl"
 
-INLINE void cast_shadows(const path_scene *w, uint asking, uint round, shadow_target *to,
+INLINE void cast_shadows(const path_scene *w, lane_set asking, uint round, shadow_target *to,
                          path_state *all) {
     start_shadows(asking, &all->shadows, &all->tally);
     finish_shadows(&w->scene, w->view, asking, 0, &all->shadows);
@@ -34,8 +34,8 @@ INLINE bool fill_supply(view views, launch_record launch, __global counter_recor
 }
 
 /* Takes each path one surface further, and gives those that go on. */
-INLINE uint advance(const path_scene *w, uint lanes, const guide_target *guides,
-                    shadow_target *pilot, path_state *all) {
+INLINE lane_set advance(const path_scene *w, lane_set lanes, const guide_target *guides,
+                        shadow_target *pilot, path_state *all) {
     group *g = &all->rays;
     g->from_camera = 0;
     FOR_EACH_ROW (row, lanes) {
@@ -45,11 +45,11 @@ INLINE uint advance(const path_scene *w, uint lanes, const guide_target *guides,
     }
     /* Never as a packet: which paths are side by side depends on timing, and must not matter. */
     trace_apart(&w->scene, g, lanes, 0, false);
-    uint past = past_scene(all, lanes);
+    lane_set past = past_scene(all, lanes);
     if (past)
         see_past_scene(w, past, true, all);
-    uint going = shade_hits(w, lanes, guides, pilot, all);
-    all->tally.secondary += popcount(going);
+    lane_set going = shade_hits(w, lanes, guides, pilot, all);
+    all->tally.secondary += count_lanes(going);
     return going;
 }
 
@@ -66,7 +66,7 @@ __kernel void render_path(SCENE_PARAMETERS, VIEW_PARAMETERS, __global float *res
     all.shadows.albedo = albedo;
     guide_target guides = {guide_sums};
     tuple totals[ROWS] = {{.w = 0.0f}};
-    for (uint busy = 0, going = 0;;) {
+    for (lane_set busy = 0, going = 0;;) {
         FOR_EACH_LANE (lane, ALL_LANES & ~busy) {
             /* The lanes share a view, so the next one waits until they are all idle. */
             if (!fill_supply(views, launch, counters, &supply) ||
@@ -82,7 +82,7 @@ __kernel void render_path(SCENE_PARAMETERS, VIEW_PARAMETERS, __global float *res
                                     LANE(uint, p->y, lane % ROW_WIDTH) = pixel.y;
             LANE(uint, p->sample, lane % ROW_WIDTH) = launch.first_sample;
             load_sum(sums, index, launch, &totals[lane / ROW_WIDTH], lane % ROW_WIDTH);
-            busy |= 1U << lane;
+            busy |= lane_if(true, lane);
         }
         if (!busy)
             break;
@@ -96,7 +96,7 @@ __kernel void render_path(SCENE_PARAMETERS, VIEW_PARAMETERS, __global float *res
         going = advance(&world, busy, &guides, trails ? &pilot : 0, &all);
         if (trails)
             going = record_visits(&pilot, launch, busy, going, &guides, &all);
-        uint ended = busy & ~going;
+        lane_set ended = busy & ~going;
         FOR_EACH_ROW (row, ended) {
             paths *p = &all.rows[row];
             truth lanes = row_truth(ended, row);

@@ -41,7 +41,7 @@ INLINE uint3 byte_of(float3 steps) {
 
 __kernel void make_quads(const __global pair_node *restrict pairs, uint node_count,
                          __global uint4 *restrict quads) {
-    uint index = get_global_id(0);
+    uint index = (uint)get_global_id(0);
     if (index >= node_count)
         return;
     child_box children[4];

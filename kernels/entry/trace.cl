@@ -45,9 +45,9 @@ INLINE truth load_row(queries *all, whole index, uint row, group *g, real *t_min
     return (size < 1e18f) & (length < 1e38f) & (second.xyz.z < second.w) & (reach > 0.0f);
 }
 
-INLINE uint load_queries(const scene *s, queries *all, uint first, uint lanes, group *g,
-                         real *t_min) {
-    uint sound = 0;
+INLINE lane_set load_queries(const scene *s, queries *all, uint first, lane_set lanes, group *g,
+                             real *t_min) {
+    lane_set sound = 0;
     if (GROUPED) { /* the next rays, and the room for these ones' hits */
         fetch_ahead(all->given + 8 * ((size_t)first + LANES), LANES * sizeof(float[8]));
         fetch_ahead(all->hits + 6 * (size_t)first, LANES * sizeof(uint[6]));
@@ -61,8 +61,8 @@ INLINE uint load_queries(const scene *s, queries *all, uint first, uint lanes, g
 }
 
 /* Writes a row's photic_hit records. */
-INLINE void store_row(const scene *s, const queries *all, const group *g, uint lanes, uint hitting,
-                      uint row, uint first) {
+INLINE void store_row(const scene *s, const queries *all, const group *g, lane_set lanes,
+                      lane_set hitting, uint row, uint first) {
     __global uint *hits = all->hits + 6 * (size_t)first;
     real t = INFINITY, u = 0.0f, v = 0.0f;
     whole object = NONE, face = NONE;
@@ -99,8 +99,8 @@ INLINE void store_row(const scene *s, const queries *all, const group *g, uint l
     }
 }
 
-INLINE void store_answers(const scene *s, queries *all, uint first, uint lanes, uint hitting,
-                          const group *g) {
+INLINE void store_answers(const scene *s, queries *all, uint first, lane_set lanes,
+                          lane_set hitting, const group *g) {
     FOR_EACH_LANE (lane, all->blocked ? lanes : 0)
         all->blocked[first + lane] = hitting >> lane & 1;
     FOR_EACH_ROW (row, all->hits ? lanes : 0)

@@ -25,7 +25,8 @@ CHECK_SIZE(queued_hit, QUEUED_HIT_BYTES);
 #define QUEUE(queues, which) ((queues) + (size_t)(which)*wave.capacity)
 
 #define FOR_EACH_QUEUED(i, count)                                                                  \
-    for (uint i = get_global_id(0), i##_end = (count); i < i##_end; i += get_global_size(0))
+    for (uint i = (uint)get_global_id(0), i##_end = (count); i < i##_end;                          \
+         i += (uint)get_global_size(0))
 
 INLINE queued_ray ray_to_queue(vec origin, vec direction, float reach, uint path) {
     queued_ray r = {
@@ -95,7 +96,7 @@ INLINE void add_to_path(__global float4 *color, tuple more) {
 
 /* Has a work-item for each path. */
 __kernel void start_wave(WAVE_PARAMETERS) {
-    uint path = get_global_id(0);
+    uint path = (uint)get_global_id(0);
     paths p;
     sampler random;
     patch own = find_path(views, launch, path, &p);
@@ -125,13 +126,14 @@ typedef struct path_rays {
     __global queued_hit *hits;
 } path_rays;
 
-INLINE uint load_path_ray(scene *s, path_rays *own, uint i, uint lanes, group *g, real *t_min) {
+INLINE lane_set load_path_ray(scene *s, path_rays *own, uint i, lane_set lanes, group *g,
+                              real *t_min) {
     ray_from_queue(own->rays[i], g);
     enter_world(s, view_of_path(&own->views, own->rays[i].path & ~QUEUED_FROM_CAMERA));
     return lanes;
 }
 
-INLINE void store_path_hit(const scene *s, path_rays *own, uint i, uint lanes, uint hitting,
+INLINE void store_path_hit(const scene *s, path_rays *own, uint i, lane_set lanes, lane_set hitting,
                            const group *g) {
     queued_hit queued = {lane_hit(g, 0)};
     own->hits[i] = queued;
@@ -170,7 +172,8 @@ INLINE void add_queued_light(const shadow_rays *own, uint i, vec share) {
         tuple_of(limited(vec_mul(vec_of(light.x, light.y, light.z), share), light.w), 1.0f));
 }
 
-INLINE uint load_shadow_ray(scene *s, shadow_rays *own, uint i, uint lanes, group *g, real *t_min) {
+INLINE lane_set load_shadow_ray(scene *s, shadow_rays *own, uint i, lane_set lanes, group *g,
+                                real *t_min) {
     ray_from_queue(own->rays[i], g);
     g->from_camera = 0;
     enter_world(s, view_of_path(&own->views, own->rays[i].path & ~QUEUED_BEHIND_VEIL));
@@ -181,7 +184,7 @@ INLINE whole shadow_history(const shadow_rays *own, uint i) {
     return own->rays[i].path & (HAS(VEILS) ? QUEUED_BEHIND_VEIL : 0) ? BEHIND_VEIL : 0;
 }
 
-INLINE void store_shadow(const scene *s, shadow_rays *own, uint i, uint lanes, uint hitting,
+INLINE void store_shadow(const scene *s, shadow_rays *own, uint i, lane_set lanes, lane_set hitting,
                          const group *g) {
     whole history = shadow_history(own, i);
     if (!hitting)
@@ -231,7 +234,7 @@ INLINE void put_color_away(shadow_target *to, path_state *all) {
     all->rows->color = tuple_of(vec_all(0.0f), 1.0f);
 }
 
-INLINE void cast_shadows(const path_scene *w, uint asking, uint round, shadow_target *to,
+INLINE void cast_shadows(const path_scene *w, lane_set asking, uint round, shadow_target *to,
                          path_state *all) {
     if (!asking)
         return;
@@ -302,7 +305,7 @@ INLINE tally tally_of(const __global step_record *steps, uint step) {
 __kernel void add_up_wave(WAVE_PARAMETERS) {
     FOR_EACH_QUEUED (step, wave.step)
         report_tally(counters, tally_of(steps, step));
-    uint item = get_global_id(0);
+    uint item = (uint)get_global_id(0);
     patch p = patch_for(views, launch, item);
     if (item >= patch_count(launch) || !p.lanes)
         return;

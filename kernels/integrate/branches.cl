@@ -14,7 +14,7 @@ typedef struct branch {
     vec weight[ROWS];
     whole history[ROWS];
     real heaviest;
-    uint lanes;
+    lane_set lanes;
     uint depth; /* surfaces before them: 0 while they are camera rays */
 } branch;
 

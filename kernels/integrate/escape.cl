@@ -32,7 +32,7 @@ INLINE tuple under_shadow(tuple behind, real shadow) {
 /* Adds the denoiser's guides for those of a row's `lanes` that have hit nothing, or something that
  * can be seen. `at` counts only where they hit. */
 INLINE void guide_denoiser(const scene *s, view v, const __global uint *sky, const group *g,
-                           uint lanes, uint row, const surface *at, whole pixels, whole samples,
+                           lane_set lanes, uint row, const surface *at, whole pixels, whole samples,
                            __global float *guides) {
     truth hit = row_truth(lanes_that_hit(g, lanes), row), guided = row_truth(lanes, row);
     tuple behind = behind_scene(v, sky, guided & !hit, row_vec(g->direction, row), guided);

@@ -33,11 +33,11 @@ INLINE arrival sample_fill(view v, const __global uint *sky, sample_2d point) {
 }
 
 /* Starts the rows of `lanes`, and gives the lanes whose rays meet the floor. */
-INLINE uint meet_floor(view v, const group *g, uint lanes, floor_row *rows) {
+INLINE lane_set meet_floor(view v, const group *g, lane_set lanes, floor_row *rows) {
     if (!HAS(FLOOR) || !(v->flags & VIEW_FLOOR))
         return 0;
     vec up = vec_load(v->up);
-    uint meeting = 0;
+    lane_set meeting = 0;
     FOR_EACH_ROW (row, lanes) {
         vec origin = row_vec(g->origin, row), direction = row_vec(g->direction, row);
         real descent = -vec_dot(direction, up);
@@ -56,10 +56,10 @@ INLINE uint floor_rounds(view v) {
 }
 
 /* Sets a round's shadow rays, and gives the lanes that need one. */
-INLINE uint ask_floor(view v, const __global uint *sky, const sampler *random, uint lanes,
-                      uint round, floor_row *rows, shadows *asked) {
+INLINE lane_set ask_floor(view v, const __global uint *sky, const sampler *random, lane_set lanes,
+                          uint round, floor_row *rows, shadows *asked) {
     bool is_fill = round == v->light_count;
-    uint asking = 0;
+    lane_set asking = 0;
     asked->is_punctual = !is_fill;
     FOR_EACH_ROW (row, lanes) {
         floor_row *own = &rows[row];
@@ -79,7 +79,7 @@ INLINE uint ask_floor(view v, const __global uint *sky, const sampler *random, u
     return FOR_PATH || is_fill || (v->flags & VIEW_SHADOWS) ? asking : 0;
 }
 
-INLINE void take_floor_answers(uint asking, const shadows *asked, floor_row *rows) {
+INLINE void take_floor_answers(lane_set asking, const shadows *asked, floor_row *rows) {
     FOR_EACH_ROW (row, asking) {
         vec lost = vec_mul(rows[row].at_stake, vec_sub(vec_all(1.0f), asked->share[row]));
         rows[row].blocked += or_zero(row_truth(asking, row), luminance(lost));
@@ -97,7 +97,8 @@ INLINE real fade_in(whole pixel, uint side, float margin) {
 
 /* From 0 to 1. `lanes` are those that met the floor. In a transparent picture it fades toward the
  * frame, which would otherwise show as a box on the page. */
-INLINE real floor_shadow(view v, const floor_row *rows, uint lanes, uint row, whole x, whole y) {
+INLINE real floor_shadow(view v, const floor_row *rows, lane_set lanes, uint row, whole x,
+                         whole y) {
     truth meets = row_truth(lanes, row);
     if (!some(meets))
         return 0.0f;

@@ -8,12 +8,13 @@ INLINE uint take_item(__global counter_record *counters, bool is_first) {
 #if GROUPED
     return atomic_inc(&counters->next_item);
 #else
-    return is_first ? get_global_id(0) : NONE;
+    return is_first ? (uint)get_global_id(0) : NONE;
 #endif
 }
 
 #define FOR_EACH_ITEM(item, count, counters)                                                       \
-    for (uint item = GROUPED ? next_in_run(&counters->next_item, NONE, count) : get_global_id(0);  \
+    for (uint item = GROUPED ? next_in_run(&counters->next_item, NONE, count)                      \
+                             : (uint)get_global_id(0);                                             \
          item < (count); item = GROUPED ? next_in_run(&counters->next_item, item, count) : NONE)
 
 #define VIEW_PARAMETERS                                                                            \
@@ -30,14 +31,14 @@ INLINE uint patch_count(launch_record launch) {
 typedef struct patch {
     view view;
     uint2 corner;
-    uint origin; /* where pixel 0, 0 of its view would lie in the launch's buffers */
-    uint first;  /* which of its tile's pixels is in lane 0 */
-    uint lanes;  /* those inside the band */
+    uint origin;    /* where pixel 0, 0 of its view would lie in the launch's buffers */
+    uint first;     /* which of its tile's pixels is in lane 0 */
+    lane_set lanes; /* those inside the band */
 } patch;
 
 /* Where a tile's pixel `i` lies. Each eight are four by two, to keep a row's close together. */
 #define TILE_X(i) (((i)&3) | ((i) >> 1 & 4))
-#define TILE_Y(i) (((i) >> 2 & 1) | ((i) >> 3 & 2))
+#define TILE_Y(i) (((i) >> 2 & 1) | ((i) >> 3 & 6))
 
 INLINE uint2 patch_pixel(patch p, uint lane) {
     return p.corner + (uint2)(TILE_X(p.first + lane), TILE_Y(p.first + lane));
@@ -65,7 +66,7 @@ INLINE patch patch_for(view views, launch_record launch, uint item) {
         FOR_EACH_LANE (lane, ALL_LANES) {
             uint2 pixel = patch_pixel(p, lane);
             if (pixel.x >= views->width || pixel.y >= end_row)
-                p.lanes &= ~(1U << lane);
+                p.lanes &= ~lane_if(true, lane);
         }
     return p;
 }

@@ -13,21 +13,22 @@ typedef struct path_state {
 /* Where the guides of paths that have just begun are added: see add_guides. */
 typedef struct guide_target {
     __global float *sums; /* or NULL */
-    uint lanes;
+    lane_set lanes;
     whole places[ROWS], samples[ROWS];
 } guide_target;
 
 /* The including kernel defines these. The light at stake in the lanes of `asking` is to be added,
  * now or later, as far as their shadow rays let it through. */
 typedef struct shadow_target shadow_target;
-INLINE void cast_shadows(const path_scene *w, uint asking, uint round, shadow_target *to,
+INLINE void cast_shadows(const path_scene *w, lane_set asking, uint round, shadow_target *to,
                          path_state *all);
 /* The paths' colours so far may be stored, to free their registers. */
 INLINE void put_color_away(shadow_target *to, path_state *all);
 
-SHARED void shade_floor(const path_scene *w, uint lanes, floor_row *floors, path_state *all) {
+SHARED void shade_floor(const path_scene *w, lane_set lanes, floor_row *floors, path_state *all) {
     for (uint round = 0; round < floor_rounds(w->view); round++) {
-        uint asking = ask_floor(w->view, w->sky, all->random, lanes, round, floors, &all->shadows);
+        lane_set asking =
+            ask_floor(w->view, w->sky, all->random, lanes, round, floors, &all->shadows);
         start_shadows(asking, &all->shadows, &all->tally);
         finish_shadows(&w->scene, w->view, asking, 0, &all->shadows);
         take_floor_answers(asking, &all->shadows, floors);
@@ -35,18 +36,19 @@ SHARED void shade_floor(const path_scene *w, uint lanes, floor_row *floors, path
 }
 
 /* Those of `lanes` that hit nothing, and see the backdrop. */
-INLINE uint past_scene(const path_state *all, uint lanes) {
-    uint found = 0;
+INLINE lane_set past_scene(const path_state *all, lane_set lanes) {
+    lane_set found = 0;
     lanes &= ~lanes_that_hit(&all->rays, lanes);
     FOR_EACH_ROW (row, lanes)
         found |= row_bits(sees_backdrop(all->rows[row].history, all->rows[row].from_camera), row);
     return found & lanes;
 }
 
-INLINE void see_past_scene(const path_scene *w, uint lanes, bool may_meet_floor, path_state *all) {
+INLINE void see_past_scene(const path_scene *w, lane_set lanes, bool may_meet_floor,
+                           path_state *all) {
     view v = w->view;
     floor_row floors[ROWS];
-    uint on_floor = may_meet_floor ? meet_floor(v, &all->rays, lanes, floors) : 0;
+    lane_set on_floor = may_meet_floor ? meet_floor(v, &all->rays, lanes, floors) : 0;
     if (on_floor)
         shade_floor(w, on_floor, floors, all);
     FOR_EACH_ROW (row, lanes) {
@@ -61,9 +63,9 @@ INLINE void see_past_scene(const path_scene *w, uint lanes, bool may_meet_floor,
     }
 }
 
-INLINE void add_lights(const path_scene *w, uint lanes, shadow_target *to, path_state *all) {
+INLINE void add_lights(const path_scene *w, lane_set lanes, shadow_target *to, path_state *all) {
     for (uint round = FIRST_LIGHT_ROUND(w->view); round < LIGHT_ROUNDS_END(w->view); round++) {
-        uint asking = 0;
+        lane_set asking = 0;
         FOR_EACH_ROW (row, lanes)
             asking |= row_bits(prepare_light(w, &all->random[row], row_truth(lanes, row), round,
                                              &all->rows[row], &all->shadows, row),
@@ -73,13 +75,14 @@ INLINE void add_lights(const path_scene *w, uint lanes, shadow_target *to, path_
 }
 
 /* For all of `lanes` but those past the scene. Gives those that go on. */
-INLINE uint shade_hits(const path_scene *w, uint lanes, const guide_target *guides,
-                       shadow_target *to, path_state *all) {
+INLINE lane_set shade_hits(const path_scene *w, lane_set lanes, const guide_target *guides,
+                           shadow_target *to, path_state *all) {
     view v = w->view;
     const group *g = &all->rays;
-    uint hitting = lanes_that_hit(g, lanes), escaping = lanes & ~hitting & ~past_scene(all, lanes);
-    uint going = 0, scattering = 0, lit = 0;
-    uint unguided = guides->sums ? guides->lanes : 0;
+    lane_set hitting = lanes_that_hit(g, lanes),
+             escaping = lanes & ~hitting & ~past_scene(all, lanes);
+    lane_set going = 0, scattering = 0, lit = 0;
+    lane_set unguided = guides->sums ? guides->lanes : 0;
     FOR_EACH_ROW (row, HAS(VEILS) && guides->sums ? lanes : 0)
         unguided |= row_bits(has(all->rows[row].history, UNGUIDED), row) & lanes;
     FOR_EACH_ROW (row, escaping)

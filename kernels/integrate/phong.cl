@@ -47,8 +47,8 @@ INLINE void add_color(phong_row *state, truth lanes, vec color) {
 }
 
 /* Adds what needs no light, and fills the offshoots. Gives the lanes that are to be lit. */
-INLINE uint meet_surface(const scene *s, view v, const group *g, uint lanes, uint row, uint sample,
-                         uint depth, phong_row *state, branch *const *offshoots) {
+INLINE lane_set meet_surface(const scene *s, view v, const group *g, lane_set lanes, uint row,
+                             uint sample, uint depth, phong_row *state, branch *const *offshoots) {
     surface *at = &state->at;
     real footprint = FILTERS_MAPS ? sample_width(v, sample, row_vec(g->origin, row),
                                                  IN_ROW(const real, g->t, row))
@@ -89,12 +89,13 @@ INLINE void add_escaped(phong_row *state, truth lanes, tuple seen) {
 
 /* Adds what the rays of `lanes` see past the scene, but for those that it gives: they meet the
  * floor, and wait for its shadow. */
-INLINE uint escape(view v, const __global uint *sky, uint lanes, uint depth, phong_state *all) {
+INLINE lane_set escape(view v, const __global uint *sky, lane_set lanes, uint depth,
+                       phong_state *all) {
     const group *g = &all->shadows.rays;
-    uint on_backdrop = 0;
+    lane_set on_backdrop = 0;
     FOR_EACH_ROW (row, lanes)
         on_backdrop |= row_bits(sees_backdrop(all->rows[row].history, all_if(depth == 0)), row);
-    uint on_floor = meet_floor(v, g, lanes & on_backdrop, all->floors);
+    lane_set on_floor = meet_floor(v, g, lanes & on_backdrop, all->floors);
     FOR_EACH_ROW (row, lanes) {
         phong_row *state = &all->rows[row];
         state->behind = behind_scene(v, sky, row_truth(lanes, row), row_vec(g->direction, row),
@@ -147,8 +148,8 @@ INLINE truth prepare_occlusion(view v, const sampler *random, uint step, truth l
 
 /* Round 0 is ambient occlusion, which scales the ambient term for the lights that follow. Gives the
  * lanes that need a shadow ray. */
-INLINE uint ask_light(view v, uint step, uint lit, uint round, phong_state *all) {
-    uint asking = 0;
+INLINE lane_set ask_light(view v, uint step, lane_set lit, uint round, phong_state *all) {
+    lane_set asking = 0;
     FOR_EACH_ROW (row, lit) {
         phong_row *state = &all->rows[row];
         truth lanes = row_truth(lit, row);
@@ -161,7 +162,7 @@ INLINE uint ask_light(view v, uint step, uint lit, uint round, phong_state *all)
     return asking;
 }
 
-INLINE void take_light_answers(uint asking, uint round, phong_state *all) {
+INLINE void take_light_answers(lane_set asking, uint round, phong_state *all) {
     FOR_EACH_ROW (row, asking) {
         phong_row *state = &all->rows[row];
         if (round == 0)
@@ -173,7 +174,7 @@ INLINE void take_light_answers(uint asking, uint round, phong_state *all) {
 }
 
 /* Once every round is done. */
-INLINE void finish_points(patch p, uint lit, uint on_floor, phong_state *all) {
+INLINE void finish_points(patch p, lane_set lit, lane_set on_floor, phong_state *all) {
     view v = p.view;
     FOR_EACH_ROW (row, on_floor)
         add_escaped(

@@ -16,9 +16,10 @@
 /* Where a sample has got to. */
 typedef struct phong_step {
     uint step, depth, waiting; /* branches done; surfaces before this one; branches stacked */
-    uint lit, on_floor;        /* this branch's lanes that need rounds */
+    lane_set lit, on_floor;    /* this branch's lanes that need rounds */
     int round;
-    uint asking, layer; /* of a round's shadow rays */
+    lane_set asking; /* a round's shadow rays */
+    uint layer;
 } phong_step;
 
 /* The next round sets all of this before it reads any. A compiler cannot see that through the loop,
@@ -40,8 +41,9 @@ INLINE void forget_points(phong_row *state) {
 }
 
 /* Takes the hits of a branch's rays. */
-INLINE void meet_branch(const scene *s, const __global uint *sky, patch p, uint sample, uint lanes,
-                        __global float *guides, branches *stack, phong_step *at, phong_state *all) {
+INLINE void meet_branch(const scene *s, const __global uint *sky, patch p, uint sample,
+                        lane_set lanes, __global float *guides, branches *stack, phong_step *at,
+                        phong_state *all) {
     view v = p.view;
     const group *g = &all->shadows.rays;
     branch *offshoots[OFFSHOOTS];
@@ -51,8 +53,8 @@ INLINE void meet_branch(const scene *s, const __global uint *sky, patch p, uint 
         offshoots[i]->lanes = 0, offshoots[i]->heaviest = 0.0f;
         offshoots[i]->depth = at->depth + (i != BLENDED);
     }
-    uint hitting = lanes_that_hit(g, lanes);
-    uint unguided = guides && at->step == 0 ? lanes : 0;
+    lane_set hitting = lanes_that_hit(g, lanes);
+    lane_set unguided = guides && at->step == 0 ? lanes : 0;
     FOR_EACH_ROW (row, HAS(VEILS) && guides ? lanes : 0)
         unguided |= row_bits(has(all->rows[row].history, UNGUIDED), row) & lanes;
     if (!GROUPED)
@@ -73,7 +75,7 @@ INLINE void meet_branch(const scene *s, const __global uint *sky, patch p, uint 
 }
 
 /* Goes on to the next round that has shadow rays, and gives their lanes, or 0 after the last. */
-INLINE uint start_round(view v, const __global uint *sky, phong_step *at, phong_state *all) {
+INLINE lane_set start_round(view v, const __global uint *sky, phong_step *at, phong_state *all) {
     int end = at->lit ? 1 + v->light_count : 0;
     for (; at->round < end; at->round++) {
         if (HAS(FLOOR) && at->round < 0)
@@ -101,12 +103,12 @@ INLINE void finish_round(phong_step *at, phong_state *all) {
 }
 
 /* Gives the lanes of the next branch, or 0 after the last. */
-INLINE uint start_branch(const branches *stack, phong_step *at, phong_state *all) {
+INLINE lane_set start_branch(const branches *stack, phong_step *at, phong_state *all) {
     if (!HAS_BRANCHES || !at->waiting || ++at->step == MOST_STEPS)
         return 0;
     const branch *next = &stack->pool[stack->order[--at->waiting]];
     at->depth = next->depth, at->round = BRANCH_ROUND;
-    all->tally.secondary += popcount(next->lanes);
+    all->tally.secondary += count_lanes(next->lanes);
     all->shadows.rays.from_camera = skipping_backs(next->depth == 0 ? ALL_LANES : 0);
     FOR_EACH_ROW (row, next->lanes) {
         set_row_rays(&all->shadows.rays, row, next->rays[row].origin, next->rays[row].direction,
@@ -129,7 +131,7 @@ INLINE void phong_sample(const scene *s, const __global uint *sky, patch p, uint
     view v = p.view;
     start_sample(p, sample, all);
     phong_step at = {.round = BRANCH_ROUND};
-    for (uint lanes = p.lanes; lanes;) {
+    for (lane_set lanes = p.lanes; lanes;) {
         bool is_branch = at.round == BRANCH_ROUND, any_will_do = !is_branch && at.layer == 0;
         if (GROUPED && round_scatters(v, at.round))
             trace_apart(s, &all->shadows.rays, lanes, 0, any_will_do);

@@ -16,7 +16,7 @@ INLINE void clear_lessons(path_state *all) {
     }
 }
 
-INLINE void note_shadows(uint asking, uint round, path_state *all) {
+INLINE void note_shadows(lane_set asking, uint round, path_state *all) {
     for (uint row = 0; row < ROWS; row++) {
         paths *p = &all->rows[row];
         truth lanes = row_truth(asking, row);
@@ -28,9 +28,9 @@ INLINE void note_shadows(uint asking, uint round, path_state *all) {
 }
 
 /* Gives those of `going` that have room for another visit. */
-SHARED uint record_visits(const shadow_target *pilot, launch_record launch, uint lanes, uint going,
-                          const guide_target *pixels, const path_state *all) {
-    uint index = atomic_add(pilot->trails, popcount(lanes));
+SHARED lane_set record_visits(const shadow_target *pilot, launch_record launch, lane_set lanes,
+                              lane_set going, const guide_target *pixels, const path_state *all) {
+    uint index = atomic_add(pilot->trails, count_lanes(lanes));
     FOR_EACH_ROW (row, lanes) {
         const paths *p = &all->rows[row];
         whole facing = p->lesson.scatters ? facing_of(p->at.normal) : (whole)(NONE);

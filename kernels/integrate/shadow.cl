@@ -29,9 +29,10 @@ INLINE void ask_shadows(vec position, vec origin, whole history, arrival a, shad
 }
 
 /* Those of the rays of `blocked` whose hits may not be the end of their light. */
-INLINE uint may_pass(const scene *s, const group *g, uint blocked, bool is_punctual,
-                     const whole *history) {
-    uint glass = FOR_PATH && !is_punctual ? PART_PANE : PART_TRANSMITS, found = 0;
+INLINE lane_set may_pass(const scene *s, const group *g, lane_set blocked, bool is_punctual,
+                         const whole *history) {
+    uint glass = FOR_PATH && !is_punctual ? PART_PANE : PART_TRANSMITS;
+    lane_set found = 0;
     FOR_EACH_ROW (row, FEATURES & FEATURES_OF_LAYERS ? blocked : 0) {
         place at = row_place(s, g, blocked, row);
         truth passes = has(at.flags, PART_BLENDS | LACE_PARTS | glass);
@@ -57,8 +58,8 @@ INLINE vec through_glass(const scene *s, shadows *all, uint row, surface *at, ve
 }
 
 /* Dims `lanes` by the surfaces that they hit and sends them on. Gives those with light left. */
-INLINE uint cross_layer(const scene *s, view v, uint lanes, shadows *all) {
-    uint lit = 0;
+INLINE lane_set cross_layer(const scene *s, view v, lane_set lanes, shadows *all) {
+    lane_set lit = 0;
     FOR_EACH_ROW (row, lanes) {
         surface at;
         surface_at(s, &all->rays, lanes, row, FOR_PATH, 0, &at);
@@ -79,13 +80,13 @@ INLINE uint cross_layer(const scene *s, view v, uint lanes, shadows *all) {
     return lit;
 }
 
-INLINE void darken(uint lanes, shadows *all) {
+INLINE void darken(lane_set lanes, shadows *all) {
     FOR_EACH_ROW (row, lanes)
         all->share[row] = vec_or_zero(!row_truth(lanes, row), all->share[row]);
 }
 
-INLINE void start_shadows(uint lanes, shadows *all, tally *rays) {
-    rays->shadow += popcount(lanes);
+INLINE void start_shadows(lane_set lanes, shadows *all, tally *rays) {
+    rays->shadow += count_lanes(lanes);
     all->rays.from_camera = 0;
     for (uint row = 0; row < ROWS; row++)
         all->share[row] = vec_all(or_zero(row_truth(lanes, row), 1.0f));
@@ -96,8 +97,8 @@ INLINE void start_shadows(uint lanes, shadows *all, tally *rays) {
  * At layer 0 any hit will do, and settles most rays. One that meets a see-through surface starts
  * again, and steps from one nearest hit to the next, so that each crossing counts once however many
  * leaves hold the surface and however many triangles meet there. */
-INLINE uint continue_shadows(const scene *s, view v, uint lanes, uint layer, shadows *all) {
-    uint blocked = lanes_that_hit(&all->rays, lanes);
+INLINE lane_set continue_shadows(const scene *s, view v, lane_set lanes, uint layer, shadows *all) {
+    lane_set blocked = lanes_that_hit(&all->rays, lanes);
     lanes = layer + 1 < MOST_LAYERS
                 ? may_pass(s, &all->rays, blocked, all->is_punctual, all->history)
                 : 0;
@@ -112,7 +113,7 @@ INLINE uint continue_shadows(const scene *s, view v, uint lanes, uint layer, sha
 }
 
 /* Takes rays that have nothing in common from `layer` to their end. */
-SHARED void finish_shadows(const scene *s, view v, uint lanes, uint layer, shadows *all) {
+SHARED void finish_shadows(const scene *s, view v, lane_set lanes, uint layer, shadows *all) {
     for (; lanes; layer++) {
         trace_apart(s, &all->rays, lanes, 0, layer == 0);
         lanes = continue_shadows(s, v, lanes, layer, all);

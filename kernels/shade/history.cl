@@ -24,7 +24,7 @@ INLINE truth is_behind_veil(whole history) {
 /* ---- Veils ---- */
 
 /* Among veils, a walk finds hidden backs too, and leaves them to the functions below. */
-INLINE uint skipping_backs(uint from_camera) {
+INLINE lane_set skipping_backs(lane_set from_camera) {
     return HAS(VEILS) ? 0 : from_camera;
 }
 

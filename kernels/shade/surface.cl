@@ -160,7 +160,7 @@ INLINE vec best_position(const group *g, uint row, const place *where, const loc
 
 /* The surfaces that the rays of `lanes` in one row hit. Unless `footprint` is NULL, maps are
  * filtered over that width. Alpha is only on lace, since the walk has already found other holes. */
-SHARED void surface_at(const scene *s, const group *g, uint lanes, uint row, bool for_path,
+SHARED void surface_at(const scene *s, const group *g, lane_set lanes, uint row, bool for_path,
                        const real *footprint, surface *at) {
     place where = row_place(s, g, lanes, row);
     real side = minus_if(where.is_back);

@@ -5,15 +5,31 @@
 
 #if GROUPED
 #define LANES TILE_PIXELS
-#define FOR_EACH_LANE(lane, mask) FOR_EACH_BIT (lane, mask)
+#define FOR_EACH_LANE(lane, lanes) FOR_EACH_BIT_OF(lane_set, lane, lanes)
 #define LANE_ALIGNED __attribute__((aligned(sizeof(real))))
 #else
 #define LANES 1
-#define FOR_EACH_LANE(lane, mask) for (uint lane = 0; lane < 1 && (mask); lane++)
+#define FOR_EACH_LANE(lane, lanes) for (uint lane = 0; lane < 1 && (lanes); lane++)
 #define LANE_ALIGNED
 #endif
 
-#define ALL_LANES (0xFFFFFFFFU >> (32 - LANES))
+/* A bit for each lane. */
+#if GROUPED
+typedef ulong lane_set;
+#else
+typedef uint lane_set;
+#endif
+
+#define FIRST_LANES(count) (~(lane_set)0 >> (8 * sizeof(lane_set) - (count)))
+#define ALL_LANES FIRST_LANES(LANES)
+
+INLINE uint count_lanes(lane_set lanes) {
+    return (uint)popcount(lanes);
+}
+
+INLINE lane_set lane_if(bool condition, uint lane) {
+    return (lane_set)condition << lane;
+}
 
 #define ROWS (LANES / ROW_WIDTH)
 #define FOR_EACH_ROW(row, lanes)                                                                   \
@@ -24,7 +40,7 @@ typedef struct LANE_ALIGNED group {
     float origin[3][LANES], direction[3][LANES];
     float t[LANES], u[LANES], v[LANES], w[LANES];
     uint part[LANES], primitive[LANES], slot[LANES];
-    uint from_camera; /* a bit for each lane */
+    lane_set from_camera;
 } group;
 
 /* The next of `count` items after `last`, or the first if that is NONE. A CPU's few threads take
@@ -59,12 +75,12 @@ INLINE void set_lane_hit(group *g, uint lane, hit h) {
 /* Shading sees a group row by row. */
 #define IN_ROW(type, array, row) (((type *)(array))[row])
 
-INLINE truth row_truth(uint lanes, uint row) {
-    return (lanes >> ROW_WIDTH * row & (whole)(1) << LANE_NUMBERS) != 0;
+INLINE truth row_truth(lane_set lanes, uint row) {
+    return ((uint)(lanes >> ROW_WIDTH * row) & (whole)(1) << LANE_NUMBERS) != 0;
 }
 
-INLINE uint row_bits(truth lanes, uint row) {
-    return truth_bits(lanes) << ROW_WIDTH * row;
+INLINE lane_set row_bits(truth lanes, uint row) {
+    return (lane_set)truth_bits(lanes) << ROW_WIDTH * row;
 }
 
 INLINE vec row_vec(const float v[3][LANES], uint row) {
@@ -90,15 +106,15 @@ INLINE void set_row_rays(group *g, uint row, vec origin, vec direction, real rea
 }
 
 /* Those of `lanes` whose rays hit something. */
-INLINE uint lanes_that_hit(const group *g, uint lanes) {
-    uint found = 0;
+INLINE lane_set lanes_that_hit(const group *g, lane_set lanes) {
+    lane_set found = 0;
     FOR_EACH_ROW (row, lanes)
         found |= row_bits(IN_ROW(const whole, g->part, row) != NONE, row);
     return found & lanes;
 }
 
 /* Where the rays of `lanes` in one row hit. */
-INLINE place row_place(const scene *s, const group *g, uint lanes, uint row) {
+INLINE place row_place(const scene *s, const group *g, lane_set lanes, uint row) {
     vec uvw = vec_of(IN_ROW(const real, g->u, row), IN_ROW(const real, g->v, row),
                      IN_ROW(const real, g->w, row));
     return place_on(s, row_truth(lanes, row), IN_ROW(const whole, g->part, row),

@@ -46,9 +46,9 @@ INLINE float4 least_of(real a, real b, real c, real d) {
 }
 
 /* Those of `lanes` that run like the first of them. */
-INLINE uint lanes_alike(const packet *p, uint lanes) {
+INLINE lane_set lanes_alike(const packet *p, lane_set lanes) {
     walker w = walker_of((walk_row *)p->rows, lowest_bit(lanes));
-    uint strays = 0;
+    lane_set strays = 0;
 #pragma unroll
     for (uint row = 0; row < ROWS; row++) {
         const walk_real *ray = &p->rows[row].ray;
@@ -78,7 +78,7 @@ INLINE float4 ends_of(range a, range b) {
 }
 
 /* Fills in the packet from its prepared rows, for rays that run alike. */
-SHARED void bound_packet(packet *p, uint lanes, uint first_part) {
+SHARED void bound_packet(packet *p, lane_set lanes, uint first_part) {
     walker w = walker_of(p->rows, lowest_bit(lanes));
     float level = OWN(float, ray.turned_origin[2]);
     range none = {INFINITY, -INFINITY}, origins[3] = {none, none, none};
@@ -134,8 +134,9 @@ INLINE int8 cull_children(const packet *p, const __global wide_node *node) {
 }
 
 /* Those of `lanes` that meet the box of one child. `own` points to its first plane. */
-INLINE uint cross_child(const packet *p, const group *g, const __global float *own, uint lanes) {
-    uint misses = 0;
+INLINE lane_set cross_child(const packet *p, const group *g, const __global float *own,
+                            lane_set lanes) {
+    lane_set misses = 0;
 #pragma unroll
     for (uint row = 0; row < ROWS; row++) {
         const walk_real *ray = &p->rows[row].ray;
@@ -207,7 +208,7 @@ INLINE void offer_row(const scene *s, group *g, uint row, truth crosses, uint pa
 #undef EACH_FIELD
 }
 
-INLINE void share_triangles(const scene *s, const packet *p, group *g, uint child, uint lanes) {
+INLINE void share_triangles(const scene *s, const packet *p, group *g, uint child, lane_set lanes) {
     const __global float4 *leaf = block_at(s, child);
     const __global block_ids *block = ids_of(leaf, KIND_TRIANGLE);
     FOR_EACH_BIT (i, cull_triangles(p, leaf)) {
@@ -246,7 +247,7 @@ INLINE void share_triangles(const scene *s, const packet *p, group *g, uint chil
 }
 
 INLINE void share_solids(const scene *s, const packet *p, group *g, uint kind, uint child,
-                         uint lanes) {
+                         lane_set lanes) {
     const __global block_ids *block = ids_of(block_at(s, child), kind);
     FOR_EACH_ROW (row, lanes) {
         const real *o = p->rows[row].ray.origin, *d = p->rows[row].ray.direction;
@@ -271,10 +272,10 @@ INLINE void share_solids(const scene *s, const packet *p, group *g, uint kind, u
     }
 }
 
-INLINE uint lanes_without_hit(const group *g) {
-    uint lanes = 0;
+INLINE lane_set lanes_without_hit(const group *g) {
+    lane_set lanes = 0;
     for (uint row = 0; row < ROWS; row++)
-        lanes |= truth_bits(IN_ROW(whole, g->part, row) == NONE) << ROW_WIDTH * row;
+        lanes |= row_bits(IN_ROW(whole, g->part, row) == NONE, row);
     return lanes;
 }
 
@@ -289,15 +290,17 @@ INLINE void enter_instance(const __global placement_record *placement, const pac
 }
 
 /* Gives the rays that are better off starting again apart. */
-INLINE uint walk_together(const scene *s, group *g, packet *world, uint lanes, bool any_will_do) {
+INLINE lane_set walk_together(const scene *s, group *g, packet *world, lane_set lanes,
+                              bool any_will_do) {
     packet inner;
     bound_packet(world, lanes, 0);
     const packet *p = world;
     /* Children whose boxes are yet to be tested: the parent's index times 8 plus their own, and the
      * rays that reached the parent. No rays mark the end of an instance. */
-    uint places[WIDE_STACK_SIZE], askers[WIDE_STACK_SIZE];
+    uint places[WIDE_STACK_SIZE];
+    lane_set askers[WIDE_STACK_SIZE];
     size_t top = 0;
-    uint open = lanes;
+    lane_set open = lanes;
     int credit = FIRST_CREDIT;
     for (uint child = s->root;;) {
         if (is_node(child)) {
@@ -308,10 +311,12 @@ INLINE uint walk_together(const scene *s, group *g, packet *world, uint lanes, b
                 STORE8(8 * child + as_uint8(sort_keys(keys) & 7), places + top);
             else
                 STORE8(without(8 * child + as_uint8(EACH_CHILD), keys), places + top);
-            STORE8((uint8)(lanes), askers + top);
+#pragma unroll
+            for (int i = 0; i < 8; i++)
+                askers[top + i] = lanes;
             top += count;
         } else {
-            credit += child < CHILD_INSTANCE ? (int)popcount(lanes) - WORTH_A_LEAF : 0;
+            credit += child < CHILD_INSTANCE ? (int)count_lanes(lanes) - WORTH_A_LEAF : 0;
             if (credit < 0)
                 return open;
             if (CHILD_KIND(child) == KIND_TRIANGLE) {
@@ -323,7 +328,7 @@ INLINE uint walk_together(const scene *s, group *g, packet *world, uint lanes, b
                 const __global placement_record *placement = s->placements + (child & CHILD_INDEX);
                 child = placement->root;
                 enter_instance(placement, world, &inner);
-                if (popcount(lanes) >= FEWEST_TO_SHARE && lanes_alike(&inner, lanes) == lanes) {
+                if (count_lanes(lanes) >= FEWEST_TO_SHARE && lanes_alike(&inner, lanes) == lanes) {
                     bound_packet(&inner, lanes, placement->first_part);
                     askers[top++] = 0;
                     p = &inner;
@@ -350,14 +355,14 @@ INLINE uint walk_together(const scene *s, group *g, packet *world, uint lanes, b
 }
 
 /* A tile that straddles an axis, an edge or a rim of glass makes several packets. */
-SHARED void trace_packet(const scene *s, group *g, uint lanes, bool any_will_do) {
+SHARED void trace_packet(const scene *s, group *g, lane_set lanes, bool any_will_do) {
     packet world;
     start_rows(g, lanes, true, world.rows);
-    uint apart = 0;
+    lane_set apart = 0;
     for (uint failures = 0; lanes && failures < MOST_FAILURES;) {
-        uint alike = lanes_alike(&world, lanes);
+        lane_set alike = lanes_alike(&world, lanes);
         lanes ^= alike;
-        if (popcount(alike) >= FEWEST_TO_SHARE)
+        if (count_lanes(alike) >= FEWEST_TO_SHARE)
             apart |= walk_together(s, g, &world, alike, any_will_do);
         else
             apart |= alike, failures++;

@@ -108,7 +108,7 @@ INLINE void walk_nodes(const scene *s, uint octant, walk *w) {
     }
 }
 
-INLINE void trace_apart(const scene *s, group *g, uint lanes, const float *t_min,
+INLINE void trace_apart(const scene *s, group *g, lane_set lanes, const float *t_min,
                         bool any_will_do) {
     stack_entry stack[STACK_SIZE];
     walk w;

@@ -6,7 +6,7 @@
  * Any number of work-items may call it. `counter` is a word that is 0 before the launch. Lane i of
  * a group is ray first + i, and `lanes` are those below the count.
  *
- *     uint load(scene, context *, first, lanes, group *, real t_min[ROWS])
+ *     lane_set load(scene, context *, first, lanes, group *, real t_min[ROWS])
  *     void store(scene, context *, first, lanes, hitting, group *)
  *
  * `load` calls set_row_rays, sets from_camera, may raise t_min from 0 or enter another world, and
@@ -61,7 +61,7 @@ INLINE void advance_walk(const scene *s, bool any_will_do, walk *w) {
             if ((index = atomic_add(counter, 1)) >= count)                                         \
                 return;                                                                            \
             float t_min = 0.0f;                                                                    \
-            uint sound = load(s, own, index, 1, &g, &t_min);                                       \
+            lane_set sound = load(s, own, index, 1, &g, &t_min);                                   \
             start_walk(s, &g, t_min, &w, stack);                                                   \
             w.child = sound ? w.child : FINISHED;                                                  \
         }                                                                                          \
@@ -69,9 +69,9 @@ INLINE void advance_walk(const scene *s, bool any_will_do, walk *w) {
 
 #else
 
-INLINE void trace_loaded(const scene *s, group *g, uint lanes, const real *t_min,
+INLINE void trace_loaded(const scene *s, group *g, lane_set lanes, const real *t_min,
                          bool any_will_do) {
-    uint starting_late = 0;
+    lane_set starting_late = 0;
     FOR_EACH_ROW (row, lanes)
         starting_late |= row_bits(t_min[row] > 0.0f, row);
     if (lanes && GROUPED && !starting_late)
@@ -85,13 +85,13 @@ INLINE void trace_loaded(const scene *s, group *g, uint lanes, const real *t_min
                      bool any_will_do) {                                                           \
         group g;                                                                                   \
         uint items = count / LANES + (count % LANES != 0);                                         \
-        for (uint item = GROUPED ? next_in_run(counter, NONE, items) : get_global_id(0);           \
-             item < items;                                                                         \
-             item = GROUPED ? next_in_run(counter, item, items) : item + get_global_size(0)) {     \
+        for (uint item = GROUPED ? next_in_run(counter, NONE, items) : (uint)get_global_id(0);     \
+             item < items; item = GROUPED ? next_in_run(counter, item, items)                      \
+                                          : item + (uint)get_global_size(0)) {                     \
             uint first = item * LANES;                                                             \
             real t_min[ROWS] = {(real)(0.0f)};                                                     \
-            uint lanes = ALL_LANES >> (LANES - min((uint)LANES, count - first));                   \
-            uint sound = load(s, own, first, lanes, &g, t_min);                                    \
+            lane_set lanes = FIRST_LANES(min((uint)LANES, count - first));                         \
+            lane_set sound = load(s, own, first, lanes, &g, t_min);                                \
             trace_loaded(s, &g, sound, t_min, any_will_do);                                        \
             store(s, own, first, lanes, lanes_that_hit(&g, sound), &g);                            \
         }                                                                                          \

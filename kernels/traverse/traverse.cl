@@ -9,7 +9,7 @@
 #include "traverse/single.cl"
 
 /* For rays that may well run alike. */
-INLINE void trace_group(const scene *s, group *g, uint lanes, bool any_will_do) {
+INLINE void trace_group(const scene *s, group *g, lane_set lanes, bool any_will_do) {
 #if GROUPED
     trace_packet(s, g, lanes, any_will_do);
 #else

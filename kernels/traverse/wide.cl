@@ -53,7 +53,7 @@ INLINE void stack_children(uint *place, uint8 children, int8 keys) {
 }
 
 /* Short loops let a processor look ahead through more rays than one long one would. */
-INLINE void visit_nodes(const scene *s, walk_row *rows, uint lanes, stacks *all) {
+INLINE void visit_nodes(const scene *s, walk_row *rows, lane_set lanes, stacks *all) {
     int8 keys[LANES + 1];
     const __global uint8 *children[LANES + 1];
     uint *places[LANES + 1];
@@ -103,23 +103,23 @@ INLINE void descend_alone(const scene *s, walker w, stacks *all) {
 }
 
 /* The lanes whose child words are `least` or more. */
-INLINE uint lanes_from(const walk_row *rows, uint least) {
-    uint lanes = 0;
+INLINE lane_set lanes_from(const walk_row *rows, uint least) {
+    lane_set lanes = 0;
 #pragma unroll
     for (uint row = 0; row < ROWS; row++)
         lanes |= row_bits(rows[row].child >= least, row);
     return lanes;
 }
 
-INLINE void visit_leaves(const scene *s, group *g, walk_row *rows, uint lanes, stacks *all,
+INLINE void visit_leaves(const scene *s, group *g, walk_row *rows, lane_set lanes, stacks *all,
                          bool any_will_do) {
-    uint rest = lanes & lanes_from(rows, CHILD_LEAF(KIND_TRIANGLE + 1));
+    lane_set rest = lanes & lanes_from(rows, CHILD_LEAF(KIND_TRIANGLE + 1));
     if (lanes != rest)
         visit_triangles(s, g, rows, lanes ^ rest, all, any_will_do);
 #pragma unroll
     for (uint kind = 1; kind < KINDS; kind++)
         if (HAS_KIND(kind) && rest) {
-            uint own = rest & ~lanes_from(rows, CHILD_LEAF(kind + 1));
+            lane_set own = rest & ~lanes_from(rows, CHILD_LEAF(kind + 1));
             visit_solids(s, g, rows, kind, own, all, any_will_do);
             rest ^= own;
         }
@@ -132,8 +132,8 @@ INLINE void visit_leaves(const scene *s, group *g, walk_row *rows, uint lanes, s
 }
 
 /* Walks the subtree under `child` with prepared rows, which it may change. */
-SHARED void walk_apart(const scene *world, group *g, walk_row *rows, uint lanes, const float *t_min,
-                       uint child, uint first_part, bool any_will_do) {
+SHARED void walk_apart(const scene *world, group *g, walk_row *rows, lane_set lanes,
+                       const float *t_min, uint child, uint first_part, bool any_will_do) {
     /* Walkers may point anywhere, so a compiler would read the scene anew after each store. */
     const scene own = *world, *s = &own;
     for (uint row = 0; row < ROWS; row++) {
@@ -148,25 +148,25 @@ SHARED void walk_apart(const scene *world, group *g, walk_row *rows, uint lanes,
     for (uint lane = 0; lane < LANES; lane++)
         all.children[lane * WIDE_STACK_SIZE] = FINISHED;
     while (lanes) {
-        uint at_leaves = lanes & lanes_from(rows, CHILD_LEAF(0));
-        if (popcount(lanes) <= FEW_RAYS) {
+        lane_set at_leaves = lanes & lanes_from(rows, CHILD_LEAF(0));
+        if (count_lanes(lanes) <= FEW_RAYS) {
             FOR_EACH_LANE (lane, lanes) {
                 walker w = walker_of(rows, lane);
                 descend_alone(s, w, &all);
-                lanes ^= (uint)(OWN(uint, child) == FINISHED) << lane;
+                lanes ^= lane_if(OWN(uint, child) == FINISHED, lane);
             }
             at_leaves = lanes;
         } else if (at_leaves != lanes) {
             visit_nodes(s, rows, lanes ^ at_leaves, &all);
         }
         /* Leaves wait for a quarter of the rays, and meanwhile arrive in the cache. */
-        if (at_leaves && 4 * popcount(at_leaves) >= popcount(lanes))
+        if (at_leaves && 4 * count_lanes(at_leaves) >= count_lanes(lanes))
             visit_leaves(s, g, rows, at_leaves, &all, any_will_do);
         lanes &= ~lanes_from(rows, FINISHED);
     }
 }
 
-INLINE void trace_apart(const scene *s, group *g, uint lanes, const float *t_min,
+INLINE void trace_apart(const scene *s, group *g, lane_set lanes, const float *t_min,
                         bool any_will_do) {
     walk_row rows[ROWS];
     start_rows(g, lanes, false, rows);

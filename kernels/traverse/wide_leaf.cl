@@ -100,13 +100,14 @@ INLINE void keep_hit(group *g, uint lane, walker w, hit best, stacks *all, bool 
     OWN(uint, top) = any_will_do ? bottom : drop_beyond(all, bottom, OWN(uint, top), reach);
 }
 
-INLINE void visit_solids(const scene *s, group *g, walk_row *rows, uint kind, uint lanes,
+INLINE void visit_solids(const scene *s, group *g, walk_row *rows, uint kind, lane_set lanes,
                          stacks *all, bool any_will_do) {
-    uint met[LANES], meeting = 0;
+    uint met[LANES];
+    lane_set meeting = 0;
     FOR_EACH_LANE (lane, lanes) {
         walker w = walker_of(rows, lane);
         met[lane] = meet_solids(kind, block_at(s, OWN(uint, child)), w);
-        meeting |= (uint)(met[lane] != 0) << lane;
+        meeting |= lane_if(met[lane] != 0, lane);
     }
     FOR_EACH_LANE (lane, meeting) {
         walker w = walker_of(rows, lane);

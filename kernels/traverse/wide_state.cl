@@ -27,7 +27,7 @@ INLINE void prepare_row(walk_row *row) {
 }
 
 /* Idle lanes follow the first ray, so that they hold nothing slow or misleading. */
-SHARED void start_rows(const group *g, uint lanes, bool idle_rows_too, walk_row *rows) {
+SHARED void start_rows(const group *g, lane_set lanes, bool idle_rows_too, walk_row *rows) {
     uint first = lowest_bit(lanes);
     FOR_EACH_ROW (row, idle_rows_too ? ALL_LANES : lanes) {
         truth is_live = row_truth(lanes, row);

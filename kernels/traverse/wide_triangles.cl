@@ -31,9 +31,12 @@ typedef struct leaf_crossings {
 INLINE fours spread(walk_row *rows, const uint lanes[AT_ONCE], size_t offset) {
 #if ROW_WIDTH == 16 && defined(__clang__) && defined(__AVX512F__)
     uint packed = lanes[0] | lanes[1] << 8 | lanes[2] << 16 | lanes[3] << 24;
-    return __builtin_ia32_vpermi2varps512(*(real *)((char *)&rows[0] + offset),
-                                          as_truth((whole)(packed) >> LANE_NUMBERS / 4 * 8),
-                                          *(real *)((char *)&rows[1] + offset));
+    truth index = as_truth((whole)(packed) >> LANE_NUMBERS / 4 * 8);
+#define FROM_PAIR(row)                                                                             \
+    __builtin_ia32_vpermi2varps512(*(real *)((char *)&rows[row] + offset), index,                  \
+                                   *(real *)((char *)&rows[row + 1] + offset))
+    return (index & 32) == 0 ? FROM_PAIR(0) : FROM_PAIR(2);
+#undef FROM_PAIR
 #else
 #define FIELD(i) (float4)(*(float *)(walker_of(rows, lanes[i]) + offset))
     return FOURS(FIELD);
@@ -112,10 +115,10 @@ INLINE void settle_doubts(const scene *s, doubts *d, leaf_crossings *c) {
     d->count = 0;
 }
 
-INLINE void drop_holes(const scene *s, walk_row *rows, const uint *lane_at, uint places,
+INLINE void drop_holes(const scene *s, walk_row *rows, const uint *lane_at, lane_set places,
                        leaf_crossings *c) {
     doubts d = {.count = 0};
-    FOR_EACH_BIT (place, places)
+    FOR_EACH_LANE (place, places)
         FOR_EACH_BIT (i, crossed_at(c, place)) {
             hit found = crossing_at(s, walker_of(rows, lane_at[place]), c, place, i);
             LANE(uint, d.part, d.count) = found.part,
@@ -139,11 +142,12 @@ INLINE bool offer_triangles(const scene *s, const ray *r, walker w, const leaf_c
     return found_one;
 }
 
-INLINE void visit_triangles(const scene *s, group *g, walk_row *rows, uint lanes, stacks *all,
+INLINE void visit_triangles(const scene *s, group *g, walk_row *rows, lane_set lanes, stacks *all,
                             bool any_will_do) {
     leaf_crossings c;
-    uint lane_at[BATCHES * AT_ONCE], crossing = 0, last = highest_bit_alone(lanes);
-    for (uint n = 0, left = lanes; left; n++) {
+    uint lane_at[BATCHES * AT_ONCE], n = 0;
+    lane_set crossing = 0, last = ~(~(lane_set)0 >> 1) >> clz(lanes);
+    for (lane_set left = lanes; left; n++) {
         uint *own = lane_at + AT_ONCE * n;
 #pragma unroll
         for (int i = 0; i < AT_ONCE; i++, left &= left - 1)
@@ -151,12 +155,13 @@ INLINE void visit_triangles(const scene *s, group *g, walk_row *rows, uint lanes
         uint crossed = cross_triangles(s, rows, own, n, &c);
         /* From four bits a ray to one. */
         crossed |= crossed >> 2;
-        crossing |= (((crossed | crossed >> 1) & 0x1111) * 0x1248 >> 12 & 15) << AT_ONCE * n;
+        crossing |= (lane_set)(((crossed | crossed >> 1) & 0x1111) * 0x1248 >> 12 & 15)
+                    << AT_ONCE * n;
     }
-    crossing &= 0xFFFFFFFFU >> (32 - popcount(lanes));
+    crossing &= FIRST_LANES(count_lanes(lanes));
     if (HAS(CUT_OUTS))
         drop_holes(s, rows, lane_at, crossing, &c);
-    FOR_EACH_BIT (place, crossing) {
+    FOR_EACH_LANE (place, crossing) {
         uint lane = lane_at[place];
         walker w = walker_of(rows, lane);
         ray r = walker_ray(g, lane, w);
