@@ -177,7 +177,6 @@ static inline leaf_shape copied_shape(const flat_scene *flat, size_t instance, u
                         instance_material(placed, shape)};
 }
 
-bool keeps_directions(const transform *t);
 /* From the prototype's space to device space, for an instance with this transform. */
 transform prototype_to_device(const flat_scene *flat, const prototype *prototype,
                               const transform *to_world);

@@ -7,8 +7,9 @@
 
 /* Primitives of any kind, as the rows of layout.h, which neighbours share. */
 typedef struct primitive_list {
-    float (*rows)[3];       /* and a readable one after the last */
+    float (*rows)[3];       /* then one of NaN, and a readable one */
     uint32_t (*indices)[3]; /* each primitive's rows */
+    uint32_t row_count;
 } primitive_list;
 
 static inline const float *primitive_row(const primitive_list *list, uint32_t primitive, int row) {

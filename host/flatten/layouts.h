@@ -14,18 +14,27 @@ typedef struct leaf_ids {
     uint32_t primitive, part;
 } leaf_ids;
 
+typedef void node_packer(const bvh_node *children, const uint32_t *words, uint32_t count,
+                         void *node);
+typedef void numbers_packer(uint32_t kind, const leaf_numbers *numbers, uint32_t count, void *leaf);
+
+struct tree;
+struct refit_share;
+
 typedef struct tree_layout {
     uint32_t width; /* of its nodes */
     size_t node_size;
     double speed; /* how many times as fast as a CPU its usual devices trace */
-    void (*pack_node)(const bvh_node *children, const uint32_t *words, uint32_t count, void *node);
+    node_packer *pack_node;
     size_t (*leaf_rows)(uint32_t kind, uint32_t count);
     /* A refit writes only the numbers again. Those past the count are NaN. */
-    void (*pack_numbers)(uint32_t kind, const leaf_numbers *numbers, uint32_t count, void *leaf);
+    numbers_packer *pack_numbers;
     void (*pack_ids)(uint32_t kind, const leaf_ids *ids, uint32_t count, void *leaf);
     /* The reverse of those three. Each gives the count. */
     uint32_t (*unpack_node)(const void *node, bvh_node *children, uint32_t *words);
     uint32_t (*unpack_leaf)(uint32_t kind, const void *leaf, leaf_numbers *numbers, leaf_ids *ids);
+    /* The loop of layouts/refit_steps.h. */
+    void (*refit)(struct tree *tree, struct refit_share *share, void *nodes, void *leaves);
 } tree_layout;
 
 extern const tree_layout pair_layout, wide_layout;

@@ -4,14 +4,6 @@
 #include "scene/lace.h"
 #include "scene/veil.h"
 
-bool keeps_directions(const transform *t) {
-    for (int row = 0; row < 3; row++)
-        for (int column = 0; column < 3; column++)
-            if (t->m[row][column] != (row == column ? t->m[0][0] : 0))
-                return false;
-    return t->m[0][0] > 0;
-}
-
 static uint32_t part_features(uint32_t flags) {
     return (flags & SOLID_BITS) | (flags & PART_HIDES_BACK ? FEATURE_HIDDEN_BACKS : 0) |
            (flags & PART_CUT_OUT ? FEATURE_CUT_OUTS : 0) |

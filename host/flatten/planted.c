@@ -10,7 +10,13 @@ enum {
     WORTH_REBUILDING = 256 /* coincident primitives, such as a pool of idle particles */
 };
 
+static void forget_order(planted_tree *planted) {
+    free(planted->order);
+    planted->order = NULL;
+}
+
 void planted_release(planted_tree *planted) {
+    forget_order(planted);
     if (planted->host)
         tree_release(planted->host);
     free(planted->host);
@@ -48,6 +54,7 @@ photic_status planted_build(planted_tree *planted, bvh_effort effort, photic_err
     if (planted->will_refit)
         planted->host->input.groups[KIND_TRIANGLE].useful_slices = NULL;
     TRY(tree_build(planted->host, planted->will_refit ? MIN(effort, BVH_MEDIUM) : effort, error));
+    forget_order(planted);
     planted->is_planted = false;
     planted->lacks_repeats = planted->host->built.lacks_repeats;
     planted->refits = 0;
@@ -60,7 +67,10 @@ photic_status planted_build(planted_tree *planted, bvh_effort effort, photic_err
 photic_status planted_refit(planted_tree *planted, tree_ground ground, photic_error *error) {
     if (planted->lacks_repeats)
         return planted_build(planted, BVH_QUICK, error);
-    tree_quality now = tree_refit(planted->host, ground.nodes->bytes, ground.leaves->bytes);
+    if (!planted->order && !(planted->order = refit_plan_create(planted->host)))
+        return FAIL_MEMORY(error);
+    tree_quality now =
+        tree_refit(planted->host, planted->order, ground.nodes->bytes, ground.leaves->bytes);
     if (now.cost > SPOILED_COST * planted->when_built.cost ||
         now.log_area > SPOILED_LOG_AREA + planted->when_built.log_area)
         return planted_build(planted, planted->refits < LASTING_REFITS ? BVH_QUICK : BVH_MEDIUM,

@@ -3,7 +3,7 @@
 #define PHOTIC_FLATTEN_PLANTED_H
 
 #include "flatten/buffer.h"
-#include "flatten/tree.h"
+#include "flatten/refit.h"
 
 /* Where trees are planted. */
 typedef struct tree_ground {
@@ -15,6 +15,7 @@ typedef struct tree_ground {
 typedef struct planted_tree {
     /* From its building to its planting, and after that only if it is to be refitted. */
     tree *host;
+    refit_plan *order; /* from its first refit on */
     bool will_refit, is_planted, lacks_repeats;
     uint32_t refits; /* since it was built */
     tree_quality when_built;

@@ -53,3 +53,28 @@ transform space_transform(space space) {
     }
     return result;
 }
+
+bool keeps_directions(const transform *t) {
+    for (int row = 0; row < 3; row++)
+        for (int column = 0; column < 3; column++)
+            if (t->m[row][column] != (row == column ? t->m[0][0] : 0))
+                return false;
+    return t->m[0][0] > 0;
+}
+
+void leaf_vertices(const leaf_shape *placed, size_t first, size_t end, float (*rows)[3]) {
+    const transform *t = &placed->to_leaves;
+    /* Without a turn, four vertices are twelve numbers that each go their own way. */
+    if (keeps_directions(t)) {
+        double scale = t->m[0][0], shifts[12];
+        for (int k = 0; k < 12; k++)
+            shifts[k] = t->m[k % 3][3];
+        const double *from = placed->shape->positions + 3 * first;
+        for (float *to = (float *)(rows + first); first + 4 <= end;
+             first += 4, from += 12, to += 12)
+            for (int k = 0; k < 12; k++)
+                to[k] = (float)(from[k] * scale + shifts[k]);
+    }
+    for (; first < end; first++)
+        leaf_vertex(placed, first, rows[first]);
+}

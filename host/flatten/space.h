@@ -18,6 +18,8 @@ static inline vec3 space_point(space space, vec3 point) {
 /* For a run of instances, or with `instances` NULL, for a run of shapes where they are. */
 space space_for(const photic_scene *scene, const instance *instances, size_t first, size_t count);
 transform space_transform(space space);
+/* Whether it only moves, and scales evenly. */
+bool keeps_directions(const transform *t);
 
 /* The largest coordinate that the box has there. */
 static inline double space_reach(space space, box3 box) {
@@ -45,6 +47,9 @@ static inline void leaf_vertex(const leaf_shape *placed, size_t vertex, float ou
     vec3_store_floats(transform_point(&placed->to_leaves, shape_position(placed->shape, vertex)),
                       out);
 }
+
+/* Those from `first` to before `end`, each into its own row. */
+void leaf_vertices(const leaf_shape *placed, size_t first, size_t end, float (*rows)[3]);
 
 /* The transform of a shape of solids scales evenly. */
 static inline float leaf_radius(const leaf_shape *placed, size_t index) {

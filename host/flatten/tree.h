@@ -114,14 +114,4 @@ static inline __attribute__((always_inline)) void tree_pack_numbers(const tree *
     tree->layout->pack_numbers(CHILD_KIND(child), numbers, leaf->count, leaf_at(leaves, child));
 }
 
-/* Both rise as a tree gets worse. */
-typedef struct tree_quality {
-    double cost;     /* the areas of all but the leaves' boxes, over the root's */
-    double log_area; /* the mean of their binary logarithms, roughly and plus a constant */
-} tree_quality;
-
-tree_quality tree_rate(const tree *tree);
-/* Packs a tree again whose primitives or instances have moved, in the shape that it has. */
-tree_quality tree_refit(tree *tree, void *nodes, void *leaves);
-
 #endif

@@ -24,8 +24,7 @@ static void copy_rows(const tree *tree, const leaf_shape *placed, const piece *p
     const shape *shape = placed->shape;
     float(*rows)[3] = tree->primitives.rows + tree->members[part->member].first_row;
     size_t end = share_start(part, part->share + 1, shape->vertex_count);
-    for (size_t i = share_start(part, part->share, shape->vertex_count); i < end; i++)
-        leaf_vertex(placed, i, rows[i]);
+    leaf_vertices(placed, share_start(part, part->share, shape->vertex_count), end, rows);
     rows += shape->vertex_count;
     end = shape->radii ? share_start(part, part->share + 1, shape->count) : 0;
     for (size_t i = share_start(part, part->share, shape->count); i < end; i++)
@@ -118,13 +117,14 @@ photic_status tree_create(tree *tree, const tree_layout *layout, const leaf_shap
     tree->input.count = (uint32_t)(primitives + instance_count);
     tree->input.groups[INSTANCE_TAG] = (bvh_group){tree->input.count, .is_solitary = true};
     primitive_list *list = &tree->primitives;
-    list->rows = memory_allocate(rows + 1, sizeof *list->rows);
+    list->rows = memory_allocate(rows + 2, sizeof *list->rows);
     list->indices = memory_allocate(primitives, sizeof *list->indices);
     tree->member_of = memory_allocate(primitives, sizeof *tree->member_of);
     tree->instances = memory_allocate(instance_count, sizeof *tree->instances);
     if (!list->rows || !list->indices || !tree->member_of || !tree->instances)
         return FAIL_MEMORY(error);
-    list->rows[rows][0] = 0;
+    list->row_count = (uint32_t)rows;
+    memset(list->rows + rows, 0xFF, 2 * sizeof *list->rows);
     return tree_gather(tree, shapes, error);
 }
 

@@ -1,4 +1,5 @@
 /* Checking and storing shapes. */
+#include "base/double2.h"
 #include "scene/access.h"
 #include "scene/check.h"
 #include "scene/store.h"
@@ -53,24 +54,30 @@ static photic_status fail_vertex(const shape *shape, size_t vertex, photic_error
     return PHOTIC_ERROR_INPUT;
 }
 
-/* The usual case, which is in the way of every frame of a cloth. False if anything is amiss. */
+/* The usual case, which is in the way of every frame of a cloth. False if it needs a closer look.
+ */
 static bool measure_mesh(shape *mesh) {
-    /* Two vertices at a time, so that the work falls into pairs of numbers. */
-    double low[6], high[6], zero[6] = {0};
-    size_t last = mesh->vertex_count - 1;
-    for (size_t k = 0; k < 6; k++)
-        low[k] = high[k] = mesh->positions[3 * last + k % 3];
-    for (const double *pair = mesh->positions; pair < mesh->positions + 3 * last; pair += 6)
-#pragma GCC unroll 6
-        for (size_t k = 0; k < 6; k++) {
-            low[k] = MIN(low[k], pair[k]), high[k] = MAX(high[k], pair[k]);
-            zero[k] += pair[k] * 0;
+    /* Two vertices are three pairs of numbers. The sums of usable ones are finite, and show the NaN
+     * that a comparison passes over. */
+    if (mesh->vertex_count < 2)
+        return false;
+    const double *last = mesh->positions + 3 * ((size_t)mesh->vertex_count - 2);
+    double2 low[3], high[3], sums[3];
+    for (size_t k = 0; k < 3; k++)
+        low[k] = high[k] = sums[k] = double2_load(last + 2 * k);
+    for (const double *two = mesh->positions; two < last; two += 6)
+#pragma GCC unroll 3
+        for (size_t k = 0; k < 3; k++) {
+            double2 pair = double2_load(two + 2 * k);
+            low[k] = double2_min(low[k], pair), high[k] = double2_max(high[k], pair);
+            sums[k] += pair;
         }
-    mesh->bounds = box3_join((box3){vec3_from(low), vec3_from(high)},
-                             (box3){vec3_from(low + 3), vec3_from(high + 3)});
-    return point_is_usable(mesh->bounds.low) && point_is_usable(mesh->bounds.high) &&
-           point_is_usable(shape_position(mesh, last)) &&
-           vec3_is_finite(vec3_add(vec3_from(zero), vec3_from(zero + 3)));
+    mesh->bounds =
+        box3_join((box3){{low[0][0], low[0][1], low[1][0]}, {high[0][0], high[0][1], high[1][0]}},
+                  (box3){{low[1][1], low[2][0], low[2][1]}, {high[1][1], high[2][0], high[2][1]}});
+    double2 sum = sums[0] + sums[1] + sums[2];
+    return isfinite(sum[0] + sum[1]) && point_is_usable(mesh->bounds.low) &&
+           point_is_usable(mesh->bounds.high);
 }
 
 static photic_status measure(shape *shape, photic_error *error) {

@@ -1,11 +1,12 @@
 /* The GPU layout: two children a node, and leaves that are runs of records. */
-#include "flatten/layouts.h"
+#include "flatten/layouts/refit_steps.h"
 
 _Static_assert(PAIR_STACK_SIZE >= 2 * BVH_MAX_DEPTH + 4,
                "the stack holds a walk through a root and two trees");
 _Static_assert(QUAD_STACK_SIZE / 2 >= 3 * BVH_MAX_DEPTH + 4, "a twin may descend one level only");
 
-static void pack_node(const bvh_node *children, const uint32_t *words, uint32_t count, void *node) {
+LAYOUT_STEP void pack_node(const bvh_node *children, const uint32_t *words, uint32_t count,
+                           void *node) {
     pair_node *out = node;
     for (uint32_t i = 0; i < count; i++) {
         const bvh_box *box = &children[i].box;
@@ -21,7 +22,8 @@ static size_t leaf_rows(uint32_t kind, uint32_t count) {
     return (size_t)count * kind_rows(kind);
 }
 
-static void pack_numbers(uint32_t kind, const leaf_numbers *numbers, uint32_t count, void *leaf) {
+LAYOUT_STEP void pack_numbers(uint32_t kind, const leaf_numbers *numbers, uint32_t count,
+                              void *leaf) {
     record_row *out = leaf;
     for (uint32_t i = 0; i < count; i++)
         for (uint32_t row = 0; row < kind_rows(kind); row++, out++)
@@ -58,6 +60,10 @@ static uint32_t unpack_leaf(uint32_t kind, const void *leaf, leaf_numbers *numbe
     }
 }
 
-const tree_layout pair_layout = {2,         sizeof(pair_node), 16,
-                                 pack_node, leaf_rows,         pack_numbers,
-                                 pack_ids,  unpack_node,       unpack_leaf};
+static void refit(tree *tree, refit_share *share, void *nodes, void *leaves) {
+    refit_steps(pack_node, sizeof(pair_node), pack_numbers, tree, share, nodes, leaves);
+}
+
+const tree_layout pair_layout = {
+    2,        sizeof(pair_node), 16,          pack_node, leaf_rows, pack_numbers,
+    pack_ids, unpack_node,       unpack_leaf, refit};

@@ -1,22 +1,40 @@
 /* The CPU layout: eight children a node, and leaves that are one block of four primitives. */
-#include "flatten/layouts.h"
+#include "flatten/layouts/refit_steps.h"
 
 _Static_assert(WIDE_STACK_SIZE >=
                    2 * (BVH_MAX_WIDE_DEPTH * (BVH_MAX_WIDTH - 1) + 1) + 4 + BVH_MAX_WIDTH,
                "the stack holds a walk through a root and two trees");
 
-static void pack_node(const bvh_node *children, const uint32_t *words, uint32_t count, void *node) {
-    static const bvh_box nowhere = {{INFINITY, INFINITY, INFINITY},
-                                    {-INFINITY, -INFINITY, -INFINITY}};
+LAYOUT_STEP void transpose(float4 a, float4 b, float4 c, float4 d, float4 columns[3]) {
+    float4 first = __builtin_shufflevector(a, b, 0, 4, 1, 5);
+    float4 second = __builtin_shufflevector(c, d, 0, 4, 1, 5);
+    columns[0] = __builtin_shufflevector(first, second, 0, 1, 4, 5);
+    columns[1] = __builtin_shufflevector(first, second, 2, 3, 6, 7);
+    columns[2] = __builtin_shufflevector(__builtin_shufflevector(a, b, 2, 6, 3, 7),
+                                         __builtin_shufflevector(c, d, 2, 6, 3, 7), 0, 1, 4, 5);
+}
+
+LAYOUT_STEP void pack_node(const bvh_node *children, const uint32_t *words, uint32_t count,
+                           void *node) {
+    static const bvh_node nowhere = {
+        .box = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}}};
     wide_node *out = node;
-    for (uint32_t i = 0; i < BVH_MAX_WIDTH; i++) {
-        const bvh_box *box = i < count ? &children[i].box : &nowhere;
-        for (int axis = 0; axis < 3; axis++) {
-            out->planes[axis][0][i] = box->low[axis];
-            out->planes[axis][1][i] = box->high[axis];
+#pragma GCC unroll 2
+    for (uint32_t first = 0; first < BVH_MAX_WIDTH; first += 4) {
+        float4 lows[4], highs[4], planes[2][3];
+#pragma GCC unroll 4
+        for (uint32_t i = first; i < first + 4; i++) {
+            const char *box = (const char *)(i < count ? &children[i] : &nowhere);
+            memcpy(&lows[i - first], box, sizeof(float4));
+            memcpy(&highs[i - first], box + offsetof(bvh_box, high), sizeof(float4));
+            out->children[i] = i < count ? words[i] : CHILD_EMPTY;
+            out->unused[i] = 0;
         }
-        out->children[i] = i < count ? words[i] : CHILD_EMPTY;
-        out->unused[i] = 0;
+        transpose(lows[0], lows[1], lows[2], lows[3], planes[0]);
+        transpose(highs[0], highs[1], highs[2], highs[3], planes[1]);
+#pragma GCC unroll 6
+        for (int k = 0; k < 6; k++)
+            memcpy(out->planes[k / 2][k % 2] + first, &planes[k % 2][k / 2], sizeof(float4));
     }
 }
 
@@ -25,20 +43,19 @@ static size_t leaf_rows(uint32_t kind, uint32_t count) {
     return kind_numbers(kind) + sizeof(block_ids) / LEAF_ROW_BYTES;
 }
 
-static void pack_numbers(uint32_t kind, const leaf_numbers *numbers, uint32_t count, void *leaf) {
+LAYOUT_STEP void pack_numbers(uint32_t kind, const leaf_numbers *numbers, uint32_t count,
+                              void *leaf) {
     (void)count;
     float4 *out = leaf;
     const float4(*rows)[3] = numbers->rows;
-    for (size_t row = 0, left = kind_numbers(kind); left > 0; row++, left -= 3, out += 3) {
-        float4 first = __builtin_shufflevector(rows[0][row], rows[1][row], 0, 4, 1, 5);
-        float4 second = __builtin_shufflevector(rows[2][row], rows[3][row], 0, 4, 1, 5);
-        out[0] = __builtin_shufflevector(first, second, 0, 1, 4, 5);
-        if (left == 1)
+#pragma GCC unroll 3
+    for (size_t row = 0; row < 3; row++, out += 3) {
+        float4 columns[3];
+        transpose(rows[0][row], rows[1][row], rows[2][row], rows[3][row], columns);
+        out[0] = columns[0];
+        if (kind_numbers(kind) == 3 * row + 1)
             return; /* a radius */
-        out[1] = __builtin_shufflevector(first, second, 2, 3, 6, 7);
-        out[2] = __builtin_shufflevector(
-            __builtin_shufflevector(rows[0][row], rows[1][row], 2, 6, 3, 7),
-            __builtin_shufflevector(rows[2][row], rows[3][row], 2, 6, 3, 7), 0, 1, 4, 5);
+        out[1] = columns[1], out[2] = columns[2];
     }
 }
 
@@ -75,6 +92,10 @@ static uint32_t unpack_leaf(uint32_t kind, const void *leaf, leaf_numbers *numbe
     return count;
 }
 
-const tree_layout wide_layout = {BVH_MAX_WIDTH, sizeof(wide_node), 1,
-                                 pack_node,     leaf_rows,         pack_numbers,
-                                 pack_ids,      unpack_node,       unpack_leaf};
+static void refit(tree *tree, refit_share *share, void *nodes, void *leaves) {
+    refit_steps(pack_node, sizeof(wide_node), pack_numbers, tree, share, nodes, leaves);
+}
+
+const tree_layout wide_layout = {
+    BVH_MAX_WIDTH, sizeof(wide_node), 1,           pack_node,   leaf_rows,
+    pack_numbers,  pack_ids,          unpack_node, unpack_leaf, refit};
