@@ -7,7 +7,8 @@ if(NOT PKG_CONFIG_FOUND)
   list(APPEND packages pkg-config)
 endif()
 foreach(pair IN ITEMS CL/cl.h:ocl-icd-opencl-dev stb_image.h:libstb-dev libdeflate.h:libdeflate-dev
-                      png.h:libpng-dev jansson.h:libjansson-dev zip.h:libzip-dev expat.h:libexpat1-dev)
+                      png.h:libpng-dev jansson.h:libjansson-dev zip.h:libzip-dev expat.h:libexpat1-dev
+                      yajl/yajl_parse.h:libyajl-dev jpeglib.h:libjpeg-dev)
   string(REPLACE ":" ";" pair "${pair}")
   list(POP_FRONT pair header package)
   find_path(PHOTIC_HAS_${package} "${header}" PATH_SUFFIXES stb)

@@ -6,7 +6,8 @@ set(PHOTIC_TEST_CACHE "${PROJECT_BINARY_DIR}/cache" CACHE PATH "Where the tests 
 # The library with its internal functions visible, and the helpers that tests share.
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(photic_testing STATIC ${support})
-target_link_libraries(photic_testing PUBLIC photic_core PkgConfig::CMOCKA)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+target_link_libraries(photic_testing PUBLIC photic_core PkgConfig::CMOCKA PkgConfig::JANSSON)
 target_include_directories(photic_testing PUBLIC .)
 target_compile_definitions(photic_testing PUBLIC PHOTIC_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_compile_definitions(photic_testing PRIVATE PHOTIC_HELPER="$<TARGET_FILE:photic_helper>")

@@ -57,8 +57,8 @@ static photic_status fail_system(const char *action, photic_error *error) {
     return FAIL(error, PHOTIC_ERROR_SYSTEM, "cannot %s: %s", action, strerror(errno));
 }
 
-static photic_status open_earlier(checkpoint *checkpoint, shading_changes changes,
-                                  photic_error *error) {
+static photic_status open_earlier(checkpoint *checkpoint, const photic_scene *scene,
+                                  shading_changes changes, photic_error *error) {
     if (access(checkpoint->path, F_OK) != 0 && errno == ENOENT)
         return PHOTIC_OK;
     TRY(record_file_open(checkpoint->path, &checkpoint->earlier, error));
@@ -67,7 +67,11 @@ static photic_status open_earlier(checkpoint *checkpoint, shading_changes change
     checkpoint->earlier_offset = ftello(checkpoint->earlier);
     if (fseeko(checkpoint->earlier, 0, SEEK_SET) != 0)
         return fail_system("read", error);
+    uint64_t fingerprint = checkpoint->header.scene;
+    if (found.version == 1 && found.scene != fingerprint)
+        TRY(fingerprint_old_scene(scene, &checkpoint->header.scene, error));
     TRY(checkpoint_check(checkpoint->earlier, &checkpoint->header, error));
+    checkpoint->header.scene = fingerprint;
     TRY(advise(shading_check(changes, found.shading, error), error));
     checkpoint->earlier_count = checkpoint->header.record_count;
     if (fseeko(checkpoint->earlier, checkpoint->earlier_offset, SEEK_SET) != 0)
@@ -114,7 +118,8 @@ photic_status checkpoint_open(checkpoint *checkpoint, const photic_job *job, con
                               photic_error *error) {
     shading_changes changes = 0;
     TRY(describe(checkpoint, job->checkpoint, job, stage, &changes, error));
-    TRY(record_name_file(checkpoint->path, open_earlier(checkpoint, changes, error), error));
+    TRY(record_name_file(checkpoint->path, open_earlier(checkpoint, stage->scene, changes, error),
+                         error));
     return output_check(checkpoint->path, error);
 }
 

@@ -1,6 +1,7 @@
 #include "checkpoint/fingerprint.h"
 
 #include "base/hash.h"
+#include "checkpoint/old_jpeg.h"
 #include "scene/material.h"
 
 /* Every argument goes in as a double, and `steady` keeps any float, flag or 32-bit integer whole.
@@ -118,14 +119,13 @@ static uint64_t hash_light(uint64_t hash, const photic_light *light) {
     return hash;
 }
 
-static uint64_t hash_surroundings(const photic_scene *scene) {
+static uint64_t hash_surroundings(const photic_scene *scene, const float_image *sky) {
     uint64_t hash =
         HASH_NUMBERS(0, scene->lights_given, scene->background_given, scene->ambient_given);
     if (scene->background_given)
         hash = HASH_NUMBERS(hash, XYZ(scene->background));
     if (scene->ambient_given)
         hash = HASH_NUMBERS(hash, XYZ(scene->ambient));
-    const float_image *sky = &scene->sky;
     if (sky->pixels) {
         hash = HASH_NUMBERS(hash, sky->width, scene->sky_strength, scene->sky_rotation);
         hash = hash_bytes(hash, sky->pixels, (size_t)sky->width * sky->height * 3 * sizeof(float));
@@ -135,19 +135,55 @@ static uint64_t hash_surroundings(const photic_scene *scene) {
     return hash;
 }
 
-/* `images` has room for a hash of each image, then of each material and each shape. */
-static photic_status hash_scene(const photic_scene *scene, uint64_t *images, uint64_t *fingerprint,
+/* What a scene's pictures give to its fingerprint. */
+typedef struct pictures {
+    const photic_scene *scene;
+    uint64_t *images; /* a hash of each, and then room for one of each material and each shape */
+    float_image sky;
+} pictures;
+
+static bool is_sky(const byte_image *image, const float *linear, const float_image *sky) {
+    bool same = sky->pixels && sky->width == image->width && sky->height == image->height;
+    for (size_t i = 0; same && i < (size_t)3 * sky->width * sky->height; i++)
+        same = sky->pixels[i] == linear[image->pixels[i + i / 3]];
+    return same;
+}
+
+static photic_status put_old_jpeg(void *user, const byte_image *now, const byte_image *old,
+                                  photic_error *error) {
+    pictures *found = user;
+    const photic_scene *scene = found->scene;
+    uint64_t hash = hash_image(now), old_hash = hash_image(old);
+    for (size_t i = 0; i < scene->images.count; i++)
+        found->images[i] = found->images[i] == hash ? old_hash : found->images[i];
+    float linear[UINT8_MAX + 1];
+    for (int level = 0; level <= UINT8_MAX; level++)
+        linear[level] = (float)srgb_to_linear(level / 255.0);
+    if (found->sky.pixels != scene->sky.pixels || !is_sky(now, linear, &scene->sky))
+        return PHOTIC_OK;
+    size_t count = (size_t)3 * old->width * old->height;
+    if (!(found->sky.pixels = memory_allocate(count, sizeof(float))))
+        return FAIL_MEMORY(error);
+    for (size_t i = 0; i < count; i++)
+        found->sky.pixels[i] = linear[old->pixels[i + i / 3]];
+    return PHOTIC_OK;
+}
+
+static photic_status hash_scene(pictures *found, bool is_old, uint64_t *fingerprint,
                                 photic_error *error) {
-    uint64_t *materials = images + scene->images.count;
+    const photic_scene *scene = found->scene;
+    uint64_t *images = found->images, *materials = images + scene->images.count;
     uint64_t *shapes = materials + scene->materials.count;
     for (size_t i = 0; i < scene->images.count; i++)
         images[i] = hash_image(&scene->images.items[i]);
+    if (is_old)
+        TRY(old_jpegs_visit(scene, put_old_jpeg, found, error));
     for (size_t i = 0; i < scene->materials.count; i++)
         materials[i] = hash_material(&scene->materials.items[i], images);
     for (size_t i = 0; i < scene->shapes.count; i++)
         TRY(hash_shape(&scene->shapes.items[i], &shapes[i], error));
 
-    uint64_t hash = hash_surroundings(scene);
+    uint64_t hash = hash_surroundings(scene, &found->sky);
     for (size_t i = 0; i < scene->instances.count; i++) {
         const instance *instance = &scene->instances.items[i];
         uint64_t place = 0;
@@ -163,14 +199,27 @@ static photic_status hash_scene(const photic_scene *scene, uint64_t *images, uin
     return PHOTIC_OK;
 }
 
-photic_status fingerprint_scene(const photic_scene *scene, uint64_t *fingerprint,
-                                photic_error *error) {
+static photic_status take_fingerprint(const photic_scene *scene, bool is_old, uint64_t *fingerprint,
+                                      photic_error *error) {
     uint64_t *parts = memory_allocate(
         scene->images.count + scene->materials.count + scene->shapes.count, sizeof *parts);
+    pictures found = {scene, parts, scene->sky};
     photic_status status =
-        parts ? hash_scene(scene, parts, fingerprint, error) : FAIL_MEMORY(error);
+        parts ? hash_scene(&found, is_old, fingerprint, error) : FAIL_MEMORY(error);
+    if (found.sky.pixels != scene->sky.pixels)
+        free(found.sky.pixels);
     free(parts);
     return status;
+}
+
+photic_status fingerprint_scene(const photic_scene *scene, uint64_t *fingerprint,
+                                photic_error *error) {
+    return take_fingerprint(scene, false, fingerprint, error);
+}
+
+photic_status fingerprint_old_scene(const photic_scene *scene, uint64_t *fingerprint,
+                                    photic_error *error) {
+    return take_fingerprint(scene, true, fingerprint, error);
 }
 
 static uint64_t hash_camera(uint64_t hash, const photic_camera *c) {

@@ -8,6 +8,9 @@
 
 photic_status fingerprint_scene(const photic_scene *scene, uint64_t *fingerprint,
                                 photic_error *error);
+/* As version 1 has it, which differs for JPEG pictures. */
+photic_status fingerprint_old_scene(const photic_scene *scene, uint64_t *fingerprint,
+                                    photic_error *error);
 /* `settings` are a stage's. The sample count, and what happens after summing, are left out. */
 uint64_t fingerprint_views(const photic_camera *cameras, uint32_t count,
                            const photic_settings *settings);

@@ -2,8 +2,9 @@
 find_path(STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb REQUIRED)
 pkg_check_modules(DEFLATE REQUIRED IMPORTED_TARGET libdeflate)
 pkg_check_modules(PNG REQUIRED IMPORTED_TARGET libpng)
+pkg_check_modules(JPEG REQUIRED IMPORTED_TARGET libjpeg)
 target_include_directories(photic_core SYSTEM PRIVATE "${STB_INCLUDE_DIR}")
-target_link_libraries(photic_core PUBLIC PkgConfig::DEFLATE PkgConfig::PNG)
+target_link_libraries(photic_core PUBLIC PkgConfig::DEFLATE PkgConfig::PNG PkgConfig::JPEG)
 
 include("${CMAKE_CURRENT_LIST_DIR}/../optional_library.cmake")
 photic_optional_library(photic_core WEBP webp/decode.h webp)
@@ -12,7 +13,7 @@ photic_optional_library(photic_core WEBP webp/decode.h webp)
 set_source_files_properties(image/stb_write.c image/tonemap.c PROPERTIES
   COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 # stb's JPEG code shifts bits out of a signed int, which GCC and Clang both define.
-set_property(SOURCE image/stb_read.c image/stb_write.c APPEND PROPERTY
+set_property(SOURCE checkpoint/old_jpeg.c image/stb_read.c image/stb_write.c APPEND PROPERTY
   COMPILE_OPTIONS -fno-sanitize=shift-base)
 
 # Of OpenEXR only the C core is linked: the C++ libraries would slow every start of the program.

@@ -16,10 +16,15 @@ typedef struct float_image {
     float *pixels;
 } float_image;
 
+#define JPEG_SIGNATURE "\xFF\xD8"
+
 /* Decodes a texture. `name` is for messages. A file of floats becomes sRGB if `is_color`, and is
  * otherwise only scaled. Safe to call from several threads. */
 photic_status byte_image_decode(const void *bytes, size_t size, const char *name, bool is_color,
                                 byte_image *image, photic_error *error);
+/* The same from a file, whose memory is given back on the way. */
+photic_status byte_image_read(const char *path, const char *name, bool is_color, byte_image *image,
+                              photic_error *error);
 /* The size that it would give, from the file's header alone. */
 photic_status byte_image_measure(const void *bytes, size_t size, const char *name, uint32_t *width,
                                  uint32_t *height, photic_error *error);

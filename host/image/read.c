@@ -22,9 +22,11 @@ static image_decoder *decoder_for(const file_data *file) {
     static const struct {
         const char *signature;
         image_decoder *decode;
-    } decoders[] = {{"\x89PNG", png_decode}, {"RIFF", webp_decode},   {"II", tiff_decode},
-                    {"MM", tiff_decode},     {"v/1\x01", exr_decode}, {"#?", radiance_decode},
-                    {"PF", pfm_decode},      {"Pf", pfm_decode},      {NPY_SIGNATURE, npy_decode}};
+    } decoders[] = {{"\x89PNG", png_decode}, {JPEG_SIGNATURE, jpeg_decode},
+                    {"RIFF", webp_decode},   {"II", tiff_decode},
+                    {"MM", tiff_decode},     {"v/1\x01", exr_decode},
+                    {"#?", radiance_decode}, {"PF", pfm_decode},
+                    {"Pf", pfm_decode},      {NPY_SIGNATURE, npy_decode}};
     for (size_t i = 0; i < COUNT_OF(decoders); i++) {
         size_t length = strlen(decoders[i].signature);
         if (file->size >= length && memcmp(file->bytes, decoders[i].signature, length) == 0)
@@ -33,10 +35,8 @@ static image_decoder *decoder_for(const file_data *file) {
     return stb_decode;
 }
 
-photic_status stored_image_decode(const void *bytes, size_t size, const char *name,
-                                  stored_form form, stored_image *image, photic_error *error) {
-    *image = (stored_image){.form = form};
-    const file_data file = {(char *)bytes, size};
+static photic_status decode(file_data file, const char *name, stored_image *image,
+                            photic_error *error) {
     photic_status status = decoder_for(&file)(&file, image, error);
     if (status != PHOTIC_OK) {
         free(image->pixels);
@@ -46,14 +46,25 @@ photic_status stored_image_decode(const void *bytes, size_t size, const char *na
     return status;
 }
 
-photic_status stored_image_read(const char *path, stored_form form, stored_image *image,
-                                photic_error *error) {
-    *image = (stored_image){0};
+photic_status stored_image_decode(const void *bytes, size_t size, const char *name,
+                                  stored_form form, stored_image *image, photic_error *error) {
+    *image = (stored_image){.form = form};
+    return decode((file_data){(char *)bytes, size}, name, image, error);
+}
+
+static photic_status read_named(const char *path, const char *name, stored_form form,
+                                stored_image *image, photic_error *error) {
+    *image = (stored_image){.form = form, .spends_file = true};
     file_data file;
     TRY(file_read(path, &file, error));
-    photic_status status = stored_image_decode(file.bytes, file.size, path, form, image, error);
+    photic_status status = decode(file, name, image, error);
     free(file.bytes);
     return status;
+}
+
+photic_status stored_image_read(const char *path, stored_form form, stored_image *image,
+                                photic_error *error) {
+    return read_named(path, path, form, image, error);
 }
 
 photic_status byte_image_measure(const void *bytes, size_t size, const char *name, uint32_t *width,
@@ -70,6 +81,15 @@ photic_status byte_image_decode(const void *bytes, size_t size, const char *name
     stored_image stored;
     photic_status status = stored_image_decode(
         bytes, size, name, is_color ? FORM_COLORS : FORM_NUMBERS, &stored, error);
+    *image = (byte_image){.width = stored.width, .height = stored.height, .pixels = stored.pixels};
+    return status;
+}
+
+photic_status byte_image_read(const char *path, const char *name, bool is_color, byte_image *image,
+                              photic_error *error) {
+    stored_image stored;
+    photic_status status =
+        read_named(path, name, is_color ? FORM_COLORS : FORM_NUMBERS, &stored, error);
     *image = (byte_image){.width = stored.width, .height = stored.height, .pixels = stored.pixels};
     return status;
 }

@@ -32,6 +32,7 @@ static photic_status lay_out(stored_image *image, image_layout layout, photic_er
     ptrdiff_t across = layout.order & ORDER_FROM_RIGHT ? -1 : 1;
     ptrdiff_t down = layout.order & ORDER_FROM_BOTTOM ? -width : width;
     *image = (stored_image){.form = image->form,
+                            .spends_file = image->spends_file,
                             .width = (uint32_t)width,
                             .height = (uint32_t)height,
                             .depth = layout.depth,

@@ -23,6 +23,7 @@ typedef enum stored_form {
 /* Set the form and zero the rest. free() the pixels, after a failure too. */
 typedef struct stored_image {
     stored_form form;
+    bool spends_file; /* the decoder may discard what it has read */
     uint32_t width, height;
     sample_depth depth; /* the file's */
     void *pixels;

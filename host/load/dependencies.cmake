@@ -1,8 +1,8 @@
 
 include("${CMAKE_CURRENT_LIST_DIR}/../optional_library.cmake")
 
-pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
-target_link_libraries(photic_core PUBLIC PkgConfig::JANSSON)
+pkg_check_modules(YAJL REQUIRED IMPORTED_TARGET yajl)
+target_link_libraries(photic_core PUBLIC PkgConfig::YAJL)
 
 pkg_check_modules(EXPAT REQUIRED IMPORTED_TARGET expat)
 target_link_libraries(photic_core PUBLIC PkgConfig::EXPAT)

@@ -58,6 +58,9 @@ void photic_scene_destroy(photic_scene *scene) {
     names_release(&scene->material_names);
     names_release(&scene->image_names);
     names_release(&scene->input_files);
+    for (size_t i = 0; i < scene->embedded_jpegs.count; i++)
+        free(scene->embedded_jpegs.items[i].bytes);
+    free(scene->embedded_jpegs.items);
     names_release(&scene->camera_names);
     names_release(&scene->animation_names);
     for (size_t i = 0; i < scene->animations.count; i++)

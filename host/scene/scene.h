@@ -3,6 +3,7 @@
 #define PHOTIC_SCENE_SCENE_H
 
 #include "base/error.h"
+#include "base/file.h"
 #include "base/memory.h"
 #include "base/vector.h"
 #include "image/image.h"
@@ -116,6 +117,7 @@ struct photic_scene {
     ARRAY(photic_light) lights;
     ARRAY(photic_camera) cameras;
     name_list object_names, material_names, image_names, input_files;
+    ARRAY(file_data) embedded_jpegs; /* of the files that it was loaded from: see old_jpeg.h */
     name_list camera_names, animation_names; /* those that its file offers */
     ARRAY(struct scene_animation *) animations;
     double time; /* of those, as last set for the whole scene */

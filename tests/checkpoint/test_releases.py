@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import TEST_DATA, read_picture, run_photic
+from conftest import ROOT, TEST_DATA, read_picture, run_photic
 
 OLD = TEST_DATA / "checkpoint" / "0.1.0"
 CASES = json.loads((OLD / "cases.json").read_text())
@@ -52,6 +52,18 @@ def test_an_old_checkpoint_continues_exactly_if_its_picture_is_the_same(refused,
     run_photic(*more)
     run_photic(*render, "--samples", 6, "-o", "whole####.npy")
     np.testing.assert_allclose(np.load("more0000.npy"), np.load("whole0000.npy"), atol=1e-5)
+
+
+@pytest.mark.parametrize("name", ["jpeg-map.obj", "jpeg-inside.json", "jpeg-sky.json"])
+def test_another_decoder_is_no_other_jpeg(refused, name):
+    render = ["render", name, "--integrator", "path", *OPTIONS, "--checkpoint", "saved"]
+    shutil.copy(Path(name).with_suffix(".checkpoint"), "saved")
+    for samples in 6, 8:
+        assert "continuing from saved" in run_photic(*render, "--samples", samples).stderr
+    if "inside" not in name:
+        shutil.copy(Path(name).with_suffix(".checkpoint"), "saved")
+        shutil.copy(ROOT / "tests/fuzz/seeds/jpeg/grey.jpg", "noise.jpg")
+        refused(*render, naming="another scene")
 
 
 def test_develop_gives_the_last_renders_pictures():

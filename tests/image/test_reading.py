@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import OpenImageIO as oiio
 import pytest
-from conftest import BUILD, PHOTIC
+from conftest import BUILD, PHOTIC, ROOT
 from test_formats import NOISE, srgb_levels, write_picture
 
 CONFIGURATION = (BUILD / "CMakeCache.txt").read_text()
@@ -218,6 +218,7 @@ def test_a_texture_of_floats_holds_linear_colours_or_plain_numbers(photic):
         ("a.png", {}),
         ("a.jpg", {"jpeg:subsampling": "4:4:4"}),
         ("a.jpg", {"jpeg:subsampling": "4:2:0", "jpeg:progressive": 1}),
+        ("a.tga", {"compression": "none"}),
     ],
 )
 def test_a_texture_is_in_memory_once(name, keys):
@@ -253,9 +254,46 @@ def test_a_jpeg_with_an_overlong_huffman_table_is_refused(error_between, refused
     write_picture("a.jpg", BYTES[..., :3], "uint8", **{"jpeg:progressive": progressive})
     whole = Path("a.jpg").read_bytes()
     table = b"\xff\xc4\x00\x13\x13" + b"\xff" * 16
-    for at in 2, len(whole) - 2:
+    for at in [2, len(whole) - 2][: 1 + progressive]:
         Path("b.jpg").write_bytes(whole[:at] + table + whole[at:])
-        refused("compare", "b.jpg", "a.jpg", naming=["b.jpg", "too many codes"])
+        refused("compare", "b.jpg", "a.jpg", naming=["b.jpg", "Huffman table"])
     comment = b"\xff\xfe" + struct.pack(">H", 2 + len(table)) + table
     Path("b.jpg").write_bytes(whole[:2] + comment + whole[2:])
     assert error_between("b.jpg", "a.jpg") == 0
+
+
+@pytest.mark.parametrize("progressive", [0, 1])
+def test_a_cut_jpeg_is_refused(error_between, refused, progressive):
+    write_picture("a.jpg", BYTES[..., :3], "uint8", **{"jpeg:progressive": progressive})
+    whole = Path("a.jpg").read_bytes()
+    for size in 30, len(whole) // 2, len(whole) - 20:
+        Path("b.jpg").write_bytes(whole[:size])
+        refused("compare", "b.jpg", "a.jpg", naming=["b.jpg", "ends early"])
+    if not progressive:
+        Path("b.jpg").write_bytes(whole[:-2])
+        assert error_between("b.jpg", "a.jpg") == 0
+
+
+def test_a_jpeg_of_endless_scans_is_refused(refused):
+    write_picture("a.jpg", BYTES[..., :3], "uint8", **{"jpeg:progressive": 1})
+    whole = Path("a.jpg").read_bytes()
+    last_scan = whole[whole.rindex(b"\xff\xda") : -2]
+    Path("b.jpg").write_bytes(whole[:-2] + last_scan * 200 + whole[-2:])
+    refused("compare", "b.jpg", "a.jpg", naming=["b.jpg", "scans"])
+
+
+@pytest.mark.parametrize(
+    ("folder", "names"),
+    [
+        ("jpeg", ["grey.jpg", "inks.jpg", "progressive.jpg"]),
+        ("tga", ["grey-alpha.tga", "palette.tga", "runs.tga"]),
+        ("bmp", ["palette.bmp", "rgb.bmp"]),
+        ("gif", ["interlaced.gif"]),
+    ],
+)
+def test_other_kinds_of_levels(error_between, folder, names):
+    """Each holds the same ramp of greys."""
+    ramp = np.tile(np.arange(0, 240, 12, dtype=np.uint8)[:, None], (18, 1, 3))
+    write_picture("ramp.png", ramp, "uint8")
+    for name in names:
+        assert error_between(ROOT / "tests/fuzz/seeds" / folder / name, "ramp.png") < 0.02

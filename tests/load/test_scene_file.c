@@ -220,6 +220,12 @@ static const char *const BAD_FILES[][2] = {
     {"{'objects': [\n  {'type': 'sphere',}]}", "s.json:2:21: not valid JSON"},
     {WITH("'objects': []"), "duplicate"},
     {WITH("'ambient': 1e999"), "s.json:1:"},
+    {WITH("'materials': {'a': {}, 'b': {}, 'c': {}, 'd': {}, 'e': {}, 'f': {}, 'g': {}, 'h': {},"
+          "'i': {}, 'j': {}, 'k': {}, 'l': {}, 'm': {}, 'n': {}, 'o': {}, 'p': {}, 'c': {}}"),
+     "duplicate key \"c\""},
+    {WITH("'a\\u0000b': 1"), "\\u0000 after \"a\""},
+    {"{'objects': []} 1", "s.json:1:17: not valid JSON"},
+    {"{'\xC3\xA9': \xC3\xA9}", "s.json:1:7: not valid JSON"},
     {WITH("'ambient': NaN"), "s.json:1:"},
     {"[]", "s.json: expected an object"},
     {"{}", "s.json: \"objects\" is missing"},

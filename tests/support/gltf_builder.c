@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <endian.h>
+#include <jansson.h>
 
 char gltf_notices[2048];
 

@@ -5,7 +5,6 @@
 #include "load/common/text.h"
 #include "scene/check.h"
 
-#include <errno.h>
 #include <float.h>
 #include <inttypes.h>
 #include <stdarg.h>
@@ -14,19 +13,12 @@ enum {
     PLACE_BYTES = 256
 };
 
-photic_status json_document_parse(json_document *document, const char *bytes, size_t size,
-                                  size_t flags) {
-    size_t skip = byte_order_mark_length(bytes, size);
-    json_error_t problem;
-    errno = 0;
-    document->root = json_loadb(bytes + skip, size - skip, flags, &problem);
-    if (document->root)
-        return PHOTIC_OK;
-    /* Jansson reports a failed allocation as bad syntax, or with no text at all. */
-    if (errno == ENOMEM || !problem.text[0])
-        return FAIL_MEMORY(document->error);
-    return FAIL_INPUT(document->error, "%s:%d:%d: not valid JSON: %s", document->path, problem.line,
-                      problem.column, problem.text);
+photic_status json_document_parse(json_document *document, const char *bytes, size_t size) {
+    photic_status status = json_tree_parse(&document->tree, bytes, size, document->path,
+                                           document->lenient, document->error);
+    if (status != PHOTIC_OK)
+        json_tree_release(&document->tree);
+    return status;
 }
 
 photic_status json_document_fault(json_document *document, photic_status status) {
@@ -37,12 +29,12 @@ photic_status json_document_fault(json_document *document, photic_status status)
 }
 
 photic_status json_document_close(json_document *document, photic_status status) {
-    json_decref(document->root);
+    json_tree_release(&document->tree);
     return json_document_fault(document, status);
 }
 
 json_item json_root(json_document *document) {
-    return (json_item){.document = document, .json = document->root};
+    return (json_item){.document = document, .json = document->tree.root};
 }
 
 static void prepend_step(char place[PLACE_BYTES], const char *key, size_t index) {
@@ -54,19 +46,16 @@ static void prepend_step(char place[PLACE_BYTES], const char *key, size_t index)
         snprintf(place, PLACE_BYTES, "[%zu]%.200s", index, rest);
 }
 
-/* Only a fault needs a place, so it is searched for. Jansson limits the depth. */
+/* Only a fault needs a place, so it is searched for. The depth is limited. */
 /* NOLINTNEXTLINE(misc-no-recursion) */
-static bool find_place(json_t *from, const json_t *wanted, char place[PLACE_BYTES]) {
+static bool find_place(const json_value *from, const json_value *wanted, char place[PLACE_BYTES]) {
     if (from == wanted)
         return true;
-    const char *key;
-    json_t *value;
-    json_object_foreach (from, key, value) {
-        if (find_place(value, wanted, place))
-            return prepend_step(place, key, 0), true;
-    }
-    for (size_t i = 0; i < json_array_size(from); i++)
-        if (find_place(json_array_get(from, i), wanted, place))
+    for (size_t i = 0; i < json_member_count(from); i++)
+        if (find_place(&from->items[2 * i + 1], wanted, place))
+            return prepend_step(place, from->items[2 * i].text, 0), true;
+    for (size_t i = 0; i < json_length(from); i++)
+        if (find_place(&from->items[i], wanted, place))
             return prepend_step(place, NULL, i), true;
     return false;
 }
@@ -84,7 +73,7 @@ void item_report(json_item item, const char *format, ...) {
     if (!item.owner)
         return;
     prepend_step(place, item.key, item.index);
-    find_place(document->root, item.owner, place);
+    find_place(document->tree.root, item.owner, place);
     error_prefix(&document->fault, "%s", place + (*place == '.'));
 }
 
@@ -98,28 +87,33 @@ photic_status item_locate(json_item item, photic_status status) {
 json_item item_member(json_item item, const char *key) {
     if (!key || !item.json)
         return item;
-    const json_t *value = json_object_get(item.json, key);
-    bool left_out = item.document->lenient && json_is_null(value);
+    const json_value *value = json_find(item.json, key);
+    bool left_out = item.document->lenient && json_is(value, TYPE_NULL);
     return (json_item){item.document, left_out ? NULL : value, item.json, key, 0};
 }
 
 json_item item_at(json_item list, size_t position) {
     if (!list.json)
         return list;
-    return (json_item){list.document, json_array_get(list.json, position), list.json, NULL,
-                       (uint32_t)position};
+    const json_value *value =
+        position < json_length(list.json) ? &list.json->items[position] : NULL;
+    return (json_item){list.document, value, list.json, NULL, (uint32_t)position};
+}
+
+json_item item_member_at(json_item object, size_t position) {
+    const json_value *key = &object.json->items[2 * position];
+    return (json_item){object.document, key + 1, object.json, key->text, 0};
 }
 
 /* Whether the item is there and `valid`. */
 static bool expect(json_item item, bool valid, const char *what) {
     static const char *const found[] = {
-        [JSON_OBJECT] = "an object", [JSON_STRING] = "text", [JSON_INTEGER] = "a number",
-        [JSON_REAL] = "a number",    [JSON_TRUE] = "true",   [JSON_FALSE] = "false",
-        [JSON_NULL] = "null"};
-    if (!valid && json_is_array(item.json))
-        item_report(item, "expected %s, found a list of %zu", what, json_array_size(item.json));
+        [TYPE_OBJECT] = "an object", [TYPE_STRING] = "text", [TYPE_NUMBER] = "a number",
+        [TYPE_TRUE] = "true",        [TYPE_FALSE] = "false", [TYPE_NULL] = "null"};
+    if (!valid && json_is(item.json, TYPE_ARRAY))
+        item_report(item, "expected %s, found a list of %zu", what, json_length(item.json));
     else if (!valid && item.json)
-        item_report(item, "expected %s, found %s", what, found[json_typeof(item.json)]);
+        item_report(item, "expected %s, found %s", what, found[item.json->type]);
     return valid;
 }
 
@@ -134,15 +128,15 @@ void item_require(json_item item, const char *key) {
 
 json_item item_child(json_item item, const char *key) {
     item = item_member(item, key);
-    if (!expect(item, json_is_object(item.json), "an object in { }"))
+    if (!expect(item, json_is(item.json, TYPE_OBJECT), "an object in { }"))
         item.json = NULL;
     return item;
 }
 
 size_t item_count(json_item item, const char *key) {
     item = item_member(item, key);
-    expect(item, json_is_array(item.json), "a list in [ ]");
-    return json_array_size(item.json);
+    expect(item, json_is(item.json, TYPE_ARRAY), "a list in [ ]");
+    return json_length(item.json);
 }
 
 json_item item_element(json_item item, const char *key, size_t position) {
@@ -153,14 +147,16 @@ json_item item_element(json_item item, const char *key, size_t position) {
 
 bool item_flag(json_item item, const char *key, bool fallback) {
     item = item_member(item, key);
-    return expect(item, json_is_boolean(item.json), "true or false") ? json_is_true(item.json)
-                                                                     : fallback;
+    return expect(item, json_is(item.json, TYPE_TRUE) || json_is(item.json, TYPE_FALSE),
+                  "true or false")
+               ? item.json->type == TYPE_TRUE
+               : fallback;
 }
 
 const char *item_string(json_item item, const char *key, const char *fallback) {
     item = item_member(item, key);
-    return expect(item, json_is_string(item.json), "text in quotes") ? json_string_value(item.json)
-                                                                     : fallback;
+    return expect(item, json_is(item.json, TYPE_STRING), "text in quotes") ? item.json->text
+                                                                           : fallback;
 }
 
 int item_choice(json_item item, const char *key, const char *const *choices) {
@@ -179,23 +175,23 @@ int item_choice(json_item item, const char *key, const char *const *choices) {
 }
 
 static double checked_number(json_item item, double fallback) {
-    if (!expect(item, json_is_number(item.json), "a number"))
+    if (!expect(item, json_is(item.json, TYPE_NUMBER), "a number"))
         return fallback;
-    double value = json_number_value(item.json);
+    double value = item.json->number;
     photic_status status = check_number("the value", value, item.document->error);
     return item_locate(item, status) == PHOTIC_OK ? value : fallback;
 }
 
 double item_number(json_item item, const char *key, double fallback) {
     item = item_member(item, key);
-    if (item.document->lenient && json_is_number(item.json))
-        return fmax(-FLT_MAX, fmin(json_number_value(item.json), FLT_MAX));
+    if (item.document->lenient && json_is(item.json, TYPE_NUMBER))
+        return fmax(-FLT_MAX, fmin(item.json->number, FLT_MAX));
     return checked_number(item, fallback);
 }
 
 void item_numbers(json_item item, const char *key, size_t count, double *values) {
     item = item_member(item, key);
-    if (json_array_size(item.json) == count) {
+    if (json_length(item.json) == count) {
         for (size_t i = 0; i < count; i++)
             values[i] = checked_number(item_at(item, i), values[i]);
     } else if (item.json) {
@@ -207,9 +203,9 @@ void item_numbers(json_item item, const char *key, size_t count, double *values)
 
 void item_spread(json_item item, const char *key, size_t count, double *values) {
     item = item_member(item, key);
-    if (!json_is_number(item.json))
+    if (!json_is(item.json, TYPE_NUMBER))
         item_numbers(item, NULL, count, values);
-    for (size_t i = 0; json_is_number(item.json) && i < count; i++)
+    for (size_t i = 0; json_is(item.json, TYPE_NUMBER) && i < count; i++)
         values[i] = checked_number(item, values[i]);
 }
 
@@ -217,9 +213,9 @@ void item_spread(json_item item, const char *key, size_t count, double *values) 
 uint64_t item_whole(json_item item, const char *key, uint64_t least, uint64_t most,
                     uint64_t fallback) {
     item = item_member(item, key);
-    double value = json_number_value(item.json);
-    if (!expect(item, json_is_number(item.json), "a whole number"))
+    if (!expect(item, json_is(item.json, TYPE_NUMBER), "a whole number"))
         return fallback;
+    double value = item.json->number;
     if (value > (double)most)
         item_report(item, "%.15g is too large", value);
     else if (value < (double)least || value != floor(value))

@@ -2,25 +2,22 @@
 #ifndef PHOTIC_LOAD_COMMON_JSON_H
 #define PHOTIC_LOAD_COMMON_JSON_H
 
-#include "base/error.h"
-
-#include <jansson.h>
+#include "load/common/json_tree.h"
 
 typedef struct json_document {
     const char *path;
     photic_error *error;
-    /* For what exporters write: null for a key that is left out, and the largest double for
-     * infinity. */
+    /* For what exporters write: null for a key that is left out, a key given twice, and the largest
+     * double for infinity. */
     bool lenient;
-    json_t *root;
+    json_tree tree;
     photic_status status; /* of the first fault */
     photic_error fault;
 } json_document;
 
-/* Parses UTF-8 text, with or without a byte-order mark, under Jansson's decoding `flags`, into a
- * document whose first three fields are set. */
-photic_status json_document_parse(json_document *document, const char *bytes, size_t size,
-                                  size_t flags);
+/* Parses UTF-8 text, with or without a byte-order mark, into a document whose first three fields
+ * are set. A second text's members join those of the first. A failure releases the document. */
+photic_status json_document_parse(json_document *document, const char *bytes, size_t size);
 /* Gives the first fault, as in "room.json: objects[3].radius: ...", or else `status`. The fault is
  * then forgotten. */
 photic_status json_document_fault(json_document *document, photic_status status);
@@ -30,8 +27,8 @@ photic_status json_document_close(json_document *document, photic_status status)
 /* A value and its place: under `key` in `owner`, or at `index` there if `key` is NULL. */
 typedef struct json_item {
     json_document *document;
-    const json_t *json; /* NULL if it is absent */
-    const json_t *owner;
+    const json_value *json; /* NULL if it is absent */
+    const json_value *owner;
     const char *key;
     uint32_t index;
 } json_item;
@@ -56,6 +53,8 @@ json_item item_child(json_item item, const char *key);
 /* The length of a list. */
 size_t item_count(json_item item, const char *key);
 json_item item_at(json_item list, size_t position);
+/* The member of an object at that place, with its key. */
+json_item item_member_at(json_item object, size_t position);
 /* An object in a list. */
 json_item item_element(json_item item, const char *key, size_t position);
 

@@ -83,12 +83,7 @@ static photic_status decode(const texture_request *request, bool trusted, byte_i
                                  error);
     if (!request->path)
         return FAIL_INPUT(error, "%s: no such file%s", request->name, trusted ? "" : ALLOW_HINT);
-    file_data file;
-    TRY(file_read(request->path, &file, error));
-    photic_status status =
-        byte_image_decode(file.bytes, file.size, request->name, is_color, image, error);
-    free(file.bytes);
-    return status;
+    return byte_image_read(request->path, request->name, is_color, image, error);
 }
 
 photic_status photic_scene_load_image(photic_scene *scene, const char *path, photic_map use,
@@ -103,6 +98,17 @@ photic_status photic_scene_load_image(photic_scene *scene, const char *path, pho
         photic_scene_add_image(scene, decoded.width, decoded.height, decoded.pixels, image, error);
     free(decoded.pixels);
     return status;
+}
+
+static photic_status keep_if_jpeg(const texture_request *request, photic_scene *scene,
+                                  photic_error *error) {
+    if (request->size < 2 || memcmp(request->bytes, JPEG_SIGNATURE, 2) != 0)
+        return PHOTIC_OK;
+    file_data copy = {memory_duplicate(request->bytes, request->size, 1), request->size};
+    if (copy.bytes && ARRAY_PUSH(scene->embedded_jpegs, copy))
+        return PHOTIC_OK;
+    free(copy.bytes);
+    return FAIL_MEMORY(error);
 }
 
 static photic_status add_decoded(texture_request *request, decoded_texture *decoded,
@@ -127,7 +133,7 @@ static photic_status add_decoded(texture_request *request, decoded_texture *deco
         return status;
     }
     request->image = (int32_t)index;
-    return PHOTIC_OK;
+    return keep_if_jpeg(request, scene, error);
 }
 
 /* A file that cannot be read has no size, and gets its warning when it is decoded. */

@@ -58,7 +58,7 @@ static gltf_bytes next_payload(const uint8_t *at, const uint8_t *end) {
     return (gltf_bytes){0};
 }
 
-/* Jansson reads a string many times more slowly than base64 can be decoded, so it gets a copy of
+/* Parsing and copying a string takes longer than decoding its base64, so the parser gets a copy of
  * the text in which each long data URI's content is replaced by its number. */
 static photic_status set_payloads_aside(gltf_reader *reader, gltf_bytes text, gltf_bytes *rest) {
     const uint8_t *at = text.data, *end = text.data + text.size;
@@ -82,9 +82,8 @@ static photic_status set_payloads_aside(gltf_reader *reader, gltf_bytes text, gl
     return PHOTIC_OK;
 }
 
-static photic_status parse_text(gltf_reader *reader, gltf_bytes text, size_t flags) {
-    return json_document_parse(&reader->document, (const char *)text.data, text.size,
-                               flags | JSON_ALLOW_NUL);
+static photic_status parse_text(gltf_reader *reader, gltf_bytes text) {
+    return json_document_parse(&reader->document, (const char *)text.data, text.size);
 }
 
 photic_status gltf_parse(gltf_reader *reader) {
@@ -102,9 +101,7 @@ photic_status gltf_parse(gltf_reader *reader) {
         return PHOTIC_ERROR_INPUT;
     }
     TRY(set_payloads_aside(reader, text, &rest));
-    photic_status status = parse_text(reader, rest, 0);
-    /* The slow way admits the huge integers that "extras" may hold, and gives a fault's true
-     * column. */
-    return status == PHOTIC_ERROR_INPUT ? parse_text(reader, text, JSON_DECODE_INT_AS_REAL)
-                                        : status;
+    photic_status status = parse_text(reader, rest);
+    /* Only the whole text gives a fault's true column. */
+    return status == PHOTIC_ERROR_INPUT ? parse_text(reader, text) : status;
 }

@@ -30,9 +30,8 @@ static photic_status describe(json_item owner, const char *key, draco_primitive 
 
 static photic_status list_attributes(gltf_reader *reader, json_item ids, draco_primitive *draco) {
     json_item attributes = item_child(draco->item, "attributes");
-    const char *name;
-    json_t *id;
-    json_object_foreach ((json_t *)ids.json, name, id) {
+    for (size_t i = 0; i < json_member_count(ids.json); i++) {
+        const char *name = item_member_at(ids, i).key;
         if (name[0] == '_' || !item_has(attributes, name))
             continue;
         draco_attribute wanted = {.id = (uint32_t)item_whole(ids, name, 0, UINT32_MAX, 0)};

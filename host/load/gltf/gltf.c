@@ -72,14 +72,19 @@ static photic_status check_requirements(gltf_reader *reader) {
 
 /* A file of bare meshes is a library of parts. Each gets a node, so that there is a picture. */
 static photic_status add_missing_nodes(gltf_reader *reader) {
-    json_t *root = reader->document.root;
-    if (json_object_get(root, "nodes") || json_object_get(root, "scenes"))
+    const json_value *root = reader->document.tree.root;
+    if (json_find(root, "nodes") || json_find(root, "scenes"))
         return PHOTIC_OK;
-    json_t *nodes = json_array();
-    bool failed = json_object_set_new(root, "nodes", nodes) != 0;
-    for (uint32_t i = 0; !failed && i < gltf_count(&reader->document, "meshes"); i++)
-        failed = json_array_append_new(nodes, json_pack("{sI}", "mesh", (json_int_t)i)) != 0;
-    return failed ? FAIL_MEMORY(reader->error) : PHOTIC_OK;
+    uint32_t count = gltf_count(&reader->document, "meshes");
+    char *text =
+        gltf_keep(reader, memory_allocate((size_t)count + 1, sizeof ",{'mesh':4294967295}"));
+    if (!text)
+        return FAIL_MEMORY(reader->error);
+    char *end = stpcpy(text, "{\"nodes\":[");
+    for (uint32_t i = 0; i < count; i++)
+        end += sprintf(end, "%s{\"mesh\":%u}", i ? "," : "", i);
+    end = stpcpy(end, "]}");
+    return json_document_parse(&reader->document, text, (size_t)(end - text));
 }
 
 /* Zeroed room for each entry of a top-level array, and for one more. */

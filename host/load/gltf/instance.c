@@ -56,12 +56,9 @@ static bool copy_transform(const copy_list *copies, uint32_t copy, transform *re
 
 static bool same_geometry(gltf_reader *reader, json_item a, json_item b) {
     static const char *const keys[] = {"attributes", "indices", "mode", "extensions"};
-    for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        const json_t *in_a = json_object_get(a.json, keys[i]),
-                     *in_b = json_object_get(b.json, keys[i]);
-        if (in_a != in_b && !json_equal(in_a, in_b))
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        if (!json_same(json_find(a.json, keys[i]), json_find(b.json, keys[i])))
             return false;
-    }
     /* A shape holds only the attributes that its material reads. */
     const gltf_material *first = gltf_material_of(reader, a), *second = gltf_material_of(reader, b);
     return first->uv_sets[0] == second->uv_sets[0] && first->uv_sets[1] == second->uv_sets[1] &&

@@ -73,15 +73,14 @@ static photic_status read_camera_file(scene_reader *reader, const char *path, ph
     TRY(scene_add_input_file(reader->scene, path, error));
     TRY(file_read(path, &file, error));
     json_document document = {.path = path, .error = error};
-    photic_status status =
-        json_document_parse(&document, file.bytes, file.size, JSON_DECODE_INT_AS_REAL);
+    photic_status status = json_document_parse(&document, file.bytes, file.size);
     free(file.bytes);
     TRY(status);
     return json_document_close(&document, read_views(reader, json_root(&document)));
 }
 
 static photic_status read_list_of_cameras(scene_reader *reader, json_item list) {
-    if (!json_is_string(list.json)) {
+    if (!json_is(list.json, TYPE_STRING)) {
         for (size_t i = 0; i < item_count(list, NULL); i++)
             TRY(read_camera(reader, item_at(list, i)));
         return list.document->status;

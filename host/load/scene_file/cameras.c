@@ -6,7 +6,7 @@
 #define AGREEMENT 1e-5
 
 void item_matrix(json_item at, size_t side, double *rows) {
-    if (!json_is_array(item_at(at, 0).json)) {
+    if (!json_is(item_at(at, 0).json, TYPE_ARRAY)) {
         item_numbers(at, NULL, side * side, rows);
         return;
     }
@@ -17,7 +17,7 @@ void item_matrix(json_item at, size_t side, double *rows) {
 }
 
 static photic_status read_intrinsics(json_item at, photic_camera *camera) {
-    if (item_count(at, NULL) != 9 && !json_is_array(item_at(at, 0).json)) {
+    if (item_count(at, NULL) != 9 && !json_is(item_at(at, 0).json, TYPE_ARRAY)) {
         item_numbers(at, NULL, COUNT_OF(camera->intrinsics), camera->intrinsics);
         return at.document->status;
     }

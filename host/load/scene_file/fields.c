@@ -41,21 +41,21 @@ static void read_field(json_item at, const field *field) {
     }
 }
 
-static void read_member(json_item object, const char *key, const field *fields, size_t count) {
+static void read_member(json_item object, json_item member, const field *fields, size_t count) {
     for (size_t i = 0; i < count; i++)
-        if (strcmp(key, fields[i].key) == 0) {
-            read_field(item_member(object, key), &fields[i]);
+        if (*member.key == *fields[i].key && strcmp(member.key, fields[i].key) == 0) {
+            read_field(member, &fields[i]);
             return;
         }
-    suggestion nearest = {.wrong = key};
+    suggestion nearest = {.wrong = member.key};
     for (size_t i = 0; i < count; i++)
         suggestion_offer(&nearest, fields[i].key);
     item_locate(object, suggestion_fail(&nearest, "key", object.document->error));
 }
 
 photic_status item_fields(json_item object, const field *fields, size_t count) {
-    json_t *members = (json_t *)item_child(object, NULL).json;
-    for (void *at = json_object_iter(members); at; at = json_object_iter_next(members, at))
-        read_member(object, json_object_iter_key(at), fields, count);
+    size_t members = json_member_count(item_child(object, NULL).json);
+    for (size_t i = 0; i < members; i++)
+        read_member(object, item_member_at(object, i), fields, count);
     return object.document->status;
 }

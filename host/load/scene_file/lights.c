@@ -2,7 +2,7 @@
 #include "scene/check.h"
 
 static photic_status read_falloff(json_item at, photic_light *light) {
-    if (json_is_object(at.json)) {
+    if (json_is(at.json, TYPE_OBJECT)) {
         const field fields[] = {{"scale", FIELD_NUMBER, &light->falloff_scale},
                                 {"offset", FIELD_NUMBER, &light->falloff_offset},
                                 {"max", FIELD_NUMBER, &light->falloff_max}};

@@ -32,7 +32,7 @@ static photic_status read_texture_options(json_item at, const char *source,
     json_item wrap = item_member(at, "wrap");
     for (size_t axis = 0; axis < 2; axis++)
         texture->wrap[axis] = (photic_wrap)item_choice(
-            json_array_size(wrap.json) == 2 ? item_at(wrap, axis) : wrap, NULL, wraps);
+            json_length(wrap.json) == 2 ? item_at(wrap, axis) : wrap, NULL, wraps);
     if (item_has(at, "channel"))
         texture->channel = (uint32_t)item_choice(at, "channel", channels);
     item_spread(at, "scale", 2, scale);
@@ -50,7 +50,7 @@ static photic_status read_texture(const scene_reader *reader, json_item at, text
                                   photic_texture *texture) {
     const char *source = reader ? "file" : "image";
     json_item file = at;
-    if (json_is_object(at.json)) {
+    if (json_is(at.json, TYPE_OBJECT)) {
         TRY(read_texture_options(at, source, texture));
         file = item_member(at, source);
     }
@@ -141,28 +141,25 @@ photic_status parse_material(json_item at, photic_material *material) {
 
 static photic_status read_all(scene_reader *reader, json_item at, texture_set *textures,
                               photic_material *materials) {
-    const char *name;
-    json_t *value;
-    photic_material *material = materials;
-    json_object_foreach ((json_t *)at.json, name, value) {
-        TRY(read_material(reader, item_member(at, name), textures, material++));
-    }
-    TRY(textures_load(textures, &reader->source, reader->scene, at.document->error));
-    material = materials;
-    json_object_foreach ((json_t *)at.json, name, value) {
-        uint32_t index;
-        textures_resolve(textures, material);
-        TRY(item_locate(
-            at, scene_add_material(reader->scene, material++, name, &index, at.document->error)));
-        if (json_object_set_new_nocheck(reader->material_indices, name, json_integer(index)) != 0)
-            return FAIL_MEMORY(at.document->error);
+    photic_error *error = at.document->error;
+    for (size_t i = 0; i < json_member_count(at.json); i++)
+        TRY(read_material(reader, item_member_at(at, i), textures, &materials[i]));
+    TRY(textures_load(textures, &reader->source, reader->scene, error));
+    for (size_t i = 0; i < json_member_count(at.json); i++) {
+        const char *name = item_member_at(at, i).key;
+        name_table *known = &reader->material_indices;
+        uint32_t number;
+        textures_resolve(textures, &materials[i]);
+        TRY(name_table_add(known, (text_span){name, strlen(name)}, 0, &number, error));
+        TRY(item_locate(at, scene_add_material(reader->scene, &materials[i], name,
+                                               &known->names.items[number].value, error)));
     }
     return PHOTIC_OK;
 }
 
 photic_status read_materials(scene_reader *reader, json_item at) {
     at = item_child(at, NULL);
-    photic_material *materials = memory_allocate(json_object_size(at.json), sizeof *materials);
+    photic_material *materials = memory_allocate(json_member_count(at.json), sizeof *materials);
     if (!materials)
         return FAIL_MEMORY(at.document->error);
     texture_set textures = {0};

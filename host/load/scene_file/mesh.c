@@ -21,7 +21,7 @@ static photic_status read_attribute(json_item object, const char *key, size_t ve
     if (!list.json)
         return PHOTIC_OK;
     if (item_count(list, NULL) != vertex_count)
-        return ITEM_FAIL(list, "there are %zu entries for %zu vertices", json_array_size(list.json),
+        return ITEM_FAIL(list, "there are %zu entries for %zu vertices", json_length(list.json),
                          vertex_count);
     *values = memory_allocate(vertex_count, width * sizeof **values);
     if (!*values)
@@ -47,7 +47,7 @@ static photic_status read_colors(json_item object, shape *mesh) {
 
 /* `corners` has room for the face's corners. */
 static photic_status add_face(json_item face, uint32_t *corners, shape *mesh) {
-    uint32_t corner_count = (uint32_t)json_array_size(face.json);
+    uint32_t corner_count = (uint32_t)json_length(face.json);
     for (uint32_t i = 0; i < corner_count; i++) {
         json_item corner = item_at(face, i);
         corners[i] = (uint32_t)item_whole(corner, NULL, 0, UINT32_MAX, 0);
@@ -68,7 +68,7 @@ static photic_status add_face(json_item face, uint32_t *corners, shape *mesh) {
 static photic_status count_triangles(json_item faces, size_t *triangles, size_t *most_corners) {
     if (item_count(faces, NULL) == 0)
         return ITEM_FAIL(faces, "a mesh needs at least one face");
-    for (size_t i = 0; i < json_array_size(faces.json); i++) {
+    for (size_t i = 0; i < json_length(faces.json); i++) {
         json_item face = item_at(faces, i);
         size_t corners = item_count(face, NULL);
         if (corners < 3)
@@ -91,7 +91,7 @@ static photic_status read_faces(json_item faces, shape *mesh) {
     photic_status status = PHOTIC_OK;
     if (!mesh->indices || !corners || (has_polygons && !mesh->faces))
         status = FAIL_MEMORY(faces.document->error);
-    for (size_t i = 0; status == PHOTIC_OK && i < json_array_size(faces.json); i++)
+    for (size_t i = 0; status == PHOTIC_OK && i < json_length(faces.json); i++)
         status = add_face(item_at(faces, i), corners, mesh);
     free(corners);
     return status;

@@ -25,15 +25,34 @@ static const char *make_key(model_key *key, char kind, const photic_load_options
     return key->text;
 }
 
-/* Sets `index`, which stays owned by the reader's table. */
+static bool recall_model(const scene_reader *reader, const char *key, uint32_t *index) {
+    int64_t number = name_table_find(&reader->model_indices, (text_span){key, strlen(key)}, 0);
+    if (number >= 0)
+        *index = reader->model_indices.names.items[number].value;
+    return number >= 0;
+}
+
+static photic_status remember_model(scene_reader *reader, const char *key, uint32_t index,
+                                    photic_error *error) {
+    char *copy = text_duplicate(key);
+    uint32_t number;
+    photic_status status = copy ? name_table_add(&reader->model_indices,
+                                                 (text_span){copy, strlen(copy)}, 0, &number, error)
+                                : FAIL_MEMORY(error);
+    if (status == PHOTIC_OK)
+        reader->model_indices.names.items[number].value = index;
+    else
+        free(copy);
+    return status;
+}
+
 static photic_status store_model(scene_reader *reader, const char *path,
-                                 const photic_load_options *options, json_t **index,
+                                 const photic_load_options *options, uint32_t *index,
                                  photic_error *error) {
     char real_path[PATH_MAX];
     model_key key;
     make_key(&key, 'p', options, realpath(path, real_path) ? real_path : path);
-    *index = json_object_get(reader->model_indices, key.text);
-    if (*index)
+    if (recall_model(reader, key.text, index))
         return PHOTIC_OK;
     if (!ARRAY_PUSH(reader->models, (stored_model){0}))
         return FAIL_MEMORY(error);
@@ -43,10 +62,12 @@ static photic_status store_model(scene_reader *reader, const char *path,
     if (scene_is_animated(*model))
         reader->models.items[reader->models.count - 1].animation = (*model)->animations.items[0];
     TRY(scene_merge(reader->scene, *model, MERGE_SHARED, error));
-    *index = json_integer((json_int_t)reader->models.count - 1);
-    return json_object_set_new_nocheck(reader->model_indices, key.text, *index) == 0
-               ? PHOTIC_OK
-               : FAIL_MEMORY(error);
+    for (; (*model)->embedded_jpegs.count; (*model)->embedded_jpegs.count--)
+        if (!ARRAY_PUSH(reader->scene->embedded_jpegs,
+                        (*model)->embedded_jpegs.items[(*model)->embedded_jpegs.count - 1]))
+            return FAIL_MEMORY(error);
+    *index = (uint32_t)reader->models.count - 1;
+    return remember_model(reader, key.text, *index, error);
 }
 
 static photic_status find_model(scene_reader *reader, json_item file,
@@ -55,17 +76,16 @@ static photic_status find_model(scene_reader *reader, json_item file,
     if (path_has_extension(name, ".json"))
         return ITEM_FAIL(file, "\"%s\" is a scene file, and only a model file can go here", name);
     model_key key;
-    json_t *index = json_object_get(reader->model_indices, make_key(&key, 'n', options, name));
-    if (!index) {
+    uint32_t index = 0;
+    if (!recall_model(reader, make_key(&key, 'n', options, name), &index)) {
         char *path = NULL;
         TRY(find_named_file(reader, file, &path));
         photic_status status = store_model(reader, path, options, &index, file.document->error);
         free(path);
         TRY(item_locate(file, status));
-        if (json_object_set_nocheck(reader->model_indices, key.text, index) != 0)
-            return FAIL_MEMORY(file.document->error);
+        TRY(remember_model(reader, key.text, index, file.document->error));
     }
-    *model = reader->models.items[json_integer_value(index)];
+    *model = reader->models.items[index];
     return PHOTIC_OK;
 }
 

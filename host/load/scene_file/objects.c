@@ -21,7 +21,7 @@ static photic_status read_transform(json_item at, transform *result) {
     TRY(item_fields(at, fields, COUNT_OF(fields)));
     json_item matrix = item_member(at, "matrix");
     if (matrix.json) {
-        if (json_object_size(at.json) > 1)
+        if (json_member_count(at.json) > 1)
             return ITEM_FAIL(at, "give \"matrix\" alone, without scale, rotate or translate");
         double rows[16] = {0};
         item_numbers(matrix, NULL, COUNT_OF(rows), rows);
@@ -42,15 +42,14 @@ static photic_status find_material(const scene_reader *reader, json_item at, int
     suggestion nearest = {.wrong = item_string(at, NULL, NULL)};
     if (!nearest.wrong)
         return at.document->status;
-    json_t *index = json_object_get(reader->material_indices, nearest.wrong);
-    if (index) {
-        *material = (int32_t)json_integer_value(index);
+    const name_table *known = &reader->material_indices;
+    int64_t number = name_table_find(known, (text_span){nearest.wrong, at.json->count}, 0);
+    if (number >= 0) {
+        *material = (int32_t)known->names.items[number].value;
         return PHOTIC_OK;
     }
-    const char *name;
-    json_object_foreach (reader->material_indices, name, index) {
-        suggestion_offer(&nearest, name);
-    }
+    for (size_t i = 0; i < known->names.count; i++)
+        suggestion_offer(&nearest, known->names.items[i].name.start);
     return item_locate(at, suggestion_fail(&nearest, "material", at.document->error));
 }
 

@@ -6,7 +6,7 @@
 #include <string.h>
 
 static photic_status open_entry(json_document *document, const char *json) {
-    return json_document_parse(document, json, strlen(json), SCENE_FILE_JSON_FLAGS);
+    return json_document_parse(document, json, strlen(json));
 }
 
 /* `result` changes only on success. */

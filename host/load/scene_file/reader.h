@@ -3,10 +3,9 @@
 #define PHOTIC_LOAD_SCENE_FILE_READER_H
 
 #include "load/common/model.h"
+#include "load/common/name_table.h"
 #include "load/scene_file/fields.h"
 #include "scene/scene.h"
-
-#define SCENE_FILE_JSON_FLAGS (JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL)
 
 /* A model file whose shapes have moved into the scene. Its instances, lights and camera remain. */
 typedef struct stored_model {
@@ -18,8 +17,9 @@ typedef struct scene_reader {
     model_source source; /* of the scene file, without its bytes */
     const photic_load_options *options;
     photic_scene *scene;
-    json_t *material_indices; /* by name */
-    json_t *model_indices;    /* into `models`, by radius and name, and by radius and real path */
+    name_table material_indices;
+    /* Into `models`, by options and name, and by options and real path. It owns its names. */
+    name_table model_indices;
     ARRAY(stored_model) models;
     bool wants_model_lights, wants_model_camera;
 } scene_reader;

@@ -89,7 +89,7 @@ static photic_status read_color(scene_reader *reader, json_item at, color_setter
 static photic_status read_surroundings(scene_reader *reader, json_item root) {
     json_item background = item_member(root, "background");
     json_item ambient = item_member(root, "ambient");
-    TRY(json_is_object(background.json)
+    TRY(json_is(background.json, TYPE_OBJECT)
             ? read_sky(reader, background)
             : read_color(reader, background, photic_scene_set_background));
     photic_settings *settings = &reader->scene->settings;
@@ -146,24 +146,22 @@ photic_status scene_file_read(const char *text, size_t size, const char *path,
                               const photic_load_options *options, photic_scene *scene,
                               photic_error *error) {
     json_document document = {.path = path, .error = error};
-    TRY(json_document_parse(&document, text, size, SCENE_FILE_JSON_FLAGS));
+    TRY(json_document_parse(&document, text, size));
     folder_cache folders = {0};
     scene_reader reader = {.source = {.path = path,
                                       .notices = &options->notices,
                                       .trusted = true,
                                       .folders = &folders},
                            .options = options,
-                           .scene = scene,
-                           .material_indices = json_object(),
-                           .model_indices = json_object()};
-    photic_status status = reader.material_indices && reader.model_indices
-                               ? read_root(&reader, json_root(&document))
-                               : FAIL_MEMORY(error);
+                           .scene = scene};
+    photic_status status = read_root(&reader, json_root(&document));
     for (size_t i = 0; i < reader.models.count; i++)
         photic_scene_destroy(reader.models.items[i].rest);
     free(reader.models.items);
     folder_cache_release(&folders);
-    json_decref(reader.material_indices);
-    json_decref(reader.model_indices);
+    for (size_t i = 0; i < reader.model_indices.names.count; i++)
+        free((char *)reader.model_indices.names.items[i].name.start);
+    name_table_release(&reader.model_indices);
+    name_table_release(&reader.material_indices);
     return json_document_close(&document, status);
 }
