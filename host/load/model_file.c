@@ -1,4 +1,5 @@
 /* Reads a model file with the reader for its extension. */
+#include "load/common/color_map.h"
 #include "load/common/expansion.h"
 #include "load/common/folder_cache.h"
 #include "load/common/model.h"
@@ -105,6 +106,11 @@ static photic_status finish_depiction(const model_source *source, photic_scene *
     if (depiction->color_by && !source->colored)
         notify(source->notices, "%s: has no %s to colour by, so it keeps its own colours",
                source->path, depiction->color_by);
+    if ((depiction->color_range[0] != 0 || depiction->color_range[1] != 0) &&
+        !color_map_column(source))
+        notify(source->notices,
+               "%s: the colour range changes nothing, since no column is named to colour by",
+               source->path);
     if (depiction->smooth > 0)
         TRY(model_smooth_edges(scene, depiction->smooth, error));
     return model_add_tangents(scene, error);

@@ -1,5 +1,6 @@
 /* Which columns of a point file are what; gzip; and normals that round off edges. */
 #include "base/file.h"
+#include "base/hash.h"
 #include "support/models.h"
 
 #include <libdeflate.h>
@@ -121,6 +122,51 @@ TEST(ids_that_repeat_or_skip_are_not_taken_for_x) {
         PHOTIC_ERROR_INPUT, "looks like an id");
 }
 
+typedef struct column {
+    double low, spread;
+    enum {
+        WHOLE,
+        UNIQUE,
+        MEASURED
+    } kind;
+} column;
+
+TEST(the_odd_column_of_four_is_left_out) {
+    const column whole = {0, 1000, WHOLE}, measured = {0, 100, MEASURED};
+    const struct {
+        int rows, x;
+        column columns[4];
+    } cases[] = {{400, 1, {{5, 1201, UNIQUE}, whole, whole, whole}},
+                 {30, 1, {{1e5, 900001, UNIQUE}, whole, whole, {0, 20, WHOLE}}},
+                 {30, 1, {{0, 5003, UNIQUE}, whole, whole, whole}},
+                 {400, 0, {whole, whole, whole, {0, 256, WHOLE}}},
+                 {12, 0, {{0, 1009, UNIQUE}, whole, whole, {0, 256, WHOLE}}},
+                 {3000, 0, {{0, 5e4, WHOLE}, whole, whole, {0, 256, WHOLE}}}, /* a corridor */
+                 {400, 0, {{0, 100, WHOLE}, measured, measured, {0, 1, MEASURED}}},
+                 {400, 0, {{0, 100, WHOLE}, measured, measured, {-2000, 4000, MEASURED}}},
+                 {400, 0, {{-50, 100, WHOLE}, measured, measured, measured}},
+                 {400, 1, {{-1, 9, WHOLE}, measured, measured, {0, 3, MEASURED}}},
+                 {400, 1, {{0, 100, WHOLE}, measured, measured, measured}},
+                 {100, 1, {{0, 101, UNIQUE}, measured, measured, {0, 1, MEASURED}}}};
+    static char text[3000 * 64];
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        double last[4];
+        char *end = text;
+        for (int at = 0; at < 4 * cases[i].rows; at++) {
+            column kind = cases[i].columns[at % 4];
+            double share = (double)(hash_mix((uint64_t)at + 1) % 1000000) / 1e6;
+            double step =
+                kind.kind == UNIQUE ? fmod(at * 104729.0, kind.spread) : share * kind.spread;
+            last[at % 4] = kind.low + (kind.kind == MEASURED ? step : floor(step));
+            end += sprintf(end, "%.6f%c", last[at % 4], at % 4 < 3 ? ' ' : '\n');
+        }
+        assert_ok(load_model("a.txt", text));
+        vec3 point = shape_position(test_shape(0), (size_t)cases[i].rows - 1);
+        if (vec3_length(vec3_sub(point, vec3_from(last + cases[i].x))) > 1e-5)
+            fail_msg("case %zu is misread", i);
+    }
+}
+
 TEST(a_coloured_grid_has_no_ids) {
     for (int has_intensity = 0; has_intensity < 2; has_intensity++) {
         char text[512] = "";
@@ -233,6 +279,7 @@ int main(void) {
         cmocka_unit_test(an_id_is_never_taken_for_x),
         cmocka_unit_test(an_id_before_two_coordinates_is_refused),
         cmocka_unit_test(ids_that_repeat_or_skip_are_not_taken_for_x),
+        cmocka_unit_test(the_odd_column_of_four_is_left_out),
         cmocka_unit_test(a_coloured_grid_has_no_ids),
         cmocka_unit_test(bars_separate_columns),
         cmocka_unit_test(tinker_molecules_are_read),

@@ -37,3 +37,4 @@ def test_a_given_range_sets_the_ends_of_the_map():
     assert srgb(loaded.render(size=(5, 1), passes=["albedo"]).albedo) == expected
     with pytest.raises(photic.Error, match="two finite numbers that differ"):
         photic.load(scene, device="reference", color_range=(3, 3))
+    assert "range changes nothing" in run_photic("info", "a.csv", "--color-range", "1,2").stderr

@@ -1,73 +1,17 @@
 /* Tells a point file's columns by a sample of their numbers, when no header names them. */
-#include "load/xyz/xyz.h"
+#include "load/xyz/sample.h"
 
 enum {
-    SAMPLE_ROWS_PER_CHUNK = 8,
-    SAMPLE_ROWS = TEXT_CHUNKS * SAMPLE_ROWS_PER_CHUNK,
-    SAMPLE_COLUMNS = 16,
-    GUESSED_COLUMNS = 10, /* at most: position, intensity, normal and colour */
-    PTS_COLUMNS = 7,      /* position, intensity and colour */
-    TELLING_ROWS = 3,     /* fewer show no pattern */
-    CONVINCING_ROWS = 8   /* in fewer, a pattern may be chance */
+    GUESSED_COLUMNS = 10,   /* at most: position, intensity, normal and colour */
+    PTS_COLUMNS = 7,        /* position, intensity and colour */
+    TELLING_ROWS = 3,       /* fewer show no pattern */
+    NEEDLE = 16,            /* a cloud is seldom so many times longer than it is wide */
+    CONVINCING_REPEATS = 6, /* the chance of none is then 1 in 400 */
+    CONVINCING_ROWS = 8     /* in fewer, a pattern may be chance */
 };
 
-/* NaN stands for a word, or for nothing. */
-typedef struct sample {
-    int rows, columns;
-    size_t bytes; /* of its rows */
-    double values[SAMPLE_ROWS][SAMPLE_COLUMNS];
-} sample;
-
-static const double unit_tolerance = 0.02, straight_tolerance = 1e-3;
 /* In seconds since 1970. No map has such coordinates in metres. */
 static const double earliest_time = 1e9;
-
-static void take_sample(const text_file *text, const xyz_layout *layout, sample *sample) {
-    const char *starts[TEXT_CHUNKS + 1];
-    text_split(text, layout->first_row, starts);
-    for (int chunk = 0; chunk < TEXT_CHUNKS; chunk++) {
-        const char *at = starts[chunk];
-        for (int row = 0; row < SAMPLE_ROWS_PER_CHUNK && at < starts[chunk + 1]; row++) {
-            double *values = sample->values[sample->rows];
-            const char *start = at;
-            uint64_t words;
-            int count = xyz_read_row(&at, layout->separator, sample->columns, values, &words);
-            sample->rows += count >= 3;
-            while (count < SAMPLE_COLUMNS)
-                values[count++] = NAN;
-            at = text_next_line(at, text->end);
-            sample->bytes += (size_t)(at - start);
-        }
-    }
-}
-
-static bool has_fraction(const sample *sample, int column) {
-    for (int row = 0; row < sample->rows; row++)
-        if (sample->values[row][column] > floor(sample->values[row][column]))
-            return true;
-    return false;
-}
-
-/* What the sample shows of three neighbouring columns. */
-typedef struct triple_survey {
-    box3 range;
-    bool has_fraction, off_unit_length;
-} triple_survey;
-
-static triple_survey survey_triple(const sample *sample, int column) {
-    triple_survey survey = {.range = box3_empty()};
-    for (int i = 0; i < 3; i++)
-        survey.has_fraction |= has_fraction(sample, column + i);
-    for (int row = 0; row < sample->rows; row++) {
-        vec3 triple = vec3_from(sample->values[row] + column);
-        if (!vec3_is_finite(triple))
-            continue;
-        survey.range = box3_grow(survey.range, triple);
-        double length = vec3_length(triple);
-        survey.off_unit_length |= length != 0 && fabs(length - 1) > unit_tolerance;
-    }
-    return survey;
-}
 
 /* Normals have unit length. So have pure red, green and blue, but they are never negative and a
  * cloud of them has more than one. */
@@ -99,58 +43,60 @@ static void guess_color(const sample *sample, const char *path, xyz_layout *layo
     }
 }
 
-static bool is_distinct(const sample *sample, int column) {
-    for (int row = 0; row < sample->rows; row++)
-        for (int other = 0; other < row; other++)
-            if (sample->values[row][column] == sample->values[other][column])
-                return false;
-    return true;
+/* Whether three columns remain for a position after an id, besides any normal or colour. */
+static bool has_room_after_id(const sample *sample, int id) {
+    int spare = sample->columns - id - 3;
+    if (spare == 0 || spare % 3 != 0)
+        return spare != 0;
+    triple_survey next = survey_triple(sample, id + 3);
+    return next.off_unit_length && (next.has_fraction || !is_color(next, false));
 }
 
-static bool is_rising(const sample *sample, int column) {
-    for (int row = 1; row < sample->rows; row++)
-        if (!(sample->values[row][column] > sample->values[row - 1][column]))
-            return false;
-    return true;
+/* Of four columns that hold a position, either the first or the last is something else. Gives how
+ * much more the first one's spread stands out from that of the two between, as a factor. A column
+ * that spreads less than they do may be the height of a flat cloud, and counts for less. */
+static double first_stands_out(const sample *sample, int first) {
+    box3 low = survey_triple(sample, first).range, high = survey_triple(sample, first + 1).range;
+    double between = fmax(high.high.x - high.low.x, high.high.y - high.low.y);
+    double ends[2] = {(low.high.x - low.low.x) / between, (high.high.z - high.low.z) / between};
+    return fmax(ends[0], 1 / sqrt(ends[0])) / fmax(ends[1], 1 / sqrt(ends[1]));
 }
 
-/* Whether a column holds nothing that `first` does not, as on a straight line. */
-static bool follows(const sample *sample, int column, int first) {
-    const double *a = sample->values[0], *b = sample->values[1];
-    double slope = (b[column] - a[column]) / (b[first] - a[first]);
-    for (int row = 2; row < sample->rows; row++) {
-        const double *c = sample->values[row];
-        double step = slope * (c[first] - a[first]);
-        if (fabs(c[column] - a[column] - step) > straight_tolerance * fabs(step))
-            return false;
-    }
-    return true;
+/* Whether whole numbers are shuffled ids with gaps: they never repeat, though a coordinate's would
+ * by chance, or though they spread far more widely than the rest. */
+static bool are_sparse_ids(const text_file *text, const xyz_layout *layout, sample *sample,
+                           int column) {
+    box3 range = survey_triple(sample, column).range;
+    if (range.low.x < 0)
+        return false;
+    vec3 spread = vec3_sub(range.high, range.low);
+    repeats found = find_repeats(text, layout, sample, column);
+    bool stands_out =
+        has_room_after_id(sample, column) && spread.x > 2 * fmax(spread.y, spread.z) &&
+        (spread.x > NEEDLE * fmax(spread.y, spread.z) || first_stands_out(sample, column) > 2);
+    return !found.any && (found.by_chance >= CONVINCING_REPEATS || stands_out);
 }
 
-/* Whether the column holds consecutive whole numbers in any order, by their range and their sum.
- * The sample spares most files the pass over every row. */
-static bool numbers_the_rows(const text_file *text, const xyz_layout *layout, const sample *sample,
-                             int column) {
-    double origin = sample->values[0][column], low = 0, high = 0, sum = 0, rows = 0;
-    double likely_rows = (double)(text->end - text->start) * sample->rows / (double)sample->bytes;
-    for (int row = 0; row < sample->rows; row++)
-        if (!(fabs(sample->values[row][column] - origin) < 2 * likely_rows))
-            return false;
-    for (const char *at = layout->first_row; at < text->end; at = text_next_line(at, text->end)) {
-        double values[SAMPLE_COLUMNS];
-        uint64_t words;
-        if (xyz_read_row(&at, layout->separator, column + 3, values, &words) < column + 3 ||
-            words >> column & 1)
-            continue;
-        double offset = values[column] - origin;
-        low = MIN(low, offset), high = MAX(high, offset), sum += offset, rows++;
-    }
-    return high - low + 1 == rows && 2 * sum == (low + high) * rows;
+/* Whether whole numbers before three columns with fractions are the x of slices or of a grid, and
+ * no label: they repeat, and they are signed or the last column is the odd one. */
+static bool is_whole_x(const text_file *text, const xyz_layout *layout, sample *sample,
+                       int column) {
+    if (sample->rows < CONVINCING_ROWS || has_fraction(sample, column))
+        return false;
+    double lowest = survey_triple(sample, column).range.low.x;
+    if (lowest < -1) /* which is a label for none */
+        return true;
+    box3 rest = survey_triple(sample, column + 1).range;
+    bool is_share = rest.low.z >= 0 && rest.high.z <= 1;
+    bool is_wide =
+        rest.high.z - rest.low.z > fmax(rest.high.x - rest.low.x, rest.high.y - rest.low.y);
+    return (is_share || is_wide) && first_stands_out(sample, column) < (is_share ? 0.5 : 0.25) &&
+           find_repeats(text, layout, sample, column).any;
 }
 
 /* Whether the column is an id whatever follows it: whole numbers that never repeat, and that rise,
- * number the rows or stand before two measurements. */
-static bool is_surely_id(const text_file *text, const xyz_layout *layout, const sample *sample,
+ * number the rows, are sparse ids or stand before two measurements. */
+static bool is_surely_id(const text_file *text, const xyz_layout *layout, sample *sample,
                          int column) {
     if (sample->rows < TELLING_ROWS || has_fraction(sample, column) ||
         !is_distinct(sample, column) || follows(sample, column + 1, column) ||
@@ -160,16 +106,9 @@ static bool is_surely_id(const text_file *text, const xyz_layout *layout, const 
     if (sample->rows < CONVINCING_ROWS)
         return measured && is_rising(sample, column) &&
                numbers_the_rows(text, layout, sample, column);
-    return measured || is_rising(sample, column) || numbers_the_rows(text, layout, sample, column);
-}
-
-/* Whether three columns remain for a position after an id, besides any normal or colour. */
-static bool has_room_after_id(const sample *sample, int id) {
-    int spare = sample->columns - id - 3;
-    if (spare == 0 || spare % 3 != 0)
-        return spare != 0;
-    triple_survey next = survey_triple(sample, id + 3);
-    return next.off_unit_length && (next.has_fraction || !is_color(next, false));
+    return is_rising(sample, column) || numbers_the_rows(text, layout, sample, column) ||
+           (measured ? !find_repeats(text, layout, sample, column).any
+                     : are_sparse_ids(text, layout, sample, column));
 }
 
 /* Whether whole numbers that repeat are those of a class, a frame or a track. A plane has one
@@ -242,7 +181,9 @@ photic_status xyz_guess_columns(const text_file *text, const model_source *sourc
         ids = has_room;
         lacks_axis = !has_room;
     }
-    bool may_be_label =
+    bool may_be_label = ids == 1 && is_whole_x(text, layout, sample, first);
+    ids -= may_be_label;
+    may_be_label |=
         sampled && sample->rows >= CONVINCING_ROWS && count > first + 3 &&
         (is_rising(sample, first) || (!has_fraction(sample, first) && is_distinct(sample, first) &&
                                       survey_triple(sample, first).range.low.x >= 0));
