@@ -83,14 +83,14 @@ static bool is_whole_x(const text_file *text, const xyz_layout *layout, sample *
                        int column) {
     if (sample->rows < CONVINCING_ROWS || has_fraction(sample, column))
         return false;
-    double lowest = survey_triple(sample, column).range.low.x;
-    if (lowest < -1) /* which is a label for none */
+    box3 own = survey_triple(sample, column).range, rest = survey_triple(sample, column + 1).range;
+    if (own.low.x < -1) /* which is a label for none */
         return true;
-    box3 rest = survey_triple(sample, column + 1).range;
-    bool is_share = rest.low.z >= 0 && rest.high.z <= 1;
-    bool is_wide =
-        rest.high.z - rest.low.z > fmax(rest.high.x - rest.low.x, rest.high.y - rest.low.y);
-    return (is_share || is_wide) && first_stands_out(sample, column) < (is_share ? 0.5 : 0.25) &&
+    vec3 spread = vec3_sub(rest.high, rest.low);
+    double between = fmax(spread.x, spread.y), share = (own.high.x - own.low.x) / between;
+    bool is_share = rest.low.z >= 0 && rest.high.z <= 1 && spread.z > 0;
+    bool last_is_odd = is_share ? between > 8 : spread.z > 8 * between;
+    return share > 0.4 && share < 2.5 && last_is_odd &&
            find_repeats(text, layout, sample, column).any;
 }
 
