@@ -51,6 +51,16 @@ static inline float4 float4_clamp(float4 v, float4 low, float4 high) {
     return float4_min(float4_max(v, low), high);
 }
 
+/* Of the first three lanes. */
+static inline void float4_transpose(float4 a, float4 b, float4 c, float4 d, float4 columns[3]) {
+    float4 first = __builtin_shufflevector(a, b, 0, 4, 1, 5);
+    float4 second = __builtin_shufflevector(c, d, 0, 4, 1, 5);
+    columns[0] = __builtin_shufflevector(first, second, 0, 1, 4, 5);
+    columns[1] = __builtin_shufflevector(first, second, 2, 3, 6, 7);
+    columns[2] = __builtin_shufflevector(__builtin_shufflevector(a, b, 2, 6, 3, 7),
+                                         __builtin_shufflevector(c, d, 2, 6, 3, 7), 0, 1, 4, 5);
+}
+
 /* Lanes 0 to 2 are the axes. Lane 3 is carried along for the owner's use. */
 typedef struct bounds {
     float4 low, high;
@@ -89,16 +99,21 @@ static inline float bounds_area(bounds box) {
     return size[0] * (size[1] + size[2]) + size[1] * size[2];
 }
 
+static inline float4 areas_of_sizes(float4 a, float4 b, float4 c, float4 d) {
+    float4 axes[3];
+    float4_transpose(a, b, c, d, axes);
+    return axes[0] * (axes[1] + axes[2]) + axes[1] * axes[2];
+}
+
 /* The areas of three boxes, in lanes 0 to 2. */
 static inline float4 bounds_areas(const bounds boxes[3]) {
-    float4 a = boxes[0].high - boxes[0].low;
-    float4 b = boxes[1].high - boxes[1].low;
-    float4 c = boxes[2].high - boxes[2].low;
-    float4 ab = __builtin_shufflevector(a, b, 0, 4, 1, 5);
-    float4 x = __builtin_shufflevector(ab, c, 0, 1, 4, 4);
-    float4 y = __builtin_shufflevector(ab, c, 2, 3, 5, 5);
-    float4 z = __builtin_shufflevector(__builtin_shufflevector(a, b, 2, 6, 3, 7), c, 0, 1, 6, 6);
-    return x * (y + z) + y * z;
+    float4 last = boxes[2].high - boxes[2].low;
+    return areas_of_sizes(boxes[0].high - boxes[0].low, boxes[1].high - boxes[1].low, last, last);
+}
+
+static inline float4 bounds_four_areas(const bounds boxes[4]) {
+    return areas_of_sizes(boxes[0].high - boxes[0].low, boxes[1].high - boxes[1].low,
+                          boxes[2].high - boxes[2].low, boxes[3].high - boxes[3].low);
 }
 
 static inline int bounds_longest_axis(bounds box) {

@@ -84,6 +84,11 @@ static inline span chunk_of(const span *all, uint32_t chunk, uint32_t chunks) {
     return part;
 }
 
+/* Takes `count` entries of an array that threads fill, and returns the first. */
+static inline uint32_t claim(uint32_t *used, uint32_t count) {
+    return __atomic_fetch_add(used, count, __ATOMIC_RELAXED);
+}
+
 /* Sets the span's `box` and `centers`. */
 void span_measure(const builder *build, span *all);
 
@@ -112,7 +117,13 @@ bool span_divide(const builder *build, span *all, span parts[2]);
 /* Rearranges the top of a tree of width 2. False: out of memory, and nothing changed. */
 bool bvh_reinsert(bvh *tree, bvh_effort effort);
 
-/* Turns a tree of width 2 into one of width 8. False: out of memory, and nothing changed. */
-bool bvh_collapse(bvh *tree);
+/* Turns a tree of width 2 into one of width 8. `most_height` is at least half of what it has.
+ * False: out of memory, and nothing changed. */
+bool bvh_collapse(bvh *tree, uint32_t most_height);
+
+/* The two ways to build. False: out of memory, and the tree must still be released. The first
+ * leaves room for some levels below its leaves. */
+bool build_from_top(const bvh_input *input, slicing plan, uint32_t levels_below, bvh *tree);
+bool build_from_clusters(const bvh_input *input, bvh *tree);
 
 #endif

@@ -5,6 +5,8 @@
 #include "base/error.h"
 #include "bvh/bounds.h"
 
+#include <stdlib.h>
+
 /* Rounding in the ray tests moves a primitive by less than this share of its largest coordinate.
  * Every point that near a primitive lies inside the box of a leaf that holds it. */
 #define BVH_PADDING 0x1p-20F
@@ -22,7 +24,8 @@ enum {
 
 /* Spatial splits add at most half as many references again. */
 typedef enum bvh_effort {
-    BVH_QUICK,   /* for a few rays a primitive: a third of the time, up to half more steps a ray */
+    BVH_QUICK, /* for a few rays a primitive: a quarter of the time, and rays up to an eighth slower
+                */
     BVH_MEDIUM,  /* binned surface area heuristic, then reinsertion */
     BVH_THOROUGH /* with spatial splits too */
 } bvh_effort;
@@ -47,12 +50,12 @@ typedef struct bvh_group {
 /* At least one primitive, and fewer than 2^29. The callbacks run on several threads at once. */
 typedef struct bvh_input {
     const void *user;
-    bounds (*box_of)(const void *user, uint32_t primitive);
+    void (*boxes_of)(const void *user, const uint32_t *primitives, uint32_t count, bounds *boxes);
     /* Of many primitives with the same box and identity, the tree keeps the first. May be NULL. */
     uint64_t (*identity_of)(const void *user, uint32_t primitive);
     uint32_t least_crowd; /* fewer than this about one centre are all kept */
     uint32_t count;
-    bvh_group groups[BVH_MAX_GROUPS];
+    bvh_group groups[BVH_MAX_GROUPS + 1]; /* the last is the builder's own */
     /* 2: a leaf costs a test for each primitive. 8: a leaf costs one test, full or not. */
     uint32_t width;
     bvh_effort effort;
@@ -63,6 +66,12 @@ static inline uint32_t bvh_tag(const bvh_input *input, uint32_t primitive) {
     while (primitive >= input->groups[tag].end)
         tag++;
     return tag;
+}
+
+static inline bounds bvh_box_of(const bvh_input *input, uint32_t primitive) {
+    bounds box;
+    input->boxes_of(input->user, &primitive, 1, &box);
+    return box;
 }
 
 typedef struct bvh_node {
@@ -82,6 +91,11 @@ typedef struct bvh {
 } bvh;
 
 photic_status bvh_build(const bvh_input *input, bvh *tree, photic_error *error);
-void bvh_release(bvh *tree);
+
+static inline void bvh_release(bvh *tree) {
+    free(tree->nodes);
+    free(tree->primitives);
+    *tree = (bvh){0};
+}
 
 #endif

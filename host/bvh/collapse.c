@@ -129,10 +129,10 @@ static void widen(const collapser *work, bvh_node *node, uint32_t first) {
     }
 }
 
-static uint32_t collapse_from_root(collapser *work) {
+static uint32_t collapse_from_root(collapser *work, uint32_t most_height) {
     offers root;
     make_plans(work, work->binary, 0, &root);
-    if (root.best[1].height > BVH_MAX_WIDE_DEPTH) {
+    if (root.best[1].height > most_height) {
         work->halve_depth = true;
         make_plans(work, work->binary, 0, &root);
     }
@@ -144,7 +144,7 @@ static uint32_t collapse_from_root(collapser *work) {
     return root.best[1].node_count;
 }
 
-bool bvh_collapse(bvh *tree) {
+bool bvh_collapse(bvh *tree, uint32_t most_height) {
     if (tree->nodes[0].is_leaf)
         return true;
     bool is_large = tree->node_count > LEAST_TASK_NODES;
@@ -156,7 +156,7 @@ bool bvh_collapse(bvh *tree) {
     uint32_t node_count = 0;
 #pragma omp parallel num_threads(threads_for_brief_work(is_large))
 #pragma omp single
-    node_count = collapse_from_root(&work);
+    node_count = collapse_from_root(&work, most_height);
     free(work.plans);
     if (!work.wide)
         return false;

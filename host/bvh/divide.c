@@ -20,13 +20,6 @@ enum {
     MOST_SORTED_BY_GROUP = 4 * BVH_LEAF_SIZE
 };
 
-/* A quick build bins only a sample of a long span, and cuts a short one in the middle. */
-enum {
-    SAMPLE_SIZE = 128,
-    LEAST_SAMPLED = 4 * SAMPLE_SIZE,
-    SAMPLE_BINS = 16
-};
-
 static bool fits_one_leaf(const bvh_input *input, const span *all) {
     if (all->count > BVH_LEAF_SIZE)
         return false;
@@ -78,28 +71,6 @@ static uint32_t apply_object_split(const builder *build, const span *all, const 
     return partition_by_center(build, all, object->axis, threshold);
 }
 
-/* Returns 0 where the sample has missed something large, such as a floor. */
-static uint32_t partition_by_sample(const builder *build, const span *all) {
-    reference items[SAMPLE_SIZE];
-    span sample = {.items = items, .count = SAMPLE_SIZE};
-    for (uint32_t i = 0; i < SAMPLE_SIZE; i++)
-        items[i] = all->items[chunk_start(all, i, SAMPLE_SIZE)];
-    span_measure(build, &sample);
-    if (2 * bounds_area(sample.box) < bounds_area(all->box))
-        return 0;
-    bins filled;
-    split object = find_object_split(build, &sample, SAMPLE_BINS, &filled);
-    return apply_object_split(build, all, &object);
-}
-
-static uint32_t partition_quickly(const builder *build, const span *all) {
-    if (all->count >= LEAST_SAMPLED)
-        return partition_by_sample(build, all);
-    int axis = bounds_longest_axis(all->centers);
-    return partition_by_center(build, all, axis,
-                               0.5F * (all->centers.low[axis] + all->centers.high[axis]));
-}
-
 static bool divides(const span *all, uint32_t left) {
     return left > 0 && left < all->count;
 }
@@ -119,14 +90,12 @@ static uint32_t partition_by_cost(const builder *build, span *all, float cost_as
 
 /* Returns the left part's length, or 0 for a leaf. */
 static uint32_t partition(const builder *build, span *all) {
-    bool is_quick = build->input->effort == BVH_QUICK;
     bool may_end = fits_one_leaf(build->input, all);
     float area = bounds_area(all->box);
     bool is_wide = build->leaf_shift > 0;
-    bool is_cluster = area <= least_divided_pair * all->scene_area &&
-                      reference_group(build->input, all->items)->saves_memory;
-    bool is_settled =
-        is_wide ? area <= least_divided_block * all->scene_area : is_quick || is_cluster;
+    bool is_speck = area <= least_divided_pair * all->scene_area &&
+                    reference_group(build->input, all->items)->saves_memory;
+    bool is_settled = is_wide ? area <= least_divided_block * all->scene_area : is_speck;
     if (all->count == 1 || (may_end && is_settled))
         return 0;
     if (must_halve(all))
@@ -145,8 +114,7 @@ static uint32_t partition(const builder *build, span *all) {
     if (all->count == 2)
         return !may_end || (area > least_divided_pair * all->scene_area &&
                             bounds_area(all->items[0]) + bounds_area(all->items[1]) < cost_as_leaf);
-    uint32_t left = is_quick && !may_end ? partition_quickly(build, all) : 0;
-    return divides(all, left) ? left : partition_by_cost(build, all, cost_as_leaf);
+    return partition_by_cost(build, all, cost_as_leaf);
 }
 
 /* Gives each part a share of the spare entries, moving the right part to make room. */

@@ -35,7 +35,7 @@ static uint32_t next_thin(const bvh_input *input, uint32_t first, uint32_t strid
 static uint32_t slice_count(const bvh_input *input, uint32_t primitive, float cell) {
     uint32_t useful =
         MIN(group_of(input, primitive)->useful_slices(input->user, primitive), MOST_SLICES);
-    float wanted = sqrtf(bounds_area(input->box_of(input->user, primitive))) / cell;
+    float wanted = sqrtf(bounds_area(bvh_box_of(input, primitive))) / cell;
     return wanted >= 2 ? (uint32_t)fminf(wanted, (float)useful) : 1;
 }
 
@@ -43,7 +43,7 @@ static slicing plan_from_every(const bvh_input *input, uint32_t stride) {
     bounds whole = bounds_empty();
     double roots = 0;
     FOR_EACH_THIN (primitive, input, stride) {
-        bounds box = input->box_of(input->user, primitive);
+        bounds box = bvh_box_of(input, primitive);
         whole = bounds_join(whole, box);
         roots += (double)stride * sqrtf(bounds_area(box));
     }

@@ -16,6 +16,15 @@ static inline const float *primitive_row(const primitive_list *list, uint32_t pr
     return list->rows[list->indices[primitive][row]];
 }
 
+static inline bounds corners_box(const primitive_list *list, uint32_t primitive, int corners) {
+    float4 first = float4_load(primitive_row(list, primitive, 0));
+    bounds box = {first, first};
+#pragma GCC unroll 2
+    for (int k = 1; k < corners; k++)
+        box = bounds_grow(box, float4_load(primitive_row(list, primitive, k)));
+    return box;
+}
+
 typedef struct primitive_kind {
     double (*area)(const float numbers[MOST_NUMBERS]);
     /* As in a bvh_group, with a primitive_list for `user`. */

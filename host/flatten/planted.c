@@ -29,7 +29,8 @@ photic_status planted_create(planted_tree *planted, const tree_layout *layout,
     planted_release(planted);
     planted->will_refit = will_refit;
     planted->host = memory_allocate(1, sizeof *planted->host);
-    return planted->host ? tree_create(planted->host, layout, shapes, count, instance_count, error)
+    return planted->host ? tree_create(planted->host, layout, shapes, count, instance_count,
+                                       will_refit, error)
                          : FAIL_MEMORY(error);
 }
 
@@ -98,7 +99,10 @@ static photic_status plant(planted_tree *planted, tree_ground ground, photic_err
     TRY(buffer_take(ground.leaves, planted->leaves.end, &planted->leaves, error));
     tree_room start = {planted->nodes.start / ground.layout->node_size,
                        planted->leaves.start / LEAF_ROW_BYTES};
-    TRY(tree_room_check(tree_place(planted->host, start), error));
+    TRY(tree_room_check((tree_room){planted->nodes.end / ground.layout->node_size,
+                                    planted->leaves.end / LEAF_ROW_BYTES},
+                        error));
+    tree_place(planted->host, start);
     tree_pack(planted->host, ground.nodes->bytes, ground.leaves->bytes);
     planted->root = planted->host->children[0];
     planted->is_planted = true;
@@ -113,7 +117,7 @@ photic_status plant_trees(planted_tree *const *trees, size_t count, tree_ground 
     size_t node_bytes = 0, leaf_bytes = empty_leaf;
     for (size_t i = 0; i < count; i++) {
         TRY(uproot(trees[i], ground, error));
-        tree_room size = tree_size(trees[i]->host);
+        tree_room size = tree_measure(trees[i]->host);
         node_bytes += trees[i]->nodes.end = size.nodes * ground.layout->node_size;
         leaf_bytes += trees[i]->leaves.end = size.leaf_rows * LEAF_ROW_BYTES;
     }

@@ -9,12 +9,14 @@
 
 enum {
     PARALLEL_ITEMS = 8192, /* below this many, a loop is not worth waking threads for */
-    INSTANCE_TAG = KINDS   /* the other leaves' tags are their kinds */
+    LOOKAHEAD = 16,        /* items of a loop, over which a fetch from memory can run */
+    STRETCHES = 32,
+    INSTANCE_TAG = KINDS /* the other leaves' tags are their kinds */
 };
 
 /* Where a shape's primitives and rows start in a tree's numbering. */
 typedef struct tree_member {
-    uint32_t first_primitive, first_row, part;
+    uint32_t first_primitive, count, first_row, part;
     const shape *shape; /* as last gathered; read only by a build */
     uint64_t identity;  /* of its placing */
 } tree_member;
@@ -25,6 +27,11 @@ typedef struct tree_instance {
     uint64_t identity;
 } tree_instance;
 
+/* A place or a size in the buffers that all trees share. */
+typedef struct tree_room {
+    size_t nodes, leaf_rows;
+} tree_room;
+
 /* Its primitives are numbered kind by kind, and its instances after them. It must not move in
  * memory, since its input points to it. */
 typedef struct tree {
@@ -33,30 +40,35 @@ typedef struct tree {
     bvh_input input;
     size_t member_count;
     tree_member *members;
-    uint32_t *member_of; /* for each primitive */
+    bool borrows_indices; /* of its only member */
+    uint32_t *member_of;  /* for each primitive, unless it does */
     tree_instance *instances;
     bvh built;
-    uint32_t *children; /* each node's child word */
+    uint32_t *children;             /* each node's child word */
+    tree_room stretches[STRETCHES]; /* the room that equal shares of the nodes need */
 } tree;
 
 /* Makes a tree of `count` shapes, with room for the caller to fill in `instance_count` instances.
- * There is at least one of either. Release the tree even after a failure. */
+ * There is at least one of either. Unless it will be refitted, it must be packed before a
+ * shape changes. Release the tree even after a failure. */
 photic_status tree_create(tree *tree, const tree_layout *layout, const leaf_shape *shapes,
-                          size_t count, size_t instance_count, photic_error *error);
+                          size_t count, size_t instance_count, bool will_refit,
+                          photic_error *error);
 void tree_release(tree *tree);
 
 /* Takes the positions of the same shapes again. */
 photic_status tree_gather(tree *tree, const leaf_shape *shapes, photic_error *error);
 
+static inline const tree_member *tree_member_of(const tree *tree, uint32_t primitive) {
+    return &tree->members[tree->member_of ? tree->member_of[primitive] : 0];
+}
+
 static inline bounds tree_primitive_box(const tree *tree, uint32_t primitive) {
     uint32_t tag = bvh_tag(&tree->input, primitive);
     if (tag == INSTANCE_TAG)
         return bounds_from_box(&tree->instances[primitive - tree->input.groups[tag - 1].end].box);
-    float4 first = float4_load(primitive_row(&tree->primitives, primitive, 0));
-    bounds box = {first, first};
     int corners = (int)kind_numbers(tag) / 3;
-    for (int k = 1; k < corners; k++)
-        box = bounds_grow(box, float4_load(primitive_row(&tree->primitives, primitive, k)));
+    bounds box = corners_box(&tree->primitives, primitive, corners);
     if (corners == 3)
         return box;
     float radius = *primitive_row(&tree->primitives, primitive, corners);
@@ -66,21 +78,15 @@ static inline bounds tree_primitive_box(const tree *tree, uint32_t primitive) {
 /* Builds it, or builds it anew. */
 photic_status tree_build(tree *tree, bvh_effort effort, photic_error *error);
 
-/* A place or a size in the buffers that all trees share. */
-typedef struct tree_room {
-    size_t nodes, leaf_rows;
-} tree_room;
-
 /* The leaf that holds nothing comes first. */
 tree_room tree_room_start(void);
 void pack_empty_leaf(void *leaves);
 photic_status tree_room_check(tree_room end, photic_error *error);
 
-/* Gives every node its child word, for a tree that starts at `room`. Returns where it ends. */
-tree_room tree_place(tree *tree, tree_room room);
-static inline tree_room tree_size(tree *tree) {
-    return tree_place(tree, (tree_room){0});
-}
+/* These two give every node its child word. The first returns the room that the tree needs, and
+ * the second puts it where that starts. */
+tree_room tree_measure(tree *tree);
+void tree_place(tree *tree, tree_room start);
 
 void tree_pack(const tree *tree, void *nodes, void *leaves);
 

@@ -65,15 +65,23 @@ photic_status tree_gather(tree *tree, const leaf_shape *shapes, photic_error *er
 #pragma omp parallel for schedule(guided) num_threads(threads_for_brief_work(is_large))
     for (size_t i = 0; i < piece_count; i++) {
         copy_rows(tree, &shapes[pieces[i].member], &pieces[i]);
-        if (!tree->built.nodes)
+        if (!tree->built.nodes && tree->member_of)
             copy_indices(tree, &shapes[pieces[i].member], &pieces[i]);
     }
     free(pieces);
     return PHOTIC_OK;
 }
 
-static bounds box_of(const void *user, uint32_t primitive) {
-    return tree_primitive_box(user, primitive);
+static void boxes_of(const void *user, const uint32_t *primitives, uint32_t count, bounds *boxes) {
+    const tree *tree = user;
+    const primitive_list list = tree->primitives;
+    uint32_t triangles = tree->input.groups[KIND_TRIANGLE].end;
+    for (uint32_t i = 0; i < count; i++) {
+        if (i + 2 * LOOKAHEAD < count && primitives[i + 2 * LOOKAHEAD] < triangles)
+            __builtin_prefetch(list.indices[primitives[i + 2 * LOOKAHEAD]]);
+        boxes[i] = primitives[i] < triangles ? corners_box(&list, primitives[i], 3)
+                                             : tree_primitive_box(tree, primitives[i]);
+    }
 }
 
 static uint64_t identity_of(const void *user, uint32_t primitive) {
@@ -81,16 +89,17 @@ static uint64_t identity_of(const void *user, uint32_t primitive) {
     uint32_t first_instance = tree->input.groups[INSTANCE_TAG - 1].end;
     if (primitive >= first_instance)
         return tree->instances[primitive - first_instance].identity;
-    const tree_member *member = &tree->members[tree->member_of[primitive]];
+    const tree_member *member = tree_member_of(tree, primitive);
     return member->identity ^
            primitive_identity(member->shape, primitive - member->first_primitive);
 }
 
 photic_status tree_create(tree *tree, const tree_layout *layout, const leaf_shape *shapes,
-                          size_t count, size_t instance_count, photic_error *error) {
+                          size_t count, size_t instance_count, bool will_refit,
+                          photic_error *error) {
     *tree = (struct tree){.layout = layout,
                           .input = {.user = tree,
-                                    .box_of = box_of,
+                                    .boxes_of = boxes_of,
                                     .identity_of = identity_of,
                                     .width = layout->width},
                           .member_count = count,
@@ -103,9 +112,10 @@ photic_status tree_create(tree *tree, const tree_layout *layout, const leaf_shap
         for (size_t i = 0; i < count; i++) {
             if (shapes[i].shape->kind != kind)
                 continue;
-            tree->members[i] =
-                (tree_member){(uint32_t)primitives, (uint32_t)rows, shapes[i].part, shapes[i].shape,
-                              placed_identity(0, &shapes[i].to_leaves, shapes[i].material)};
+            tree->members[i] = (tree_member){
+                (uint32_t)primitives, shapes[i].shape->count,
+                (uint32_t)rows,       shapes[i].part,
+                shapes[i].shape,      placed_identity(0, &shapes[i].to_leaves, shapes[i].material)};
             primitives += shapes[i].shape->count;
             rows += row_count(shapes[i].shape);
         }
@@ -118,10 +128,15 @@ photic_status tree_create(tree *tree, const tree_layout *layout, const leaf_shap
     tree->input.groups[INSTANCE_TAG] = (bvh_group){tree->input.count, .is_solitary = true};
     primitive_list *list = &tree->primitives;
     list->rows = memory_allocate(rows + 2, sizeof *list->rows);
-    list->indices = memory_allocate(primitives, sizeof *list->indices);
-    tree->member_of = memory_allocate(primitives, sizeof *tree->member_of);
+    /* A lone mesh's indices serve as they are. */
+    bool borrows =
+        count == 1 && shapes->shape->indices && leaf_corner(shapes, 1) == 1 && !will_refit;
+    list->indices = borrows ? (void *)shapes->shape->indices
+                            : memory_allocate(primitives, sizeof *list->indices);
+    tree->member_of = borrows ? NULL : memory_allocate(primitives, sizeof *tree->member_of);
+    tree->borrows_indices = borrows;
     tree->instances = memory_allocate(instance_count, sizeof *tree->instances);
-    if (!list->rows || !list->indices || !tree->member_of || !tree->instances)
+    if (!list->rows || !list->indices || !(borrows || tree->member_of) || !tree->instances)
         return FAIL_MEMORY(error);
     list->row_count = (uint32_t)rows;
     memset(list->rows + rows, 0xFF, 2 * sizeof *list->rows);
@@ -139,7 +154,8 @@ photic_status tree_build(tree *tree, bvh_effort effort, photic_error *error) {
 
 void tree_release(tree *tree) {
     free(tree->primitives.rows);
-    free(tree->primitives.indices);
+    if (!tree->borrows_indices)
+        free(tree->primitives.indices);
     free(tree->members);
     free(tree->member_of);
     free(tree->instances);

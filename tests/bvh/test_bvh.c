@@ -73,11 +73,13 @@ static void tiny_on_floor(uint32_t i, uint64_t *seed, vec3 corners[3]) {
         corners[corner] = (vec3){(corner + i) % 2 ? 1 : -1, -1e-4, (corner + i) / 2 ? 1 : -1};
 }
 
-static bounds box_of(const void *list, uint32_t primitive) {
-    bounds box = bounds_empty();
-    for (int k = 0; k < 3; k++)
-        box = bounds_grow(box, float4_load(primitive_row(list, primitive, k)));
-    return box;
+static void far_stray(uint32_t i, uint64_t *seed, vec3 corners[3]) {
+    triangle_at(random_point(seed, i % 50 ? 1 : 1e4), 0.02, seed, corners);
+}
+
+static void boxes_of(const void *list, const uint32_t *primitives, uint32_t count, bounds *boxes) {
+    for (uint32_t i = 0; i < count; i++)
+        boxes[i] = corners_box(list, primitives[i], 3);
 }
 
 /* Triangles that may be cut, others that stay whole, and others that each need a leaf. */
@@ -95,7 +97,7 @@ static bvh_input generate(shape *make, uint32_t cut, uint32_t whole, uint32_t so
         list->indices[i / 3][i % 3] = i;
     }
     return (bvh_input){.user = list,
-                       .box_of = box_of,
+                       .boxes_of = boxes_of,
                        .count = count,
                        .groups = {{cut, .split = triangle_kind.split},
                                   {.end = cut + whole},
@@ -232,6 +234,52 @@ TEST(awkward_inputs_keep_every_promise) {
     check_every_build(nested, 200, 200, 0);
 }
 
+/* Large enough to be dealt into pieces, and for a crowded piece to be dealt again. */
+TEST(clusters_keep_every_promise) {
+    shape *shapes[] = {scattered, long_and_thin, points, exponential, tiny_on_floor, far_stray};
+    for (size_t i = 0; i < COUNT_OF(shapes); i++) {
+        bvh_input input = generate(shapes[i], 14000, 5000, 1000);
+        build_and_check(input, 2, BVH_QUICK, 97);
+        build_and_check(input, BVH_MAX_WIDTH, BVH_QUICK, 97);
+        release_input(&input);
+    }
+}
+
+TEST(clusters_cost_rays_little) {
+    shape *shapes[] = {terrain, tiny_on_floor, far_stray};
+    for (size_t i = 0; i < COUNT_OF(shapes); i++) {
+        bvh_input input = generate(shapes[i], 20000, 0, 0);
+        census medium = build_and_check(input, BVH_MAX_WIDTH, BVH_MEDIUM, 1000);
+        census quick = build_and_check(input, BVH_MAX_WIDTH, BVH_QUICK, 1000);
+        assert_true(quick.cost < 1.4 * medium.cost);
+        assert_true(quick.leaves < 1.2 * medium.leaves);
+        release_input(&input);
+    }
+}
+
+static uint64_t parity(const void *user, uint32_t primitive) {
+    (void)user;
+    return primitive % 2;
+}
+
+TEST(a_quick_build_keeps_the_first_of_repeats) {
+    for (uint32_t count = 2000; count <= 20000; count *= 10) {
+        bvh_input input = generate(identical, count, 0, 0);
+        input.identity_of = parity;
+        input.width = BVH_MAX_WIDTH;
+        bvh tree;
+        assert_ok(bvh_build(&input, &tree, &test_error));
+        census sum = {0};
+        survey(&input, &tree, tree.nodes, 0, &sum);
+        assert_int_equal(sum.references, 2);
+        assert_true(tree.lacks_repeats);
+        check_coverage(&input, &tree, 0);
+        check_coverage(&input, &tree, 1);
+        bvh_release(&tree);
+        release_input(&input);
+    }
+}
+
 TEST(threads_do_not_change_the_tree) {
     bvh_input input = generate(scattered, 36000, 4000, 100);
     int threads = omp_get_max_threads();
@@ -301,6 +349,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(few_primitives_of_every_mix),
         cmocka_unit_test(awkward_inputs_keep_every_promise),
+        cmocka_unit_test(clusters_keep_every_promise),
+        cmocka_unit_test(clusters_cost_rays_little),
+        cmocka_unit_test(a_quick_build_keeps_the_first_of_repeats),
         cmocka_unit_test(threads_do_not_change_the_tree),
         cmocka_unit_test(spatial_splits_lower_the_cost_of_uneven_triangles),
         cmocka_unit_test(slices_part_a_haystack_and_leave_plain_meshes_whole),

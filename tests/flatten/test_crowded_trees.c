@@ -99,7 +99,7 @@ TEST(long_diagonal_capsules_leave_a_ray_few_to_test) {
     uint32_t shape = world_add(&world, lines);
     leaf_shape placed = {&world.scene->shapes.items[shape], transform_identity(), 0, 0};
     tree tree;
-    assert_ok(tree_create(&tree, &pair_layout, &placed, 1, 0, &test_error));
+    assert_ok(tree_create(&tree, &pair_layout, &placed, 1, 0, false, &test_error));
     assert_ok(tree_build(&tree, BVH_QUICK, &test_error));
     double whole = 0, tests = 0;
     for (uint32_t i = 0; i < tree.input.count; i++)

@@ -5,15 +5,6 @@ _Static_assert(WIDE_STACK_SIZE >=
                    2 * (BVH_MAX_WIDE_DEPTH * (BVH_MAX_WIDTH - 1) + 1) + 4 + BVH_MAX_WIDTH,
                "the stack holds a walk through a root and two trees");
 
-LAYOUT_STEP void transpose(float4 a, float4 b, float4 c, float4 d, float4 columns[3]) {
-    float4 first = __builtin_shufflevector(a, b, 0, 4, 1, 5);
-    float4 second = __builtin_shufflevector(c, d, 0, 4, 1, 5);
-    columns[0] = __builtin_shufflevector(first, second, 0, 1, 4, 5);
-    columns[1] = __builtin_shufflevector(first, second, 2, 3, 6, 7);
-    columns[2] = __builtin_shufflevector(__builtin_shufflevector(a, b, 2, 6, 3, 7),
-                                         __builtin_shufflevector(c, d, 2, 6, 3, 7), 0, 1, 4, 5);
-}
-
 LAYOUT_STEP void pack_node(const bvh_node *children, const uint32_t *words, uint32_t count,
                            void *node) {
     static const bvh_node nowhere = {
@@ -30,8 +21,8 @@ LAYOUT_STEP void pack_node(const bvh_node *children, const uint32_t *words, uint
             out->children[i] = i < count ? words[i] : CHILD_EMPTY;
             out->unused[i] = 0;
         }
-        transpose(lows[0], lows[1], lows[2], lows[3], planes[0]);
-        transpose(highs[0], highs[1], highs[2], highs[3], planes[1]);
+        float4_transpose(lows[0], lows[1], lows[2], lows[3], planes[0]);
+        float4_transpose(highs[0], highs[1], highs[2], highs[3], planes[1]);
 #pragma GCC unroll 6
         for (int k = 0; k < 6; k++)
             memcpy(out->planes[k / 2][k % 2] + first, &planes[k % 2][k / 2], sizeof(float4));
@@ -51,7 +42,7 @@ LAYOUT_STEP void pack_numbers(uint32_t kind, const leaf_numbers *numbers, uint32
 #pragma GCC unroll 3
     for (size_t row = 0; row < 3; row++, out += 3) {
         float4 columns[3];
-        transpose(rows[0][row], rows[1][row], rows[2][row], rows[3][row], columns);
+        float4_transpose(rows[0][row], rows[1][row], rows[2][row], rows[3][row], columns);
         out[0] = columns[0];
         if (kind_numbers(kind) == 3 * row + 1)
             return; /* a radius */

@@ -25,13 +25,16 @@ static vec3 in_tree(const clipper *clipper, vec3 point) {
     return vec3_scale(vec3_sub(point, clipper->center), 1 / clipper->size);
 }
 
-static bounds triangle_box(const void *user, uint32_t triangle) {
+static void triangle_boxes(const void *user, const uint32_t *triangles, uint32_t count,
+                           bounds *boxes) {
     const clipper *clipper = user;
-    box3 box = shape_primitive_box(&clipper->mesh, triangle);
-    bvh_box rounded;
-    vec3_store_floats(in_tree(clipper, box.low), rounded.low);
-    vec3_store_floats(in_tree(clipper, box.high), rounded.high);
-    return bounds_from_box(&rounded);
+    for (uint32_t i = 0; i < count; i++) {
+        box3 box = shape_primitive_box(&clipper->mesh, triangles[i]);
+        bvh_box rounded;
+        vec3_store_floats(in_tree(clipper, box.low), rounded.low);
+        vec3_store_floats(in_tree(clipper, box.high), rounded.high);
+        boxes[i] = bounds_from_box(&rounded);
+    }
 }
 
 static bool meets_box(const bvh_box *box, vec3 origin, vec3 direction, double start, double end) {
@@ -137,7 +140,7 @@ static photic_status clip_all(clipper *clipper, const document_object *object,
         return FAIL_INPUT(error, "a clipping mesh has no size, or too great a one");
     TRY(package_charge(clipper->package, clipper->mesh.count * sizeof(bvh_node), error));
     bvh_input input = {.user = clipper,
-                       .box_of = triangle_box,
+                       .boxes_of = triangle_boxes,
                        .count = clipper->mesh.count,
                        .groups = {{.end = clipper->mesh.count}},
                        .width = 2,
