@@ -39,6 +39,7 @@ CHECK_SIZE(map_record, 64);
 #define MATERIAL_CUT_OUT 0x8000U
 #define MATERIAL_ALIGNS_ALPHA 0x10000U /* its alpha map covers the texels of its colour map */
 #define MATERIAL_DISPERSES 0x20000U
+#define MATERIAL_GLASS 0x40000U
 #define MATERIAL_BRIGHT_COAT 0x4000U /* it may reflect as much as a metal */
 
 /* A colour starts a quad, and a number may end it. Flags and modes go into the flags above. */

@@ -12,6 +12,9 @@
 /* Of a solid's size: two that overlap by no more only touch. */
 #define SLACK 1e-6
 
+/* Past this many surfaces, `phong` joins the faint rays of glass to the others. */
+#define MOST_PLAIN_DEPTH 5
+
 /* It lies in both the box and the ball. */
 typedef struct room {
     box3 box;
@@ -98,7 +101,7 @@ bool glass_has_changed(const stage *stage) {
         if (!material_is_glass(at.material))
             continue;
         bool is_solid = material_is_solid_glass(at.material);
-        if (shows_more || (is_path && !is_solid))
+        if (shows_more || (is_path ? !is_solid : stage->settings.max_depth > MOST_PLAIN_DEPTH))
             return true;
         if (!is_solid)
             continue;

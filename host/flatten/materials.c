@@ -50,8 +50,9 @@ static uint32_t layer_flags(const photic_material *m, uint32_t *features) {
 static uint32_t material_flags(const photic_material *m) {
     if (m->type == PHOTIC_MATERIAL_UNLIT)
         return MATERIAL_UNLIT;
-    uint32_t flags =
-        (is_lit(m->emission) ? MATERIAL_GLOWS : 0) | (m->one_sided ? MATERIAL_ONE_SIDED : 0);
+    uint32_t flags = (is_lit(m->emission) ? MATERIAL_GLOWS : 0) |
+                     (m->one_sided ? MATERIAL_ONE_SIDED : 0) |
+                     (material_is_glass(m) ? MATERIAL_GLASS : 0);
     if (m->type != PHOTIC_MATERIAL_PBR)
         return flags | (is_lit(m->reflection) || is_lit(m->transmission) ? MATERIAL_SENDS_RAYS : 0);
     if (m->specular_weight + m->metallic + m->transmission_weight > 0)

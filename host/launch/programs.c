@@ -49,6 +49,10 @@ static void write_flags(const device *device, const flat_scene *flat, uint32_t v
     size_t length = strlen(wanted->flags);
     if (lanes && (strcmp(lanes, "8") == 0 || strcmp(lanes, "16") == 0))
         snprintf(wanted->flags + length, sizeof wanted->flags - length, " -DCPU_LANES=%s", lanes);
+    /* For the benchmark, which measures what filtering costs. */
+    length = strlen(wanted->flags);
+    if (getenv("PHOTIC_UNFILTERED"))
+        snprintf(wanted->flags + length, sizeof wanted->flags - length, " -DUNFILTERED");
 }
 
 photic_status programs_find(program_list *programs, device *device, const flat_scene *flat,

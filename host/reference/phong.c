@@ -1,16 +1,21 @@
 /* The `phong` and `ao` integrators. */
 #include "reference/look.h"
 #include "reference/visible.h"
+#include "scene/material.h"
 
-static const double LEAST_WEIGHT = 0x1p-12;
+static const double LEAST_WEIGHT = 0x1p-12, LEAST_DEEP_WEIGHT = 0x1p-8, LEAST_DEEP_FORK = 0x1p-6;
+static const uint32_t DEEP_SURFACE = 5;
 
 static vec3 direct_light(ref_tracer *tracer, const ref_surface *surface, const phong_terms *terms,
-                         light_beam beam) {
+                         vec3 weight, light_beam beam) {
     double cosine = vec3_dot(surface->normal, beam.direction);
     bool shadows = tracer->stage->settings.shadows;
     vec3 color = vec3_scale(cosine > 0 ? terms->diffuse : terms->translucent, fabs(cosine));
     if (cosine > 0 || !shadows)
         color = vec3_add(color, ref_highlights(surface, terms, beam.direction));
+    if (material_is_glass(surface->material) &&
+        vec3_largest(vec3_mul(color, weight)) < LEAST_WEIGHT)
+        return ref_grey(0);
     color = vec3_mul(color, beam.strength);
     if (!shadows || vec3_largest(color) == 0)
         return color;
@@ -19,12 +24,13 @@ static vec3 direct_light(ref_tracer *tracer, const ref_surface *surface, const p
     return vec3_mul(color, ref_visible(tracer, surface, ray, true));
 }
 
-static vec3 local_color(ref_tracer *tracer, const ref_surface *surface, const phong_terms *terms) {
+static vec3 local_color(ref_tracer *tracer, const ref_surface *surface, const phong_terms *terms,
+                        vec3 weight) {
     vec3 color = surface->emission, ambient = tracer->stage->ambient;
     for (size_t i = 0; i < stage_light_count(tracer->stage); i++) {
         light_beam beam = light_beam_at(stage_light(tracer->stage, i), surface->position);
         ambient = vec3_add_scaled(ambient, beam.strength, stage_light(tracer->stage, i)->ambient);
-        color = vec3_add(color, direct_light(tracer, surface, terms, beam));
+        color = vec3_add(color, direct_light(tracer, surface, terms, weight, beam));
     }
     ambient = vec3_scale(vec3_mul(ambient, terms->ambient), surface->occlusion);
     if (tracer->stage->settings.integrator == PHOTIC_AO && vec3_largest(ambient) > 0)
@@ -41,20 +47,27 @@ static void follow(ref_tracer *tracer, ref_ray ray, ref_history history, vec3 we
 
 static void shade(ref_tracer *tracer, const ref_surface *surface, vec3 weight, uint32_t depth) {
     phong_terms terms = ref_terms_of(surface);
-    add_light(tracer, weight, local_color(tracer, surface, &terms));
+    add_light(tracer, weight, local_color(tracer, surface, &terms, weight));
     if (depth >= tracer->stage->settings.max_depth)
         return;
     ref_history beyond = surface->history, before = surface->history;
     beyond.media = surface->beyond, before.sees_backdrop = false;
     vec3 refracted = vec3_scale(surface->view, -1);
     bool thin = surface->material->type == PHOTIC_MATERIAL_PBR && surface->material->thin_walled;
-    if (thin || ref_refract(surface->view, surface->bent, surface->ior, &refracted))
-        follow(tracer, ref_ray_from(surface, START_BELOW, refracted), beyond,
-               vec3_mul(weight, terms.transmission), depth + 1);
-    else
-        terms.reflection = vec3_add(terms.reflection, terms.transmission);
+    bool is_trapped = !thin && !ref_refract(surface->view, surface->bent, surface->ior, &refracted);
+    vec3 through = vec3_mul(weight, terms.transmission), back = vec3_mul(weight, terms.reflection);
+    double passed = vec3_largest(through), mirrored = vec3_largest(back);
+    bool is_deep = depth >= DEEP_SURFACE && material_is_glass(surface->material);
+    if (is_deep && passed + mirrored < LEAST_DEEP_WEIGHT)
+        return;
+    bool joins = is_deep && fmin(passed, mirrored) < LEAST_DEEP_FORK;
+    if (is_trapped || (joins && mirrored > passed))
+        back = vec3_add(back, through), through = ref_grey(0);
+    else if (joins)
+        through = vec3_add(through, back), back = ref_grey(0);
+    follow(tracer, ref_ray_from(surface, START_BELOW, refracted), beyond, through, depth + 1);
     follow(tracer, ref_ray_from(surface, START_ABOVE, ref_mirror(surface->view, surface->bent)),
-           before, vec3_mul(weight, terms.reflection), depth + 1);
+           before, back, depth + 1);
 }
 
 static double sample_width(const ref_tracer *tracer, ref_ray ray, double distance) {
@@ -62,7 +75,7 @@ static double sample_width(const ref_tracer *tracer, ref_ray ray, double distanc
     const photic_settings *settings = &tracer->stage->settings;
     static const double octaves[] = {-3.0 / 8, 1.0 / 8, -1.0 / 8, 3.0 / 8};
     bool is_centered = settings->integrator == PHOTIC_PHONG && settings->samples == 1;
-    double pixels = is_centered ? 0.9 : 0.4 * exp2(octaves[tracer->sample % 4]);
+    double pixels = is_centered ? 0.9 : 0.32 * exp2(octaves[tracer->sample % 4]);
     return pixels / fabs(camera->fx) *
            (camera->orthographic ? 1 : vec3_length(vec3_sub(ray.origin, camera->eye)) + distance);
 }
@@ -81,7 +94,7 @@ static void follow(ref_tracer *tracer, ref_ray ray, ref_history history, vec3 we
             return;
         }
         hit.footprint = vec3_scale(ray.direction, sample_width(tracer, ray, hit.t) *
-                                                      (hit.placement->is_lace ? 2 : 1));
+                                                      (hit.placement->is_lace ? 2.5 : 1));
         ref_surface surface =
             ref_surface_at(tracer->world, &hit, hit.placement->material, ray.direction);
         if (surface.alpha > 0)

@@ -36,7 +36,7 @@ typedef struct filter {
     vec3 length; /* in texels of level 0 */
 } filter;
 
-static const double MOST_TAPS = 8;
+static const double MOST_TAPS = 3, MOST_STRETCH = 4;
 
 static uint32_t level_for(double texels) {
     return (uint32_t)ref_clamp(round(log2(texels)), 0, MIPMAP_LEVELS - 1);
@@ -46,8 +46,9 @@ static filter color_filter(vec3 a, vec3 b) {
     double turn = atan2(2 * vec3_dot(a, b), vec3_dot(a, a) - vec3_dot(b, b)) / 2;
     vec3 long_axis = vec3_add_scaled(vec3_scale(a, cos(turn)), b, sin(turn));
     double major = vec3_length(long_axis);
-    uint32_t level = level_for(fmax(fabs(vec3_cross(a, b).z) / major, major / MOST_TAPS));
-    return (filter){level, (int)ref_clamp(round(major / exp2(level)), 1, MOST_TAPS), long_axis};
+    uint32_t level = level_for(fmax(fabs(vec3_cross(a, b).z) / major, major / MOST_STRETCH));
+    double taps = round(major / exp2(level) * MOST_TAPS / MOST_STRETCH);
+    return (filter){level, (int)ref_clamp(taps, 1, MOST_TAPS), long_axis};
 }
 
 static filter filter_for(const photic_texture *texture, const byte_image *image, const vec3 axes[2],
@@ -57,7 +58,7 @@ static filter filter_for(const photic_texture *texture, const byte_image *image,
     if (is_color)
         return color_filter(in_texels(texture, image, axes[0]), in_texels(texture, image, axes[1]));
     double area = fmax(fabs(vec3_cross(axes[0], axes[1]).z),
-                       (vec3_dot(axes[0], axes[0]) + vec3_dot(axes[1], axes[1])) / MOST_TAPS);
+                       (vec3_dot(axes[0], axes[0]) + vec3_dot(axes[1], axes[1])) / MOST_STRETCH);
     vec3 unit = vec3_cross(in_texels(texture, image, (vec3){1, 0, 0}),
                            in_texels(texture, image, (vec3){0, 1, 0}));
     return (filter){.level = level_for(sqrt(area * fabs(unit.z))), .taps = 1};

@@ -10,10 +10,11 @@ typedef struct span {
 
 INLINE span span_at(real coordinate, whole size, whole wrap, truth is_nearest) {
     truth repeats = wrap == WRAP_REPEAT;
-    real mirrored = 1.0f - fabs(coordinate - 2.0f * floor(0.5f * coordinate) - 1.0f);
-    coordinate = repeats               ? coordinate - floor(coordinate)
-                 : wrap == WRAP_MIRROR ? mirrored
-                                       : coordinate;
+    coordinate = repeats ? coordinate - floor(coordinate) : coordinate;
+    if (some(wrap == WRAP_MIRROR)) {
+        real mirrored = 1.0f - fabs(coordinate - 2.0f * floor(0.5f * coordinate) - 1.0f);
+        coordinate = wrap == WRAP_MIRROR ? mirrored : coordinate;
+    }
     real position = saturate(coordinate) * to_real(size);
     whole next = to_whole(position + (is_nearest ? (real)(1.0f) : (real)(0.5f)));
     span between = {next == 0 ? index_if(repeats, size - 1) : min(next, size) - 1,

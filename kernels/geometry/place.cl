@@ -141,16 +141,22 @@ INLINE vec solid_own_normal(const scene *s, const place *at) {
 /* Both sets of texture coordinates. */
 typedef struct coordinates {
     duo sets[2];
+    duo edges[2][2]; /* on a triangle that has the set: from its first corner to the others */
 } coordinates;
 
 SHARED void load_coordinates(const scene *s, const place *at, const corners *c, truth lanes,
                              coordinates *uv) {
 #pragma unroll
     for (int set = 0; set < 2; set++) {
-        vec point = vec_all(0.0f);
-        if (some(lanes & (c->uvs[set] != NONE)))
-            point = vec_or_zero(c->uvs[set] != NONE, interpolate_array(s, c, c->uvs[set], 2));
+        uv->sets[set] = duo_of(0.0f, 0.0f);
+        if (!some(lanes & (c->uvs[set] != NONE)))
+            continue;
+        vec a = attribute(s, c->uvs[set], c->a, 2).xyz, b = attribute(s, c->uvs[set], c->b, 2).xyz;
+        vec third = attribute(s, c->uvs[set], c->c, 2).xyz;
+        vec point = vec_or_zero(c->uvs[set] != NONE, interpolate(c, a, b, third));
         uv->sets[set] = duo_of(point.x, point.y);
+        uv->edges[set][0] = duo_of(b.x - a.x, b.y - a.y);
+        uv->edges[set][1] = duo_of(third.x - a.x, third.y - a.y);
     }
     truth is_solid = on_solid(at);
     if (some(lanes & is_solid)) {

@@ -13,7 +13,8 @@ typedef struct material_ref {
 } material_ref;
 
 /* A program that filters maps by their footprint defines this first. */
-#ifndef FILTERS_MAPS
+#if !defined(FILTERS_MAPS) || defined(UNFILTERED)
+#undef FILTERS_MAPS
 #define FILTERS_MAPS false
 #endif
 
@@ -47,13 +48,15 @@ INLINE whole map_index(const material_ref *f, uint map) {
     return index_if(has_map(f, map), f->maps + map);
 }
 
-/* A colour is read this many times at most, along its footprint. */
-#define MOST_TAPS 8
+/* A colour is read this many times at most, along a footprint of about this many texels. */
+#define MOST_TAPS 3
+#define MOST_STRETCH 4.0f
 
 /* Where each lane reads a map. Points have v down, and taps lie along `length` about `point`. */
 typedef struct probe_line {
     duo point, length;
     whole level, taps;
+    real step; /* 1 / taps */
 } probe_line;
 
 /* The exponent of x, from 0 to `most`. NaN gives 0. */
@@ -67,19 +70,26 @@ INLINE void fit_footprint(vec spread, vec u, vec v, duo size, probe_line *line) 
     duo ux = duo_of(spread.x * u.x + spread.y * u.y, spread.y * u.x + spread.z * u.y);
     real xx = ux.x * u.x + ux.y * u.y, xy = ux.x * v.x + ux.y * v.y;
     real yy = (spread.x * v.x + 2.0f * spread.y * v.y) * v.x + spread.z * v.y * v.y;
-    real mean = 0.5f * (xx + yy), gap = sqrt(square(0.5f * (xx - yy)) + xy * xy),
-         major = mean + gap;
-    real minor = at_least(mean - gap, major * (1.0f / (MOST_TAPS * MOST_TAPS)));
-    line->level = exponent_of(2.0f * minor, 31) >> 1;
-    real taps = sqrt(major) * as_real((127 - line->level) << 23) + 0.5f;
-    if (!some(taps >= 2.0f))
+    real mean = 0.5f * (xx + yy);
+    if (!some(mean >= 2.0f)) /* one tap of the full image, however it is stretched */
         return;
-    line->taps = to_whole(at_most(at_least(taps, 1.0f), MOST_TAPS));
+    real gap = sqrt(square(0.5f * (xx - yy)) + xy * xy), major = mean + gap;
+    real minor = at_least(mean - gap, major * (1.0f / (MOST_STRETCH * MOST_STRETCH)));
+    line->level = exponent_of(2.0f * minor, 31) >> 1;
+    real reach = major * as_real((127 - 2 * line->level) << 23); /* in texels, squared */
+#pragma unroll
+    for (int taps = 2; taps <= MOST_TAPS; taps++) {
+        float least = (taps - 0.5f) * (MOST_STRETCH / MOST_TAPS);
+        line->taps = reach >= least * least ? (whole)(taps) : line->taps;
+        line->step = reach >= least * least ? (real)(1.0f / taps) : line->step;
+    }
+    if (!some(line->taps > 1))
+        return;
     real x = xx > yy ? major - yy : xy, y = xx > yy ? xy : major - xx;
-    real scale = line->taps > 1 ? sqrt(major / (x * x + y * y)) : (real)(0.0f);
+    real scale = sqrt(major / (x * x + y * y));
     truth has_axis = (line->taps > 1) & (scale < 1e30f);
     line->length =
-        duo_of(or_zero(has_axis, x * scale / size.x), or_zero(has_axis, y * scale / size.y));
+        duo_of(or_zero(has_axis, x / size.x * scale), or_zero(has_axis, y / size.y * scale));
 }
 
 INLINE probe_line aim_at_map(const scene *s, const material_ref *f, uint map, bool is_color) {
@@ -90,7 +100,7 @@ INLINE probe_line aim_at_map(const scene *s, const material_ref *f, uint map, bo
                        is_second ? f->uv.sets[1].y : f->uv.sets[0].y, 1.0f);
     vec u = READ_VEC(maps, own, u), v = READ_VEC(maps, own, v);
     probe_line line = {duo_of(vec_dot(u, point), 1.0f - vec_dot(v, point)), duo_of(0.0f, 0.0f),
-                       (whole)(0), (whole)(1)};
+                       (whole)(0), (whole)(1), (real)(1.0f)};
     if (FILTERS_MAPS && f->is_filtered) {
         duo size = duo_of(to_real(READ_WHOLE(maps, own, size[0])),
                           to_real(READ_WHOLE(maps, own, size[1])));
@@ -113,6 +123,27 @@ typedef struct texels {
     real weight[4];
 } texels;
 
+/* Two texels of a row, which are neighbours but at an image's sides. A CPU gathers both as one
+ * number. A table lies before every image, so there is a word before each texel. */
+INLINE void read_pair(const __global uint *words, truth lanes, whole left, whole right,
+                      whole *values) {
+    truth is_apart = lanes;
+#if GROUPED
+    typedef ulong __attribute__((aligned(4), may_alias)) two_words;
+    whole before = index_if(lanes, right - 1);
+#define TWO_WORDS(i) *(const __global two_words *)(words + LANE(uint, before, i))
+    JOIN(ulong, ROW_WIDTH) both = (JOIN(ulong, ROW_WIDTH))(LIST_OF_LANES(TWO_WORDS));
+#undef TWO_WORDS
+    values[0] = lanes ? JOIN(convert_uint, ROW_WIDTH)(both) : values[0];
+    values[1] = lanes ? JOIN(convert_uint, ROW_WIDTH)(both >> 32) : values[1];
+    is_apart &= left != before;
+#else
+    values[1] = word_at(words, right);
+#endif
+    if (some(is_apart))
+        values[0] = is_apart ? word_at(words, index_if(is_apart, left)) : values[0];
+}
+
 /* Gives their places in their level. */
 INLINE square_of_four tap_map(const scene *s, const material_ref *f, uint map, duo point,
                               whole level, texels *found) {
@@ -132,14 +163,14 @@ INLINE square_of_four tap_map(const scene *s, const material_ref *f, uint map, d
                   span_at(point.y, height, READ_WHOLE(maps, own, wrap[1]), is_nearest), width);
     whole channel = READ_WHOLE(maps, own, channel) & 3;
 #pragma unroll
-    for (int i = 0; i < 4; i++) {
-        whole index = first + four.index[i], value = 0;
-        if (!FILTERS_MAPS || some(is_full))
-            value = word_at(s->texels, index_if(is_full, index));
+    for (int i = 0; i < 4; i += 2) {
+        whole left = first + four.index[i], right = first + four.index[i + 1], values[2] = {0, 0};
+        if (some(is_full))
+            read_pair(s->texels, is_full, left, right, values);
         if (some(is_small))
-            value = is_small ? word_at(s->mipmaps, index_if(is_small, index)) : value;
-        found->values[i] = value;
-        found->weight[i] = four.weight[i];
+            read_pair(s->mipmaps, is_small, left, right, values);
+        found->values[i] = values[0], found->values[i + 1] = values[1];
+        found->weight[i] = four.weight[i], found->weight[i + 1] = four.weight[i + 1];
     }
     found->channel = channel;
     return four;
@@ -159,11 +190,31 @@ INLINE real filter_channel(const texels *t, whole channel) {
     return sum * (1.0f / 255);
 }
 
+/* The linear value of each byte, from the table that the texels begin with. AVX-512 picks from
+ * registers several times as fast as it gathers. */
+INLINE real linear_of(const scene *s, whole byte) {
+#if ROW_WIDTH == 16 && defined(__clang__) && defined(__AVX512F__)
+    const __global real *table = (const __global real *)s->texels;
+    real found[SRGB_WORDS / 32];
+#pragma unroll
+    for (int i = 0; i < SRGB_WORDS / 32; i++)
+        found[i] = __builtin_ia32_vpermi2varps512(table[2 * i], as_truth(byte), table[2 * i + 1]);
+#pragma unroll
+    for (int bit = 1; bit < SRGB_WORDS / 32; bit *= 2)
+#pragma unroll
+        for (int i = 0; i < SRGB_WORDS / 32; i += 2 * bit)
+            found[i] = has(byte, 32 * bit) ? found[i + bit] : found[i];
+    return found[0];
+#else
+    return as_real(word_at(s->texels, byte & 0xFF));
+#endif
+}
+
 INLINE real filter_srgb(const scene *s, const texels *t, uint channel) {
     real sum = 0.0f;
 #pragma unroll
     for (int i = 0; i < 4; i++)
-        sum += as_real(word_at(s->texels, t->values[i] >> 8 * channel & 0xFF)) * t->weight[i];
+        sum += linear_of(s, t->values[i] >> 8 * channel) * t->weight[i];
     return sum;
 }
 
@@ -193,10 +244,10 @@ SHARED void read_map_color(const scene *s, const material_ref *f, uint map, vec 
     probe_line line = aim_at_map(s, f, map, map == MAP_COLOR);
     truth is_cut_out = has(f->flags, HAS(CUT_OUTS) ? (map == MAP_COLOR) * MATERIAL_CUT_OUT : 0);
     vec sum = vec_all(0.0f);
-    real total = 0.0f, step = FILTERS_MAPS ? 1.0f / to_real(line.taps) : (real)(1.0f);
+    real total = 0.0f;
 #pragma unroll 1
     for (uint tap = 0; FILTERS_MAPS ? some(tap < line.taps) : tap == 0; tap++) {
-        real along = (tap + 0.5f) * step - 0.5f;
+        real along = (tap + 0.5f) * line.step - 0.5f;
         duo point = FILTERS_MAPS ? duo_of(line.point.x + line.length.x * along,
                                           line.point.y + line.length.y * along)
                                  : line.point;
@@ -211,7 +262,7 @@ SHARED void read_map_color(const scene *s, const material_ref *f, uint map, vec 
         sum = vec_add(sum, vec_or_zero(tap < line.taps, own));
         total += or_zero(tap < line.taps, weight);
     }
-    *color = some(total != 1.0f) ? vec_pick(total != 1.0f, vec_scale(sum, 1.0f / total), sum) : sum;
+    *color = vec_scale(sum, some(is_cut_out) ? 1.0f / total : line.step);
 }
 
 /* The map functions give 1 where the material has no such map. */

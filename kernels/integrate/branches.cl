@@ -4,6 +4,11 @@
 
 #define LEAST_WEIGHT 0x1p-12f
 
+/* From this surface on, glass forks no lighter ray than the first, and ends below the second. */
+#define DEEP_SURFACE 5
+#define LEAST_DEEP_FORK 0x1p-6f
+#define LEAST_DEEP_WEIGHT 0x1p-8f
+
 /* Going on with the lightest branch at least halves the weight, unless a material gives out more
  * light than it takes in, so few branches ever wait. */
 #define MOST_WAITING 20

@@ -22,24 +22,36 @@ typedef struct phong_state {
     tally tally;
 } phong_state;
 
+INLINE truth is_glass(const surface *at) {
+    return has(at->material.flags, HAS(GLASS) ? MATERIAL_GLASS : 0);
+}
+
+/* Where glass sends only its mirror ray, that goes with the refracted ones, so that the lanes of a
+ * patch go through as few branches as they can. */
 INLINE void add_mirror_and_glass(const scene *s, const phong_row *state, truth lanes, uint row,
-                                 vec reflection, vec transmission, branch *mirrored,
+                                 bool is_deep, vec reflection, vec transmission, branch *mirrored,
                                  branch *refracted) {
     const surface *at = &state->at;
-    vec normal = bent_normal(at, state->to_viewer);
-    if (some(lanes & (vec_largest(transmission) > 0.0f))) {
-        real eta = eta_at(s, at);
-        truth is_thin = has(at->material.flags, MATERIAL_THIN);
+    vec normal = bent_normal(at, state->to_viewer), back = mirror(state->to_viewer, normal);
+    whole history = state->history & ~SEES_BACKDROP;
+    if (some(lanes & is_glass(at))) {
+        real eta = eta_at(s, at), own = vec_largest(reflection), other = vec_largest(transmission);
+        truth is_thin = has(at->material.flags, MATERIAL_THIN), glass = lanes & is_glass(at);
         truth is_trapped =
             (refracted_cosine2(vec_dot(state->to_viewer, normal), eta) < 0.0f) & !is_thin;
+        truth is_one = is_trapped | (all_if(is_deep) & (at_most(own, other) < LEAST_DEEP_FORK));
+        truth turns_back = is_trapped | (is_one & (own > other));
         vec direction =
             vec_pick(is_thin, vec_negate(state->to_viewer), refract(state->to_viewer, normal, eta));
-        add_to_branch(refracted, row, lanes & !is_trapped, origin_beyond(at), direction,
-                      transmission, history_beyond(state->history, at));
-        reflection = vec_add(reflection, vec_or_zero(is_trapped, transmission));
+        add_to_branch(refracted, row,
+                      glass & !(all_if(is_deep) & (own + other < LEAST_DEEP_WEIGHT)),
+                      vec_pick(turns_back, origin_before(at), origin_beyond(at)),
+                      vec_pick(turns_back, back, direction),
+                      vec_add(transmission, vec_or_zero(is_one, reflection)),
+                      turns_back ? history : history_beyond(state->history, at));
+        lanes &= !(glass & is_one);
     }
-    add_to_branch(mirrored, row, lanes, origin_before(at), mirror(state->to_viewer, normal),
-                  reflection, state->history & ~SEES_BACKDROP);
+    add_to_branch(mirrored, row, lanes, origin_before(at), back, reflection, history);
 }
 
 INLINE void add_color(phong_row *state, truth lanes, vec color) {
@@ -75,9 +87,9 @@ INLINE lane_set meet_surface(const scene *s, view v, const group *g, lane_set la
     weigh_terms(weight, &state->terms);
     truth sends = is_lit & (vec_largest(vec_add(terms.reflection, terms.transmission)) > 0.0f);
     if (HAS(MIRRORS) && depth + 1 < v->max_depth && some(sends))
-        add_mirror_and_glass(s, state, sends, row, vec_mul(weight, terms.reflection),
-                             vec_mul(weight, terms.transmission), offshoots[MIRRORED],
-                             offshoots[REFRACTED]);
+        add_mirror_and_glass(s, state, sends, row, depth + 1 >= DEEP_SURFACE,
+                             vec_mul(weight, terms.reflection), vec_mul(weight, terms.transmission),
+                             offshoots[MIRRORED], offshoots[REFRACTED]);
     return row_bits(is_lit, row);
 }
 
@@ -125,6 +137,7 @@ INLINE truth prepare_light(view v, const __global light_record *light, truth lan
                             vec_add_scaled(vec_or_zero(all_if(!casts_shadows), response),
                                            state->terms.translucent, -cosine),
                             response);
+    lanes &= !(is_glass(at) & (vec_largest(response) < LEAST_WEIGHT));
     state->at_stake = vec_mul(a.strength, response);
     if (!casts_shadows) {
         add_color(state, lanes, state->at_stake);

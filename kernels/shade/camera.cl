@@ -55,7 +55,7 @@ INLINE real sample_width(view v, uint sample, vec origin, real distance) {
     float pixel = v->flags & (HAS(WARP) ? VIEW_WARPED : 0)
                       ? v->warp.scale[0]
                       : sqrt(step[0] * step[0] + step[1] * step[1] + step[2] * step[2]);
-    float share = (sample & 1 ? 0.43620309f : 0.30844217f) * (sample & 2 ? 1.18920712f : 1.0f);
+    float share = (sample & 1 ? 0.34896247f : 0.24675373f) * (sample & 2 ? 1.18920712f : 1.0f);
     vec from_eye = vec_sub(origin, vec_load(v->eye));
     distance = v->eye[3] > 0.0f ? distance + sqrt(vec_dot(from_eye, from_eye)) : (real)(1.0f);
     return distance * (v->flags & VIEW_CENTERED ? 0.9f * pixel : share * pixel);

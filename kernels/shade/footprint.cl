@@ -2,13 +2,15 @@
 #include "geometry/locate.cl"
 #include "geometry/texture.cl"
 
-/* `u` and `v` are the coordinates' gradients, in any plane through the point. The footprint is a
- * disc across the ray, cast along the ray onto the surface (Igehy, 1999). */
-INLINE vec spread_of(vec u, vec v, vec front, vec direction, real width) {
-    real slant = -1.0f / vec_dot(front, direction);
-    u = vec_scale(vec_add_scaled(u, front, vec_dot(u, direction) * slant), width);
-    v = vec_scale(vec_add_scaled(v, front, vec_dot(v, direction) * slant), width);
-    return vec_of(vec_dot(u, u), vec_dot(u, v), vec_dot(v, v));
+/* The footprint is a disc across the ray, cast along the ray onto the surface (Igehy, 1999). This
+ * makes a gradient, in any plane through the point, into one over that disc. */
+INLINE vec across_ray(vec gradient, vec front, vec direction) {
+    return vec_add_scaled(gradient, front,
+                          -vec_dot(gradient, direction) / vec_dot(front, direction));
+}
+
+INLINE vec spread_of(vec u, vec v, real width) {
+    return vec_scale(vec_of(vec_dot(u, u), vec_dot(u, v), vec_dot(v, v)), square(width));
 }
 
 INLINE vec solid_spread(const scene *s, const place *at, primitive_rows own, vec front,
@@ -25,7 +27,7 @@ INLINE vec solid_spread(const scene *s, const place *at, primitive_rows own, vec
         u = vec_pick(is_moved, from_frame(rows, u), u);
         v = vec_pick(is_moved, from_frame(rows, v), v);
     }
-    return spread_of(u, v, front, direction, width);
+    return spread_of(across_ray(u, front, direction), across_ray(v, front, direction), width);
 }
 
 /* From here on, the maps are filtered over `width`. */
@@ -33,20 +35,19 @@ INLINE void set_footprint(const scene *s, const place *at, const corners *c, pri
                           const location *found, vec direction, real width, material_ref *f) {
     vec ab = vec_sub(found->corners.b, found->corners.a),
         ac = vec_sub(found->corners.c, found->corners.a);
-    vec toward_b = vec_cross(ac, found->front), toward_c = vec_cross(found->front, ab);
-    real scale = 1.0f / vec_dot(ab, toward_b);
+    /* The gradients over the disc of the last two corners' weights, times `volume`. */
+    vec toward_b = vec_cross(direction, ac), toward_c = vec_cross(ab, direction);
+    real volume = vec_dot(ab, toward_b), inverse = 1.0f / volume;
 #pragma unroll
     for (int set = 0; set < 2; set++) {
         f->spreads[set] = vec_all(0.0f);
-        if (!some(c->uvs[set] != NONE))
+        truth lanes = (f->map_mask != 0) & (c->uvs[set] != NONE);
+        if (!some(lanes))
             continue;
-        vec first = attribute(s, c->uvs[set], c->a, 2).xyz;
-        vec p = vec_scale(vec_sub(attribute(s, c->uvs[set], c->b, 2).xyz, first), scale);
-        vec q = vec_scale(vec_sub(attribute(s, c->uvs[set], c->c, 2).xyz, first), scale);
-        f->spreads[set] =
-            vec_or_zero(c->uvs[set] != NONE, spread_of(vec_blend(toward_b, p.x, toward_c, q.x),
-                                                       vec_blend(toward_b, p.y, toward_c, q.y),
-                                                       found->front, direction, width));
+        duo p = f->uv.edges[set][0], q = f->uv.edges[set][1];
+        vec u = vec_scale(vec_blend(toward_b, p.x, toward_c, q.x), inverse);
+        vec v = vec_scale(vec_blend(toward_b, p.y, toward_c, q.y), inverse);
+        f->spreads[set] = vec_or_zero(lanes, spread_of(u, v, width));
     }
     if (some(on_solid(at))) {
         vec spread = solid_spread(s, at, own, found->front, direction, width);
@@ -58,14 +59,14 @@ INLINE void set_footprint(const scene *s, const place *at, const corners *c, pri
     for (int set = 0; set < 2; set++) {
         vec spread = f->spreads[set];
         f->areas[set] = at_least(spread.x * spread.z - square(spread.y),
-                                 square((spread.x + spread.z) * (1.0f / MOST_TAPS)));
+                                 square((spread.x + spread.z) * (1.0f / MOST_STRETCH)));
     }
     f->is_filtered = true;
 }
 
 #define LACE_TAPS 8
 /* Its footprint is this much wider, so that every tap of alpha is among the colour's texels. */
-#define LACE_BLUR 2.0f
+#define LACE_BLUR 2.5f
 
 /* The mean over a spiral of points in the footprint. Each is cut out or not by itself, which
  * mipmaps could not do. */

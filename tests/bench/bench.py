@@ -36,6 +36,7 @@ ROWS: dict[str, Callable[[Bench], Results]] = {
     "phong": phong.whole_process,
     "awkward": phong.awkward_scenes,
     "shading": phong.kernel_rates,
+    "filtering": phong.filtering,
     "ao": phong.million_spheres,
     "molecules": molecules.molecules,
     "path": path_tracing.time_to_equal_error,

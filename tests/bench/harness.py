@@ -143,8 +143,10 @@ class Bench:
         layout = ["--layout", self.layout] if self.layout else []
         return [self.build / "photic", *arguments, "--device", self.device["index"], *layout]
 
-    def render_once(self, *arguments: Argument) -> Rendering:
-        done = run(self.photic("render", *arguments, "--quiet", "--stats", "-"))
+    def render_once(
+        self, *arguments: Argument, environment: Mapping[str, str] | None = None
+    ) -> Rendering:
+        done = run(self.photic("render", *arguments, "--quiet", "--stats", "-"), environment)
         stats = json.loads(done.output)
         return Rendering(
             done.seconds, done.peak_bytes, stats["seconds"], sum(stats["rays"].values())

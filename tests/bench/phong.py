@@ -123,6 +123,31 @@ def kernel_rates(bench: Bench) -> Results:
             )
 
 
+def low_floor(bench: Bench) -> Path:
+    """A quad that fills most of the picture, so that there is little to do but read its map."""
+    image = sweep_scenes.write_checks(bench.work / "floor.tga", 256, with_holes=False)
+    uvs = [[0, 0], [0, 200], [200, 200], [200, 0]]
+    content = {
+        "camera": {"eye": [0, -0.15, 6], "target": [2, -1.15, -3]},
+        "materials": {"tiles": {"type": "pbr", "base_color_texture": image.name, "roughness": 1}},
+        "objects": [sweep_scenes.floor(200) | {"uvs": uvs, "material": "tiles"}],
+    }
+    return write_json(bench.work / "floor.json", content)
+
+
+def filtering(bench: Bench) -> Results:
+    """What filtering maps adds to rendering. The two kinds of run take turns."""
+    options: list[Argument] = ["--size", "160x120" if bench.quick else "1024x768"]
+    options += ["--integrator", "phong", "-o", bench.work / "filtering.tga"]
+    for name in filter(bench.wants, ["floor", "DamagedHelmet"]):
+        scene = low_floor(bench) if name == "floor" else bench.data(f"gltf/{name}/{name}.glb")
+        runs = [
+            bench.render_once(scene, *options, environment=variables).stages["render"]
+            for variables in [{}, {"PHOTIC_UNFILTERED": "1"}] * (3 * bench.repeats)
+        ]
+        yield Result(name, 100 * (min(runs[::2]) / min(runs[1::2]) - 1), "%", limit=15)
+
+
 def million_spheres(bench: Bench) -> Results:
     cloud, radius = sponge(30_000 if bench.quick else 1_000_000)
     eye, center, up, white = [1.2, 1.0, 1.8], [0.0] * 3, [0.0, 1.0, 0.0], [1.0] * 3

@@ -181,18 +181,25 @@ TEST(a_solid_tints_what_lies_inside_it) {
                      EXACT, 1, exp(-1), exp(-2));
 }
 
-TEST(nine_slabs_are_not_too_deep_by_default) {
+static vec3 lamp_behind_nine_slabs(const char *integrator, double ior) {
     char slabs[4096] = "";
     for (int i = 0, used = 0; i < 9; i++)
         used += snprintf(slabs + used, sizeof slabs - (size_t)used,
                          FACING_UP("%d", "m") "," FACING_DOWN("%d", "m") ",", -2 * i, -2 * i,
                          -2 * i, -2 * i, -2 * i - 1, -2 * i - 1, -2 * i - 1, -2 * i - 1);
+    return color_of(RENDER("") LOOK_FROM("0,1,0") "'lights': [], 'background': 0," MATERIALS(
+                        ", 'm': {" GLASS ", 'ior': %g}") OBJECTS("%s" FACING_UP("-19", "lamp")),
+                    integrator, ior, slabs);
+}
+
+TEST(nine_slabs_are_not_too_deep_by_default) {
     for (size_t i = 0; i < COUNT_OF(INTEGRATORS); i++)
-        assert_grey(
-            color_of(RENDER("") LOOK_FROM("0,1,0") "'lights': [], 'background': 0," MATERIALS(
-                         ", 'm': {" GLASS ", 'ior': 1}") OBJECTS("%s" FACING_UP("-19", "lamp")),
-                     INTEGRATORS[i], slabs),
-            EXACT, 1);
+        assert_grey(lamp_behind_nine_slabs(INTEGRATORS[i], 1), EXACT, 1);
+}
+
+/* Each face reflects 1/121, which only the first four send back. */
+TEST(deep_glass_keeps_the_light_of_its_faint_reflections) {
+    assert_grey(lamp_behind_nine_slabs("phong", 1.2), EXACT, pow(1 - 1.0 / 121, 4));
 }
 
 TEST(a_hidden_back_neither_shades_nor_tints_what_is_seen_through_it) {
@@ -244,6 +251,7 @@ int main(void) {
         cmocka_unit_test(a_marble_in_the_water_in_a_glass_is_left_for_the_water),
         cmocka_unit_test(a_solid_tints_what_lies_inside_it),
         cmocka_unit_test(nine_slabs_are_not_too_deep_by_default),
+        cmocka_unit_test(deep_glass_keeps_the_light_of_its_faint_reflections),
         cmocka_unit_test(a_hidden_back_neither_shades_nor_tints_what_is_seen_through_it),
         cmocka_unit_test(the_floors_shadow_ends_before_the_frame_of_a_transparent_picture),
     };
