@@ -21,7 +21,7 @@ static bool moves_room_light(const stage *stage) {
 
 static bool ignores_strays(const stage *stage) {
     const photic_scene *scene = stage->scene;
-    if (!survey_body(scene)->strays)
+    if (!survey_body(scene)->core.strays)
         return false;
     return stage->settings.floor ||
            (has_default_lighting(stage) &&

@@ -1,247 +1,202 @@
-/* A wall is a patch whose plane passes far from the shell's centre, as all do that lie on its hull.
- * The others make the content, but for a flat ground. Some of a model's faces may pass for walls,
- * but they share their corners with faces that do not. */
+/* The subject is what the shell hides: all of its content without any strays, or else what stands
+ * on the ground, or else the whole inside. Whatever shows from outside is a knob or a dent. */
 #include "studio/dome.h"
 
 #include "scene/material.h"
 
 enum {
     MOST_WALLS = 1 << 18, /* more of them make a detailed ball */
-    LEAST_CONTENT = 4     /* triangles */
+    LEAST_CONTENT = 4,    /* triangles */
+    WITNESSES = MOST_PROBE_RAYS / (2 * SIDES)
 };
 
-/* Of a wall's plane from the centre, over the reach of the ellipsoid in the shell's bounds. */
-#define WALL_DISTANCE 0.65
-/* The shell's size over the content's: at which the usual camera fits inside, and at which a wide
- * one does. The second serves only for a shell that is plainly a sky. */
+/* The shell's size over a model's: at which the usual camera fits inside, and at which a wide one
+ * does. The second serves only for a sky that faces inward. */
 #define AMPLE 8
 #define TIGHT 4
-/* The same for a shell that faces outward, as the skin of a solid does. */
+/* The same for a shell that faces outward and does not glow, like the skin of a solid. */
 #define VAST 24
-/* Shares of the walls: nearly all of them, and those of a floor. */
-#define MOST 0.9
-#define FLOOR 0.12
+/* Shares: of the witnesses that must be hidden, of the shell's width that a landscape spans, and of
+ * a model's upright area that may face one way. */
+#define HIDDEN_MODEL 0.75
+#define HIDDEN_FURNITURE 0.5 /* doors and windows show outside */
+#define LANDSCAPE 0.6
+#define LOPSIDED 0.5
 
-typedef struct shell {
-    const photic_scene *scene;
+/* Some of a shell's content. */
+typedef struct part {
+    const shell *shell;
+    role roles;
+    patch_effort effort;
+    core core;
     box3 bounds;
-    int ground_axis; /* or -1 */
-    double ground_level;
-} shell;
+    double solids, triangles, area;
+    double volume; /* signed, about the shell's centre */
+    vec3 front;    /* the sum of them */
+} part;
 
-typedef struct tally {
-    box3 content;
-    double solids, triangles;
-    double volume; /* of the content, signed */
-    vec3 area;     /* the sum of its fronts */
-    vec3 shadow;   /* the walls' area as seen along each axis, with both sides counted */
-    double walls, slanted, glowing, clear, one_sided; /* areas */
-    double inward[2]; /* of those that face along an axis, and of the slanted */
-} tally;
-
-/* From a point, and negative if that is in front of a triangle or outside a solid. */
-static double plane_distance(const patch *patch, vec3 point) {
-    vec3 arm = vec3_sub(patch->center, point);
-    return patch->is_solid ? patch->radius - vec3_length(arm)
-                           : vec3_dot(patch->front, arm) / patch->area;
+static bool is_of_part(const void *user, const patch *patch) {
+    const part *part = user;
+    return shell_role(part->shell, patch) & part->roles && core_holds(&part->core, patch);
 }
 
-static bool is_wall(const patch *patch, box3 bounds) {
-    vec3 half = vec3_scale(vec3_sub(bounds.high, bounds.low), 0.5);
-    double distance = plane_distance(patch, box3_center(bounds));
-    if (patch->is_solid)
-        return distance > WALL_DISTANCE * vec3_largest(half);
-    return fabs(distance) * patch->area > WALL_DISTANCE * vec3_length(vec3_mul(patch->front, half));
+static patch_walk walk_over(const part *part) {
+    return patch_walk_through(part->shell->scene, part->effort, (patch_filter){is_of_part, part});
 }
 
-/* The axis that a triangle faces along, or -1. */
-static int axis_of(const patch *patch) {
-    for (int axis = 0; axis < 3; axis++)
-        if (fabs(vec3_at(patch->front, axis)) > 0.999 * patch->area)
-            return axis;
-    return -1;
-}
-
-static bool is_ground(const shell *shell, const patch *patch) {
-    return shell->ground_axis >= 0 && axis_of(patch) == shell->ground_axis &&
-           fabs(vec3_at(patch->center, shell->ground_axis) - shell->ground_level) <
-               1e-6 * box3_diagonal(shell->scene->bounds);
-}
-
-static bool glows(const photic_material *material) {
-    return material->type == PHOTIC_MATERIAL_UNLIT ||
-           vec3_largest(vec3_from_floats(material->emission)) > 0;
-}
-
-static box3 patch_box(const patch *patch) {
-    vec3 radius = {patch->radius, patch->radius, patch->radius};
-    box3 box = box3_empty();
-    for (int i = 0; i < 3; i++)
-        box = box3_grow(box, patch->corners[i]);
-    return (box3){vec3_sub(box.low, radius), vec3_add(box.high, radius)};
-}
-
-static void count_wall(tally *sums, const patch *wall, double count, vec3 center) {
-    const photic_material *material = wall->material;
-    vec3 seen = wall->is_solid ? vec3_scale((vec3){2, 2, 2}, wall->area)
-                               : vec3_max(wall->front, vec3_scale(wall->front, -1));
-    double area = count * wall->area;
-    bool is_clear = material->alpha_mode != PHOTIC_OPAQUE && material->alpha < 1;
-    sums->shadow = vec3_add_scaled(sums->shadow, seen, count);
-    sums->walls += area;
-    sums->slanted += axis_of(wall) < 0 ? area : 0;
-    sums->inward[axis_of(wall) < 0] += plane_distance(wall, center) < 0 ? area : 0;
-    sums->glowing += glows(material) ? area : 0;
-    sums->one_sided += material->hide_back ? area : 0;
-    sums->clear += is_clear || material_is_glass(material) ? area : 0;
-}
-
-static void count_content(tally *sums, const patch *patch, double count, vec3 center) {
-    sums->content = box3_join(sums->content, patch_box(patch));
-    *(patch->is_solid ? &sums->solids : &sums->triangles) += count;
-    sums->volume += count * vec3_dot(patch->front, vec3_sub(patch->center, center)) / 3;
-    sums->area = vec3_add_scaled(sums->area, patch->front, count);
-}
-
-/* False as soon as the content is too large. */
-static bool take_tally(const shell *shell, patch_effort effort, tally *sums) {
-    *sums = (tally){.content = box3_empty()};
+static part measure_part(const shell *shell, role roles, patch_effort effort) {
+    part found = {shell, roles, effort, .bounds = box3_empty()};
+    found.core = core_of_walk(walk_over(&found), shell->bounds);
     vec3 center = box3_center(shell->bounds);
-    double largest = box3_diagonal(shell->bounds) / TIGHT;
-    for (patch_walk walk = patch_walk_over(shell->scene, effort); patch_next(&walk);) {
-        if (!(walk.patch.area > 0) || is_ground(shell, &walk.patch))
-            continue;
-        if (is_wall(&walk.patch, shell->bounds)) {
-            count_wall(sums, &walk.patch, walk.count, center);
-            continue;
-        }
-        count_content(sums, &walk.patch, walk.count, center);
-        if (box3_diagonal(sums->content) > largest)
-            return false;
+    for (patch_walk walk = walk_over(&found); patch_next(&walk);) {
+        const patch *patch = &walk.patch;
+        found.bounds = box3_join(found.bounds, patch_box(patch));
+        *(patch->is_solid ? &found.solids : &found.triangles) += walk.count;
+        found.area += walk.count * patch->area;
+        found.volume += walk.count * vec3_dot(patch->front, vec3_sub(patch->center, center)) / 3;
+        found.front = vec3_add_scaled(found.front, patch->front, walk.count);
     }
-    return true;
+    return found;
 }
 
-static bool is_round(const tally *sums) {
-    return sums->slanted > sums->walls / 2;
+static bool is_something(const part *part) {
+    return part->solids > 0 || part->triangles >= LEAST_CONTENT;
 }
 
-/* A round shell's floor may face either way. */
-static double inward_share(const tally *sums) {
-    return is_round(sums) ? sums->inward[1] / sums->slanted
-                          : sums->inward[0] / (sums->walls - sums->slanted);
+/* What is large in a sample is large. */
+static part find_part(const shell *shell, role roles) {
+    part rough = measure_part(shell, roles, PATCH_LOOK);
+    bool is_large =
+        is_something(&rough) && TIGHT * box3_diagonal(rough.bounds) > box3_diagonal(shell->bounds);
+    return is_large ? rough : measure_part(shell, roles, PATCH_CLOSE_LOOK);
 }
 
-/* A box that faces inward may be a room. */
-static bool is_plainly_sky(const tally *sums) {
-    return sums->glowing > MOST * sums->walls || (is_round(sums) && inward_share(sums) > MOST);
-}
-
-/* A ball covers 1.57 of each side of its bounds and a box 2. Half a ball is open below, where it
- * covers 0.79. Walls with two faces are a vessel's. */
-static bool encloses(const tally *sums, box3 bounds) {
-    vec3 size = vec3_sub(bounds.high, bounds.low);
-    int open = 0;
-    for (int axis = 0; axis < 3; axis++) {
-        double side = vec3_at(size, (axis + 1) % 3) * vec3_at(size, (axis + 2) % 3);
-        double covered = vec3_at(sums->shadow, axis) / side;
-        open += covered > 1.3 ? 0 : covered > 0.6 ? 1 : 2;
+/* Along each axis, from both sides of it. */
+static void aim_from(const patch *patch, double margin, probe_ray *rays) {
+    for (int i = 0; i < 2 * SIDES; i++) {
+        vec3 direction = side_direction(i / 2);
+        vec3 lift = patch->is_solid
+                        ? vec3_scale(direction, patch->radius + margin)
+                        : vec3_scale(patch->front, (i % 2 ? margin : -margin) / patch->area);
+        rays[i] = (probe_ray){vec3_add(patch->center, lift), direction, .length = INFINITY};
     }
-    return open <= is_plainly_sky(sums) && sums->clear < sums->walls / 2 &&
-           fmax(inward_share(sums), 1 - inward_share(sums)) > MOST;
 }
 
-/* Faces that turn toward each other make a cavity or a dent. */
-static bool is_outward(const tally *sums, box3 bounds) {
-    vec3 offset = vec3_sub(box3_center(sums->content), box3_center(bounds));
-    return sums->solids > 0 || sums->volume > vec3_dot(sums->area, offset) / 3;
+/* Of a few patches, spread evenly over the part, those with no way out but an open side. */
+static double hidden_share(const part *part) {
+    const shell *shell = part->shell;
+    probe_ray rays[WITNESSES][2 * SIDES];
+    size_t count = 0, hidden = 0;
+    double sum = 0, margin = PROBE_MARGIN * box3_diagonal(shell->bounds);
+    for (patch_walk walk = walk_over(part); patch_next(&walk);)
+        for (sum += walk.patch.area * walk.count;
+             count < WITNESSES && sum * WITNESSES > ((double)count + 0.5) * part->area;)
+            aim_from(&walk.patch, margin, rays[count++]);
+    probe_trace(shell->scene, false, (probe_ray *)rays, count * 2 * SIDES);
+    for (size_t i = 0; i < count; i++) {
+        bool escapes = false;
+        for (int ray = 0; ray < 2 * SIDES; ray++)
+            escapes |= !rays[i][ray].material && !shell->is_open[ray / 2];
+        hidden += !escapes;
+    }
+    return (double)hidden / WITNESSES;
 }
 
-/* A solid may have a core, or debris anywhere inside. A sky has its model on its axis. */
-static bool is_sky_turned_outward(const tally *sums, box3 bounds) {
-    double size = box3_diagonal(sums->content);
-    vec3 offset = vec3_sub(box3_center(sums->content), box3_center(bounds));
+/* A solid may have a cavity, whose faces turn toward each other, or debris anywhere inside. A sky
+ * has its model on its axis. */
+static bool is_centerpiece(const part *part) {
+    vec3 offset = vec3_sub(box3_center(part->bounds), box3_center(part->shell->bounds));
     int centered = 0;
     for (int axis = 0; axis < 3; axis++)
-        centered += fabs(vec3_at(offset, axis)) <= size;
-    return centered >= 2 && size <= box3_diagonal(bounds) / VAST && is_outward(sums, bounds);
+        centered += fabs(vec3_at(offset, axis)) <= box3_diagonal(part->bounds);
+    return centered >= 2 && (part->solids > 0 || part->volume > vec3_dot(part->front, offset) / 3);
 }
 
-static bool holds_model(const tally *sums, box3 bounds) {
-    double size = box3_diagonal(sums->content);
-    if (!(size > 0) || (sums->solids == 0 && sums->triangles < LEAST_CONTENT))
-        return false;
-    if (inward_share(sums) > MOST)
-        return is_plainly_sky(sums) || size <= box3_diagonal(bounds) / AMPLE;
-    return sums->one_sided < sums->walls / 2 &&
-           (is_plainly_sky(sums) || is_sky_turned_outward(sums, bounds));
+static bool is_model(const part *part) {
+    const shell *shell = part->shell;
+    double ratio = box3_diagonal(shell->bounds) / box3_diagonal(part->bounds);
+    bool fits = shell->faces_inward ? ratio >= (shell_is_plainly_sky(shell) ? TIGHT : AMPLE)
+                : shell->glows      ? ratio >= AMPLE
+                                    : ratio >= VAST && is_centerpiece(part);
+    return is_something(part) && fits && hidden_share(part) > HIDDEN_MODEL;
 }
 
-/* 0 unless the content is within every wall and near none but a floor that it stands on, for
- * otherwise it is a knob or a dent of the shell itself. */
-static double find_clearance(const shell *shell, const tally *sums) {
-    vec3 middle = box3_center(sums->content), center = box3_center(shell->bounds);
-    double least = INFINITY, radius = box3_diagonal(sums->content) / 2, near = 0;
-    for (patch_walk walk = patch_walk_over(shell->scene, PATCH_CLOSE_LOOK); patch_next(&walk);) {
-        const patch *patch = &walk.patch;
-        box3 box = patch_box(patch);
-        bool is_own = vec3_length(vec3_sub(box3_center(box), middle)) <= radius &&
-                      box3_diagonal(box) <= 2.01 * radius;
-        if (is_own || !(patch->area > 0) || is_ground(shell, patch) ||
-            !is_wall(patch, shell->bounds))
-            continue;
-        double distance =
-            plane_distance(patch, middle) * copysign(1, plane_distance(patch, center));
-        if (distance < 0)
-            return 0;
-        near += distance <= radius ? patch->area * walk.count : 0;
-        least = distance <= radius ? least : fmin(least, distance);
-    }
-    bool stands = near > FLOOR * sums->walls && is_outward(sums, shell->bounds);
-    return (near == 0 || stands) && isfinite(least) ? least : 0;
+static bool is_landscape(const part *all) {
+    const shell *shell = all->shell;
+    vec3 own = vec3_sub(all->bounds.high, all->bounds.low);
+    vec3 size = vec3_sub(shell->bounds.high, shell->bounds.low);
+    bool spans = fabs(vec3_at(all->front, shell->ground_axis)) > all->area / 2;
+    for (int axis = 0; axis < 3; axis++)
+        spans &= axis == shell->ground_axis || vec3_at(own, axis) > LANDSCAPE * vec3_at(size, axis);
+    return spans;
 }
 
-static dome try_shell(const shell *shell) {
-    tally sums;
-    if (!take_tally(shell, PATCH_GLANCE, &sums) || !encloses(&sums, shell->bounds) ||
-        (shell->ground_axis >= 0 && !is_plainly_sky(&sums)) ||
-        (double)kinds_total(shell->scene->placed) - sums.solids - sums.triangles > MOST_WALLS ||
-        !take_tally(shell, PATCH_CLOSE_LOOK, &sums) || !holds_model(&sums, shell->bounds))
+static dome round_model(const part *model) {
+    double clearance = shell_clearance(model->shell, model->bounds);
+    return (dome){clearance > 0 ? DOME_ROUND_MODEL : DOME_NONE, *model->shell, model->bounds,
+                  clearance};
+}
+
+static dome judge(const shell *shell) {
+    if (!shell_encloses(shell) || shell->contents == 0 ||
+        (shell->faces_outward && shell->is_one_sided))
         return (dome){0};
-    return (dome){sums.content, find_clearance(shell, &sums)};
+    part all = find_part(shell, ROLE_CONTENT);
+    if (is_model(&all))
+        return round_model(&all);
+    part upright = find_part(shell, ROLE_UPRIGHT);
+    if (vec3_length(upright.front) <= LOPSIDED * upright.area && is_model(&upright))
+        return round_model(&upright);
+    /* The camera looks through single-sided walls from outside. */
+    if (!is_something(&all) || shell->is_one_sided)
+        return (dome){0};
+    bool is_filled = (shell_is_plainly_sky(shell) && is_landscape(&all)) ||
+                     (shell->faces_inward &&
+                      hidden_share(is_something(&upright) ? &upright : &all) > HIDDEN_FURNITURE);
+    return (dome){is_filled ? DOME_FILLED : DOME_NONE, *shell, all.bounds, 0};
 }
 
-/* The ground is the plane that has most of the area that faces along an axis and is no sky's (Boyer
- * and Moore's vote). False if there is none, or too little sky. */
-static bool find_ground(shell *shell) {
-    const photic_scene *scene = shell->scene;
-    double lead = 0, sky = 0, total = 0;
-    for (patch_walk walk = patch_walk_over(scene, PATCH_GLANCE); patch_next(&walk);) {
-        const patch *patch = &walk.patch;
-        double area = patch->area * walk.count;
-        int axis = axis_of(patch);
-        total += area;
-        if (axis >= 0 && !(glows(patch->material) && is_wall(patch, scene->bounds))) {
-            lead += is_ground(shell, patch) ? area : -area;
-            if (lead < 0)
-                *shell = (struct shell){scene, scene->bounds, axis, vec3_at(patch->center, axis)};
-            lead = fabs(lead);
-        } else if (glows(patch->material) ||
-                   plane_distance(patch, box3_center(scene->bounds)) < 0) {
-            sky += patch->is_solid && !glows(patch->material) ? 0 : area;
-        }
+/* Whether rays from outside mostly meet what a solid lacks: backs, or a glow. */
+static bool looks_hollow(const photic_scene *scene, box3 bounds) {
+    probe_ray view[VIEW_RAYS], rays[SIDES];
+    for (int side = 0; side < SIDES; side++) {
+        probe_aim_from_side(bounds, side, false, view);
+        rays[side] = view[VIEW_RAYS / 2];
     }
-    if (shell->ground_axis < 0 || sky < FLOOR * total)
-        return false;
-    shell->bounds = box3_empty();
-    for (patch_walk walk = patch_walk_over(scene, PATCH_GLANCE); patch_next(&walk);)
-        if (!is_ground(shell, &walk.patch))
-            shell->bounds = box3_join(shell->bounds, patch_box(&walk.patch));
-    return true;
+    probe_trace(scene, false, rays, SIDES);
+    int count = 0;
+    for (int side = 0; side < SIDES; side++)
+        count +=
+            rays[side].material && (rays[side].is_back || material_looks_lit(rays[side].material));
+    return count >= SIDES - 2;
 }
 
-dome dome_find(const photic_scene *scene) {
-    shell shell = {scene, scene->bounds, .ground_axis = -1};
-    dome found = try_shell(&shell);
-    return found.clearance > 0 || !find_ground(&shell) ? found : try_shell(&shell);
+/* A glance sees a fine shell well, but may miss a coarse one round a detailed model. */
+static bool is_worth_a_close_look(const shell *glance, box3 bounds) {
+    const photic_scene *scene = glance->scene;
+    double size = box3_diagonal(bounds), seen = box3_diagonal(glance->bounds);
+    double upright = box3_diagonal(glance->upright);
+    if ((glance->walls > MOST_WALLS && glance->contents < glance->walls / 8) ||
+        (scene->shapes.count == 1 && !scene->placed[SHAPE_TRIANGLES]))
+        return false;
+    if (seen <= size / AMPLE || (upright > 0 && upright <= size / AMPLE))
+        return true;
+    if (shell_encloses(glance) && (glance->faces_inward || glance->glows))
+        return true;
+    bool is_solid =
+        glance->faces_outward && glance->walls > glance->contents / 8 && seen > 0.9 * size;
+    return !is_solid && looks_hollow(scene, bounds);
+}
+
+dome dome_find(const photic_scene *scene, const core *whole, box3 bounds) {
+    vec3 half = {whole->half_side, whole->half_side, whole->half_side};
+    bounds = (box3){vec3_max(bounds.low, vec3_sub(whole->middle, half)),
+                    vec3_min(bounds.high, vec3_add(whole->middle, half))};
+    shell found = shell_measure(scene, whole, bounds, PATCH_GLANCE);
+    if (kinds_total(scene->placed) < (uint64_t)2 * PATCH_GLANCE)
+        return judge(&found);
+    if (!is_worth_a_close_look(&found, bounds))
+        return (dome){0};
+    found = shell_measure(scene, whole, bounds, PATCH_CLOSE_LOOK);
+    return judge(&found);
 }

@@ -1,15 +1,23 @@
-/* A sky dome or sky box: a bare, convex shell round a model that is far smaller. From outside, it
- * is all that would be seen. */
+/* A shell with something inside. From outside, the shell is all that would be seen. */
 #ifndef PHOTIC_STUDIO_DOME_H
 #define PHOTIC_STUDIO_DOME_H
 
-#include "studio/patch.h"
+#include "studio/shell.h"
+
+typedef enum dome_kind {
+    DOME_NONE,
+    DOME_ROUND_MODEL, /* which is so much smaller that all of it can be seen from inside */
+    DOME_FILLED       /* as a room with furniture is, or a sky with a landscape */
+} dome_kind;
 
 typedef struct dome {
-    box3 content;     /* the model's bounds, roughly */
-    double clearance; /* from their centre to the nearest wall, but for the ground; 0: no dome */
+    dome_kind kind;
+    shell shell;
+    box3 content;     /* its bounds, roughly */
+    double clearance; /* round a model: from its centre to the nearest wall, but for the ground */
 } dome;
 
-dome dome_find(const photic_scene *scene);
+/* `whole` is the scene without its strays, and lies within `bounds`. */
+dome dome_find(const photic_scene *scene, const core *whole, box3 bounds);
 
 #endif

@@ -2,6 +2,7 @@
  * that plane's normal says exactly how near the eye may come. */
 #include "scene/access.h"
 #include "scene/check.h"
+#include "studio/inside.h"
 #include "studio/outlook.h"
 #include "studio/studio.h"
 
@@ -14,6 +15,7 @@
 #define FOV_Y 30.0
 #define WIDEST_FOV_X 50.0
 #define WIDEST_FOV_Y 100.0 /* in a dome */
+#define FOV_Y_INDOORS 60.0
 #define WIDENING 1.15
 #define WIDEST_FRAMED_ANGLE 75.0 /* from the axis of a lens that may see behind itself */
 
@@ -171,10 +173,17 @@ static photic_status frame_scene(const photic_scene *scene, const photic_setting
     return PHOTIC_OK;
 }
 
+static photic_status frame_inside(const photic_scene *scene, const photic_settings *settings,
+                                  bool turntable, photic_camera *camera, photic_error *error) {
+    TRY(frame_scene(scene, settings, turntable, camera, error));
+    inside_keep(&survey_body(scene)->dome, vec3_from(settings->up), turntable, camera);
+    return PHOTIC_OK;
+}
+
 photic_status photic_scene_frame(const photic_scene *scene, const photic_settings *settings,
                                  bool turntable, photic_camera *camera, photic_error *error) {
     REQUIRE(scene && settings && camera, error);
-    return MEASURING(scene, error, frame_scene(scene, settings, turntable, camera, error));
+    return MEASURING(scene, error, frame_inside(scene, settings, turntable, camera, error));
 }
 
 static photic_camera default_lens(const photic_settings *settings) {
@@ -189,9 +198,11 @@ static photic_camera default_lens(const photic_settings *settings) {
 static photic_status come_inside_dome(const photic_scene *scene, const photic_settings *settings,
                                       photic_camera *camera, photic_error *error) {
     const body *body = survey_body(scene);
-    while (body->clearance > 0 && camera->fov < WIDEST_FOV_Y &&
+    if (body->dome.kind == DOME_FILLED)
+        camera->fov = FOV_Y_INDOORS;
+    while (body->dome.clearance > 0 && camera->fov < WIDEST_FOV_Y &&
            vec3_length(vec3_sub(vec3_from(camera->eye), box3_center(body->bounds))) >
-               DOME_ROOM * body->clearance) {
+               DOME_ROOM * body->dome.clearance) {
         camera->fov = fmin(camera->fov * WIDENING, WIDEST_FOV_Y);
         TRY(frame_scene(scene, settings, false, camera, error));
     }
@@ -215,6 +226,7 @@ static photic_status choose_camera(const photic_scene *scene, const photic_setti
     TRY(frame_scene(scene, settings, false, camera, error));
     if (!scene->cameras.count)
         TRY(come_inside_dome(scene, settings, camera, error));
+    inside_keep(&survey_body(scene)->dome, axes.up, false, camera);
     camera->height = lens.height;
     if (point_is_given(lens.target))
         vec3_store(vec3_from(lens.target), camera->target);

@@ -183,7 +183,7 @@ static int judge_sides(const double *shares, bool *is_room) {
 
 static bool has_moved(const body *body, const lamp_points *lamps, const lamp_survey *now) {
     probe_ray rays[PROBE_VIEWS * VIEW_RAYS];
-    size_t count = probe_aim_all_round(body, false, rays);
+    size_t count = body_aim_probes(body, false, rays);
     for (size_t i = 0; i < count; i++)
         rays[i].is_leaky = true;
     view_shares found = {0};
@@ -199,7 +199,7 @@ static void look_at_scene(const body *body, bool is_cutaway, const lamp_points *
     probe_ray rays[PROBE_VIEWS * VIEW_RAYS];
     view_shares found = {0};
     const double *shares = found.lit;
-    bool has_camera = probe_aim_all_round(body, is_cutaway, rays) == COUNT_OF(rays);
+    bool has_camera = body_aim_probes(body, is_cutaway, rays) == COUNT_OF(rays);
     survey->position = measure_views(body->scene, lamps, rays, SIDES + has_camera, &found);
     int best = judge_sides(shares, &survey->is_room);
     bool slipped = false;

@@ -2,6 +2,8 @@
  * less than another: a slanted board edge on, or a sheet from its hidden side. */
 #include "studio/outlook.h"
 
+#include "studio/inside.h"
+
 /* Degrees. */
 #define AZIMUTH 32.0
 #define SIDEWAYS_AZIMUTH 58.0
@@ -72,7 +74,7 @@ static moments measure(const body *body, patch_effort effort) {
     for (patch_walk walk = patch_walk_over(body->scene, effort); patch_next(&walk);) {
         const patch *patch = &walk.patch;
         double area = patch->area * walk.count;
-        if (!(area > 0) || !body_holds(body, patch))
+        if (!(area > 0) || !core_holds(&body->core, patch))
             continue;
         vec3 center = vec3_sub(patch->center, origin);
         sums.area += area;
@@ -130,6 +132,8 @@ static angles choose(const moments *sums, const world_axes *axes, angles usual, 
 }
 
 vec3 outlook_direction(const survey *survey, const world_axes *axes) {
+    if (survey->body.dome.kind == DOME_FILLED)
+        return inside_direction(&survey->body.dome, axes);
     const lamp_survey *lamps = &survey->lamps;
     if (lamps->is_room && fabs(vec3_dot(lamps->opening, axes->up)) < M_SQRT1_2)
         return lamps->opening;

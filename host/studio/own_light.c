@@ -40,7 +40,7 @@ own_light own_light_survey(const body *body) {
     double light[COUNT_OF(rays)], lit[PROBE_VIEWS] = {0}, seen[PROBE_VIEWS] = {0};
     int views[COUNT_OF(rays)];
     own_light found = {0};
-    size_t count = probe_aim_all_round(body, true, rays), shadow_count = 0;
+    size_t count = body_aim_probes(body, true, rays), shadow_count = 0;
     if (count == COUNT_OF(rays))
         found.camera_forward = rays[count - 1 - VIEW_RAYS / 2].direction;
     bool is_probed = kinds_total(body->scene->placed) <= MOST_PROBED;

@@ -40,6 +40,14 @@ patch patch_at(const placed_shape *at, uint32_t primitive) {
     return result;
 }
 
+box3 patch_box(const patch *patch) {
+    vec3 radius = {patch->radius, patch->radius, patch->radius};
+    box3 box = box3_empty();
+    for (int i = 0; i < 3; i++)
+        box = box3_grow(box, patch->corners[i]);
+    return (box3){vec3_sub(box.low, radius), vec3_add(box.high, radius)};
+}
+
 /* The strides are odd, so as not to keep step with things that come in pairs. */
 patch_walk patch_walk_over(const photic_scene *scene, patch_effort effort) {
     size_t instance_stride = scene->instances.count / effort | 1;
@@ -48,7 +56,13 @@ patch_walk patch_walk_over(const photic_scene *scene, patch_effort effort) {
                         .stride = kinds_total(scene->placed) / instance_stride / effort | 1};
 }
 
-bool patch_next(patch_walk *walk) {
+patch_walk patch_walk_through(const photic_scene *scene, patch_effort effort, patch_filter filter) {
+    patch_walk walk = patch_walk_over(scene, effort);
+    walk.filter = filter;
+    return walk;
+}
+
+static bool step(patch_walk *walk) {
     if (!walk->at.shape || walk->next >= walk->at.shape->count) {
         if (!placed_next(walk->scene, &walk->at))
             return false;
@@ -61,4 +75,11 @@ bool patch_next(patch_walk *walk) {
     walk->count = (double)(run * (1 + walk->at.skip));
     walk->next += run;
     return true;
+}
+
+bool patch_next(patch_walk *walk) {
+    while (step(walk))
+        if (!walk->filter.keeps || walk->filter.keeps(walk->filter.user, &walk->patch))
+            return true;
+    return false;
 }

@@ -29,15 +29,31 @@ typedef struct patch {
 
 patch patch_at(const placed_shape *at, uint32_t primitive);
 
+box3 patch_box(const patch *patch);
+
+/* Whether it needs no light to be seen. */
+static inline bool material_looks_lit(const photic_material *material) {
+    return material->type == PHOTIC_MATERIAL_UNLIT ||
+           vec3_largest(vec3_from_floats(material->emission)) > 0;
+}
+
+/* Passes all when zeroed. */
+typedef struct patch_filter {
+    bool (*keeps)(const void *user, const patch *patch);
+    const void *user;
+} patch_filter;
+
 /* How many patches a walk takes, roughly. A glance costs little in a scene of any size, and says
  * whether a close look is called for. */
 typedef enum patch_effort {
     PATCH_GLANCE = 1 << 10,
+    PATCH_LOOK = 1 << 14,
     PATCH_CLOSE_LOOK = 1 << 24
 } patch_effort;
 
 typedef struct patch_walk {
     const photic_scene *scene;
+    patch_filter filter;
     placed_shape at;
     uint64_t stride, next;
     patch patch;
@@ -45,6 +61,7 @@ typedef struct patch_walk {
 } patch_walk;
 
 patch_walk patch_walk_over(const photic_scene *scene, patch_effort effort);
+patch_walk patch_walk_through(const photic_scene *scene, patch_effort effort, patch_filter filter);
 bool patch_next(patch_walk *walk);
 
 #endif

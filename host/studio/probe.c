@@ -44,21 +44,6 @@ void probe_aim_from_camera(const camera_frame *frame, const photic_settings *set
     }
 }
 
-size_t probe_aim_all_round(const body *body, bool is_sight, probe_ray *rays) {
-    const photic_scene *scene = body->scene;
-    size_t count = 0;
-    for (int side = 0; side < SIDES; side++, count += VIEW_RAYS)
-        probe_aim_from_side(body->bounds, side, is_sight, rays + count);
-    if (scene->cameras.count == 0 || !point_is_given(scene->cameras.items[0].eye))
-        return count;
-    photic_camera camera = body_aim(body, &scene->cameras.items[0]);
-    camera_frame frame;
-    if (camera_resolve(&camera, &scene->settings, &frame, NULL) != PHOTIC_OK)
-        return count;
-    probe_aim_from_camera(&frame, &scene->settings, is_sight, rays + count);
-    return count + VIEW_RAYS;
-}
-
 /* Whether the line meets the ball round a box. */
 static bool passes_near(vec3 origin, vec3 direction, box3 box) {
     vec3 aside = vec3_cross(vec3_sub(box3_center(box), origin), direction);
@@ -97,6 +82,7 @@ static void offer(probe_ray *ray, const crossing *found, const placed_shape *at,
     ray->normal = vec3_scale(vec3_normalize(transform_normal(to_object, found->normal)),
                              found->front ? 1 : -1);
     ray->material = material;
+    ray->is_back = !found->front;
 }
 
 static void probe_shape(const placed_shape *placed, probe_ray *rays, size_t count) {

@@ -4,7 +4,7 @@
 #define PHOTIC_STUDIO_PROBE_H
 
 #include "scene/lens.h"
-#include "studio/body.h"
+#include "studio/patch.h"
 
 /* The share of its length by which a ray stops short of a surface. */
 #define PROBE_MARGIN 1e-6
@@ -23,6 +23,7 @@ typedef struct probe_ray {
     double length;                   /* shortened to the nearest hit */
     vec3 normal;                     /* there, facing the ray */
     const photic_material *material; /* NULL for a miss */
+    bool is_back;                    /* of the hit */
     bool slipped;                    /* through a surface, in release 0.1.0 */
     bool is_leaky;                   /* it still does */
     bool is_sight;                   /* it goes through hidden backs, as a camera's ray does */
@@ -42,9 +43,6 @@ probe_ray probe_through(const camera_frame *frame, double x, double y, bool is_s
 void probe_aim_from_side(box3 bounds, int side, bool is_sight, probe_ray *rays);
 void probe_aim_from_camera(const camera_frame *frame, const photic_settings *settings,
                            bool is_sight, probe_ray *rays);
-
-/* From each side, and then from the scene's first camera if that has a place. Gives the count. */
-size_t probe_aim_all_round(const body *body, bool is_sight, probe_ray *rays);
 
 /* One pass over the placed primitives. Glass lets the rays through unless `stop_at_glass`. */
 void probe_trace(const photic_scene *scene, bool stop_at_glass, probe_ray *rays, size_t count);

@@ -96,7 +96,7 @@ static void light_dome(stage *stage, size_t count, double strength) {
     for (size_t i = 0; i < count; i++)
         add_bulb(stage,
                  vec3_add_scaled(box3_center(body->bounds), toward(&stage->camera, &RIG[i]),
-                                 DOME_ROOM * body->clearance),
+                                 DOME_ROOM * body->dome.clearance),
                  RIG[i].color, strength);
 }
 

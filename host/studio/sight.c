@@ -32,18 +32,21 @@ static double pixels_of(const patch *patch, const camera_frame *frame,
     return (patch->material->hide_back ? fmax(area, 0) : fabs(area)) * spot.pixels_per_area;
 }
 
+/* `subject` may be NULL, for all that there is. */
 static bool patches_cover(const photic_scene *scene, const camera_frame *frame,
-                          const photic_settings *settings, patch_effort effort, double pixels) {
+                          const photic_settings *settings, const box3 *subject, patch_effort effort,
+                          double pixels) {
     for (patch_walk walk = patch_walk_over(scene, effort); pixels > 0 && patch_next(&walk);)
-        pixels -= pixels_of(&walk.patch, frame, settings) * walk.count;
+        if (!subject || box3_surrounds(*subject, walk.patch.center))
+            pixels -= pixels_of(&walk.patch, frame, settings) * walk.count;
     return pixels <= 0;
 }
 
 /* The probes find what is so large or near that its centre is out of the picture. */
 static bool view_covers(const photic_scene *scene, const camera_frame *frame,
-                        const photic_settings *settings, double pixels) {
-    if (patches_cover(scene, frame, settings, PATCH_GLANCE, pixels) ||
-        patches_cover(scene, frame, settings, PATCH_CLOSE_LOOK, pixels))
+                        const photic_settings *settings, const box3 *subject, double pixels) {
+    if (patches_cover(scene, frame, settings, subject, PATCH_GLANCE, pixels) ||
+        patches_cover(scene, frame, settings, subject, PATCH_CLOSE_LOOK, pixels))
         return true;
     probe_ray rays[VIEW_RAYS + 4];
     probe_aim_from_camera(frame, settings, true, rays);
@@ -57,19 +60,36 @@ static bool view_covers(const photic_scene *scene, const camera_frame *frame,
     bool hits = false;
     for (size_t i = 0; i < count; i++)
         hits |= rays[i].material && can_show(rays[i].material) &&
+                (!subject || box3_surrounds(*subject, probe_point(&rays[i], rays[i].length))) &&
                 i != VIEW_RAYS / 2; /* the middle one may hit a mere dot */
     return hits;
 }
 
-static bool camera_is_blind(const photic_scene *scene) {
+static bool is_shut_out(const dome *dome, vec3 eye, vec3 up) {
+    if (dome->kind == DOME_NONE || dome->shell.is_one_sided)
+        return false;
+    vec3 middle = box3_center(dome->content), arm = vec3_sub(eye, middle),
+         way = vec3_normalize(arm);
+    double most;
+    shell_exits(&dome->shell, middle, &way, 1, vec3_normalize(up), false, &most);
+    return !box3_surrounds(dome->shell.bounds, eye) || most < vec3_length(arm);
+}
+
+/* To see a dome is not to see the model in it. */
+static bool camera_is_blind(const photic_scene *scene, const dome *dome) {
     const photic_settings *settings = &scene->settings;
+    vec3 margin = vec3_scale((vec3){1, 1, 1}, box3_diagonal(dome->content) / 10);
+    box3 model = {vec3_sub(dome->content.low, margin), vec3_add(dome->content.high, margin)};
     camera_frame frame;
     return camera_resolve(&scene->cameras.items[0], settings, &frame, NULL) == PHOTIC_OK &&
-           !view_covers(scene, &frame, settings, LEAST_SHARE * settings->width * settings->height);
+           (is_shut_out(dome, vec3_add_scaled(frame.eye, frame.forward, frame.near),
+                        vec3_from(settings->up)) ||
+            !view_covers(scene, &frame, settings, dome->kind == DOME_ROUND_MODEL ? &model : NULL,
+                         LEAST_SHARE * settings->width * settings->height));
 }
 
 /* The subject of an animation may come into view later. */
-static bool camera_stays_blind(photic_scene *scene) {
+static bool camera_stays_blind(photic_scene *scene, const dome *dome) {
     enum {
         STEPS = 16
     };
@@ -78,19 +98,23 @@ static bool camera_stays_blind(photic_scene *scene) {
     double duration = scene->animations.items[0]->duration;
     bool blind = true;
     for (int step = 1; blind && step <= STEPS; step++)
-        blind =
-            scene_play(scene, duration * step / STEPS, NULL) == PHOTIC_OK && camera_is_blind(scene);
+        blind = scene_play(scene, duration * step / STEPS, NULL) == PHOTIC_OK &&
+                camera_is_blind(scene, dome);
     return scene_play(scene, 0, NULL) == PHOTIC_OK && blind;
 }
 
 void studio_drop_leftover_camera(photic_scene *scene, const char *path,
                                  const photic_notices *notices) {
-    if (scene->cameras.count != 1 || !camera_is_blind(scene) || !camera_stays_blind(scene))
+    if (scene->cameras.count != 1)
+        return;
+    scene_measure(scene);
+    dome dome = body_outline(scene, true).dome;
+    if (!camera_is_blind(scene, &dome) || !camera_stays_blind(scene, &dome))
         return;
     /* An exporter's usual near plane may lie beyond the whole of a small model. */
     if (scene->cameras.items[0].near > 0) {
         scene->cameras.items[0].near = 0;
-        if (!camera_is_blind(scene) || !camera_stays_blind(scene))
+        if (!camera_is_blind(scene, &dome) || !camera_stays_blind(scene, &dome))
             return;
     }
     scene->cameras.count = 0;
@@ -102,9 +126,10 @@ static photic_status review(const photic_scene *scene, const photic_settings *se
                             const photic_camera *cameras, uint32_t count, bool framed,
                             const photic_notices *notices, photic_error *error) {
     TRY(survey_begin(scene, error));
-    uint64_t strays = framed ? survey_body(scene)->strays : 0;
-    if (strays && survey_body(scene)->clearance > 0)
-        notify(notices, "the automatic view is from inside the dome or box that encloses the rest");
+    uint64_t strays = framed ? survey_body(scene)->core.strays : 0;
+    if (framed && survey_body(scene)->dome.kind != DOME_NONE)
+        notify(notices,
+               "the automatic view is from inside the dome or room that encloses the rest");
     else if (strays)
         notify(notices,
                "the automatic view leaves out %" PRIu64
@@ -113,7 +138,8 @@ static photic_status review(const photic_scene *scene, const photic_settings *se
     for (uint32_t view = 0; view < count; view++) {
         camera_frame frame;
         TRY(camera_resolve(&cameras[view], settings, &frame, error));
-        if (!scene_shows_anything(scene) || view_covers(scene, &frame, settings, LEAST_PIXELS))
+        if (!scene_shows_anything(scene) ||
+            view_covers(scene, &frame, settings, NULL, LEAST_PIXELS))
             continue;
         if (count == 1)
             notify(notices, "the camera sees nothing of the scene");

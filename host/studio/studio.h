@@ -34,7 +34,7 @@ static inline bool stage_is_indoors(const stage *stage) {
 #define DOME_ROOM 0.85
 
 static inline bool stage_is_in_dome(const stage *stage) {
-    return survey_body(stage->scene)->clearance > 0 && !stage_is_indoors(stage) &&
+    return survey_body(stage->scene)->dome.clearance > 0 && !stage_is_indoors(stage) &&
            box3_surrounds(stage->scene->bounds, stage->camera.eye);
 }
 

@@ -144,6 +144,19 @@ def ball(radius, lowest=-90):
     return radius * np.stack([a, b, c, a, c, d], 2).reshape(-1, 3, 3)
 
 
+def terrain(half, height, cells=24):
+    """Hills round a plain at y = -1."""
+    ground = grid([-half, -1, -half], [0, 0, 2 * half], [2 * half, 0, 0], cells)
+    x, z = ground[..., 0] / half, ground[..., 2] / half
+    ground[..., 1] += height * np.sin(4 * x) ** 2 * np.sin(5 * z) ** 2
+    return ground
+
+
+SKY = ball(40, lowest=0)[:, ::-1] - np.array([0, 1, 0])
+ROOM = box([-5, -1, -4], [5, 3, 4])[:, ::-1]
+FURNITURE = np.concatenate([box([-4.9, -1, -3.9], [-3, 1.5, -3]), box([2, -1, 2.5], [4.9, 2.8, 3.9])])
+
+
 def share_of_cube(path, *options):
     """Of the picture, and the middle of its shades. The cube comes first in the file."""
     picture, said = look(path, "--pass", "primitive=faces.npy", *options)
@@ -164,6 +177,12 @@ def share_of_cube(path, *options):
         np.concatenate([ball(60)[:, ::-1], grid([-30, -1, -30], [0, 0, 60], [60, 0, 0], 7)]),
         np.concatenate([ball(40, 0)[:, ::-1], grid([-60, 0, -60], [0, 0, 120], [120, 0, 0])])
         - [0, 1, 0],
+        np.concatenate([SKY, terrain(40, 1)]),
+        np.concatenate([SKY, terrain(90, 3, cells=40)]),
+        np.concatenate([ball(60), terrain(35, 2)]),
+        np.concatenate([box([-50, -1, -50], [50, 40, 50])[:, ::-1], terrain(50, 2)]),
+        np.concatenate([ball(30)[:, ::-1], speck([12, 9, -14])]),
+        np.concatenate([SKY, speck([20, 9, 3]), speck([0, 0, 55]), speck([-900, 0, 0])]),
     ],
 )
 def test_a_model_in_a_sky_dome_is_shown_and_lit(dome, integrator):
@@ -172,9 +191,48 @@ def test_a_model_in_a_sky_dome_is_shown_and_lit(dome, integrator):
     assert "inside the dome" in said
 
 
+def test_a_coarse_dome_is_found_round_a_detailed_model():
+    fine = box([-1] * 3, [1] * 3, cells=30)
+    for dome in [box([-90] * 3, [90] * 3)], [SKY, speck([9, 9, 9])], [ROOM, FURNITURE]:
+        assert "inside the dome" in look(write_obj(fine, *dome))[1]
+
+
+@pytest.mark.parametrize("options", [[], ["--integrator", "path"], ["--fov", 40]])
 @pytest.mark.parametrize(
     "parts",
     [
+        [ROOM, FURNITURE],
+        [ROOM, FURNITURE, speck([300, 0, 0]), speck([4, 2, -3])],
+        [np.delete(ROOM, [2, 3], axis=0), terrain(4, 0.5) * [1.25, 1, 1], FURNITURE],
+        [ball(9)[:, ::-1], terrain(6, 3)],
+    ],
+)
+def test_a_filled_room_is_seen_from_inside(parts, options):
+    share, shade, said = share_of_cube(write_obj(CUBE, *parts), *options)
+    assert 0.04 < share < 0.9 and 0.15 < shade < 0.95
+    assert "inside the dome or room" in said
+
+
+@pytest.mark.parametrize(
+    ("place", "is_single_sided", "is_kept"),
+    [([0, 0, 9], False, True), ([0, 0, 120], False, False), ([0, 25, 35], False, False),
+     ([0, 0, -9], False, False), ([0, 0, 45], True, True), ([0, 0, 200], True, False)],
+)
+def test_a_models_camera_is_kept_if_it_sees_more_than_the_dome(place, is_single_sided, is_kept):
+    lens = {"type": "perspective", "perspective": {"yfov": 0.7, "znear": 0.1}}
+    nodes = [{"camera": 0, "translation": place}]
+    model = json.loads(Path(write_gltf(CUBE, SKY, nodes=nodes, cameras=[lens])).read_text())
+    model["materials"][0]["doubleSided"] = not is_single_sided
+    share, _, said = share_of_cube(write_scene("model.gltf", **model))
+    assert ("camera sees next to nothing" not in said) == is_kept
+    assert share > (0 if is_kept else 0.25)
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        [ROOM, box([-1, 3, -1], [1, 4, 1])[:, ::-1], box([-4, -1.3, -3], [4, -1, 3])[:, ::-1]],
+        [ROOM],  # these two are solids turned inside out
         [CUBE[:, ::-1], ball(50)],  # a cavity
         [CUBE, ball(5)],  # a case and its works
         [CUBE, ball(15)],  # a core
