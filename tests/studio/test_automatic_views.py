@@ -154,7 +154,9 @@ def terrain(half, height, cells=24):
 
 SKY = ball(40, lowest=0)[:, ::-1] - np.array([0, 1, 0])
 ROOM = box([-5, -1, -4], [5, 3, 4])[:, ::-1]
-FURNITURE = np.concatenate([box([-4.9, -1, -3.9], [-3, 1.5, -3]), box([2, -1, 2.5], [4.9, 2.8, 3.9])])
+FURNITURE = np.concatenate(
+    [box([-4.9, -1, -3.9], [-3, 1.5, -3]), box([2, -1, 2.5], [4.9, 2.8, 3.9])]
+)
 
 
 def share_of_cube(path, *options):
@@ -215,8 +217,14 @@ def test_a_filled_room_is_seen_from_inside(parts, options):
 
 @pytest.mark.parametrize(
     ("place", "is_single_sided", "is_kept"),
-    [([0, 0, 9], False, True), ([0, 0, 120], False, False), ([0, 25, 35], False, False),
-     ([0, 0, -9], False, False), ([0, 0, 45], True, True), ([0, 0, 200], True, False)],
+    [
+        ([0, 0, 9], False, True),
+        ([0, 0, 120], False, False),
+        ([0, 25, 35], False, False),
+        ([0, 0, -9], False, False),
+        ([0, 0, 45], True, True),
+        ([0, 0, 200], True, False),
+    ],
 )
 def test_a_models_camera_is_kept_if_it_sees_more_than_the_dome(place, is_single_sided, is_kept):
     lens = {"type": "perspective", "perspective": {"yfov": 0.7, "znear": 0.1}}
