@@ -59,8 +59,9 @@ static double crumbs_share(const profile *parts, const bool counts[4], int end) 
             areas[bin] += parts[part].ends[end][end ? BINS - 1 - bin : bin],
                 total += parts[part].ends[end][bin];
     int bin = 0;
-    for (double lost = areas[0]; bin < BINS - 1 && lost < CRUMBS * total; lost += areas[bin])
-        bin++;
+    double allowed = CRUMBS * total;
+    while (bin < BINS - 1 && areas[bin] < allowed)
+        allowed -= areas[bin++];
     return (double)bin / BINS;
 }
 
