@@ -16,8 +16,7 @@ uint32_t flat_mipmaps_offset(const flat_scene *flat, mipmap_source source) {
 static photic_status mark_used(flat_scene *flat, const photic_material *material,
                                photic_error *error) {
     for (photic_map map = 0; map < PHOTIC_MAP_COUNT; map++) {
-        if (material->maps[map].image < 0 ||
-            map == PHOTIC_MAP_ALPHA) /* which is read at full size */
+        if (!map_needs_mipmaps(flat->scene, material, map))
             continue;
         flat_mipmaps own = {.source = mipmap_source_of(flat->scene, material, map),
                             .is_used = true};

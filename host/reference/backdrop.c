@@ -49,7 +49,8 @@ static double floor_shadow(ref_tracer *tracer, ref_ray ray) {
         return 0;
     ref_surface floor = {.position = vec3_add_scaled(ray.origin, ray.direction, height / descent),
                          .geometric = up,
-                         .normal = up};
+                         .normal = up,
+                         .shadow_width = ref_shadow_width(tracer, ray, height / descent, up)};
     floor_light light = fill_light(tracer, &floor);
     for (size_t i = 0; i < stage_light_count(stage); i++) {
         light_beam beam = light_beam_at(stage_light(stage, i), floor.position);

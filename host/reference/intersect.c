@@ -52,10 +52,12 @@ static void offer(search *search, ref_hit hit) {
         return;
     if (search->kind == FIND_FROM_CAMERA && material->hide_back && !hit.front)
         return;
+    bool seeks_blocker = search->kind == FIND_BLOCKER || search->kind == FIND_BLOCKER_WITH_LACE;
+    bool has_holes = !hit.placement->is_lace ||
+                     (search->kind != FIND_WITH_LACE && search->kind != FIND_BLOCKER_WITH_LACE);
     bool final = search->kind == FIND_ANY ||
-                 (search->kind == FIND_BLOCKER && ref_lets_no_light_through(hit.placement));
+                 (seeks_blocker && has_holes && ref_lets_no_light_through(hit.placement));
     bool is_solid = material_is_solid_glass(material), wins = final || beats(&hit, &search->best);
-    bool has_holes = search->kind != FIND_WITH_LACE || !hit.placement->is_lace;
     if (!(wins || is_solid) || (has_holes && ref_alpha(search->world, &hit) == 0))
         return;
     if (is_solid && beats(&hit, &search->solids[hit.front]))

@@ -70,16 +70,6 @@ static void shade(ref_tracer *tracer, const ref_surface *surface, vec3 weight, u
            before, back, depth + 1);
 }
 
-static double sample_width(const ref_tracer *tracer, ref_ray ray, double distance) {
-    const camera_frame *camera = &tracer->stage->camera;
-    const photic_settings *settings = &tracer->stage->settings;
-    static const double octaves[] = {-3.0 / 8, 1.0 / 8, -1.0 / 8, 3.0 / 8};
-    bool is_centered = settings->integrator == PHOTIC_PHONG && settings->samples == 1;
-    double pixels = is_centered ? 0.9 : 0.32 * exp2(octaves[tracer->sample % 4]);
-    return pixels / fabs(camera->fx) *
-           (camera->orthographic ? 1 : vec3_length(vec3_sub(ray.origin, camera->eye)) + distance);
-}
-
 /* The camera's ray has depth 1. */
 static void follow(ref_tracer *tracer, ref_ray ray, ref_history history, vec3 weight,
                    uint32_t depth) {
@@ -93,10 +83,10 @@ static void follow(ref_tracer *tracer, ref_ray ray, ref_history history, vec3 we
                 add_light(tracer, weight, ref_sky(tracer->stage, ray.direction));
             return;
         }
-        hit.footprint = vec3_scale(ray.direction, sample_width(tracer, ray, hit.t) *
-                                                      (hit.placement->is_lace ? 2.5 : 1));
+        hit.footprint = vec3_scale(ray.direction, ref_sample_width(tracer, ray, hit.t));
         ref_surface surface =
             ref_surface_at(tracer->world, &hit, hit.placement->material, ray.direction);
+        surface.shadow_width = ref_shadow_width(tracer, ray, hit.t, surface.geometric);
         if (surface.alpha > 0)
             ref_guide_by_surface(tracer, &surface);
         weight = vec3_mul(weight, surface.absorption);

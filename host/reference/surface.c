@@ -111,43 +111,29 @@ static double map_number(const ref_world *world, const ref_hit *hit,
     return channel_of(map_color(world, hit, material, map), material->maps[map].channel);
 }
 
-/* A map's texel at the point `offset` of the footprint, which is a disc of width 1 there. */
-static ref_rgba map_within(const ref_world *world, const ref_hit *hit, photic_map map,
-                           vec3 offset) {
-    const photic_material *material = hit->placement->material;
-    if (material->maps[map].image < 0)
-        return (ref_rgba){{1, 1, 1}, 1};
-    ref_spot spot = spot_at(hit, material->maps[map].uv_set);
-    /* The disc's first axis is the one along which u grows. */
-    double turn = atan2(spot.axes[1].x, spot.axes[0].x);
-    vec3 first = vec3_add_scaled(vec3_scale(spot.axes[0], cos(turn)), spot.axes[1], sin(turn));
-    vec3 second = {0, fabs(spot.axes[1].y * cos(turn) - spot.axes[0].y * sin(turn)), 0};
-    vec3 uv = vec3_add_scaled(vec3_add_scaled(spot.uv, first, offset.x), second, offset.y);
-    return ref_texture(world, material, map, (ref_spot){.uv = uv});
-}
-
-static double alpha_within(const ref_world *world, const ref_hit *hit, vec3 offset) {
-    const photic_material *material = hit->placement->material;
-    double alpha = material->alpha * map_within(world, hit, PHOTIC_MAP_COLOR, offset).alpha *
-                   channel_of(map_within(world, hit, PHOTIC_MAP_ALPHA, offset),
-                              material->maps[PHOTIC_MAP_ALPHA].channel) *
-                   vertex_color(hit).alpha;
-    return material->alpha_mode == PHOTIC_MASK ? (float)alpha >= material->alpha_cutoff
-                                               : MIN(alpha, 1);
+static double lace_alpha(const ref_world *world, const ref_hit *hit, double alpha) {
+    const photic_material *m = hit->placement->material;
+    double share = m->alpha_mode == PHOTIC_MASK ? (float)alpha >= m->alpha_cutoff : alpha;
+    const photic_map maps[] = {PHOTIC_MAP_COLOR, PHOTIC_MAP_ALPHA};
+    for (size_t i = 0; i < COUNT_OF(maps); i++)
+        if (map_needs_mipmaps(world->scene, m, maps[i]))
+            share *= ref_cover(world, m, maps[i], spot_at(hit, m->maps[maps[i]].uv_set), alpha);
+    return MIN(share, 1);
 }
 
 double ref_alpha(const ref_world *world, const ref_hit *hit) {
-    if (hit->placement->material->alpha_mode == PHOTIC_OPAQUE)
+    const photic_material *material = hit->placement->material;
+    if (material->alpha_mode == PHOTIC_OPAQUE)
         return 1;
-    if (!hit->placement->is_lace || vec3_length(hit->footprint) == 0)
-        return alpha_within(world, hit, (vec3){0});
-    const int taps = 8;
-    double sum = 0;
-    for (int i = 0; i < taps; i++) {
-        double radius = 0.35 * sqrt((i + 0.5) / taps), angle = i * M_PI * (3 - sqrt(5));
-        sum += alpha_within(world, hit, (vec3){radius * cos(angle), radius * sin(angle), 0});
-    }
-    return sum / taps;
+    double alpha = material->alpha * vertex_color(hit).alpha;
+    if (hit->placement->is_lace && vec3_length(hit->footprint) > 0)
+        return lace_alpha(world, hit, alpha);
+    ref_hit point = *hit;
+    point.footprint = (vec3){0};
+    alpha *= map_color(world, &point, material, PHOTIC_MAP_COLOR).alpha *
+             map_number(world, &point, material, PHOTIC_MAP_ALPHA);
+    return material->alpha_mode == PHOTIC_MASK ? (float)alpha >= material->alpha_cutoff
+                                               : MIN(alpha, 1);
 }
 
 vec3 ref_position(const ref_hit *hit) {

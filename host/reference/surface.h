@@ -33,6 +33,7 @@ typedef struct ref_surface {
     vec3 sheen, translucent_color;
     vec3 dielectric_film, metal_film; /* what the film reflects over each */
     vec3 grain;                       /* the direction in which highlights stretch */
+    double shadow_width;              /* over which lace is filtered on the way to a light, or 0 */
 } ref_surface;
 
 /* The share of rays that a hit stops: 0 for a hole, 1 unless the material blends. */

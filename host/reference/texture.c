@@ -1,6 +1,7 @@
 #include "reference/texture.h"
 
 #include "reference/surface.h"
+#include "scene/material.h"
 
 static size_t wrap(double index, uint32_t size, photic_wrap mode) {
     double period = mode == PHOTIC_MIRROR ? 2.0 * size : size;
@@ -36,7 +37,10 @@ typedef struct filter {
     vec3 length; /* in texels of level 0 */
 } filter;
 
-static const double MOST_TAPS = 3, MOST_STRETCH = 4;
+enum {
+    MOST_TAPS = 3,
+    MOST_STRETCH = 4
+};
 
 static uint32_t level_for(double texels) {
     return (uint32_t)ref_clamp(round(log2(texels)), 0, MIPMAP_LEVELS - 1);
@@ -64,12 +68,22 @@ static filter filter_for(const photic_texture *texture, const byte_image *image,
     return (filter){.level = level_for(sqrt(area * fabs(unit.z))), .taps = 1};
 }
 
-ref_rgba ref_texture(const ref_world *world, const photic_material *material, photic_map map,
-                     ref_spot spot) {
+/* The texels under a spot, four for each tap. */
+typedef struct patch_of_texels {
+    filter filter;
+    struct {
+        const uint8_t *bytes;
+        double weight, cover;
+    } texels[4 * MOST_TAPS];
+} patch_of_texels;
+
+static patch_of_texels texels_at(const ref_world *world, const photic_material *material,
+                                 photic_map map, ref_spot spot) {
     const photic_texture *texture = &material->maps[map];
     const byte_image *full = &world->scene->images.items[texture->image];
     mipmap_source source = mipmap_source_of(world->scene, material, map);
-    filter filter = filter_for(texture, full, spot.axes, map == PHOTIC_MAP_COLOR);
+    filter filter =
+        filter_for(texture, full, spot.axes, map == PHOTIC_MAP_COLOR || map == PHOTIC_MAP_ALPHA);
     uint32_t width = mipmap_side(full->width, filter.level),
              height = mipmap_side(full->height, filter.level);
     const uint8_t *pixels = full->pixels, *cover = NULL;
@@ -80,7 +94,8 @@ ref_rgba ref_texture(const ref_world *world, const photic_material *material, ph
         cover = world->scene->images.items[source.alpha_image].pixels + source.alpha_channel;
     }
     vec3 middle = in_texels(texture, full, (vec3){spot.uv.x, spot.uv.y, 1});
-    double sum[4] = {0}, total = 0;
+    patch_of_texels patch;
+    patch.filter = filter;
     for (int i = 0; i < 4 * filter.taps; i++) {
         vec3 point = vec3_add_scaled(middle, filter.length, ((i >> 2) + 0.5) / filter.taps - 0.5);
         double x = point.x * ((double)width / full->width),
@@ -88,15 +103,44 @@ ref_rgba ref_texture(const ref_world *world, const photic_material *material, ph
         if (texture->nearest && filter.level == 0)
             x = floor(x) + 0.5, y = floor(y) + 0.5;
         tap tap = bilinear_tap(i % 4, x, y, width, height, texture->wrap);
-        const uint8_t *bytes = pixels + 4 * tap.texel;
-        sum[3] += tap.weight * bytes[3] / 255.0 / filter.taps;
-        if (source.is_cut_out)
-            tap.weight *= bytes[3] / 255.0 * (cover ? cover[4 * tap.texel] / 255.0 : 1) + 0x1p-12;
-        total += tap.weight;
+        const uint8_t *bytes = patch.texels[i].bytes = pixels + 4 * tap.texel;
+        patch.texels[i].weight = tap.weight;
+        patch.texels[i].cover = bytes[filter.level > 0 ? 3 : source.channel] / 255.0 *
+                                (cover ? cover[4 * tap.texel] / 255.0 : 1);
+    }
+    return patch;
+}
+
+ref_rgba ref_texture(const ref_world *world, const photic_material *material, photic_map map,
+                     ref_spot spot) {
+    patch_of_texels patch = texels_at(world, material, map, spot);
+    bool is_cut_out = map == PHOTIC_MAP_COLOR && material->alpha_mode != PHOTIC_OPAQUE;
+    double sum[4] = {0}, total = 0;
+    for (int i = 0; i < 4 * patch.filter.taps; i++) {
+        const uint8_t *bytes = patch.texels[i].bytes;
+        double weight = patch.texels[i].weight;
+        sum[3] += weight * bytes[3] / 255.0 / patch.filter.taps;
+        weight *= is_cut_out ? patch.texels[i].cover + 0x1p-12 : 1;
+        total += weight;
         for (int c = 0; c < 3; c++)
-            sum[c] += tap.weight * (source.is_srgb ? world->linear[bytes[c]] : bytes[c] / 255.0);
+            sum[c] +=
+                weight * (material_maps[map].is_srgb ? world->linear[bytes[c]] : bytes[c] / 255.0);
     }
     return (ref_rgba){vec3_scale(vec3_from(sum), 1 / total), sum[3]};
+}
+
+double ref_cover(const ref_world *world, const photic_material *material, photic_map map,
+                 ref_spot spot, double alpha) {
+    patch_of_texels patch = texels_at(world, material, map, spot);
+    bool cuts = material->alpha_mode == PHOTIC_MASK && patch.filter.level == 0;
+    double sum = 0;
+    for (int tap = 0; tap < patch.filter.taps; tap++) {
+        double cover = 0;
+        for (int i = 4 * tap; i < 4 * tap + 4; i++)
+            cover += patch.texels[i].weight * patch.texels[i].cover;
+        sum += cuts ? (float)(alpha * cover) >= material->alpha_cutoff : cover;
+    }
+    return sum / patch.filter.taps;
 }
 
 vec3 ref_sky_place(const stage *stage, vec3 direction) {

@@ -19,6 +19,10 @@ typedef struct ref_spot {
 ref_rgba ref_texture(const ref_world *world, const photic_material *material, photic_map map,
                      ref_spot spot);
 
+/* The share of a footprint that a cut-out's map covers, where the rest of its alpha is `alpha`. */
+double ref_cover(const ref_world *world, const photic_material *material, photic_map map,
+                 ref_spot spot, double alpha);
+
 /* From a unit direction to shares of the sky picture's width and height, in x and y, and back. */
 vec3 ref_sky_place(const stage *stage, vec3 direction);
 vec3 ref_sky_direction(const stage *stage, double across, double down);

@@ -46,12 +46,15 @@ static vec3 path_transmission(const ref_tracer *tracer, const ref_hit *hit, vec3
 vec3 ref_visible(ref_tracer *tracer, const ref_surface *from, ref_ray ray, bool is_punctual) {
     vec3 visible = ref_grey(1);
     ref_history history = {.behind_veil = from->history.behind_veil};
+    double width = is_punctual ? from->shadow_width : 0;
     tracer->rays.shadow++;
     while (vec3_largest(visible) > 0) {
-        ref_hit hit = ref_cast(tracer, ray, FIND_BLOCKER);
+        ref_hit hit = ref_cast(tracer, ray, width > 0 ? FIND_BLOCKER_WITH_LACE : FIND_BLOCKER);
         if (!hit.placement)
             break;
-        if (ref_lets_no_light_through(hit.placement))
+        if (width > 0 && hit.placement->is_lace)
+            hit.footprint = vec3_scale(ray.direction, width * (1 - hit.t / ray.t_max));
+        else if (ref_lets_no_light_through(hit.placement))
             return ref_grey(0);
         hit.start = ray.t_min, hit.history = history;
         ray = ref_ray_beyond(ray, &hit);
@@ -71,6 +74,23 @@ vec3 ref_visible(ref_tracer *tracer, const ref_surface *from, ref_ray ray, bool 
         history.media = surface.beyond;
     }
     return visible;
+}
+
+double ref_sample_width(const ref_tracer *tracer, ref_ray ray, double distance) {
+    const camera_frame *camera = &tracer->stage->camera;
+    const photic_settings *settings = &tracer->stage->settings;
+    static const double octaves[] = {-3.0 / 8, 1.0 / 8, -1.0 / 8, 3.0 / 8};
+    bool is_centered = settings->integrator == PHOTIC_PHONG && settings->samples == 1;
+    double pixels = is_centered ? 0.9 : 0.32 * exp2(octaves[tracer->sample % 4]);
+    return pixels / fabs(camera->fx) *
+           (camera->orthographic ? 1 : vec3_length(vec3_sub(ray.origin, camera->eye)) + distance);
+}
+
+double ref_shadow_width(const ref_tracer *tracer, ref_ray ray, double distance, vec3 normal) {
+    if (tracer->stage->settings.integrator == PHOTIC_PATH)
+        return 0;
+    return ref_sample_width(tracer, ray, distance) /
+           sqrt(fmax(fabs(vec3_dot(normal, ray.direction)), 0x1p-10));
 }
 
 vec3 ref_open_share(ref_tracer *tracer, const ref_surface *surface) {

@@ -11,6 +11,10 @@ ref_hit ref_cast_visible(ref_tracer *tracer, ref_ray ray, bool from_camera, ref_
  * point, spot or directional one. */
 vec3 ref_visible(ref_tracer *tracer, const ref_surface *from, ref_ray ray, bool is_punctual);
 
+/* The width of a sample's footprint `distance` along a ray, and of its shadow rays from there. */
+double ref_sample_width(const ref_tracer *tracer, ref_ray ray, double distance);
+double ref_shadow_width(const ref_tracer *tracer, ref_ray ray, double distance, vec3 normal);
+
 /* The share of the hemisphere that one random ray finds open. */
 vec3 ref_open_share(ref_tracer *tracer, const ref_surface *surface);
 

@@ -85,7 +85,7 @@ static photic_status build_mipmaps(ref_world *world, photic_error *error) {
     release_mipmaps(world);
     for (size_t i = 0; i < scene->materials.count * PHOTIC_MAP_COUNT; i++) {
         const photic_material *material = &scene->materials.items[i / PHOTIC_MAP_COUNT];
-        if (material->maps[i % PHOTIC_MAP_COUNT].image < 0)
+        if (!map_needs_mipmaps(scene, material, i % PHOTIC_MAP_COUNT))
             continue;
         mipmap_source source = mipmap_source_of(scene, material, i % PHOTIC_MAP_COUNT);
         if (ref_mipmaps_of(world, source))

@@ -72,7 +72,8 @@ typedef enum ref_search {
     FIND_FROM_CAMERA, /* the nearest but for hidden backs */
     FIND_WITH_LACE,   /* the nearest, even in a hole of lace */
     FIND_ANY,
-    FIND_BLOCKER /* any hit on a material that lets no light through, or else the nearest */
+    FIND_BLOCKER, /* any hit on a material that lets no light through, or else the nearest */
+    FIND_BLOCKER_WITH_LACE /* the same, where lace lets light through and has no holes */
 } ref_search;
 
 /* Release the world even after a failure. */

@@ -2,6 +2,8 @@
 
 #include "scene/material.h"
 
+#include <float.h>
+
 enum {
     LINEAR_STEPS = 1 << 14, /* five to the darkest step of sRGB */
     PARALLEL_TEXELS = 1 << 16
@@ -24,14 +26,24 @@ static bool covers_same_texels(const photic_scene *scene, const photic_texture *
 mipmap_source mipmap_source_of(const photic_scene *scene, const photic_material *material,
                                photic_map map) {
     const photic_texture *own = &material->maps[map], *alpha = &material->maps[PHOTIC_MAP_ALPHA];
-    mipmap_source source = {.image = own->image,
-                            .is_srgb = material_maps[map].is_srgb,
-                            .is_cut_out =
-                                map == PHOTIC_MAP_COLOR && material->alpha_mode != PHOTIC_OPAQUE,
-                            .alpha_image = -1};
-    if (source.is_cut_out && alpha->image >= 0 && covers_same_texels(scene, own, alpha))
+    mipmap_source source = {
+        .image = own->image, .is_srgb = material_maps[map].is_srgb, .alpha_image = -1};
+    if (material->alpha_mode == PHOTIC_OPAQUE || (map != PHOTIC_MAP_COLOR && own != alpha))
+        return source;
+    source.is_cut_out = true, source.channel = own == alpha ? alpha->channel : 3;
+    if (material->alpha_mode == PHOTIC_MASK)
+        source.cutoff = fmaxf(material->alpha_cutoff / material->alpha, FLT_MIN);
+    if (own != alpha && alpha->image >= 0 && covers_same_texels(scene, own, alpha))
         source.alpha_image = alpha->image, source.alpha_channel = alpha->channel;
     return source;
+}
+
+bool map_needs_mipmaps(const photic_scene *scene, const photic_material *material, photic_map map) {
+    if (material->maps[map].image < 0 || map != PHOTIC_MAP_ALPHA)
+        return material->maps[map].image >= 0;
+    return material->alpha_mode != PHOTIC_OPAQUE &&
+           (material->maps[PHOTIC_MAP_COLOR].image < 0 ||
+            mipmap_source_of(scene, material, PHOTIC_MAP_COLOR).alpha_image < 0);
 }
 
 static size_t level_texels(const byte_image *image, uint32_t level) {
@@ -69,6 +81,8 @@ typedef struct halving {
     const coding *coding;
     byte_image from, to;
     bool is_cut_out;
+    uint32_t channel;
+    float cutoff;
     const uint8_t *cover; /* in every fourth byte, or NULL */
 } halving;
 
@@ -102,7 +116,10 @@ static void halve_texel(const halving *h, size_t x, size_t y) {
         if (weight == 0)
             continue;
         size_t at = 4 * ((2 * y + k / 3) * h->from.width + 2 * x + k % 3);
-        float cover = (float)h->from.pixels[at + 3] * (h->cover ? (float)h->cover[at] / 255 : 1);
+        float cover =
+            (float)h->from.pixels[at + h->channel] * (h->cover ? (float)h->cover[at] / 255 : 1);
+        if (h->cutoff > 0)
+            cover = cover >= 255 * h->cutoff ? 255 : 0;
         alpha += weight * cover;
         weight *= h->is_cut_out ? cover / 255 + LEAST_COVER : 1;
         total += weight;
@@ -130,7 +147,11 @@ void mipmap_build(const photic_scene *scene, mipmap_source source, uint32_t *wor
     const byte_image *image = &scene->images.items[source.image];
     coding coding;
     fill_coding(&coding, source.is_srgb);
-    halving h = {.coding = &coding, .from = *image, .is_cut_out = source.is_cut_out};
+    halving h = {.coding = &coding,
+                 .from = *image,
+                 .is_cut_out = source.is_cut_out,
+                 .channel = source.is_cut_out ? source.channel : 3,
+                 .cutoff = source.cutoff};
     if (source.alpha_image >= 0)
         h.cover = scene->images.items[source.alpha_image].pixels + source.alpha_channel;
     size_t next = MIPMAP_LEVELS;
@@ -142,7 +163,7 @@ void mipmap_build(const photic_scene *scene, mipmap_source source, uint32_t *wor
         h.to = (byte_image){mipmap_side(image->width, level), mipmap_side(image->height, level),
                             (uint8_t *)(words + next)};
         halve(&h);
-        h.from = h.to, h.cover = NULL;
+        h.from = h.to, h.cover = NULL, h.channel = 3, h.cutoff = 0;
         next += level_texels(image, level);
     }
 }

@@ -218,28 +218,31 @@ INLINE real filter_srgb(const scene *s, const texels *t, uint channel) {
     return sum;
 }
 
-/* Weighs the texels of a cut-out's colour by how much they cover, so that what is stored under its
- * holes does not show at their rims. Mipmaps hold the alpha map's share already. */
-INLINE void weigh_by_cover(const scene *s, const material_ref *f, whole level,
-                           const square_of_four *four, texels *t) {
-    truth has_alpha_map = has(f->flags, MATERIAL_ALIGNS_ALPHA) & (level == 0);
-    whole own = map_index(f, MAP_ALPHA);
-#pragma unroll
-    for (int i = 0; i < 4; i++) {
-        real cover = to_real(t->values[i] >> 24) * (1.0f / 255);
-        if (some(has_alpha_map)) {
-            whole texel = word_at(
-                s->texels, index_if(has_alpha_map,
-                                    READ_WHOLE(map_records(s), own, first_texel) + four->index[i]));
-            real alpha = to_real(texel >> 8 * READ_WHOLE(map_records(s), own, channel) & 0xFF) *
-                         (1.0f / 255);
-            cover = has_alpha_map ? cover * alpha : cover;
-        }
-        t->weight[i] =
-            has(f->flags, MATERIAL_CUT_OUT) ? t->weight[i] * (cover + 0x1p-12f) : t->weight[i];
-    }
+/* How much texel `i` of a cut-out's colour map or alpha map covers. A colour map's share includes
+ * that of an alpha map with the same texels, and a mipmap holds it as its alpha. */
+INLINE real texel_cover(const scene *s, const material_ref *f, uint map, whole level,
+                        const square_of_four *four, const texels *t, int i) {
+    whole channel = (all_if(map == MAP_ALPHA) & (level == 0)) ? t->channel : (whole)(3);
+    real cover = to_real(t->values[i] >> 8 * channel & 0xFF) * (1.0f / 255);
+    truth has_alpha_map = has(f->flags, (map == MAP_COLOR) * MATERIAL_ALIGNS_ALPHA) & (level == 0);
+    if (!some(has_alpha_map))
+        return cover;
+    whole own = map_index(f, MAP_ALPHA), first = READ_WHOLE(map_records(s), own, first_texel);
+    whole texel = word_at(s->texels, index_if(has_alpha_map, first + four->index[i]));
+    real alpha =
+        to_real(texel >> 8 * READ_WHOLE(map_records(s), own, channel) & 0xFF) * (1.0f / 255);
+    return has_alpha_map ? cover * alpha : cover;
 }
 
+INLINE duo tap_point(const probe_line *line, uint tap) {
+    real along = (tap + 0.5f) * line->step - 0.5f;
+    return FILTERS_MAPS ? duo_of(line->point.x + line->length.x * along,
+                                 line->point.y + line->length.y * along)
+                        : line->point;
+}
+
+/* A cut-out's texels weigh as much as they cover, so that what is stored under its holes does not
+ * show at their rims. */
 SHARED void read_map_color(const scene *s, const material_ref *f, uint map, vec *color) {
     probe_line line = aim_at_map(s, f, map, map == MAP_COLOR);
     truth is_cut_out = has(f->flags, HAS(CUT_OUTS) ? (map == MAP_COLOR) * MATERIAL_CUT_OUT : 0);
@@ -247,15 +250,15 @@ SHARED void read_map_color(const scene *s, const material_ref *f, uint map, vec 
     real total = 0.0f;
 #pragma unroll 1
     for (uint tap = 0; FILTERS_MAPS ? some(tap < line.taps) : tap == 0; tap++) {
-        real along = (tap + 0.5f) * line.step - 0.5f;
-        duo point = FILTERS_MAPS ? duo_of(line.point.x + line.length.x * along,
-                                          line.point.y + line.length.y * along)
-                                 : line.point;
         texels t;
-        square_of_four four = tap_map(s, f, map, point, line.level, &t);
+        square_of_four four = tap_map(s, f, map, tap_point(&line, tap), line.level, &t);
         real weight = 1.0f;
         if (some(is_cut_out)) {
-            weigh_by_cover(s, f, line.level, &four, &t);
+#pragma unroll
+            for (int i = 0; i < 4; i++) {
+                real cover = texel_cover(s, f, MAP_COLOR, line.level, &four, &t, i);
+                t.weight[i] = is_cut_out ? t.weight[i] * (cover + 0x1p-12f) : t.weight[i];
+            }
             weight = is_cut_out ? t.weight[0] + t.weight[1] + t.weight[2] + t.weight[3] : weight;
         }
         vec own = vec_of(filter_srgb(s, &t, 0), filter_srgb(s, &t, 1), filter_srgb(s, &t, 2));

@@ -6,6 +6,7 @@
 typedef struct floor_row {
     vec position, at_stake;
     real total, blocked; /* luminances */
+    real width;          /* for its lights' shadows, where lace is filtered */
 } floor_row;
 
 /* One sample of the fill light, whose mean without shadows is v->floor_fill. */
@@ -74,6 +75,8 @@ INLINE lane_set ask_floor(view v, const __global uint *sky, const sampler *rando
         }
         own->at_stake = a.strength;
         ask_shadows(own->position, own->position, 0, a, asked, row);
+        if (FILTERS_LACE && !is_fill)
+            asked->width[row] = own->width;
         asking |= row_bits(vec_largest(a.strength) > 0.0f, row) & lanes;
     }
     return FOR_PATH || is_fill || (v->flags & VIEW_SHADOWS) ? asking : 0;

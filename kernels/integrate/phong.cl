@@ -12,6 +12,7 @@ typedef struct phong_row {
     surface at;
     phong terms;
     vec to_viewer, at_stake;
+    real width; /* for their shadows, where lace is filtered */
 } phong_row;
 
 typedef struct phong_state {
@@ -20,6 +21,7 @@ typedef struct phong_state {
     floor_row floors[ROWS];
     shadows shadows; /* its rays are also those of the branch, until its points are lit */
     tally tally;
+    uint sample;
 } phong_state;
 
 INLINE truth is_glass(const surface *at) {
@@ -83,6 +85,8 @@ INLINE lane_set meet_surface(const scene *s, view v, const group *g, lane_set la
     phong terms;
     phong_at(s, at, &terms);
     state->to_viewer = vec_negate(direction);
+    if (FILTERS_LACE)
+        state->width = shadow_width(footprint, at->geometric, direction);
     state->terms = terms;
     weigh_terms(weight, &state->terms);
     truth sends = is_lit & (vec_largest(vec_add(terms.reflection, terms.transmission)) > 0.0f);
@@ -110,6 +114,13 @@ INLINE lane_set escape(view v, const __global uint *sky, lane_set lanes, uint de
     lane_set on_floor = meet_floor(v, g, lanes & on_backdrop, all->floors);
     FOR_EACH_ROW (row, lanes) {
         phong_row *state = &all->rows[row];
+        floor_row *own = &all->floors[row];
+        if (FILTERS_LACE && some(row_truth(on_floor, row))) {
+            vec origin = row_vec(g->origin, row), direction = row_vec(g->direction, row);
+            real distance = vec_dot(vec_sub(own->position, origin), direction);
+            own->width = shadow_width(sample_width(v, all->sample, origin, distance),
+                                      vec_load(v->up), direction);
+        }
         state->behind = behind_scene(v, sky, row_truth(lanes, row), row_vec(g->direction, row),
                                      row_truth(on_backdrop, row));
         add_escaped(state, row_truth(lanes & ~on_floor, row), state->behind);
@@ -146,6 +157,8 @@ INLINE truth prepare_light(view v, const __global light_record *light, truth lan
     ask_shadows(at->position,
                 vec_pick(is_behind, origin_beyond(at), origin_toward(at, a.direction)),
                 state->history, a, asked, row);
+    if (FILTERS_LACE)
+        asked->width[row] = state->width;
     return lanes & (vec_largest(state->at_stake) > 0.0f);
 }
 
@@ -201,6 +214,7 @@ INLINE void finish_points(patch p, lane_set lit, lane_set on_floor, phong_state 
 
 INLINE void start_sample(patch p, uint sample, phong_state *all) {
     view v = p.view;
+    all->sample = sample;
     duo offset = v->flags & VIEW_CENTERED ? duo_of(0.5f, 0.5f) : pattern_point(sample);
     FOR_EACH_ROW (row, p.lanes) {
         whole x = patch_x(p, row), y = patch_y(p, row);

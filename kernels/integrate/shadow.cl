@@ -8,11 +8,14 @@
 /* A shadow ray stops just short of its light, which may lie on a surface. */
 #define SHADOW_REACH (1.0f - 0x1p-17f)
 
+#define FILTERS_LACE (FILTERS_MAPS && HAS(LACE))
+
 typedef struct shadows {
     group rays;
     real reach[ROWS];
     vec share[ROWS]; /* the answer: 0 in lanes that did not ask */
     whole history[ROWS];
+    real width[ROWS]; /* over which lace is filtered; it narrows to 0 at the light */
     /* For `path`: whether the light is a point, spot or directional one, and the albedo tables. */
     bool is_punctual;
     const __global float2 *albedo;
@@ -23,9 +26,16 @@ INLINE void ask_shadows(vec position, vec origin, whole history, arrival a, shad
                         uint row) {
     vec direction = vec_add_scaled(a.direction, vec_sub(position, origin), 1.0f / a.distance);
     all->reach[row] = a.distance * SHADOW_REACH;
+    if (FILTERS_LACE)
+        all->width[row] = 0.0f;
     if (HAS_HISTORY)
         all->history[row] = history & BEHIND_VEIL;
     set_row_rays(&all->rays, row, origin, direction, all->reach[row]);
+}
+
+/* The width of a disc as large as a sample's footprint on a surface. */
+INLINE real shadow_width(real sample_width, vec normal, vec direction) {
+    return sample_width * rsqrt(at_least(fabs(vec_dot(normal, direction)), 0x1p-10f));
 }
 
 /* Those of the rays of `blocked` whose hits may not be the end of their light. */
@@ -62,7 +72,13 @@ INLINE lane_set cross_layer(const scene *s, view v, lane_set lanes, shadows *all
     lane_set lit = 0;
     FOR_EACH_ROW (row, lanes) {
         surface at;
-        surface_at(s, &all->rays, lanes, row, FOR_PATH, 0, &at);
+        real width = 0.0f;
+        if (FILTERS_LACE) {
+            all->width[row] *= 1.0f - IN_ROW(real, all->rays.t, row) / all->reach[row];
+            width = or_zero(has(row_place(s, &all->rays, lanes, row).flags, PART_LACE),
+                            all->width[row]);
+        }
+        surface_at(s, &all->rays, lanes, row, FOR_PATH, FILTERS_LACE ? &width : 0, &at);
         if (HAS(VEILS))
             at.alpha = or_zero(!is_unseen_veil(v, all->history[row], &at), at.alpha);
         vec passed = vec_all(1.0f - at.alpha);

@@ -64,35 +64,38 @@ INLINE void set_footprint(const scene *s, const place *at, const corners *c, pri
     f->is_filtered = true;
 }
 
-#define LACE_TAPS 8
-/* Its footprint is this much wider, so that every tap of alpha is among the colour's texels. */
-#define LACE_BLUR 2.5f
-
-/* The mean over a spiral of points in the footprint. Each is cut out or not by itself, which
- * mipmaps could not do. */
-INLINE real filtered_coverage(const scene *s, const place *at, const corners *c,
+/* How much of their footprints lace covers. Mipmaps have been cut off texel by texel already. */
+SHARED real filtered_coverage(const scene *s, truth lanes, const place *at, const corners *c,
                               const material_ref *f) {
-    material_ref tap = *f;
-    tap.is_filtered = false;
-    vec roots[2];
-#pragma unroll
-    for (int set = 0; set < 2; set++) {
-        real u = sqrt(f->spreads[set].x), slope = or_zero(u > 0.0f, f->spreads[set].y / u);
-        roots[set] = vec_of(u, slope, sqrt(at_least(f->spreads[set].z - square(slope), 0.0f)));
+    real alpha = MATERIAL_REAL(s, f, alpha), cutoff = MATERIAL_REAL(s, f, alpha_cutoff);
+    if (some(c->colors != NONE)) {
+        tuple color;
+        interpolate_colors(s, c, &color);
+        alpha *= color.w;
     }
-    real sum = 0.0f;
-    float x = 1.0f, y = 0.0f;
+    truth blends = has(at->flags, PART_BLENDS);
+    real coverage = blends ? alpha : or_zero(alpha >= cutoff, 1.0f);
 #pragma unroll 1
-    for (int i = 0; i < LACE_TAPS; i++) {
-        float radius = 0.35f * sqrt((i + 0.5f) * (1.0f / LACE_TAPS));
+    for (uint i = 0; i < 2; i++) {
+        uint map = i ? MAP_ALPHA : MAP_COLOR;
+        truth counts = lanes & has_map(f, map) & !has(f->flags, i * MATERIAL_ALIGNS_ALPHA);
+        if (!some(counts))
+            continue;
+        probe_line line = aim_at_map(s, f, map, true);
+        line.level = index_if(counts, line.level); /* the others may have no mipmaps */
+        real sum = 0.0f;
+#pragma unroll 1
+        for (uint tap = 0; some(tap < line.taps); tap++) {
+            texels t;
+            square_of_four four = tap_map(s, f, map, tap_point(&line, tap), line.level, &t);
+            real first = texel_cover(s, f, map, line.level, &four, &t, 0), cover = first;
 #pragma unroll
-        for (int set = 0; set < 2; set++)
-            tap.uv.sets[set] =
-                duo_of(f->uv.sets[set].x + radius * x * roots[set].x,
-                       f->uv.sets[set].y + radius * (x * roots[set].y + y * roots[set].z));
-        sum += coverage_at(s, at, c, &tap);
-        float turned = -0.73736888f * x - 0.67549029f * y; /* by the golden angle */
-        y = 0.67549029f * x - 0.73736888f * y, x = turned;
+            for (int k = 1; k < 4; k++)
+                cover += (texel_cover(s, f, map, line.level, &four, &t, k) - first) * t.weight[k];
+            cover = (blends | (line.level > 0)) ? cover : or_zero(alpha * cover >= cutoff, 1.0f);
+            sum += or_zero(tap < line.taps, cover);
+        }
+        coverage = counts ? coverage * sum / to_real(line.taps) : coverage;
     }
-    return sum * (1.0f / LACE_TAPS);
+    return saturate(coverage);
 }

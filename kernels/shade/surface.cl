@@ -191,10 +191,9 @@ SHARED void surface_at(const scene *s, const group *g, lane_set lanes, uint row,
     if (HAS(BLENDING) && some(blends))
         at->alpha = blends ? coverage_at(s, &where, &c, f) : at->alpha;
     if (FILTERS_MAPS && footprint && some(f->map_mask != 0))
-        set_footprint(s, &where, &c, own, &found, row_vec(g->direction, row),
-                      is_lace ? LACE_BLUR * *footprint : *footprint, f);
+        set_footprint(s, &where, &c, own, &found, row_vec(g->direction, row), *footprint, f);
     if (HAS(LACE) && footprint && some(is_lace))
-        at->alpha = is_lace ? filtered_coverage(s, &where, &c, f) : at->alpha;
+        at->alpha = is_lace ? filtered_coverage(s, is_lace, &where, &c, f) : at->alpha;
     apply_tangents(s, &where, &c, found.corners, at);
     tuple painted = {vec_all(1.0f)};
     if (some(c.colors != NONE))
