@@ -41,16 +41,22 @@ __attribute__((constructor)) static void find_program(void) {
 
 static char **program_environment;
 
+/* The libraries that it runs fill much fresh memory, and faulting that in page by page would take
+ * longer than sending their answers. */
+static char huge_pages[] = "GLIBC_TUNABLES=glibc.malloc.hugetlb=1";
+
 /* At load time, since a driver that starts on another thread may change the environment. Without
  * memory for all of it, the program gets a part or none. */
 __attribute__((constructor)) static void copy_environment(void) {
     size_t count = 0;
     while (environ && environ[count])
         count++;
-    program_environment = calloc(count + 1, sizeof *program_environment);
+    program_environment = calloc(count + 2, sizeof *program_environment);
     for (size_t i = 0; program_environment && i < count; i++)
         if (!(program_environment[i] = strdup(environ[i])))
             break;
+    if (program_environment && !getenv("GLIBC_TUNABLES"))
+        program_environment[count] = huge_pages;
 }
 
 /* The denoiser works on our own numbers, for as long as the picture needs. */
