@@ -12,6 +12,7 @@
 #include <ftw.h>
 #include <inttypes.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #define ENTRY_EXTENSION ".kernels"
@@ -35,11 +36,11 @@ static bool entry_path(const file_path *folder, uint64_t key, file_path *path) {
     return file_path_join(path, folder->text, name);
 }
 
-/* Files at the top belong to compiles in progress. Folders stay for the same reason. */
+/* Recent files may belong to a program that another process is compiling or has yet to launch. */
 static int remove_unpacked_file(const char *path, const struct stat *status, int kind,
                                 struct FTW *place) {
-    (void)status;
-    if (kind == FTW_F && place->level > 1)
+    (void)place;
+    if (kind == FTW_F && status->st_mtime < time(NULL) - CACHE_RECENT_SECONDS)
         unlink(path);
     return 0;
 }

@@ -11,6 +11,9 @@
 /* The most bytes of entries that are kept. Those unused for longest go first. */
 #define CACHE_LIMIT ((uint64_t)128 << 20)
 
+/* What the driver has unpacked or used within this time is never removed to make room. */
+#define CACHE_RECENT_SECONDS (7L * 24 * 60 * 60)
+
 bool cache_folder(file_path *folder);
 
 /* Gives the bytes stored under `key`, if they are there and whole. */

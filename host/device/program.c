@@ -74,8 +74,10 @@ static cl_program load_binary(const device *device, const recipe *recipe) {
         return NULL;
     unpacked_remove_damaged(&binary);
     const unsigned char *bytes = (const unsigned char *)binary.bytes;
-    cl_program program = clCreateProgramWithBinary(device->context, 1, &device->found.id,
-                                                   &binary.size, &bytes, NULL, NULL);
+    cl_program program = NULL;
+    if (!unpacked_lacks_files(bytes, binary.size))
+        program = clCreateProgramWithBinary(device->context, 1, &device->found.id, &binary.size,
+                                            &bytes, NULL, NULL);
     free(binary.bytes);
     if (program && clBuildProgram(program, 1, &device->found.id, recipe->options, NULL, NULL)) {
         clReleaseProgram(program);

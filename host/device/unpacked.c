@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <link.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -52,6 +53,19 @@ static int remove_if_damaged(const char *path, const struct stat *status, int ki
     return 0;
 }
 
+static int check_and_touch(const char *path, const struct stat *status, int kind,
+                           struct FTW *place) {
+    if (kind == FTW_F)
+        utimensat(AT_FDCWD, path, NULL, AT_SYMLINK_NOFOLLOW);
+    return remove_if_damaged(path, status, kind, place);
+}
+
+bool unpacked_lacks_files(const void *binary, size_t size) {
+    static const char signature[] = "poclbin", needed[] = "program.bc";
+    return size >= sizeof signature && memcmp(binary, signature, sizeof signature) == 0 &&
+           !memmem(binary, size, needed, sizeof needed - 1);
+}
+
 /* Gives "" for the header of any other driver's binary. */
 static const char *find_program_folder(const file_data *binary, char header[HEADER_BYTES]) {
     memcpy(header, binary->bytes, MIN(binary->size, HEADER_BYTES - 1));
@@ -73,5 +87,5 @@ void unpacked_remove_damaged(const file_data *binary) {
     const char *program = binary ? find_program_folder(binary, header) : ".";
     file_path path;
     if (*program && file_path_join(&path, folder, program))
-        nftw(path.text, remove_if_damaged, WALK_DESCRIPTORS, FTW_PHYS);
+        nftw(path.text, binary ? check_and_touch : remove_if_damaged, WALK_DESCRIPTORS, FTW_PHYS);
 }

@@ -96,10 +96,22 @@ TEST(a_binary_that_the_driver_rejects_is_replaced) {
     glob_t entries;
     assert_int_equal(glob(scratch_path("rejected/*.kernels"), 0, NULL, &entries), 0);
     static const char junk[256] = "no driver can load this";
-    cache_store(strtoull(strrchr(entries.gl_pathv[0], '/') + 1, NULL, 16), junk, sizeof junk);
+    uint64_t key = strtoull(strrchr(entries.gl_pathv[0], '/') + 1, NULL, 16);
     globfree(&entries);
+    cache_store(key, junk, sizeof junk);
     assert_int_equal(run_scaling(files, "-DFACTOR=3", 3), 1);
     assert_int_equal(run_scaling(files, "-DFACTOR=3", 3), 0);
+
+    /* As PoCL packs it when its folder is emptied during the compile. */
+    file_data binary;
+    assert_true(cache_load(key, &binary));
+    char *name = memmem(binary.bytes, binary.size, "program.bc", strlen("program.bc"));
+    if (name && strcmp(binary.bytes, "poclbin") == 0) {
+        *name = 'x';
+        cache_store(key, binary.bytes, binary.size);
+        assert_int_equal(run_scaling(files, "-DFACTOR=3", 3), 1);
+    }
+    free(binary.bytes);
 }
 
 static bool is_cached(uint64_t key) {
@@ -145,7 +157,13 @@ TEST(a_full_cache_drops_its_oldest_entries_and_nothing_else) {
     cache_store(2, "bytes", 5);
     assert_int_equal(access(old, F_OK), 0);
     const char *recent = sparse_file("full/000000000000000b.kernels", CACHE_LIMIT / 3, 3000);
+    mkdir(scratch_path("full/" CACHE_DRIVER_FOLDER), 0700);
+    mkdir(scratch_path("full/" CACHE_DRIVER_FOLDER "/AB"), 0700);
+    const char *unused = sparse_file("full/" CACHE_DRIVER_FOLDER "/AB/kernel.so", 1, 1000);
+    const char *in_use = sparse_file("full/" CACHE_DRIVER_FOLDER "/AB/program.bc", 1, time(NULL));
     cache_store(3, "bytes", 5);
+    assert_int_not_equal(access(unused, F_OK), 0);
+    assert_int_equal(access(in_use, F_OK), 0);
     assert_int_not_equal(access(old, F_OK), 0);
     assert_int_equal(access(recent, F_OK), 0);
     assert_int_equal(access(foreign, F_OK), 0);
