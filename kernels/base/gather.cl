@@ -101,10 +101,26 @@ INLINE tuple floats_at(const __global uint *words, whole offset) {
 
 /* ---- Records ---- */
 
+/* A program whose rows mostly see one object defines this first. */
+#ifndef ROWS_AGREE
+#define ROWS_AGREE false
+#endif
+
+INLINE quad record_quad(const __global void *first, whole index, size_t stride) {
+#if GROUPED
+    if (ROWS_AGREE && __builtin_expect(!some(index != index.s0), 1)) {
+        const __global uint *own = (const __global uint *)((const __global char *)first + index.s0 * stride);
+        quad words = {own[0], own[1], own[2], own[3]};
+        return words;
+    }
+#endif
+    return gather_aligned(first, index, stride);
+}
+
 /* A field is read with the aligned quad that holds it. The compiler loads that once for all the
  * fields read from it, if nothing is stored through a pointer in between. */
 INLINE whole whole_field(const __global uint *field, uint place, whole index, size_t stride) {
-    quad words = gather_aligned(field - place, index, stride);
+    quad words = record_quad(field - place, index, stride);
     return place == 0 ? words.x : place == 1 ? words.y : place == 2 ? words.z : words.w;
 }
 
@@ -113,7 +129,7 @@ INLINE real real_field(const __global float *field, uint place, whole index, siz
 }
 
 INLINE tuple tuple_field(const __global float *field, uint place, whole index, size_t stride) {
-    return as_tuple(gather_aligned(field, index, stride));
+    return as_tuple(record_quad(field, index, stride));
 }
 
 /* A field's place in its quad. It does not compile if that is above `last`, or if the records are

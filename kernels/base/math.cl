@@ -81,6 +81,13 @@ INLINE uint mask16(int16 lanes) {
 #endif
 }
 
+/* Has the compiler read through a pointer anew, where it would copy all of it to the stack. */
+#if defined(__clang__) && defined(__x86_64__)
+#define KEEP_IN_MEMORY(pointer) __asm__ volatile("" : "+r"(pointer))
+#else
+#define KEEP_IN_MEMORY(pointer)
+#endif
+
 /* Asks for memory that will soon be read. The address may be anything. */
 INLINE void fetch_ahead(const __global void *start, size_t bytes) {
 #if defined(__clang__) && defined(__x86_64__)

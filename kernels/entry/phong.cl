@@ -1,4 +1,5 @@
 #define FOR_PATH false
+#define ROWS_AGREE true
 #define FILTERS_MAPS ((FEATURES & FEATURE_MAPS) != 0)
 #include "integrate/phong_loop.cl"
 
@@ -10,6 +11,9 @@ __kernel void render_phong(SCENE_PARAMETERS, VIEW_PARAMETERS, __global float *re
         stack.order[i] = i;
     phong_state all;
     all.tally.secondary = all.tally.shadow = 0;
+    /* Empty patches come in runs. Only the first is rendered, and leaves its colour for the rest. */
+    bool has_hit = false;
+    view painted = 0;
     FOR_EACH_PATCH (item) {
         patch p = patch_for(views, launch, item);
         scene s = SCENE_OF_VIEW(p.view);
@@ -17,22 +21,19 @@ __kernel void render_phong(SCENE_PARAMETERS, VIEW_PARAMETERS, __global float *re
         for (uint y = 0; y < (GROUPED ? TILE_HEIGHT : 0); y++)
             fetch_ahead(sums + 4 * (size_t)PIXEL_INDEX(p, p.corner.x, p.corner.y + y),
                         sizeof(float4[TILE_WIDTH]));
-        FOR_EACH_LANE (lane, launch.first_sample ? p.lanes : 0) {
-            uint2 pixel = patch_pixel(p, lane);
-            load_sum(sums, PIXEL_INDEX(p, pixel.x, pixel.y), launch, &totals[lane / ROW_WIDTH],
-                     lane % ROW_WIDTH);
-        }
+        if (launch.first_sample)
+            load_sums(sums, p, launch, totals);
+        bool is_empty = !has_hit && !guides && is_patch_empty(&s, p, &all.shadows.rays);
         for (uint i = 0; p.lanes && i < launch.sample_count; i++) {
-            phong_sample(&s, sky, p, launch.first_sample + i, guides, &stack, &all);
+            if (!is_empty || painted != p.view) {
+                has_hit = phong_sample(&s, sky, p, launch.first_sample + i, guides, &stack, &all);
+                painted = is_empty && p.lanes == ALL_LANES ? p.view : 0;
+            }
             FOR_EACH_ROW (row, p.lanes)
                 add_sample(all_if(true), all.rows[row].color, launch.first_sample + i,
                            &totals[row]);
         }
-        FOR_EACH_ROW (row, p.lanes) {
-            whole pixels = patch_indices(p, row);
-            FOR_EACH_TRUE (i, row_truth(p.lanes, row))
-                store_sum(sums, LANE(uint, pixels, i), &totals[row], i);
-        }
+        store_sums(sums, p, totals);
     }
     report_tally(counters, all.tally);
 }

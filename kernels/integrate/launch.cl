@@ -36,9 +36,9 @@ typedef struct patch {
     lane_set lanes; /* those inside the band */
 } patch;
 
-/* Where a tile's pixel `i` lies. Each eight are four by two, to keep a row's close together. */
-#define TILE_X(i) (((i)&3) | ((i) >> 1 & 4))
-#define TILE_Y(i) (((i) >> 2 & 1) | ((i) >> 3 & 6))
+/* Where a tile's pixel `i` lies. Each 16 are a square, to keep a row's close together. */
+#define TILE_X(i) (((i)&3) | ((i) >> 2 & 4))
+#define TILE_Y(i) (((i) >> 2 & 3) | ((i) >> 3 & 4))
 
 INLINE uint2 patch_pixel(patch p, uint lane) {
     return p.corner + (uint2)(TILE_X(p.first + lane), TILE_Y(p.first + lane));

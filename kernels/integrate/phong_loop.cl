@@ -18,6 +18,7 @@ typedef struct phong_step {
     uint step, depth, waiting; /* branches done; surfaces before this one; branches stacked */
     lane_set lit, on_floor;    /* this branch's lanes that need rounds */
     int round;
+    bool has_hit; /* in any branch */
     lane_set asking; /* a round's shadow rays */
     uint layer;
 } phong_step;
@@ -54,6 +55,7 @@ INLINE void meet_branch(const scene *s, const __global uint *sky, patch p, uint 
         offshoots[i]->depth = at->depth + (i != BLENDED);
     }
     lane_set hitting = lanes_that_hit(g, lanes);
+    at->has_hit |= hitting != 0;
     lane_set unguided = guides && at->step == 0 ? lanes : 0;
     FOR_EACH_ROW (row, HAS(VEILS) && guides ? lanes : 0)
         unguided |= row_bits(has(all->rows[row].history, UNGUIDED), row) & lanes;
@@ -125,8 +127,26 @@ INLINE bool round_scatters(view v, int round) {
     return (round == 0 || round == -1) && (v->flags & VIEW_OCCLUSION);
 }
 
-/* Leaves the sample's colour in each lane of the patch. */
-INLINE void phong_sample(const scene *s, const __global uint *sky, patch p, uint sample,
+/* True only if every sample of the patch sees nothing but the view's one colour. */
+INLINE bool is_patch_empty(const scene *s, patch p, group *g) {
+#if GROUPED
+    view v = p.view;
+    if ((v->flags & (VIEW_FLOOR | VIEW_LENS | VIEW_WARPED)) ||
+        (v->sky_size[0] && !(v->flags & (VIEW_BACKDROP | VIEW_TRANSPARENT))))
+        return false;
+    /* Four rays just outside its corners. */
+    truth is_right = has(LANE_NUMBERS, 1), is_low = has(LANE_NUMBERS, 2);
+    rays r = camera_rays(v, p.corner.x + index_if(is_right, TILE_WIDTH), p.corner.y + index_if(is_low, TILE_HEIGHT),
+                         duo_of(-0.25f * minus_if(is_right), -0.25f * minus_if(is_low)), 0);
+    set_row_rays(g, 0, r.origin, r.direction, INFINITY);
+    return is_beam_clear(s, g, FIRST_LANES(4));
+#else
+    return false;
+#endif
+}
+
+/* Leaves the sample's colour in each lane of the patch, and says whether it hit anything. */
+INLINE bool phong_sample(const scene *s, const __global uint *sky, patch p, uint sample,
                          __global float *guides, branches *stack, phong_state *all) {
     view v = p.view;
     start_sample(p, sample, all);
@@ -150,4 +170,5 @@ INLINE void phong_sample(const scene *s, const __global uint *sky, patch p, uint
             lanes = start_branch(stack, &at, all);
         }
     }
+    return at.has_hit;
 }

@@ -12,6 +12,40 @@ INLINE void store_sum(__global float *sums, size_t index, const tuple *sum, uint
     vstore4((float4)(vec_lane(&sum->xyz, i), LANE(const float, sum->w, i)), index, sums);
 }
 
+INLINE size_t lane_index(patch p, uint lane) {
+    uint2 pixel = patch_pixel(p, lane);
+    return PIXEL_INDEX(p, pixel.x, pixel.y);
+}
+
+/* Each four lanes of a whole patch are side by side in the picture, and move together. */
+#define FOR_EACH_FOUR(lane) _Pragma("unroll") for (uint lane = 0; lane < LANES / 4 * 4; lane += 4)
+#define FOUR_OF(field) LANE(float4, totals[lane / ROW_WIDTH].field, lane % ROW_WIDTH / 4)
+
+INLINE void load_sums(const __global float *sums, patch p, launch_record launch, tuple totals[ROWS]) {
+    if (GROUPED && p.lanes == ALL_LANES) {
+        FOR_EACH_FOUR (lane) {
+            float16 four = vload16(0, sums + 4 * lane_index(p, lane));
+            FOUR_OF(xyz.x) = four.s048c, FOUR_OF(xyz.y) = four.s159d;
+            FOUR_OF(xyz.z) = four.s26ae, FOUR_OF(w) = four.s37bf;
+        }
+        return;
+    }
+    FOR_EACH_LANE (lane, p.lanes)
+        load_sum(sums, lane_index(p, lane), launch, &totals[lane / ROW_WIDTH], lane % ROW_WIDTH);
+}
+
+INLINE void store_sums(__global float *sums, patch p, tuple totals[ROWS]) {
+    if (GROUPED && p.lanes == ALL_LANES) {
+        FOR_EACH_FOUR (lane) {
+            float16 four = (float16)(FOUR_OF(xyz.x), FOUR_OF(xyz.y), FOUR_OF(xyz.z), FOUR_OF(w));
+            vstore16(four.s048c159d26ae37bf, 0, sums + 4 * lane_index(p, lane));
+        }
+        return;
+    }
+    FOR_EACH_LANE (lane, p.lanes)
+        store_sum(sums, lane_index(p, lane), &totals[lane / ROW_WIDTH], lane % ROW_WIDTH);
+}
+
 /* A sample that overflowed or is NaN must not spoil its pixel. The limit is such that the most
  * samples allowed still have a finite sum. */
 INLINE real finite_sample(truth lanes, real value) {

@@ -11,8 +11,11 @@ DEFINE_TRIANGLE_TEST(float, int)
  */
 #define ANY_OCTANT 8U
 
-INLINE vec leaf_row(const scene *s, whole slot, int row) {
-    return as_tuple(gather_aligned(s->leaves + row, slot, sizeof(float))).xyz;
+INLINE primitive_rows leaf_rows(const scene *s, whole slot, whole last_slot) {
+#define ROW_AT(row, slot) as_tuple(gather_aligned(s->leaves + (row), slot, sizeof(float))).xyz
+    primitive_rows own = {{ROW_AT(0, slot), ROW_AT(1, slot), ROW_AT(2, last_slot)}};
+#undef ROW_AT
+    return own;
 }
 
 #define NUMBERS_IN(row) as_float((row).x), as_float((row).y), as_float((row).z)

@@ -1,10 +1,10 @@
 /* The ways to trace rays, whatever the layout. TREE_WIDTH picks the layout, which offers
  *
  *     trace_apart(scene, group, lanes, t_min or NULL, any_will_do)
- *     leaf_row(scene, slot, row)
+ *     leaf_rows(scene, slot, last_slot)
  *
- * The first is for rays that have nothing in common; `lanes` is never 0. The second gives a row of
- * the primitives at the slots of some hits. */
+ * The first is for rays that have nothing in common; `lanes` is never 0. The second gives the
+ * primitives at the slots of some hits. It reads their third rows at `last_slot`. */
 #include "traverse/packet.cl"
 #include "traverse/single.cl"
 
@@ -20,7 +20,5 @@ INLINE void trace_group(const scene *s, group *g, lane_set lanes, bool any_will_
 /* The primitives that one row of rays hit, at the row's places. */
 INLINE primitive_rows row_primitives(const scene *s, const group *g, uint row, const place *at) {
     whole slot = index_if(at->live, IN_ROW(const whole, g->slot, row));
-    primitive_rows own = {{leaf_row(s, slot, 0), leaf_row(s, slot, 1),
-                           leaf_row(s, index_if(numbers_at(at) > 6, slot), 2)}};
-    return own;
+    return leaf_rows(s, slot, index_if(numbers_at(at) > 6, slot));
 }

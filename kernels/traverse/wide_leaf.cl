@@ -23,17 +23,31 @@ INLINE uint slot_in(uint child, uint i) {
     return 4 * (child & CHILD_INDEX) + i;
 }
 
-INLINE vec leaf_row(const scene *s, whole slot, int row) {
-    /* Rays that run alike mostly hit one primitive or two, and gathers are slow. */
-    uint first = LANE(uint, slot, 0), last = LANE(uint, slot, ROW_WIDTH - 1);
-    if (GROUPED && !some((slot != first) & (slot != last))) {
-        const __global float *numbers = (const __global float *)(s->leaves + 3 * row);
-        const __global float *a = numbers + first, *b = numbers + last;
-        return vec_pick(slot == first, vec_of(a[0], a[4], a[8]), vec_of(b[0], b[4], b[8]));
+/* Gives `lanes` the primitive of lane `i`. */
+INLINE void copy_primitive(const scene *s, const whole slots[2], uint i, truth lanes, primitive_rows *own) {
+#pragma unroll
+    for (int row = 0; row < 3; row++) {
+        const __global float *x = (const __global float *)(s->leaves + 3 * row) + LANE(const uint, slots[row / 2], i);
+        own->rows[row] = vec_pick(lanes, vec_of(x[0], x[4], x[8]), own->rows[row]);
     }
-#define COLUMN(k) gather(s->leaves + 3 * row + (k), slot, sizeof(float))
-    return vec_of(COLUMN(0), COLUMN(1), COLUMN(2));
-#undef COLUMN
+}
+
+/* Gathers are slow, and rays that run alike mostly hit few primitives. */
+#define FEW_PRIMITIVES 3
+INLINE primitive_rows leaf_rows(const scene *s, whole slot, whole last_slot) {
+    const whole slots[2] = {slot, last_slot};
+    primitive_rows own = {{{0.0f}}};
+    copy_primitive(s, slots, 0, all_if(true), &own);
+    uint left = truth_bits(slot != LANE(const uint, slots[0], 0));
+#pragma unroll 1
+    for (uint turn = 1; left && turn < FEW_PRIMITIVES; turn++) {
+        truth same = slot == LANE(const uint, slots[0], lowest_bit(left));
+        copy_primitive(s, slots, lowest_bit(left), same, &own);
+        left &= ~truth_bits(same);
+    }
+    FOR_EACH_BIT (i, left)
+        copy_primitive(s, slots, i, LANE_NUMBERS == i, &own);
+    return own;
 }
 
 /* Sets a solid_test's numbers from primitive `i` of a leaf. */

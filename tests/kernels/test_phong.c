@@ -241,6 +241,47 @@ TEST(the_floor_shows_only_shadows) {
 }
 
 enum {
+    SPECKS = 100,
+    SPECKS_WIDTH = 250,
+    SPECKS_HEIGHT = 125
+};
+
+/* Triangles of under a pixel, most with a tile to themselves. */
+static const photic_picture *specks(const char *lens, bool has_floor) {
+    static char vertices[SPECKS * 96], faces[SPECKS * 24];
+    char *vertex = vertices, *face = faces;
+    uint64_t seed = 5;
+    for (int i = 0; i < SPECKS; i++) {
+        double x = 4 * test_random(&seed) - 2, y = 2 * test_random(&seed) - 1;
+        vertex += sprintf(vertex, ",[%.4f,%.4f,0],[%.4f,%.4f,0],[%.4f,%.4f,0]", x, y, x + 0.015, y,
+                          x, y + 0.015);
+        face += sprintf(face, ",[%d,%d,%d]", 3 * i, 3 * i + 1, 3 * i + 2);
+    }
+    use_text(
+        "'render': {'size': [%d,%d], 'samples': 16, 'floor': %s}, 'lights': [],"
+        "'background': 0.25, 'ambient': 1, 'camera': {'eye': [0.1,0.2,5], 'target': [0,0,0], %s},"
+        "'objects': [{'type': 'mesh', 'vertices': [%s], 'faces': [%s]}]",
+        SPECKS_WIDTH, SPECKS_HEIGHT, has_floor ? "true" : "false", lens, vertices + 1, faces + 1);
+    return render_view(NULL, 0);
+}
+
+/* A floor without lights shows nothing, but with one every tile is traced. */
+TEST(empty_tiles_hide_no_speck) {
+    static float traced[SPECKS_WIDTH * SPECKS_HEIGHT * 4];
+    const char *lenses[] = {"'fov': 24", "'height': 2.1"};
+    for (size_t i = 0; i < COUNT_OF(lenses); i++) {
+        memcpy(traced, specks(lenses[i], true)->color, sizeof traced);
+        const float *color = specks(lenses[i], false)->color;
+        size_t covered = 0;
+        for (size_t k = 0; k < COUNT_OF(traced); k++) {
+            assert_near(color[k], traced[k], 1e-6);
+            covered += k % 4 == 0 && color[k] > 0.26F;
+        }
+        assert_in_range(covered, SPECKS, 4 * SPECKS);
+    }
+}
+
+enum {
     ROOM_SIDE = 96
 };
 
@@ -302,6 +343,7 @@ int main(void) {
         cmocka_unit_test(a_lens_blurs_an_edge),
         cmocka_unit_test(ambient_occlusion_is_the_open_share),
         cmocka_unit_test(the_floor_shows_only_shadows),
+        cmocka_unit_test(empty_tiles_hide_no_speck),
         cmocka_unit_test(scale_and_place_do_not_change_the_picture),
     };
     return cmocka_run_group_tests_name("reference", tests, on_reference, close_renderer) +

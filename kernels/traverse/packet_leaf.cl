@@ -1,0 +1,140 @@
+/* A packet against a leaf of the CPU layout: one primitive and a row of rays at a time. */
+#include "traverse/beam.cl"
+
+#if GROUPED
+
+DEFINE_TRIANGLE_TEST(float4, int4)
+DEFINE_TRIANGLE_TEST(real, truth)
+DEFINE_SOLID_TESTS(real, truth)
+
+/* A hit for each ray of a row. */
+typedef struct row_hits {
+    real t, u, v, w;
+    whole part, primitive, slot;
+} row_hits;
+
+DEFINE_OFFER(offer_many, row_hits, real, whole, truth, truth_bits, )
+DEFINE_ANCHORED(many, row_hits, real)
+
+INLINE void offer_row(const scene *s, group *g, uint row, truth crosses, uint part, row_hits hits) {
+#define EACH_FIELD(DO)                                                                             \
+    DO(real, t), DO(real, u), DO(real, v), DO(real, w), DO(whole, part), DO(whole, primitive),     \
+        DO(whole, slot)
+#define LOAD(type, field) IN_ROW(type, g->field, row)
+#define STORE(type, field) IN_ROW(type, g->field, row) = best.field
+    real origin[3], direction[3];
+    EACH_AXIS (k)
+        origin[k] = IN_ROW(real, g->origin[k], row),
+        direction[k] = IN_ROW(real, g->direction[k], row);
+    hits.t = anchored_many(s, origin, direction, part, hits.primitive.s0, &hits);
+    row_hits best = {EACH_FIELD(LOAD)};
+    if (some(offer_many(s, crosses, 0.0f, row_truth(g->from_camera, row), HIT_FILTERS, part, hits,
+                        &best)))
+        EACH_FIELD(STORE);
+#undef STORE
+#undef LOAD
+#undef EACH_FIELD
+}
+
+/* Triangle `i` of four, against a row. */
+INLINE triangle_test_real pair_up(const triangle_test_float4 *four, uint i, const walk_real *ray) {
+    triangle_test_real test;
+#define TAKE(field) test.field = LANE(const float, four->field, i)
+    EACH_AXIS (k) {
+        TAKE(a[k]), TAKE(b[k]), TAKE(c[k]), TAKE(normal[k]);
+        test.origin[k] = ray->turned_origin[k];
+    }
+    TAKE(least_z), TAKE(most_z);
+#undef TAKE
+    test.shear[0] = ray->shear[0], test.shear[1] = ray->shear[1];
+    test.inverse = ray->turned_inverse;
+    return test;
+}
+
+/* Four bits for each quarter that has some of `lanes`. */
+INLINE uint quarters_of(lane_set lanes) {
+    uint found = 0;
+#pragma unroll
+    for (uint q = 0; q < 4; q++)
+        found |= (ushort)(lanes >> QUARTER * q) ? 15U << 4 * q : 0;
+    return found;
+}
+
+/* Says whether some ray may have a new hit. */
+INLINE bool share_triangles(const scene *s, const packet *p, group *g, uint child, lane_set lanes,
+                            bool any_will_do) {
+    const __global float4 *leaf = block_at(s, child);
+    const __global block_ids *block = ids_of(leaf, KIND_TRIANGLE);
+    uint pairs = cull_triangles(p, leaf) & quarters_of(lanes);
+    if (!pairs)
+        return false;
+    triangle_test_float4 four;
+    EACH_AXIS (k) {
+        const __global float4 *along = &AT_OFFSET(float4, leaf, p->turned_axis[k]);
+        four.a[k] = along[0], four.b[k] = along[3], four.c[k] = along[6];
+    }
+    span_triangle_float4(&four);
+    bool found_one = false;
+    FOR_EACH_BIT (pair, pairs)
+        for (uint n = 0; n < ROWS / 4; n++) {
+            uint i = pair % 4, row = pair / 4 * (ROWS / 4) + n;
+            triangle_test_real test = pair_up(&four, i, &p->rows[row].ray);
+            /* Distances first, since shadow rays start just past triangles that their lines cross.
+             */
+            reach_triangle_real(&test);
+            truth crosses = row_truth(lanes, row);
+            if (CULLS_EARLY)
+                crosses &= (test.t > 0.0f) & (test.t <= REACH(IN_ROW(real, g->t, row)));
+            if (any_will_do && !some(crosses))
+                continue;
+            crosses &= crosses_triangle_real(&test);
+            if (!some(crosses))
+                continue;
+            found_one = true;
+            weigh_corners_real(&test);
+            uint part = p->first_part + block->part[i];
+            row_hits hits = {test.t,
+                             test.u,
+                             test.v,
+                             0.0f,
+                             part | (as_whole(test.is_back) & HIT_BACK),
+                             block->primitive[i],
+                             slot_in(child, i)};
+            /* Where any hit will do, its part is all that counts. */
+            if (CULLS_EARLY && any_will_do && !(s->parts[part].flags & HIT_FILTERS))
+                IN_ROW(whole, g->part, row) = crosses & (test.t < IN_ROW(real, g->t, row))
+                                                  ? hits.part
+                                                  : IN_ROW(whole, g->part, row);
+            else
+                offer_row(s, g, row, crosses, part, hits);
+        }
+    return found_one;
+}
+
+INLINE void share_solids(const scene *s, const packet *p, group *g, uint kind, uint child,
+                         lane_set lanes) {
+    const __global block_ids *block = ids_of(block_at(s, child), kind);
+    FOR_EACH_ROW (row, lanes) {
+        const real *o = p->rows[row].ray.origin, *d = p->rows[row].ray.direction;
+        solid_test_real test = {{o[0], o[1], o[2]}, {d[0], d[1], d[2]}, 1.0f / DOT(d, d)};
+        for (uint i = 0; i < 4 && block->part[i] != NONE; i++) {
+            LOAD_SOLID(test, kind, block_at(s, child), i);
+            truth crosses = meets_solid_real(kind, &test) & row_truth(lanes, row);
+            if (!truth_bits(crosses))
+                continue;
+            crossings_real both = cross_solid_real(kind, &test);
+            uint part = p->first_part + block->part[i];
+            for (uint side = 0; side < 2 && truth_bits(crosses); side++) {
+                const real *uvw = both.uvw[side];
+                row_hits hits = {
+                    both.t[side],        uvw[0],           uvw[1], uvw[2], part | side << 31,
+                    block->primitive[i], slot_in(child, i)};
+                offer_row(s, g, row, crosses, part, hits);
+                if (CULLS_EARLY)
+                    crosses &= IN_ROW(real, g->t, row) > hits.t;
+            }
+        }
+    }
+}
+
+#endif
