@@ -1,3 +1,4 @@
+#define ROWS_AGREE true
 #include "geometry/locate.cl"
 #include "traverse/stream.cl"
 

@@ -12,9 +12,9 @@
  * short of this many rays each by more than the credit, the rays start again apart. */
 #define WORTH_A_LEAF 2
 #define FIRST_CREDIT 4
-/* A beam that meets no more of a node's children than this is narrow beside them, and enters the
- * first without asking each ray. */
-#define NARROW 2
+/* Up to this many rays at a leaf are quicker packed into vectors of their own than in their rows.
+ */
+#define MOST_TO_PACK (3 * AT_ONCE)
 
 /* The bits of the farthest that any of `lanes` still reaches. */
 INLINE int farthest_reach(const group *g, lane_set lanes) {
@@ -84,7 +84,6 @@ INLINE lane_set walk_together(const scene *s, group *g, packet *world, lane_set 
     lane_set open = lanes;
     int credit = FIRST_CREDIT, reach = farthest_reach(g, lanes);
     for (uint child = s->root;;) {
-        bool is_narrow = false;
         KEEP_IN_MEMORY(p);
         if (is_node(child)) {
             const __global wide_node *node = wide_node_at(s, child);
@@ -94,22 +93,26 @@ INLINE lane_set walk_together(const scene *s, group *g, packet *world, lane_set 
                 child = node->children[lowest_bit(met)];
                 continue;
             }
+            FOR_EACH_BIT (i, met)
+                fetch_child(s, node->children[i]);
             /* Sorting is the longest wait between one node and the next. */
-            keys = !any_will_do && count > 1 ? sort_keys(keys) : as_int8(without(as_uint8(keys), keys));
+            keys = !any_will_do && count > 1 ? sort_keys(keys)
+                                             : as_int8(without(as_uint8(keys), keys));
             STORE8(8 * child + as_uint8(keys & 7), places + top);
             STORE8(as_uint8(keys & ~7), (uint *)distances + top);
 #pragma unroll
             for (int i = 0; i < 8; i++)
                 askers[top + i] = lanes;
             top += count;
-            is_narrow = count && count <= NARROW;
         } else {
             credit += child < CHILD_INSTANCE ? (int)count_lanes(lanes) - WORTH_A_LEAF : 0;
             if (credit < 0)
                 return open;
             bool changed = true;
             if (CHILD_KIND(child) == KIND_TRIANGLE) {
-                changed = share_triangles(s, p, g, child, lanes, any_will_do);
+                changed = count_lanes(lanes) <= MOST_TO_PACK
+                              ? pack_triangles(s, p, g, child, lanes, any_will_do)
+                              : share_triangles(s, p, g, child, lanes, any_will_do);
             } else if (!HAS(INSTANCES) || child < CHILD_INSTANCE) {
                 FOR_SOLID_IN (child, kind)
                     share_solids(s, p, g, kind, child, lanes);
@@ -141,11 +144,7 @@ INLINE lane_set walk_together(const scene *s, group *g, packet *world, lane_set 
                 continue;
             const __global wide_node *node = wide_node_at(s, places[top] / 8);
             child = node->children[places[top] % 8];
-            fetch_child(s, child);
-            lanes = askers[top] & open;
-            if (!is_narrow || !is_node(child))
-                lanes = cross_child(p, g, node->planes[0][0] + places[top] % 8, lanes);
-            is_narrow = false;
+            lanes = cross_child(p, g, node->planes[0][0] + places[top] % 8, askers[top] & open);
         }
     }
 }

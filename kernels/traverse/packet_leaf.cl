@@ -60,11 +60,71 @@ INLINE uint quarters_of(lane_set lanes) {
     return found;
 }
 
+/* Offers triangle `i` of a leaf to the rays of a row that cross it in range. `hits` lack its ids.
+ * Whether any does is hard to guess, so a hit that is neither filtered nor tied takes no branch.
+ * Where any hit will do, its part is all that counts. */
+INLINE void offer_triangle(const scene *s, const packet *p, group *g, uint child, uint i, uint row,
+                           truth crosses, row_hits hits, bool any_will_do) {
+    const __global block_ids *block = ids_of(block_at(s, child), KIND_TRIANGLE);
+    uint part = p->first_part + block->part[i];
+    hits.part |= part, hits.primitive = block->primitive[i], hits.slot = slot_in(child, i);
+    real held = IN_ROW(real, g->t, row);
+    bool is_plain = CULLS_EARLY && !(s->parts[part].flags & HIT_FILTERS);
+#define KEEP(type, field)                                                                          \
+    IN_ROW(type, g->field, row) = crosses ? hits.field : IN_ROW(type, g->field, row)
+    if (is_plain && any_will_do) {
+        crosses &= hits.t < held;
+        KEEP(whole, part);
+    } else if (is_plain && !some(crosses & (held <= REACH(hits.t)))) {
+        KEEP(real, t), KEEP(real, u), KEEP(real, v), KEEP(real, w), KEEP(whole, part),
+            KEEP(whole, primitive), KEEP(whole, slot);
+    } else if (some(crosses)) {
+        offer_row(s, g, row, crosses, part, hits);
+    }
+#undef KEEP
+}
+
+/* A few rays meet all four triangles at once. Says whether one may have a new hit. */
+INLINE bool pack_triangles(const scene *s, const packet *p, group *g, uint child, lane_set few,
+                           bool any_will_do) {
+    triangle_test_fours test;
+    EACH_AXIS (k) {
+        const __global float4 *along = &AT_OFFSET(float4, block_at(s, child), p->turned_axis[k]);
+#define A(i) along[0]
+#define B(i) along[3]
+#define C(i) along[6]
+        test.a[k] = FOURS(A), test.b[k] = FOURS(B), test.c[k] = FOURS(C);
+#undef A
+#undef B
+#undef C
+    }
+    bool found_one = false;
+    for (lane_set left = few; left;) {
+        uint lanes[AT_ONCE], own = 0xFFFFU >> (16 - 4 * min(count_lanes(left), (uint)AT_ONCE));
+        take_batch(few, &left, lanes);
+        aim_fours(p->rows, lanes, &test);
+        fours_truth crosses = crosses_triangle_fours(&test);
+        locate_crossing_fours(&test);
+        if (CULLS_EARLY)
+            crosses &= (test.t > 0.0f) & (test.t <= REACH(spread(g->t, sizeof(real), lanes)));
+        fours found[3] = {test.t, test.u, test.v};
+        uint backs = fours_bits(test.is_back);
+        FOR_EACH_BIT (n, fours_bits(crosses) & own) {
+            row_hits hits = {LANE(float, found[0], n), LANE(float, found[1], n),
+                             LANE(float, found[2], n), 0.0f, backs >> n << 31};
+            uint lane = lanes[n / 4];
+            offer_triangle(s, p, g, child, n % 4, lane / ROW_WIDTH,
+                           LANE_NUMBERS == lane % ROW_WIDTH, hits, any_will_do);
+            found_one = true;
+        }
+    }
+    return found_one;
+}
+
 /* Says whether some ray may have a new hit. */
 INLINE bool share_triangles(const scene *s, const packet *p, group *g, uint child, lane_set lanes,
                             bool any_will_do) {
     const __global float4 *leaf = block_at(s, child);
-    const __global block_ids *block = ids_of(leaf, KIND_TRIANGLE);
     uint pairs = cull_triangles(p, leaf) & quarters_of(lanes);
     if (!pairs)
         return false;
@@ -88,25 +148,10 @@ INLINE bool share_triangles(const scene *s, const packet *p, group *g, uint chil
             if (any_will_do && !some(crosses))
                 continue;
             crosses &= crosses_triangle_real(&test);
-            if (!some(crosses))
-                continue;
-            found_one = true;
+            found_one |= some(crosses);
             weigh_corners_real(&test);
-            uint part = p->first_part + block->part[i];
-            row_hits hits = {test.t,
-                             test.u,
-                             test.v,
-                             0.0f,
-                             part | (as_whole(test.is_back) & HIT_BACK),
-                             block->primitive[i],
-                             slot_in(child, i)};
-            /* Where any hit will do, its part is all that counts. */
-            if (CULLS_EARLY && any_will_do && !(s->parts[part].flags & HIT_FILTERS))
-                IN_ROW(whole, g->part, row) = crosses & (test.t < IN_ROW(real, g->t, row))
-                                                  ? hits.part
-                                                  : IN_ROW(whole, g->part, row);
-            else
-                offer_row(s, g, row, crosses, part, hits);
+            row_hits hits = {test.t, test.u, test.v, 0.0f, as_whole(test.is_back) & HIT_BACK};
+            offer_triangle(s, p, g, child, i, row, crosses, hits, any_will_do);
         }
     return found_one;
 }

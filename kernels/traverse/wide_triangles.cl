@@ -27,24 +27,39 @@ typedef struct leaf_crossings {
     uint crossed[BATCHES], backs[BATCHES];
 } leaf_crossings;
 
-/* A float of each of the rays, four times over. `offset` is its place in a row. */
-INLINE fours spread(walk_row *rows, const uint lanes[AT_ONCE], size_t offset) {
+/* A float of each of the rays, four times over, from rows that lie `stride` bytes apart. */
+INLINE fours spread(const void *first, size_t stride, const uint lanes[AT_ONCE]) {
+#define IN_ROW_AT(row) (*(const real *)((const char *)first + (row)*stride))
 #if ROW_WIDTH == 16 && defined(__clang__) && defined(__AVX512F__)
     uint packed = lanes[0] | lanes[1] << 8 | lanes[2] << 16 | lanes[3] << 24;
     truth index = as_truth((whole)(packed) >> LANE_NUMBERS / 4 * 8);
-#define FROM_PAIR(row)                                                                             \
-    __builtin_ia32_vpermi2varps512(*(real *)((char *)&rows[row] + offset), index,                  \
-                                   *(real *)((char *)&rows[row + 1] + offset))
-    return (index & 32) == 0 ? FROM_PAIR(0) : FROM_PAIR(2);
-#undef FROM_PAIR
+    return (index & 32) == 0 ? __builtin_ia32_vpermi2varps512(IN_ROW_AT(0), index, IN_ROW_AT(1))
+                             : __builtin_ia32_vpermi2varps512(IN_ROW_AT(2), index, IN_ROW_AT(3));
 #else
-#define FIELD(i) (float4)(*(float *)(walker_of(rows, lanes[i]) + offset))
+#define FIELD(i) (float4)(LANE(const float, IN_ROW_AT(lanes[i] / ROW_WIDTH), lanes[i] % ROW_WIDTH))
     return FOURS(FIELD);
 #undef FIELD
 #endif
+#undef IN_ROW_AT
 }
 
-#define SPREAD(field) spread(rows, lanes, (size_t) & ((walk_row *)0)->field)
+#define SPREAD(field) spread(&rows->field, sizeof *rows, lanes)
+
+INLINE void aim_fours(const walk_row *rows, const uint lanes[AT_ONCE], triangle_test_fours *test) {
+    EACH_AXIS (k)
+        test->origin[k] = SPREAD(ray.turned_origin[k]);
+    test->shear[0] = SPREAD(ray.shear[0]), test->shear[1] = SPREAD(ray.shear[1]);
+    test->inverse = SPREAD(ray.turned_inverse);
+}
+
+/* Takes the next AT_ONCE of `left`, which is some of `all`. The last of those fills up the batch.
+ */
+INLINE void take_batch(lane_set all, lane_set *left, uint lanes[AT_ONCE]) {
+    lane_set last = ~(~(lane_set)0 >> 1) >> clz(all);
+#pragma unroll
+    for (int i = 0; i < AT_ONCE; i++, *left &= *left - 1)
+        lanes[i] = lowest_bit(*left | last);
+}
 
 /* Tests some rays, which may repeat, as batch `n`. Gives the triangles that they cross in range. */
 INLINE uint cross_triangles(const scene *s, walk_row *rows, const uint lanes[AT_ONCE], uint n,
@@ -62,14 +77,12 @@ INLINE uint cross_triangles(const scene *s, walk_row *rows, const uint lanes[AT_
 #define A(i) along[i][k][0]
 #define B(i) along[i][k][3]
 #define C(i) along[i][k][6]
-        test.origin[k] = SPREAD(ray.turned_origin[k]);
         test.a[k] = FOURS(A), test.b[k] = FOURS(B), test.c[k] = FOURS(C);
 #undef A
 #undef B
 #undef C
     }
-    test.shear[0] = SPREAD(ray.shear[0]), test.shear[1] = SPREAD(ray.shear[1]);
-    test.inverse = SPREAD(ray.turned_inverse);
+    aim_fours(rows, lanes, &test);
     fours_truth crosses = crosses_triangle_fours(&test);
     if (!fours_bits(crosses))
         return c->crossed[n] = 0;
@@ -146,12 +159,10 @@ INLINE void visit_triangles(const scene *s, group *g, walk_row *rows, lane_set l
                             bool any_will_do) {
     leaf_crossings c;
     uint lane_at[BATCHES * AT_ONCE], n = 0;
-    lane_set crossing = 0, last = ~(~(lane_set)0 >> 1) >> clz(lanes);
+    lane_set crossing = 0;
     for (lane_set left = lanes; left; n++) {
         uint *own = lane_at + AT_ONCE * n;
-#pragma unroll
-        for (int i = 0; i < AT_ONCE; i++, left &= left - 1)
-            own[i] = lowest_bit(left | last);
+        take_batch(lanes, &left, own);
         uint crossed = cross_triangles(s, rows, own, n, &c);
         /* From four bits a ray to one. */
         crossed |= crossed >> 2;
