@@ -3,8 +3,9 @@
 
 #define INLINE static inline __attribute__((always_inline))
 
-/* For big functions with several callers: one copy compiles far sooner on a CPU. GPUs need them
- * inlined, to keep their arguments in registers. */
+/* For big functions with several callers: one copy compiles far sooner on a CPU. So does the bulk
+ * of a kernel, since PoCL compiles a kernel's own body three times. GPUs need them inlined, to keep
+ * their arguments in registers. */
 #if GROUPED
 #define SHARED static __attribute__((noinline))
 #else

@@ -42,7 +42,7 @@ INLINE duo flow_at(const scene *s, view v, const group *g, uint row, const place
     return duo_of(or_zero(where->live, flow.x), or_zero(where->live, flow.y));
 }
 
-INLINE labels label_row(const scene *s, view v, const group *g, lane_set hitting, uint row,
+SHARED labels label_row(const scene *s, view v, const group *g, lane_set hitting, uint row,
                         bool needs_surfaces, bool needs_flow) {
     vec direction = row_vec(g->direction, row);
     labels found = {.position = vec_all(NAN), .object = NONE, .primitive = NONE, .part = NONE};

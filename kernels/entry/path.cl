@@ -34,7 +34,7 @@ INLINE bool fill_supply(view views, launch_record launch, __global counter_recor
 }
 
 /* Takes each path one surface further, and gives those that go on. */
-INLINE lane_set advance(const path_scene *w, lane_set lanes, const guide_target *guides,
+SHARED lane_set advance(const path_scene *w, lane_set lanes, const guide_target *guides,
                         shadow_target *pilot, path_state *all) {
     group *g = &all->rays;
     g->from_camera = 0;

@@ -146,7 +146,7 @@ INLINE bool is_patch_empty(const scene *s, patch p, group *g) {
 }
 
 /* Leaves the sample's colour in each lane of the patch, and says whether it hit anything. */
-INLINE bool phong_sample(const scene *s, const __global uint *sky, patch p, uint sample,
+SHARED bool phong_sample(const scene *s, const __global uint *sky, patch p, uint sample,
                          __global float *guides, branches *stack, phong_state *all) {
     view v = p.view;
     start_sample(p, sample, all);
