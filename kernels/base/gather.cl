@@ -109,7 +109,8 @@ INLINE tuple floats_at(const __global uint *words, whole offset) {
 INLINE quad record_quad(const __global void *first, whole index, size_t stride) {
 #if GROUPED
     if (ROWS_AGREE && __builtin_expect(!some(index != index.s0), 1)) {
-        const __global uint *own = (const __global uint *)((const __global char *)first + index.s0 * stride);
+        const __global uint *own =
+            (const __global uint *)((const __global char *)first + index.s0 * stride);
         quad words = {own[0], own[1], own[2], own[3]};
         return words;
     }

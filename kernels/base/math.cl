@@ -102,4 +102,4 @@ INLINE void fetch_ahead(const __global void *start, size_t bytes) {
     for (type bit##_left = (mask); bit##_left; bit##_left = 0)                                     \
         for (uint bit; bit##_left && (bit = lowest_bit(bit##_left), true);                         \
              bit##_left &= bit##_left - 1)
-#define FOR_EACH_BIT(bit, mask) FOR_EACH_BIT_OF(uint, bit, mask)
+#define FOR_EACH_BIT(bit, mask) FOR_EACH_BIT_OF (uint, bit, mask)

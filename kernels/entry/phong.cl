@@ -11,7 +11,7 @@ __kernel void render_phong(SCENE_PARAMETERS, VIEW_PARAMETERS, __global float *re
         stack.order[i] = i;
     phong_state all;
     all.tally.secondary = all.tally.shadow = 0;
-    /* Empty patches come in runs. Only the first is rendered, and leaves its colour for the rest. */
+    /* Empty patches come in runs. The first is rendered, and leaves its colour for the rest. */
     bool has_hit = false;
     view painted = 0;
     FOR_EACH_PATCH (item) {

@@ -12,7 +12,7 @@
     typedef struct triangle_test_##real {                                                          \
         real origin[3], shear[2], inverse;                                                         \
         real a[3], b[3], c[3];                                                                     \
-        real edges[3], normal[3], least_z, most_z;                                                                           \
+        real edges[3], normal[3], least_z, most_z;                                                 \
         real t, u, v;                                                                              \
         truth is_back;                                                                             \
     } triangle_test_##real;                                                                        \
@@ -33,28 +33,28 @@
         return (low >= 0.0f) ^ (high <= 0.0f);                                                     \
     }                                                                                              \
                                                                                                    \
-    /* Sets what is the same for any ray. */ \
-    INLINE void span_triangle_##real(triangle_test_##real *test) { \
-        const real *a = test->a, *b = test->b, *c = test->c; \
-        real p[3] = {b[0] - a[0], b[1] - a[1], b[2] - a[2]}; \
-        real q[3] = {c[0] - a[0], c[1] - a[1], c[2] - a[2]}; \
-        test->normal[0] = DIFFERENCE_OF_PRODUCTS(p[1], q[2], p[2], q[1]); \
-        test->normal[1] = DIFFERENCE_OF_PRODUCTS(p[2], q[0], p[0], q[2]); \
-        test->normal[2] = DIFFERENCE_OF_PRODUCTS(p[0], q[1], p[1], q[0]); \
-        test->least_z = LESSER(LESSER(a[2], b[2]), c[2]); \
-        test->most_z = GREATER(GREATER(a[2], b[2]), c[2]); \
-    } \
- \
-    /* Sets `t` from that, without the edges. */ \
-    INLINE void reach_triangle_##real(triangle_test_##real *test) { \
-        const real *o = test->origin, *a = test->a, *n = test->normal; \
-        real to_a[3] = {a[0] - o[0], a[1] - o[1], a[2] - o[2]}; \
-        real z = DOT(n, to_a) / (n[0] * test->shear[0] + n[1] * test->shear[1] + n[2]); \
-        real low = test->least_z - o[2], high = test->most_z - o[2]; \
-        z = GREATER(z, low); \
-        test->t = LESSER(z, high) * test->inverse; \
-    } \
- \
+    /* Sets what is the same for any ray. */                                                       \
+    INLINE void span_triangle_##real(triangle_test_##real *test) {                                 \
+        const real *a = test->a, *b = test->b, *c = test->c;                                       \
+        real p[3] = {b[0] - a[0], b[1] - a[1], b[2] - a[2]};                                       \
+        real q[3] = {c[0] - a[0], c[1] - a[1], c[2] - a[2]};                                       \
+        test->normal[0] = DIFFERENCE_OF_PRODUCTS(p[1], q[2], p[2], q[1]);                          \
+        test->normal[1] = DIFFERENCE_OF_PRODUCTS(p[2], q[0], p[0], q[2]);                          \
+        test->normal[2] = DIFFERENCE_OF_PRODUCTS(p[0], q[1], p[1], q[0]);                          \
+        test->least_z = LESSER(LESSER(a[2], b[2]), c[2]);                                          \
+        test->most_z = GREATER(GREATER(a[2], b[2]), c[2]);                                         \
+    }                                                                                              \
+                                                                                                   \
+    /* Sets `t` from that, without the edges. */                                                   \
+    INLINE void reach_triangle_##real(triangle_test_##real *test) {                                \
+        const real *o = test->origin, *a = test->a, *n = test->normal;                             \
+        real to_a[3] = {a[0] - o[0], a[1] - o[1], a[2] - o[2]};                                    \
+        real z = DOT(n, to_a) / (n[0] * test->shear[0] + n[1] * test->shear[1] + n[2]);            \
+        real low = test->least_z - o[2], high = test->most_z - o[2];                               \
+        z = GREATER(z, low);                                                                       \
+        test->t = LESSER(z, high) * test->inverse;                                                 \
+    }                                                                                              \
+                                                                                                   \
     INLINE void weigh_corners_##real(triangle_test_##real *test) {                                 \
         real scale = 1.0f / (test->edges[0] + test->edges[1] + test->edges[2]);                    \
         test->u = test->edges[1] * scale;                                                          \
@@ -63,8 +63,8 @@
     }                                                                                              \
                                                                                                    \
     INLINE void locate_crossing_##real(triangle_test_##real *test) {                               \
-        span_triangle_##real(test); \
-        reach_triangle_##real(test);                                                             \
+        span_triangle_##real(test);                                                                \
+        reach_triangle_##real(test);                                                               \
         weigh_corners_##real(test);                                                                \
     }
 

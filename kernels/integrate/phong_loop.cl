@@ -18,7 +18,7 @@ typedef struct phong_step {
     uint step, depth, waiting; /* branches done; surfaces before this one; branches stacked */
     lane_set lit, on_floor;    /* this branch's lanes that need rounds */
     int round;
-    bool has_hit; /* in any branch */
+    bool has_hit;    /* in any branch */
     lane_set asking; /* a round's shadow rays */
     uint layer;
 } phong_step;
@@ -136,7 +136,8 @@ INLINE bool is_patch_empty(const scene *s, patch p, group *g) {
         return false;
     /* Four rays just outside its corners. */
     truth is_right = has(LANE_NUMBERS, 1), is_low = has(LANE_NUMBERS, 2);
-    rays r = camera_rays(v, p.corner.x + index_if(is_right, TILE_WIDTH), p.corner.y + index_if(is_low, TILE_HEIGHT),
+    rays r = camera_rays(v, p.corner.x + index_if(is_right, TILE_WIDTH),
+                         p.corner.y + index_if(is_low, TILE_HEIGHT),
                          duo_of(-0.25f * minus_if(is_right), -0.25f * minus_if(is_low)), 0);
     set_row_rays(g, 0, r.origin, r.direction, INFINITY);
     return is_beam_clear(s, g, FIRST_LANES(4));

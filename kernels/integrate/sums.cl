@@ -21,7 +21,8 @@ INLINE size_t lane_index(patch p, uint lane) {
 #define FOR_EACH_FOUR(lane) _Pragma("unroll") for (uint lane = 0; lane < LANES / 4 * 4; lane += 4)
 #define FOUR_OF(field) LANE(float4, totals[lane / ROW_WIDTH].field, lane % ROW_WIDTH / 4)
 
-INLINE void load_sums(const __global float *sums, patch p, launch_record launch, tuple totals[ROWS]) {
+INLINE void load_sums(const __global float *sums, patch p, launch_record launch,
+                      tuple totals[ROWS]) {
     if (GROUPED && p.lanes == ALL_LANES) {
         FOR_EACH_FOUR (lane) {
             float16 four = vload16(0, sums + 4 * lane_index(p, lane));

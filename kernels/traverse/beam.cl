@@ -15,7 +15,8 @@ typedef struct packet {
     /* No ray reaches a near plane sooner, or a far one later, than at plane * inverse + offset. */
     float near_inverse[3], near_offset[3], far_inverse[3], far_offset[3];
     /* In the turned axes, for each quarter of the lanes and four times over: a ray down their
-     * middle, how far from it they are at `level`, and how much farther for each unit from there. */
+     * middle, how far from it they are at `level`, and how much farther for each unit from there.
+     */
     float level;
     float16 origin[2], shear[2], radius[2], spread[2];
 } packet;
@@ -76,7 +77,8 @@ INLINE float16 least_by_quarter(const quarters *numbers) {
     const float16 *q = numbers->each;
     float16 ab = LESSER((float16)(q[0].lo, q[1].lo), (float16)(q[0].hi, q[1].hi));
     float16 cd = LESSER((float16)(q[2].lo, q[3].lo), (float16)(q[2].hi, q[3].hi));
-    float16 all = LESSER((float16)(ab.s012389ab, cd.s012389ab), (float16)(ab.s4567cdef, cd.s4567cdef));
+    float16 all =
+        LESSER((float16)(ab.s012389ab, cd.s012389ab), (float16)(ab.s4567cdef, cd.s4567cdef));
     all = LESSER(all, all.s23016745ab89efcd);
     return LESSER(all, all.s1032547698badcfe);
 }
@@ -164,10 +166,11 @@ INLINE uint cull_triangles(const packet *p, const __global float4 *leaf) {
     }
     int16 all_above = -1, all_below = -1;
     EACH_AXIS (i) {
-        const float16 *a = seen[i], *b = seen[(i + 1) % 3], *da = slack[i], *db = slack[(i + 1) % 3];
+        const float16 *a = seen[i], *b = seen[(i + 1) % 3], *da = slack[i],
+                      *db = slack[(i + 1) % 3];
         float16 edge = a[0] * b[1] - a[1] * b[0];
         float16 error = da[0] * (fabs(b[1]) + db[1]) + fabs(a[0]) * db[1] +
-                       (da[1] * (fabs(b[0]) + db[0]) + fabs(a[1]) * db[0]);
+                        (da[1] * (fabs(b[0]) + db[0]) + fabs(a[1]) * db[0]);
         all_above &= edge >= -error, all_below &= edge <= error;
     }
     return mask16(all_above | all_below);

@@ -24,10 +24,12 @@ INLINE uint slot_in(uint child, uint i) {
 }
 
 /* Gives `lanes` the primitive of lane `i`. */
-INLINE void copy_primitive(const scene *s, const whole slots[2], uint i, truth lanes, primitive_rows *own) {
+INLINE void copy_primitive(const scene *s, const whole slots[2], uint i, truth lanes,
+                           primitive_rows *own) {
 #pragma unroll
     for (int row = 0; row < 3; row++) {
-        const __global float *x = (const __global float *)(s->leaves + 3 * row) + LANE(const uint, slots[row / 2], i);
+        const __global float *x =
+            (const __global float *)(s->leaves + 3 * row) + LANE(const uint, slots[row / 2], i);
         own->rows[row] = vec_pick(lanes, vec_of(x[0], x[4], x[8]), own->rows[row]);
     }
 }
