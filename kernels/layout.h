@@ -315,4 +315,10 @@ typedef struct query_record {
 } query_record;
 CHECK_SIZE(query_record, 24);
 
+/* How faces count toward a sign. A word for each part is NONE or the offset of its faces' roles,
+ * which have two bits each. 0 is for a face that counts as it is. */
+#define FACE_REVERSED 1U
+#define FACE_SIDELESS 2U
+#define FACE_SKIPPED 3U
+
 #endif

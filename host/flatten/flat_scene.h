@@ -195,6 +195,9 @@ static inline bool shape_has_attributes(const shape *shape) {
     return shape->normals || shape->tangents || shape->uvs[0] || shape->uvs[1] || shape->colors;
 }
 
+/* After scene_find_skins: see layout.h. The block is to be freed, and empty if no face has one. */
+photic_status flat_face_roles(const flat_scene *flat, memory_block *roles, photic_error *error);
+
 /* In words. It is 0 for a map that needs none. */
 uint32_t flat_mipmaps_offset(const flat_scene *flat, mipmap_source source);
 

@@ -5,14 +5,13 @@
 #include "launch/launcher.h"
 #include "launch/point_order.h"
 #include "scene/arrays.h"
-#include "scene/twins.h"
 
 #include <string.h>
 
 enum {
     MOST_OUTPUTS = 3,
     INPUT = MOST_OUTPUTS, /* its place among a queue's buffers, after the outputs */
-    TWINS,
+    ROLES,
     LARGEST_CPU_CHUNK = 1 << 20,
     /* What has to be converted first should still be in a cache afterwards. */
     LARGEST_CONVERTED_CHUNK = 1 << 17,
@@ -26,11 +25,11 @@ enum {
 typedef struct chunk {
     const query_batch *batch;
     size_t first, count;
-    uint8_t *twins; /* as entry/points.cl reads them, or NULL */
+    memory_block roles; /* as entry/points.cl reads them, if any are needed */
 } chunk;
 
 static chunk chunk_from(chunk whole, size_t done, size_t most) {
-    return (chunk){whole.batch, whole.first + done, MIN(most, whole.count - done), whole.twins};
+    return (chunk){whole.batch, whole.first + done, MIN(most, whole.count - done), whole.roles};
 }
 
 static size_t input_bytes(const query_batch *batch) {
@@ -127,11 +126,6 @@ static char *output_staging(const launcher *launcher, int queue, chunk part) {
                                                        : launcher->queues[queue].staging.pinned;
 }
 
-static size_t twins_size(const launcher *launcher) {
-    const photic_scene *scene = launcher->scene.flat->scene;
-    return 2 * MAX(scene->objects.count, scene->shapes.count);
-}
-
 static photic_status lend_chunk(launcher *launcher, int queue, chunk part, const void *input,
                                 char *staging, photic_error *error) {
     scratch *buffers = launcher->queues[queue].planes;
@@ -139,9 +133,9 @@ static photic_status lend_chunk(launcher *launcher, int queue, chunk part, const
         if (output_of(part.batch, i).memory)
             TRY(scratch_lend(launcher->device, queue, &buffers[i], landing_of(part, i, staging),
                              part.count * output_of(part.batch, i).size, false, error));
-    if (part.twins)
-        TRY(scratch_lend(launcher->device, queue, &buffers[TWINS], part.twins, twins_size(launcher),
-                         true, error));
+    if (part.roles.bytes)
+        TRY(scratch_lend(launcher->device, queue, &buffers[ROLES], part.roles.bytes,
+                         part.roles.size, true, error));
     return scratch_lend(launcher->device, queue, &buffers[INPUT], (void *)input,
                         part.count * input_bytes(part.batch), true, error);
 }
@@ -161,7 +155,7 @@ static photic_status launch_chunk(launcher *launcher, int queue, chunk part, pho
     size_t count = 2;
     if (batch->nearest) {
         arguments[count++] = (device_argument){&reach, sizeof reach};
-        arguments[count++].pointer = part.twins ? buffers[TWINS].buffer : NULL;
+        arguments[count++].pointer = part.roles.bytes ? buffers[ROLES].buffer : NULL;
     }
     arguments[count++].pointer = buffers[INPUT].buffer;
     for (int i = 0; i < (batch->nearest ? 1 : MOST_OUTPUTS); i++)
@@ -261,19 +255,11 @@ static photic_status answer_chunks(launcher *launcher, chunk whole, photic_error
 }
 
 photic_status launcher_answer(launcher *launcher, const query_batch *batch, photic_error *error) {
-    const photic_scene *scene = launcher->scene.flat->scene;
     chunk whole = {batch, .count = batch->arrays.count};
-    if (batch->wants_signs && scene->has_twins) {
-        whole.twins = memory_allocate_zeroed(twins_size(launcher), 1);
-        if (!whole.twins)
-            return FAIL_MEMORY(error);
-        for (size_t i = 0; i < scene->objects.count; i++)
-            whole.twins[2 * i] = scene->objects.items[i].is_twinned;
-        for (size_t i = 0; i < scene->shapes.count; i++)
-            whole.twins[2 * i + 1] = shape_is_twinned(&scene->shapes.items[i]);
-    }
+    if (batch->wants_signs)
+        TRY(flat_face_roles(launcher->scene.flat, &whole.roles, error));
     photic_status status = launcher_settle(launcher, answer_chunks(launcher, whole, error), error);
-    free(whole.twins);
+    free(whole.roles.bytes);
     return status;
 }
 

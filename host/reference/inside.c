@@ -1,7 +1,7 @@
 /* The rule of docs/queries.md for what is inside. */
 #include "base/hash.h"
 #include "reference/nearest.h"
-#include "scene/twins.h"
+#include "scene/skin/skins.h"
 
 enum {
     RAYS = 6,
@@ -12,6 +12,7 @@ enum {
 typedef struct census {
     const ref_world *world;
     const ref_placement *placement; /* the one being searched */
+    uint32_t roles;                 /* of its faces */
     ref_ray ray;
     shape_line line;
     uint64_t winding, parity;
@@ -27,12 +28,10 @@ static void visit_primitive(void *user, uint32_t primitive) {
         census->is_in_solid |= count == 2 && found[0].t < 0 && found[1].t > 0;
     } else if (count && found->t > 0) {
         uint64_t unit = hash_mix(placement->instance->object + 1) | 1;
-        bool is_twinned =
-            shape_is_twinned(placement->shape) ||
-            census->world->scene->objects.items[placement->instance->object].is_twinned;
-        if (!is_twinned)
-            census->winding += found->front ? 0 - unit : unit;
-        if (!is_twinned || found->front)
+        face_role role = skins_role(census->world->scene->skins, census->roles, primitive);
+        if (role == ROLE_AS_GIVEN || role == ROLE_REVERSED)
+            census->winding += found->front == (role == ROLE_AS_GIVEN) ? 0 - unit : unit;
+        if (role != ROLE_SKIPPED)
             census->parity ^= unit;
     }
 }
@@ -40,6 +39,11 @@ static void visit_primitive(void *user, uint32_t primitive) {
 static void visit_placement(void *user, uint32_t index) {
     census *census = user;
     census->placement = &census->world->placements[index];
+    const photic_scene *scene = census->world->scene;
+    const instance *placed = census->placement->instance;
+    census->roles = skins_roles_of(scene->skins, (size_t)(placed - scene->instances.items),
+                                   (uint32_t)(census->placement->shape - scene->shapes.items) -
+                                       placed->first_shape);
     census->line =
         shape_line_from(&census->placement->to_object, census->ray.origin, census->ray.direction);
     ref_ray local = {census->line.origin, census->line.direction, 0, INFINITY};

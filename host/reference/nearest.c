@@ -41,8 +41,9 @@ static void principal_radii(const transform *t, vec3 radii[3]) {
 }
 
 /* About the origin. The point lies off the nearest one along its normal, by a Lagrange multiplier
- * that bisection finds. */
-static vec3 nearest_on_ellipsoid(const transform *t, double radius, vec3 point) {
+ * that bisection finds. `is_far_side` asks instead for the nearest across the thinnest way, whose
+ * multiplier lies beyond that pole, before the sum turns toward the next. */
+static vec3 nearest_on_ellipsoid(const transform *t, double radius, vec3 point, bool is_far_side) {
     vec3 axes[3], nearest = {0, 0, 0};
     principal_radii(t, axes);
     double sizes[3], places[3], least = INFINITY;
@@ -53,22 +54,63 @@ static vec3 nearest_on_ellipsoid(const transform *t, double radius, vec3 point) 
         places[i] = copysign(fmax(fabs(places[i]), 1e-14 * sizes[i]), places[i]);
         least = fmin(least, sizes[i]);
     }
-    double low = -60, high = 200;
+    double second = fmax(fmin(sizes[0], sizes[1]), fmin(fmax(sizes[0], sizes[1]), sizes[2]));
+    double low = -60, high = is_far_side ? log2(second * second / (least * least) - 1) : 200;
     for (int step = 0; step < 64; step++) {
-        double middle = (low + high) / 2, sum = 0;
+        double middle = (low + high) / 2, sum = 0, rise = 0;
         nearest = (vec3){0, 0, 0};
         for (int i = 0; i < 3; i++) {
-            double share = sizes[i] * places[i] /
-                           ((sizes[i] - least) * (sizes[i] + least) + least * least * exp2(middle));
+            double divisor = (sizes[i] - least) * (sizes[i] + least) +
+                             (is_far_side ? -least : least) * least * exp2(middle);
+            double share = sizes[i] * places[i] / divisor;
             nearest = vec3_add_scaled(nearest, axes[i], sizes[i] * share);
             sum += share * share;
+            rise += share * share / divisor;
         }
-        *(sum > 1 ? &low : &high) = middle;
+        *(sum > 1 && !(is_far_side && rise > 0) ? &low : &high) = middle;
     }
     return nearest;
 }
 
-/* A solid of more than one corner is never stretched. */
+/* Of the capsule from the origin to `span`, both before the transform. */
+static vec3 nearest_on_stretched_capsule(const ref_placement *placement, vec3 span, double radius,
+                                         vec3 point) {
+    const transform *t = &placement->instance->to_world;
+    vec3 whole = transform_vector(t, span), axis = vec3_normalize(whole);
+    vec3 along = vec3_normalize(span), best = {INFINITY, 0, 0};
+    /* The ellipsoid that touches the tube all round, in a plane across it. */
+    transform tube = *t;
+    double length = 0;
+    for (int k = 0; k < 3; k++)
+        length += vec3_length(transform_column(t, k));
+    for (int k = 0; k < 3; k++) {
+        vec3 column = transform_column(t, k);
+        column = vec3_add_scaled(column, axis, length * vec3_at(along, k) - vec3_dot(column, axis));
+        tube.m[0][k] = column.x, tube.m[1][k] = column.y, tube.m[2][k] = column.z;
+    }
+    vec3 across = vec3_add_scaled(point, axis, -vec3_dot(point, axis));
+    vec3 offsets[] = {nearest_on_ellipsoid(&tube, radius, across, false),
+                      nearest_on_ellipsoid(t, radius, point, false),
+                      nearest_on_ellipsoid(t, radius, point, true),
+                      nearest_on_ellipsoid(t, radius, vec3_sub(point, whole), false),
+                      nearest_on_ellipsoid(t, radius, vec3_sub(point, whole), true)};
+    for (size_t i = 0; i < COUNT_OF(offsets); i++) {
+        vec3 normal = transform_vector(&placement->to_object, offsets[i]);
+        if (i == 0)
+            normal = vec3_add_scaled(normal, along, -vec3_dot(normal, along));
+        if (!vec3_is_finite(normal) || vec3_length(normal) == 0)
+            continue;
+        vec3 start = transform_vector(t, vec3_scale(vec3_normalize(normal), radius));
+        vec3 end = vec3_add(start, whole);
+        vec3 found = i == 0                       ? nearest_on_segment(start, end, point)
+                     : vec3_dot(normal, span) > 0 ? end
+                                                  : start;
+        if (distance_between(found, point) < distance_between(best, point))
+            best = found;
+    }
+    return best;
+}
+
 static vec3 nearest_on_primitive(const ref_placement *placement, uint32_t primitive, vec3 point) {
     const shape *shape = placement->shape;
     const transform *to_world = &placement->instance->to_world;
@@ -79,9 +121,13 @@ static vec3 nearest_on_primitive(const ref_placement *placement, uint32_t primit
     if (!shape->radii)
         return nearest_on_triangle(corners, point);
     double radius = shape->radii[primitive];
-    if (shape_corners(shape) == 1 && transform_stretch(to_world) > 1e-12)
-        return vec3_add(corners[0],
-                        nearest_on_ellipsoid(to_world, radius, vec3_sub(point, corners[0])));
+    if (transform_stretch(to_world) > 1e-12) {
+        vec3 from = vec3_sub(point, corners[0]);
+        if (shape_corners(shape) == 1)
+            return vec3_add(corners[0], nearest_on_ellipsoid(to_world, radius, from, false));
+        vec3 own = vec3_sub(shape_corner(shape, primitive, 1), shape_corner(shape, primitive, 0));
+        return vec3_add(corners[0], nearest_on_stretched_capsule(placement, own, radius, from));
+    }
     radius *= vec3_length(transform_column(to_world, 0));
     vec3 core = nearest_on_segment(corners[0], corners[1], point), way = vec3_sub(point, core);
     vec3 span = vec3_sub(corners[1], corners[0]);

@@ -15,7 +15,7 @@ typedef struct ref_nearest {
 ref_nearest ref_find_nearest(const ref_world *world, vec3 point, double reach, int32_t object,
                              int32_t face);
 
-/* After scene_find_twins. */
+/* After scene_find_skins. */
 bool ref_is_inside(const ref_world *world, vec3 point);
 
 #endif

@@ -25,9 +25,6 @@ photic_status check_index(const char *noun, size_t index, size_t count, photic_e
 /* That a scene may hold `count` of `things`. */
 photic_status check_count(const char *things, uint64_t count, uint64_t limit, photic_error *error);
 
-/* A visible object that scales capsules unevenly, or -1. Point queries cannot take those. */
-int64_t scene_stretched_capsules(const photic_scene *scene);
-
 photic_status settings_check(const photic_settings *settings, photic_error *error);
 photic_status light_check(const photic_light *light, photic_error *error);
 photic_status material_check(const photic_material *material, size_t image_count,

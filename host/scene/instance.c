@@ -121,16 +121,3 @@ photic_status scene_add_instance(photic_scene *scene, const instance *instance,
     instance_append(scene, &placed);
     return PHOTIC_OK;
 }
-
-int64_t scene_stretched_capsules(const photic_scene *scene) {
-    /* More than a rotation that was given in floats is off by. */
-    const double rounding = 1e-5;
-    for (size_t i = 0; scene->placed[SHAPE_CAPSULES] && i < scene->instances.count; i++) {
-        const instance *placed = &scene->instances.items[i];
-        for (uint32_t k = 0; k < placed->shape_count; k++)
-            if (scene->shapes.items[placed->first_shape + k].kind == SHAPE_CAPSULES &&
-                transform_stretch(&placed->to_world) > rounding)
-                return placed->object;
-    }
-    return -1;
-}

@@ -3,6 +3,7 @@
 #include "scene/animation.h"
 #include "scene/camera.h"
 #include "scene/check.h"
+#include "scene/skin/skins.h"
 #include "scene/store.h"
 #include "scene/texels.h"
 
@@ -66,6 +67,7 @@ void photic_scene_destroy(photic_scene *scene) {
     for (size_t i = 0; i < scene->animations.count; i++)
         animation_destroy(scene->animations.items[i]);
     free(scene->animations.items);
+    skins_destroy(scene->skins);
     free(scene->sky.pixels);
     free(scene->memo ? scene->memo->block : NULL);
     free(scene->memo);

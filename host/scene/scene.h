@@ -54,7 +54,6 @@ typedef struct shape {
     /* The scene sets the rest. A vacant slot holds a shape of zeros. */
     bool has_unused_vertices;
     box3 bounds;
-    uint64_t winding_sum;   /* see twins.h */
     uint64_t added, edited; /* revisions; the second is 0 until it gets new vertices */
 } shape;
 
@@ -81,7 +80,6 @@ typedef struct scene_object {
      * have one instance whose transform is the pose, or if it has no pose yet. */
     transform *frames;
     bool is_plain, is_hidden;
-    bool is_twinned; /* see twins.h */
 } scene_object;
 
 /* The parts of a scene that change apart from each other. */
@@ -106,6 +104,7 @@ typedef struct scene_memo {
 } scene_memo;
 
 typedef struct texel_block texel_block;
+typedef struct scene_skins scene_skins;
 
 struct photic_scene {
     ARRAY(shape) shapes;
@@ -129,8 +128,7 @@ struct photic_scene {
     bool bounds_are_stale, bounds_hold_anything;
     uint64_t stored[SHAPE_KINDS], placed[SHAPE_KINDS]; /* primitives */
     uint64_t vertices_measured;                        /* what exact bounds have cost so far */
-    uint64_t twins_found;                              /* a revision; see twins.h */
-    bool has_twins;
+    scene_skins *skins;                                /* see skin/skins.h */
 
     /* What the scene says of its surroundings. stage_prepare fills in the rest. */
     bool lights_given, background_given, ambient_given;

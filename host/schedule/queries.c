@@ -2,7 +2,7 @@
 #include "base/clock.h"
 #include "scene/arrays.h"
 #include "scene/check.h"
-#include "scene/twins.h"
+#include "scene/skin/skins.h"
 #include "schedule/renderer.h"
 
 static photic_status check_rays(const photic_ray_query *query, photic_error *error) {
@@ -15,26 +15,14 @@ static photic_status check_rays(const photic_ray_query *query, photic_error *err
     return query->ranges.data ? array_check(&query->ranges, "ranges", error) : PHOTIC_OK;
 }
 
-static photic_status check_points(const photic_scene *scene, const query_batch *batch,
-                                  photic_error *error) {
-    TRY(array_check(&batch->arrays.origins, "points", error));
-    int64_t object = scene_stretched_capsules(scene);
-    if (object >= 0)
-        return FAIL_INPUT(error,
-                          "object %d scales capsules unevenly, and their closest points "
-                          "cannot be found",
-                          (int)object);
-    return PHOTIC_OK;
-}
-
 static photic_status answer(photic_renderer *renderer, const query_batch *batch,
                             photic_error *error) {
     if (batch->arrays.count == 0)
         return PHOTIC_OK;
-    TRY(batch->nearest ? check_points(renderer->scene, batch, error)
+    TRY(batch->nearest ? array_check(&batch->arrays.origins, "points", error)
                        : check_rays(&batch->arrays, error));
     if (batch->wants_signs)
-        scene_find_twins(renderer->scene);
+        TRY(scene_find_skins(renderer->scene, error));
     for (;;) {
         member *member = renderer_local_member(renderer);
         double start = clock_seconds();

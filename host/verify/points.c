@@ -1,6 +1,5 @@
 /* Compares closest points and signed distances. */
-#include "scene/check.h"
-#include "scene/twins.h"
+#include "scene/skin/skins.h"
 #include "verify/verify.h"
 
 #include <stdio.h>
@@ -70,9 +69,7 @@ static photic_status ask(const verifier *verifier, point_answers *answers, photi
 }
 
 photic_status verify_points(const verifier *verifier, photic_check *check, photic_error *error) {
-    if (scene_stretched_capsules(verifier->stage.scene) >= 0)
-        return PHOTIC_OK;
-    scene_find_twins(verifier->stage.scene);
+    TRY(scene_find_skins(verifier->stage.scene, error));
     point_answers *answers = memory_allocate(1, sizeof *answers);
     if (!answers)
         return FAIL_MEMORY(error);

@@ -9,11 +9,10 @@ INLINE uint face_of(const scene *s, const __global part_record *part, uint primi
 }
 
 /* `points` are three floats each, in device space. An answer is six words: the nearest point, its
- * distance, and the ids of its object and its face. `twins` says for each index whether that
- * object, and then whether that shape, has each face in both windings. It may be NULL. */
+ * distance, and the ids of its object and its face. `roles` is as in layout.h, or NULL. */
 __kernel void find_nearest_points(SCENE_PARAMETERS, __global counter_record *counters,
                                   query_record query, uint wants_signs, float reach,
-                                  const __global uchar *restrict twins,
+                                  const __global uint *restrict roles,
                                   const __global float *restrict points,
                                   __global uint *restrict answers) {
     scene s = SCENE_FROM_PARAMETERS(query.root);
@@ -31,7 +30,7 @@ __kernel void find_nearest_points(SCENE_PARAMETERS, __global counter_record *cou
                 on_surface = point + found.offset, distance = sqrt(found.distance2);
                 object = part->object, face = face_of(&s, part, found.ids.primitive);
             }
-            if (wants_signs && is_sound && distance > 0.0f && is_inside(&s, twins, point, &stack))
+            if (wants_signs && is_sound && distance > 0.0f && is_inside(&s, roles, point, &stack))
                 distance = -distance;
             vstore3(as_uint3(on_surface), 2 * i, answers);
             vstore3((uint3)(as_uint(distance), object, face), 2 * i + 1, answers);

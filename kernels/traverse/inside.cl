@@ -2,8 +2,8 @@
  * three lines through it along the axes are counted, on either side of it. */
 #include "traverse/browse.cl"
 
-/* A mesh may repeat a triangle, and one that spatial splits have cut lies in several leaves. This
- * many of the latest crossings are remembered by their corners, so that each counts once. */
+/* A triangle that spatial splits have cut lies in several leaves. This many of the latest crossings
+ * are remembered, so that each counts once. */
 #define REMEMBERED 32
 
 /* The crossings of one half line. Each counts as a number that is random for its object, so that
@@ -17,7 +17,7 @@ typedef struct line_count {
     tally halves[2];
     bool is_in_solid;
     uint count;
-    const __global uchar *twins;
+    const __global uint *roles;
 } line_count;
 
 /* The edge function of the origin, and its sign for an origin that is moved by (e, e^2) for a tiny
@@ -46,23 +46,16 @@ INLINE bool is_mirrored(const probe *at) {
     return sum < 0.0f;
 }
 
-INLINE uint hash_corner(uint hash, const batch corner[3], uint lane) {
-    EACH_AXIS (k) {
-        hash = (hash ^ as_uint(LANE(const float, corner[k], lane))) * 0x9E3779B1U;
-        hash ^= hash >> 15;
-    }
-    return hash;
-}
-
-INLINE void count_crossing(const scene *s, const probe *at, uint part, uint corners, bool is_ahead,
+INLINE void count_crossing(const scene *s, const probe *at, primitive_ids ids, bool is_ahead,
                            bool faces_ahead, line_count *line, uint *seen) {
-    part += is_in_instance(at) ? at->placement->first_part : 0;
-    uint mark = (s->parts[part].object + 1) * 0x9E3779B1U, key = corners + mark;
-    /* A face and its reverse count as one, which has no side. */
-    bool is_twinned = line->twins && (line->twins[2 * s->parts[part].object] ||
-                                      line->twins[2 * s->parts[part].shape + 1]);
-    if (is_twinned && !faces_ahead)
+    uint part = ids.part + (is_in_instance(at) ? at->placement->first_part : 0);
+    uint roles = line->roles ? line->roles[part] : NONE;
+    uint role =
+        roles == NONE ? 0 : line->roles[roles + ids.primitive / 16] >> 2 * (ids.primitive % 16) & 3;
+    if (role == FACE_SKIPPED)
         return;
+    faces_ahead = faces_ahead != (role == FACE_REVERSED);
+    uint mark = (s->parts[part].object + 1) * 0x9E3779B1U, key = part * 0x9E3779B1U + ids.primitive;
     for (uint i = 0; i < min(line->count, (uint)REMEMBERED); i++)
         if (seen[i] == key)
             return;
@@ -70,7 +63,7 @@ INLINE void count_crossing(const scene *s, const probe *at, uint part, uint corn
     mark = (mark ^ mark >> 15) * 0x85EBCA6BU | 1;
     uint step = (faces_ahead == is_ahead) != is_mirrored(at) ? mark : 0U - mark;
     for (int side = 0; side < 2; side++) {
-        line->halves[side].winding += side == is_ahead && !is_twinned ? step : 0;
+        line->halves[side].winding += side == is_ahead && role != FACE_SIDELESS ? step : 0;
         line->halves[side].parity ^= side == is_ahead ? mark : 0;
     }
 }
@@ -95,9 +88,8 @@ INLINE uint cross_batch(const scene *s, const probe *at, int axis, uint child, l
     uint averted = batch_bits((first < 0.0f) & (second < 0.0f) & (third < 0.0f));
     uint rising = batch_bits(weights[0] * a[2] + weights[1] * b[2] + weights[2] * c[2] > 0.0f);
     FOR_EACH_BIT (i, facing | averted)
-        count_crossing(s, at, ids_in(s, KIND_TRIANGLE, row, i).part,
-                       hash_corner(hash_corner(hash_corner(0, a, i), b, i), c, i),
-                       (rising ^ averted) >> i & 1, facing >> i & 1, line, seen);
+        count_crossing(s, at, ids_in(s, KIND_TRIANGLE, row, i), (rising ^ averted) >> i & 1,
+                       facing >> i & 1, line, seen);
     return next;
 }
 
@@ -124,9 +116,9 @@ INLINE void aim_line(const probe *at, int axis, float inverse[3]) {
     }
 }
 
-INLINE line_count count_line(const scene *s, const __global uchar *twins, float3 point, int axis,
+INLINE line_count count_line(const scene *s, const __global uint *roles, float3 point, int axis,
                              pending *stack) {
-    line_count line = {{{0, 0}, {0, 0}}, false, 0, twins};
+    line_count line = {{{0, 0}, {0, 0}}, false, 0, roles};
     uint seen[REMEMBERED];
     probe at = probe_for(s, point, LEAVE_INSTANCE);
     float inverse[3];
@@ -150,10 +142,10 @@ INLINE line_count count_line(const scene *s, const __global uchar *twins, float3
     return line;
 }
 
-INLINE bool is_inside(const scene *s, const __global uchar *twins, float3 point, pending *stack) {
+INLINE bool is_inside(const scene *s, const __global uint *roles, float3 point, pending *stack) {
     uint odd = 0, open = 0, firsts[2], alike[2] = {0, 0};
     for (int axis = 0; axis < 3 && open < 2; axis++) {
-        line_count line = count_line(s, twins, point, axis, stack);
+        line_count line = count_line(s, roles, point, axis, stack);
         if (line.is_in_solid)
             return true;
         if (axis == 0)

@@ -83,17 +83,29 @@ INLINE candidate nearest_of_triangles(const probe *at, const batch *corners) {
     return best;
 }
 
-INLINE candidate nearest_of_ellipsoids(const probe *at, batch center[3], batch radius) {
-    matrix m = at->placement->to_world;
+INLINE float3 lane_of(const batch v[3], int i) {
+    return (float3)(LANE(const float, v[0], i), LANE(const float, v[1], i),
+                    LANE(const float, v[2], i));
+}
+
+INLINE candidate nearest_of_stretched(const probe *at, uint kind, const batch *numbers) {
+    matrix m = at->placement->to_world, inverse = at->placement->to_local;
+    stretch by;
+    EACH_AXIS (k) {
+        by.columns[k] = (float3)(m[0][k], m[1][k], m[2][k]);
+        by.inverse_rows[k] = (float3)(inverse[k][0], inverse[k][1], inverse[k][2]);
+    }
+    batch starts[3], radii = numbers[kind_numbers(kind) - 1];
+    toward_corner(at, numbers, starts);
     candidate best;
-    turn_outward(at, center);
     for (int i = 0; i < BATCH_SIZE; i++) {
-        float3 from = (float3)(LANE(float, center[0], i), LANE(float, center[1], i),
-                               LANE(float, center[2], i));
-        float r = LANE(float, radius, i);
-        from += nearest_on_ellipsoid(r * (float3)(m[0][0], m[1][0], m[2][0]),
-                                     r * (float3)(m[0][1], m[1][1], m[2][1]),
-                                     r * (float3)(m[0][2], m[1][2], m[2][2]), -from);
+        float3 from = lane_of(starts, i);
+        float r = LANE(float, radii, i);
+        from += kind == KIND_SPHERE
+                    ? nearest_on_ellipsoid(r * by.columns[0], r * by.columns[1], r * by.columns[2],
+                                           -from, false)
+                    : nearest_on_stretched_capsule(
+                          &by, lane_of(numbers + 3, i) - lane_of(numbers, i), r, -from);
         LANE(float, best.v[0], i) = from.x;
         LANE(float, best.v[1], i) = from.y;
         LANE(float, best.v[2], i) = from.z;
@@ -104,9 +116,9 @@ INLINE candidate nearest_of_ellipsoids(const probe *at, batch center[3], batch r
 
 INLINE candidate nearest_of_solids(const probe *at, const metric *worth, uint kind,
                                    const batch *numbers) {
+    if (is_in_instance(at) && worth->is_stretched)
+        return nearest_of_stretched(at, kind, numbers);
     batch v[3], span[3], radius = toward_core(at, kind, numbers, v, span);
-    if (kind == KIND_SPHERE && is_in_instance(at) && worth->is_stretched)
-        return nearest_of_ellipsoids(at, v, radius);
     /* From on the core, or so near that rounding hides the side, any way across it serves. */
     batch_truth is_lost = DOT(v, v) <= 0x1p-40f * (radius * radius + DOT(span, span));
     batch_truth is_level = fabs(span[0]) > fabs(span[2]), is_end = DOT(span, span) == 0.0f;
@@ -189,8 +201,7 @@ INLINE nearest find_nearest(const scene *s, float3 point, float reach, pending *
     candidate found = nearest_of(s, &at, &worth, best_child, &next);
     uint lane = lowest_bit(
         batch_bits(found.distance2 == batch_least(LESSER(found.distance2, (batch)(INFINITY)))));
-    best.offset = (float3)(LANE(float, found.v[0], lane), LANE(float, found.v[1], lane),
-                           LANE(float, found.v[2], lane));
+    best.offset = lane_of(found.v, lane);
     best.ids = ids_in(s, CHILD_KIND(best_child), best_child & CHILD_INDEX, lane);
     best.ids.part += is_in_instance(&at) ? at.placement->first_part : 0;
     return best;

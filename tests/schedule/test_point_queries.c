@@ -156,6 +156,91 @@ TEST(a_mesh_with_each_face_in_both_windings_has_an_inside) {
     }
 }
 
+/* Its diagonal starts at corner `first`. */
+static void add_square(solid *mesh, const vec3 corners[4], int first, bool is_reversed) {
+    for (int half = 0; half < 2; half++)
+        solid_add_triangle(mesh, corners[first], corners[(first + 1 + half + is_reversed) % 4],
+                           corners[(first + 2 + half - is_reversed) % 4]);
+}
+
+/* Each face comes again with this chance: as it is, reversed, or cut along the other diagonal. */
+static void add_voxel(solid *mesh, vec3 center, double half, double chance, uint64_t *seed) {
+    const vec3 axes[] = {{half, 0, 0}, {0, half, 0}, {0, 0, half}, {half, 0, 0}, {0, half, 0}};
+    for (int face = 0; face < 6; face++) {
+        double sign = face % 2 ? 1 : -1;
+        vec3 corners[4], middle = vec3_add_scaled(center, axes[face / 2], sign);
+        for (int k = 0; k < 4; k++)
+            corners[k] =
+                vec3_add_scaled(vec3_add_scaled(middle, axes[face / 2 + 1], k % 3 ? sign : -sign),
+                                axes[face / 2 + 2], k / 2 ? 1 : -1);
+        bool is_doubled = test_random(seed) < chance, repeat_leads = test_random(seed) < 0.5;
+        for (int copy = 0; copy < 2; copy++)
+            if (copy == repeat_leads)
+                add_square(mesh, corners, 0, false);
+            else if (is_doubled)
+                add_square(mesh, corners, test_random(seed) < 0.5, test_random(seed) < 0.7);
+    }
+}
+
+static void expect_signs(double (*distance)(vec3)) {
+    for (size_t way = 0; way < COUNT_OF(WAYS); way++) {
+        measure(way, INFINITY);
+        for (int i = 0; i < POINTS; i++)
+            if (fabs(found[i].distance) > 1e-4)
+                assert_int_equal(found[i].distance < 0, distance(points[i]) < 0);
+    }
+}
+
+static double to_two_cubes(vec3 point) {
+    return fmin(box_distance(point, (vec3){1, 1, 1}),
+                box_distance(vec3_sub(point, (vec3){0.5, 0.5, 0.5}), (vec3){1, 1, 1}));
+}
+
+TEST(any_share_of_the_faces_may_be_doubled_in_any_way) {
+    uint64_t seed = 5;
+    for (int round = 0; round < 12; round++) {
+        new_scene();
+        solid mesh = {0};
+        bool overlaps = round >= 9;
+        add_voxel(&mesh, (vec3){0, 0, 0}, 1, overlaps ? 0.4 : (round + 4) / 12.0, &seed);
+        if (overlaps)
+            add_voxel(&mesh, (vec3){0.5, 0.5, 0.5}, 1, 0.4, &seed);
+        place(add_triangles(&mesh), 0, IN_PLACE, round % 2);
+        fill_grid(round % 3 ? 0.25 : 0.29, &IN_PLACE);
+        if (overlaps)
+            expect_signs(to_two_cubes);
+        else
+            expect_box((vec3){1, 1, 1}, &IN_PLACE);
+    }
+}
+
+static double to_hollow_block(vec3 point) {
+    return fmax(box_distance(point, (vec3){1.25, 1.25, 1.25}),
+                -box_distance(point, (vec3){0.25, 0.25, 0.25}));
+}
+
+TEST(cubes_that_share_walls_are_one_solid_round_their_cavity) {
+    uint64_t seed = 6;
+    for (int round = 0; round < 3; round++) {
+        new_scene();
+        solid mesh = {0};
+        /* A doubled face of the cavity would be a wall of a cube that fills it. */
+        for (int i = 0; i < 125; i++) {
+            int cell[3] = {i % 5 - 2, i / 5 % 5 - 2, i / 25 - 2};
+            int steps = abs(cell[0]) + abs(cell[1]) + abs(cell[2]);
+            if (steps)
+                add_voxel(&mesh, vec3_scale((vec3){cell[0], cell[1], cell[2]}, 0.5), 0.25,
+                          round == 2  ? 1
+                          : steps > 1 ? 0.5 * round
+                                      : 0,
+                          &seed);
+        }
+        place(add_triangles(&mesh), 0, IN_PLACE, round % 2);
+        fill_grid(0.23, &IN_PLACE);
+        expect_signs(to_hollow_block);
+    }
+}
+
 TEST(polygons_and_their_reverses_may_be_cut_along_other_diagonals) {
     const char *text =
         "v -1 -1 -1\nv -1 -1 1\nv -1 1 -1\nv -1 1 1\nv 1 -1 -1\nv 1 -1 1\nv 1 1 -1\nv 1 1 1\n"
@@ -245,9 +330,9 @@ TEST(spheres_and_capsules_are_exact_even_from_their_cores) {
         new_scene();
         double end = 0.5 * is_capsule;
         transform doubled = {{{2, 0, 0, 0}, {0, 0, -2, 0}, {0, 2, 0, 0}}};
-        uint32_t object = place(add_solid(is_capsule ? PHOTIC_CAPSULES : PHOTIC_SPHERES,
-                                          (double[]){-end, 0, 0, end, 0, 0}, 0.25),
-                                0, doubled, true);
+        place(add_solid(is_capsule ? PHOTIC_CAPSULES : PHOTIC_SPHERES,
+                        (double[]){-end, 0, 0, end, 0, 0}, 0.25),
+              0, doubled, true);
         fill_grid(0.3, &IN_PLACE);
         for (size_t way = 0; way < COUNT_OF(WAYS); way++) {
             measure(way, INFINITY);
@@ -256,21 +341,26 @@ TEST(spheres_and_capsules_are_exact_even_from_their_cores) {
                 assert_near(capsule_distance(vec3_from(found[i].point), 2 * end), 0, 1e-5);
             }
         }
-        assert_ok(photic_scene_set_pose(
-            scene, object, (double[16]){[0] = 1, [5] = 2, [10] = 1, [15] = 1}, &test_error));
-        if (is_capsule)
-            assert_fails(photic_closest_points(renderers[0], &(photic_array){.data = points}, 1, 1,
-                                               found, &test_error),
-                         PHOTIC_ERROR_INPUT, "object 0 scales capsules unevenly");
     }
 }
 
-TEST(no_point_of_an_ellipsoid_is_nearer_than_the_one_found) {
+/* The point of the surface toward `point`, for a radius of 1 about a core along x. */
+static vec3 onto_capsule(vec3 point, double half_length) {
+    vec3 core = {fmin(fmax(point.x, -half_length), half_length), 0, 0};
+    return vec3_add(core, vec3_normalize(vec3_sub(point, core)));
+}
+
+TEST(no_point_of_a_stretched_solid_is_nearer_than_the_one_found) {
     const transform shapes[] = {{{{1.5, 0, 0, 0}, {0, 0.4, 0, 0}, {0, 0, 0.4, 0}}},
-                                {{{1, 0.7, 0, 0}, {0, 0.5, 0.2, 0}, {0.3, 0, -1.2, 0}}}};
-    for (size_t form = 0; form < COUNT_OF(shapes); form++) {
+                                {{{1, 0.7, 0, 0}, {0, 0.5, 0.2, 0}, {0.3, 0, -1.2, 0}}},
+                                {{{0.5, 1.2, 0, 0}, {0.3, -0.2, 0.1, 0}, {0, 0.3, 1.4, 0}}}};
+    for (size_t turn = 0; turn < 2 * COUNT_OF(shapes); turn++) {
         new_scene();
-        place(add_solid(PHOTIC_SPHERES, (double[3]){0}, 1), 0, shapes[form], false);
+        size_t form = turn / 2;
+        double end = turn % 2 ? 0.5 : 0;
+        place(add_solid(turn % 2 ? PHOTIC_CAPSULES : PHOTIC_SPHERES,
+                        (double[]){-end, 0, 0, end, 0, 0}, 1),
+              0, shapes[form], false);
         transform inward;
         assert_true(transform_invert(&shapes[form], &inward));
         fill_grid(0.25, &IN_PLACE);
@@ -279,12 +369,12 @@ TEST(no_point_of_an_ellipsoid_is_nearer_than_the_one_found) {
             uint64_t seed = 3;
             for (int i = 0; i < POINTS; i++) {
                 vec3 own = transform_point(&inward, vec3_from(found[i].point));
-                double side = vec3_length(transform_point(&inward, points[i])) - 1;
-                assert_near(vec3_length(own), 1, 1e-5);
+                double side = capsule_distance(transform_point(&inward, points[i]), end) - 0.5;
+                assert_near(capsule_distance(own, end), 0.5, 1e-5);
                 assert_true(side * found[i].distance > -1e-9);
                 for (int k = 0; k < 60; k++) {
                     vec3 other =
-                        vec3_normalize(vec3_add(own, random_point(&seed, k % 2 ? 3 : 0.05)));
+                        onto_capsule(vec3_add(own, random_point(&seed, k % 2 ? 3 : 0.05)), end);
                     assert_true(vec3_length(vec3_sub(transform_point(&shapes[form], other),
                                                      points[i])) > fabs(found[i].distance) - 1e-5);
                 }
@@ -366,11 +456,13 @@ int main(void) {
         cmocka_unit_test(distances_are_the_worlds_under_any_pose_and_far_from_the_origin),
         cmocka_unit_test(the_sign_does_not_depend_on_how_faces_turn_or_repeat),
         cmocka_unit_test(a_mesh_with_each_face_in_both_windings_has_an_inside),
+        cmocka_unit_test(any_share_of_the_faces_may_be_doubled_in_any_way),
+        cmocka_unit_test(cubes_that_share_walls_are_one_solid_round_their_cavity),
         cmocka_unit_test(polygons_and_their_reverses_may_be_cut_along_other_diagonals),
         cmocka_unit_test(overlaps_are_inside_and_a_floor_encloses_nothing),
         cmocka_unit_test(a_triangle_in_several_leaves_counts_once),
         cmocka_unit_test(spheres_and_capsules_are_exact_even_from_their_cores),
-        cmocka_unit_test(no_point_of_an_ellipsoid_is_nearer_than_the_one_found),
+        cmocka_unit_test(no_point_of_a_stretched_solid_is_nearer_than_the_one_found),
         cmocka_unit_test(an_empty_scene_or_a_bad_point_has_nothing_near),
         cmocka_unit_test(rays_from_arrays_give_barycentrics_and_may_skip_hidden_backs),
     };
