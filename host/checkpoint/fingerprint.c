@@ -253,6 +253,8 @@ uint64_t fingerprint_poses(uint64_t views, const photic_job *job) {
     for (uint32_t i = 0; i < job->posed_count; i++)
         views = hash_join(views, job->posed_objects[i]);
     if (job->times)
-        return hash_numbers(views, job->times, job->view_count);
+        views = hash_numbers(views, job->times, job->view_count);
+    if (job->times && job->posed_count == 0)
+        return views;
     return hash_numbers(views, job->poses, (size_t)16 * job->posed_count * job->view_count);
 }

@@ -48,6 +48,8 @@ static photic_status build_world(flat_scene *flat, const posing *posing, uint32_
                                  photic_error *error) {
     const scene_plan *plan = &flat->plan;
     TRY(place_world(flat, posing, view, error));
+    if (plan->loose.count == 0)
+        return PHOTIC_OK;
     planted_tree *tree = &flat->worlds.items[view - flat->window.first].loose;
     TRY(planted_create(tree, tree_layout_of(flat->layout), NULL, 0, plan->loose.count, false,
                        error));
@@ -80,7 +82,7 @@ photic_status flatten_worlds(flat_scene *flat, flat_update *update, photic_error
     const posing *posing = window->posing;
     uint32_t count = window->end - window->first, first_bad = window->end;
     /* The flow of the last view needs the placements of the next. */
-    bool has_next = window->end < posing->view_count;
+    bool has_next = window->end < posing->job->view_count;
     TRY(make_room(flat, (size_t)count + has_next, error));
     for (; flat->worlds.count < count; flat->worlds.count++)
         flat->worlds.items[flat->worlds.count] = (flat_world){0};
@@ -96,9 +98,9 @@ photic_status flatten_worlds(flat_scene *flat, flat_update *update, photic_error
     for (uint32_t view = first_bad; view < window->end; view++)
         TRY(build_world(flat, posing, view, error));
     update->unplanted.count = 0;
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; flat->plan.loose.count && i < count; i++)
         TRY(flat_note_tree(flat, &flat->worlds.items[i].loose, update, error));
-    TRY(plant_trees(update->unplanted.items, count, flat_ground(flat), error));
+    TRY(plant_trees(update->unplanted.items, update->unplanted.count, flat_ground(flat), error));
     for (flat_world *world = flat->worlds.items; world < flat->worlds.items + count; world++)
         TRY(flat_join(flat, &world->loose, &world->join, &world->root, error));
     return PHOTIC_OK;

@@ -751,7 +751,7 @@ typedef struct photic_job {
     const uint32_t *posed_objects;
     uint32_t posed_count;
     const double *poses;
-    /* Or for each view a time in the scene's animation. The job edits the scene, as
+    /* For each view a time in the scene's animation. The job edits the scene, as
      * photic_scene_set_time does, and leaves it at the last time that it reached. */
     const double *times;
     /* Unless this is NULL, floats that can stay on a GPU do, and are missing from `buffers.color`

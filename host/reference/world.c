@@ -121,7 +121,7 @@ static photic_status place_all(ref_world *world, const posing *posing, photic_er
         for (size_t j = 0; j < instance->shape_count; j++) {
             ref_placement *placement = &world->placements[world->placement_count++];
             *placement = place(world, instance, instance->first_shape + j);
-            if (is_posed && world->posed_view < posing->view_count)
+            if (is_posed && world->posed_view < posing->job->view_count)
                 placement->next_to_world = &instance[1].to_world;
         }
     }

@@ -51,8 +51,8 @@ bool instance_is_reshaped(const photic_scene *scene, const instance *instance) {
            (instance_track(instance)->deforms ? animation->played : animation->joined);
 }
 
-/* As instance_reach, through all of its animation. */
-static double reach_in_time(const photic_scene *scene, const instance *instance, bool of_core,
+/* As instance_reach, through all of its animation. `pose` replaces its object's, unless NULL. */
+static double reach_in_time(const photic_scene *scene, const instance *instance, const transform *pose, bool of_core,
                             vec3 direction, double known, uint64_t *visited) {
     const track *track = instance_track(instance);
     if (!track || !track->swept.count)
@@ -63,8 +63,8 @@ static double reach_in_time(const photic_scene *scene, const instance *instance,
     const mount *mount = instance_mount(instance);
     if (object->is_hidden || !mount->leads)
         return known;
-    transform to_world =
-        object->frames ? transform_compose(object->frames, &mount->outer) : mount->outer;
+    pose = pose ? pose : object->frames;
+    transform to_world = pose ? transform_compose(pose, &mount->outer) : mount->outer;
     vec3 local = transform_normal(&to_world, direction);
     double offset = vec3_dot(transform_column(&to_world, 3), direction);
     double farthest = offset + box_reach(track->whole, local);
@@ -76,14 +76,18 @@ static double reach_in_time(const photic_scene *scene, const instance *instance,
     return known;
 }
 
+double instance_posed_reach(const photic_scene *scene, const instance *instance, const transform *pose, vec3 direction, double known, uint64_t *visited) {
+    return reach_in_time(scene, instance, pose, false, direction, known, visited);
+}
+
 static double swept_reach(const photic_scene *scene, const instance *instance, vec3 direction,
                           double known, uint64_t *visited) {
-    return reach_in_time(scene, instance, false, direction, known, visited);
+    return reach_in_time(scene, instance, NULL, false, direction, known, visited);
 }
 
 double instance_core_reach(const photic_scene *scene, const instance *instance, vec3 direction,
                            double known, uint64_t *visited) {
-    return reach_in_time(scene, instance, instance->animation->has_core, direction, known, visited);
+    return reach_in_time(scene, instance, NULL, instance->animation->has_core, direction, known, visited);
 }
 
 static inline box3 bounds_by(__typeof__(instance_reach) reach, const photic_scene *scene,

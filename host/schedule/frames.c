@@ -2,14 +2,29 @@
 
 #include "scene/access.h"
 #include "scene/lens.h"
+#include "scene/posing.h"
 #include "studio/time.h"
 
 photic_status frame_set_time(photic_renderer *renderer, double seconds, photic_error *error) {
     photic_scene *scene = (photic_scene *)renderer->scene;
-    for (size_t i = 0; i < renderer->member_count; i++)
-        async_unit_join(&renderer->members[i].async);
+    renderer_join_units(renderer);
     TRY(scene_turn_to_editing(scene, error));
     return scene_return_to_reading(scene, studio_set_time(scene, seconds, error));
+}
+
+/* A motion knows only the scene's own poses. */
+static bool follow(const motion *motion, const stage *stage, seen_point seen, vec3 *later) {
+    const posing *posing = stage->posing;
+    if (!posing || seen.object >= posing->scene->objects.count)
+        return motion_follow(motion, stage->scene, &seen, later);
+    transform now = posing_shift(posing, stage->view, seen.object), undo;
+    transform_invert(&now, &undo);
+    seen.position = transform_point(&undo, seen.position);
+    if (!motion_follow(motion, posing->scene, &seen, later))
+        return false;
+    transform next = posing_shift(posing, posing_next_view(posing, stage->view), seen.object);
+    *later = transform_point(&next, *later);
+    return true;
 }
 
 void frame_follow_motion(const motion *motion, const stage *stage, photic_picture *picture) {
@@ -22,7 +37,7 @@ void frame_follow_motion(const motion *motion, const stage *stage, photic_pictur
     for (size_t i = 0; i < (size_t)picture->width * picture->height; i++) {
         seen_point seen = {vec3_from(positions + 3 * i), objects[i], parts[i], faces[i]};
         vec3 later;
-        if (!motion_follow(motion, stage->scene, &seen, &later))
+        if (!follow(motion, stage, seen, &later))
             continue;
         camera_spot from, to;
         bool has_place = vec3_is_finite(later) &&

@@ -80,10 +80,15 @@ static photic_status meet_remotes(photic_renderer *renderer, photic_error *error
     return PHOTIC_OK;
 }
 
-static photic_status make_and_send(photic_renderer *renderer, photic_error *error) {
-    TRY(startup_await_choice(renderer, error));
+void renderer_join_units(photic_renderer *renderer) {
     for (size_t i = 0; i < renderer->member_count; i++)
         async_unit_join(&renderer->members[i].async);
+}
+
+static photic_status make_and_send(photic_renderer *renderer, photic_error *error) {
+    TRY(startup_await_choice(renderer, error));
+    renderer_join_units(renderer);
+    renderer->has_worlds = false;
     double start = clock_seconds();
     TRY(build_trees(renderer, error));
     renderer->build_seconds += clock_seconds() - start;
@@ -152,10 +157,11 @@ static photic_status begin_reading(photic_renderer *renderer, photic_error *erro
     if (!scene)
         return FAIL_INPUT(error, "the renderer has no scene: call photic_renderer_set_scene first");
     TRY(scene_begin_reading(scene, error));
-    if (renderer->revision == scene->revision)
+    bool is_edited = renderer->revision != scene->revision;
+    if (!is_edited && !renderer->has_worlds)
         return PHOTIC_OK;
     photic_status status =
-        renderer->options.link_count > 0
+        is_edited && renderer->options.link_count > 0
             ? FAIL_INPUT(error, "the scene has been edited, which other processes cannot follow")
             : renderer_catch_up(renderer, error);
     return status == PHOTIC_OK ? status : scene_end_reading(scene, status);

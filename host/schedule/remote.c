@@ -1,6 +1,20 @@
 #include "schedule/remote.h"
 
+#include "scene/posing.h"
+
 #include <string.h>
+
+static photic_status link_move(const photic_link *link, direction direction, const void *bytes, size_t size, photic_error *error) {
+    return direction == SEND ? link->send(link->user, bytes, size, error)
+                             : link->receive(link->user, (void *)bytes, size, error);
+}
+
+photic_status link_move_poses(const photic_link *link, direction direction, const photic_job *job, photic_error *error) {
+    size_t views = job->view_count, posed = job->posed_count;
+    TRY(link_move(link, direction, job->posed_objects, posed * sizeof(uint32_t), error));
+    TRY(link_move(link, direction, job->poses, views * posed * sizeof(double[16]), error));
+    return job->times ? link_move(link, direction, job->times, views * sizeof(double), error) : PHOTIC_OK;
+}
 
 photic_status link_move_planes(const photic_link *link, direction direction, const band *band,
                                uint32_t planes, photic_error *error) {
@@ -8,8 +22,7 @@ photic_status link_move_planes(const photic_link *link, direction direction, con
         void *bytes = band->planes[plane];
         size_t size = band_plane_bytes(band, plane);
         if (bytes && planes >> plane & 1)
-            TRY(direction == SEND ? link->send(link->user, bytes, size, error)
-                                  : link->receive(link->user, bytes, size, error));
+            TRY(link_move(link, direction, bytes, size, error));
     }
     return PHOTIC_OK;
 }
@@ -39,7 +52,18 @@ photic_status remote_render(const photic_link *link, const view *view, const wor
                        .planes = band_planes(&unit->band),
                        .brief_work = unit->brief_work,
                        .time = view->stage.scene->has_time ? view->stage.scene->time : NAN};
+    const posing *posing = view->stage.posing;
+    if (posing) {
+        request.posing = posing->serial, request.view = view->stage.view;
+        request.view_count = posing->job->view_count, request.posed_count = posing->job->posed_count;
+        request.has_times = posing->job->times != NULL;
+    }
     TRY(link->send(link->user, &request, sizeof request, error));
+    uint8_t lacks_poses = false;
+    if (posing)
+        TRY(link->receive(link->user, &lacks_poses, sizeof lacks_poses, error));
+    if (lacks_poses)
+        TRY(link_move_poses(link, SEND, posing->job, error));
     TRY(link_move_planes(link, SEND, &unit->band, input_planes(unit), error));
     TRY(link->receive(link->user, cost, sizeof *cost, error));
     return link_move_planes(link, RECEIVE, &unit->band, PLANES_ALL, error);

@@ -1,6 +1,6 @@
 /* The leading end of a link, and what both ends say. The serving end greets once; after that, each
- * request is followed by its sums so far, and each reply by its planes. Structs travel as they lie
- * in memory. */
+ * request is followed by its sums so far, and each reply by its planes. Before the sums of a posed
+ * view, the serving end says whether it lacks the job's poses. Structs travel as they lie in memory. */
 #ifndef PHOTIC_SCHEDULE_REMOTE_H
 #define PHOTIC_SCHEDULE_REMOTE_H
 
@@ -19,6 +19,8 @@ typedef struct request {
     uint32_t first_row, row_count, first_sample, sample_count, planes;
     double brief_work;
     double time; /* of the scene's animation, or NaN if none has been set */
+    uint64_t posing; /* its serial number, or 0 */
+    uint32_t view, view_count, posed_count, has_times;
 } request;
 
 typedef enum direction {
@@ -29,6 +31,9 @@ typedef enum direction {
 /* Moves those of `planes` that the band has. */
 photic_status link_move_planes(const photic_link *link, direction direction, const band *band,
                                uint32_t planes, photic_error *error);
+
+/* Moves a job's posed objects, their poses, and any times. */
+photic_status link_move_poses(const photic_link *link, direction direction, const photic_job *job, photic_error *error);
 
 static inline uint32_t input_planes(const work_unit *unit) {
     return unit->first_sample ? PLANES_SUMS : 0;

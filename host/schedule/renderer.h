@@ -34,6 +34,8 @@ struct photic_renderer {
     _Atomic bool is_claimed; /* by a call that is under way */
     const photic_scene *scene;
     uint64_t revision; /* of the scene as every member has it, or 0 if none has */
+    bool has_worlds;   /* the members still have those of a job that has ended */
+    uint64_t posed_jobs;
     uint64_t swaps;    /* of the scene for another, which may come to lie at an old address */
     double expected_rays;
     flat_scene *flat[PHOTIC_LAYOUT_GPU4 + 1];
@@ -57,6 +59,8 @@ photic_status renderer_leave(photic_renderer *renderer, photic_status status);
 /* Brings the members up to date. The renderer must be entered. */
 photic_status renderer_catch_up(photic_renderer *renderer, photic_error *error);
 void renderer_drop_scene(photic_renderer *renderer);
+/* Waits for units that are no longer wanted, and may still read the scene or a job. */
+void renderer_join_units(photic_renderer *renderer);
 
 /* Checks a view, and that the renderer can do all that its settings ask. */
 photic_status renderer_prepare_view(photic_renderer *renderer, const photic_camera *camera,

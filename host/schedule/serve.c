@@ -1,8 +1,58 @@
 #include "schedule/serve.h"
 
 #include "checkpoint/fingerprint.h"
-#include "schedule/frames.h"
 #include "schedule/remote.h"
+#include "schedule/views.h"
+
+/* As much of the leader's job as its views' worlds need. */
+typedef struct served_job {
+    uint64_t posing; /* or 0 while the views are unposed */
+    photic_job job;
+    job_views views;
+} served_job;
+
+static void close_job(served_job *served) {
+    views_close(&served->views);
+    free((void *)served->job.posed_objects);
+    free((void *)served->job.poses);
+    free((void *)served->job.times);
+    *served = (served_job){.views.renderer = served->views.renderer};
+}
+
+static photic_status open_job(const photic_link *link, const request *request, served_job *served, photic_error *error) {
+    size_t views = request->view_count;
+    photic_job *job = &served->job;
+    *job = (photic_job){.view_count = request->view_count, .settings = request->settings,
+                        .posed_objects = memory_allocate(request->posed_count, sizeof(uint32_t)),
+                        .posed_count = request->posed_count,
+                        .poses = memory_allocate(views * request->posed_count, sizeof(double[16])),
+                        .times = request->has_times ? memory_allocate(views, sizeof(double)) : NULL};
+    if (!job->posed_objects || !job->poses || (request->has_times && !job->times))
+        return FAIL_MEMORY(error);
+    TRY(link_move_poses(link, RECEIVE, job, error));
+    TRY(views_open(&served->views, served->views.renderer, job, error));
+    served->posing = request->posing;
+    /* As at the leader, the defaults are chosen at the job's first time. */
+    view first;
+    return views_prepare_as(&served->views, 0, &request->camera, &request->settings, &first, error);
+}
+
+/* Gives the renderer the world that the request is for. */
+static photic_status reach_world(const photic_link *link, const request *request, served_job *served, photic_error *error) {
+    photic_renderer *renderer = served->views.renderer;
+    const photic_scene *scene = renderer->scene;
+    uint8_t is_new = request->posing != served->posing;
+    if (is_new)
+        close_job(served);
+    if (!request->has_times && !isnan(request->time) && !(scene->has_time && scene->time == request->time))
+        TRY(frame_set_time(renderer, request->time, error));
+    if (!request->posing)
+        return is_new || renderer->revision != scene->revision ? renderer_catch_up(renderer, error) : PHOTIC_OK;
+    TRY(link->send(link->user, &is_new, sizeof is_new, error));
+    if (is_new)
+        TRY(open_job(link, request, served, error));
+    return views_reach(&served->views, request->view, error);
+}
 
 static photic_status serve_unit(const photic_link *link, const worker *worker, const view *view,
                                 work_unit *unit, photic_error *error) {
@@ -13,17 +63,13 @@ static photic_status serve_unit(const photic_link *link, const worker *worker, c
     return link_move_planes(link, SEND, &unit->band, PLANES_ALL, error);
 }
 
-static photic_status serve_request(const photic_link *link, photic_renderer *renderer,
+static photic_status serve_request(const photic_link *link, served_job *served,
                                    photic_error *error) {
-    const photic_scene *scene = renderer->scene;
     request request;
     TRY(link->receive(link->user, &request, sizeof request, error));
-    if (!isnan(request.time) && !(scene->has_time && scene->time == request.time)) {
-        TRY(frame_set_time(renderer, request.time, error));
-        TRY(renderer_catch_up(renderer, error));
-    }
+    TRY(reach_world(link, &request, served, error));
     view view;
-    TRY(view_prepare(scene, &request.camera, &request.settings, &view, error));
+    TRY(views_prepare_as(&served->views, request.view, &request.camera, &request.settings, &view, error));
     view.stage.next_camera = request.next_camera;
     work_unit unit = {.band = {.width = request.settings.width,
                                .first_row = request.first_row,
@@ -33,7 +79,7 @@ static photic_status serve_request(const photic_link *link, photic_renderer *ren
                       .brief_work = request.brief_work};
     TRY(band_allocate(&unit.band, request.planes, error));
     photic_status status =
-        serve_unit(link, &renderer_local_member(renderer)->worker, &view, &unit, error);
+        serve_unit(link, &renderer_local_member(served->views.renderer)->worker, &view, &unit, error);
     band_release(&unit.band, PLANES_ALL);
     return status;
 }
@@ -43,6 +89,10 @@ photic_status serve_link(const photic_link *link, photic_renderer *renderer, pho
                          .device = renderer_local_member(renderer)->worker.info};
     TRY(fingerprint_scene(renderer->scene, &greeting.fingerprint, error));
     TRY(link->send(link->user, &greeting, sizeof greeting, error));
-    for (;;)
-        TRY(serve_request(link, renderer, error));
+    served_job served = {.views.renderer = renderer};
+    photic_status status = PHOTIC_OK;
+    while (status == PHOTIC_OK)
+        status = serve_request(link, &served, error);
+    close_job(&served);
+    return status;
 }

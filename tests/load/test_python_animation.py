@@ -127,6 +127,33 @@ def seen_at(scene, x, y=0.1):
     return scene.cast_rays([x + 0.1, y, 9], [0, 0, -1]).object
 
 
+def test_views_may_have_both_poses_and_times(device):
+    model = skinned().animate("translation", [0, 1], [[1, 0, 0], [1.5, 0.25, 0]], node=2)
+    model.nodes.append({"mesh": 0, "translation": [-2, 0, 0]})
+    model.animate("scale", [0, 1, 2], [[1, 1, 1], [2, 2, 2], [0, 0, 0]], node=3)
+    scene = Scene(device, samples=1)
+    thing = scene.add_model(model.save(), shifted(z=-1), animation="all")
+    camera = Camera.look_at((0, 0, 9), (0, 0, 0), size=(96, 72))
+    times, poses = [2, 0, 0, 1], [shifted(x=0.3 * view, y=-0.2 * view) for view in range(4)]
+    passes = ["flow", "depth", "part"]
+    batch = scene.render([camera] * 4, times=times, poses={thing: poses}, passes=passes)
+    assert thing.pose == pytest.approx(np.array(shifted(z=-1)))
+    for view, pose in enumerate(poses):
+        thing.pose = pose
+        later = min(view + 1, 3)
+        alone = scene.render([camera] * 2, times=[times[view], times[later]], passes=passes)
+        seen = (batch.part[view] == alone.part[0]) & (alone.part[0] >= 0)
+        assert seen.any() and (batch.part[view] != alone.part[0]).sum() <= 2
+        assert batch.depth[view][seen] == pytest.approx(alone.depth[0][seen], abs=1e-4)
+        carried = (later - view) * np.array([0.3, 0.2]) * camera.K[0, 0] / 9
+        assert batch.flow[view][seen] == pytest.approx(alone.flow[0][seen] + carried, abs=1e-3)
+    # At this time nothing at all is left to pose.
+    gone = Scene(device, samples=1)
+    dot = gone.add_model(Model().animate("scale", [0, 1], [[1] * 3, [0] * 3]).save(), time=0)
+    batch = gone.render([camera] * 2, times=[1, 0], poses={dot: poses[:2]}, passes=["object"])
+    assert [(plane == dot.id).any() for plane in batch.object] == [False, True]
+
+
 def test_bounds_and_framing_hold_through_time_and_follow_edits():
     scene = load(slider().save(), "reference", time=0.5)
     [thing], eye = scene.objects, scene.camera().eye

@@ -1,8 +1,12 @@
 /* One world a view, and the passes `flow` and `part`. */
 #include "flatten/flatten.h"
+#include "schedule/views.h"
 #include "support/solids.h"
 
+#include <pthread.h>
 #include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
 
 enum {
     SIDE = 32,
@@ -273,6 +277,77 @@ TEST(views_go_on_past_the_worlds_that_are_made_at_a_time) {
     close_shoot(&s);
 }
 
+static photic_status send_all(void *user, const void *bytes, size_t size, photic_error *error) {
+    return send(*(int *)user, bytes, size, MSG_NOSIGNAL) == (ssize_t)size
+               ? PHOTIC_OK
+               : FAIL_INPUT(error, "closed");
+}
+
+static photic_status receive_all(void *user, void *bytes, size_t size, photic_error *error) {
+    return recv(*(int *)user, bytes, size, MSG_WAITALL) == (ssize_t)size
+               ? PHOTIC_OK
+               : FAIL_INPUT(error, "closed");
+}
+
+static void *serve(void *end) {
+    photic_renderer_serve(renderers[2], &(photic_link){send_all, receive_all, end}, NULL);
+    return NULL;
+}
+
+static void expect_served(worker *remote, const job_views *views, uint32_t index,
+                          const photic_picture *truth) {
+    view view;
+    assert_ok(views_prepare(views, index, &view, &test_error));
+    work_unit unit = {.band = {.width = SIDE, .row_count = SIDE}, .sample_count = 1};
+    assert_ok(band_allocate(&unit.band, PLANES_COLOR | LABELS << PLANE_FIRST_PASS, &test_error));
+    assert_ok(worker_render(remote, &view, &unit, NULL, &(unit_cost){0}, &test_error));
+    assert_memory_equal(unit.band.planes[PLANE_FIRST_PASS + PHOTIC_PASS_OBJECT],
+                        truth->passes[PHOTIC_PASS_OBJECT], PIXELS * sizeof(int32_t));
+    assert_memory_equal(unit.band.planes[PLANE_FIRST_PASS + PHOTIC_PASS_FLOW],
+                        truth->passes[PHOTIC_PASS_FLOW], PIXELS * sizeof(float[2]));
+    band_release(&unit.band, PLANES_ALL);
+}
+
+TEST(another_process_takes_posed_views_in_any_order_and_unposed_ones_after) {
+    static shoot alone, led, served;
+    open_shoot(&alone, (vec3){0, 0, 0}), open_shoot(&led, (vec3){0, 0, 0}),
+        open_shoot(&served, (vec3){0, 0, 0});
+    int ends[2];
+    assert_int_equal(socketpair(AF_UNIX, SOCK_STREAM, 0, ends), 0);
+    assert_ok(photic_renderer_set_scene(renderers[2], served.scene, 0, &test_error));
+    pthread_t thread;
+    assert_int_equal(pthread_create(&thread, NULL, serve, ends + 1), 0);
+    photic_link link = {send_all, receive_all, ends};
+    photic_renderer_options options = {.device = "reference"};
+    photic_renderer *lone, *leader;
+    assert_ok(photic_renderer_create(&options, &lone, &test_error));
+    options.links = &link, options.link_count = 1;
+    assert_ok(photic_renderer_create(&options, &leader, &test_error));
+    assert_ok(photic_renderer_set_scene(lone, alone.scene, 0, &test_error));
+    assert_ok(photic_renderer_set_scene(leader, led.scene, 0, &test_error));
+    for (int round = 0; round < 3; round++) {
+        alone.poses[2][0][3] = led.poses[2][0][3] = round;
+        alone.job.posed_count = led.job.posed_count = round < 2 ? POSED : 0;
+        assert_ok(photic_render_job(lone, &alone.job, &test_error));
+        assert_ok(photic_render_job(leader, &led.job, &test_error));
+        for (int view = 0; view < VIEWS; view++)
+            assert_memory_equal(led.pictures[view].color, alone.pictures[view].color,
+                                PIXELS * sizeof(float[4]));
+        /* Who took which of those was up to timing. */
+        job_views views;
+        renderer_join_units(leader);
+        assert_ok(views_open(&views, leader, &led.job, &test_error));
+        for (uint32_t view = VIEWS; view-- > 0;)
+            expect_served(&leader->members[1].worker, &views, view, &alone.pictures[view]);
+        views_close(&views);
+    }
+    photic_renderer_destroy(leader), photic_renderer_destroy(lone);
+    close(ends[0]);
+    pthread_join(thread, NULL);
+    close(ends[1]);
+    close_shoot(&alone), close_shoot(&led), close_shoot(&served);
+}
+
 TEST(bad_poses_are_refused_and_a_checkpoint_knows_its_own) {
     static shoot s;
     open_shoot(&s, (vec3){0, 0, 0});
@@ -316,6 +391,7 @@ int main(void) {
         cmocka_unit_test(flow_follows_objects_and_the_camera_and_parts_are_a_models_groups),
         cmocka_unit_test(flow_through_every_lens_is_the_references),
         cmocka_unit_test(views_go_on_past_the_worlds_that_are_made_at_a_time),
+        cmocka_unit_test(another_process_takes_posed_views_in_any_order_and_unposed_ones_after),
         cmocka_unit_test(bad_poses_are_refused_and_a_checkpoint_knows_its_own),
     };
     return cmocka_run_group_tests(tests, open_renderers, close_renderers);
