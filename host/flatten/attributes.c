@@ -103,16 +103,17 @@ static photic_status forget_shape(flat_scene *flat, flat_shape *own, photic_erro
     return buffer_give_back(&flat->buffers[BUFFER_ATTRIBUTES], &own->attributes, error);
 }
 
-/* Forgets the shapes that have gone, and makes room for all that there are. */
-static photic_status follow_shapes(flat_scene *flat, photic_error *error) {
+/* Forgets the shapes that have gone, which none has if the changes are listed, and makes room. */
+static photic_status follow_shapes(flat_scene *flat, index_set changed, photic_error *error) {
     const shape *shapes = flat->scene->shapes.items;
     size_t count = flat->scene->shapes.count, words = SPARE_WORDS;
-    for (size_t i = 0; i < flat->shapes.count; i++)
+    for (size_t i = 0; !changed.items && i < flat->shapes.count; i++)
         if (i >= count || flat->shapes.items[i].added != shapes[i].added)
             TRY(forget_shape(flat, &flat->shapes.items[i], error));
     if (!ARRAY_RESERVE(flat->shapes, count))
         return FAIL_MEMORY(error);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t n = 0; n < changed.count; n++) {
+        uint32_t i = index_at(changed, n);
         attribute_array arrays[ARRAYS];
         words += list_arrays(&shapes[i], arrays);
         if (i >= flat->shapes.count)
@@ -126,9 +127,12 @@ static photic_status follow_shapes(flat_scene *flat, photic_error *error) {
 }
 
 photic_status flatten_attributes(flat_scene *flat, flat_update *update, photic_error *error) {
+    index_set changed =
+        changes_among(&update->changes, &update->changes.shapes, flat->scene->shapes.count);
     if (flat_is_behind(flat, ASPECT_SHAPES))
-        TRY(follow_shapes(flat, error));
-    for (uint32_t i = 0; i < flat->shapes.count; i++) {
+        TRY(follow_shapes(flat, changed, error));
+    for (size_t n = 0; n < changed.count; n++) {
+        uint32_t i = index_at(changed, n);
         const shape *shape = &flat->scene->shapes.items[i];
         if (MAX(shape->added, shape->edited) > flat->revision)
             TRY(write_shape(flat, i, update, error));

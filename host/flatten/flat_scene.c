@@ -16,16 +16,17 @@ static photic_status flatten(flat_scene *flat, flat_update *update, photic_error
                      flat_is_behind(flat, ASPECT_VERTICES) || flat->worlds.count ||
                      flat->window.posing;
     TRY(flat_drop_worlds(flat, error));
+    if (!flat->window.posing)
+        TRY(changes_list(flat->scene, flat->revision, flat->material_count, &update->changes,
+                         error));
     if (flat_is_behind(flat, ASPECT_IMAGES))
         flatten_images(flat);
-    if (update->materials)
-        TRY(flatten_mipmaps(flat, error));
     if (flat_is_behind(flat, ASPECT_SHAPES) || flat_is_behind(flat, ASPECT_VERTICES))
         TRY(flatten_attributes(flat, update, error));
     if (has_moved)
         TRY(plan_update(flat, update, error));
     if (update->materials)
-        TRY(flatten_materials(flat, error));
+        TRY(flatten_materials(flat, update, error));
     update->parts |= update->layout || update->materials;
     if (update->parts)
         TRY(flatten_parts(flat, update, error));
@@ -48,7 +49,9 @@ photic_status flat_scene_update(flat_scene *flat, photic_error *error) {
     photic_status status = flatten(flat, &update, error);
     free(update.unplanted.items);
     free(update.thawed.items);
+    changes_release(&update.changes);
     flat->window.posing = NULL;
+    flat->material_count = flat->scene->materials.count;
     flat->revision = flat->scene->revision;
     return status;
 }
@@ -101,6 +104,7 @@ void flat_scene_destroy(flat_scene *flat) {
     free(flat->shapes.items);
     free(flat->mipmaps.items);
     free(flat->plan.instances.items);
+    free(flat->plan.all_loose.items);
     free(flat->plan.loose.items);
     free(flat->albedo_iors.items);
     free(flat->patches.items);

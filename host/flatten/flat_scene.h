@@ -59,7 +59,7 @@ struct flat_scene {
     uint32_t emitters;    /* the offset of their table, or NONE */
     double emitted_power; /* radiance times area, in device space */
     ARRAY(flat_patch) patches;
-    uint64_t glow;            /* a hash of all that the emitters' tables were made from */
+    size_t material_count, material_room; /* the second has place for their records */
     ARRAY(float) albedo_iors; /* what each albedo table is for; empty when none is needed */
 
     ARRAY(flat_shape) shapes;
@@ -80,6 +80,7 @@ struct flat_scene {
 typedef struct flat_update {
     bool layout; /* the list of instances, their placements, and the loose tree */
     bool still, materials, parts, emitters, sources;
+    change_lists changes; /* with `layout`, its instances include all that are loose */
     ARRAY(planted_tree *) unplanted;
     ARRAY(part_run) thawed; /* the parts that leave the still tree, and their box in the world */
     box3 thawed_bounds;
@@ -87,10 +88,9 @@ typedef struct flat_update {
 
 /* The steps, in order. */
 void flatten_images(flat_scene *flat);
-photic_status flatten_mipmaps(flat_scene *flat, photic_error *error);
 photic_status flatten_attributes(flat_scene *flat, flat_update *update, photic_error *error);
 photic_status plan_update(flat_scene *flat, flat_update *update, photic_error *error);
-photic_status flatten_materials(flat_scene *flat, photic_error *error);
+photic_status flatten_materials(flat_scene *flat, const flat_update *update, photic_error *error);
 photic_status flatten_parts(flat_scene *flat, flat_update *update, photic_error *error);
 photic_status flatten_trees(flat_scene *flat, flat_update *update, photic_error *error);
 photic_status flatten_anchors(flat_scene *flat, photic_error *error);
@@ -99,13 +99,20 @@ photic_status flatten_sources(flat_scene *flat, photic_error *error);
 photic_status flatten_worlds(flat_scene *flat, flat_update *update, photic_error *error);
 /* Before all of those. */
 photic_status flat_drop_worlds(flat_scene *flat, photic_error *error);
-/* And those of flatten_trees. */
+/* And those of flatten_materials and flatten_trees. */
+photic_status flatten_mipmaps(flat_scene *flat, photic_error *error);
 photic_status flatten_prototypes(flat_scene *flat, flat_update *update, photic_error *error);
 photic_status flatten_placements(flat_scene *flat, const flat_update *update, photic_error *error);
 void prune_still(flat_scene *flat, flat_update *update);
 
 static inline bool flat_is_behind(const flat_scene *flat, scene_aspect aspect) {
     return flat->revision == 0 || flat->scene->revisions[aspect] > flat->revision;
+}
+
+/* Those that the update has to look at. */
+static inline index_set changed_instances(const flat_scene *flat, const flat_update *update) {
+    return changes_among(&update->changes, &update->changes.instances,
+                         flat->scene->instances.count);
 }
 
 /* Makes room to write a buffer of `count` items whole. */

@@ -103,9 +103,8 @@ static bool has_maps(const photic_material *material) {
     return false;
 }
 
-static void write_maps(flat_scene *flat, const photic_material *material, material_record *record) {
-    map_record *maps = (map_record *)flat->buffers[BUFFER_MATERIALS].bytes + record->maps;
-    memset(maps, 0, MAP_COUNT * sizeof *maps);
+static void write_maps(flat_scene *flat, const photic_material *material, material_record *record,
+                       map_record *maps) {
     for (int i = 0; i < MAP_COUNT; i++) {
         const photic_texture *map = &material->maps[i];
         if (map->image < 0)
@@ -174,43 +173,101 @@ static uint32_t find_medium(medium_record *media, uint32_t *count, const materia
 
 static void write_media(const photic_scene *scene, material_record *records, uint32_t first) {
     medium_record *media = (medium_record *)records + first;
-    memset(media, 0, (MOST_MEDIA + 1) * sizeof *media);
     media[0].ior = 1;
     uint32_t count = 0;
-    for (size_t i = 0; i < scene->materials.count; i++, records += 2) {
-        records[0].media = records[1].media = first;
+    for (size_t i = 0; i < scene->materials.count; i++, records += 2)
         if (material_is_solid_glass(&scene->materials.items[i]))
             records[0].medium = records[1].medium = find_medium(media, &count, &records[1]);
+}
+
+static uint32_t first_medium(const flat_scene *flat) {
+    return (uint32_t)(2 * flat->material_room * sizeof(material_record) / sizeof(medium_record));
+}
+
+/* A material as it is given, and as `path` renders it. */
+static void make_records(flat_scene *flat, size_t index, photic_material both[2],
+                         material_record records[2]) {
+    both[0] = flat->scene->materials.items[index];
+    both[1] = material_as_pbr(&both[0]);
+    for (size_t k = 0; k < 2; k++) {
+        records[k] = make_record(&both[k], flat->space.scale);
+        records[k].flags |= layer_flags(&both[k], &flat->features);
+        records[k].media = first_medium(flat);
     }
 }
 
-photic_status flatten_materials(flat_scene *flat, photic_error *error) {
-    flat->albedo_iors.count = 0;
+/* `records` is a block of zeros as large as the buffer. */
+static photic_status write_all(flat_scene *flat, material_record *records, size_t next_map,
+                               photic_error *error) {
     const photic_scene *scene = flat->scene;
-    size_t first_medium =
-        2 * scene->materials.count * sizeof(material_record) / sizeof(medium_record);
-    size_t next_map =
-        (first_medium + MOST_MEDIA + 1) * sizeof(medium_record) / sizeof(map_record) + 1;
-    size_t size = next_map;
-    for (size_t i = 0; i < scene->materials.count; i++)
-        size += has_maps(&scene->materials.items[i]) ? 2 * MAP_COUNT : 0;
-    TRY(flat_allocate(flat, BUFFER_MATERIALS, size, sizeof(map_record), error));
-    material_record *records = flat->buffers[BUFFER_MATERIALS].bytes;
     for (size_t i = 0; i < scene->materials.count; i++) {
-        photic_material both[2] = {scene->materials.items[i],
-                                   material_as_pbr(&scene->materials.items[i])};
+        photic_material both[2];
+        make_records(flat, i, both, records + 2 * i);
         for (size_t k = 0; k < 2; k++) {
-            records[2 * i + k] = make_record(&both[k], flat->space.scale);
-            records[2 * i + k].flags |= layer_flags(&both[k], &flat->features);
             if (!has_maps(&both[k]))
                 continue;
             records[2 * i + k].maps = (uint32_t)next_map;
-            write_maps(flat, &both[k], &records[2 * i + k]);
+            write_maps(flat, &both[k], &records[2 * i + k], (map_record *)records + next_map);
             next_map += MAP_COUNT;
         }
     }
-    write_media(scene, records, (uint32_t)first_medium);
+    write_media(scene, records, first_medium(flat));
+    flat->albedo_iors.count = 0;
     for (size_t i = 0; i < scene->materials.count; i++)
         TRY(request_tables(flat, &records[2 * i + 1], error));
+    return PHOTIC_OK;
+}
+
+static photic_status renew_all(flat_scene *flat, photic_error *error) {
+    const photic_scene *scene = flat->scene;
+    TRY(flatten_mipmaps(flat, error));
+    /* As with the buffers, only a scene that has grown is given room to grow. */
+    if (scene->materials.count > flat->material_room)
+        flat->material_room =
+            MAX(scene->materials.count, flat->material_room + flat->material_room / 4);
+    size_t first_map =
+        (first_medium(flat) + MOST_MEDIA + 1) * sizeof(medium_record) / sizeof(map_record) + 1;
+    size_t count = first_map;
+    for (size_t i = 0; i < scene->materials.count; i++)
+        count += has_maps(&scene->materials.items[i]) ? 2 * MAP_COUNT : 0;
+    flat_buffer *buffer = &flat->buffers[BUFFER_MATERIALS];
+    bool is_first = buffer->size == 0;
+    TRY(buffer_resize(buffer, count * sizeof(map_record), error));
+    if (is_first)
+        return write_all(flat, buffer->bytes, first_map, error);
+    map_record *block = memory_allocate_zeroed(count, sizeof *block);
+    photic_status status =
+        block ? write_all(flat, (material_record *)block, first_map, error) : FAIL_MEMORY(error);
+    for (size_t i = 0; status == PHOTIC_OK && i < count; i++)
+        buffer_put(buffer, i * sizeof *block, block + i, sizeof *block);
+    free(block);
+    return status;
+}
+
+/* Whether it has a record, and neither had nor has a share in the tables that follow those. */
+static bool stands_alone(const flat_scene *flat, uint32_t index) {
+    const photic_material *material = &flat->scene->materials.items[index];
+    const material_record *records = flat->buffers[BUFFER_MATERIALS].bytes;
+    return index < flat->material_room && !records[2 * (size_t)index].map_mask &&
+           !records[2 * (size_t)index].medium && !has_maps(material) &&
+           !material_is_glass(material) &&
+           (flat->features & FEATURE_SHEEN || !is_lit(material->sheen_color));
+}
+
+photic_status flatten_materials(flat_scene *flat, const flat_update *update, photic_error *error) {
+    const index_list *changed = &update->changes.materials;
+    bool are_alone = update->changes.is_known;
+    for (size_t i = 0; are_alone && i < changed->count; i++)
+        are_alone = stands_alone(flat, changed->items[i]);
+    if (!are_alone)
+        return renew_all(flat, error);
+    for (size_t i = 0; i < changed->count; i++) {
+        photic_material both[2];
+        material_record records[2];
+        make_records(flat, changed->items[i], both, records);
+        TRY(request_tables(flat, &records[1], error));
+        buffer_put(&flat->buffers[BUFFER_MATERIALS], changed->items[i] * sizeof records, records,
+                   sizeof records);
+    }
     return PHOTIC_OK;
 }

@@ -31,7 +31,7 @@ static uint32_t look_flags(const photic_scene *scene, const part_record *part, s
     return look->flags;
 }
 
-/* Of all that the emitters' tables are made from. */
+/* Of all that an instance's tables as an emitter are made from. */
 typedef struct glow_hashes {
     uint64_t *materials; /* each 0 until it is known */
     uint64_t parts;
@@ -90,19 +90,25 @@ photic_status flatten_parts(flat_scene *flat, flat_update *update, photic_error 
     shape_look *looks = memory_allocate_zeroed(scene->shapes.count + 1, sizeof *looks);
     glow_hashes glow = {.materials =
                             memory_allocate_zeroed(scene->materials.count, sizeof(uint64_t))};
-    bool has_room = looks && glow.materials, has_first = false;
-    for (size_t i = 0; has_room && i < plan->instances.count; i++) {
-        write_parts(flat, &scene->instances.items[i], &plan->instances.items[i], looks, &glow);
-        has_first |=
-            plan->instances.items[i].first_part == 0 && scene->instances.items[i].run_length;
+    bool has_room = looks && glow.materials;
+    index_set changed = changed_instances(flat, update);
+    for (size_t n = 0; has_room && n < changed.count; n++) {
+        planned_instance *planned = &plan->instances.items[index_at(changed, n)];
+        glow.parts = 0;
+        write_parts(flat, &scene->instances.items[index_at(changed, n)], planned, looks, &glow);
+        update->emitters |= glow.parts != planned->glow;
+        planned->glow = glow.parts;
     }
     free(looks);
     free(glow.materials);
     /* Idle lanes read the first record, which may belong to an instance that has gone. */
-    if (plan->part_count && !has_first)
+    size_t first = 0;
+    while (first < scene->instances.count && scene->instances.items[first].run_length == 0)
+        first++;
+    if (plan->part_count &&
+        (first == scene->instances.count || plan->instances.items[first].first_part))
         buffer_put(buffer, 0, &(part_record){0}, sizeof(part_record));
-    update->emitters |= update->still || glow.parts != flat->glow;
-    flat->glow = glow.parts;
+    update->emitters |= update->still;
     return has_room ? PHOTIC_OK : FAIL_MEMORY(error);
 }
 

@@ -78,11 +78,14 @@ static photic_status thaw(scene_plan *plan, planned_instance *planned, flat_upda
 static photic_status follow_instances(flat_scene *flat, flat_update *update, photic_error *error) {
     const photic_scene *scene = flat->scene;
     planned_instance *planned = flat->plan.instances.items;
-    size_t old = 0, old_count = flat->plan.instances.count;
-    for (size_t i = 0; i <= scene->instances.count; i++) {
+    /* None leaves the list unless the changes are unknown. */
+    size_t old_count = flat->plan.instances.count, old = update->changes.is_known ? old_count : 0;
+    for (size_t i = old; i <= scene->instances.count; i++) {
         uint64_t added = i < scene->instances.count ? scene->instances.items[i].added : UINT64_MAX;
-        for (; old < old_count && planned[old].added < added; old++)
+        for (; old < old_count && planned[old].added < added; old++) {
+            update->emitters |= planned[old].glow != 0;
             TRY(thaw(&flat->plan, &planned[old], update, error));
+        }
         if (added != UINT64_MAX)
             planned[i] = old < old_count ? planned[old++]
                                          : (planned_instance){.added = added, .is_loose = true};
@@ -93,7 +96,9 @@ static photic_status follow_instances(flat_scene *flat, flat_update *update, pho
 
 static photic_status thaw_changed(flat_scene *flat, flat_update *update, photic_error *error) {
     planned_instance *planned = flat->plan.instances.items;
-    for (size_t i = 0; flat->plan.still_primitives && i < flat->plan.instances.count; i++) {
+    index_set changed = changed_instances(flat, update);
+    for (size_t n = 0; flat->plan.still_primitives && n < changed.count; n++) {
+        uint32_t i = index_at(changed, n);
         const instance *instance = &flat->scene->instances.items[i];
         /* Another material may open holes in what hid a repeat. */
         bool uncovers = flat->still.lacks_repeats && instance->material != planned[i].material;
@@ -106,10 +111,11 @@ static photic_status thaw_changed(flat_scene *flat, flat_update *update, photic_
 
 /* Whether unchanged newcomers outweigh the still tree, so that building it again costs little more
  * than their own trees would. That is how a scene that is filled late gets the best tree too. */
-static bool newcomers_should_settle(const flat_scene *flat) {
+static bool newcomers_should_settle(const flat_scene *flat, index_set changed) {
     const scene_plan *plan = &flat->plan;
     uint64_t primitives = 0;
-    for (size_t i = 0; !plan->has_thawed && i < plan->instances.count; i++) {
+    for (size_t n = 0; !plan->has_thawed && n < changed.count; n++) {
+        uint32_t i = index_at(changed, n);
         const instance *instance = &flat->scene->instances.items[i];
         if (plan->instances.items[i].is_loose && !plan->instances.items[i].is_posed &&
             !has_changed(flat->scene, instance))
@@ -187,11 +193,12 @@ static photic_status settle(flat_scene *flat, photic_error *error) {
 }
 
 /* Those that have thawed keep their parts, and need only a tree. */
-static photic_status number_newcomers(flat_scene *flat, photic_error *error) {
+static photic_status number_newcomers(flat_scene *flat, index_set changed, photic_error *error) {
     scene_plan *plan = &flat->plan;
     plan->part_count = plan->settled_parts;
     plan->placement_count = plan->settled_placements;
-    for (size_t i = 0; i < plan->instances.count; i++) {
+    for (size_t n = 0; n < changed.count; n++) {
+        uint32_t i = index_at(changed, n);
         const instance *instance = &flat->scene->instances.items[i];
         planned_instance *planned = &plan->instances.items[i];
         if (planned->added > plan->settled_at)
@@ -202,15 +209,17 @@ static photic_status number_newcomers(flat_scene *flat, photic_error *error) {
     return PHOTIC_OK;
 }
 
-static photic_status list_loose(flat_scene *flat, photic_error *error) {
+static photic_status list_loose(flat_scene *flat, index_set changed, photic_error *error) {
     scene_plan *plan = &flat->plan;
-    plan->loose.count = 0;
-    for (uint32_t i = 0; i < plan->instances.count; i++) {
+    plan->loose.count = plan->all_loose.count = 0;
+    for (size_t n = 0; n < changed.count; n++) {
+        uint32_t i = index_at(changed, n);
         const instance *instance = &flat->scene->instances.items[i];
         if (instance->run_length == 0)
             plan->instances.items[i].prototype = NULL;
-        if (plan->instances.items[i].is_loose && instance->shape_count &&
-            !ARRAY_PUSH(plan->loose, i))
+        if (plan->instances.items[i].is_loose &&
+            (!ARRAY_PUSH(plan->all_loose, i) ||
+             (instance->shape_count && !ARRAY_PUSH(plan->loose, i))))
             return FAIL_MEMORY(error);
     }
     return PHOTIC_OK;
@@ -220,9 +229,9 @@ static photic_status list_loose(flat_scene *flat, photic_error *error) {
 static void place_loose(flat_scene *flat) {
     scene_plan *plan = &flat->plan;
     for (int posed = 0; posed < 2; posed++)
-        for (size_t i = 0; i < plan->instances.count; i++) {
-            planned_instance *planned = &plan->instances.items[i];
-            if (planned->is_loose && planned->prototype && planned->is_posed == posed)
+        for (size_t i = 0; i < plan->all_loose.count; i++) {
+            planned_instance *planned = &plan->instances.items[plan->all_loose.items[i]];
+            if (planned->prototype && planned->is_posed == posed)
                 planned->placement = plan->placement_count++;
         }
 }
@@ -303,21 +312,27 @@ photic_status plan_update(flat_scene *flat, flat_update *update, photic_error *e
     if (flat->window.posing)
         update->layout |= mark_posed(flat, flat->window.posing);
     TRY(thaw_changed(flat, update, error));
+    if (update->layout && update->changes.is_known)
+        TRY(index_list_merge(&update->changes.instances, &plan->all_loose, error));
     /* A tree that left repeats out may now need them. */
     bool rebuilds = update->thawed.count &&
                     (flat->still.lacks_repeats ||
                      plan->pruned_primitives > PRUNED_PER_KEPT * plan->still_primitives);
     plan->rebuilds += rebuilds;
-    update->still |= rebuilds || (update->layout && newcomers_should_settle(flat));
+    update->still |= rebuilds || (update->layout &&
+                                  newcomers_should_settle(flat, changed_instances(flat, update)));
     update->layout |= update->still;
+    update->changes.is_known &= !update->still;
     if (update->layout) {
-        TRY(update->still ? settle(flat, error) : number_newcomers(flat, error));
-        TRY(list_loose(flat, error));
+        index_set changed = changed_instances(flat, update);
+        TRY(update->still ? settle(flat, error) : number_newcomers(flat, changed, error));
+        TRY(list_loose(flat, changed, error));
         place_loose(flat);
     }
     if (flat->window.posing)
         choose_space_for_views(flat, &flat->window.posing->shown, update);
     else
         choose_space(flat, update);
+    update->changes.is_known &= !update->still;
     return PHOTIC_OK;
 }

@@ -7,6 +7,7 @@
 #ifndef PHOTIC_FLATTEN_PLAN_H
 #define PHOTIC_FLATTEN_PLAN_H
 
+#include "flatten/changes.h"
 #include "flatten/planted.h"
 
 /* A run of shapes with a tree of its own. It lasts as long as its first shape. */
@@ -29,6 +30,7 @@ typedef struct planned_instance {
     prototype *prototype;           /* NULL for a copy */
     uint32_t first_part, placement; /* a copy has a placement only if it is turned */
     int32_t material;               /* as the instance had it then */
+    uint64_t glow; /* a hash of all that its tables as an emitter were made from, or 0 */
     /* Of a still one, for when it has gone. */
     uint32_t part_count;
     uint64_t primitives;
@@ -43,7 +45,7 @@ typedef struct part_run {
 
 typedef struct scene_plan {
     ARRAY(planned_instance) instances; /* beside the scene's */
-    ARRAY(uint32_t) loose;             /* the visible ones */
+    index_list all_loose, loose;       /* the second has the visible ones */
     uint32_t part_count, placement_count;
     uint32_t posed_count;
 

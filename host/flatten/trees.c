@@ -49,20 +49,33 @@ static bool has_moved(const flat_scene *flat, uint32_t index) {
                flat->plan.instances.items[index].prototype->changed) > flat->revision;
 }
 
+/* Whether the loose tree has a leaf for just the placements that are in use. */
+static bool loose_tree_fits(const flat_scene *flat) {
+    const tree *old = flat->loose.host;
+    const scene_plan *plan = &flat->plan;
+    bool fits = old && old->input.count == plan->loose.count;
+    for (size_t i = 0; fits && i < plan->loose.count; i++)
+        fits = old->instances[i].placement == plan->instances.items[plan->loose.items[i]].placement;
+    return fits;
+}
+
 static photic_status build_loose(flat_scene *flat, flat_update *update, photic_error *error) {
     const scene_plan *plan = &flat->plan;
     if (plan->loose.count == 0)
         return planted_remove(&flat->loose, flat_ground(flat), error);
-    TRY(planted_create(&flat->loose, tree_layout_of(flat->layout), NULL, 0, plan->loose.count, true,
-                       error));
+    bool refits = !update->still && loose_tree_fits(flat);
+    if (!refits)
+        TRY(planted_create(&flat->loose, tree_layout_of(flat->layout), NULL, 0, plan->loose.count,
+                           true, error));
     for (size_t i = 0; i < plan->loose.count; i++) {
         uint32_t index = plan->loose.items[i];
         flat->loose.host->instances[i] = as_placed(flat, &plan->instances.items[index]);
         if (has_moved(flat, index))
             note_moved_emitter(flat, index, update);
     }
-    TRY(planted_build(&flat->loose, plan->loose.count < PARALLEL_INSTANCES ? BVH_MEDIUM : BVH_QUICK,
-                      error));
+    bvh_effort effort = plan->loose.count < PARALLEL_INSTANCES ? BVH_MEDIUM : BVH_QUICK;
+    TRY(refits ? planted_refit(&flat->loose, flat_ground(flat), error)
+               : planted_build(&flat->loose, effort, error));
     return flat_note_tree(flat, &flat->loose, update, error);
 }
 
@@ -103,9 +116,9 @@ static photic_status move_loose(flat_scene *flat, flat_update *update, photic_er
 
 /* Placements are written before their prototypes are planted, as the trees above need them.
  * Revisions do not tell which are new, since a job's poses bring new ones without an edit. */
-static void link_prototypes(flat_scene *flat) {
-    for (size_t i = 0; i < flat->plan.instances.count; i++) {
-        const planned_instance *planned = &flat->plan.instances.items[i];
+static void link_prototypes(flat_scene *flat, index_set changed) {
+    for (size_t n = 0; n < changed.count; n++) {
+        const planned_instance *planned = &flat->plan.instances.items[index_at(changed, n)];
         if (planned->prototype)
             buffer_put(&flat->buffers[BUFFER_PLACEMENTS],
                        planned->placement * sizeof(placement_record) +
@@ -143,6 +156,6 @@ photic_status flatten_trees(flat_scene *flat, flat_update *update, photic_error 
     TRY(update->layout ? build_loose(flat, update, error) : move_loose(flat, update, error));
     TRY(plant_trees(update->unplanted.items, update->unplanted.count, flat_ground(flat), error));
     if (has_new_prototypes)
-        link_prototypes(flat);
+        link_prototypes(flat, changed_instances(flat, update));
     return flat_join(flat, &flat->loose, &flat->join, &flat->root, error);
 }

@@ -23,12 +23,23 @@ photic_status scene_return_to_reading(photic_scene *scene, photic_status status)
 /* The same for a reader that needs the scene's bounds. */
 #define MEASURING(scene, error, call) READING(scene, error, (scene_measure(scene), call))
 
-/* Notes a change, and gives the scene's new revision. */
-static inline uint64_t scene_touch(photic_scene *scene, scene_aspect aspect) {
+/* Notes a change to some items, and gives the scene's new revision. */
+static inline uint64_t scene_touch_range(photic_scene *scene, scene_aspect aspect, uint32_t first,
+                                         uint32_t end) {
     scene->revisions[aspect] = ++scene->revision;
+    scene->journal[scene->revision % JOURNAL_LENGTH] = (scene_change){aspect, first, end};
     if (aspect < ASPECT_LIGHTS)
         scene->arranged = scene->revision;
     return scene->revision;
+}
+
+static inline uint64_t scene_touch_item(photic_scene *scene, scene_aspect aspect, size_t index) {
+    return scene_touch_range(scene, aspect, (uint32_t)index, (uint32_t)index + 1);
+}
+
+/* The same where any of them may have changed or gone. */
+static inline uint64_t scene_touch(photic_scene *scene, scene_aspect aspect) {
+    return scene_touch_range(scene, aspect, 0, UINT32_MAX);
 }
 
 #endif

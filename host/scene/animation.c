@@ -70,13 +70,14 @@ static photic_status follow_track(photic_scene *scene, object_member member, pho
         TRY(placing_check(scene, placed, &to_world, error));
         if (object->frames)
             object->frames[1 + member.number] = frame;
-        placed->to_world = to_world;
+        instance_move(scene, placed, &to_world);
     }
     uint32_t shown = placed->shape_count;
     instance_show(scene, placed, !object->is_hidden);
+    size_t index = (size_t)(placed - scene->instances.items);
     if (placed->shape_count != shown)
-        scene_touch(scene, ASPECT_INSTANCES);
-    placed->edited = scene_touch(scene, ASPECT_POSES);
+        scene_touch_item(scene, ASPECT_INSTANCES, index);
+    placed->edited = scene_touch_item(scene, ASPECT_POSES, index);
     return PHOTIC_OK;
 }
 

@@ -150,7 +150,7 @@ static double box_magnitude(box3 box) {
 
 static photic_status check_placings(const photic_scene *scene, uint32_t index, box3 bounds,
                                     photic_error *error) {
-    if (box_magnitude(bounds) <= box_magnitude(scene->shapes.items[index].bounds))
+    if (4 * scene->largest_entry * (1 + box_magnitude(bounds)) <= LIMIT_MAGNITUDE)
         return PHOTIC_OK;
     for (size_t i = 0; i < scene->instances.count; i++) {
         const instance *placed = &scene->instances.items[i];
@@ -187,7 +187,7 @@ static photic_status set_vertices(photic_scene *scene, uint32_t index, const pho
         TRY(derive_normals(&next, error));
 #define KEEP_OLD(array) spare->array = next.array == old->array ? NULL : old->array;
     VERTEX_ARRAYS(KEEP_OLD)
-    next.edited = scene_touch(scene, ASPECT_VERTICES);
+    next.edited = scene_touch_item(scene, ASPECT_VERTICES, index);
     *old = next;
     scene->bounds_are_stale = true;
     return PHOTIC_OK;

@@ -53,7 +53,37 @@ photic_status instance_check(const photic_scene *scene, const instance *instance
     return placing_check(scene, &whole, &whole.to_world, error);
 }
 
+/* Whether the scene's bounds are sure to be the same with it and without it. */
+static bool lies_well_inside(const photic_scene *scene, const instance *instance) {
+    if (instance->animation)
+        return false;
+    if (instance->shape_count == 0)
+        return true;
+    box3 own = transform_box(&instance->to_world,
+                             run_bounds(scene, instance->first_shape, instance->shape_count));
+    vec3 room =
+        vec3_min(vec3_sub(own.low, scene->bounds.low), vec3_sub(scene->bounds.high, own.high));
+    vec3 rounding =
+        vec3_scale(vec3_max(scene->bounds.high, vec3_scale(scene->bounds.low, -1)), 1e-9);
+    return room.x > rounding.x && room.y > rounding.y && room.z > rounding.z;
+}
+
+void instance_doubt_bounds(photic_scene *scene, const instance *instance) {
+    scene->bounds_are_stale = scene->bounds_are_stale || !lies_well_inside(scene, instance);
+}
+
+void instance_move(photic_scene *scene, instance *instance, const transform *to_world) {
+    instance->to_world = *to_world;
+    double largest = scene->largest_entry;
+    for (int row = 0; row < 3; row++)
+        for (int column = 0; column < 4; column++)
+            largest = MAX(largest, fabs(to_world->m[row][column]));
+    scene->largest_entry = largest;
+}
+
 static void hold_instance(photic_scene *scene, const instance *instance) {
+    if (lies_well_inside(scene, instance))
+        return;
     box3 bounds =
         instance_room(scene, instance, scene->bounds_hold_anything ? scene->bounds : box3_empty(),
                       &scene->vertices_measured);
@@ -101,7 +131,8 @@ void instance_append(photic_scene *scene, const instance *instance) {
     *added = *instance;
     added->run_length = instance->shape_count;
     added->shape_count = 0;
-    added->added = scene_touch(scene, ASPECT_INSTANCES);
+    instance_move(scene, added, &instance->to_world);
+    added->added = scene_touch_item(scene, ASPECT_INSTANCES, scene->instances.count - 1);
     added->edited = 0;
     /* So that it gets a tree of its own from the start. */
     if (instance->animation && instance_track(instance)->moves)

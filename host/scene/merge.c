@@ -92,7 +92,8 @@ static photic_status move_geometry(const merger *merger, photic_error *error) {
         shape_store(scene, shape, first + i);
         /* So that its tree is made for refits from the start. */
         if (deforms)
-            scene->shapes.items[first + i].edited = scene_touch(scene, ASPECT_VERTICES);
+            scene->shapes.items[first + i].edited =
+                scene_touch_item(scene, ASPECT_VERTICES, first + i);
         scene->shape_slots.states.items[first + i] = merger->state;
     }
     for (size_t i = 0; i < model->instances.count; i++) {

@@ -64,20 +64,27 @@ static photic_status keep_frames(photic_scene *scene, uint32_t object, photic_er
     return PHOTIC_OK;
 }
 
+static uint64_t touch_object(photic_scene *scene, scene_aspect aspect, uint32_t object) {
+    const scene_object *own = &scene->objects.items[object];
+    return scene_touch_range(scene, aspect, own->first_instance, own->end_instance);
+}
+
 static photic_status set_pose(photic_scene *scene, uint32_t object, const double *rows,
                               photic_error *error) {
     transform pose;
     TRY(object_check_pose(scene, object, rows, &pose, error));
     TRY(keep_frames(scene, object, error));
-    uint64_t revision = scene_touch(scene, ASPECT_POSES);
+    uint64_t revision = touch_object(scene, ASPECT_POSES, object);
     for (object_member m = member_first(scene, object); m.instance; m = member_next(scene, m)) {
         instance *moved = m.instance;
-        moved->to_world = member_under(scene, m, &pose);
+        transform to_world = member_under(scene, m, &pose);
+        instance_doubt_bounds(scene, moved);
+        instance_move(scene, moved, &to_world);
+        instance_doubt_bounds(scene, moved);
         moved->edited = revision;
     }
     if (scene->objects.items[object].frames)
         scene->objects.items[object].frames[0] = pose;
-    scene->bounds_are_stale = true;
     return PHOTIC_OK;
 }
 
@@ -93,13 +100,14 @@ static photic_status set_visible(photic_scene *scene, uint32_t object, bool visi
     if (scene->objects.items[object].is_hidden != visible)
         return PHOTIC_OK;
     scene->objects.items[object].is_hidden = !visible;
-    uint64_t revision = scene_touch(scene, ASPECT_INSTANCES);
+    uint64_t revision = touch_object(scene, ASPECT_INSTANCES, object);
     for (object_member m = member_first(scene, object); m.instance; m = member_next(scene, m)) {
         instance *member = m.instance;
+        instance_doubt_bounds(scene, member);
         instance_show(scene, member, visible);
+        instance_doubt_bounds(scene, member);
         member->edited = revision;
     }
-    scene->bounds_are_stale = true;
     return PHOTIC_OK;
 }
 
@@ -118,7 +126,7 @@ static photic_status set_material(photic_scene *scene, uint32_t object, int32_t 
         litter += material_weight(scene, m.instance->material);
         m.instance->material = material;
     }
-    scene_touch(scene, ASPECT_INSTANCES);
+    touch_object(scene, ASPECT_INSTANCES, object);
     scene_litter(scene, litter);
     return PHOTIC_OK;
 }
@@ -136,6 +144,7 @@ static photic_status remove_object(photic_scene *scene, uint32_t object, photic_
     bool was_animated = false;
     for (object_member m = member_first(scene, object); m.instance; m = member_next(scene, m)) {
         instance *member = m.instance;
+        instance_doubt_bounds(scene, member);
         instance_show(scene, member, false);
         litter += instance_weight(scene, member);
         was_animated |= member->animation != NULL;
@@ -143,12 +152,11 @@ static photic_status remove_object(photic_scene *scene, uint32_t object, photic_
         member->run_length = 0;
         member->object = UINT32_MAX;
     }
+    touch_object(scene, ASPECT_INSTANCES, object);
     free(scene->objects.items[object].frames);
     scene->objects.items[object] = (scene_object){0};
     scene->objects.count = slots_vacate(&scene->object_slots, object);
     names_clear(&scene->object_names, object, scene->objects.count);
-    scene_touch(scene, ASPECT_INSTANCES);
-    scene->bounds_are_stale = true;
     if (was_animated)
         scene_tidy(scene);
     else

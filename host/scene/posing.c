@@ -75,7 +75,10 @@ photic_status posing_follow_time(posing *posing, photic_error *error) {
 static box3 room_under(const photic_scene *scene, object_member member, const transform *pose) {
     const instance *placed = member.instance;
     transform to_world = member_under(scene, member, pose);
-    box3 now = placed->shape_count ? transform_box(&to_world, run_bounds(scene, placed->first_shape, placed->shape_count)) : box3_empty();
+    box3 now =
+        placed->shape_count
+            ? transform_box(&to_world, run_bounds(scene, placed->first_shape, placed->shape_count))
+            : box3_empty();
     const track *track = instance_track(placed);
     if (!track || !track->swept.count || scene->objects.items[member.object].is_hidden)
         return now;
@@ -84,8 +87,8 @@ static box3 room_under(const photic_scene *scene, object_member member, const tr
 }
 
 /* Grows `bounds` to hold the view's posed instances. */
-static photic_status check_view(const posing *posing, uint32_t view,
-                                box3 *bounds, photic_error *error) {
+static photic_status check_view(const posing *posing, uint32_t view, box3 *bounds,
+                                photic_error *error) {
     for (uint32_t column = 0; column < posing->job->posed_count; column++) {
         transform pose;
         photic_status status = object_check_pose(posing->scene, posing->job->posed_objects[column],
@@ -93,19 +96,18 @@ static photic_status check_view(const posing *posing, uint32_t view,
         if (status != PHOTIC_OK)
             error_prefix(error, "view %u, object %u", view, posing->job->posed_objects[column]);
         TRY(status);
-        for (object_member m = member_first(posing->scene, posing->job->posed_objects[column]); m.instance;
-             m = member_next(posing->scene, m))
+        for (object_member m = member_first(posing->scene, posing->job->posed_objects[column]);
+             m.instance; m = member_next(posing->scene, m))
             *bounds = box3_join(*bounds, room_under(posing->scene, m, &pose));
     }
     return PHOTIC_OK;
 }
 
-static photic_status check_views(const posing *posing, box3 *bounds,
-                                 photic_error *error) {
+static photic_status check_views(const posing *posing, box3 *bounds, photic_error *error) {
     uint32_t first_bad = posing->job->view_count;
     pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-#pragma omp parallel num_threads(                                                                  \
-    threads_for_brief_work((size_t)posing->job->view_count * posing->job->posed_count >= PARALLEL_POSES))
+#pragma omp parallel num_threads(threads_for_brief_work(                                           \
+    (size_t)posing->job->view_count * posing->job->posed_count >= PARALLEL_POSES))
     {
         box3 own = box3_empty();
 #pragma omp for schedule(guided) reduction(min : first_bad) nowait
@@ -117,13 +119,12 @@ static photic_status check_views(const posing *posing, box3 *bounds,
         pthread_mutex_unlock(&lock);
     }
     return first_bad < posing->job->view_count ? check_view(posing, first_bad, bounds, error)
-                                          : PHOTIC_OK;
+                                               : PHOTIC_OK;
 }
 
 photic_status posing_create(posing *posing, const photic_scene *scene, const photic_job *job,
                             photic_error *error) {
-    *posing = (struct posing){scene, job,
-                              .memo = {.lock = PTHREAD_MUTEX_INITIALIZER}};
+    *posing = (struct posing){scene, job, .memo = {.lock = PTHREAD_MUTEX_INITIALIZER}};
     if (!job->posed_objects || !job->poses)
         return FAIL_INPUT(error, "a job that poses objects needs their ids and their poses");
     TRY(find_columns(posing, error));

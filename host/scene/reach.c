@@ -52,8 +52,9 @@ bool instance_is_reshaped(const photic_scene *scene, const instance *instance) {
 }
 
 /* As instance_reach, through all of its animation. `pose` replaces its object's, unless NULL. */
-static double reach_in_time(const photic_scene *scene, const instance *instance, const transform *pose, bool of_core,
-                            vec3 direction, double known, uint64_t *visited) {
+static double reach_in_time(const photic_scene *scene, const instance *instance,
+                            const transform *pose, bool of_core, vec3 direction, double known,
+                            uint64_t *visited) {
     const track *track = instance_track(instance);
     if (!track || !track->swept.count)
         return instance_reach(scene, instance, direction, known, visited);
@@ -76,7 +77,9 @@ static double reach_in_time(const photic_scene *scene, const instance *instance,
     return known;
 }
 
-double instance_posed_reach(const photic_scene *scene, const instance *instance, const transform *pose, vec3 direction, double known, uint64_t *visited) {
+double instance_posed_reach(const photic_scene *scene, const instance *instance,
+                            const transform *pose, vec3 direction, double known,
+                            uint64_t *visited) {
     return reach_in_time(scene, instance, pose, false, direction, known, visited);
 }
 
@@ -87,7 +90,8 @@ static double swept_reach(const photic_scene *scene, const instance *instance, v
 
 double instance_core_reach(const photic_scene *scene, const instance *instance, vec3 direction,
                            double known, uint64_t *visited) {
-    return reach_in_time(scene, instance, NULL, instance->animation->has_core, direction, known, visited);
+    return reach_in_time(scene, instance, NULL, instance->animation->has_core, direction, known,
+                         visited);
 }
 
 static inline box3 bounds_by(__typeof__(instance_reach) reach, const photic_scene *scene,

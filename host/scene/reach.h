@@ -14,9 +14,10 @@ double instance_reach(const photic_scene *scene, const instance *instance, vec3 
 double instance_core_reach(const photic_scene *scene, const instance *instance, vec3 direction,
                            double known, uint64_t *visited);
 
-/* The same through all of its animation, if it has one, with its object in `pose`, or with that NULL
- * in its own. The instance's transform must agree. */
-double instance_posed_reach(const photic_scene *scene, const instance *instance, const transform *pose, vec3 direction, double known, uint64_t *visited);
+/* The same through all of its animation, if it has one, with its object in `pose`, or with that
+ * NULL in its own. The instance's transform must agree. */
+double instance_posed_reach(const photic_scene *scene, const instance *instance,
+                            const transform *pose, vec3 direction, double known, uint64_t *visited);
 
 /* The box around `known` and the instance, from its reach along each axis. */
 box3 instance_bounds(const photic_scene *scene, const instance *instance, box3 known,

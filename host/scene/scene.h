@@ -95,6 +95,16 @@ typedef enum scene_aspect {
     SCENE_ASPECTS
 } scene_aspect;
 
+/* What one revision changed: a range of instances, shapes or materials, as its aspect says. */
+typedef struct scene_change {
+    scene_aspect aspect;
+    uint32_t first, end; /* the end is UINT32_MAX if it may be any */
+} scene_change;
+
+enum {
+    JOURNAL_LENGTH = 512
+};
+
 typedef ARRAY(char *) name_list;
 
 /* Where a layer above keeps what it has worked out about the scene. The scene frees the block. */
@@ -128,7 +138,8 @@ struct photic_scene {
     bool bounds_are_stale, bounds_hold_anything;
     uint64_t stored[SHAPE_KINDS], placed[SHAPE_KINDS]; /* primitives */
     uint64_t vertices_measured;                        /* what exact bounds have cost so far */
-    scene_skins *skins;                                /* see skin/skins.h */
+    double largest_entry; /* of any transform that an instance has had */
+    scene_skins *skins;   /* see skin/skins.h */
 
     /* What the scene says of its surroundings. stage_prepare fills in the rest. */
     bool lights_given, background_given, ambient_given;
@@ -142,6 +153,7 @@ struct photic_scene {
      * scene can thus tell what to make again, however many edits it has missed. */
     uint64_t revision, revisions[SCENE_ASPECTS];
     uint64_t arranged; /* the last that was neither of the lighting nor a change of time */
+    scene_change journal[JOURNAL_LENGTH]; /* the latest, each at its revision's remainder */
     ARRAY(uint64_t) image_revisions;
     slot_list object_slots, shape_slots, material_slots, image_slots;
     size_t litter;     /* see scene_litter */

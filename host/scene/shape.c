@@ -141,7 +141,7 @@ photic_status shapes_reserve(photic_scene *scene, size_t count, uint32_t *first,
 }
 
 void shape_store(photic_scene *scene, shape *shape, uint32_t index) {
-    shape->added = scene_touch(scene, ASPECT_SHAPES);
+    shape->added = scene_touch_item(scene, ASPECT_SHAPES, index);
     shape->edited = 0;
     scene->stored[shape->kind] += shape->count;
     scene->shapes.items[index] = *shape;

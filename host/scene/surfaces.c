@@ -95,7 +95,7 @@ photic_status scene_add_material(photic_scene *scene, const photic_material *mat
     TRY(names_set(&scene->material_names, slot, name, error));
     scene->materials.items[slot] = copy;
     scene->materials.count = slots_fill(&scene->material_slots, slot);
-    scene_touch(scene, ASPECT_MATERIALS);
+    scene_touch_item(scene, ASPECT_MATERIALS, slot);
     if (index)
         *index = slot;
     return PHOTIC_OK;
@@ -113,7 +113,7 @@ static photic_status set_material(photic_scene *scene, uint32_t index,
     TRY(material_fits(scene, material, error));
     size_t litter = maps_weight(scene, &scene->materials.items[index]);
     scene->materials.items[index] = *material;
-    scene_touch(scene, ASPECT_MATERIALS);
+    scene_touch_item(scene, ASPECT_MATERIALS, index);
     scene_litter(scene, litter);
     return PHOTIC_OK;
 }

@@ -4,16 +4,25 @@
 
 #include <string.h>
 
-static photic_status link_move(const photic_link *link, direction direction, const void *bytes, size_t size, photic_error *error) {
+photic_status link_check(const photic_link *link, photic_error *error) {
+    if (!link || !link->send || !link->receive)
+        return FAIL_INPUT(error, "a link needs a function to send and one to receive");
+    return PHOTIC_OK;
+}
+
+static photic_status link_move(const photic_link *link, direction direction, const void *bytes,
+                               size_t size, photic_error *error) {
     return direction == SEND ? link->send(link->user, bytes, size, error)
                              : link->receive(link->user, (void *)bytes, size, error);
 }
 
-photic_status link_move_poses(const photic_link *link, direction direction, const photic_job *job, photic_error *error) {
+photic_status link_move_poses(const photic_link *link, direction direction, const photic_job *job,
+                              photic_error *error) {
     size_t views = job->view_count, posed = job->posed_count;
     TRY(link_move(link, direction, job->posed_objects, posed * sizeof(uint32_t), error));
     TRY(link_move(link, direction, job->poses, views * posed * sizeof(double[16]), error));
-    return job->times ? link_move(link, direction, job->times, views * sizeof(double), error) : PHOTIC_OK;
+    return job->times ? link_move(link, direction, job->times, views * sizeof(double), error)
+                      : PHOTIC_OK;
 }
 
 photic_status link_move_planes(const photic_link *link, direction direction, const band *band,
@@ -55,7 +64,8 @@ photic_status remote_render(const photic_link *link, const view *view, const wor
     const posing *posing = view->stage.posing;
     if (posing) {
         request.posing = posing->serial, request.view = view->stage.view;
-        request.view_count = posing->job->view_count, request.posed_count = posing->job->posed_count;
+        request.view_count = posing->job->view_count,
+        request.posed_count = posing->job->posed_count;
         request.has_times = posing->job->times != NULL;
     }
     TRY(link->send(link->user, &request, sizeof request, error));

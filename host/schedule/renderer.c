@@ -3,7 +3,6 @@
 #include "scene/access.h"
 #include "schedule/remote.h"
 #include "schedule/selection.h"
-#include "schedule/serve.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -12,12 +11,6 @@
 static photic_status check_layout(photic_layout layout, photic_error *error) {
     if ((unsigned)layout > PHOTIC_LAYOUT_GPU4)
         return FAIL_INPUT(error, "there is no layout %d", (int)layout);
-    return PHOTIC_OK;
-}
-
-static photic_status check_link(const photic_link *link, photic_error *error) {
-    if (!link || !link->send || !link->receive)
-        return FAIL_INPUT(error, "a link needs a function to send and one to receive");
     return PHOTIC_OK;
 }
 
@@ -31,7 +24,7 @@ photic_status photic_renderer_create(const photic_renderer_options *options,
     TRY(selection_check(own.device, error));
     TRY(check_layout(own.layout, error));
     for (size_t i = 0; i < own.link_count; i++)
-        TRY(check_link(own.links ? &own.links[i] : NULL, error));
+        TRY(link_check(own.links ? &own.links[i] : NULL, error));
 
     photic_renderer *created = memory_allocate_zeroed(1, sizeof *created);
     if (!created)
@@ -74,13 +67,6 @@ photic_status renderer_prepare_view(photic_renderer *renderer, const photic_came
     if (settings->denoise && !renderer->denoiser)
         TRY(denoiser_create(&renderer->denoiser, error));
     return PHOTIC_OK;
-}
-
-photic_status photic_renderer_serve(photic_renderer *renderer, const photic_link *link,
-                                    photic_error *error) {
-    TRY(check_link(link, error));
-    TRY(renderer_enter(renderer, error));
-    return renderer_leave(renderer, serve_link(link, renderer, error));
 }
 
 /* "A + 3 x B": like members are named once. */

@@ -36,7 +36,7 @@ struct photic_renderer {
     uint64_t revision; /* of the scene as every member has it, or 0 if none has */
     bool has_worlds;   /* the members still have those of a job that has ended */
     uint64_t posed_jobs;
-    uint64_t swaps;    /* of the scene for another, which may come to lie at an old address */
+    uint64_t swaps; /* of the scene for another, which may come to lie at an old address */
     double expected_rays;
     flat_scene *flat[PHOTIC_LAYOUT_GPU4 + 1];
     denoiser *denoiser;

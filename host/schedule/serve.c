@@ -1,5 +1,4 @@
-#include "schedule/serve.h"
-
+/* The end of a link that works for another process. */
 #include "checkpoint/fingerprint.h"
 #include "schedule/remote.h"
 #include "schedule/views.h"
@@ -19,14 +18,17 @@ static void close_job(served_job *served) {
     *served = (served_job){.views.renderer = served->views.renderer};
 }
 
-static photic_status open_job(const photic_link *link, const request *request, served_job *served, photic_error *error) {
+static photic_status open_job(const photic_link *link, const request *request, served_job *served,
+                              photic_error *error) {
     size_t views = request->view_count;
     photic_job *job = &served->job;
-    *job = (photic_job){.view_count = request->view_count, .settings = request->settings,
-                        .posed_objects = memory_allocate(request->posed_count, sizeof(uint32_t)),
-                        .posed_count = request->posed_count,
-                        .poses = memory_allocate(views * request->posed_count, sizeof(double[16])),
-                        .times = request->has_times ? memory_allocate(views, sizeof(double)) : NULL};
+    *job =
+        (photic_job){.view_count = request->view_count,
+                     .settings = request->settings,
+                     .posed_objects = memory_allocate(request->posed_count, sizeof(uint32_t)),
+                     .posed_count = request->posed_count,
+                     .poses = memory_allocate(views * request->posed_count, sizeof(double[16])),
+                     .times = request->has_times ? memory_allocate(views, sizeof(double)) : NULL};
     if (!job->posed_objects || !job->poses || (request->has_times && !job->times))
         return FAIL_MEMORY(error);
     TRY(link_move_poses(link, RECEIVE, job, error));
@@ -38,16 +40,19 @@ static photic_status open_job(const photic_link *link, const request *request, s
 }
 
 /* Gives the renderer the world that the request is for. */
-static photic_status reach_world(const photic_link *link, const request *request, served_job *served, photic_error *error) {
+static photic_status reach_world(const photic_link *link, const request *request,
+                                 served_job *served, photic_error *error) {
     photic_renderer *renderer = served->views.renderer;
     const photic_scene *scene = renderer->scene;
     uint8_t is_new = request->posing != served->posing;
     if (is_new)
         close_job(served);
-    if (!request->has_times && !isnan(request->time) && !(scene->has_time && scene->time == request->time))
+    if (!request->has_times && !isnan(request->time) &&
+        !(scene->has_time && scene->time == request->time))
         TRY(frame_set_time(renderer, request->time, error));
     if (!request->posing)
-        return is_new || renderer->revision != scene->revision ? renderer_catch_up(renderer, error) : PHOTIC_OK;
+        return is_new || renderer->revision != scene->revision ? renderer_catch_up(renderer, error)
+                                                               : PHOTIC_OK;
     TRY(link->send(link->user, &is_new, sizeof is_new, error));
     if (is_new)
         TRY(open_job(link, request, served, error));
@@ -69,7 +74,8 @@ static photic_status serve_request(const photic_link *link, served_job *served,
     TRY(link->receive(link->user, &request, sizeof request, error));
     TRY(reach_world(link, &request, served, error));
     view view;
-    TRY(views_prepare_as(&served->views, request.view, &request.camera, &request.settings, &view, error));
+    TRY(views_prepare_as(&served->views, request.view, &request.camera, &request.settings, &view,
+                         error));
     view.stage.next_camera = request.next_camera;
     work_unit unit = {.band = {.width = request.settings.width,
                                .first_row = request.first_row,
@@ -78,13 +84,15 @@ static photic_status serve_request(const photic_link *link, served_job *served,
                       .sample_count = request.sample_count,
                       .brief_work = request.brief_work};
     TRY(band_allocate(&unit.band, request.planes, error));
-    photic_status status =
-        serve_unit(link, &renderer_local_member(served->views.renderer)->worker, &view, &unit, error);
+    photic_status status = serve_unit(link, &renderer_local_member(served->views.renderer)->worker,
+                                      &view, &unit, error);
     band_release(&unit.band, PLANES_ALL);
     return status;
 }
 
-photic_status serve_link(const photic_link *link, photic_renderer *renderer, photic_error *error) {
+/* Returns only on failure. */
+static photic_status serve_link(const photic_link *link, photic_renderer *renderer,
+                                photic_error *error) {
     greeting greeting = {.version = PHOTIC_VERSION,
                          .device = renderer_local_member(renderer)->worker.info};
     TRY(fingerprint_scene(renderer->scene, &greeting.fingerprint, error));
@@ -95,4 +103,11 @@ photic_status serve_link(const photic_link *link, photic_renderer *renderer, pho
         status = serve_request(link, &served, error);
     close_job(&served);
     return status;
+}
+
+photic_status photic_renderer_serve(photic_renderer *renderer, const photic_link *link,
+                                    photic_error *error) {
+    TRY(link_check(link, error));
+    TRY(renderer_enter(renderer, error));
+    return renderer_leave(renderer, serve_link(link, renderer, error));
 }

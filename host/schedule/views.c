@@ -21,7 +21,8 @@ photic_status views_prepare_as(const job_views *views, uint32_t index, const pho
     if (stage->sky == &posing->shown.sky)
         stage->sky = &scene->sky;
     if (views->job->settings.floor)
-        stage->floor_height = -posing_reach(posing, index, downward(views->job), views->fixed_depth);
+        stage->floor_height =
+            -posing_reach(posing, index, downward(views->job), views->fixed_depth);
     return PHOTIC_OK;
 }
 
@@ -30,7 +31,8 @@ photic_status views_prepare(const job_views *views, uint32_t index, view *view,
     const photic_job *job = views->job;
     TRY(views_prepare_as(views, index, &job->cameras[index], &job->settings, view, error));
     if (index + 1 < job->view_count && job->passes & PHOTIC_PASS_BIT(PHOTIC_PASS_FLOW))
-        TRY(camera_resolve(&job->cameras[index + 1], &job->settings, &view->stage.next_camera, error));
+        TRY(camera_resolve(&job->cameras[index + 1], &job->settings, &view->stage.next_camera,
+                           error));
     return PHOTIC_OK;
 }
 

@@ -10,14 +10,15 @@ typedef struct job_views {
     const photic_job *job;
     posing posing;
     view_window window; /* the views that the renderer is ready for; no posing if none is needed */
-    uint32_t window_views; /* the most that it holds */
+    uint32_t window_views;    /* the most that it holds */
     photic_kept_colors *kept; /* the job's, or NULL */
     double fixed_depth;       /* with a floor: how far down what is not posed reaches */
     uint32_t passes;          /* the job's, and those that its flow needs */
     motion motion;            /* from the window's time to the next, if the job has flow */
 } job_views;
 
-/* Checks every view that has a camera. Close them even after a failure, and do not move the struct meanwhile. */
+/* Checks every view that has a camera. Close them even after a failure, and do not move the struct
+ * meanwhile. */
 photic_status views_open(job_views *views, photic_renderer *renderer, const photic_job *job,
                          photic_error *error);
 void views_close(job_views *views);

@@ -127,6 +127,7 @@ def seen_at(scene, x, y=0.1):
     return scene.cast_rays([x + 0.1, y, 9], [0, 0, -1]).object
 
 
+@pytest.mark.parametrize("device", ["auto", "reference"])
 def test_views_may_have_both_poses_and_times(device):
     model = skinned().animate("translation", [0, 1], [[1, 0, 0], [1.5, 0.25, 0]], node=2)
     model.nodes.append({"mesh": 0, "translation": [-2, 0, 0]})

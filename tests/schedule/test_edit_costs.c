@@ -86,6 +86,15 @@ TEST(hiding_adding_and_first_edits_leave_the_rest_alone) {
         assert_ok(photic_scene_add_material(scene, &lamp, &material, &test_error));
         assert_ok(photic_scene_add_instance(scene, 0, material, pose, &object, &test_error));
         update_sending_little(flat);
+        for (int round = 0; round < 6; round++) {
+            lamp.color[0] = 0.1F * (float)round, lamp.transmission_weight = round == 5;
+            assert_ok(round < 4 ? photic_scene_add_material(scene, &lamp, NULL, &test_error)
+                                : photic_scene_set_material(scene, material, &lamp, &test_error));
+            update_sending_little(flat);
+            if (round == 4)
+                assert_int_equal(bytes_to_send(flat, BUFFER_MATERIALS),
+                                 2 * sizeof(material_record));
+        }
         assert_memory_equal(&leaves, &flat->still.leaves, sizeof leaves);
         assert_int_equal(flat->plan.pruned_primitives, 3);
         assert_ok(photic_scene_set_visible(scene, 0, false, &test_error));
@@ -94,6 +103,57 @@ TEST(hiding_adding_and_first_edits_leave_the_rest_alone) {
         flat_scene_destroy(flat);
         photic_scene_destroy(scene);
     }
+}
+
+static void expect_changes(const photic_scene *scene, uint64_t since, const uint32_t *instances,
+                           size_t count) {
+    change_lists changes;
+    assert_ok(changes_list(scene, since, 2, &changes, &test_error));
+    assert_int_equal(changes.is_known, instances != NULL);
+    if (instances) {
+        assert_int_equal(changes.instances.count, count);
+        assert_memory_equal(changes.instances.items, instances, count * sizeof *instances);
+    }
+    changes_release(&changes);
+}
+
+TEST(an_update_looks_only_at_what_the_edits_touch_and_ids_stay) {
+    photic_scene *scene;
+    assert_ok(photic_scene_create(&scene, &test_error));
+    photic_material paint = photic_material_defaults(PHOTIC_MATERIAL_PBR);
+    assert_ok(photic_scene_add_material(scene, &paint, NULL, &test_error));
+    photic_geometry ball = {PHOTIC_SPHERES, 1, 1, .positions = {(double[3]){0}},
+                            .radii = {(double[]){0.4}}};
+    double pose[16] = {[0] = 1, [5] = 1, [10] = 1, [15] = 1};
+    for (uint32_t i = 0; i < 1000; i++) {
+        pose[3] = i;
+        assert_ok(photic_scene_add_shape(scene, &ball, NULL, &test_error));
+        assert_ok(photic_scene_add_instance(scene, i, i == 70, pose, NULL, &test_error));
+    }
+    uint64_t since = scene->revision;
+    assert_ok(photic_scene_set_visible(scene, 90, false, &test_error));
+    assert_ok(photic_scene_set_material(scene, 1, &paint, &test_error));
+    assert_ok(photic_scene_set_vertices(scene, 80, &ball, &test_error));
+    assert_ok(photic_scene_remove_object(scene, 60, &test_error));
+    assert_ok(photic_scene_set_visible(scene, 90, true, &test_error));
+    expect_changes(scene, since, (uint32_t[]){60, 70, 80, 90}, 4);
+    /* So many that the scene closes the gaps in its lists. */
+    for (uint32_t i = 100; i < 900; i++)
+        assert_ok(photic_scene_remove_object(scene, i, &test_error));
+    assert_true(scene->instances.count < 500);
+    expect_changes(scene, since, NULL, 0);
+    photic_renderer *renderer;
+    assert_ok(photic_renderer_create(&(photic_renderer_options){.device = "reference"}, &renderer,
+                                     &test_error));
+    assert_ok(photic_renderer_set_scene(renderer, scene, 0, &test_error));
+    for (int i = 900; i < 1000; i++) {
+        photic_hit hit;
+        photic_ray ray = {.origin = {(float)i, 2, 0}, .direction = {0, -1, 0}, .t_max = 9};
+        assert_ok(photic_trace(renderer, &ray, 1, &hit, &test_error));
+        assert_int_equal(hit.object, i);
+    }
+    photic_renderer_destroy(renderer);
+    photic_scene_destroy(scene);
 }
 
 static uint32_t flags_after(flat_scene *flat, photic_scene *scene, photic_geometry geometry) {
@@ -165,6 +225,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_what_changed_is_made_again),
         cmocka_unit_test(hiding_adding_and_first_edits_leave_the_rest_alone),
+        cmocka_unit_test(an_update_looks_only_at_what_the_edits_touch_and_ids_stay),
         cmocka_unit_test(new_vertices_decide_anew_what_is_a_veil_or_lace),
         cmocka_unit_test(memory_stays_flat_over_10000_frames),
     };

@@ -245,7 +245,7 @@ TEST(polygons_and_their_reverses_may_be_cut_along_other_diagonals) {
     const char *text =
         "v -1 -1 -1\nv -1 -1 1\nv -1 1 -1\nv -1 1 1\nv 1 -1 -1\nv 1 -1 1\nv 1 1 -1\nv 1 1 1\n"
         "f 1 2 4 3\nf 5 7 8 6\nf 1 5 6 2\nf 3 4 8 7\nf 1 3 7 5\nf 2 6 8 4\n"
-        "f 3 4 2 1\nf 6 8 7 5\nf 2 6 5 1\nf 7 8 4 3\nf 5 7 3 1\nf 4 8 6 2\n";
+        "f 3 4 2 1\nf 6 8 7 5\ng other\nf 2 6 5 1\nf 7 8 4 3\nf 5 7 3 1\n";
     new_scene();
     assert_ok(photic_scene_add_model(scene, scratch_text("both.obj", text), NULL, NULL, false, NULL,
                                      &test_error));

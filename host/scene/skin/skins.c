@@ -63,11 +63,12 @@ static bool add_block(const skin_search *search, const uint8_t *roles) {
 
 static photic_status examine(skin_search *search, photic_error *error) {
     search->meshes.count = 0;
-    for (size_t i = 0; i < search->shapes.count; i++)
+    for (size_t i = 0; i < search->shapes.count; i++) {
+        const shape *own = search->shapes.items[i];
         /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
-        if (search->shapes.items[i]->indices &&
-            !ARRAY_PUSH(search->meshes, search->shapes.items[i]))
+        if (own->indices && !ARRAY_PUSH(search->meshes, own))
             return FAIL_MEMORY(error);
+    }
     if (search->meshes.count == 0)
         return PHOTIC_OK;
     welded_mesh welded;
