@@ -33,7 +33,7 @@ MAY_INCLUDE = {
     "flatten": BELOW_SCENE | {"studio", "bvh", "kernel layout"},
     "launch": BELOW_SCENE | {"studio", "film", "flatten", "device"},
     "reference": BELOW_SCENE | {"studio", "film"},
-    "checkpoint": BELOW_SCENE | {"studio", "film"},
+    "checkpoint": BELOW_SCENE | {"studio", "film", "reference"},
     "schedule": BELOW_SCENE
     | {"studio", "film", "flatten", "device", "launch", "reference", "checkpoint"},
     "verify": BELOW_SCENE | {"studio", "film", "reference"},

@@ -57,7 +57,21 @@ static photic_status fail_system(const char *action, photic_error *error) {
     return FAIL(error, PHOTIC_ERROR_SYSTEM, "cannot %s: %s", action, strerror(errno));
 }
 
-static photic_status open_earlier(checkpoint *checkpoint, const photic_scene *scene,
+/* Release 0.1.0 gave scenes with glass no more depth than others. */
+static photic_status check_default_depth(const checkpoint_header *found, const photic_job *job,
+                                         photic_settings resolved, photic_error *error) {
+    uint32_t depth = resolved.max_depth;
+    resolved.max_depth = resolved.integrator == PHOTIC_PATH ? 16 : 5;
+    if (found->version > 1 || job->settings.max_depth || depth == resolved.max_depth ||
+        found->views != fingerprint_views(job->cameras, job->view_count, &resolved))
+        return PHOTIC_OK;
+    return FAIL_INPUT(error,
+                      "since the checkpoint was made, photic has changed the default depth "
+                      "through glass, which --max-depth %u undoes",
+                      resolved.max_depth);
+}
+
+static photic_status open_earlier(checkpoint *checkpoint, const stage *stage, const photic_job *job,
                                   shading_changes changes, photic_error *error) {
     if (access(checkpoint->path, F_OK) != 0 && errno == ENOENT)
         return PHOTIC_OK;
@@ -67,25 +81,18 @@ static photic_status open_earlier(checkpoint *checkpoint, const photic_scene *sc
     checkpoint->earlier_offset = ftello(checkpoint->earlier);
     if (fseeko(checkpoint->earlier, 0, SEEK_SET) != 0)
         return fail_system("read", error);
+    TRY(advise(check_default_depth(&found, job, stage->settings, error), error));
     uint64_t fingerprint = checkpoint->header.scene;
     if (found.version == 1 && found.scene != fingerprint)
-        TRY(fingerprint_old_scene(scene, &checkpoint->header.scene, error));
+        TRY(fingerprint_old_scene(stage->scene, &checkpoint->header.scene, error));
     TRY(checkpoint_check(checkpoint->earlier, &checkpoint->header, error));
     checkpoint->header.scene = fingerprint;
+    if (shading_check(changes, found.shading, NULL) != PHOTIC_OK)
+        TRY(shading_changes_narrow(stage->scene, job, &changes, error));
     TRY(advise(shading_check(changes, found.shading, error), error));
     checkpoint->earlier_count = checkpoint->header.record_count;
     if (fseeko(checkpoint->earlier, checkpoint->earlier_offset, SEEK_SET) != 0)
         return fail_system("read", error);
-    return PHOTIC_OK;
-}
-
-static photic_status find_changes(const photic_scene *scene, const photic_job *job,
-                                  shading_changes *changes, photic_error *error) {
-    for (uint32_t view = 0; view < job->view_count; view++) {
-        stage stage;
-        TRY(stage_prepare(scene, &job->cameras[view], &job->settings, &stage, error));
-        shading_changes_add(&stage, changes);
-    }
     return PHOTIC_OK;
 }
 
@@ -104,7 +111,7 @@ static photic_status describe(checkpoint *checkpoint, const char *path, const ph
                    .tonemap = settings->tonemap,
                    .transparent = settings->transparent}};
     TRY(fingerprint_scene(stage->scene, &checkpoint->header.scene, error));
-    TRY(find_changes(stage->scene, job, changes, error));
+    TRY(shading_changes_find(stage->scene, job, changes, error));
     snprintf(checkpoint->header.shading, SHADING_NAME_SIZE, "%s", shading_latest(*changes));
     return PHOTIC_OK;
 }
@@ -118,7 +125,7 @@ photic_status checkpoint_open(checkpoint *checkpoint, const photic_job *job, con
                               photic_error *error) {
     shading_changes changes = 0;
     TRY(describe(checkpoint, job->checkpoint, job, stage, &changes, error));
-    TRY(record_name_file(checkpoint->path, open_earlier(checkpoint, stage->scene, changes, error),
+    TRY(record_name_file(checkpoint->path, open_earlier(checkpoint, stage, job, changes, error),
                          error));
     return output_check(checkpoint->path, error);
 }

@@ -1,6 +1,7 @@
 #include "checkpoint/shading.h"
 
-#include "checkpoint/glass.h"
+#include "reference/reference.h"
+#include "reference/witness.h"
 #include "scene/detail.h"
 #include "scene/material.h"
 #include "scene/veil.h"
@@ -8,6 +9,15 @@
 
 #include <stdio.h>
 #include <string.h>
+
+enum {
+    /* What none of so many samples meet has under 1 in 87,000 of the light paths, 19 times in 20.
+     */
+    WITNESSED_SAMPLES = 1 << 18,
+    LEAST_WITNESSED_SAMPLES = 1 << 12, /* of each view */
+    /* Past this many surfaces, `phong` joins the faint rays of glass to the others. */
+    MOST_PLAIN_DEPTH = 5
+};
 
 static bool has_default_lighting(const stage *stage) {
     return !stage->scene->lights_given;
@@ -42,40 +52,42 @@ static bool has_vast_ground(const stage *stage) {
     return detail_meets_vast_shape(stage->scene);
 }
 
-static bool has_material(const stage *stage, bool (*test)(const photic_material *material)) {
-    for (size_t i = 0; i < stage->scene->materials.count; i++)
-        if (test(&stage->scene->materials.items[i]))
+static bool is_met(const stage *stage, const witness *seen, const photic_material *material) {
+    return !seen || seen->materials[material - stage->scene->materials.items];
+}
+
+static bool meets(const stage *stage, const witness *seen,
+                  bool (*test)(const photic_material *material)) {
+    for (size_t i = 0; i < stage->scene->materials.count; i++) {
+        const photic_material *material = &stage->scene->materials.items[i];
+        if (is_met(stage, seen, material) && test(material))
             return true;
+    }
     return false;
 }
 
-static bool draws_bright_coat(const stage *stage) {
+static bool draws_bright_coat(const stage *stage, const witness *seen) {
     return stage->settings.integrator != PHOTIC_PATH &&
-           has_material(stage, material_has_bright_coat);
+           meets(stage, seen, material_has_bright_coat);
 }
 
-/* From inside a room, no wall turns its back on the eye. */
-static bool turns_a_back(const stage *stage, const instance *instance, const shape *shape) {
-    transform inverse;
-    transform_invert(&instance->to_world, &inverse);
-    vec3 eye = transform_point(&inverse, stage->camera.eye);
-    for (size_t i = 0; i < shape->count; i++)
-        if (vec3_dot(shape_area_vector(shape, i), vec3_sub(eye, shape_corner(shape, i, 0))) < 0)
-            return true;
-    return stage->camera.orthographic;
+static bool is_pane(const photic_material *material) {
+    return material_is_glass(material) && !material_is_solid_glass(material);
 }
 
-static bool may_see_through_veil(const stage *stage) {
-    const photic_scene *scene = stage->scene;
-    for (const instance *placed = scene->instances.items;
-         placed < scene->instances.items + scene->instances.count; placed++)
-        for (uint32_t k = 0; k < placed->run_length; k++) {
-            const shape *shape = &scene->shapes.items[placed->first_shape + k];
-            if (material_may_veil(&scene->materials.items[instance_material(placed, shape)]) &&
-                shape_is_hollow(shape) && turns_a_back(stage, placed, shape))
-                return true;
-        }
-    return false;
+static bool sees_through_glass(const stage *stage, const witness *seen) {
+    const photic_settings *settings = &stage->settings;
+    bool is_path = settings->integrator == PHOTIC_PATH;
+    bool all_glass_differs =
+        stage->has_backdrop || settings->floor || settings->transparent ||
+        (is_path ? stage_light_count(stage) > 0 : settings->max_depth > MOST_PLAIN_DEPTH);
+    return meets(stage, seen, material_is_glass) &&
+           (!seen || seen->needs_media || all_glass_differs ||
+            (is_path && meets(stage, seen, is_pane)));
+}
+
+static bool sees_through_veil(const stage *stage, const witness *seen) {
+    return seen ? seen->crosses_veil : meets(stage, seen, material_may_veil);
 }
 
 static bool has_map(const photic_material *material) {
@@ -89,8 +101,8 @@ static bool has_rim(const photic_material *material) {
     return material->alpha_mode != PHOTIC_OPAQUE && material->maps[PHOTIC_MAP_COLOR].image >= 0;
 }
 
-static bool filters_maps(const stage *stage) {
-    return has_material(stage, stage->settings.integrator == PHOTIC_PATH ? has_rim : has_map);
+static bool filters_maps(const stage *stage, const witness *seen) {
+    return meets(stage, seen, stage->settings.integrator == PHOTIC_PATH ? has_rim : has_map);
 }
 
 static bool fades_floor(const stage *stage) {
@@ -133,10 +145,11 @@ static bool has_own_frame(const shape *mesh, const float *uvs, size_t triangle) 
     return true;
 }
 
-static bool smooths_tangents(const stage *stage) {
+static bool smooths_tangents(const stage *stage, const witness *seen) {
     for (placed_shape at = {0}; placed_next(stage->scene, &at);) {
         const photic_texture *map = &at.material->maps[PHOTIC_MAP_NORMAL];
-        if (!shape_has_derived_tangents(at.shape) || map->image < 0)
+        if (!shape_has_derived_tangents(at.shape) || map->image < 0 ||
+            !is_met(stage, seen, at.material))
             continue;
         const float *uvs = at.shape->uvs[map->uv_set];
         for (size_t i = 0; i < at.shape->count; i++)
@@ -148,31 +161,70 @@ static bool smooths_tangents(const stage *stage) {
 
 /* Checkpoints store these names, so add rows at the end and never reword one. A change needs no row
  * if the fingerprints show it, or if it changes only noise or rounding. A test that cannot be exact
- * errs toward true. */
+ * errs toward true. A change of how surfaces look has the second kind of test, which is told what
+ * the rays meet if that is known. */
 static const struct {
     char name[SHADING_NAME_SIZE - 1];
     bool (*touches)(const stage *stage);
+    bool (*touches_rays)(const stage *stage, const witness *seen);
 } CHANGES[] = {
-    {"the place of the default light in a room", moves_room_light},
-    {"the floor and default lights beside strays", ignores_strays},
-    {"default lights in a closed room", lights_closed_room},
-    {"default lighting beside a model's own lights", adds_to_own_lights},
-    {"shadows on vast spheres and slopes", has_vast_ground},
-    {"coats as bright as metals", draws_bright_coat},
-    {"what is seen and lit through glass", glass_has_changed},
-    {"what lies behind hidden backs", may_see_through_veil},
-    {"the floor's shadow near the frame", fades_floor},
-    {"the filtering of textures", filters_maps},
-    {"default lighting of a model with glowing parts", lights_glowing_model},
-    {"the tangents of normal maps", smooths_tangents},
+    {"the place of the default light in a room", .touches = moves_room_light},
+    {"the floor and default lights beside strays", .touches = ignores_strays},
+    {"default lights in a closed room", .touches = lights_closed_room},
+    {"default lighting beside a model's own lights", .touches = adds_to_own_lights},
+    {"shadows on vast spheres and slopes", .touches = has_vast_ground},
+    {"coats as bright as metals", .touches_rays = draws_bright_coat},
+    {"what is seen and lit through glass", .touches_rays = sees_through_glass},
+    {"what lies behind hidden backs", .touches_rays = sees_through_veil},
+    {"the floor's shadow near the frame", .touches = fades_floor},
+    {"the filtering of textures", .touches_rays = filters_maps},
+    {"default lighting of a model with glowing parts", .touches = lights_glowing_model},
+    {"the tangents of normal maps", .touches_rays = smooths_tangents},
 };
 
 _Static_assert(COUNT_OF(CHANGES) <= 8 * sizeof(shading_changes), "each change has a bit");
 
-void shading_changes_add(const stage *stage, shading_changes *changes) {
+static void add_changes(const stage *stage, const witness *seen, shading_changes *changes) {
     for (size_t i = 0; i < COUNT_OF(CHANGES); i++)
-        if (!(*changes >> i & 1) && CHANGES[i].touches(stage))
+        if (!(*changes >> i & 1) &&
+            (CHANGES[i].touches ? CHANGES[i].touches(stage) : CHANGES[i].touches_rays(stage, seen)))
             *changes |= (shading_changes)1 << i;
+}
+
+/* `tracer` and `seen` may both be NULL. */
+static photic_status add_views(const photic_scene *scene, const photic_job *job, reference *tracer,
+                               witness *seen, shading_changes *changes, photic_error *error) {
+    *changes = 0;
+    for (uint32_t view = 0; view < job->view_count; view++) {
+        stage stage;
+        TRY(stage_prepare(scene, &job->cameras[view], &job->settings, &stage, error));
+        uint64_t samples = MAX(WITNESSED_SAMPLES / job->view_count, LEAST_WITNESSED_SAMPLES);
+        if (tracer)
+            TRY(reference_witness(tracer, &stage, samples, seen, error));
+        add_changes(&stage, seen, changes);
+    }
+    return PHOTIC_OK;
+}
+
+photic_status shading_changes_find(const photic_scene *scene, const photic_job *job,
+                                   shading_changes *changes, photic_error *error) {
+    return add_views(scene, job, NULL, NULL, changes, error);
+}
+
+photic_status shading_changes_narrow(const photic_scene *scene, const photic_job *job,
+                                     shading_changes *changes, photic_error *error) {
+    if (job->posed_count || job->times)
+        return PHOTIC_OK;
+    reference *tracer = NULL;
+    witness seen = {.materials =
+                        memory_allocate_zeroed(scene->materials.count, sizeof *seen.materials)};
+    photic_status status =
+        seen.materials ? reference_create(scene, &tracer, error) : FAIL_MEMORY(error);
+    if (status == PHOTIC_OK)
+        status = add_views(scene, job, tracer, &seen, changes, error);
+    reference_destroy(tracer);
+    free((void *)seen.materials);
+    return status;
 }
 
 const char *shading_latest(shading_changes changes) {

@@ -12,8 +12,12 @@ enum {
     SHADING_NAME_SIZE = 64
 };
 
-/* Adds the changes that touch a view. */
-void shading_changes_add(const stage *stage, shading_changes *changes);
+/* The changes that may touch a job, by a look at its scene and settings. */
+photic_status shading_changes_find(const photic_scene *scene, const photic_job *job,
+                                   shading_changes *changes, photic_error *error);
+/* Leaves out those that its rays never meet. This takes seconds. */
+photic_status shading_changes_narrow(const photic_scene *scene, const photic_job *job,
+                                     shading_changes *changes, photic_error *error);
 
 /* The name of the latest, or "" for none. */
 const char *shading_latest(shading_changes changes);

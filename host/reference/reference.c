@@ -109,6 +109,7 @@ static ref_tracer trace_sample(const reference *reference, const stage *stage, u
     ref_tracer tracer = {.world = &reference->world,
                          .tables = &reference->tables,
                          .stage = stage,
+                         .witness = reference->witness,
                          .trial = trial,
                          .sum.alpha = 1};
     ref_ray ray = ref_blur_origin(tracer.world, ref_sample_ray(&tracer, x, y, sample), trial);
@@ -125,6 +126,23 @@ uint64_t reference_sample(const reference *reference, const stage *stage, uint32
     vec3_store(tracer.sum.rgb, color);
     color[3] = tracer.sum.alpha;
     return 1 + tracer.rays.secondary + tracer.rays.shadow;
+}
+
+photic_status reference_witness(reference *reference, const stage *stage, uint64_t samples,
+                                witness *seen, photic_error *error) {
+    TRY(reference_prepare(reference, stage, error));
+    uint64_t width = stage->settings.width, pixels = width * stage->settings.height;
+    uint64_t run = MAX(pixels / samples, 1);
+    samples = MIN(MAX(samples, pixels / run), pixels * stage->settings.samples);
+    reference->witness = seen;
+#pragma omp parallel for schedule(dynamic, 256)
+    for (uint64_t i = 0; i < samples; i++) {
+        uint64_t place = i * run + hash_mix(i) % run, pixel = place % pixels;
+        trace_sample(reference, stage, (uint32_t)(pixel % width), (uint32_t)(pixel / width),
+                     (uint32_t)(place / pixels), 0);
+    }
+    reference->witness = NULL;
+    return PHOTIC_OK;
 }
 
 /* Up to half of a float's last place, evenly spread over the samples. Without it, a long sum of

@@ -17,6 +17,11 @@ photic_status reference_update(reference *reference, photic_error *error);
 photic_status reference_render(reference *reference, const stage *stage, const work_unit *unit,
                                photic_ray_counts *rays, photic_error *error);
 
+/* Adds to `seen` what about that many samples meet, which are spread evenly over the picture. */
+struct witness;
+photic_status reference_witness(reference *reference, const stage *stage, uint64_t samples,
+                                struct witness *seen, photic_error *error);
+
 photic_status reference_answer(reference *reference, const query_batch *batch, photic_error *error);
 
 /* ---- Single rays, for verification ----

@@ -8,6 +8,7 @@
 struct reference {
     ref_world world;
     ref_path_tables tables;
+    witness *witness; /* while it takes one */
 };
 
 /* Fills in the distance, the ids and the material. */

@@ -5,13 +5,15 @@
 #include "base/hash.h"
 #include "reference/surface.h"
 #include "reference/texture.h"
+#include "reference/witness.h"
 #include "scene/beam.h"
 
 typedef struct ref_tracer {
     const ref_world *world;
     const struct ref_path_tables *tables;
     const stage *stage;
-    uint32_t trial; /* see blur.h */
+    witness *witness; /* or NULL */
+    uint32_t trial;   /* see blur.h */
     uint32_t x, y, sample;
     uint64_t random;
     photic_ray_counts rays;

@@ -18,12 +18,14 @@ ref_hit ref_cast_visible(ref_tracer *tracer, ref_ray ray, bool from_camera, ref_
     for (double start = ray.t_min;;) {
         ref_hit hit = ref_cast(tracer, ray, filters ? FIND_WITH_LACE : FIND_NEAREST);
         hit.start = start, hit.history = *history;
+        bool is_veil = hit.placement && is_unseen_veil(tracer, &hit);
+        ref_witness_hit(tracer->witness, tracer->world, &hit, is_veil);
         if (!hit.placement)
             return hit;
         const photic_material *material = hit.placement->material;
         if (from_camera && material->hide_back && !hit.front)
             history->behind_veil |= hit.placement->is_veil;
-        else if (!is_unseen_veil(tracer, &hit))
+        else if (!is_veil)
             return hit;
         ray = ref_ray_beyond(ray, &hit);
     }
@@ -58,7 +60,9 @@ vec3 ref_visible(ref_tracer *tracer, const ref_surface *from, ref_ray ray, bool 
             return ref_grey(0);
         hit.start = ray.t_min, hit.history = history;
         ray = ref_ray_beyond(ray, &hit);
-        if (is_unseen_veil(tracer, &hit))
+        bool is_veil = is_unseen_veil(tracer, &hit);
+        ref_witness_hit(tracer->witness, tracer->world, &hit, is_veil);
+        if (is_veil)
             continue;
         ref_surface surface;
         vec3 clear;

@@ -66,6 +66,11 @@ def test_another_decoder_is_no_other_jpeg(refused, name):
         refused(*render, naming="another scene")
 
 
+def test_a_changed_default_depth_is_named(refused):
+    saved = ["--checkpoint", "glass-concave.checkpoint"]
+    refused("render", "glass-concave.json", *OPTIONS, *saved, naming="--max-depth 5 undoes")
+
+
 def test_develop_gives_the_last_renders_pictures():
     look = ["--exposure", "-1", "--tonemap", "neutral", "--transparent", "--turntable", 3]
     run_photic("render", "cube.obj", *OPTIONS, *look, "--checkpoint", "c", "-o", "render.png")
