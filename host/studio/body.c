@@ -71,11 +71,13 @@ static double reach_of_part(const body *body, const placed_shape *at, vec3 direc
     const transform *to_world = &at->instance->to_world;
     vec3 local = transform_normal(to_world, direction);
     double offset = vec3_dot(transform_column(to_world, 3), direction), length = vec3_length(local);
+    double scale = cbrt(fabs(transform_determinant(to_world)));
     for (size_t vertex = 0; vertex < at->shape->vertex_count; vertex++) {
         vec3 point = shape_position(at->shape, vertex);
-        double reach =
-            offset + vec3_dot(point, local) + shape_radius_at(at->shape, vertex) * length;
-        if (reach > known && holds_point(&body->core, transform_point(to_world, point)))
+        double radius = shape_radius_at(at->shape, vertex);
+        double reach = offset + vec3_dot(point, local) + radius * length;
+        if (reach > known && radius * scale <= body->core.half_side &&
+            holds_point(&body->core, transform_point(to_world, point)))
             known = reach;
     }
     return known;

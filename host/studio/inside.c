@@ -7,6 +7,17 @@
 /* The tangent of the angle within which it counts. */
 #define SPREAD 0.4
 
+/* What stands in a room is worth more than its walls. */
+static int worth_of(const dome *dome, const probe_ray *ray, double eye_distance) {
+    bool is_within_solid = ray->is_back && dome->shell.faces_inward;
+    if (!ray->material || is_within_solid || ray->length < IN_THE_WAY * eye_distance)
+        return 0;
+    box3 walls = dome->shell.bounds;
+    vec3 margin = vec3_scale(vec3_sub(walls.high, walls.low), 0.03);
+    box3 within = {vec3_add(walls.low, margin), vec3_sub(walls.high, margin)};
+    return box3_surrounds(within, probe_point(ray, ray->length)) ? 3 : 1;
+}
+
 vec3 inside_direction(const dome *dome, const world_axes *axes) {
     static const double angles[][2] = {{32, 18},   {-32, 18}, {58, 18},  {-58, 18}, {148, 18},
                                        {-148, 18}, {32, 40},  {-32, 40}, {148, 40}};
@@ -33,7 +44,7 @@ vec3 inside_direction(const dome *dome, const world_axes *axes) {
     for (size_t i = 0; i < COUNT_OF(angles); i++) {
         int open = 0;
         for (int ray = 0; ray < VIEW_RAYS; ray++)
-            open += rays[i][ray].material && rays[i][ray].length > IN_THE_WAY * distances[i];
+            open += worth_of(dome, &rays[i][ray], distances[i]);
         best = fmax(best, worth[i] = open * sqrt(distances[i]));
     }
     size_t first_good = 0;

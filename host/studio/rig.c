@@ -18,6 +18,7 @@ static const rig_light RIG[] = {
 static const vec3 COOL_WHITE = {0.92, 0.96, 1};
 
 #define AMBIENT 0.14
+#define CLAY_ALBEDO 0.5
 /* Under `ao` the ambient light does the modelling, and the rig steps back. */
 #define AO_AMBIENT 0.72
 #define AO_AMBIENT_WITH_LIGHTS 0.25
@@ -93,6 +94,9 @@ static void light_cutaway(stage *stage, double strength) {
 /* The rig, as bulbs just within the dome. */
 static void light_dome(stage *stage, size_t count, double strength) {
     const body *body = survey_body(stage->scene);
+    /* Under `path` the dome returns the light again and again. */
+    if (stage->settings.integrator == PHOTIC_PATH)
+        strength *= fmin(fmax((1 - body->dome.shell.albedo) / (1 - CLAY_ALBEDO), 0.2), 1);
     for (size_t i = 0; i < count; i++)
         add_bulb(stage,
                  vec3_add_scaled(box3_center(body->bounds), toward(&stage->camera, &RIG[i]),

@@ -10,17 +10,22 @@ enum {
 };
 
 /* Of a wall's plane from the centre, over the reach of the ellipsoid in the shell's bounds: for a
- * slanted wall, and for one that faces along an axis. */
+ * slanted wall, for one that faces along an axis, and for the side of a room that is turned. That
+ * is a patch with at least this share of the square on the shell's half diagonal. */
 #define WALL_DISTANCE 0.65
 #define SQUARE_WALL_DISTANCE 0.9
+#define TURNED_WALL_DISTANCE 0.35
+#define TURNED_WALL_AREA 0.05
 /* Cosines within which a patch faces along an axis: roughly, and exactly. */
 #define LEVEL 0.8
 #define SQUARE 0.999
 /* Shares of the area: that the bounds may leave out on each side, and that speaks for all walls. */
 #define CRUMBS 1e-4
 #define MOST 0.8
-/* A ball covers 0.79 of each side of its bounds. */
+/* A ball covers 0.79 of each side of its bounds. The floor of a room that is turned may cover less,
+ * but so does its ceiling. */
 #define COVERED 0.65
+#define LEAST_COVERED 0.4
 /* Where the ground is in doubt, it lies across the scene's own up. */
 #define UP_PREFERENCE 1.1
 
@@ -109,14 +114,18 @@ role shell_role(const shell *shell, const patch *patch) {
     double distance = plane_distance(patch, center);
     if (patch->is_solid)
         return distance > WALL_DISTANCE * vec3_largest(half) ? ROLE_WALL : ROLE_UPRIGHT;
-    double least = is_square(patch) ? SQUARE_WALL_DISTANCE : WALL_DISTANCE;
+    bool is_level = faces_along(patch, shell->ground_axis, LEVEL);
+    bool is_side = !is_level && patch->area > TURNED_WALL_AREA * vec3_dot(half, half);
+    double least = is_square(patch) ? SQUARE_WALL_DISTANCE
+                   : is_side        ? TURNED_WALL_DISTANCE
+                                    : WALL_DISTANCE;
     if (fabs(distance) * patch->area > least * vec3_length(vec3_mul(patch->front, half)))
         return ROLE_WALL;
-    return faces_along(patch, shell->ground_axis, LEVEL) ? ROLE_LEVEL : ROLE_UPRIGHT;
+    return is_level ? ROLE_LEVEL : ROLE_UPRIGHT;
 }
 
 typedef struct wall_areas {
-    double all, slanted, inward, glowing, one_sided, clear; /* of the side walls */
+    double all, slanted, inward, glowing, one_sided, clear, returned; /* of the side walls */
     double cover[SIDES];
 } wall_areas;
 
@@ -137,6 +146,9 @@ static void count_wall(const shell *shell, const patch *wall, double count, wall
     sums->slanted += is_square(wall) ? 0 : area;
     sums->inward += distance < 0 ? area : 0;
     sums->glowing += material_looks_lit(material) ? area : 0;
+    if (material->type != PHOTIC_MATERIAL_UNLIT)
+        sums->returned += area * luminance(vec3_from_floats(material->color)) /
+                          (material->maps[PHOTIC_MAP_COLOR].image < 0 ? 1 : 2);
     sums->one_sided += material->hide_back ? area : 0;
     sums->clear += is_clear || material_is_glass(material) ? area : 0;
 }
@@ -162,9 +174,13 @@ shell shell_measure(const photic_scene *scene, const core *whole, box3 bounds,
     found.is_clear = sums.clear > sums.all / 2;
     vec3 size = vec3_sub(found.bounds.high, found.bounds.low);
     vec3 faces = {size.y * size.z, size.z * size.x, size.x * size.y};
-    for (int side = 0; side < SIDES; side++)
-        found.is_open[side] =
-            !(sums.cover[side] > COVERED * fabs(vec3_dot(faces, side_direction(side))));
+    for (int side = 0; side < SIDES; side++) {
+        double face = fabs(vec3_dot(faces, side_direction(side)));
+        double needed =
+            fmin(COVERED * face, fmax(LEAST_COVERED * face, MOST * sums.cover[side ^ 1]));
+        found.is_open[side] = !(sums.cover[side] > needed);
+    }
+    found.albedo = sums.all > 0 ? sums.returned / sums.all : 0;
     return found;
 }
 

@@ -20,6 +20,7 @@ typedef struct shell {
     int ground_axis;
     /* These go by the side walls, since a floor may face either way and be of any material. */
     bool faces_inward, faces_outward, is_round, glows, is_one_sided, is_clear;
+    double albedo; /* roughly */
     bool is_open[SIDES];
     double walls, contents; /* primitives */
     box3 upright;           /* the bounds of what has that role */

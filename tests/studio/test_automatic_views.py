@@ -193,6 +193,14 @@ def test_a_model_in_a_sky_dome_is_shown_and_lit(dome, integrator):
     assert "inside the dome" in said
 
 
+def test_a_pale_sphere_is_a_dome_too():
+    objects = [{"type": "model", "file": write_obj(CUBE)}, {"type": "sphere", "radius": 100}]
+    scene = write_scene(camera={"fov": 40}, objects=objects)
+    picture, _ = look(scene, "--integrator", "path", "--pass", "object=objects.npy")
+    assert (np.load("objects.npy") == 0).mean() > 0.25
+    assert 0.2 < np.median(shades(picture)) < 0.9
+
+
 def test_a_coarse_dome_is_found_round_a_detailed_model():
     fine = box([-1] * 3, [1] * 3, cells=30)
     for dome in [box([-90] * 3, [90] * 3)], [SKY, speck([9, 9, 9])], [ROOM, FURNITURE]:
@@ -207,6 +215,7 @@ def test_a_coarse_dome_is_found_round_a_detailed_model():
         [ROOM, FURNITURE, speck([300, 0, 0]), speck([4, 2, -3])],
         [np.delete(ROOM, [2, 3], axis=0), terrain(4, 0.5) * [1.25, 1, 1], FURNITURE],
         [ball(9)[:, ::-1], terrain(6, 3)],
+        [np.concatenate([ROOM, FURNITURE]) @ [[0.8, 0, 0.6], [0, 1, 0], [-0.6, 0, 0.8]]],
     ],
 )
 def test_a_filled_room_is_seen_from_inside(parts, options):
