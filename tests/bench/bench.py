@@ -83,6 +83,10 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--quick", action="store_true", help="small sizes: figures do not count")
     parser.add_argument("--device", type=int, metavar="N", help="as in `photic devices`")
     parser.add_argument("--layout", choices=["gpu", "cpu", "gpu4"], help="force a tree layout")
+    parser.add_argument(
+        "--path-samples", type=int, default=64, metavar="N", help="the peers' samples under `path`"
+    )
+    parser.add_argument("--path-guiding", action="store_true", help="turn on Cycles's path guiding")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="keep scenes and pictures")
     parser.add_argument("--json", type=Path, metavar="FILE", help="write the results here too")
     arguments = parser.parse_args()
@@ -140,7 +144,15 @@ def main() -> int:
         work.mkdir(parents=True, exist_ok=True)
         folder = Path(data).resolve() if data else None
         bench = Bench(
-            build, work, folder, device, arguments.layout, arguments.quick, arguments.only
+            build,
+            work,
+            folder,
+            device,
+            arguments.layout,
+            arguments.quick,
+            arguments.only,
+            arguments.path_samples,
+            arguments.path_guiding,
         )
         return 0 if run_rows(bench, arguments.rows or list(ROWS), arguments.json) else 1
 

@@ -116,6 +116,8 @@ class Bench:
     layout: str | None
     quick: bool  # small sizes and few repeats, to try the benchmarks out
     only: str  # a part of the names of the cases to run
+    path_samples: int = 64  # of the peers in the `path` row
+    path_guiding: bool = False  # whether Cycles learns too
 
     @property
     def repeats(self) -> int:

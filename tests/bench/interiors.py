@@ -49,6 +49,11 @@ def box(low: Point, high: Point) -> Array:
     return quads(corners[sides])
 
 
+def square(x: float, z: float, half: float) -> list[tuple[float, float]]:
+    """The corners of a level one that faces down."""
+    return [(x + i * half, z + k * half) for i, k in ((-1, -1), (1, -1), (1, 1), (-1, 1))]
+
+
 def turned(center: Point, profile: Sequence[tuple[float, float]], sides: int = 24) -> Array:
     """A profile of radii and heights, from below, turned about the vertical."""
     angles = np.linspace(0, 2 * np.pi, sides + 1)
@@ -179,10 +184,41 @@ def mirrors_and_glass() -> Room:
     return room
 
 
+def door_ajar() -> Room:
+    """All light comes from a corridor, past a door that is open by 25 degrees."""
+    room = Room((2.5, 3.4, 0.001, 2.1))
+    room.add("wall", box([-2.0, -WALL, 1.0], [-WALL, 0, 5.0]))
+    room.add("wall", box([-2.0, HEIGHT, 1.0], [-WALL, HEIGHT + WALL, 5.0]))
+    room.add("wall", box([-2.0 - WALL, 0, 1.0], [-2.0, HEIGHT, 5.0]))
+    for z in (1.0 - WALL, 5.0):
+        room.add("wall", box([-2.0, 0, z], [-WALL, HEIGHT, z + WALL]))
+    room.add("bulb", quads(np.array([[x, 2.95, z] for x, z in square(-1.1, 2.6, 0.25)])))
+    cosine, sine = math.cos(math.radians(25)), math.sin(math.radians(25))
+    turn = np.array([[cosine, 0, -sine], [0, 1, 0], [sine, 0, cosine]])
+    room.add("paint", box([0, 0.01, 0], [0.04, 2.09, 0.9]) @ turn + [0.01, 0, 2.5])
+    return room
+
+
+def coves() -> Room:
+    """Strips that are hidden on ledges light the ceiling, and six cans in it light the floor."""
+    room = Room()
+    for x in (0.15, WIDTH - 0.15):
+        room.add("wall", box([x - 0.15, 2.6, 0], [x + 0.15, 2.65, DEPTH]))
+        strip = ((x - 0.02, 0.2), (x - 0.02, 7.8), (x + 0.02, 7.8), (x + 0.02, 0.2))
+        room.add("warm", quads(np.array([[x, 2.66, z] for x, z in strip])))
+    for x, z in itertools.product((2.0, 4.0), (1.5, 4.0, 6.5)):
+        room.add("steel", turned([x, 2.8, z], [(0.08, 0), (0.08, 0.2)]))
+        room.add("bulb", quads(np.array([[x, 2.97, z] for x, z in square(x, z, 0.025)])))
+    return room
+
+
 ROOMS: dict[str, Callable[[], Room]] = {
     "blinds": blinds,
     "small-windows": small_windows,
     "shaded-lamps": shaded_lamps,
     "many-emitters": many_emitters,
     "mirrors-and-glass": mirrors_and_glass,
+    # These two check that sampling works beyond the rooms that it was tuned on. Tune on others.
+    "door-ajar": door_ajar,
+    "coves": coves,
 }

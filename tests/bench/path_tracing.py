@@ -29,8 +29,7 @@ SCENES: dict[str, Callable[[Bench, int], PathScene]] = {
     "DamagedHelmet": lambda b, n: helmet(b, [16 * n, 16 * n]),
     **{name: wide(name) for name in ("classroom", *ROOMS)},
 }
-SAMPLES = 64
-MOST_SAMPLES = 16 * SAMPLES
+MOST_DOUBLINGS = 4
 PEER_MODULES = {"mitsuba": "mitsuba", "cycles": "bpy"}
 
 
@@ -42,12 +41,21 @@ class Measurement:
     pictures: Array  # one for each seed
 
     @property
-    def error(self) -> float:
-        """The mean squared error against the converged picture, which is half the mean squared
-        difference between two seeds. Compressing x to x / (1 + x) keeps a few fireflies and the
-        edges of lamps from deciding it."""
-        first, second = self.pictures / (1 + self.pictures)
+    def compressed(self) -> Array:
+        """x / (1 + x) keeps a few fireflies and the edges of lamps from deciding the error."""
+        return np.asarray(self.pictures / (1 + self.pictures))
+
+    @property
+    def variance(self) -> float:
+        first, second = self.compressed
         return float(np.mean((first - second) ** 2) / 2)
+
+    def error(self, better: "Measurement") -> float:
+        """The mean squared error against what `better` gives on average. Variance alone would not
+        do: where light is rare, few samples give a picture that is steadily too dark. The seeds are
+        independent, so the product of their departures estimates the squared bias."""
+        first, second = self.compressed - better.compressed
+        return self.variance + float(np.mean(first * second))
 
     @property
     def rate(self) -> float:
@@ -85,23 +93,25 @@ def measure_peer(bench: Bench, name: str, scene: PathScene, peer: str) -> Measur
     return Measurement(str(answer["name"]), scene.task.samples, seconds, answer["pictures"])
 
 
-def seconds_to_reach(error: float, measure: Callable[[int], Measurement]) -> float | None:
-    """Doubles or halves the samples until two measurements lie on either side of the error, and
-    interpolates between them by a power law."""
-    few = many = measure(SAMPLES)
-    while many.error > error and many.samples < MOST_SAMPLES:
-        few, many = many, measure(2 * many.samples)
-    while few.error <= error and few.samples > 1:
+def seconds_to_reach(peer: Measurement, measure: Callable[[int], Measurement]) -> float | None:
+    """Doubles or halves the samples until two measurements lie on either side of the peer's
+    variance, and interpolates between them by a power law. The peer's own bias is let off."""
+    goal = peer.variance
+    best = measure(peer.samples)
+    while best.variance > goal and best.samples < peer.samples << MOST_DOUBLINGS:
+        best = measure(2 * best.samples)
+    few = many = best
+    while few.error(best) <= goal and few.samples > 1:
         few, many = measure(few.samples // 2), few
-    if not many.error <= error < few.error:
+    if not many.error(best) <= goal < few.error(best):
         return None
-    share = math.log(few.error / error) / math.log(few.error / many.error)
+    share = math.log(few.error(best) / goal) / math.log(few.error(best) / many.error(best))
     return float(few.seconds * (many.seconds / few.seconds) ** share)
 
 
 def compare(bench: Bench, name: str, scene: PathScene) -> Results:
     measure = functools.cache(lambda samples: measure_photic(bench, name, scene, samples))
-    own = measure(SAMPLES)
+    own = measure(scene.task.samples)
     for peer, module in PEER_MODULES.items():
         if bench.is_gpu and peer == "cycles":
             continue
@@ -109,12 +119,13 @@ def compare(bench: Bench, name: str, scene: PathScene) -> Results:
             yield Result(f"{name}, samples", own.rate, "M/s", note=f"{module} is not installed")
             continue
         other = measure_peer(bench, name, scene, peer)
-        seconds = seconds_to_reach(other.error, measure)
+        seconds = seconds_to_reach(other, measure)
         note = (
-            f"at {SAMPLES} samples, photic has {own.error / other.error:.2f} of the squared error"
+            f"at {own.samples} samples, photic has"
+            f" {own.variance / other.variance:.2f} of the variance"
             f" and {own.pictures.mean() / other.pictures.mean():.3f} of the brightness"
         )
-        target = 3 if bench.is_gpu else 2
+        target = 5 if peer == "mitsuba" and own.samples >= 1024 else 3
         yield Result(
             f"{name}, equal error", seconds, "s", other.name, other.seconds, target, note=note
         )
@@ -125,6 +136,7 @@ def time_to_equal_error(bench: Bench) -> Results:
     scale = 6 if bench.quick else 80 if bench.is_gpu else 16
     for name in filter(bench.wants, SCENES):
         scene = SCENES[name](bench, scale)
-        scene.task.samples = SAMPLES
+        scene.task.samples = bench.path_samples
+        scene.task.is_guided = bench.path_guiding
         scene.task.on_gpu = bench.is_gpu
         yield from compare(bench, name, scene)

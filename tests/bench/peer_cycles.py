@@ -101,6 +101,8 @@ def add_sky(scene: Blender, path: str) -> None:
 
 def configure(scene: Blender, task: Task) -> None:
     """Unbiased, with a box filter and a fixed number of samples."""
+    import _cycles  # which exists only once Blender has started
+
     scene.render.engine = "CYCLES"
     scene.render.resolution_x, scene.render.resolution_y = task.size
     scene.render.use_persistent_data = True
@@ -109,6 +111,9 @@ def configure(scene: Blender, task: Task) -> None:
     cycles = scene.cycles
     cycles.use_adaptive_sampling = cycles.use_denoising = False
     cycles.sample_clamp_direct = cycles.sample_clamp_indirect = cycles.blur_glossy = 0
+    if task.is_guided and not _cycles.with_path_guiding:
+        sys.exit("this build of Cycles has no path guiding")
+    cycles.use_guiding = task.is_guided
     cycles.pixel_filter_type = "BOX"
     cycles.use_light_tree = False  # with so few lights it only costs time
     for kind in ("max", "diffuse", "glossy", "transmission"):
@@ -135,7 +140,7 @@ def main() -> None:
         bpy.data.images.remove(image)
         return pixels.reshape(task.size[1], task.size[0], 4)[::-1, :, :3]
 
-    time_peer(f"Cycles {bpy.app.version_string}", task, render)
+    time_peer(f"Cycles {bpy.app.version_string}" + " guided" * task.is_guided, task, render)
 
 
 if __name__ == "__main__":

@@ -40,6 +40,7 @@ class Task:
     sky: str | None = None
     samples: int = 1
     on_gpu: bool = False
+    is_guided: bool = False  # for Cycles
 
 
 def read_task() -> Task:
