@@ -13,6 +13,43 @@
 #define RINGS 4
 #define BINS 64 /* their product */
 
+/* A *beacon* is a blurred ellipsoid that light comes from or through, whichever way it is seen. A
+ * lower triangular matrix takes it to the unit ball. There, with t the tangent of half a
+ * direction's angle from its centre, and d that centre's distance, x = (4 d^2 + 1) t^2 has the
+ * density (1 + x^2)^(-3/2): level across the ball, and with a thin tail. */
+typedef struct beacon_record {
+    float center[3], scale; /* the matrix's determinant, over pi / 4 */
+    float diagonal[3], unused;
+    float below[3], unused_too; /* the diagonal, by rows */
+} beacon_record;
+CHECK_SIZE(beacon_record, 48);
+#define BEACON_NEAREST 1e-20F
+/* 4 d^2 + 1, but no more than a float's directions can follow. */
+#define BEACON_SHARPNESS(real, distance2)                                                          \
+    (4.0F * ((distance2) < 1e6F ? (distance2) : (real)(1e6F)) + 1.0F)
+
+/* Per solid angle, of the unit direction u v w from the point x y z. */
+#define DEFINE_BEACON_DENSITY(qualifiers, real, space, inverse_root)                               \
+    qualifiers real beacon_density(const space beacon_record *beacon, real x, real y, real z,      \
+                                   real u, real v, real w) {                                       \
+        const space float *on = beacon->diagonal, *below = beacon->below;                          \
+        x = beacon->center[0] - x, y = beacon->center[1] - y, z = beacon->center[2] - z;           \
+        z = below[1] * x + below[2] * y + on[2] * z, y = below[0] * x + on[1] * y, x *= on[0];     \
+        w = below[1] * u + below[2] * v + on[2] * w, v = below[0] * u + on[1] * v, u *= on[0];     \
+        real distance2 = BEACON_NEAREST + x * x + y * y + z * z;                                   \
+        real nearness = inverse_root(distance2), shrink = inverse_root(u * u + v * v + w * w);     \
+        x = x * nearness - u * shrink, y = y * nearness - v * shrink;                              \
+        z = z * nearness - w * shrink;                                                             \
+        real chord2 = x * x + y * y + z * z, rest = 4.0001F - chord2;                              \
+        real sharpness = BEACON_SHARPNESS(real, distance2), off = sharpness * chord2;              \
+        real fall = shrink * inverse_root(rest * rest + off * off);                                \
+        return beacon->scale * fall * (sharpness * fall) * (rest * fall);                          \
+    }
+
+typedef struct beacon_set {
+    unsigned offset, count; /* the first is in words */
+} beacon_set;
+
 /* The head of the tables. A grid follows, whose voxels have a 16-bit zone for each facing. */
 typedef struct learned_record {
     float low[3];
@@ -20,35 +57,45 @@ typedef struct learned_record {
     float scale[3]; /* voxels a unit */
     unsigned zone_words;
     unsigned size[3];
-    unsigned sources; /* the emitters', then the sky's, and last one that gives no light */
+    /* The emitters', the sky's tiles, its openings, and last one that gives no light. */
+    unsigned sources;
+    beacon_set spots, openings; /* for bounces, and for shadow rays to the sky */
 } learned_record;
-CHECK_SIZE(learned_record, 48);
+CHECK_SIZE(learned_record, 64);
 
 /* A zone's words: what a path that leaves it is worth, what the paths that start there are worth,
- * and indexed choice tables of its sectors, of each one's rings, and of the sources. */
+ * and indexed choice tables: of its sectors, of each one's rings, of the bins as a whole and each
+ * spot, and of the sources. */
 #define ZONE_WORTH 0
 #define ZONE_CARE 1
 #define ZONE_SECTORS 2
 #define ZONE_RINGS(sector)                                                                         \
     (ZONE_SECTORS + indexed_choice_words(SECTORS) + (sector)*indexed_choice_words(RINGS))
-#define ZONE_SOURCES ZONE_RINGS(SECTORS)
+#define ZONE_AIMS ZONE_RINGS(SECTORS)
+#define ZONE_SOURCES(head) (ZONE_AIMS + indexed_choice_words(1 + (head)->spots.count))
 
 /* One ray of a pilot path, and what happened at its end. Light is luminance that reached the
- * camera. */
+ * camera, and densities are per solid angle. */
 typedef struct visit_record {
     unsigned previous; /* or NONE */
-    unsigned facing;   /* NONE unless it scattered at a surface, and then the rest counts */
+    float length;      /* of the ray; infinite if it hit nothing */
     float found;       /* the light that the ray met */
-    float lit;         /* that of its shadow rays */
+    unsigned facing;   /* NONE unless it scattered at a surface, and then the rest counts */
+    float lit;         /* the light of its shadow rays */
     float position[3];
     float weights[2]; /* of the path before and after scattering */
     unsigned source;  /* that was tried, or NONE */
-    float offer;      /* its light over its density within the source, were it the only strategy */
-    float rival;      /* the BSDF's density over that one */
-    float gloss;      /* the share of that light that the diffuse lobe did not reflect */
-    unsigned bin;     /* NONE unless the diffuse lobe gave the bounce */
+    float toward[3];  /* the direction to that */
+    float offer;      /* the light that came from there, for a path of weight 1 */
+    float within;     /* that direction's density within its cluster or tile */
+    float density;    /* and among all sources */
+    float rival;      /* the BSDF's */
+    unsigned bin;     /* NONE unless the diffuse lobe gave the bounce; BINS if a spot did for it */
+    float onward[3];  /* the bounce's direction */
+    float cosine;     /* its density by the cosine */
+    float guided;     /* and as the diffuse lobe gave it */
 } visit_record;
-CHECK_SIZE(visit_record, 56);
+CHECK_SIZE(visit_record, 96);
 
 /* Of each path, so that they cannot run out of room. */
 #define MOST_VISITS 12

@@ -35,7 +35,10 @@ CHECK_SIZE(counter_record, 32);
  * one is picked by strength. A round of shadow rays for the sky or the emitters comes first. */
 #define FEW_LIGHTS 4
 #define MOST_LIGHT_ROUNDS (1 + FEW_LIGHTS)
-#define FIRST_LIGHT_ROUND(v) ((v)->sky_share || (v)->emitters != NONE ? 0U : 1U)
+#define HAS_SKY(v) ((v)->sky_color[0] + (v)->sky_color[1] + (v)->sky_color[2] > 0.0F)
+/* A plain sky gets shadow rays only through the openings that have been learned. */
+#define FIRST_LIGHT_ROUND(v, has_learned)                                                          \
+    ((v)->sky_share || (v)->emitters != NONE || ((has_learned) && HAS_SKY(v)) ? 0U : 1U)
 #define LIGHT_ROUNDS_END(v) (1 + ((v)->light_count <= FEW_LIGHTS ? (v)->light_count : 1))
 
 /* With one of these, paths and their shadow rays may go straight through a surface. */

@@ -33,7 +33,7 @@ static wave plan_wave(const launcher *launcher, const target *target) {
                     .has_floor = views->flags & VIEW_FLOOR,
                     .has_layers = launcher->scene.flat->features & FEATURES_OF_LAYERS};
     for (const view_record *view = views; view < views + target->view_count; view++) {
-        planned.first_round = MIN(planned.first_round, FIRST_LIGHT_ROUND(view));
+        planned.first_round = MIN(planned.first_round, FIRST_LIGHT_ROUND(view, target->learned));
         planned.rounds_end = MAX(planned.rounds_end, LIGHT_ROUNDS_END(view));
     }
     /* The ray from the last surface may still find the sky. */

@@ -138,6 +138,11 @@ INLINE duo triangle_point(duo u) {
     return duo_of(root * (1.0f - u.y), root * u.y);
 }
 
+/* Which of some equal cells of 0 to 1 a coordinate is in. */
+INLINE whole cell_at(real coordinate, uint cells) {
+    return min(to_whole(saturate(coordinate) * (float)cells), (whole)(cells - 1));
+}
+
 /* In the functions below, `table` is the offset in `words` of a choice table, in idle lanes too. */
 
 INLINE real choice_chance(const __global uint *words, whole table, whole index) {

@@ -7,12 +7,16 @@
 /* Paths lighter than this weight may end at random, once they have met this many surfaces. */
 #define ROULETTE_WEIGHT 0.4f
 #define ROULETTE_DEPTH 2
+/* A path that was guided to a mirror is light because it is about to find light. */
+#define MIRROR_WORTH 8.0f
 
 /* What a pilot path has to tell of its latest surface: see visit_record. */
 typedef struct lesson {
-    truth scatters;
     whole source, bin;
-    real lit, offer, rival, gloss, weight;
+    vec toward;
+    source_density density;
+    real lit, offer, rival, guided;
+    real weight; /* 0 unless it scattered */
 } lesson;
 
 typedef struct paths {
@@ -75,15 +79,17 @@ INLINE void add_light(view v, truth lanes, vec light, paths *p) {
     p->color.xyz = vec_add(p->color.xyz, vec_or_zero(lanes, light));
 }
 
+/* Where the paths last turned. */
+INLINE vec last_bounce(const paths *p) {
+    return vec_add_scaled(p->rays.origin, p->rays.direction, -p->travelled);
+}
+
 INLINE void add_sky(const path_scene *w, truth lanes, paths *p) {
-    view v = w->view;
-    vec light = vec_load(v->sky_color);
-    if (v->sky_size[0]) {
-        finding found;
-        look_at_sky(v, w->sky, &p->rays.direction, &light, &found);
-        light = vec_scale(light, bsdf_weight(p, density_of_sky(w, latest_zone(p), found)));
-    }
-    add_light(v, lanes, light, p);
+    vec light, from = last_bounce(p);
+    finding found = find_sky(w, p->rays.direction, &light);
+    real density = density_of_tile(w, latest_zone(p), found) +
+                   density_of_openings(w, latest_zone(p), &from, p->rays.direction);
+    add_light(w->view, lanes, vec_scale(light, bsdf_weight(p, density)), p);
 }
 
 INLINE void add_emission(const path_scene *w, const group *g, truth lanes, uint row, paths *p) {
@@ -92,7 +98,7 @@ INLINE void add_emission(const path_scene *w, const group *g, truth lanes, uint 
     truth competes = lanes & (p->density > 0.0f) & (vec_largest(light) > 0.0f);
     if (some(competes)) {
         place at = row_place(s, g, row_bits(competes, row), row);
-        vec from = vec_add_scaled(p->rays.origin, p->rays.direction, -p->travelled);
+        vec from = last_bounce(p);
         finding found;
         find_emitter(s, &at, &from, &p->rays.direction,
                      IN_ROW(const real, g->t, row) + p->travelled, &found);
@@ -185,15 +191,14 @@ INLINE truth stake_source(const path_scene *w, const sampler *random, truth lane
                           arrival *a) {
     sample_2d point = draw_2d(random, p->step, FOR_LIGHT_POINT);
     choice source = choose_source(w, latest_zone(p), point);
-    real density =
-        sample_source(w, source, point, lanes, p->depth < w->view->max_depth, &p->at.position, a);
-    real within = density / source.chance;
+    source_density densities = sample_source(w, latest_zone(p), source, point, lanes,
+                                             p->depth < w->view->max_depth, &p->at.position, a);
+    real density = densities.all;
     tuple response = bsdf_response(&p->bsdf, a->direction);
     p->at_stake = vec_mul(a->strength, response.xyz);
     p->lesson.source = density > 0.0f ? source.index : (whole)(NONE);
-    p->lesson.offer = luminance(p->at_stake) / within, p->lesson.rival = response.w / within;
-    p->lesson.gloss = 1.0f - luminance(p->bsdf.diffuse) * M_1_PI_F *
-                                 vec_dot(p->bsdf.normal, a->direction) / luminance(response.xyz);
+    p->lesson.toward = a->direction, p->lesson.density = densities;
+    p->lesson.offer = luminance(p->at_stake), p->lesson.rival = response.w;
     p->at_stake = vec_scale(p->at_stake, 1.0f / (density + square(response.w) / density));
     return density > 0.0f;
 }
@@ -240,22 +245,29 @@ INLINE whole history_after(view v, const paths *p, const bounce *next) {
 INLINE bounce sample_bounce(const path_scene *w, sample_2d point, real lobe, paths *p,
                             real *worth) {
     whole bin = 0;
-    real favour = 1.0f;
-    vec diffuse = w->learned ? guided_direction(w->learned, latest_zone(p), p->bsdf.normal, point,
-                                                &bin, &favour)
-                             : cosine_direction(p->bsdf.normal, fractions(point));
+    vec normal = p->bsdf.normal;
+    vec diffuse = w->learned ? guided_direction(w->learned, latest_zone(p), &p->at.position, normal,
+                                                point, &bin)
+                             : cosine_direction(normal, fractions(point));
     bounce next = sample_bsdf(&p->bsdf, lobe, fractions(point), diffuse);
     /* Before guiding, which lightens just those paths that are about to find light. */
     *worth = vec_largest(vec_mul(p->weight, next.weight));
     if (!w->learned)
         return next;
-    /* The density stays the BSDF's own. It only shares light among the strategies, which is right
-     * for any shares that add up to 1. */
-    next.weight = vec_scale(next.weight, next.is_diffuse ? 1.0f / favour : (real)(1.0f));
+    /* The path's density stays the BSDF's own. It only shares light with the shadow rays, which is
+     * right for any shares that add up to 1. */
+    real cosine = at_least(vec_dot(normal, next.direction), 0.0f) * M_1_PI_F;
+    real guided =
+        guided_density(w->learned, latest_zone(p), &p->at.position, normal, next.direction);
+    real density = at_least(next.density - p->bsdf.diffuse_chance * cosine, 0.0f) +
+                   p->bsdf.diffuse_chance * guided;
+    truth is_rough = (next.density > 0.0f) & (density > 0.0f);
+    next.weight = vec_scale(next.weight, is_rough ? next.density / density : (real)(1.0f));
+    p->lesson.guided = guided;
     p->lesson.bin = next.is_diffuse ? bin : (whole)(NONE);
     real scale = zone_number(w->learned, latest_zone(p), ZONE_WORTH) *
                  zone_number(w->learned, p->zones >> 16, ZONE_CARE);
-    *worth *= next.density > 0.0f ? scale : (real)(1.0f);
+    *worth *= next.density > 0.0f ? scale : (real)(MIRROR_WORTH);
     return next;
 }
 
@@ -263,7 +275,6 @@ INLINE bounce sample_bounce(const path_scene *w, sample_2d point, real lobe, pat
 INLINE truth scatter(const path_scene *w, const sampler *random, truth lanes, real distance,
                      paths *p) {
     view v = w->view;
-    bool has_sky = v->sky_color[0] + v->sky_color[1] + v->sky_color[2] > 0.0f;
     duo choices = duo_of(0.0f, 0.0f);
     if (some(lanes & (chooses_lobe(&p->bsdf) | (p->depth >= ROULETTE_DEPTH))))
         choices = fractions(draw_2d(random, p->step, FOR_LOBE_AND_ROULETTE));
@@ -271,7 +282,7 @@ INLINE truth scatter(const path_scene *w, const sampler *random, truth lanes, re
     bounce next = sample_bounce(w, draw_2d(random, p->step, FOR_DIRECTION), choices.x, p, &worth);
     real survival =
         p->depth >= ROULETTE_DEPTH ? at_most(worth / ROULETTE_WEIGHT, 1.0f) : (real)(1.0f);
-    p->lesson.scatters = lanes, p->lesson.weight = luminance(p->weight);
+    p->lesson.weight = or_zero(lanes, luminance(p->weight));
     vec weight = vec_mul(p->weight, next.weight);
     real size = vec_largest(weight);
     vec origin =
@@ -285,7 +296,7 @@ INLINE truth scatter(const path_scene *w, const sampler *random, truth lanes, re
     p->weight = vec_pick(lanes, vec_scale(weight, 1.0f / survival), p->weight);
     p->density = turns ? next.density : p->density;
     p->travelled = or_zero(!turns, p->travelled);
-    truth goes_on = all_if(has_sky) | (p->depth < v->max_depth);
+    truth goes_on = all_if(HAS_SKY(v)) | (p->depth < v->max_depth);
     if (HAS(GLASS)) {
         p->history = lanes ? history_after(v, p, &next) : p->history;
         p->zones = is_straight ? p->earlier_zones : p->zones;

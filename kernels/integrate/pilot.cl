@@ -11,7 +11,7 @@ struct shadow_target {
 INLINE void clear_lessons(path_state *all) {
     for (uint row = 0; row < ROWS; row++) {
         lesson *own = &all->rows[row].lesson;
-        own->scatters = all_if(false), own->source = NONE, own->lit = 0.0f;
+        own->source = NONE, own->weight = own->lit = 0.0f;
         all->rows[row].color.xyz = vec_all(0.0f);
     }
 }
@@ -33,27 +33,34 @@ SHARED lane_set record_visits(const shadow_target *pilot, launch_record launch, 
     uint index = atomic_add(pilot->trails, count_lanes(lanes));
     FOR_EACH_ROW (row, lanes) {
         const paths *p = &all->rows[row];
-        whole facing = p->lesson.scatters ? facing_of(p->at.normal) : (whole)(NONE);
+        whole facing = p->lesson.weight > 0.0f ? facing_of(p->at.normal) : (whole)(NONE);
         whole path = pixels->places[row] * launch.sample_count + p->sample - launch.first_sample;
         real found = luminance(p->color.xyz) - p->lesson.lit;
         real weight = or_zero(row_truth(going, row), luminance(p->weight));
+        real cosine = vec_dot(p->bsdf.normal, p->rays.direction) * M_1_PI_F;
         truth is_first = row_truth(pixels->lanes, row);
         FOR_EACH_TRUE (i, row_truth(lanes, row)) {
             __global uint *trail = pilot->trails + 1 + LANE(uint, path, i);
 #define IN_LANE(type, field) LANE(const type, field, i)
+#define VEC_IN_LANE(v) {IN_LANE(float, v.x), IN_LANE(float, v.y), IN_LANE(float, v.z)}
             visit_record visit = {IN_LANE(int, is_first) ? NONE : *trail,
-                                  IN_LANE(uint, facing),
+                                  all->rays.t[ROW_WIDTH * row + i],
                                   IN_LANE(float, found),
+                                  IN_LANE(uint, facing),
                                   IN_LANE(float, p->lesson.lit),
-                                  {IN_LANE(float, p->at.position.x),
-                                   IN_LANE(float, p->at.position.y),
-                                   IN_LANE(float, p->at.position.z)},
+                                  VEC_IN_LANE(p->at.position),
                                   {IN_LANE(float, p->lesson.weight), IN_LANE(float, weight)},
                                   IN_LANE(uint, p->lesson.source),
+                                  VEC_IN_LANE(p->lesson.toward),
                                   IN_LANE(float, p->lesson.offer),
+                                  IN_LANE(float, p->lesson.density.within),
+                                  IN_LANE(float, p->lesson.density.all),
                                   IN_LANE(float, p->lesson.rival),
-                                  IN_LANE(float, p->lesson.gloss),
-                                  IN_LANE(uint, p->lesson.bin)};
+                                  IN_LANE(uint, p->lesson.bin),
+                                  VEC_IN_LANE(p->rays.direction),
+                                  IN_LANE(float, cosine),
+                                  IN_LANE(float, p->lesson.guided)};
+#undef VEC_IN_LANE
 #undef IN_LANE
             pilot->visits[ *trail = index++] = visit;
         }

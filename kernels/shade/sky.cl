@@ -33,10 +33,6 @@ INLINE real sky_density(view v, real chance, real sine) {
            at_least(sine, 1e-8f);
 }
 
-INLINE whole sky_cell(real coordinate, uint cells) {
-    return min(to_whole(saturate(coordinate) * (float)cells), (whole)(cells - 1));
-}
-
 /* Sets the sky's radiance from `direction`. Unless `found` is NULL, it gets the tile, and the
  * density with which sample_sky_tile picks that direction within it. */
 SHARED void look_at_sky(view v, const __global uint *sky, const vec *direction, vec *radiance,
@@ -46,9 +42,9 @@ SHARED void look_at_sky(view v, const __global uint *sky, const vec *direction, 
     real across = 0.5f + 0.5f * turn_angle(d.x, -d.z), down = turn_angle(sine, d.y);
     *radiance = sky_picture(v, sky, across, down);
     if (found) {
-        whole y = sky_cell(down, SKY_ROWS), x = sky_cell(across, SKY_COLUMNS);
-        whole row = sky_cell(down * SKY_ROWS - to_real(y), v->sky_cells[1]);
-        whole column = sky_cell(across * SKY_COLUMNS - to_real(x), v->sky_cells[0]);
+        whole y = cell_at(down, SKY_ROWS), x = cell_at(across, SKY_COLUMNS);
+        whole row = cell_at(down * SKY_ROWS - to_real(y), v->sky_cells[1]);
+        whole column = cell_at(across * SKY_COLUMNS - to_real(x), v->sky_cells[0]);
         found->source = y * SKY_COLUMNS + x;
         whole table = sky_tile_table(v, sky, found->source);
         real chance = choice_chance(sky, table, row) *

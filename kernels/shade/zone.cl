@@ -1,6 +1,5 @@
 /* Sampling by what pilot paths have learned of each zone of the scene: see learned.h. */
-#include "base/sample.cl"
-#include "learned.h"
+#include "shade/beacon.cl"
 
 typedef const __global uint *learned;
 
@@ -54,17 +53,49 @@ INLINE frame bin_frame(vec normal) {
     return f;
 }
 
-/* A direction about `normal`. Its density is the cosine's times `favour`. */
-INLINE vec guided_direction(learned tables, whole zone, vec normal, sample_2d point, whole *bin,
-                            real *favour) {
-    whole offset = zone_offset(tables, zone);
+/* A direction for a diffuse bounce. Sets the bin that gave it, or BINS for a spot. */
+INLINE vec guided_direction(learned tables, whole zone, const vec *from, vec normal,
+                            sample_2d point, whole *bin) {
+    whole offset = zone_offset(tables, zone), ticket = ticket_from(point.x);
+    beacon_set spots = head_of(tables)->spots;
+    choice aim = {(whole)(0)};
+    if (spots.count) {
+        aim = choose_indexed(tables, offset + ZONE_AIMS, 1 + spots.count, ticket, 0.5f);
+        ticket = ticket_after(aim.leftover, point.y);
+    }
+    truth at_spot = aim.index > 0;
+    vec direction = normal;
+    *bin = BINS;
+    if (some(at_spot)) {
+        duo u = duo_of(aim.leftover, fraction(point.y));
+        aim_at_beacon(tables, spots, index_if(at_spot, aim.index - 1), from, &u, &direction);
+    }
+    if (!some(!at_spot))
+        return direction;
     choice sector =
         choose_indexed(tables, offset + ZONE_SECTORS, SECTORS, ticket_from(point.y), 0.5f);
-    choice ring = choose_indexed(tables, offset + ZONE_RINGS(sector.index), RINGS,
-                                 ticket_from(point.x), 0.5f);
-    *bin = sector.index * RINGS + ring.index, *favour = BINS * sector.chance * ring.chance;
+    choice ring = choose_indexed(tables, offset + ZONE_RINGS(sector.index), RINGS, ticket, 0.5f);
+    *bin = at_spot ? *bin : sector.index * RINGS + ring.index;
     duo u = duo_of(at_most((to_real(ring.index) + ring.leftover) * (1.0f / RINGS), 1.0f - ROUNDING),
                    (to_real(sector.index) + sector.leftover) * (1.0f / SECTORS));
     duo across = disc_point(u);
-    return from_frame(bin_frame(normal), vec_of(across.x, across.y, sqrt(1.0f - u.x)));
+    return vec_pick(at_spot, direction,
+                    from_frame(bin_frame(normal), vec_of(across.x, across.y, sqrt(1.0f - u.x))));
+}
+
+/* The density with which guided_direction gives a direction. */
+INLINE real guided_density(learned tables, whole zone, const vec *from, vec normal, vec direction) {
+    whole offset = zone_offset(tables, zone);
+    vec own = into_frame(bin_frame(normal), direction);
+    whole sector = cell_at(0.5f + 0.5f * turn_angle(own.y, own.x), SECTORS);
+    whole ring = cell_at(1.0f - own.z * own.z, RINGS);
+    real by_bins = BINS * M_1_PI_F * at_least(own.z, 0.0f) *
+                   choice_chance(tables, offset + ZONE_SECTORS, sector) *
+                   choice_chance(tables, offset + ZONE_RINGS(sector), ring);
+    beacon_set spots = head_of(tables)->spots;
+    if (!spots.count)
+        return by_bins;
+    real by_spots;
+    beacons_density(tables, spots, offset + ZONE_AIMS + 2, from, &direction, &by_spots);
+    return by_spots + by_bins * choice_chance(tables, offset + ZONE_AIMS, 0);
 }

@@ -4,11 +4,14 @@ enum {
     PROBE_BSDF,
     PROBE_SKY,
     PROBE_EMITTERS,
-    PROBE_CHOICE, /* from a table in place of the sky: the index and the leftover */
+    PROBE_BEACONS, /* whose choice table is in place of the sky, with them at FIRST_BEACON */
+    PROBE_CHOICE,  /* from a table in place of the sky: the index and the leftover */
     PROBE_INDEXED_CHOICE,
     PROBE_PIXELS, /* the first point of many pixels */
     PROBE_SAMPLES /* one pixel's points, and in z the x of the next purpose */
 };
+
+#define FIRST_BEACON 16
 
 typedef struct probe {
     unsigned kind, seed;
@@ -51,6 +54,11 @@ SHARED void probe_bsdf(const path_scene *w, probe p, bsdf *b) {
     bsdf_at(&w->scene, w->albedo, &at, probe_vector(p), b);
 }
 
+INLINE beacon_set probe_beacons(const path_scene *w) {
+    beacon_set set = {FIRST_BEACON, w->sky[0]};
+    return set;
+}
+
 INLINE void draw(const path_scene *w, probe p, whole index, reading *r) {
     sampler random = sampler_for(index & 255, index >> 8, 0, p.seed);
     if (p.kind == PROBE_SAMPLES)
@@ -78,6 +86,12 @@ INLINE void draw(const path_scene *w, probe p, whole index, reading *r) {
             sample_emitter(&w->scene, w->view, &given, &source, point, &a, &r->density);
         }
         r->direction = a.direction, r->value = vec_scale(a.strength, 1.0f / r->density);
+    } else if (p.kind == PROBE_BEACONS) {
+        choice picked = choose_indexed(w->sky, 0, w->sky[0], ticket_from(point.x), 0.5f);
+        duo u = duo_of(picked.leftover, fraction(point.y));
+        aim_at_beacon(w->sky, probe_beacons(w), picked.index, &given, &u, &r->direction);
+        beacons_density(w->sky, probe_beacons(w), 1, &given, &r->direction, &r->density);
+        r->value = vec_all(1.0f);
     } else if (p.kind == PROBE_CHOICE || p.kind == PROBE_INDEXED_CHOICE) {
         whole ticket = ticket_from(point.x);
         choice picked = p.kind == PROBE_CHOICE
@@ -114,6 +128,10 @@ INLINE void evaluate(const path_scene *w, probe p, reading *r) {
         probe_bsdf(w, p, &b);
         tuple response = bsdf_response(&b, r->direction);
         r->value = response.xyz, r->density = response.w;
+    } else if (p.kind == PROBE_BEACONS) {
+        vec from = probe_vector(p);
+        beacons_density(w->sky, probe_beacons(w), 1, &from, &r->direction, &r->density);
+        r->value = vec_all(r->density);
     } else if (p.kind == PROBE_SKY) {
         finding found;
         look_at_sky(w->view, w->sky, &r->direction, &r->value, &found);

@@ -41,7 +41,7 @@ static struct {
     program_list programs;
     device_program *probes;
     view_record *view;
-    device_buffer *view_buffer;
+    device_buffer *view_buffer, *table; /* the second replaces the sky, unless it is NULL */
     size_t row_lanes;
 } bench;
 
@@ -185,15 +185,15 @@ static int close_bench(void **state) {
     return 0;
 }
 
-/* It draws when `items` is `drawn`, and otherwise evaluates. `table` replaces the sky. */
-static void run(probe probe, device_buffer *table, probe_item *items, size_t count) {
+/* It draws when `items` is `drawn`, and otherwise evaluates. */
+static void run(probe probe, probe_item *items, size_t count) {
     const resident_scene *scene = &bench.resident;
     device_buffer *buffer;
     size_t size = count * sizeof *items;
     assert_ok(device_buffer_create(bench.device, items, size, &buffer, &test_error));
     uint32_t draws = items == drawn;
     device_argument arguments[] = {[SCENE_BUFFERS] = {bench.view_buffer, 0},
-                                   {table ? table : scene->sky_buffer, 0},
+                                   {bench.table ? bench.table : scene->sky_buffer, 0},
                                    {scene->albedo_tables, 0},
                                    {&probe, sizeof probe},
                                    {&draws, sizeof draws},
@@ -215,7 +215,7 @@ static vec3 integrate(probe probe, histogram *h) {
     const grid_cell *cells = grid_cells();
     for (int i = 0; i < GRID_POINTS; i++)
         vec3_store_floats(cells[i].direction, grid[i].direction);
-    run(probe, NULL, grid, GRID_POINTS);
+    run(probe, grid, GRID_POINTS);
     vec3 total = {0, 0, 0};
     for (int i = 0; i < GRID_POINTS; i++) {
         h->expected[cells[i].bin] += DRAWS * cells[i].area * grid[i].density;
@@ -226,7 +226,7 @@ static vec3 integrate(probe probe, histogram *h) {
 
 /* A draw with no density is lost: its facet sent it to the wrong side. */
 static void draw_directions(probe probe, histogram *h) {
-    run(probe, NULL, drawn, DRAWS);
+    run(probe, drawn, DRAWS);
     for (int i = 0; i < DRAWS; i++) {
         vec3 direction = vec3_from_floats(drawn[i].direction);
         assert_near(vec3_length(direction), 1, 1e-5);
@@ -250,7 +250,7 @@ static void assert_weights_estimate(vec3 integral) {
 /* Multiple importance sampling needs both ways to a direction to agree on its density. */
 static void assert_densities_agree(probe probe) {
     memcpy(again, drawn, sizeof drawn);
-    run(probe, NULL, again, DRAWS);
+    run(probe, again, DRAWS);
     int on_an_edge = 0;
     for (int i = 0; i < DRAWS; i++)
         on_an_edge +=
@@ -344,15 +344,38 @@ TEST(triangles_spheres_and_ellipsoids_fit_their_density) {
         assert_sampler_fits(probe_with(PROBE_EMITTERS, space_point(bench.flat->space, points[i])));
 }
 
+static void drop_table(void) {
+    device_buffer_destroy(bench.table);
+    bench.table = NULL;
+}
+
+TEST(beacons_fit_their_density_from_afar_and_from_within) {
+    /* As beacon_record, less its scale. */
+    float beacons[][12] = {{2, 0, 0, 0, 1, 1, 1},
+                           {0, 2, 1, 0, 0.8F, 3, 1.5F, 0, 0.5F, -0.4F, 1},
+                           {-1, -1, 0, 0, 2, 0.6F, 1, 0, -1, 0.3F, 0},
+                           {0, 0, -3, 0, 1, 0.5F, 0.2F, 0, 0, 0.2F, 0.1F},
+                           {0.1F, 0, 0, 0, 0.3F, 0.2F, 0.4F}};
+    const double weights[] = {3, 2, 1, 2, 1};
+    _Alignas(128) uint32_t words[FIRST_BEACON + sizeof beacons / sizeof(float)] = {0};
+    indexed_choice_fill(words, weights, COUNT_OF(weights));
+    for (float(*own)[12] = beacons; own < beacons + COUNT_OF(beacons); own++)
+        (*own)[3] = (*own)[4] * (*own)[5] * (*own)[6] * (float)(4 / M_PI);
+    memcpy(words + FIRST_BEACON, beacons, sizeof beacons);
+    assert_ok(device_buffer_create(bench.device, words, sizeof words, &bench.table, &test_error));
+    assert_sampler_fits(probe_with(PROBE_BEACONS, (vec3){0, 0, 0}));
+    assert_sampler_fits(probe_with(PROBE_BEACONS, (vec3){1.7, 0.4, -0.2}));
+    drop_table();
+}
+
 /* ---- Tables and points ---- */
 
 static void assert_search_fits(unsigned kind, const double *weights, uint32_t count) {
     uint32_t words[3 * BIN_SIDE + SPARE_WORDS] = {0};
     double total = indexed_choice_fill(words, weights, count);
-    device_buffer *table;
-    assert_ok(device_buffer_create(bench.device, words, sizeof words, &table, &test_error));
-    run(probe_with(kind, (vec3){0, 0, 0}), table, drawn, DRAWS);
-    device_buffer_destroy(table);
+    assert_ok(device_buffer_create(bench.device, words, sizeof words, &bench.table, &test_error));
+    run(probe_with(kind, (vec3){0, 0, 0}), drawn, DRAWS);
+    drop_table();
     histogram h = {0};
     for (uint32_t i = 0; i < count * BIN_SIDE; i++)
         h.expected[i] = DRAWS * weights[i / BIN_SIDE] / total / BIN_SIDE;
@@ -407,11 +430,11 @@ static void assert_points_are_stratified(int bits) {
 TEST(points_are_uniform_over_pixels_and_stratified_within_one) {
     for (unsigned i = 0; i < 6; i++) {
         probe probe = {PROBE_PIXELS, .seed = i % 2, .step = i * i, .purpose = i};
-        run(probe, NULL, drawn, DRAWS);
+        run(probe, drawn, DRAWS);
         assert_pairs_are_uniform(0, 1);
         assert_pairs_are_uniform(0, 2);
         probe.kind = PROBE_SAMPLES;
-        run(probe, NULL, drawn, DRAWS);
+        run(probe, drawn, DRAWS);
         assert_pairs_are_uniform(0, 2);
         for (int bits = 0; 1 << bits <= DRAWS; bits++)
             assert_points_are_stratified(bits);
@@ -430,6 +453,7 @@ int main(void) {
         cmocka_unit_test(a_density_five_percent_too_rough_is_rejected),
         cmocka_unit_test(the_sky_fits_its_density),
         cmocka_unit_test(triangles_spheres_and_ellipsoids_fit_their_density),
+        cmocka_unit_test(beacons_fit_their_density_from_afar_and_from_within),
         cmocka_unit_test(choices_follow_their_weights_and_leave_a_uniform_number),
         cmocka_unit_test(points_are_uniform_over_pixels_and_stratified_within_one),
     };

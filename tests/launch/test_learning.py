@@ -10,7 +10,7 @@ from conftest import run_photic, write_scene
 
 # A clamp turns learning off, and this one removes no light.
 UNLEARNED = ["--clamp", "1e30"]
-# At this size a CPU's first two courses begin at samples 8 and 32.
+# At this size a CPU's first three courses begin at samples 4, 8 and 32.
 SIZE = "128x96"
 LAYOUTS = ["cpu", "gpu"]
 
@@ -84,6 +84,45 @@ def test_learning_takes_noise_away_and_no_light(layout):
     np.testing.assert_allclose(*blocks, rtol=0.03)
 
 
+def write_room_with_a_window():
+    """A plain sky, which has no picture to sample, shines in through a small window."""
+    walls = [
+        box("wall", [-2, 0, -4], [2, 2, 4], without=[0]),
+        box("wall", [-2.1, 0, -4], [-2, 2, 0]),
+        box("wall", [-2.1, 0, 0.4], [-2, 2, 4]),
+        box("wall", [-2.1, 0, 0], [-2, 1, 0.4]),
+        box("wall", [-2.1, 1.4, 0], [-2, 2, 0.4]),
+    ]
+    write_room(walls, background=20)
+
+
+def write_room_with_a_shaded_lamp():
+    """Nearly all light comes from the inside of the shade, which few bounces would find."""
+    shade = box("wall", [-0.15, 0.9, 0.85], [0.15, 1.5, 1.15], without=[2, 3])
+    lamps = [box("lamp", [-0.06, y, 0.94], [0.06, y + 0.02, 1.06]) for y in (1.15, 1.25)]
+    write_room([box("wall", [-2, 0, -4], [2, 2, 4]), shade, *lamps])
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("write", [write_room_with_a_window, write_room_with_a_shaded_lamp])
+def test_rays_are_aimed_at_small_bright_places(write, layout):
+    write()
+    learned, plain = (
+        [render(48, "--seed", seed, *options) for seed in (1, 2)]
+        for options in (["--layout", layout], UNLEARNED)
+    )
+    assert noise_of(*learned) < 0.35 * noise_of(*plain)
+    assert np.mean(learned) == pytest.approx(np.mean(plain), rel=0.05)
+
+
+def test_a_white_hall_with_an_open_end_is_as_bright_as_a_plain_sky():
+    hall = box("wall", [-2, 0, -1], [2, 2, 4], without=[4])
+    write_room([hall], background=1, wall={"diffuse": 1})
+    picture = render(16, "--max-depth", 1000)
+    assert not np.array_equal(picture, render(16, "--max-depth", 1000, *UNLEARNED))
+    assert picture.mean() == pytest.approx(1, rel=0.01)
+
+
 def test_a_glowing_room_sums_its_bounces():
     """However it is furnished, if all that is in it glows and reflects alike."""
     shell = box("wall", [2, 0, -4], [-2, 2, 4])
@@ -98,7 +137,7 @@ def test_a_glowing_room_sums_its_bounces():
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_resuming_before_at_and_after_a_course_changes_no_bit(layout):
     write_lit_room()
-    for samples in (5, 8, 11, 33):
+    for samples in (3, 4, 11, 33):
         resumed = render(samples, "--layout", layout, "--checkpoint", "saved")
     assert np.array_equal(resumed, render(33, "--layout", layout))
 

@@ -1,6 +1,7 @@
 #include "launch/learn/lessons.h"
 
 #include <math.h>
+#include <string.h>
 
 /* An offer is weighed against the BSDF as if its source had this chance. With the true chance, a
  * source that is seldom chosen would seem to give nothing, and stay so. */
@@ -15,43 +16,76 @@ static bool teaches(const visit_record *visit) {
     return visit->facing != NONE && (visit->source != NONE || visit->bin != NONE);
 }
 
+/* The density that a source's direction has, without an opening's help. */
+static float likely_density(const visit_record *visit) {
+    return LIKELY_CHANCE * visit->within;
+}
+
+static lesson lesson_of(const visit_record *visit) {
+    float rival = visit->rival / likely_density(visit);
+    bool went_on = visit->weights[1] > 0 && visit->bin != NONE;
+    lesson own = {.facing = (uint8_t)visit->facing,
+                  .source = (uint8_t)MIN(visit->source, UNTRIED),
+                  .bin = went_on ? (uint8_t)visit->bin : UNTRIED,
+                  .weight = sane(visit->weights[0]),
+                  .offer = sane(visit->offer / visit->within / (1 + rival * rival)),
+                  .lit = sane(visit->lit / visit->weights[0]),
+                  .cosine = sane(visit->cosine),
+                  .guided = sane(visit->guided)};
+    memcpy(own.position, visit->position, sizeof own.position);
+    memcpy(own.direction, visit->onward, sizeof own.direction);
+    return own;
+}
+
+static void add_sky_glimpse(lesson_list *lessons, const visit_record *visit) {
+    glimpse own = {.lesson = (uint32_t)lessons->all.count,
+                   .length = INFINITY,
+                   .light = sane(visit->offer / visit->density),
+                   .density = sane(visit->density),
+                   .rival = sane(likely_density(visit) + visit->rival)};
+    memcpy(own.direction, visit->toward, sizeof own.direction);
+    if (own.light > 0 && own.rival > 0)
+        lessons->of_sky.items[lessons->of_sky.count++] = own;
+}
+
 static void add_path(lesson_list *lessons, const visit_record *visits, uint32_t last) {
     /* Of the path after the surface at hand: all its light, and that before its next lesson. */
-    float later = 0, met = 0, next_weight = 0;
-    size_t before = lessons->count;
+    float later = 0, met = 0, next_weight = 0, length = 0;
+    size_t before = lessons->all.count;
     for (uint32_t index = last; index != NONE; index = visits[index].previous) {
         const visit_record *visit = visits + index;
         if (teaches(visit)) {
-            float scale = 1 / visit->weights[0], rival = visit->rival / LIKELY_CHANCE;
-            float glint = visit->lit * fminf(sane(visit->gloss), 1);
-            bool went_on = visit->weights[1] > 0 && visit->bin != NONE;
-            lessons->items[lessons->count++] =
-                (lesson){{visit->position[0], visit->position[1], visit->position[2]},
-                         (uint8_t)visit->facing,
-                         (uint8_t)MIN(visit->source, UNTRIED),
-                         went_on ? (uint8_t)visit->bin : UNTRIED,
-                         .offer = sane(visit->offer / (1 + rival * rival)),
-                         .glint = sane(glint * scale),
-                         .glow = sane((visit->lit - glint + later) * scale),
-                         .onward = sane(later * scale),
-                         .met = sane(met / visit->weights[1]),
-                         .carried = sane(next_weight / visit->weights[1])};
-            met = 0, next_weight = visit->weights[0];
+            if (visit->source != NONE && visit->source >= lessons->emitter_sources)
+                add_sky_glimpse(lessons, visit);
+            lesson *own = &lessons->all.items[lessons->all.count++];
+            *own = lesson_of(visit);
+            own->onward = sane(later / visit->weights[0]);
+            own->met = sane(met / visit->weights[1]);
+            own->carried = sane(next_weight / visit->weights[1]);
+            own->length = length;
+            met = length = 0, next_weight = visit->weights[0];
         } else {
             met += visit->lit;
         }
+        length = visit->length + (visit->found > met ? 0 : length);
         met += visit->found;
         later += visit->found + visit->lit;
     }
-    if (lessons->count > before)
-        lessons->items[lessons->count - 1].is_first = true;
+    if (lessons->all.count > before)
+        lessons->all.items[lessons->all.count - 1].is_first = true;
 }
 
 photic_status lessons_add(lesson_list *lessons, const visit_record *visits, size_t visit_count,
                           const uint32_t *trails, size_t path_count, photic_error *error) {
-    if (!ARRAY_RESERVE(*lessons, lessons->count + visit_count))
+    if (!ARRAY_RESERVE(lessons->all, lessons->all.count + visit_count) ||
+        !ARRAY_RESERVE(lessons->of_sky, lessons->of_sky.count + visit_count))
         return FAIL_MEMORY(error);
     for (size_t path = 0; path < path_count; path++)
         add_path(lessons, visits, trails[path]);
     return PHOTIC_OK;
+}
+
+void lessons_release(lesson_list *lessons) {
+    free(lessons->all.items);
+    free(lessons->of_sky.items);
 }

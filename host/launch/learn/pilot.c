@@ -20,7 +20,7 @@ enum {
 static const struct {
     double work;
     uint32_t samples; /* of each of the pilot's pixels */
-} SYLLABUS[COURSES] = {{3 << 15, 4}, {3 << 17, 8}, {3 << 20, 24}, {3 << 23, 40}};
+} SYLLABUS[COURSES] = {{3 << 14, 2}, {3 << 15, 4}, {3 << 17, 16}, {3 << 21, 40}};
 
 /* A power of two, so that the samples between two changes are evenly spread among themselves. */
 static uint32_t course_start(const launcher *launcher, const photic_settings *settings,
@@ -74,6 +74,7 @@ static source_list list_sources(const resident_scene *scene, const view_record *
             list.chances[list.count++] = (1 - sky_chance) * choice_chance(table, i);
     }
     list.emitters = list.count;
+    list.has_sky = HAS_SKY(view);
     for (uint32_t i = 0; view->sky_share && i < SKY_SOURCES; i++)
         list.chances[list.count++] =
             sky_chance * choice_chance((uint32_t *)scene->sky.memory.bytes + view->sky_tables, i);
@@ -142,7 +143,7 @@ static photic_status fly(flight *flight, const stage *pilot, uint32_t samples,
     flight->own_trails = memory_allocate_aligned(1 + paths, sizeof(uint32_t));
     flight->own_visits = memory_allocate_aligned(paths * MOST_VISITS, sizeof(visit_record));
     if (!flight->own_trails || !flight->own_visits ||
-        !ARRAY_RESERVE(*flight->lessons, 5 * flight->pixels * samples))
+        !ARRAY_RESERVE(flight->lessons->all, 5 * flight->pixels * samples))
         return FAIL_MEMORY(error);
     TRY(launcher_program(launcher, PROGRAM_PATH, view_features(pilot), &flight->program, error));
     TRY(upload_views(launcher, flight->queue, pilot, 1, &flight->view, error));
@@ -167,8 +168,8 @@ static photic_status send_tables(device *device, learned_tables *tables, photic_
 }
 
 /* Replaces a view's tables for pilots, and for the pictures of that course. */
-static photic_status study(launcher *launcher, const lesson_list *lessons, learned_view *learned,
-                           photic_error *error) {
+static photic_status make_tables(launcher *launcher, lesson_list *lessons, learned_view *learned,
+                                 photic_error *error) {
     learned_tables *for_pictures = &learned->for_pictures[learned->courses];
     learned_tables_release(for_pictures);
     learned_tables_release(&learned->for_pilots);
@@ -196,18 +197,19 @@ static photic_status gather(launcher *launcher, const target *target, const lear
 
 static photic_status take_course(launcher *launcher, const target *target, learned_view *learned,
                                  lesson_list *lessons, photic_error *error) {
-    lessons->count = 0;
+    source_list sources = list_sources(&launcher->scene, learned->key.bytes);
+    lessons->all.count = lessons->of_sky.count = 0;
+    lessons->emitter_sources = sources.emitters;
     if (learned->courses == 0) {
-        TRY(study(launcher, lessons, learned, error));
+        TRY(make_tables(launcher, lessons, learned, error));
         TRY(gather(launcher, target, learned, SCOUT_PIXELS, 1, lessons, error));
-        source_list sources = list_sources(&launcher->scene, learned->key.bytes);
         learned->needs_none = !lessons_repay(lessons, &sources);
         if (learned->needs_none)
             return PHOTIC_OK;
     }
     TRY(gather(launcher, target, learned, PILOT_PIXELS, SYLLABUS[learned->courses].samples, lessons,
                error));
-    TRY(study(launcher, lessons, learned, error));
+    TRY(make_tables(launcher, lessons, learned, error));
     learned->courses++;
     return PHOTIC_OK;
 }
@@ -226,7 +228,7 @@ photic_status pilot_tables(launcher *launcher, const target *target, uint32_t sa
     lesson_list lessons = {0};
     while (status == PHOTIC_OK && learned->courses < courses && !learned->needs_none)
         status = take_course(launcher, target, learned, &lessons, error);
-    free(lessons.items);
+    lessons_release(&lessons);
     if (status != PHOTIC_OK)
         learned_forget(&launcher->learned);
     else if (!learned->needs_none)

@@ -2,18 +2,7 @@
 #ifndef PHOTIC_LAUNCH_LEARN_TABLES_H
 #define PHOTIC_LAUNCH_LEARN_TABLES_H
 
-#include "flatten/flat_scene.h"
-#include "launch/learn/lessons.h"
-
-enum {
-    MOST_SOURCES = EMITTER_SOURCES + SKY_SOURCES
-};
-
-/* The chances by power, with which sources are chosen while nothing is known. */
-typedef struct source_list {
-    uint32_t count, emitters; /* which come first */
-    double chances[MOST_SOURCES];
-} source_list;
+#include "launch/learn/study.h"
 
 /* Whether a few paths suggest a room, or many lamps. Elsewhere, choosing by power does better than
  * learning could, as its samples are more evenly spread. */
@@ -21,7 +10,7 @@ bool lessons_repay(const lesson_list *lessons, const source_list *sources);
 
 /* Makes the tables for pictures, and those for the next pilot, which try more that seems poor.
  * There may be no lessons. free() their bytes, even after a failure. */
-photic_status learn_tables(const lesson_list *lessons, const source_list *sources,
+photic_status learn_tables(lesson_list *lessons, const source_list *sources,
                            memory_block *for_pictures, memory_block *for_pilots,
                            photic_error *error);
 

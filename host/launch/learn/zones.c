@@ -6,7 +6,7 @@ enum {
     PROBES = 1024,
     STRAYS = PROBES / 128, /* on each side: a vast ground must not coarsen the grid */
     MOST_SIDE = 256,
-    VOXELS_A_ZONE = 64,
+    VOXELS_A_ZONE = 128,
     MOST_ZONES = 0xFFFF
 };
 
@@ -30,8 +30,8 @@ static void lay_grid(const lesson_list *lessons, double voxels, learned_record *
     double sides[3], longest = 0;
     for (int axis = 0; axis < 3; axis++) {
         float probes[PROBES] = {0};
-        for (size_t i = 0; lessons->count && i < PROBES; i++)
-            probes[i] = lessons->items[i * lessons->count / PROBES].position[axis];
+        for (size_t i = 0; lessons->all.count && i < PROBES; i++)
+            probes[i] = lessons->all.items[i * lessons->all.count / PROBES].position[axis];
         qsort(probes, PROBES, sizeof *probes, compare_floats);
         head->low[axis] = probes[STRAYS];
         sides[axis] = (double)probes[PROBES - 1 - STRAYS] - probes[STRAYS];
@@ -135,14 +135,14 @@ static bool cut(const cutter *cutter, voxel_box box, uint32_t parent) {
 static bool cut_facings(const lesson_list *lessons, uint32_t most, uint32_t *counts,
                         zoning *zones) {
     const uint32_t *size = zones->head.size;
-    for (size_t i = 0; i < lessons->count; i++)
-        counts[zones->homes[i] = voxel_of(&zones->head, &lessons->items[i])]++;
+    for (size_t i = 0; i < lessons->all.count; i++)
+        counts[zones->homes[i] = voxel_of(&zones->head, &lessons->all.items[i])]++;
     accumulate(zones, counts);
     for (uint32_t facing = 0; facing < FACINGS; facing++)
         if (!cut(&(cutter){zones, counts, most},
                  (voxel_box){{0, 0, 0, facing}, {size[0], size[1], size[2], facing + 1}}, NONE))
             return false;
-    for (size_t i = 0; i < lessons->count; i++)
+    for (size_t i = 0; i < lessons->all.count; i++)
         zones->homes[i] = zones->grid[zones->homes[i]];
     return true;
 }
@@ -150,12 +150,12 @@ static bool cut_facings(const lesson_list *lessons, uint32_t most, uint32_t *cou
 photic_status zoning_create(const lesson_list *lessons, zoning *zones, photic_error *error) {
     *zones = (zoning){0};
     /* More lessons go half to smaller zones, and half to knowing each better. */
-    double most = fmax(2 * sqrt((double)lessons->count), 1);
-    lay_grid(lessons, VOXELS_A_ZONE * (double)lessons->count / most, &zones->head);
+    double most = fmax(sqrt(2 * (double)lessons->all.count), 1);
+    lay_grid(lessons, VOXELS_A_ZONE * (double)lessons->all.count / most, &zones->head);
     const uint32_t *size = zones->head.size;
     zones->voxels = (size_t)FACINGS * size[0] * size[1] * size[2];
     zones->grid = memory_allocate(zones->voxels, sizeof *zones->grid);
-    zones->homes = memory_allocate(lessons->count + 1, sizeof *zones->homes);
+    zones->homes = memory_allocate(lessons->all.count + 1, sizeof *zones->homes);
     uint32_t *counts = memory_allocate_zeroed(zones->voxels, sizeof *counts);
     bool is_done = zones->grid && zones->homes && counts &&
                    cut_facings(lessons, (uint32_t)most, counts, zones);
