@@ -152,10 +152,11 @@ CHECK_SIZE(placement_record, 112);
 #define PART_BLENDS 64U
 #define PART_TRANSMITS 128U
 #define PART_HAS_ATTRIBUTES 256U
-#define PART_POSED 512U    /* a view may have its own placement for it */
-#define PART_PANE 0x10000U /* it transmits, and is thin */
-#define PART_VEIL 0x20000U /* it hides its back, and is no solid */
-#define PART_LACE 0x40000U /* see scene/lace.h */
+#define PART_POSED 512U               /* a view may have its own placement for it */
+#define PART_CORNER_TANGENTS 0x80000U /* each corner has its own, not each vertex */
+#define PART_PANE 0x10000U            /* it transmits, and is thin */
+#define PART_VEIL 0x20000U            /* it hides its back, and is no solid */
+#define PART_LACE 0x40000U            /* see scene/lace.h */
 
 /* One shape of one instance. Leaves number parts from their placement's first_part. */
 typedef struct part_record {

@@ -42,8 +42,7 @@ static uint64_t hash_item(uint64_t hash, const void *items, size_t index, size_t
 static uint64_t hash_vertex(const shape *shape, size_t vertex) {
     uint64_t hash = hash_numbers(0, shape->positions + 3 * vertex, 3);
     hash = hash_item(hash, shape->normals, vertex, 3 * sizeof(float));
-    hash = hash_item(hash, shape_has_derived_tangents(shape) ? NULL : shape->tangents, vertex,
-                     4 * sizeof(float));
+    hash = hash_item(hash, shape->tangents, vertex, 4 * sizeof(float));
     hash = hash_item(hash, shape->uvs[0], vertex, 2 * sizeof(float));
     hash = hash_item(hash, shape->uvs[1], vertex, 2 * sizeof(float));
     return hash_item(hash, shape->colors, vertex, 4 * sizeof(uint16_t));

@@ -4,6 +4,7 @@
 #include "reference/witness.h"
 #include "scene/detail.h"
 #include "scene/material.h"
+#include "scene/tangents.h"
 #include "scene/veil.h"
 #include "studio/studio.h"
 
@@ -122,7 +123,8 @@ static bool lights_glowing_model(const stage *stage) {
 }
 
 /* Whether a triangle's tangents are those that it would be shaded with if it had none. */
-static bool has_own_frame(const shape *mesh, const float *uvs, size_t triangle) {
+static bool has_own_frame(const shape *mesh, const float *uvs, const float *tangents,
+                          size_t triangle) {
     const uint32_t *corners = mesh->indices + 3 * triangle;
     vec3 edges[2];
     double steps[2][2];
@@ -136,7 +138,7 @@ static bool has_own_frame(const shape *mesh, const float *uvs, size_t triangle) 
         vec3_add_scaled(vec3_scale(edges[0], steps[1][1]), edges[1], -steps[0][1]), hand));
     vec3 front = vec3_cross(edges[0], edges[1]);
     for (size_t i = 0; i < 3; i++) {
-        const float *tangent = mesh->tangents + 4 * (size_t)corners[i];
+        const float *tangent = tangents + 4 * (3 * triangle + i);
         double facing = vec3_dot(front, vec3_from_floats(mesh->normals + 3 * (size_t)corners[i]));
         if (!(vec3_length(vec3_sub(vec3_from_floats(tangent), along_u)) < 1e-4 &&
               tangent[3] * hand * facing > 0))
@@ -146,17 +148,21 @@ static bool has_own_frame(const shape *mesh, const float *uvs, size_t triangle) 
 }
 
 static bool smooths_tangents(const stage *stage, const witness *seen) {
-    for (placed_shape at = {0}; placed_next(stage->scene, &at);) {
-        const photic_texture *map = &at.material->maps[PHOTIC_MAP_NORMAL];
-        if (!shape_has_derived_tangents(at.shape) || map->image < 0 ||
-            !is_met(stage, seen, at.material))
+    const photic_scene *scene = stage->scene;
+    uint8_t *wanted = tangents_wanted(scene);
+    bool differs = !wanted;
+    for (placed_shape at = {0}; !differs && placed_next(scene, &at);) {
+        uint8_t *own = &wanted[at.shape - scene->shapes.items];
+        if (!*own || !material_needs_tangents(at.material) || !is_met(stage, seen, at.material))
             continue;
-        const float *uvs = at.shape->uvs[map->uv_set];
-        for (size_t i = 0; i < at.shape->count; i++)
-            if (!uvs || !has_own_frame(at.shape, uvs, i))
-                return true;
+        float *tangents = tangents_make(at.shape, *own - 1);
+        for (size_t i = 0; !differs && i < at.shape->count; i++)
+            differs = !tangents || !has_own_frame(at.shape, at.shape->uvs[*own - 1], tangents, i);
+        *own = 0;
+        free(tangents);
     }
-    return false;
+    free(wanted);
+    return differs;
 }
 
 /* Checkpoints store these names, so add rows at the end and never reword one. A change needs no row

@@ -21,7 +21,8 @@ static photic_status flatten(flat_scene *flat, flat_update *update, photic_error
                          error));
     if (flat_is_behind(flat, ASPECT_IMAGES))
         flatten_images(flat);
-    if (flat_is_behind(flat, ASPECT_SHAPES) || flat_is_behind(flat, ASPECT_VERTICES))
+    if (update->layout || update->materials || flat_is_behind(flat, ASPECT_SHAPES) ||
+        flat_is_behind(flat, ASPECT_VERTICES))
         TRY(flatten_attributes(flat, update, error));
     if (has_moved)
         TRY(plan_update(flat, update, error));

@@ -22,6 +22,7 @@ typedef struct flat_shape {
     uint64_t added; /* as the shape's, by which it is known again */
     byte_range attributes;
     bool has_attributes, is_hollow; /* which its parts' flags depend on */
+    uint8_t wanted_tangents;        /* so does this: see scene/tangents.h */
     prototype *prototypes;          /* of the runs that start at it */
 } flat_shape;
 

@@ -73,7 +73,8 @@ static void write_parts(flat_scene *flat, const instance *instance, const planne
                             .placement = planned->placement,
                             .emitter = NONE,
                             .node = instance_node(scene, instance, shape)};
-        part.flags |= look_flags(scene, &part, looks);
+        part.flags |= look_flags(scene, &part, looks) |
+                      (flat->shapes.items[part.shape].wanted_tangents ? PART_CORNER_TANGENTS : 0);
         flat->features |=
             part_features(part.flags) | material_features(&scene->materials.items[material]);
         if (instance->shape_count && flat_material_glows(flat, material))

@@ -111,9 +111,7 @@ static photic_status finish_depiction(const model_source *source, photic_scene *
         notify(source->notices,
                "%s: the colour range changes nothing, since no column is named to colour by",
                source->path);
-    if (depiction->smooth > 0)
-        TRY(model_smooth_edges(scene, depiction->smooth, error));
-    return model_add_tangents(scene, error);
+    return depiction->smooth > 0 ? model_smooth_edges(scene, depiction->smooth, error) : PHOTIC_OK;
 }
 
 photic_status model_load(const char *path, const photic_load_options *options, photic_scene *scene,

@@ -187,18 +187,30 @@ typedef struct tangent_frame {
     vec3 tangent, bitangent, normal;
 } tangent_frame;
 
+/* Four numbers, or NULL if the shape has no tangents. */
+static const float *tangent_at(const ref_hit *hit, int corner) {
+    const float *given = hit->placement->shape->tangents, *made = hit->placement->corner_tangents;
+    if (made)
+        return made + 4 * (3 * (size_t)hit->primitive + (size_t)corner);
+    return given ? given + 4 * vertex_of(hit, corner) : NULL;
+}
+
 static tangent_frame frame_at(const ref_hit *hit, const photic_material *material, vec3 smooth) {
     const transform *to_world = &hit->placement->instance->to_world;
-    const float *tangents = hit->placement->shape->tangents;
+    const float *first = tangent_at(hit, 0);
     const photic_texture *bumps = &material->maps[PHOTIC_MAP_NORMAL];
     vec3 along_u, along_v;
     uv_directions(hit, bumps->image >= 0 ? bumps->uv_set : 0, &along_u, &along_v);
-    vec3 tangent = transform_vector(to_world, tangents ? interpolate(hit, tangents, 4) : along_u);
+    vec3 tangent = first ? (vec3){0} : along_u;
+    for (int i = 0; first && i < 3; i++)
+        tangent = vec3_add_scaled(tangent, vec3_from_floats(tangent_at(hit, i)),
+                                  vec3_at(hit->weights, i));
+    tangent = transform_vector(to_world, tangent);
     tangent = vec3_normalize(vec3_add_scaled(tangent, smooth, -vec3_dot(tangent, smooth)));
     vec3 bitangent = vec3_cross(smooth, tangent);
-    if (!tangents)
+    if (!first)
         bitangent = turn_toward(bitangent, transform_vector(to_world, along_v));
-    else if (tangents[4 * vertex_of(hit, 0) + 3] * transform_determinant(to_world) < 0)
+    else if (first[3] * transform_determinant(to_world) < 0)
         bitangent = vec3_scale(bitangent, -1);
     return (tangent_frame){tangent, bitangent, smooth};
 }

@@ -2,6 +2,7 @@
 #include "reference/world.h"
 
 #include "scene/lace.h"
+#include "scene/tangents.h"
 #include "scene/veil.h"
 
 #include "scene/identity.h"
@@ -32,6 +33,7 @@ static ref_placement place(const ref_world *world, const instance *instance, siz
         .instance = instance,
         .shape = shape,
         .tree = &world->shape_trees.items[shape_index],
+        .corner_tangents = world->corner_tangents.items[shape_index],
         .material = &world->scene->materials.items[instance_material(instance, shape)],
         .bounds = transform_box(&instance->to_world, shape->bounds)};
     transform_invert(&instance->to_world, &placement.to_object);
@@ -101,6 +103,25 @@ static photic_status build_mipmaps(ref_world *world, photic_error *error) {
     return PHOTIC_OK;
 }
 
+static void release_tangents(ref_world *world) {
+    while (world->corner_tangents.count)
+        free(world->corner_tangents.items[--world->corner_tangents.count]);
+}
+
+static photic_status make_tangents(ref_world *world, photic_error *error) {
+    const photic_scene *scene = world->scene;
+    release_tangents(world);
+    uint8_t *wanted = tangents_wanted(scene);
+    bool done = wanted && ARRAY_RESERVE(world->corner_tangents, scene->shapes.count + 1);
+    for (size_t i = 0; done && i < scene->shapes.count; i++) {
+        float *own = wanted[i] ? tangents_make(&scene->shapes.items[i], wanted[i] - 1) : NULL;
+        world->corner_tangents.items[world->corner_tangents.count++] = own;
+        done = own || !wanted[i];
+    }
+    free(wanted);
+    return done ? PHOTIC_OK : FAIL_MEMORY(error);
+}
+
 /* `posing` may be NULL. */
 static photic_status place_all(ref_world *world, const posing *posing, photic_error *error) {
     const photic_scene *scene = world->scene;
@@ -132,6 +153,7 @@ static photic_status place_all(ref_world *world, const posing *posing, photic_er
 photic_status ref_world_update(ref_world *world, photic_error *error) {
     world->posed_view = 0;
     TRY(build_mipmaps(world, error));
+    TRY(make_tangents(world, error));
     TRY(build_shape_trees(world, error));
     return place_all(world, NULL, error);
 }
@@ -162,6 +184,8 @@ void ref_world_release(ref_world *world) {
     free(world->shape_trees.items);
     release_mipmaps(world);
     free(world->mipmaps.items);
+    release_tangents(world);
+    free(world->corner_tangents.items);
     free(world->posed.items);
     release_placements(world);
 }

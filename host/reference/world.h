@@ -18,6 +18,7 @@ typedef struct ref_placement {
     const instance *instance;
     const shape *shape;
     const ref_tree *tree;
+    const float *corner_tangents; /* or NULL: see scene/tangents.h */
     const photic_material *material;
     transform to_object;
     const transform *next_to_world; /* in the next view, if it is posed anew there */
@@ -43,7 +44,8 @@ typedef struct ref_world {
     size_t placement_count;
     ref_tree placement_tree;
     ARRAY(ref_mipmaps) mipmaps;
-    double linear[256]; /* of each sRGB byte */
+    ARRAY(float *) corner_tangents; /* of each shape */
+    double linear[256];             /* of each sRGB byte */
 } ref_world;
 
 /* What a ray has come through. Zeroed, it is nothing. */

@@ -49,8 +49,7 @@ typedef struct shape {
     uint16_t *colors;  /* 4 a vertex: linear RGBA, 65535 for 1 */
     uint32_t *faces;   /* each primitive's face or point in its file; NULL: first_face + index */
     uint32_t first_face;
-    uint32_t node;              /* see instance_node */
-    bool was_given_no_tangents; /* so a reader has made them */
+    uint32_t node; /* see instance_node */
     /* The scene sets the rest. A vacant slot holds a shape of zeros. */
     bool has_unused_vertices;
     box3 bounds;
@@ -163,11 +162,6 @@ struct photic_scene {
 /* The argument check of public functions. */
 #define REQUIRE(condition, error)                                                                  \
     TRY((condition) ? PHOTIC_OK : FAIL_INPUT(error, "%s: a required pointer is NULL", __func__))
-
-/* Whether its tangents follow from its other arrays. */
-static inline bool shape_has_derived_tangents(const shape *shape) {
-    return shape->was_given_no_tangents && !shape->edited;
-}
 
 void shape_release(shape *shape);
 /* Lends its arrays. */

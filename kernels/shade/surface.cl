@@ -66,6 +66,14 @@ INLINE frame derived_tangents(const scene *s, const corners *c, const material_r
     return along;
 }
 
+INLINE corners tangent_corners(const place *where, corners c) {
+    truth lanes = has(where->flags, PART_CORNER_TANGENTS);
+    whole first = 3 * where->primitive, swap = index_if(has(where->flags, PART_MIRRORED), 1);
+    c.a = lanes ? first : c.a, c.b = lanes ? first + 1 + swap : c.b;
+    c.c = lanes ? first + 2 - swap : c.c;
+    return c;
+}
+
 /* The frame of the maps in `lanes`, about the front's normal `n`. */
 INLINE frame tangent_frame(const scene *s, const place *where, const corners *c,
                            const material_ref *f, truth lanes, triangle t, vec n) {
@@ -78,13 +86,14 @@ INLINE frame tangent_frame(const scene *s, const place *where, const corners *c,
         handedness = minus_if(vec_dot(vec_cross(n, derived.x), derived.y) < 0.0f);
     }
     if (some(lanes & is_given)) {
-        vec tangent = interpolate_array(s, c, c->tangents, 4);
+        corners own = tangent_corners(where, *c);
+        vec tangent = interpolate_array(s, &own, c->tangents, 4);
         if (some(is_solid)) {
-            vec own = solid_own_normal(s, where);
-            tangent = vec_pick(is_solid, vec_of(own.z, 0.0f, -own.x), tangent);
+            vec normal = solid_own_normal(s, where);
+            tangent = vec_pick(is_solid, vec_of(normal.z, 0.0f, -normal.x), tangent);
         }
         truth is_turned = has(where->flags, PART_TURNED);
-        truth is_left = (c->tangents != NONE) & (attribute(s, c->tangents, c->a, 4).w < 0.0f);
+        truth is_left = (c->tangents != NONE) & (attribute(s, c->tangents, own.a, 4).w < 0.0f);
         if (some(is_turned)) {
             frame m = placement_of(s, where, is_turned, TO_WORLD).rows;
             tangent = vec_pick(is_turned, into_frame(m, tangent), tangent);

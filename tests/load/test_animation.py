@@ -19,10 +19,11 @@ def frames(photic, model, *options):
     return [read_picture(view["file"]) for view in views], views
 
 
+@pytest.mark.parametrize("smooth", [0, 30])
 @pytest.mark.parametrize("moved_by", ["weights", "translation"])
-def test_an_animated_mesh_gets_the_tangents_of_a_still_one(photic, moved_by):
+def test_an_animated_mesh_gets_the_tangents_of_a_still_one(photic, moved_by, smooth):
     def normals(model, *options):
-        view = ["--eye", "0,0,6", "--target", "0,0,0", "--device", "reference"]
+        view = ["--eye", "0,0,6", "--target", "0,0,0", "--device", "reference", "--smooth", smooth]
         photic("render", model.save(), *SMALL, *view, *options, "--pass", "normal=n.npy")
         return np.load("n.npy")
 
@@ -34,6 +35,8 @@ def test_an_animated_mesh_gets_the_tangents_of_a_still_one(photic, moved_by):
         "NORMAL": model.add([[0, 0, 1]] * 6),
         "TEXCOORD_0": model.add([[0, 0], [0, 1], [1, 1], [0, 0], [-1, -1], [0, 0]]),
     }
+    if smooth:
+        del model.primitive["attributes"]["NORMAL"]
     model.primitive["targets"] = [{"POSITION": model.add([[0, 0, 0]] * 3 + [[1, 0, 0]] * 3)}]
     model.primitive["indices"] = model.add([1, 2, 3, 1, 3, 4, 1, 5, 2], "uint8")
     oiio.ImageBuf(np.array([[[220, 150, 200]]], np.uint8)).write("tilt.png")

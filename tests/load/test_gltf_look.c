@@ -1,4 +1,5 @@
 /* glTF's materials, textures, cameras and lights. */
+#include "scene/tangents.h"
 #include "support/gltf_builder.h"
 
 #define MATERIAL "materials/0/"
@@ -245,16 +246,15 @@ TEST(tangents_are_weighted_by_angle_and_split_at_a_mirror) {
     SET_FLOATS(ATTRIBUTE "NORMAL", "VEC3", 6, 0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0, 1);
     SET_FLOATS(ATTRIBUTE "TEXCOORD_0", "VEC2", 6, 0, 1, 1, 1, 0, 0, -1, -1, 0, 0, 0, 1);
     SET_BYTES(PRIMITIVE "indices", "SCALAR", 9, 0, 1, 2, 5, 2, 3, 0, 4, 1);
-    photic_scene *scene = (photic_scene *)gltf_load();
-    assert_ok(model_add_tangents(scene, &test_error));
-    const shape *mesh = scene->shapes.items;
+    float *tangents = tangents_make(gltf_load()->shapes.items, 0);
     vec3 mean = vec3_normalize((vec3){2 + M_SQRT1_2, M_SQRT1_2, 0});
     for (size_t corner = 0; corner < 9; corner += 3) {
-        const float *tangent = mesh->tangents + 4 * (size_t)mesh->indices[corner];
+        const float *tangent = tangents + 4 * corner;
         check_vec3(vec3_from_floats(tangent), corner < 6 ? mean : (vec3){1, 0, 0}, __FILE__,
                    __LINE__);
         assert_true(tangent[3] == (corner < 6 ? 1 : -1));
     }
+    free(tangents);
 }
 
 /* The second triangle only touches the first, and its u runs along y. The third has no area in the
@@ -266,16 +266,14 @@ TEST(tangents_are_shared_across_edges_only) {
     SET_FLOATS(ATTRIBUTE "NORMAL", "VEC3", 6, 0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0, 1);
     SET_FLOATS(ATTRIBUTE "TEXCOORD_0", "VEC2", 6, 0, 1, 1, 1, 0, 0, 0, 2, -1, 1, -1, 1);
     SET_BYTES(PRIMITIVE "indices", "SCALAR", 9, 0, 1, 2, 0, 3, 4, 4, 3, 5);
-    photic_scene *scene = (photic_scene *)gltf_load();
-    assert_ok(model_add_tangents(scene, &test_error));
-    const shape *mesh = scene->shapes.items;
-    assert_memory_equal(mesh->indices, ((uint32_t[]){0, 1, 2, 6, 3, 4, 4, 3, 5}), 36);
+    float *tangents = tangents_make(gltf_load()->shapes.items, 0);
     for (size_t corner = 0; corner < 8; corner++) {
-        const float *tangent = mesh->tangents + 4 * (size_t)mesh->indices[corner];
+        const float *tangent = tangents + 4 * corner;
         check_vec3(vec3_from_floats(tangent), (vec3){corner < 3, corner >= 3, 0}, __FILE__,
                    __LINE__);
         assert_true(tangent[3] == (corner < 3 ? 1 : -1));
     }
+    free(tangents);
 }
 
 int main(void) {

@@ -97,8 +97,4 @@ photic_status triangulate(const double *positions, const uint32_t *corners, uint
 /* Gives a shape of spheres its radii: `radius`, or when that is 0 one that suits their spacing. */
 photic_status points_set_radii(shape *points, double radius, photic_error *error);
 
-/* Gives tangents to each smooth mesh that has none, if its material needs them. This may add
- * vertices. */
-photic_status model_add_tangents(photic_scene *scene, photic_error *error);
-
 #endif

@@ -1,9 +1,20 @@
 #include "load/common/smooth_edges.h"
 
-#include "load/common/fans.h"
 #include "load/common/vertices.h"
+#include "scene/fans.h"
 
 #include <string.h>
+
+/* Faces weigh by angle and by area, so that a large flat one stays flat beside a fillet. */
+static wedge face_wedge(const double *point, const double *next, const double *previous) {
+    vec3 ahead = vec3_sub(vec3_from(next), vec3_from(point));
+    vec3 back = vec3_sub(vec3_from(previous), vec3_from(point)), area = vec3_cross(ahead, back);
+    double size = vec3_length(area);
+    if (!(size > 0))
+        return (wedge){0};
+    return (wedge){.normal = vec3_scale(area, 1 / size),
+                   .share = vec3_scale(area, atan2f(1, (float)(vec3_dot(ahead, back) / size)))};
+}
 
 /* Corners of one fan share a vertex if they did so before, or if vertices are only positions.
  * `first` is the mesh's first corner. */
@@ -23,9 +34,9 @@ static bool remake_vertices(const fans *fans, shape *mesh, size_t first) {
         }
         vec3 given =
             mesh->normals ? vec3_from_floats(mesh->normals + 3 * (size_t)vertex) : (vec3){0};
-        vec3_store_floats(vec3_dot(given, given) > 0 ? given
-                                                     : vec3_from_floats(fans->normals + 3 * leader),
-                          normals + 3 * (size_t)count);
+        vec3_store_floats(
+            vec3_dot(given, given) > 0 ? given : vec3_from_floats(fans->directions + 3 * leader),
+            normals + 3 * (size_t)count);
         sources[mesh->indices[corner] = count++] = vertex;
     }
     free(mesh->normals);
@@ -41,7 +52,7 @@ static bool set_corner_normals(const fans *fans, shape *mesh, size_t first) {
     mesh->normals = memory_allocate(mesh->vertex_count, 3 * sizeof(float));
     for (size_t corner = 0; mesh->normals && corner < mesh->vertex_count; corner++)
         memcpy(mesh->normals + 3 * corner,
-               fans->normals + 3 * (size_t)fans->leaders[first + corner], 3 * sizeof(float));
+               fans->directions + 3 * (size_t)fans->leaders[first + corner], 3 * sizeof(float));
     return mesh->normals;
 }
 
@@ -64,7 +75,9 @@ static photic_status smooth(shape *shapes, size_t count, double degrees,
         if (mesh->indices && !mesh->edited && lacks_normals(mesh))
             meshes[mesh_count++] = mesh;
     fans fans = {0};
-    bool done = !mesh_count || fans_find(meshes, mesh_count, degrees, &fans);
+    /* An edge of just that angle stays sharp, however it was rounded. */
+    fan_rule rule = {-1, cos(radians(degrees * (1 - 1e-4))), face_wedge};
+    bool done = !mesh_count || fans_find((const shape *const *)meshes, mesh_count, &rule, &fans);
     for (size_t i = 0, first = 0; done && i < mesh_count; first += 3 * (size_t)meshes[i++]->count)
         done = give_normals(&fans, meshes[i], first);
     fans_release(&fans);

@@ -112,7 +112,6 @@ typedef struct gltf_deformed {
     gltf_pose pose; /* without joints */
     uint32_t shape;
     bool is_smoothed; /* each corner has a vertex of its own, and gets a normal in each pose */
-    const uint32_t *tangent_leaders; /* if its tangents are made: see tangent_plan */
 } gltf_deformed;
 
 typedef struct gltf_playback {

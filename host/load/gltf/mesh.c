@@ -1,7 +1,6 @@
 /* A mesh as a run of shapes, one for each primitive, with its morph targets applied. */
 #include "load/common/lines.h"
 #include "load/common/placement.h"
-#include "load/common/tangents.h"
 #include "load/common/vertices.h"
 #include "load/gltf/gltf.h"
 #include "scene/material.h"
@@ -169,35 +168,12 @@ static photic_status read_primitive(primitive_reader *primitive) {
     return reader->document.status;
 }
 
-/* Tangents may need copies of vertices, which each later pose has to read too. */
-static photic_status plan_tangents(primitive_reader *primitive, const uint32_t **leaders) {
-    gltf_reader *reader = primitive->reader;
-    gltf_selection *selection = &primitive->selection;
-    shape *mesh = &primitive->shape;
-    const float *uvs = tangents_wanted(mesh, &reader->scene->materials.items[mesh->material]);
-    if (!uvs)
-        return PHOTIC_OK;
-    tangent_plan plan;
-    photic_status status = tangents_make(mesh, uvs, &plan, reader->error);
-    for (size_t i = 0; status == PHOTIC_OK && selection->vertices && i < mesh->vertex_count; i++)
-        plan.sources[i] = selection->vertices[plan.sources[i]];
-    free(selection->vertices);
-    selection->vertices = plan.sources, selection->count = mesh->vertex_count;
-    *leaders = gltf_keep(reader, plan.leaders);
-    return status == PHOTIC_OK && !*leaders ? FAIL_MEMORY(reader->error) : status;
-}
-
 /* Takes over the selection. */
 static photic_status remember(primitive_reader *primitive) {
     gltf_reader *reader = primitive->reader;
-    const uint32_t *leaders = NULL;
-    TRY(plan_tangents(primitive, &leaders));
-    gltf_deformed part = {primitive->item,
-                          primitive->selection,
-                          *primitive->pose,
+    gltf_deformed part = {primitive->item, primitive->selection, *primitive->pose,
                           (uint32_t)reader->scene->shapes.count,
-                          is_smoothed_in_each_pose(primitive),
-                          leaders};
+                          is_smoothed_in_each_pose(primitive)};
     part.pose.joints = NULL;
     primitive->selection.vertices = NULL;
     bool kept = !part.selection.vertices || gltf_keep(reader, part.selection.vertices);
@@ -261,21 +237,6 @@ static photic_status deform(primitive_reader *primitive) {
     return reader->nodes[primitive->pose->node].reshapes ? set_radii(reader, shape) : PHOTIC_OK;
 }
 
-static photic_status follow_with_tangents(gltf_reader *reader, const gltf_deformed *part,
-                                          shape *posed) {
-    shape whole = *animation_shape(reader->playback.animation, part->shape);
-    if (!part->tangent_leaders || whole.vertex_count != posed->vertex_count)
-        return PHOTIC_OK;
-    whole.positions = posed->positions, whole.normals = posed->normals, whole.tangents = NULL;
-    whole.uvs[0] = posed->uvs[0] ? posed->uvs[0] : whole.uvs[0];
-    const float *uvs =
-        tangents_wanted(&whole, &gltf_material_of(reader, part->primitive)->material);
-    if (uvs)
-        TRY(tangents_follow(&whole, uvs, part->tangent_leaders, reader->error));
-    posed->tangents = whole.tangents;
-    return PHOTIC_OK;
-}
-
 photic_status gltf_read_deformed(gltf_reader *reader, const gltf_deformed *part,
                                  const gltf_pose *pose, shape *posed) {
     const shape *stored = animation_shape(reader->playback.animation, part->shape);
@@ -289,5 +250,5 @@ photic_status gltf_read_deformed(gltf_reader *reader, const gltf_deformed *part,
                                             .vertex_count = part->selection.count}};
     photic_status status = deform(&primitive);
     *posed = primitive.shape;
-    return status == PHOTIC_OK ? follow_with_tangents(reader, part, posed) : status;
+    return status;
 }

@@ -136,7 +136,6 @@ static photic_status read_root(scene_reader *reader, json_item root) {
     reader->wants_model_camera = !item_has(root, "camera") && !item_has(root, "cameras");
     reader->wants_model_lights = !item_has(root, "lights");
     TRY(read_list(reader, root, "objects", read_object));
-    TRY(model_add_tangents(scene, root.document->error));
     scene->lights_given = !reader->wants_model_lights;
     /* Last, since a posed camera is aimed by the bounds. */
     return read_cameras(reader, root);

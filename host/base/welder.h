@@ -1,6 +1,6 @@
 /* Numbers rows of doubles, such as positions, so that equal rows get one number. */
-#ifndef PHOTIC_LOAD_COMMON_WELDER_H
-#define PHOTIC_LOAD_COMMON_WELDER_H
+#ifndef PHOTIC_BASE_WELDER_H
+#define PHOTIC_BASE_WELDER_H
 
 #include "base/hash.h"
 #include "base/memory.h"
