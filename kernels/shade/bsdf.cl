@@ -51,7 +51,7 @@ SHARED void add_rough_response(const bsdf *b, const vec *direction, tuple *respo
     vec color = vec_add(reflect_color(b, cosine), vec_all(b->solid * reflected));
     real chance = is_near ? b->reflect_chance + b->glass_chance * reflected : b->glass_chance;
     real density = 0.25f * visible_density(b->to_viewer, facet, b->alpha);
-    tuple own = {vec_scale(vec_pick(is_near, color, b->thin), escaping * density),
+    tuple own = {vec_scale(vec_pick(is_near, color, b->tint), escaping * density),
                  chance * density};
     if (some(is_beyond & is_solid)) {
         tuple through = solid_transmission(b, light, escaping);
@@ -101,7 +101,7 @@ INLINE truth sample_facets(const bsdf *b, truth lanes, real choice, duo u, bounc
         direction.z = is_thin ? -direction.z : direction.z;
         direction = vec_pick(refracts, refract(b->to_viewer, facet, b->eta), direction);
         vec solid = vec_scale(vec_pick(refracts, b->tint, vec_all(1.0f)), b->solid);
-        color = vec_pick(is_glass, vec_pick(is_thin, b->thin, solid), color);
+        color = vec_pick(is_glass, vec_pick(is_thin, b->tint, solid), color);
         goes_through = is_thin | refracts;
     }
     truth strays = (direction.z < 0.0f) ^ goes_through;

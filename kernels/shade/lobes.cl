@@ -12,7 +12,8 @@ typedef struct bsdf {
     /* The rest counts only where some chance other than diffuse_chance is above 0. */
     frame frame;   /* about the bent normal */
     vec to_viewer; /* in that frame */
-    vec head_on, grazing, thin, tint;
+    vec head_on, grazing;
+    vec tint; /* what a solid lets in, or the weight of a thin wall */
     duo alpha;
     real solid, eta; /* eta is 0 for a thin wall */
     real bare;       /* the share of a solid that has no film */
@@ -118,11 +119,12 @@ INLINE void prepare_lobes(const __global float2 *tables, const surface *at, trut
         HAS(IRIDESCENCE) ? vec_add(vec_all(under), film_surplus(&p, coat_albedo)) : vec_all(under);
     vec body = vec_pick(lanes, vec_scale(let_in, dielectric - clear), vec_all(1.0f));
     b->diffuse = vec_mul(p.color, body);
-    b->thin = vec_mul(p.color, vec_scale(vec_scale(let_in, clear - solid), boost));
+    vec thin = vec_mul(p.color, vec_scale(vec_scale(let_in, clear - solid), boost));
     b->tint = p.color;
     b->solid = solid / albedo.z;
     if (HAS(IRIDESCENCE) && some((solid > 0.0f) & (p.iridescence > 0.0f)))
         add_film_to_solid(&p, solid, albedo.x, b);
+    b->tint = vec_pick(b->eta > 0.0f, b->tint, thin);
     if (HAS(TRANSLUCENCY)) {
         b->layers.translucent = vec_scale(vec_mul(p.translucent_color, body), p.translucency);
         b->layers.translucent_chance = vec_mean(b->layers.translucent);
@@ -130,7 +132,7 @@ INLINE void prepare_lobes(const __global float2 *tables, const surface *at, trut
         b->normal = vec_pick(p.translucency > 0.0f, b->frame.z, b->normal);
     }
     set_chances(lanes, vec_mean(vec_blend(b->head_on, albedo.x - albedo.y, b->grazing, albedo.y)),
-                solid + vec_mean(b->thin) * albedo.x, b);
+                solid + vec_mean(thin) * albedo.x, b);
 }
 
 INLINE void set_lambertian(vec normal, vec color, bsdf *b) {

@@ -7,7 +7,7 @@ INLINE vec clear_share(const scene *s, const __global float2 *tables, const surf
                        vec to_viewer, bool through_solids) {
     bsdf b;
     bsdf_at(s, tables, at, to_viewer, &b);
-    vec share = b.thin;
+    vec share = vec_or_zero(b.eta == 0.0f, b.tint);
     if (through_solids) {
         real eta = at_least(b.eta, 1.0f / b.eta);
         vec solid = vec_scale(b.tint, b.solid * (1.0f - bare_fresnel(b.to_viewer.z, eta, b.bare)));

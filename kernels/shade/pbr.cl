@@ -68,10 +68,13 @@ INLINE void read_film(const scene *s, const surface *at, pbr *p) {
     p->iridescence =
         or_zero(lanes, MATERIAL_REAL(s, f, iridescence) * map_value(s, f, MAP_IRIDESCENCE));
     film own = film_of(MATERIAL_REAL(s, f, iridescence_ior), thickness, at->facing);
-    vec bases[2] = {p->f0, p->color}, reflected[2];
-    for (int i = 0; i < 2; i++)
-        film_reflectance(&own, &bases[i], &reflected[i]);
-    p->dielectric_film = reflected[0], p->metal_film = reflected[1];
+    /* In turn, or a GPU would hold the workings of both. */
+#pragma unroll 1
+    for (int i = 0; i < 2; i++) {
+        vec base = i ? p->color : p->f0;
+        p->dielectric_film = p->metal_film;
+        film_reflectance(&own, &base, &p->metal_film);
+    }
 }
 
 INLINE void read_layers(const scene *s, const surface *at, pbr *p) {
