@@ -143,9 +143,10 @@ def filtering(bench: Bench) -> Results:
         scene = low_floor(bench) if name == "floor" else bench.data(f"gltf/{name}/{name}.glb")
         runs = [
             bench.render_once(scene, *options, environment=variables).stages["render"]
-            for variables in [{}, {"PHOTIC_UNFILTERED": "1"}] * (3 * bench.repeats)
+            for variables in [{}, {"PHOTIC_UNFILTERED": "1"}] * (7 * bench.repeats)
         ]
-        yield Result(name, 100 * (min(runs[::2]) / min(runs[1::2]) - 1), "%", limit=15)
+        ratio = float(np.median(np.divide(runs[::2], runs[1::2])))
+        yield Result(name, 100 * (ratio - 1), "%", limit=15)
 
 
 def million_spheres(bench: Bench) -> Results:
