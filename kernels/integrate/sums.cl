@@ -21,8 +21,7 @@ INLINE size_t lane_index(patch p, uint lane) {
 #define FOR_EACH_FOUR(lane) _Pragma("unroll") for (uint lane = 0; lane < LANES / 4 * 4; lane += 4)
 #define FOUR_OF(field) LANE(float4, totals[lane / ROW_WIDTH].field, lane % ROW_WIDTH / 4)
 
-INLINE void load_sums(const __global float *sums, patch p, launch_record launch,
-                      tuple totals[ROWS]) {
+INLINE void load_sums(const __global float *sums, patch p, launch_record launch, tuple *totals) {
     if (GROUPED && p.lanes == ALL_LANES) {
         FOR_EACH_FOUR (lane) {
             float16 four = vload16(0, sums + 4 * lane_index(p, lane));
@@ -35,7 +34,7 @@ INLINE void load_sums(const __global float *sums, patch p, launch_record launch,
         load_sum(sums, lane_index(p, lane), launch, &totals[lane / ROW_WIDTH], lane % ROW_WIDTH);
 }
 
-INLINE void store_sums(__global float *sums, patch p, tuple totals[ROWS]) {
+INLINE void store_sums(__global float *sums, patch p, tuple *totals) {
     if (GROUPED && p.lanes == ALL_LANES) {
         FOR_EACH_FOUR (lane) {
             float16 four = (float16)(FOUR_OF(xyz.x), FOUR_OF(xyz.y), FOUR_OF(xyz.z), FOUR_OF(w));
