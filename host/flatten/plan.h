@@ -7,8 +7,8 @@
 #ifndef PHOTIC_FLATTEN_PLAN_H
 #define PHOTIC_FLATTEN_PLAN_H
 
-#include "flatten/changes.h"
 #include "flatten/planted.h"
+#include "scene/changes.h"
 
 /* A run of shapes with a tree of its own. It lasts as long as its first shape. */
 typedef struct prototype {

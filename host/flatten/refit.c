@@ -91,7 +91,8 @@ refit_plan *refit_plan_create(const tree *tree) {
         list_steps(tree, plan->shares[i].node, &steps, &corners);
         plan->shares[i].end = steps;
     }
-    memset(steps, 0, REFIT_LOOKAHEAD * sizeof *steps);
+    for (size_t i = 0; i < REFIT_LOOKAHEAD; i++)
+        steps[i] = (refit_step){.child = CHILD_EMPTY};
     return plan;
 }
 

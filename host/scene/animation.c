@@ -99,7 +99,7 @@ photic_status animation_mount(scene_animation *animation, photic_error *error) {
             TRY(add_mount(m.instance, hung, error));
         }
     animation->joined = scene->revision;
-    scene->bounds_are_stale = true;
+    scene->bounds_are_stale = true, scene->measured = 0;
     return follow_tracks(scene, error);
 }
 

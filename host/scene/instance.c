@@ -1,5 +1,4 @@
 /* Placing shapes in the world. */
-#include "base/threads.h"
 #include "scene/access.h"
 #include "scene/animation.h"
 #include "scene/check.h"
@@ -53,25 +52,6 @@ photic_status instance_check(const photic_scene *scene, const instance *instance
     return placing_check(scene, &whole, &whole.to_world, error);
 }
 
-/* Whether the scene's bounds are sure to be the same with it and without it. */
-static bool lies_well_inside(const photic_scene *scene, const instance *instance) {
-    if (instance->animation)
-        return false;
-    if (instance->shape_count == 0)
-        return true;
-    box3 own = transform_box(&instance->to_world,
-                             run_bounds(scene, instance->first_shape, instance->shape_count));
-    vec3 room =
-        vec3_min(vec3_sub(own.low, scene->bounds.low), vec3_sub(scene->bounds.high, own.high));
-    vec3 rounding =
-        vec3_scale(vec3_max(scene->bounds.high, vec3_scale(scene->bounds.low, -1)), 1e-9);
-    return room.x > rounding.x && room.y > rounding.y && room.z > rounding.z;
-}
-
-void instance_doubt_bounds(photic_scene *scene, const instance *instance) {
-    scene->bounds_are_stale = scene->bounds_are_stale || !lies_well_inside(scene, instance);
-}
-
 void instance_move(photic_scene *scene, instance *instance, const transform *to_world) {
     instance->to_world = *to_world;
     double largest = scene->largest_entry;
@@ -79,33 +59,6 @@ void instance_move(photic_scene *scene, instance *instance, const transform *to_
         for (int column = 0; column < 4; column++)
             largest = MAX(largest, fabs(to_world->m[row][column]));
     scene->largest_entry = largest;
-}
-
-static void hold_instance(photic_scene *scene, const instance *instance) {
-    if (lies_well_inside(scene, instance))
-        return;
-    box3 bounds =
-        instance_room(scene, instance, scene->bounds_hold_anything ? scene->bounds : box3_empty(),
-                      &scene->vertices_measured);
-    scene->bounds_hold_anything = vec3_is_finite(bounds.low);
-    scene->bounds = scene->bounds_hold_anything ? bounds : (box3){0};
-}
-
-static void measure_anew(photic_scene *scene) {
-    scene->bounds = (box3){0};
-    scene->bounds_hold_anything = false;
-    scene->vertices_measured = 0;
-    for (size_t i = 0; i < scene->instances.count; i++)
-        hold_instance(scene, &scene->instances.items[i]);
-    scene->bounds_are_stale = false;
-}
-
-/* Readers may come together, and the first does the work. */
-void scene_measure(const photic_scene *scene) {
-    threads_lock(&scene->memo->lock);
-    if (scene->bounds_are_stale)
-        measure_anew((photic_scene *)scene);
-    threads_unlock(&scene->memo->lock);
 }
 
 void instance_show(photic_scene *scene, instance *instance, bool visible) {
@@ -139,7 +92,7 @@ void instance_append(photic_scene *scene, const instance *instance) {
         added->edited = added->added;
     instance_show(scene, added, true);
     if (!scene->bounds_are_stale)
-        hold_instance(scene, added);
+        scene_hold(scene, (uint32_t)scene->instances.count - 1);
 }
 
 photic_status scene_add_instance(photic_scene *scene, const instance *instance,

@@ -78,13 +78,12 @@ static photic_status set_pose(photic_scene *scene, uint32_t object, const double
     for (object_member m = member_first(scene, object); m.instance; m = member_next(scene, m)) {
         instance *moved = m.instance;
         transform to_world = member_under(scene, m, &pose);
-        instance_doubt_bounds(scene, moved);
         instance_move(scene, moved, &to_world);
-        instance_doubt_bounds(scene, moved);
         moved->edited = revision;
     }
     if (scene->objects.items[object].frames)
         scene->objects.items[object].frames[0] = pose;
+    scene->bounds_are_stale = true;
     return PHOTIC_OK;
 }
 
@@ -103,11 +102,10 @@ static photic_status set_visible(photic_scene *scene, uint32_t object, bool visi
     uint64_t revision = touch_object(scene, ASPECT_INSTANCES, object);
     for (object_member m = member_first(scene, object); m.instance; m = member_next(scene, m)) {
         instance *member = m.instance;
-        instance_doubt_bounds(scene, member);
         instance_show(scene, member, visible);
-        instance_doubt_bounds(scene, member);
         member->edited = revision;
     }
+    scene->bounds_are_stale = true;
     return PHOTIC_OK;
 }
 
@@ -144,7 +142,6 @@ static photic_status remove_object(photic_scene *scene, uint32_t object, photic_
     bool was_animated = false;
     for (object_member m = member_first(scene, object); m.instance; m = member_next(scene, m)) {
         instance *member = m.instance;
-        instance_doubt_bounds(scene, member);
         instance_show(scene, member, false);
         litter += instance_weight(scene, member);
         was_animated |= member->animation != NULL;
@@ -157,6 +154,7 @@ static photic_status remove_object(photic_scene *scene, uint32_t object, photic_
     scene->objects.items[object] = (scene_object){0};
     scene->objects.count = slots_vacate(&scene->object_slots, object);
     names_clear(&scene->object_names, object, scene->objects.count);
+    scene->bounds_are_stale = true;
     if (was_animated)
         scene_tidy(scene);
     else

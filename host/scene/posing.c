@@ -144,7 +144,7 @@ photic_status posing_create(posing *posing, const photic_scene *scene, const pho
     shown->memo = &posing->memo;
     for (size_t i = 0; i < posing->posed.count; i++)
         instances[posing->posed.items[i].index].to_world = posing_transform(posing, 0, i);
-    shown->bounds_are_stale = true;
+    shown->bounds_are_stale = true, shown->measured = 0;
     scene_measure(shown);
     shown->bounds = box3_join(shown->bounds, bounds);
     return PHOTIC_OK;
@@ -170,17 +170,32 @@ double posing_fixed_reach(const posing *posing, vec3 direction) {
     return reach;
 }
 
-double posing_reach(const posing *posing, uint32_t view, vec3 direction, double known) {
+static double column_reach(const posing *posing, uint32_t view, uint32_t column, vec3 direction,
+                           double known, uint64_t *visited) {
     const photic_scene *scene = posing->scene;
-    uint64_t visited = 0;
-    for (uint32_t column = 0; column < posing->job->posed_count; column++) {
-        transform pose = pose_of(posing, view, column);
-        for (object_member m = member_first(scene, posing->job->posed_objects[column]); m.instance;
-             m = member_next(scene, m)) {
-            instance placed = *m.instance;
-            placed.to_world = member_under(scene, m, &pose);
-            known = instance_posed_reach(scene, &placed, &pose, direction, known, &visited);
-        }
+    transform pose = pose_of(posing, view, column);
+    for (object_member m = member_first(scene, posing->job->posed_objects[column]); m.instance;
+         m = member_next(scene, m)) {
+        instance placed = *m.instance;
+        placed.to_world = member_under(scene, m, &pose);
+        known = instance_posed_reach(scene, &placed, &pose, direction, known, visited);
     }
+    return known;
+}
+
+double posing_reach(const posing *posing, uint32_t view, vec3 direction, double known) {
+    /* The one whose box reaches farthest goes first, and saves most others a look at their
+     * vertices. */
+    uint32_t first = 0, count = posing->job->posed_count;
+    double farthest = -INFINITY;
+    for (uint32_t column = 0; column < count; column++) {
+        double reach =
+            column_reach(posing, view, column, direction, -INFINITY, &(uint64_t){UINT64_MAX});
+        if (reach > farthest)
+            farthest = reach, first = column;
+    }
+    uint64_t visited = 0;
+    for (uint32_t i = 0; i < count; i++)
+        known = column_reach(posing, view, (first + i) % count, direction, known, &visited);
     return known;
 }

@@ -135,6 +135,8 @@ struct photic_scene {
      */
     box3 bounds;
     bool bounds_are_stale, bounds_hold_anything;
+    uint32_t outermost[6]; /* an instance that touches each side */
+    uint64_t measured;     /* a revision at which they were right; 0 has all measured anew */
     uint64_t stored[SHAPE_KINDS], placed[SHAPE_KINDS]; /* primitives */
     uint64_t vertices_measured;                        /* what exact bounds have cost so far */
     double largest_entry; /* of any transform that an instance has had */

@@ -50,8 +50,8 @@ photic_status instances_reserve(photic_scene *scene, size_t count, photic_error 
 void instance_append(photic_scene *scene, const instance *instance);
 /* To a transform that is checked. */
 void instance_move(photic_scene *scene, instance *instance, const transform *to_world);
-/* For before and after a change to it: has the scene measured anew, unless it cannot matter. */
-void instance_doubt_bounds(photic_scene *scene, const instance *instance);
+/* Grows the scene's bounds round one. */
+void scene_hold(photic_scene *scene, uint32_t instance);
 /* One that its animation has shrunk to nothing stays hidden. */
 void instance_show(photic_scene *scene, instance *instance, bool visible);
 

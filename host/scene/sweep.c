@@ -134,7 +134,7 @@ photic_status animation_start(scene_animation *animation, const double *keys, si
         animation->camera = scene->cameras.items[0];
     TRY(choose_samples(animation, keys, key_count, error));
     TRY(sweep(animation, NULL, error));
-    scene->bounds_are_stale = true;
+    scene->bounds_are_stale = true, scene->measured = 0;
     scene_measure(scene);
     animation->bounds = scene->bounds;
     fitting own = {transform_identity(), 0, scene->lights.count, animation->has_camera};

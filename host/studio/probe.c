@@ -51,6 +51,19 @@ static bool passes_near(vec3 origin, vec3 direction, box3 box) {
     return 4 * vec3_dot(aside, aside) <= vec3_dot(size, size) * vec3_dot(direction, direction);
 }
 
+/* The same for the box itself, with room for rounding. */
+static bool passes_through(const shape_line *line, box3 box) {
+    double pad = 1e-6 * (box3_diagonal(box) + vec3_length(vec3_sub(box.low, line->origin)));
+    double enter = -INFINITY, leave = INFINITY;
+    for (int axis = 0; axis < 3; axis++) {
+        double start = vec3_at(line->origin, axis), pace = vec3_at(line->direction, axis);
+        double low = (vec3_at(box.low, axis) - pad - start) / pace;
+        double high = (vec3_at(box.high, axis) + pad - start) / pace;
+        enter = fmax(enter, fmin(low, high)), leave = fmin(leave, fmax(low, high));
+    }
+    return enter <= leave;
+}
+
 /* Release 0.1.0 judged a hit by these products, and so let some probes slip between two triangles.
  * Its checkpoints of such a room have the default light in another place. */
 static bool once_missed(const probe_ray *ray, patch triangle) {
@@ -98,14 +111,18 @@ static void probe_shape(const placed_shape *placed, probe_ray *rays, size_t coun
     transform to_object;
     if (near_count == 0 || !transform_invert(to_world, &to_object))
         return;
-    for (size_t i = 0; i < near_count; i++)
-        lines[i] = shape_line_from(&to_object, near[i]->origin, near[i]->direction);
-    for (uint32_t first = 0; first < shape->count; first += BATCH) {
+    size_t kept = 0;
+    for (size_t i = 0; i < near_count; i++) {
+        lines[kept] = shape_line_from(&to_object, near[i]->origin, near[i]->direction);
+        if (passes_through(&lines[kept], shape->bounds))
+            near[kept++] = near[i];
+    }
+    for (uint32_t first = 0; kept && first < shape->count; first += BATCH) {
         uint32_t size = MIN(BATCH, shape->count - first);
         box3 boxes[BATCH], all = box3_empty();
         for (uint32_t at = 0; at < size; at++)
             all = box3_join(all, boxes[at] = shape_primitive_box(shape, first + at));
-        for (size_t i = 0; i < near_count; i++) {
+        for (size_t i = 0; i < kept; i++) {
             const shape_line *line = &lines[i];
             if (!passes_near(line->origin, line->direction, all))
                 continue;

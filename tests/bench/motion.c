@@ -1,6 +1,6 @@
 /* Times edits, point queries and posed views. Prints "measure<TAB>photic<TAB>peer" for each.
  *
- *     bench_motion DEVICE LAYOUT objects|instances|refit|views|points [SCENE] */
+ *     bench_motion DEVICE LAYOUT objects|crowd|instances|refit|views|points [SCENE] */
 #include "embree_motion.h"
 #include "ray_scenes.h"
 #include "support/solids.h"
@@ -96,6 +96,35 @@ static void move_objects(triangles *mesh) {
     double start = clock_seconds();
     check(photic_renderer_set_scene(renderer, scene, 1, &failure));
     printf("move\t%g\t%g\n", 1e3 * median(times, FRAMES), 1e3 * (clock_seconds() - start));
+}
+
+/* Each frame moves, hides, repaints and adds one object among many that stand still. */
+static void edit_crowd(triangles *mesh) {
+    enum {
+        COUNT = 100000
+    };
+    static double poses[COUNT][16];
+    *mesh = make_ring(4, 3);
+    populate(mesh, COUNT, 0);
+    fly(poses, COUNT, 0, 0);
+    for (uint32_t i = 0; i < COUNT; i++)
+        check(photic_scene_add_instance(scene, i, 0, poses[i], NULL, &failure));
+    check(photic_renderer_set_scene(renderer, scene, 1, &failure));
+    photic_material paint = photic_material_defaults(PHOTIC_MATERIAL_PBR);
+    double times[FRAMES], start;
+    for (uint32_t frame = 0, material; frame < FRAMES; frame++) {
+        start = clock_seconds();
+        check(photic_scene_set_pose(scene, 3 * frame, poses[frame], &failure));
+        check(photic_scene_set_visible(scene, 3 * frame + 1, false, &failure));
+        check(photic_scene_add_material(scene, &paint, &material, &failure));
+        check(photic_scene_set_object_material(scene, 3 * frame + 2, material, &failure));
+        check(photic_scene_add_instance(scene, frame, material, poses[frame + 1], NULL, &failure));
+        check(photic_renderer_update(renderer, &failure));
+        times[frame] = clock_seconds() - start;
+    }
+    start = clock_seconds();
+    check(photic_renderer_set_scene(renderer, scene, 1, &failure));
+    printf("edit\t%g\t%g\n", 1e3 * median(times, FRAMES), 1e3 * (clock_seconds() - start));
 }
 
 /* Means, so that the frames in which a tree is built again count. */
@@ -257,6 +286,8 @@ int main(int argc, char **argv) {
     triangles mesh = {0};
     if (strcmp(argv[3], "objects") == 0)
         move_objects(&mesh);
+    else if (strcmp(argv[3], "crowd") == 0)
+        edit_crowd(&mesh);
     else if (strcmp(argv[3], "instances") == 0)
         move_instances(&mesh);
     else if (strcmp(argv[3], "refit") == 0)

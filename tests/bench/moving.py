@@ -17,6 +17,10 @@ def edits(bench: Bench) -> Results:
         times = measure(bench, "objects")
         times.peer_name = "the quickest build"
         yield times.versus("moving 20 objects of 500,000 triangles", "move", "ms", 100)
+    if bench.wants("crowd"):
+        times = measure(bench, "crowd")
+        times.peer_name = "the quickest build"
+        yield times.versus("four edits among 100,000 objects", "edit", "ms", 100)
     if bench.wants("instances"):
         times = measure(bench, "instances")
         yield times.versus("moving 10,000 instances a little", "glide", "ms", 1)

@@ -1,5 +1,6 @@
 /* What edits cost: the bytes that are made again, and the memory that stays. */
 #include "flatten/flat_scene.h"
+#include "scene/reach.h"
 #include "schedule/renderer.h"
 #include "support/story.h"
 
@@ -156,6 +157,23 @@ TEST(an_update_looks_only_at_what_the_edits_touch_and_ids_stay) {
     photic_scene_destroy(scene);
 }
 
+TEST(bounds_that_follow_edits_are_those_of_all_that_is_there) {
+    static story story;
+    story_begin(&story, 3, THINGS);
+    for (int frame = 0; frame < 2000; frame++) {
+        story_edit(&story);
+        scene_measure(story.scene);
+        box3 followed = story.scene->bounds, whole = box3_empty();
+        for (size_t i = 0; i < story.scene->instances.count; i++)
+            whole = instance_bounds(story.scene, &story.scene->instances.items[i], whole,
+                                    &(uint64_t){0});
+        whole = vec3_is_finite(whole.low) ? whole : (box3){0};
+        assert_near(vec3_length(vec3_sub(followed.low, whole.low)), 0, 1e-9);
+        assert_near(vec3_length(vec3_sub(followed.high, whole.high)), 0, 1e-9);
+    }
+    photic_scene_destroy(story.scene);
+}
+
 static uint32_t flags_after(flat_scene *flat, photic_scene *scene, photic_geometry geometry) {
     assert_ok(photic_scene_set_vertices(scene, 0, &geometry, &test_error));
     assert_ok(flat_scene_update(flat, &test_error));
@@ -226,6 +244,7 @@ int main(void) {
         cmocka_unit_test(only_what_changed_is_made_again),
         cmocka_unit_test(hiding_adding_and_first_edits_leave_the_rest_alone),
         cmocka_unit_test(an_update_looks_only_at_what_the_edits_touch_and_ids_stay),
+        cmocka_unit_test(bounds_that_follow_edits_are_those_of_all_that_is_there),
         cmocka_unit_test(new_vertices_decide_anew_what_is_a_veil_or_lace),
         cmocka_unit_test(memory_stays_flat_over_10000_frames),
     };

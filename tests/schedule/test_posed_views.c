@@ -277,16 +277,22 @@ TEST(views_go_on_past_the_worlds_that_are_made_at_a_time) {
     close_shoot(&s);
 }
 
+static photic_status move_all(int end, bool sends, char *bytes, size_t size, photic_error *error) {
+    while (size > 0) {
+        ssize_t moved = sends ? send(end, bytes, size, MSG_NOSIGNAL) : recv(end, bytes, size, 0);
+        if (moved <= 0)
+            return FAIL_INPUT(error, "the link has closed");
+        bytes += moved, size -= (size_t)moved;
+    }
+    return PHOTIC_OK;
+}
+
 static photic_status send_all(void *user, const void *bytes, size_t size, photic_error *error) {
-    return send(*(int *)user, bytes, size, MSG_NOSIGNAL) == (ssize_t)size
-               ? PHOTIC_OK
-               : FAIL_INPUT(error, "closed");
+    return move_all(*(int *)user, true, (char *)bytes, size, error);
 }
 
 static photic_status receive_all(void *user, void *bytes, size_t size, photic_error *error) {
-    return recv(*(int *)user, bytes, size, MSG_WAITALL) == (ssize_t)size
-               ? PHOTIC_OK
-               : FAIL_INPUT(error, "closed");
+    return move_all(*(int *)user, false, bytes, size, error);
 }
 
 static void *serve(void *end) {

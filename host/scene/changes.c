@@ -1,4 +1,4 @@
-#include "flatten/changes.h"
+#include "scene/changes.h"
 
 photic_status index_list_merge(index_list *list, const index_list *more, photic_error *error) {
     if (more->count == 0)

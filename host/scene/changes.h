@@ -1,6 +1,6 @@
 /* Which of a scene's things have changed, so that a small edit needs no pass over them all. */
-#ifndef PHOTIC_FLATTEN_CHANGES_H
-#define PHOTIC_FLATTEN_CHANGES_H
+#ifndef PHOTIC_SCENE_CHANGES_H
+#define PHOTIC_SCENE_CHANGES_H
 
 #include "scene/scene.h"
 
