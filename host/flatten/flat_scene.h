@@ -83,8 +83,7 @@ typedef struct flat_update {
     bool still, materials, parts, emitters, sources;
     change_lists changes; /* with `layout`, its instances include all that are loose */
     ARRAY(planted_tree *) unplanted;
-    ARRAY(part_run) thawed; /* the parts that leave the still tree, and their box in the world */
-    box3 thawed_bounds;
+    ARRAY(part_run) thawed; /* the parts that leave the still tree */
 } flat_update;
 
 /* The steps, in order. */
@@ -104,7 +103,7 @@ photic_status flat_drop_worlds(flat_scene *flat, photic_error *error);
 photic_status flatten_mipmaps(flat_scene *flat, photic_error *error);
 photic_status flatten_prototypes(flat_scene *flat, flat_update *update, photic_error *error);
 photic_status flatten_placements(flat_scene *flat, const flat_update *update, photic_error *error);
-void prune_still(flat_scene *flat, flat_update *update);
+photic_status prune_still(flat_scene *flat, flat_update *update, photic_error *error);
 
 static inline bool flat_is_behind(const flat_scene *flat, scene_aspect aspect) {
     return flat->revision == 0 || flat->scene->revisions[aspect] > flat->revision;

@@ -67,9 +67,8 @@ static photic_status thaw(scene_plan *plan, planned_instance *planned, flat_upda
     planned->is_loose = plan->has_thawed = update->layout = true;
     plan->still_primitives -= planned->primitives;
     plan->pruned_primitives += planned->primitives;
-    update->thawed_bounds =
-        update->thawed.count ? box3_join(update->thawed_bounds, planned->bounds) : planned->bounds;
-    return ARRAY_PUSH(update->thawed, (part_run){planned->first_part, planned->part_count})
+    return ARRAY_PUSH(update->thawed,
+                      (part_run){planned->first_part, planned->part_count, planned->bounds})
                ? PHOTIC_OK
                : FAIL_MEMORY(error);
 }

@@ -41,6 +41,7 @@ typedef struct planned_instance {
 
 typedef struct part_run {
     uint32_t first, count;
+    box3 bounds; /* in the world */
 } part_run;
 
 typedef struct scene_plan {

@@ -11,7 +11,7 @@ typedef struct pruner {
     tree_ground ground;
     const part_run *runs; /* in order */
     size_t run_count;
-    bounds reach; /* round all that goes */
+    bounds *reaches; /* round each, in any order */
 } pruner;
 
 static int compare_runs(const void *a, const void *b) {
@@ -20,15 +20,22 @@ static int compare_runs(const void *a, const void *b) {
 }
 
 static bool goes(const pruner *work, uint32_t part) {
-    return bsearch(&(part_run){part, 1}, work->runs, work->run_count, sizeof(part_run),
+    return bsearch(&(part_run){part, .count = 1}, work->runs, work->run_count, sizeof(part_run),
                    compare_runs) != NULL;
 }
 
-static bool is_in_reach(const pruner *work, const bvh_box *box) {
-    for (int axis = 0; axis < 3; axis++)
-        if (box->low[axis] > work->reach.high[axis] || box->high[axis] < work->reach.low[axis])
-            return false;
-    return true;
+/* Moves those that meet the box to the front, and counts them. */
+static size_t gather_near(bounds *reaches, size_t count, bounds box) {
+    size_t near = 0;
+    for (size_t i = 0; i < count; i++) {
+        bounds own = reaches[i];
+        int4 is_apart = (box.low > own.high) | (box.high < own.low);
+        if (is_apart[0] | is_apart[1] | is_apart[2])
+            continue;
+        reaches[i] = reaches[near];
+        reaches[near++] = own;
+    }
+    return near;
 }
 
 /* False if nothing is left of it. */
@@ -56,10 +63,12 @@ static bool prune_leaf(const pruner *work, uint32_t child) {
 }
 
 /* The same for any child. Its box shrinks, and a node that is left with one child gives way to it.
+ * Only the first `near` reaches can meet it.
  */
-static bool prune(const pruner *work, uint32_t *child, bvh_box *box) {
+static bool prune(const pruner *work, uint32_t *child, bvh_box *box, size_t near) {
     const tree_layout *layout = work->ground.layout;
-    if (!is_in_reach(work, box))
+    near = gather_near(work->reaches, near, bounds_from_box(box));
+    if (near == 0)
         return true;
     if (*child >= CHILD_INSTANCE)
         return !goes(work, flat_placement(work->flat, *child & CHILD_INDEX)->first_part);
@@ -73,7 +82,7 @@ static bool prune(const pruner *work, uint32_t *child, bvh_box *box) {
     for (uint32_t i = 0; i < count; i++) {
         bvh_box own = children[i].box;
         uint32_t word = words[i];
-        bool stays = prune(work, &word, &own);
+        bool stays = prune(work, &word, &own, near);
         /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a miss only costs a transfer */
         bool has_shrunk = memcmp(&own, &children[i].box, sizeof own) != 0;
         has_changed |= !stays || word != words[i] || has_shrunk;
@@ -95,18 +104,30 @@ static bool prune(const pruner *work, uint32_t *child, bvh_box *box) {
     return true;
 }
 
-void prune_still(flat_scene *flat, flat_update *update) {
-    qsort(update->thawed.items, update->thawed.count, sizeof(part_run), compare_runs);
-    transform into_space = space_transform(flat->space);
-    box3 box = transform_box(&into_space, update->thawed_bounds);
+static bounds reach_of(space space, box3 in_world) {
+    transform into_space = space_transform(space);
+    box3 box = transform_box(&into_space, in_world);
     double padding =
         SEARCH_PADDING * (1 + vec3_largest(vec3_max(box.high, vec3_scale(box.low, -1))));
-    pruner work = {flat, flat_ground(flat), update->thawed.items,
-                   .run_count = update->thawed.count};
+    bounds reach = {0};
     for (int axis = 0; axis < 3; axis++) {
-        work.reach.low[axis] = (float)(vec3_at(box.low, axis) - padding);
-        work.reach.high[axis] = (float)(vec3_at(box.high, axis) + padding);
+        reach.low[axis] = (float)(vec3_at(box.low, axis) - padding);
+        reach.high[axis] = (float)(vec3_at(box.high, axis) + padding);
     }
-    if (!prune(&work, &flat->still.root, &flat->still.box))
+    return reach;
+}
+
+photic_status prune_still(flat_scene *flat, flat_update *update, photic_error *error) {
+    size_t count = update->thawed.count;
+    qsort(update->thawed.items, count, sizeof(part_run), compare_runs);
+    pruner work = {flat, flat_ground(flat), update->thawed.items, count,
+                   memory_allocate(count, sizeof(bounds))};
+    if (!work.reaches)
+        return FAIL_MEMORY(error);
+    for (size_t i = 0; i < count; i++)
+        work.reaches[i] = reach_of(flat->space, work.runs[i].bounds);
+    if (!prune(&work, &flat->still.root, &flat->still.box, count))
         flat->still.root = CHILD_EMPTY;
+    free(work.reaches);
+    return PHOTIC_OK;
 }

@@ -152,7 +152,7 @@ photic_status flatten_trees(flat_scene *flat, flat_update *update, photic_error 
     if (update->still)
         TRY(build_still(flat, update, error));
     else if (update->thawed.count)
-        prune_still(flat, update);
+        TRY(prune_still(flat, update, error));
     TRY(update->layout ? build_loose(flat, update, error) : move_loose(flat, update, error));
     TRY(plant_trees(update->unplanted.items, update->unplanted.count, flat_ground(flat), error));
     if (has_new_prototypes)
