@@ -24,12 +24,10 @@ typedef struct beacon_record {
 } beacon_record;
 CHECK_SIZE(beacon_record, 48);
 #define BEACON_NEAREST 1e-20F
-/* 4 d^2 + 1, but no more than a float's directions can follow. */
-#define BEACON_SHARPNESS(real, distance2)                                                          \
-    (4.0F * ((distance2) < 1e6F ? (distance2) : (real)(1e6F)) + 1.0F)
+#define BEACON_FARTHEST 1e6F /* the most that d^2 counts for: floats could not follow */
 
 /* Per solid angle, of the unit direction u v w from the point x y z. */
-#define DEFINE_BEACON_DENSITY(qualifiers, real, space, inverse_root)                               \
+#define DEFINE_BEACON_DENSITY(qualifiers, real, space, inverse_root, at_most)                      \
     qualifiers real beacon_density(const space beacon_record *beacon, real x, real y, real z,      \
                                    real u, real v, real w) {                                       \
         const space float *on = beacon->diagonal, *below = beacon->below;                          \
@@ -41,7 +39,8 @@ CHECK_SIZE(beacon_record, 48);
         x = x * nearness - u * shrink, y = y * nearness - v * shrink;                              \
         z = z * nearness - w * shrink;                                                             \
         real chord2 = x * x + y * y + z * z, rest = 4.0001F - chord2;                              \
-        real sharpness = BEACON_SHARPNESS(real, distance2), off = sharpness * chord2;              \
+        real sharpness = 4.0F * at_most(distance2, BEACON_FARTHEST) + 1.0F,                        \
+             off = sharpness * chord2;                                                             \
         real fall = shrink * inverse_root(rest * rest + off * off);                                \
         return beacon->scale * fall * (sharpness * fall) * (rest * fall);                          \
     }

@@ -13,7 +13,7 @@ INLINE real inverse_root(real x) {
 #endif
 }
 
-DEFINE_BEACON_DENSITY(INLINE, real, __global, inverse_root)
+DEFINE_BEACON_DENSITY(INLINE, real, __global, inverse_root, at_most)
 
 INLINE const __global beacon_record *beacons_in(const __global uint *tables, beacon_set set) {
     return (const __global beacon_record *)(tables + set.offset);
@@ -45,7 +45,8 @@ SHARED void aim_at_beacon(const __global uint *tables, beacon_set set, whole ind
     vec axis = vec_of(diagonal.x * offset.x, below.x * offset.x + diagonal.y * offset.y,
                       below.y * offset.x + below.z * offset.y + diagonal.z * offset.z);
     real distance2 = vec_dot(axis, axis) + BEACON_NEAREST;
-    real tangent2 = u->x * rsqrt((1.0f - u->x) * (1.0f + u->x)) / BEACON_SHARPNESS(real, distance2);
+    real tangent2 = u->x * rsqrt((1.0f - u->x) * (1.0f + u->x)) /
+                    (4.0f * at_most(distance2, BEACON_FARTHEST) + 1.0f);
     duo across = disc_point(duo_of(4.0f * tangent2, u->y));
     vec own = from_frame(frame_about(vec_unit_or(axis, vec_of(0.0f, 0.0f, 1.0f))),
                          vec_of(across.x, across.y, 1.0f - tangent2));

@@ -10,7 +10,7 @@ from conftest import run_photic, write_scene
 
 # A clamp turns learning off, and this one removes no light.
 UNLEARNED = ["--clamp", "1e30"]
-# At this size a CPU's first three courses begin at samples 4, 8 and 32.
+# At this size a CPU's first two courses begin at samples 8 and 16.
 SIZE = "128x96"
 LAYOUTS = ["cpu", "gpu"]
 
@@ -137,7 +137,7 @@ def test_a_glowing_room_sums_its_bounces():
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_resuming_before_at_and_after_a_course_changes_no_bit(layout):
     write_lit_room()
-    for samples in (3, 4, 11, 33):
+    for samples in (5, 8, 11, 33):
         resumed = render(samples, "--layout", layout, "--checkpoint", "saved")
     assert np.array_equal(resumed, render(33, "--layout", layout))
 

@@ -29,7 +29,17 @@ static inline float inverse_root(float x) {
     return 1 / sqrtf(x);
 }
 
-DEFINE_BEACON_DENSITY(static inline, float, , inverse_root)
+/* Of positive numbers. Comparing them as floats would keep GCC from using vectors. */
+static inline float at_most(float x, float limit) {
+    union {
+        float number;
+        int32_t bits;
+    } own = {x}, most = {limit};
+    own.bits = MIN(own.bits, most.bits);
+    return own.number;
+}
+
+DEFINE_BEACON_DENSITY(static inline, float, , inverse_root, at_most)
 
 typedef struct ray_block {
     size_t count;
@@ -155,8 +165,10 @@ static double stake_of(const sightings *seen, const glimpse *ray) {
 static void draw_rays(fitting *fit, float *stakes) {
     const glimpse_list *all = fit->seen->glimpses;
     double total = 0, most = INFINITY;
-    for (size_t i = 0; i < all->count; i++)
-        stakes[i] = (float)fmin(stake_of(fit->seen, &all->items[i]), 1e30);
+    for (size_t i = 0; i < all->count; i++) {
+        double stake = stake_of(fit->seen, &all->items[i]);
+        stakes[i] = (float)MIN(stake, 1e30);
+    }
     for (int pass = 0; pass < 4; pass++) {
         most = pass ? total * fmax(HEAVIEST_RAY, 2.0 / (double)all->count) : most, total = 0;
         for (size_t i = 0; i < all->count; i++)

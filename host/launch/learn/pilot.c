@@ -20,7 +20,7 @@ enum {
 static const struct {
     double work;
     uint32_t samples; /* of each of the pilot's pixels */
-} SYLLABUS[COURSES] = {{3 << 14, 2}, {3 << 15, 4}, {3 << 17, 16}, {3 << 21, 40}};
+} SYLLABUS[COURSES] = {{3 << 15, 2}, {3 << 16, 4}, {3 << 19, 16}, {3 << 22, 40}};
 
 /* A power of two, so that the samples between two changes are evenly spread among themselves. */
 static uint32_t course_start(const launcher *launcher, const photic_settings *settings,

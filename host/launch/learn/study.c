@@ -52,7 +52,7 @@ static void measure_zones(const desk *desk) {
     for (size_t i = 0; i < desk->count; i++) {
         const lesson *own = &desk->lessons[i];
         double next = own->carried > 0 ? own[-1].lit + light_at(desk, i - 1)->onward : 0;
-        desk->incoming[i] = (float)fmin(own->met + own->carried * next, 1e30);
+        desk->incoming[i] = (float)MIN(own->met + own->carried * next, 1e30);
         if (own->bin != UNTRIED && own->guided > 0) {
             light_at(desk, i)->bounces++;
             light_at(desk, i)->incoming += (double)desk->incoming[i] * own->cosine / own->guided;
@@ -73,7 +73,7 @@ static void weigh_lessons(const desk *desk) {
     double usual = firsts ? exp(logs / firsts) : 1;
     for (size_t i = desk->count; i-- > 0;) {
         pixel = desk->lessons[i].is_first ? usual + light_at(desk, i)->glow : pixel;
-        desk->cares[i] = (float)fmin(desk->lessons[i].weight / pixel, 1e30);
+        desk->cares[i] = (float)MIN(desk->lessons[i].weight / pixel, 1e30);
     }
 }
 
