@@ -114,8 +114,9 @@ uint32_t partition_by_group(const bvh_input *input, const span *all);
 /* Divides a measured span in two measured ones. False: it is better as a leaf. */
 bool span_divide(const builder *build, span *all, span parts[2]);
 
-/* Rearranges the top of a tree of width 2. False: out of memory, and nothing changed. */
-bool bvh_reinsert(bvh *tree, bvh_effort effort);
+/* Rearranges the top of a tree of width 2, within `most_height` inner nodes above a leaf. False:
+ * out of memory, and nothing changed. */
+bool bvh_reinsert(bvh *tree, bvh_effort effort, uint32_t most_height);
 
 /* Turns a tree of width 2 into one of width 8. `most_height` is at least half of what it has.
  * False: out of memory, and nothing changed. */

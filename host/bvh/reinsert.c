@@ -183,14 +183,14 @@ static void move_beside(crown_node *nodes, int32_t index, int32_t target) {
     refit_upward(nodes, parent);
 }
 
-static void improve(const crown *top) {
+static void improve(const crown *top, int32_t most_height) {
     crown_node *nodes = top->nodes;
     for (int32_t index = 1; index < top->count; index++) {
         int32_t target = nodes[index].parent == 0 ? NONE : find_new_sibling(nodes, index);
         if (target == NONE)
             continue;
         int32_t height = 1 + MAX(nodes[index].height, nodes[target].height);
-        if (depth_of(nodes, target) + height <= BVH_MAX_DEPTH)
+        if (depth_of(nodes, target) + height <= most_height)
             move_beside(nodes, index, target);
     }
 }
@@ -204,7 +204,7 @@ static void store_crown(const crown *top, int32_t index, bvh *tree, bvh_node *pl
         store_crown(top, node->children[side], tree, &tree->nodes[place->first + side]);
 }
 
-bool bvh_reinsert(bvh *tree, bvh_effort effort) {
+bool bvh_reinsert(bvh *tree, bvh_effort effort, uint32_t most_height) {
     uint32_t share = effort == BVH_THOROUGH ? NODES_PER_THOROUGH_CROWN_NODE : NODES_PER_CROWN_NODE;
     int32_t size = (int32_t)(tree->node_count / share);
     size = MAX(LEAST_CROWN, MIN(size, LARGEST_CROWN));
@@ -214,7 +214,7 @@ bool bvh_reinsert(bvh *tree, bvh_effort effort) {
     if (allocated) {
         copy_crown(tree, size, &top, &open);
         for (int pass = 0; pass < PASSES; pass++)
-            improve(&top);
+            improve(&top, (int32_t)most_height);
         store_crown(&top, 0, tree, tree->nodes);
     }
     free(top.nodes);

@@ -135,6 +135,6 @@ bool build_from_top(const bvh_input *input, slicing plan, uint32_t levels_below,
     bool built =
         all.items && tree->nodes && tree->primitives && build_binary(input, plan, &all, tree);
     free(all.items);
-    return built && bvh_reinsert(tree, input->effort) &&
+    return built && bvh_reinsert(tree, input->effort, BVH_MAX_DEPTH - all.depth) &&
            (input->width == 2 || bvh_collapse(tree, BVH_MAX_WIDE_DEPTH - levels_below));
 }

@@ -1,6 +1,7 @@
 /* The tree builder keeps the promises of bvh.h on ordinary and awkward inputs. */
 #include "base/memory.h"
 #include "base/vector.h"
+#include "bvh/pieces.h"
 #include "flatten/kinds.h"
 #include "support/testing.h"
 
@@ -245,6 +246,28 @@ TEST(clusters_keep_every_promise) {
     }
 }
 
+/* The heuristic would make a chain of these. */
+static void shells(uint32_t i, uint64_t *seed, vec3 corners[3]) {
+    if (i < 60)
+        nested(30 * i, seed, corners);
+    else
+        triangle_at(random_point(seed, 1e-17), 1e-18, seed, corners);
+}
+
+TEST(an_upper_tree_leaves_room_for_its_clusters) {
+    bvh_input input = generate(shells, 0, 0, 4000);
+    input.effort = BVH_MEDIUM;
+    for (input.width = 2; input.width <= BVH_MAX_WIDTH; input.width *= 4) {
+        bvh tree;
+        assert_true(build_from_top(&input, (slicing){0}, cluster_height(input.width), &tree));
+        census sum = {0};
+        survey(&input, &tree, tree.nodes, cluster_height(input.width), &sum);
+        assert_in_range(sum.depth, 0, input.width == 2 ? BVH_MAX_DEPTH : BVH_MAX_WIDE_DEPTH);
+        bvh_release(&tree);
+    }
+    release_input(&input);
+}
+
 TEST(clusters_cost_rays_little) {
     shape *shapes[] = {terrain, tiny_on_floor, far_stray};
     for (size_t i = 0; i < COUNT_OF(shapes); i++) {
@@ -350,6 +373,7 @@ int main(void) {
         cmocka_unit_test(few_primitives_of_every_mix),
         cmocka_unit_test(awkward_inputs_keep_every_promise),
         cmocka_unit_test(clusters_keep_every_promise),
+        cmocka_unit_test(an_upper_tree_leaves_room_for_its_clusters),
         cmocka_unit_test(clusters_cost_rays_little),
         cmocka_unit_test(a_quick_build_keeps_the_first_of_repeats),
         cmocka_unit_test(threads_do_not_change_the_tree),
