@@ -55,10 +55,16 @@ typedef struct range {
     real least, most;
 } range;
 
-INLINE range widen(range so_far, truth lanes, real x) {
-    range wider = {lanes ? at_most(x, so_far.least) : so_far.least,
-                   lanes ? at_least(x, so_far.most) : so_far.most};
-    return wider;
+/* Of one field of the rays of `lanes`, the first of which is `w`. */
+#define RANGE_OF(field) range_of(&p->rows->ray.field, lanes, OWN(float, ray.field))
+INLINE range range_of(const real *first_row, lane_set lanes, float first) {
+    range all;
+#pragma unroll
+    for (uint row = 0; row < ROWS; row++) {
+        real x = row_truth(lanes, row) ? *(const real *)((const walk_row *)first_row + row) : first;
+        all.least = row ? at_most(x, all.least) : x, all.most = row ? at_least(x, all.most) : x;
+    }
+    return all;
 }
 
 /* The least and the most of `a`, then of `b`. */
@@ -102,13 +108,7 @@ SHARED void bound_packet(packet *p, lane_set lanes, uint first_part) {
     float4 ends[3];
     float size = 0.0f, level = p->level = OWN(float, ray.turned_origin[2]);
     EACH_AXIS (k) {
-        range origins = {INFINITY, -INFINITY}, inverses = origins;
-#pragma unroll
-        for (uint row = 0; row < ROWS; row++) {
-            origins = widen(origins, row_truth(lanes, row), p->rows[row].ray.origin[k]);
-            inverses = widen(inverses, row_truth(lanes, row), p->rows[row].ray.inverse[k]);
-        }
-        ends[k] = ends_of(origins, inverses);
+        ends[k] = ends_of(RANGE_OF(origin[k]), RANGE_OF(inverse[k]));
         size = greater(size, greater(-ends[k].x, ends[k].y));
     }
     float padding = 32.0f * ROUNDING * size;

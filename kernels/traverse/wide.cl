@@ -80,10 +80,25 @@ INLINE void visit_nodes(const scene *s, walk_row *rows, lane_set lanes, stacks *
         pop_child(s, walkers[i], all);
 }
 
+/* Where any hit will do, order is not worth sorting for. */
+INLINE void visit_nodes_unsorted(const scene *s, walk_row *rows, lane_set lanes, stacks *all) {
+    FOR_EACH_LANE (lane, lanes) {
+        walker w = walker_of(rows, lane);
+        const __global wide_node *node = wide_node_at(s, OWN(uint, child));
+        int8 keys = cross_node(node, w);
+        STORE8(without(*(const __global uint8 *)node->children, keys),
+               all->children + OWN(uint, top) + 1);
+        OWN(uint, top) += count_met(keys);
+    }
+    FOR_EACH_LANE (lane, lanes)
+        pop_child(s, walker_of(rows, lane), all);
+}
+
 /* A few rays cannot hide each other's waits, and do better to have their branches guessed. This
- * takes one through nodes until it is at something else. */
+ * takes one through nodes until it is at something else. Its order is that of the two functions
+ * above, so that a ray's hit does not depend on the rays beside it. */
 #define FEW_RAYS 4
-INLINE void descend_alone(const scene *s, walker w, stacks *all) {
+INLINE void descend_alone(const scene *s, walker w, stacks *all, bool any_will_do) {
     uint child = OWN(uint, child), *top = all->children + OWN(uint, top);
     while (is_node(child)) {
         const __global wide_node *node = wide_node_at(s, child);
@@ -94,7 +109,8 @@ INLINE void descend_alone(const scene *s, walker w, stacks *all) {
             continue;
         }
         if (met) {
-            stack_children(top + 1, *(const __global uint8 *)node->children, sort_keys(keys));
+            stack_children(top + 1, *(const __global uint8 *)node->children,
+                           any_will_do ? as_int8(without(as_uint8(keys), keys)) : sort_keys(keys));
             top += popcount(met);
         }
         child = *top--;
@@ -152,10 +168,12 @@ SHARED void walk_apart(const scene *world, group *g, walk_row *rows, lane_set la
         if (count_lanes(lanes) <= FEW_RAYS) {
             FOR_EACH_LANE (lane, lanes) {
                 walker w = walker_of(rows, lane);
-                descend_alone(s, w, &all);
+                descend_alone(s, w, &all, any_will_do);
                 lanes ^= lane_if(OWN(uint, child) == FINISHED, lane);
             }
             at_leaves = lanes;
+        } else if (any_will_do) {
+            visit_nodes_unsorted(s, rows, lanes ^ at_leaves, &all);
         } else if (at_leaves != lanes) {
             visit_nodes(s, rows, lanes ^ at_leaves, &all);
         }

@@ -45,9 +45,17 @@ SHARED void start_rows(const group *g, lane_set lanes, bool idle_rows_too, walk_
 typedef char *walker;
 #define OWN(type, field) (*(type *)(w + (size_t) & ((walk_row *)0)->field))
 
-INLINE walker walker_of(walk_row *rows, size_t lane) {
-    return (walker)&rows[lane / ROW_WIDTH] + lane % ROW_WIDTH * sizeof(float);
-}
+#if GROUPED
+/* One load, where working it out takes five instructions at every step of every ray. */
+#define OFFSET_OF(lane) (lane) / ROW_WIDTH * sizeof(walk_row) + (lane) % ROW_WIDTH * sizeof(float)
+#define EIGHT_OFFSETS(n)                                                                           \
+    OFFSET_OF(8 * n), OFFSET_OF(8 * n + 1), OFFSET_OF(8 * n + 2), OFFSET_OF(8 * n + 3),            \
+        OFFSET_OF(8 * n + 4), OFFSET_OF(8 * n + 5), OFFSET_OF(8 * n + 6), OFFSET_OF(8 * n + 7)
+__constant uint LANE_OFFSETS[LANES] = {LIST_OF_8(EIGHT_OFFSETS)};
+#define walker_of(rows, lane) ((walker)(rows) + LANE_OFFSETS[lane])
+#else
+#define walker_of(rows, lane) ((walker)(rows))
+#endif
 
 /* Children to visit, under the bits of their distances. Each lane has a stretch. */
 typedef struct stacks {
