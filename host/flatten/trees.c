@@ -9,7 +9,11 @@ enum {
 static tree_instance as_placed(const flat_scene *flat, const planned_instance *planned) {
     return (tree_instance){
         planted_box_under(&planned->prototype->tree, flat_placement(flat, planned->placement)),
-        planned->placement, 0};
+        planned->placement, .identity = planned->added};
+}
+
+static uint64_t owner_of(const flat_scene *flat, const instance *placed) {
+    return flat->keeps_objects_whole ? hash_mix(placed->object) : 0;
 }
 
 static photic_status build_still(flat_scene *flat, flat_update *update, photic_error *error) {

@@ -151,6 +151,26 @@ TEST(a_posed_view_is_the_scene_edited_to_its_poses) {
         }
 }
 
+/* A ball on the diagonal of each, between two that give them all one box. */
+TEST(posed_objects_with_the_same_box_are_all_seen) {
+    for (size_t way = 0; way < COUNT_OF(WAYS); way++) {
+        shoot s;
+        open_shoot(&s, (vec3){0, 0, 0});
+        for (int i = 0; i < 6; i++) {
+            double along = 0.5 * i - 1.25, rows[16];
+            photic_spheres balls = {3, (double[]){-2, -2, 1, along, along, 1, 2, 2, 1},
+                                    .radii = (double[]){0.25, 0.25, 0.25}};
+            uint32_t shape, object;
+            store_pose(transform_identity(), rows);
+            assert_ok(photic_scene_add_spheres(s.scene, &balls, &shape, &test_error));
+            assert_ok(photic_scene_add_instance(s.scene, shape, 0, NULL, &object, &test_error));
+            assert_ok(photic_scene_set_pose(s.scene, object, rows, &test_error));
+        }
+        compare_with_edits(&s, way);
+        close_shoot(&s);
+    }
+}
+
 TEST(the_scene_keeps_its_own_poses) {
     static shoot s;
     for (size_t way = 0; way < COUNT_OF(WAYS); way++) {
@@ -392,6 +412,7 @@ static int close_renderers(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_posed_view_is_the_scene_edited_to_its_poses),
+        cmocka_unit_test(posed_objects_with_the_same_box_are_all_seen),
         cmocka_unit_test(the_scene_keeps_its_own_poses),
         cmocka_unit_test(poses_for_a_scene_that_was_rendered_still_leave_it_as_it_was),
         cmocka_unit_test(flow_follows_objects_and_the_camera_and_parts_are_a_models_groups),
