@@ -43,8 +43,8 @@ static photic_status flatten(flat_scene *flat, flat_update *update, photic_error
 }
 
 photic_status flat_scene_update(flat_scene *flat, photic_error *error) {
-    flat_update update = {.layout = flat_is_behind(flat, ASPECT_INSTANCES),
-                          .still = flat->revision == 0,
+    flat_update update = {.layout = flat_is_behind(flat, ASPECT_INSTANCES) || flat->needs_new_still,
+                          .still = flat->revision == 0 || flat->needs_new_still,
                           .materials = flat_is_behind(flat, ASPECT_MATERIALS) ||
                                        flat_is_behind(flat, ASPECT_IMAGES)};
     photic_status status = flatten(flat, &update, error);
@@ -52,9 +52,17 @@ photic_status flat_scene_update(flat_scene *flat, photic_error *error) {
     free(update.thawed.items);
     changes_release(&update.changes);
     flat->window.posing = NULL;
+    flat->needs_new_still = false;
     flat->material_count = flat->scene->materials.count;
     flat->revision = flat->scene->revision;
     return status;
+}
+
+bool flat_scene_keep_objects_whole(flat_scene *flat) {
+    flat->needs_new_still =
+        !flat->keeps_objects_whole && flat->still.lacks_repeats && flat->scene->objects.count > 1;
+    flat->keeps_objects_whole = true;
+    return flat->needs_new_still;
 }
 
 void flat_scene_forget_changes(flat_scene *flat) {

@@ -71,7 +71,8 @@ struct flat_scene {
     bool anchors_may_move;
     scene_plan plan;
     planted_tree still, loose;
-    byte_range join; /* the node above those two, if there are both */
+    bool keeps_objects_whole, needs_new_still; /* see flat_scene_keep_objects_whole */
+    byte_range join;                           /* the node above those two, if there are both */
 
     view_window window;       /* has a posing only until the next update has ended */
     ARRAY(flat_world) worlds; /* from the window's first view on */
@@ -181,7 +182,7 @@ static inline leaf_shape copied_shape(const flat_scene *flat, size_t instance, u
     const shape *shape = &flat->scene->shapes.items[placed->first_shape + index];
     return (leaf_shape){shape, transform_compose(&into_space, &placed->to_world),
                         flat->plan.instances.items[instance].first_part + index,
-                        instance_material(placed, shape)};
+                        .material = instance_material(placed, shape)};
 }
 
 /* From the prototype's space to device space, for an instance with this transform. */

@@ -22,6 +22,9 @@ photic_status flat_scene_update(flat_scene *flat, photic_error *error);
 void flat_scene_plan_worlds(flat_scene *flat, const view_window *window);
 /* How many to make at a time. */
 uint32_t flat_window_views(const posing *posing);
+/* From now on its trees hold what one object repeats of another, which no ray needs, but without
+ * which that object is open. True if this takes an update. */
+bool flat_scene_keep_objects_whole(flat_scene *flat);
 /* Once every device has been sent them. */
 void flat_scene_forget_changes(flat_scene *flat);
 

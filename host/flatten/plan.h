@@ -22,7 +22,8 @@ typedef struct prototype {
 static inline leaf_shape prototype_shape(const photic_scene *scene, const prototype *prototype,
                                          uint32_t index) {
     const shape *shape = &scene->shapes.items[prototype->first_shape + index];
-    return (leaf_shape){shape, space_transform(prototype->space), index, shape->material};
+    return (leaf_shape){shape, space_transform(prototype->space), index,
+                        .material = shape->material};
 }
 
 typedef struct planned_instance {

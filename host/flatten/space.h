@@ -33,6 +33,7 @@ typedef struct leaf_shape {
     transform to_leaves;
     uint32_t part; /* counted from the tree's first */
     uint32_t material;
+    uint64_t owner; /* only primitives of one owner can be repeats */
 } leaf_shape;
 
 /* The corner of the shape's triangle that the leaves hold as `corner`. A mirroring transform would

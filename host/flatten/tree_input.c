@@ -113,9 +113,12 @@ photic_status tree_create(tree *tree, const tree_layout *layout, const leaf_shap
             if (shapes[i].shape->kind != kind)
                 continue;
             tree->members[i] = (tree_member){
-                (uint32_t)primitives, shapes[i].shape->count,
-                (uint32_t)rows,       shapes[i].part,
-                shapes[i].shape,      placed_identity(0, &shapes[i].to_leaves, shapes[i].material)};
+                (uint32_t)primitives,
+                shapes[i].shape->count,
+                (uint32_t)rows,
+                shapes[i].part,
+                shapes[i].shape,
+                placed_identity(shapes[i].owner, &shapes[i].to_leaves, shapes[i].material)};
             primitives += shapes[i].shape->count;
             rows += row_count(shapes[i].shape);
         }

@@ -31,8 +31,10 @@ static photic_status build_still(flat_scene *flat, flat_update *update, photic_e
     if (!copies)
         return FAIL_MEMORY(error);
     for (size_t i = 0; i < count; i++)
-        for (uint32_t k = 0; !planned[i].prototype && k < instances[i].shape_count; k++)
-            *copy++ = copied_shape(flat, i, k);
+        for (uint32_t k = 0; !planned[i].prototype && k < instances[i].shape_count; k++) {
+            *copy = copied_shape(flat, i, k);
+            copy++->owner = owner_of(flat, &instances[i]);
+        }
     photic_status status = planted_create(&flat->still, tree_layout_of(flat->layout), copies,
                                           copied, uses, false, error);
     free(copies);
@@ -41,8 +43,9 @@ static photic_status build_still(flat_scene *flat, flat_update *update, photic_e
     for (size_t i = 0; i < count; i++)
         if (planned[i].prototype && !planned[i].is_loose) {
             *next = as_placed(flat, &planned[i]);
-            next++->identity = placed_identity((uintptr_t)planned[i].prototype,
-                                               &instances[i].to_world, instances[i].material);
+            next++->identity =
+                placed_identity((uintptr_t)planned[i].prototype + owner_of(flat, &instances[i]),
+                                &instances[i].to_world, instances[i].material);
         }
     TRY(planted_build(&flat->still, flat_effort(flat), error));
     return flat_note_tree(flat, &flat->still, update, error);

@@ -11,8 +11,8 @@ static box3 primitive_box(const void *items, size_t index) {
     return shape_primitive_box(items, index);
 }
 
-static box3 placement_box(const void *items, size_t index) {
-    const ref_placement *placement = (const ref_placement *)items + index;
+static box3 placement_box(const void *world, size_t index) {
+    const ref_placement *placement = &((const ref_world *)world)->placements[index];
     vec3 pad = {placement->rounding, placement->rounding, placement->rounding};
     return (box3){vec3_sub(placement->bounds.low, pad), vec3_add(placement->bounds.high, pad)};
 }
@@ -21,10 +21,14 @@ static uint64_t identity_in_shape(const void *items, size_t index) {
     return primitive_identity(items, index);
 }
 
-static uint64_t placement_identity(const void *items, size_t index) {
-    const ref_placement *placement = (const ref_placement *)items + index;
-    return placed_identity(placement->tree->identity, &placement->instance->to_world,
-                           instance_material(placement->instance, placement->shape));
+/* An object of several shapes would be open without one that another object has too. */
+static uint64_t placement_identity(const void *world, size_t index) {
+    const ref_placement *placement = &((const ref_world *)world)->placements[index];
+    const instance *placed = placement->instance;
+    const scene_object *object = &((const ref_world *)world)->scene->objects.items[placed->object];
+    bool is_all = placed->shape_count == 1 && object->end_instance - object->first_instance == 1;
+    return placed_identity(placement->tree->identity + (is_all ? 0 : hash_mix(placed->object + 1)),
+                           &placed->to_world, instance_material(placed, placement->shape));
 }
 
 static ref_placement place(const ref_world *world, const instance *instance, size_t shape_index) {
@@ -146,8 +150,8 @@ static photic_status place_all(ref_world *world, const posing *posing, photic_er
                 placement->next_to_world = &instance[1].to_world;
         }
     }
-    return ref_tree_build(&world->placement_tree, world->placements, count, placement_box,
-                          placement_identity, error);
+    return ref_tree_build(&world->placement_tree, world, count, placement_box, placement_identity,
+                          error);
 }
 
 photic_status ref_world_update(ref_world *world, photic_error *error) {

@@ -15,6 +15,16 @@ static photic_status check_rays(const photic_ray_query *query, photic_error *err
     return query->ranges.data ? array_check(&query->ranges, "ranges", error) : PHOTIC_OK;
 }
 
+static photic_status prepare_signs(photic_renderer *renderer, photic_error *error) {
+    bool is_behind = false;
+    for (size_t layout = 0; layout < COUNT_OF(renderer->flat); layout++)
+        is_behind |=
+            renderer->flat[layout] && flat_scene_keep_objects_whole(renderer->flat[layout]);
+    if (is_behind)
+        TRY(renderer_catch_up(renderer, error));
+    return scene_find_skins(renderer->scene, error);
+}
+
 static photic_status answer(photic_renderer *renderer, const query_batch *batch,
                             photic_error *error) {
     if (batch->arrays.count == 0)
@@ -22,7 +32,7 @@ static photic_status answer(photic_renderer *renderer, const query_batch *batch,
     TRY(batch->nearest ? array_check(&batch->arrays.origins, "points", error)
                        : check_rays(&batch->arrays, error));
     if (batch->wants_signs)
-        TRY(scene_find_skins(renderer->scene, error));
+        TRY(prepare_signs(renderer, error));
     for (;;) {
         member *member = renderer_local_member(renderer);
         double start = clock_seconds();

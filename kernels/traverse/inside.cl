@@ -2,9 +2,11 @@
  * three lines through it along the axes are counted, on either side of it. */
 #include "traverse/browse.cl"
 
-/* A triangle that spatial splits have cut lies in several leaves. This many of the latest crossings
- * are remembered, so that each counts once. */
-#define REMEMBERED 32
+/* A triangle that the builder has cut lies in several leaves, so crossings are remembered by their
+ * keys, and each counts once. A line with more than this many is walked again for each range of
+ * keys.
+ */
+#define REMEMBERED 64
 
 /* The crossings of one half line. Each counts as a number that is random for its object, so that
  * one word says whether any object's crossings fail to cancel. */
@@ -16,7 +18,7 @@ typedef struct tally {
 typedef struct line_count {
     tally halves[2];
     bool is_in_solid;
-    uint count;
+    uint first_key, last_key, count; /* of this walk, which stops once it counts too many */
     const __global uint *roles;
 } line_count;
 
@@ -55,7 +57,10 @@ INLINE void count_crossing(const scene *s, const probe *at, primitive_ids ids, b
     if (role == FACE_SKIPPED)
         return;
     faces_ahead = faces_ahead != (role == FACE_REVERSED);
-    uint mark = (s->parts[part].object + 1) * 0x9E3779B1U, key = part * 0x9E3779B1U + ids.primitive;
+    uint mark = (s->parts[part].object + 1) * 0x9E3779B1U;
+    uint key = (part * 0x85EBCA6BU + ids.primitive) * 0x9E3779B1U;
+    if (key < line->first_key || key > line->last_key)
+        return;
     for (uint i = 0; i < min(line->count, (uint)REMEMBERED); i++)
         if (seen[i] == key)
             return;
@@ -116,15 +121,14 @@ INLINE void aim_line(const probe *at, int axis, float inverse[3]) {
     }
 }
 
-INLINE line_count count_line(const scene *s, const __global uint *roles, float3 point, int axis,
-                             pending *stack) {
-    line_count line = {{{0, 0}, {0, 0}}, false, 0, roles};
+INLINE line_count walk_line(const scene *s, line_count line, float3 point, int axis,
+                            pending *stack) {
     uint seen[REMEMBERED];
     probe at = probe_for(s, point, LEAVE_INSTANCE);
     float inverse[3];
     aim_line(&at, axis, inverse);
     stack->children[0] = s->root;
-    for (int count = 1; count > 0 && !line.is_in_solid;) {
+    for (int count = 1; count > 0 && !line.is_in_solid && line.count <= REMEMBERED;) {
         uint child = stack->children[--count];
         if (is_node(child)) {
             count = push_children(s, child, boxes_missed(boxes_under(s, child), &at, inverse), 1.0f,
@@ -140,6 +144,23 @@ INLINE line_count count_line(const scene *s, const __global uint *roles, float3 
         }
     }
     return line;
+}
+
+INLINE line_count count_line(const scene *s, const __global uint *roles, float3 point, int axis,
+                             pending *stack) {
+    line_count line = {{{0, 0}, {0, 0}}, false, 0, UINT_MAX, 0, roles};
+    for (;;) {
+        line_count more = walk_line(s, line, point, axis, stack);
+        uint range = line.last_key - line.first_key;
+        if (more.is_in_solid || (more.count <= REMEMBERED && more.last_key == UINT_MAX))
+            return more;
+        if (more.count > REMEMBERED) {
+            line.last_key = line.first_key + range / 2;
+        } else {
+            line = more, line.count = 0;
+            line.first_key += range + 1, line.last_key += range + 1;
+        }
+    }
 }
 
 INLINE bool is_inside(const scene *s, const __global uint *roles, float3 point, pending *stack) {

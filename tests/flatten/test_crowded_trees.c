@@ -97,7 +97,7 @@ TEST(long_diagonal_capsules_leave_a_ray_few_to_test) {
     }
     world world = world_create();
     uint32_t shape = world_add(&world, lines);
-    leaf_shape placed = {&world.scene->shapes.items[shape], transform_identity(), 0, 0};
+    leaf_shape placed = {&world.scene->shapes.items[shape], transform_identity(), .part = 0};
     tree tree;
     assert_ok(tree_create(&tree, &pair_layout, &placed, 1, 0, false, &test_error));
     assert_ok(tree_build(&tree, BVH_QUICK, &test_error));

@@ -89,6 +89,87 @@ def test_many_scattered_points_each_get_their_own_answer():
     assert np.abs(found - (np.linalg.norm(np.delete(points, 7, 0), axis=1) - 1)).max() < 1e-5
 
 
+POINTS = np.random.default_rng(3).uniform(-1.1, 1.1, (1500, 3))
+WAYS = [{"layout": "cpu"}, {"layout": "gpu"}, {"device": "reference"}]
+TILT = np.linalg.qr([[1.0, 0, 0], [1, 1, 0], [1, 0, 1]])[0][:, [1, 0, 2]]  # y to the diagonal
+
+
+def lathed(profile):
+    """The triangles of (radius, height) pairs turned about the y axis, ring by ring."""
+    angles = np.radians(range(0, 360, 30))
+    rings = np.array([[[r * np.cos(a), y, r * np.sin(a)] for a in angles] for r, y in profile])
+    a, b, c, d = rings[:-1], rings[1:], np.roll(rings[1:], -1, 1), np.roll(rings[:-1], -1, 1)
+    found = np.stack([np.stack([a, b, c], 2), np.stack([a, c, d], 2)], 2).reshape(-1, 3, 3)
+    return found[np.cross(found[:, 1] - found[:, 0], found[:, 2] - found[:, 0]).any(1)]
+
+
+def is_wound_round(triangles):
+    """Which of the points see the triangles fill a whole sphere of directions or more."""
+    a, b, c = (triangles[:, k] - POINTS[:, None] for k in range(3))
+    a, b, c = (v / np.linalg.norm(v, axis=-1, keepdims=True) for v in (a, b, c))
+    halves = np.arctan2((a * np.cross(b, c)).sum(-1), 1 + (a * b + b * c + c * a).sum(-1))
+    return np.abs(halves.sum(1)) > np.pi
+
+
+def wrong_signs(way, objects, inside):
+    scene = photic.Scene(**way)
+    for triangles in objects:
+        scene.add_mesh(triangles.reshape(-1, 3), np.arange(3 * len(triangles)).reshape(-1, 3))
+    found = scene.signed_distance(POINTS)
+    assert inside.sum() > 50
+    return (((found < 0) != inside) & (np.abs(found) > 1e-5)).sum()
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_a_cup_is_empty_though_some_of_its_faces_turn_inward(way):
+    cup = lathed([(0, -1), (1, -1), (1, 1), (0.8, 1), (0.8, -0.8), (0, -0.8)])
+    for turned in np.s_[-36:], np.s_[-12:], np.s_[::3]:
+        given = cup.copy()
+        given[turned] = cup[turned, ::-1]
+        assert wrong_signs(way, [given], is_wound_round(cup)) == 0
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_solids_in_one_mesh_overlap_though_a_face_turns_inward(way):
+    cubes = np.vstack([CUBE[CUBE_FACES] * 0.7 + shift for shift in (-0.2, 0.2)])
+    inside = is_wound_round(cubes)
+    cubes[[0, 20]] = cubes[[0, 20], ::-1]
+    assert wrong_signs(way, [cubes], inside) == 0
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_shallow_cones_on_one_base_are_not_taken_for_a_repeat(way):
+    cones = np.vstack([lathed([(0, y), (1, 0), (0, y + 0.5)]) for y in (0, -0.5)])
+    assert wrong_signs(way, [cones], is_wound_round(cones)) == 0
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_a_line_may_cross_hundreds_of_triangles_that_are_cut(way):
+    plates = [(CUBE * [1, 1, 0.002] + [0, 0, z])[CUBE_FACES] for z in np.linspace(-0.6, 0.6, 150)]
+    slanted = CUBE @ [[0.5, 0.2, -0.3], [-0.1, 0.5, 0.3], [0.3, -0.2, 0.5]]
+    solids = np.vstack([*plates, slanted[CUBE_FACES]])
+    assert wrong_signs(way, [solids], is_wound_round(solids)) == 0
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_objects_that_repeat_faces_of_each_other_stay_closed(way):
+    tops = np.linspace(0.2, 1, 6)
+    cans = [lathed([(0, -0.1), (1, -0.1), (1, 0), (0, top)]) @ TILT.T for top in tops]
+    assert wrong_signs(way, cans, is_wound_round(cans[-1])) == 0
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_models_that_repeat_a_shape_of_each_other_stay_closed(way, tmp_path):
+    scene = photic.Scene(**way)
+    for top in 0.2, 1:
+        cone = lathed([(0, 0), (1, 0), (0, top)]) @ TILT.T
+        lines = ["v {} {} {}".format(*corner) for corner in cone.reshape(-1, 3)]
+        lines += [f"g part{i // 12}\nf {3 * i + 1} {3 * i + 2} {3 * i + 3}" for i in range(24)]
+        (tmp_path / "cone.obj").write_text("\n".join(lines))
+        scene.add_model("cone.obj")
+    assert ((scene.signed_distance(POINTS) < 0) == is_wound_round(cone)).all()
+
+
 @pytest.mark.parametrize("device", ["auto", "reference"])
 def test_fronts_and_backs_of_two_materials_enclose_and_shared_walls_do_not(device, tmp_path):
     lines = ["mtllib m.mtl", *(f"v {x} {y} {z}" for x, y, z in CUBE)]

@@ -1,16 +1,19 @@
-/* Repeats are taken out first. The faces that are left cut space into cells: two sides of faces
- * look into the same cell if they are neighbours about an edge. A wall has a solid cell on both
- * sides. */
+/* Repeats are taken out first. The faces that are left are turned alike, and cut space into cells:
+ * two sides of faces look into the same cell if they are neighbours about an edge. A wall has a
+ * solid cell on both sides. */
 #include "scene/skin/cells.h"
 
 #include "base/hash.h"
 
-/* A patch is flat if the sum of its area vectors keeps this share of their lengths. */
-#define FLATNESS 0.8
+/* A patch is flat if the sum of its area vectors keeps this share of their lengths. A polygon,
+ * whose vertices all lie on its outline, may be warped. */
+static const double FLATNESS = 0.9999, POLYGON_FLATNESS = 0.8;
+/* A patch has a front if its faces that turn that way have this many times the others' area. */
+static const double CLEAR_MAJORITY = 3;
 
 typedef struct face_state {
     uint32_t copies; /* 0 once it has proved to be a repeat */
-    bool is_two_way;
+    bool is_two_way, is_reversed;
 } face_state;
 
 /* Of the sets that `parents` holds, each is known by its lowest member. */
@@ -56,9 +59,9 @@ static void merge_equal_faces(welded_mesh *mesh, face_state *faces) {
 
 static vec3 area_vector(const welded_mesh *mesh, uint32_t face) {
     const uint32_t *corners = mesh->corners[face];
-    vec3 first = mesh->points[corners[0]];
-    return vec3_cross(vec3_sub(mesh->points[corners[1]], first),
-                      vec3_sub(mesh->points[corners[2]], first));
+    vec3 first = welded_point(mesh, corners[0]);
+    return vec3_cross(vec3_sub(welded_point(mesh, corners[1]), first),
+                      vec3_sub(welded_point(mesh, corners[2]), first));
 }
 
 /* Faces that hang together by edges which no third face has. It is kept at its first face. */
@@ -66,6 +69,7 @@ typedef struct patch {
     uint64_t outline; /* a hash of its other edges and its count of faces; 0 if it is closed */
     vec3 direction;
     double area;
+    int32_t edges_less_faces; /* 2 in a polygon */
     uint32_t further_copies;
     bool is_repeat, is_two_way;
 } patch;
@@ -79,9 +83,11 @@ static void find_patches(const welded_mesh *mesh, const face_state *faces, uint3
             unite(parents, uses[0].side / 2, uses[1].side / 2);
     }
     for (edge_use *uses = mesh->uses; (count = uses_of_edge(mesh, uses)); uses += count) {
-        for (size_t i = 0; count != 2 && i < count; i++)
-            patches[set_of(parents, uses[i].side / 2)].outline +=
-                hash_mix((uint64_t)uses->near << 32 | uses->far);
+        for (size_t i = 0; count != 2 && i < count; i++) {
+            patch *own = &patches[set_of(parents, uses[i].side / 2)];
+            own->outline += hash_mix((uint64_t)uses->near << 32 | uses->far);
+            own->edges_less_faces++;
+        }
     }
     for (uint32_t i = 0; i < mesh->face_count; i++) {
         patch *own = &patches[set_of(parents, i)];
@@ -89,6 +95,7 @@ static void find_patches(const welded_mesh *mesh, const face_state *faces, uint3
         own->direction = vec3_add(own->direction, area);
         own->area += vec3_length(area);
         own->outline += own->outline != 0;
+        own->edges_less_faces--;
     }
 }
 
@@ -100,7 +107,8 @@ static void merge_flat_patches(welded_mesh *mesh, face_state *faces, uint32_t *p
     size_t slots = 2 * (size_t)mesh->face_count;
     for (uint32_t i = 0; i < mesh->face_count; i++) {
         patch *own = &patches[i];
-        if (!own->outline || !(vec3_length(own->direction) > FLATNESS * own->area))
+        double flatness = own->edges_less_faces == 2 ? POLYGON_FLATNESS : FLATNESS;
+        if (!own->outline || !(vec3_length(own->direction) > flatness * own->area))
             continue;
         size_t slot = own->outline % slots;
         while (table[slot] && patches[table[slot] - 1].outline != own->outline)
@@ -122,14 +130,32 @@ static void merge_flat_patches(welded_mesh *mesh, face_state *faces, uint32_t *p
     drop_repeats(mesh, faces);
 }
 
+/* Turns the faces of each patch as most of it turns. `areas` has a zero for each side. */
+static void turn_alike(const welded_mesh *mesh, face_state *faces, uint32_t *parents,
+                       double *areas) {
+    size_t count;
+    part_all(parents, 2 * (size_t)mesh->face_count);
+    for (edge_use *uses = mesh->uses; (count = uses_of_edge(mesh, uses)); uses += count)
+        for (size_t i = 0; count == 2 && i < count; i++)
+            unite(parents, uses[i].side, uses[1 - i].side ^ 1);
+    for (uint32_t i = 0; i < mesh->face_count; i++)
+        if (!faces[i].is_two_way)
+            areas[set_of(parents, 2 * i)] += vec3_length(area_vector(mesh, i));
+    for (uint32_t i = 0; i < mesh->face_count; i++) {
+        double with = areas[set_of(parents, 2 * i)], against = areas[set_of(parents, 2 * i + 1)];
+        faces[i].is_reversed = against > with;
+        faces[i].is_two_way |= MAX(with, against) < CLEAR_MAJORITY * MIN(with, against);
+    }
+}
+
 /* Puts each use's angle in the place of its third vertex. */
 static void sort_about_edge(const welded_mesh *mesh, edge_use *uses, size_t count) {
-    vec3 start = mesh->points[uses->near];
-    vec3 axis = vec3_normalize(vec3_sub(mesh->points[uses->far], start));
+    vec3 start = welded_point(mesh, uses->near);
+    vec3 axis = vec3_normalize(vec3_sub(welded_point(mesh, uses->far), start));
     vec3 up = vec3_cross(axis, fabs(axis.x) < fabs(axis.y) ? (vec3){1, 0, 0} : (vec3){0, 1, 0});
     vec3 across = vec3_cross(up, axis);
     for (size_t i = 0; i < count; i++) {
-        vec3 way = vec3_sub(mesh->points[uses[i].third], start);
+        vec3 way = vec3_sub(welded_point(mesh, uses[i].third), start);
         double angle = atan2(vec3_dot(way, up), vec3_dot(way, across));
         uses[i].third = (uint32_t)(fmax(angle + M_PI, 0) * 0x1p29);
     }
@@ -156,10 +182,12 @@ static void find_cells(welded_mesh *mesh, const face_state *faces, uint32_t *par
         uint32_t own = set_of(parents, side), face = side / 2;
         if (!faces[face].copies || own == set_of(parents, side ^ 1))
             continue;
-        vec3 reach =
-            vec3_sub(mesh->points[mesh->corners[face][0]], mesh->points[mesh->corners[own / 2][0]]);
+        vec3 reach = vec3_sub(welded_point(mesh, mesh->corners[face][0]),
+                              welded_point(mesh, mesh->corners[own / 2][0]));
         cells[own].volume += vec3_dot(area_vector(mesh, face), reach) * (side % 2 ? 1 : -1);
-        cells[own].fronts += faces[face].is_two_way ? 0 : side % 2 ? -1 : 1;
+        cells[own].fronts += faces[face].is_two_way                ? 0
+                             : side % 2 == faces[face].is_reversed ? 1
+                                                                   : -1;
     }
     for (uint32_t side = 0; side < 2 * mesh->face_count; side++)
         cells[set_of(parents, side)].is_by_outside |=
@@ -174,7 +202,9 @@ static face_role role_of(face_state face, const cell *front, const cell *back,
                    (face.copies > skin_copies || (front->is_by_outside && back->is_by_outside));
     if (is_wall || !face.copies)
         return ROLE_SKIPPED;
-    if (!face.is_two_way || front->fronts > back->fronts)
+    if (!face.is_two_way)
+        return face.is_reversed ? ROLE_REVERSED : ROLE_AS_GIVEN;
+    if (front->fronts > back->fronts)
         return ROLE_AS_GIVEN;
     return front->fronts < back->fronts ? ROLE_REVERSED : ROLE_SIDELESS;
 }
@@ -189,27 +219,31 @@ static void assign_roles(const welded_mesh *mesh, const face_state *faces, uint3
                                     &cells[set_of(parents, 2 * i + 1)], fewest);
 }
 
-static bool has_crowded_edge(const welded_mesh *mesh) {
-    bool found = false;
-    for (size_t i = 2; i < mesh->use_count; i++)
-        found |= (mesh->uses[i].near == mesh->uses[i - 2].near) &
-                 (mesh->uses[i].far == mesh->uses[i - 2].far);
-    return found;
+/* Whether no two faces run the same way along an edge. */
+static bool is_regular(const welded_mesh *mesh) {
+    size_t count;
+    for (edge_use *uses = mesh->uses; (count = uses_of_edge(mesh, uses)); uses += count)
+        if (count > 2 || (count == 2 && uses[0].side % 2 == uses[1].side % 2))
+            return false;
+    return true;
 }
 
 photic_status cells_find_roles(welded_mesh *mesh, uint8_t **roles, photic_error *error) {
     *roles = NULL;
-    if (!has_crowded_edge(mesh))
+    if (is_regular(mesh))
         return PHOTIC_OK;
     size_t count = mesh->face_count;
     face_state *faces = memory_allocate(count, sizeof *faces);
     uint32_t *parents = memory_allocate(2 * count, sizeof *parents);
     uint32_t *table = memory_allocate_zeroed(2 * count, sizeof *table);
     patch *patches = memory_allocate_zeroed(count, sizeof *patches);
+    double *areas = memory_allocate_zeroed(2 * count, sizeof *areas);
     cell *cells = memory_allocate_zeroed(2 * count, sizeof *cells);
-    if (faces && parents && table && patches && cells && (*roles = memory_allocate(count, 1))) {
+    if (faces && parents && table && patches && areas && cells &&
+        (*roles = memory_allocate(count, 1))) {
         merge_equal_faces(mesh, faces);
         merge_flat_patches(mesh, faces, parents, patches, table);
+        turn_alike(mesh, faces, parents, areas);
         find_cells(mesh, faces, parents, cells);
         assign_roles(mesh, faces, parents, cells, *roles);
     }
@@ -217,6 +251,7 @@ photic_status cells_find_roles(welded_mesh *mesh, uint8_t **roles, photic_error 
     free(parents);
     free(table);
     free(patches);
+    free(areas);
     free(cells);
     return *roles ? PHOTIC_OK : FAIL_MEMORY(error);
 }

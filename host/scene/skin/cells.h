@@ -1,4 +1,5 @@
-/* Which faces of a mesh part its inside from its outside, where faces repeat or solids share walls.
+/* Which faces of a mesh part its inside from its outside, where faces repeat or turn either way,
+ * or solids share walls.
  */
 #ifndef PHOTIC_SCENE_SKIN_CELLS_H
 #define PHOTIC_SCENE_SKIN_CELLS_H
@@ -9,12 +10,12 @@
 typedef enum face_role {
     ROLE_AS_GIVEN,
     ROLE_REVERSED,
-    ROLE_SIDELESS, /* it is there in both windings, and nothing tells which is the front */
+    ROLE_SIDELESS, /* nothing tells which side is its front */
     ROLE_SKIPPED   /* a repeat, or a wall within a solid */
 } face_role;
 
-/* Sets a role for each face, to be freed, or NULL if no edge has more than two faces. It spoils the
- * mesh's uses. */
+/* Sets a role for each face, to be freed, or NULL if no two run the same way along an edge. It
+ * spoils the mesh's uses. */
 photic_status cells_find_roles(welded_mesh *mesh, uint8_t **roles, photic_error *error);
 
 #endif

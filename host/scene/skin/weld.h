@@ -2,6 +2,7 @@
 #ifndef PHOTIC_SCENE_SKIN_WELD_H
 #define PHOTIC_SCENE_SKIN_WELD_H
 
+#include "base/welder.h"
 #include "scene/scene.h"
 
 /* One face at one edge. */
@@ -15,7 +16,7 @@ typedef struct edge_use {
 
 typedef struct welded_mesh {
     uint32_t face_count; /* the shapes' triangles, in order */
-    vec3 *points;
+    welder points;
     uint32_t (*corners)[3];
     edge_use *uses; /* in order; a face with two equal corners has none */
     size_t use_count;
@@ -25,6 +26,10 @@ typedef struct welded_mesh {
 photic_status weld_meshes(const shape *const *meshes, size_t count, welded_mesh *welded,
                           photic_error *error);
 void welded_release(welded_mesh *welded);
+
+static inline vec3 welded_point(const welded_mesh *mesh, size_t point) {
+    return vec3_from(mesh->points.rows + 3 * point);
+}
 
 /* By all their numbers, first to last. */
 void edge_uses_sort(edge_use *uses, size_t count);
