@@ -27,8 +27,9 @@ static void visit_primitive(void *user, uint32_t primitive) {
     if (placement->shape->radii) {
         census->is_in_solid |= count == 2 && found[0].t < 0 && found[1].t > 0;
     } else if (count && found->t > 0) {
-        uint64_t unit = hash_mix(placement->instance->object + 1) | 1;
-        face_role role = skins_role(census->world->scene->skins, census->roles, primitive);
+        const scene_skins *skins = census->world->scene->skins;
+        uint64_t unit = hash_mix(skins_whole(skins, placement->instance->object) + 1) | 1;
+        face_role role = skins_role(skins, census->roles, primitive);
         if (role == ROLE_AS_GIVEN || role == ROLE_REVERSED)
             census->winding += found->front == (role == ROLE_AS_GIVEN) ? 0 - unit : unit;
         if (role != ROLE_SKIPPED)

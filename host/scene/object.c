@@ -176,7 +176,8 @@ photic_status scene_add_posed_object(photic_scene *scene, const char *name, cons
         TRY(transform_from_rows(rows, &pose, error));
     TRY(transform_check(&pose, error));
     scene_object own = {.is_plain = count == 1 && !members->animation &&
-                                    transform_equals(&members->to_world, &identity)};
+                                    transform_equals(&members->to_world, &identity),
+                        .was_added = true};
     for (size_t i = 0; i < count; i++) {
         instance placed = members[i];
         placed.to_world = transform_compose(&pose, &placed.to_world);

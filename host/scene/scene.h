@@ -79,6 +79,7 @@ typedef struct scene_object {
      * have one instance whose transform is the pose, or if it has no pose yet. */
     transform *frames;
     bool is_plain, is_hidden;
+    bool was_added; /* by the user, and not loaded with the scene */
 } scene_object;
 
 /* The parts of a scene that change apart from each other. */

@@ -51,13 +51,14 @@ INLINE bool is_mirrored(const probe *at) {
 INLINE void count_crossing(const scene *s, const probe *at, primitive_ids ids, bool is_ahead,
                            bool faces_ahead, line_count *line, uint *seen) {
     uint part = ids.part + (is_in_instance(at) ? at->placement->first_part : 0);
-    uint roles = line->roles ? line->roles[part] : NONE;
+    uint roles = line->roles ? line->roles[2 * part] : NONE;
     uint role =
         roles == NONE ? 0 : line->roles[roles + ids.primitive / 16] >> 2 * (ids.primitive % 16) & 3;
     if (role == FACE_SKIPPED)
         return;
     faces_ahead = faces_ahead != (role == FACE_REVERSED);
-    uint mark = (s->parts[part].object + 1) * 0x9E3779B1U;
+    uint mark =
+        ((line->roles ? line->roles[2 * part + 1] : s->parts[part].object) + 1) * 0x9E3779B1U;
     uint key = (part * 0x85EBCA6BU + ids.primitive) * 0x9E3779B1U;
     if (key < line->first_key || key > line->last_key)
         return;

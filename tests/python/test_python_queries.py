@@ -1,6 +1,7 @@
 """Rays and distances from Python, against geometry."""
 
 import re
+from pathlib import Path
 
 import numpy as np
 import photic
@@ -103,6 +104,9 @@ def lathed(profile):
     return found[np.cross(found[:, 1] - found[:, 0], found[:, 2] - found[:, 0]).any(1)]
 
 
+CUP = lathed([(0, -1), (1, -1), (1, 1), (0.8, 1), (0.8, -0.8), (0, -0.8)])
+
+
 def is_wound_round(triangles):
     """Which of the points see the triangles fill a whole sphere of directions or more."""
     a, b, c = (triangles[:, k] - POINTS[:, None] for k in range(3))
@@ -120,13 +124,32 @@ def wrong_signs(way, objects, inside):
     return (((found < 0) != inside) & (np.abs(found) > 1e-5)).sum()
 
 
+def write_groups(triangles, size):
+    lines = ["v {} {} {}".format(*corner) for corner in triangles.reshape(-1, 3)]
+    for i in range(len(triangles)):
+        lines += [f"g part{i // size}", f"f {3 * i + 1} {3 * i + 2} {3 * i + 3}"]
+    Path("groups.obj").write_text("\n".join(lines))
+    return "groups.obj"
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_a_loaded_cup_is_empty_though_its_walls_are_objects_apart(way):
+    scene = photic.load(write_groups(CUP, 12), **way)
+    assert len(scene.objects) == 8
+    assert ((scene.signed_distance(POINTS) < 0) == is_wound_round(CUP)).all()
+    for wall in scene.objects:
+        wall.pose = moved(0.1)
+    scene.add_mesh(CUBE + 5, CUBE_FACES)
+    inside = is_wound_round(np.add(CUP, [0.1, 0, 0]))
+    assert ((scene.signed_distance(POINTS) < 0) == inside).all()
+
+
 @pytest.mark.parametrize("way", WAYS)
 def test_a_cup_is_empty_though_some_of_its_faces_turn_inward(way):
-    cup = lathed([(0, -1), (1, -1), (1, 1), (0.8, 1), (0.8, -0.8), (0, -0.8)])
     for turned in np.s_[-36:], np.s_[-12:], np.s_[::3]:
-        given = cup.copy()
-        given[turned] = cup[turned, ::-1]
-        assert wrong_signs(way, [given], is_wound_round(cup)) == 0
+        given = CUP.copy()
+        given[turned] = CUP[turned, ::-1]
+        assert wrong_signs(way, [given], is_wound_round(CUP)) == 0
 
 
 @pytest.mark.parametrize("way", WAYS)
@@ -159,14 +182,11 @@ def test_objects_that_repeat_faces_of_each_other_stay_closed(way):
 
 
 @pytest.mark.parametrize("way", WAYS)
-def test_models_that_repeat_a_shape_of_each_other_stay_closed(way, tmp_path):
+def test_models_that_repeat_a_shape_of_each_other_stay_closed(way):
     scene = photic.Scene(**way)
     for top in 0.2, 1:
         cone = lathed([(0, 0), (1, 0), (0, top)]) @ TILT.T
-        lines = ["v {} {} {}".format(*corner) for corner in cone.reshape(-1, 3)]
-        lines += [f"g part{i // 12}\nf {3 * i + 1} {3 * i + 2} {3 * i + 3}" for i in range(24)]
-        (tmp_path / "cone.obj").write_text("\n".join(lines))
-        scene.add_model("cone.obj")
+        scene.add_model(write_groups(cone, 12))
     assert ((scene.signed_distance(POINTS) < 0) == is_wound_round(cone)).all()
 
 

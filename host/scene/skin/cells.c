@@ -4,6 +4,7 @@
 #include "scene/skin/cells.h"
 
 #include "base/hash.h"
+#include "scene/skin/sets.h"
 
 /* A patch is flat if the sum of its area vectors keeps this share of their lengths. A polygon,
  * whose vertices all lie on its outline, may be warped. */
@@ -15,23 +16,6 @@ typedef struct face_state {
     uint32_t copies; /* 0 once it has proved to be a repeat */
     bool is_two_way, is_reversed;
 } face_state;
-
-/* Of the sets that `parents` holds, each is known by its lowest member. */
-static uint32_t set_of(uint32_t *parents, uint32_t member) {
-    while (parents[member] != member)
-        member = parents[member] = parents[parents[member]];
-    return member;
-}
-
-static void unite(uint32_t *parents, uint32_t a, uint32_t b) {
-    a = set_of(parents, a), b = set_of(parents, b);
-    parents[MAX(a, b)] = MIN(a, b);
-}
-
-static void part_all(uint32_t *parents, size_t count) {
-    for (uint32_t i = 0; i < count; i++)
-        parents[i] = i;
-}
 
 static void drop_repeats(welded_mesh *mesh, const face_state *faces) {
     size_t kept = 0;

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/threads.h"
 #include "scene/object.h"
+#include "scene/skin/seams.h"
 
 typedef struct placing {
     uint64_t place; /* a hash of its transform */
@@ -23,6 +24,7 @@ void skins_destroy(scene_skins *skins) {
     free(skins->words.items);
     free(skins->known);
     free(skins->starts);
+    free(skins->wholes.items);
     free(skins);
 }
 
@@ -157,6 +159,24 @@ static photic_status search_object(skin_search *search, uint32_t object, photic_
     return PHOTIC_OK;
 }
 
+static photic_status find_wholes(const photic_scene *scene, scene_skins *skins,
+                                 photic_error *error) {
+    skins->seams_key = seams_key(scene);
+    if (scene->skins && scene->skins->seams_key == skins->seams_key) {
+        skins->wholes = scene->skins->wholes;
+        scene->skins->wholes.items = NULL;
+        return PHOTIC_OK;
+    }
+    size_t count = scene->objects.count;
+    if (!ARRAY_RESERVE(skins->wholes, count))
+        return FAIL_MEMORY(error);
+    TRY(seams_join(scene, skins->wholes.items, error));
+    while (count && skins->wholes.items[count - 1] == count - 1)
+        count--;
+    skins->wholes.count = count;
+    return PHOTIC_OK;
+}
+
 static photic_status find_anew(photic_scene *scene, photic_error *error) {
     scene_skins *skins = memory_allocate_zeroed(1, sizeof *skins);
     if (!skins)
@@ -169,6 +189,8 @@ static photic_status find_anew(photic_scene *scene, photic_error *error) {
     skin_search search = {scene, .skins = skins};
     for (uint32_t i = 0; status == PHOTIC_OK && i < scene->objects.count; i++)
         status = search_object(&search, i, error);
+    if (status == PHOTIC_OK)
+        status = find_wholes(scene, skins, error);
     free(search.placings.items);
     free(search.shapes.items);
     free(search.meshes.items);

@@ -23,11 +23,19 @@ struct scene_skins {
     known_skin *known;     /* an open table */
     size_t slots;
     uint32_t *starts; /* of each instance's first shape in its block, or NO_ROLES */
+    uint64_t seams_key;
+    ARRAY(uint32_t)
+    wholes; /* see seams.h; it ends with the last object that is joined to another */
 };
 
 /* Brings the scene's `skins` up to date, looking only at the meshes that have changed. */
 photic_status scene_find_skins(const photic_scene *scene, photic_error *error);
 void skins_destroy(scene_skins *skins);
+
+/* The object for which the crossings of this one are counted. */
+static inline uint32_t skins_whole(const scene_skins *skins, uint32_t object) {
+    return object < skins->wholes.count ? skins->wholes.items[object] : object;
+}
 
 /* Where the roles of an instance's shape begin among the words, or NO_ROLES. */
 static inline uint32_t skins_roles_of(const scene_skins *skins, size_t instance, uint32_t index) {
