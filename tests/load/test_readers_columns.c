@@ -16,22 +16,29 @@ static void assert_cloud(const char *text, const char *notice) {
 }
 
 TEST(a_header_or_a_comment_names_the_position) {
-    static const char *const headers[] = {"\"Temp\" \"Points:0\" \"Points:1\" \"Points:2\"",
-                                          "id Points_0 Points_1 Points_2",
-                                          "mass pos_x pos_y pos_z",
-                                          "# t [s] X [m] Y [m] Z [m]",
-                                          "# Columns: id, x, y, z\n# made today",
-                                          "% id x_coord y_coord z_coord",
-                                          "id Position.X Position.Y Position.Z",
-                                          "id pos[0] pos[1] pos[2]",
-                                          "id x1 x2 x3",
-                                          "ptnum P[0] P[1] P[2]",
-                                          "# 1:mass 2:x 3:y 4:z",
-                                          "#mass(0) x(1) y(2) z(3)",
-                                          "ITEM: BOX BOUNDS\n0 9\nITEM: ATOMS id xu yu zu",
-                                          "VARIABLES = \"T\" \"X\" \"Y\" \"Z\"",
-                                          "No Easting Northing Height",
-                                          "2\nProperties=id:I:1:pos:R:3"};
+    static const char *const headers[] = {
+        "\"Temp\" \"Points:0\" \"Points:1\" \"Points:2\"",
+        "id Points_0 Points_1 Points_2",
+        "mass pos_x pos_y pos_z",
+        "# t [s] X [m] Y [m] Z [m]",
+        "# Columns: id, x, y, z\n# made today",
+        "% id x_coord y_coord z_coord",
+        "id Position.X Position.Y Position.Z",
+        "id pos[0] pos[1] pos[2]",
+        "id x1 x2 x3",
+        "ptnum P[0] P[1] P[2]",
+        "# 1:mass 2:x 3:y 4:z",
+        "#mass(0) x(1) y(2) z(3)",
+        "ITEM: BOX BOUNDS\n0 9\nITEM: ATOMS id xu yu zu",
+        "VARIABLES = \"T\" \"X\" \"Y\" \"Z\"",
+        "ITEM: BOX\n0 9 1\n0 9 0\n0 9 0\nITEM: ATOMS id x y z",
+        "mass Centroid[X] Centroid[Y] Centroid[Z]",
+        "mass P(x) P(y) P(z)",
+        "# format: energy [J / mol] x y z (in metres)",
+        "# Column 1: mass\n# Column 2: x\n# Column 3: y\n# Column 4: z",
+        "# 1 MASS in kg\n# 2 X_WORLD\n# 3 Y_WORLD\n# 4 Z_WORLD up",
+        "No Easting Northing Height",
+        "2\nProperties=id:I:1:pos:R:3"};
     for (size_t i = 0; i < COUNT_OF(headers); i++) {
         char text[256];
         snprintf(text, sizeof text, "%s\n0.5 0 0 0\n0.7 1.5 2 3\n", headers[i]);
@@ -189,6 +196,18 @@ TEST(bars_separate_columns) {
     assert_cloud("| 0 | 0 | 0 |\n| 1.5 | 2 | 3 |\n", "");
 }
 
+TEST(a_number_after_a_symbol_is_not_taken_for_x) {
+    assert_cloud("3\n\nO 11 0 0 0\nH 12 1.5 2 3\nH 14 0 1 0\n", "columns 3 to 5 are taken");
+    assert_cloud("2\n\nH 1.0 0 0 0\nCl 17.0 1.5 2 3\n", "columns 3 to 5 are taken");
+    assert_cloud("3\n\nO 0 0 0 -0.8\nH 1.5 2 3 0.4\nH 2 1 0 0.4\n", "");
+    assert_ok(load_model("a.xyz", "3\na chain with charges\nC 1 0 0 .1\nC 2 0 0 .2\nC 3 0 0 .1\n"));
+    assert_vec3(shape_position(test_shape(0), 2), 3, 0, 0, 0);
+}
+
+TEST(the_largest_float_stands_for_no_data) {
+    assert_cloud("0 0 0\n1 1 -3.4028235e38\n1.5 2 3\n", "not finite are left out (1 of 3)");
+}
+
 TEST(tinker_molecules_are_read) {
     static const char *const heads[] = {"4 Two carbons and two ions\n", "4\n20 20 20 90 90 90\n"};
     for (size_t i = 0; i < COUNT_OF(heads); i++) {
@@ -282,6 +301,8 @@ int main(void) {
         cmocka_unit_test(the_odd_column_of_four_is_left_out),
         cmocka_unit_test(a_coloured_grid_has_no_ids),
         cmocka_unit_test(bars_separate_columns),
+        cmocka_unit_test(a_number_after_a_symbol_is_not_taken_for_x),
+        cmocka_unit_test(the_largest_float_stands_for_no_data),
         cmocka_unit_test(tinker_molecules_are_read),
         cmocka_unit_test(a_column_gives_colours_and_another_radii),
         cmocka_unit_test(any_model_may_be_gzipped),

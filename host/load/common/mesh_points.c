@@ -1,6 +1,7 @@
 /* Turns a mesh's positions into a shape of spheres. */
 #include "load/common/color_map.h"
 #include "load/common/mesh.h"
+#include "scene/limits.h"
 
 /* Releases the spheres even on failure. */
 static photic_status add_spheres(shape *spheres, const model_source *source, photic_scene *scene,
@@ -25,9 +26,11 @@ static photic_status add_spheres(shape *spheres, const model_source *source, pho
     return model_name_fault(source, status, error);
 }
 
+/* Some programs write the largest float for infinity, or for no data. */
 static bool is_drawable(const mesh *mesh, size_t point) {
-    return vec3_is_finite(vec3_from(mesh->positions + 3 * point)) &&
-           (!mesh->radii || mesh->radii[point] > 0);
+    const double *at = mesh->positions + 3 * point;
+    return fabs(at[0]) <= LIMIT_MAGNITUDE && fabs(at[1]) <= LIMIT_MAGNITUDE &&
+           fabs(at[2]) <= LIMIT_MAGNITUDE && (!mesh->radii || mesh->radii[point] > 0);
 }
 
 /* Some programs write the property whether or not they have filled it in. */

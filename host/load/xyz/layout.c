@@ -3,7 +3,8 @@
 #include "load/xyz/xyz.h"
 
 enum {
-    HEADER_LINES = 64 /* the most that are searched, back from the first row */
+    HEADER_LINES = 64, /* the most that are searched, back from the first row */
+    MOST_FALSE_ROWS = 4
 };
 
 typedef struct title_lines {
@@ -68,6 +69,12 @@ static bool find_header(title_lines *titles, int count, xyz_layout *layout, colu
                           separators[i], layout, count, names) &&
                 names_find_position(names, layout->position))
                 return true;
+    names->count = 0;
+    for (size_t back = MIN(titles->count, HEADER_LINES); back > 0; back--)
+        names_add_listed(titles->header = titles->lines[(titles->count - back) % HEADER_LINES],
+                         names);
+    if (names_find_position(names, layout->position) && names->count <= count)
+        return true;
     const char *last = titles->count ? titles->lines[(titles->count - 1) % HEADER_LINES] : NULL;
     /* With blanks between them, any few words would pass for names. */
     if (!last || !names_fit(last, layout->separator, layout, count, names) ||
@@ -126,7 +133,20 @@ static photic_status choose_columns(const text_file *text, const model_source *s
 /* In a comment, the first name may follow its number. */
 static bool may_hold_names(const char *line) {
     const char *at = line + strspn(line, " \t#/%!\",;|");
-    return is_letter(xyz_is_empty(line) ? at[strspn(at, "0123456789:=.()[]")] : *at);
+    return is_letter(xyz_is_empty(line) ? at[strspn(at, "0123456789:=.()[] ")] : *at);
+}
+
+/* Rows among the titles, such as the sides of a slanted box in LAMMPS, come before the header. */
+static bool header_follows(const text_file *text, const char *at) {
+    column_names names;
+    int position[3];
+    for (int line = 0; line < MOST_FALSE_ROWS && (at = text_next_line(at, text->end)) < text->end;
+         line++) {
+        names_split(at, ' ', &names);
+        if (!xyz_is_empty(at) && names_find_position(&names, position))
+            return true;
+    }
+    return false;
 }
 
 photic_status xyz_layout_find(const text_file *text, const model_source *source, xyz_layout *layout,
@@ -145,7 +165,8 @@ photic_status xyz_layout_find(const text_file *text, const model_source *source,
         layout->first_row = at;
         layout->separator = xyz_is_empty(at) ? 0 : find_separator(at, &count);
         bool named = layout->separator && find_header(&titles, count, layout, &names);
-        if (layout->separator && is_row(at, layout, named)) {
+        if (layout->separator && is_row(at, layout, named) &&
+            (named || !titles.count || !header_follows(text, at))) {
             TRY(check_titles(text, named ? titles.header : start, layout, count, error));
             return choose_columns(text, source, &names, named, count, layout, error);
         }

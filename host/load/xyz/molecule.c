@@ -114,14 +114,40 @@ static uint8_t element_beside_protein(text_span label) {
     return element_from_name(label, span_of(is_ion ? "ION" : ""), false);
 }
 
-static photic_status find_columns(const text_file *text, const model_source *source,
-                                  atom_columns *columns, photic_error *error) {
+/* Whether a serial number, or the nuclear charge as GAMESS writes it, follows each symbol. */
+static bool has_number_before_position(const text_file *text, const char *at) {
+    bool rises = true, is_charge = true, is_measured = false;
+    double last = -INFINITY, number, position[3];
+    int rows = 0;
+    for (; at < text->end && (rises || is_charge); rows++, last = number) {
+        const char *field = at;
+        text_span label = text_word(&field);
+        if (!text_number(&field, &number) || !text_position(&field, position))
+            break;
+        rises &= number > last && number == floor(number);
+        is_charge &= number > 0 && number == element_of(label);
+        is_measured |= position[0] != floor(position[0]) || position[1] != floor(position[1]);
+        at = text_next_word(line_after(text, at), text->end);
+    }
+    return is_charge ? rows >= 2 : rises && is_measured && rows >= 3;
+}
+
+static photic_status find_columns(const text_file *text, const char *atoms,
+                                  const model_source *source, atom_columns *columns,
+                                  photic_error *error) {
     column_names names;
     if (find_properties(text, &names, columns->position)) {
         columns->element = names_find(&names, ELEMENT_NAMES);
         columns->radius = names_find(&names, "radius radii");
     } else {
         names.count = 0;
+        if (columns->element == 0 && has_number_before_position(text, atoms)) {
+            for (int axis = 0; axis < 3; axis++)
+                columns->position[axis]++;
+            notify(source->notices,
+                   "%s: column 2 looks like an id, so columns 3 to 5 are taken for the position",
+                   source->path);
+        }
     }
     if (!color_map_column(source))
         return PHOTIC_OK;
@@ -179,7 +205,7 @@ static photic_status read_atoms(const text_file *text, const model_source *sourc
     const char *at = tinker ? tinker : find_atoms(text, &count);
     int first = tinker != NULL;
     atom_columns columns = {tinker ? -1 : 0, {first + 1, first + 2, first + 3}, -1, -1, 0, false};
-    TRY(find_columns(text, source, &columns, error));
+    TRY(find_columns(text, at, source, &columns, error));
     molecule->has_values = columns.value >= 0;
     columns.last = MAX(columns.element, MAX(columns.radius, columns.value));
     for (int axis = 0; axis < 3; axis++)

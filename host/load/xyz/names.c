@@ -3,7 +3,8 @@
 static void make_plain(text_span name, char plain[NAME_LENGTH]) {
     size_t length = 0;
     for (const char *at = name.start; at < span_end(name) && length + 1 < NAME_LENGTH; at++) {
-        bool is_index = at + 2 < span_end(name) && is_digit(at[1]) && strchr(")]", at[2]);
+        bool is_index =
+            at + 2 < span_end(name) && strchr("0123456789xyzXYZ", at[1]) && strchr(")]", at[2]);
         if (length && strchr("([/", *at) && !is_index)
             break;
         if (is_letter(*at) || is_digit(*at))
@@ -48,6 +49,9 @@ static void split(const char *line, char separator, column_names *names) {
         if ((names->open_ended = memmem(name.start, name.length, "[]", 2) > (void *)name.start))
             return;
         bool is_unit = separator == ' ' && name.length && strchr("([", *name.start);
+        const char *closer = name.start + (is_unit ? strcspn(name.start, ")]\n") : 0);
+        if (closer >= at && is_unit && *closer != '\n')
+            at = closer;
         if (!is_unit && (name.length || *at != '\n'))
             add_name(names, span_unquoted(name));
     }
@@ -107,6 +111,19 @@ bool names_from_properties(const char *line, column_names *names) {
         if (*at != ':')
             return true;
     }
+}
+
+void names_add_listed(const char *line, column_names *names) {
+    const char *at = line + strspn(line, " \t#/%!"), *after = at;
+    while (is_letter(*after))
+        after++;
+    if (span_find_listed((text_span){at, (size_t)(after - at)}, "column col field") >= 0)
+        at = text_skip_blanks(after);
+    int64_t number;
+    if (!(at = integer_scan(at, &number)) || number != names->count + 1)
+        return;
+    at += strspn(at, " \t:=.)-");
+    add_name(names, (text_span){at, strcspn(at, " \t,:\n")});
 }
 
 void names_shift(column_names *names) {

@@ -24,6 +24,8 @@ void names_split(const char *line, char separator, column_names *names);
 /* From the title of extended XYZ. Each column of a vector is named by its index, as in pos0. False
  * when the line has no Properties. */
 bool names_from_properties(const char *line, column_names *names);
+/* Adds the name in a line such as "# Column 2: x" or "# 2 x", if that is the next column's. */
+void names_add_listed(const char *line, column_names *names);
 /* Makes way for an unnamed first column. */
 void names_shift(column_names *names);
 
