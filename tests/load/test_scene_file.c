@@ -216,8 +216,10 @@ TEST(a_comma_decimal_locale_changes_nothing) {
 #define MESH(keys) OBJECT("'type': 'mesh', 'vertices': [[0, 0, 0], [1, 0, 0], [0, 1, 0]], " keys)
 
 static const char *const BAD_FILES[][2] = {
-    {"", "s.json:1:0: not valid JSON"},
-    {"{'objects': [\n  {'type': 'sphere',}]}", "s.json:2:21: not valid JSON"},
+    {"", "s.json:1:0: not valid JSON: the file ends early"},
+    {"{ // note", "comments are not allowed"},
+    {"{'C:\\models': 1}", "backslash in text must be doubled"},
+    {"{'objects': [\n  {'type': 'sphere',}]}", "s.json:2:21: not valid JSON: expected a key"},
     {WITH("'objects': []"), "duplicate"},
     {WITH("'ambient': 1e999"), "s.json:1:"},
     {WITH("'materials': {'a': {}, 'b': {}, 'c': {}, 'd': {}, 'e': {}, 'f': {}, 'g': {}, 'h': {},"
@@ -226,7 +228,7 @@ static const char *const BAD_FILES[][2] = {
     {WITH("'a\\u0000b': 1"), "\\u0000 after \"a\""},
     {"{'objects': []} 1", "s.json:1:17: not valid JSON"},
     {"{'\xC3\xA9': \xC3\xA9}", "s.json:1:7: not valid JSON"},
-    {WITH("'ambient': NaN"), "s.json:1:"},
+    {WITH("'ambient': NaN"), "NaN and .5 are no numbers"},
     {"[]", "s.json: expected an object"},
     {"{}", "s.json: \"objects\" is missing"},
     {"{'objects': {}}", "s.json: objects: expected a list"},

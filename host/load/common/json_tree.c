@@ -173,6 +173,21 @@ static int close_object(void *user) {
     return add(parser, object);
 }
 
+/* YAJL's words, which are for programmers, or plainer ones for the mistakes that people make. */
+static const char *plain_fault(const char *fault) {
+    static const char *const wordings[][2] = {
+        {"invalid char in", "expected a value or a key; text needs double quotes, and NaN and .5 "
+                            "are no numbers"},
+        {"invalid object key", "expected a key in double quotes; no comma may follow the last"},
+        {"probable comment", "comments are not allowed"},
+        {"'\\' occurs", "a backslash in text must be doubled"},
+        {"premature EOF", "the file ends early"}};
+    for (size_t i = 0; i < COUNT_OF(wordings); i++)
+        if (strstr(fault, wordings[i][0]))
+            return wordings[i][1];
+    return fault;
+}
+
 /* A column counts characters, up to the last that was read. */
 static photic_status fail_at(const char *text, size_t offset, const char *path, const char *fault,
                              photic_error *error) {
@@ -204,7 +219,8 @@ static photic_status parse(parser *parser, const char *text, size_t size, const 
     size_t offset = is_whole ? size : MIN(yajl_get_bytes_consumed(reader), size);
     if (!is_whole || yajl_complete_parse(reader) != yajl_status_ok)
         return fail_at(text, offset, path,
-                       *parser->fault ? parser->fault : (char *)yajl_get_error(reader, 0, NULL, 0),
+                       *parser->fault ? parser->fault
+                                      : plain_fault((char *)yajl_get_error(reader, 0, NULL, 0)),
                        error);
     parser->tree->root =
         memcpy(take(parser, sizeof(json_value)), parser->waiting.items, sizeof(json_value));
