@@ -231,3 +231,8 @@ def test_damaged_archives_are_refused(refused):
         size_at = whole.rindex(b"PK\1\2") + 24
         Path("a.3mf").write_bytes(whole[:size_at] + struct.pack("<I", size) + whole[size_at + 4 :])
         refused("info", "a.3mf", naming=naming)
+
+
+def test_slices_are_named_as_left_out(colours):
+    sliced = f'xmlns:s="{SCHEMAS}/slice/2015/07" s:slicestackid="2"'
+    colours(pack(model(square(own=sliced))), notice="left out: slices")

@@ -22,6 +22,8 @@ static photic_status start_object(void *user, const xml_element *element, photic
     TRY(xml_index(element, "pid", false, &object.own.group, error));
     TRY(xml_index(element, "pindex", false, object.own.rows, error));
     object.own.rows[1] = object.own.rows[2] = object.own.rows[0];
+    if (xml_text(element, "slicestackid"))
+        omissions_add(&document->omitted, "slices, whose object's mesh may be only their box");
     if (!ARRAY_PUSH(document->objects, object) ||
         (name && !(document_last_object(document)->name = text_duplicate(name))))
         return FAIL_MEMORY(error);
