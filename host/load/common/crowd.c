@@ -1,14 +1,19 @@
 #include "load/common/crowd.h"
 
 #include "base/hash.h"
+#include "base/memory.h"
 
 #include <stdlib.h>
 
 enum {
-    SAMPLE = 64,
-    INNER = SAMPLE * 7 / 8, /* so many of the sample are no strays */
-    STRAY_DISTANCE = 16     /* over that of the farthest of those */
+    SAMPLE = 64
 };
+
+/* The more points there are out there, the farther they must be to count as strays. */
+static const struct {
+    int inner;       /* so many of the sample are no strays */
+    double distance; /* of a stray, over that of the farthest of those */
+} LIMITS[] = {{SAMPLE * 7 / 8, 16}, {SAMPLE * 2 / 3, 120}};
 
 /* The jitter avoids the period of scan lines. */
 vec3 crowd_sample(const double *positions, size_t count, uint64_t index, uint64_t wanted) {
@@ -33,6 +38,11 @@ crowd crowd_find(const double *positions, size_t count) {
     }
     for (int i = 0; i < SAMPLE; i++)
         values[i] = vec3_length(vec3_sub(points[i], vec3_from(middle)));
-    double inner = ranked(values, INNER - 1);
-    return (crowd){vec3_from(middle), inner > 0 ? STRAY_DISTANCE * inner : INFINITY};
+    crowd found = {vec3_from(middle), INFINITY};
+    for (size_t i = 0; i < COUNT_OF(LIMITS); i++) {
+        double inner = ranked(values, LIMITS[i].inner - 1);
+        if (inner > 0)
+            found.reach = fmin(found.reach, LIMITS[i].distance * inner);
+    }
+    return found;
 }
