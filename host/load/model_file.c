@@ -7,6 +7,7 @@
 #include "scene/check.h"
 #include "studio/body.h"
 #include "studio/sight.h"
+#include "studio/tether.h"
 
 #include <sys/stat.h>
 
@@ -141,6 +142,7 @@ photic_status model_load(const char *path, const photic_load_options *options, p
         return FAIL_INPUT(error, "%s: there is no variant \"%s\"; it has none", path,
                           source.variant);
     TRY(finish_depiction(&source, scene, error));
+    TRY(tether_strays(scene, path, &options->notices, error));
     /* A model gives one picture, and its lights are not a statement that there are no others. */
     scene->cameras.count = MIN(scene->cameras.count, 1);
     scene->lights_given = false;

@@ -3,9 +3,10 @@
 #include "scene/animation.h"
 #include "scene/camera.h"
 #include "scene/reach.h"
+#include "studio/ground.h"
 
-/* Room for the faces of a model that have passed for its dome's. */
-#define DOME_MARGIN 1.1
+/* Room for the faces of a model that have passed for its dome's or its ground's. */
+#define MODEL_MARGIN 1.1
 
 /* Of the scene as it stands, which an animation's bounds go beyond. */
 static box3 bounds_now(const photic_scene *scene) {
@@ -16,20 +17,25 @@ static box3 bounds_now(const photic_scene *scene) {
     return vec3_is_finite(bounds.low) ? bounds : scene->bounds;
 }
 
-body body_outline(const photic_scene *scene, bool seeks_dome) {
+body body_outline(const photic_scene *scene, bool seeks_model) {
     box3 now = bounds_now(scene);
     body found = {scene, scene->bounds, .core = core_of_scene(scene, now)};
-    if (seeks_dome)
-        found.dome = dome_find(scene, &found.core, now);
-    if (found.dome.kind == DOME_ROUND_MODEL) {
-        found.core = core_round(box3_center(found.dome.content), found.dome.content);
-        found.core.half_side *= DOME_MARGIN;
+    if (!seeks_model)
+        return found;
+    found.dome = dome_find(scene, &found.core, now);
+    found.model = found.dome.content;
+    found.is_set_apart = found.dome.kind == DOME_NONE
+                             ? ground_find_model(scene, &found.core, &found.model)
+                             : found.dome.kind == DOME_ROUND_MODEL;
+    if (found.is_set_apart) {
+        found.core = core_round(box3_center(found.model), found.model);
+        found.core.half_side *= MODEL_MARGIN;
         found.core.strays = 1;
     }
     return found;
 }
 
-/* Whoever has placed a camera has seen to it that no dome is in the way. */
+/* Whoever has placed a camera has seen to it that the model shows. */
 static body find_cube(const photic_scene *scene) {
     bool is_placed = false;
     for (size_t i = 0; i < scene->cameras.count; i++)

@@ -16,6 +16,12 @@ typedef struct placed_shape {
 
 bool placed_next(const photic_scene *scene, placed_shape *at);
 
+/* Whether it has one colour all over. */
+static inline bool placed_is_plain(const placed_shape *at) {
+    return !at->shape->colors && at->material->maps[PHOTIC_MAP_COLOR].image < 0 &&
+           at->material->maps[PHOTIC_MAP_EMISSION].image < 0;
+}
+
 /* A primitive. A stretched solid counts as an evenly scaled one of its volume. */
 typedef struct patch {
     bool is_solid;

@@ -75,21 +75,42 @@ static bool is_shut_out(const dome *dome, vec3 eye, vec3 up) {
     return !box3_surrounds(dome->shell.bounds, eye) || most < vec3_length(arm);
 }
 
-/* To see a dome is not to see the model in it. */
-static bool camera_is_blind(const photic_scene *scene, const dome *dome) {
+/* Within a solid, with nothing in view but the plain, dark back of its skin. */
+static bool is_buried(const photic_scene *scene, const camera_frame *frame) {
+    probe_ray rays[SIDES];
+    for (int side = 0; side < SIDES; side++)
+        rays[side] = (probe_ray){frame->eye, side_direction(side), .length = INFINITY};
+    probe_trace(scene, true, rays, SIDES);
+    const photic_material *skin = rays[0].material;
+    bool buried = skin && !material_looks_lit(skin) && !scene->lights.count;
+    for (int side = 0; side < SIDES; side++)
+        buried &= rays[side].material == skin && rays[side].is_back;
+    for (patch_walk walk = patch_walk_over(scene, PATCH_CLOSE_LOOK); buried && patch_next(&walk);) {
+        const patch *patch = &walk.patch;
+        bool is_back = vec3_dot(patch->front, vec3_sub(patch->center, frame->eye)) > 0;
+        buried = patch->material == skin && is_back
+                     ? placed_is_plain(&walk.at)
+                     : pixels_of(patch, frame, &scene->settings) == 0;
+    }
+    return buried;
+}
+
+/* To see a dome or a ground is not to see the model. */
+static bool camera_is_blind(const photic_scene *scene, const body *body) {
     const photic_settings *settings = &scene->settings;
-    vec3 margin = vec3_scale((vec3){1, 1, 1}, box3_diagonal(dome->content) / 10);
-    box3 model = {vec3_sub(dome->content.low, margin), vec3_add(dome->content.high, margin)};
+    vec3 margin = vec3_scale((vec3){1, 1, 1}, box3_diagonal(body->model) / 10);
+    box3 model = {vec3_sub(body->model.low, margin), vec3_add(body->model.high, margin)};
     camera_frame frame;
     return camera_resolve(&scene->cameras.items[0], settings, &frame, NULL) == PHOTIC_OK &&
-           (is_shut_out(dome, vec3_add_scaled(frame.eye, frame.forward, frame.near),
+           (is_shut_out(&body->dome, vec3_add_scaled(frame.eye, frame.forward, frame.near),
                         vec3_from(settings->up)) ||
-            !view_covers(scene, &frame, settings, dome->kind == DOME_ROUND_MODEL ? &model : NULL,
-                         LEAST_SHARE * settings->width * settings->height));
+            !view_covers(scene, &frame, settings, body->is_set_apart ? &model : NULL,
+                         LEAST_SHARE * settings->width * settings->height) ||
+            (box3_surrounds(scene->bounds, frame.eye) && is_buried(scene, &frame)));
 }
 
 /* The subject of an animation may come into view later. */
-static bool camera_stays_blind(photic_scene *scene, const dome *dome) {
+static bool camera_stays_blind(photic_scene *scene, const body *body) {
     enum {
         STEPS = 16
     };
@@ -99,7 +120,7 @@ static bool camera_stays_blind(photic_scene *scene, const dome *dome) {
     bool blind = true;
     for (int step = 1; blind && step <= STEPS; step++)
         blind = scene_play(scene, duration * step / STEPS, NULL) == PHOTIC_OK &&
-                camera_is_blind(scene, dome);
+                camera_is_blind(scene, body);
     return scene_play(scene, 0, NULL) == PHOTIC_OK && blind;
 }
 
@@ -108,13 +129,13 @@ void studio_drop_leftover_camera(photic_scene *scene, const char *path,
     if (scene->cameras.count != 1)
         return;
     scene_measure(scene);
-    dome dome = body_outline(scene, true).dome;
-    if (!camera_is_blind(scene, &dome) || !camera_stays_blind(scene, &dome))
+    body body = body_outline(scene, true);
+    if (!camera_is_blind(scene, &body) || !camera_stays_blind(scene, &body))
         return;
     /* An exporter's usual near plane may lie beyond the whole of a small model. */
     if (scene->cameras.items[0].near > 0) {
         scene->cameras.items[0].near = 0;
-        if (!camera_is_blind(scene, &dome) || !camera_stays_blind(scene, &dome))
+        if (!camera_is_blind(scene, &body) || !camera_stays_blind(scene, &body))
             return;
     }
     scene->cameras.count = 0;
@@ -130,6 +151,8 @@ static photic_status review(const photic_scene *scene, const photic_settings *se
     if (framed && survey_body(scene)->dome.kind != DOME_NONE)
         notify(notices,
                "the automatic view is from inside the dome or room that encloses the rest");
+    else if (framed && survey_body(scene)->is_set_apart)
+        notify(notices, "the automatic view leaves out most of a vast, plain ground");
     else if (strays)
         notify(notices,
                "the automatic view leaves out %" PRIu64

@@ -96,6 +96,16 @@ def test_strays_are_left_out_of_the_view_and_the_floor(model, strays):
     assert not look("model.obj", "--eye", "3,4,5")[1]
 
 
+@pytest.mark.parametrize("device", ["auto", "reference"])
+@pytest.mark.parametrize("far", [1e16, 1e21, -1e29])
+def test_a_garbage_vertex_leaves_the_picture_as_it_is(far, device):
+    model = np.concatenate([CUBE, box([-2, -1.2, -2], [2, -1, 2])])
+    clean, _ = look(write_obj(model), "--device", device)
+    picture, said = look(write_obj(model, speck([far, far / 3, 0])), "--device", device)
+    assert "moved nearer (3)" in said
+    assert np.abs(picture - clean).mean() < 0.001
+
+
 def test_scattered_points_are_left_out():
     cloud = RANDOM.uniform(-1, 1, (5000, 3))
     np.savetxt("clean.xyz", cloud)
@@ -111,6 +121,14 @@ def test_strays_do_not_swell_the_points():
     np.savetxt("lost.xyz", np.concatenate([cloud, np.zeros((40, 3))]))
     clean, lost = look("clean.xyz")[0], look("lost.xyz")[0]
     assert coverage(lost) == pytest.approx(coverage(clean), rel=0.1)
+
+
+def test_nor_do_many_that_are_very_far():
+    cloud = RANDOM.uniform(-1, 1, (1000, 3))
+    np.savetxt("clean.xyz", cloud)
+    np.savetxt("noisy.xyz", np.concatenate([cloud, RANDOM.uniform(-3000, 3000, (250, 3))]))
+    clean, noisy = look("clean.xyz")[0], look("noisy.xyz")[0]
+    assert coverage(noisy) == pytest.approx(coverage(clean), rel=0.1)
 
 
 def test_strays_do_not_swell_the_lines():
@@ -191,6 +209,66 @@ def test_a_model_in_a_sky_dome_is_shown_and_lit(dome, integrator):
     share, shade, said = share_of_cube(write_obj(CUBE, dome), "--integrator", integrator)
     assert share > 0.25 and 0.2 < shade < 0.9
     assert "inside the dome" in said
+
+
+def plain(half, cells=1):
+    return grid([-half, -1, -half], [0, 0, 2 * half], [2 * half, 0, 0], cells)
+
+
+@pytest.mark.parametrize("integrator", ["phong", "path"])
+@pytest.mark.parametrize(
+    "rest", [[plain(100)], [plain(1e4, 50)[:, ::-1]], [plain(500), speck([0, 1e5, 0])]]
+)
+def test_a_model_on_a_vast_ground_is_shown(rest, integrator):
+    share, shade, said = share_of_cube(write_obj(CUBE, *rest), "--integrator", integrator)
+    assert share > 0.2 and 0.15 < shade < 0.9
+    assert "vast, plain ground" in said
+
+
+def test_a_vast_ball_is_a_ground_too():
+    ground = {"type": "sphere", "radius": 1000, "center": [0, -1001, 0]}
+    look(write_scene(objects=[{"type": "sphere"}, ground]), "--pass", "object=objects.npy")
+    assert (np.load("objects.npy") == 0).mean() > 0.25
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        [plain(500), CUBE + np.array([90, 0, 0])],
+        [plain(500) + np.array([0, 5, 0])],  # a roof
+        [box([-500, -9, -500], [500, -1, 500])],  # a plate with a stud
+        [grid([-500, -1, z], [0, 0, 20], [1000, 0, 0]) for z in (-500, 0, 500)],  # lettering
+    ],
+)
+def test_other_large_parts_are_no_grounds(rest):
+    assert not look(write_obj(CUBE, *rest))[1]
+
+
+def test_a_painted_ground_is_shown_whole():
+    ground = {"type": "mesh", "vertices": plain(500)[0].tolist(), "faces": [[0, 1, 2]]}
+    assert "ground" in look(write_scene(objects=[{"type": "sphere"}, ground]))[1]
+    ground["colors"] = np.eye(3).tolist()
+    assert not look(write_scene(objects=[{"type": "sphere"}, ground]))[1]
+
+
+@pytest.mark.parametrize(
+    ("parts", "place", "is_kept"),
+    [
+        ([CUBE], [0, 0, 0], False),
+        ([ball(2)], [0.5, 0, 0], False),
+        ([CUBE, box([-9] * 3, [9] * 3)], [0, 0, 6], True),  # a room whose faces point outward
+        ([ROOM], [0, 0, 0], True),
+        ([CUBE, plain(500)], [0, 0, -6], False),
+        ([CUBE, plain(500)], [0, 0, 6], True),
+    ],
+)
+def test_a_models_camera_must_see_more_than_a_skin_or_a_ground(parts, place, is_kept):
+    lens = {"type": "perspective", "perspective": {"yfov": 0.7, "znear": 0.1}}
+    nodes = [{"camera": 0, "translation": place}]
+    model = json.loads(Path(write_gltf(*parts, nodes=nodes, cameras=[lens])).read_text())
+    model["materials"][0]["doubleSided"] = True
+    _, said = look(write_scene("model.gltf", **model))
+    assert ("camera sees next to nothing" not in said) == is_kept
 
 
 def test_a_pale_sphere_is_a_dome_too():
