@@ -119,12 +119,13 @@ static bool has_number_before_position(const text_file *text, const char *at) {
     bool rises = true, is_charge = true, is_measured = false;
     double last = -INFINITY, number, position[3];
     int rows = 0;
-    for (; at < text->end && (rises || is_charge); rows++, last = number) {
+    for (; at < text->end && (rises || is_charge); rows++) {
         const char *field = at;
         text_span label = text_word(&field);
         if (!text_number(&field, &number) || !text_position(&field, position))
             break;
         rises &= number > last && number == floor(number);
+        last = number;
         is_charge &= number > 0 && number == element_of(label);
         is_measured |= position[0] != floor(position[0]) || position[1] != floor(position[1]);
         at = text_next_word(line_after(text, at), text->end);
