@@ -49,7 +49,8 @@ CHECK_SIZE(counter_record, 32);
 
 /* A path's number is that of its pixel in the launch times the samples, plus its sample. */
 typedef struct __attribute__((aligned(16))) queued_ray {
-    float origin[3], reach;
+    float origin[3];
+    float reach_or_luck; /* the first of a shadow ray, the second of a path: its ray has no end */
     float direction[3];
     unsigned path; /* with one of the flags above */
 } queued_ray;

@@ -28,15 +28,15 @@ CHECK_SIZE(queued_hit, QUEUED_HIT_BYTES);
     for (uint i = (uint)get_global_id(0), i##_end = (count); i < i##_end;                          \
          i += (uint)get_global_size(0))
 
-INLINE queued_ray ray_to_queue(vec origin, vec direction, float reach, uint path) {
+INLINE queued_ray ray_to_queue(vec origin, vec direction, float reach_or_luck, uint path) {
     queued_ray r = {
-        {origin.x, origin.y, origin.z}, reach, {direction.x, direction.y, direction.z}, path};
+        {origin.x, origin.y, origin.z}, reach_or_luck, {direction.x, direction.y, direction.z}, path};
     return r;
 }
 
-INLINE void ray_from_queue(queued_ray r, group *g) {
+INLINE void ray_from_queue(queued_ray r, float reach, group *g) {
     set_row_rays(g, 0, vec_of(r.origin[0], r.origin[1], r.origin[2]),
-                 vec_of(r.direction[0], r.direction[1], r.direction[2]), r.reach);
+                 vec_of(r.direction[0], r.direction[1], r.direction[2]), reach);
     g->from_camera = skipping_backs((r.path & QUEUED_FROM_CAMERA) != 0);
 }
 
@@ -51,7 +51,7 @@ INLINE patch find_path(view views, launch_record launch, uint path, paths *p) {
 INLINE void queue_path(const paths *p, uint path, __global queue_counter *counter,
                        __global queued_ray *rays, __global queued_path *rest) {
     uint i = take_place(&counter->count);
-    rays[i] = ray_to_queue(p->rays.origin, p->rays.direction, INFINITY,
+    rays[i] = ray_to_queue(p->rays.origin, p->rays.direction, p->luck,
                            path | (p->from_camera ? QUEUED_FROM_CAMERA : 0));
     queued_path own = {{p->weight.x, p->weight.y, p->weight.z},
                        p->density,
@@ -70,14 +70,14 @@ INLINE uint resume_path(launch_record launch, queued_ray r, queued_path rest, hi
     w->view = find_path(w->view, launch, path, p).view;
     enter_world(&w->scene, w->view);
     all->random[0] = sampler_for(p->x, p->y, p->sample, w->view->seed);
-    ray_from_queue(r, &all->rays);
+    ray_from_queue(r, INFINITY, &all->rays);
     set_lane_hit(&all->rays, 0, found);
     p->rays.origin = row_vec(all->rays.origin, 0),
     p->rays.direction = row_vec(all->rays.direction, 0);
     p->from_camera = (r.path & QUEUED_FROM_CAMERA) != 0;
     p->color = tuple_of(vec_all(0.0f), 1.0f);
     p->weight = vec_of(rest.weight[0], rest.weight[1], rest.weight[2]);
-    p->density = rest.density, p->travelled = rest.travelled;
+    p->density = rest.density, p->travelled = rest.travelled, p->luck = r.reach_or_luck;
     p->depth = rest.counts >> 16, p->step = rest.counts & 0xFFFF;
     p->zones = rest.zones, p->history = rest.history;
     all->shadows.albedo = w->albedo;
@@ -102,7 +102,7 @@ __kernel void start_wave(WAVE_PARAMETERS) {
     patch own = find_path(views, launch, path, &p);
     if (path >= wave.capacity || !own.lanes)
         return;
-    p.from_camera = true, p.travelled = 0.0f;
+    p.from_camera = true, p.travelled = p.luck = 0.0f;
     start_paths(own.view, true, &random, &p);
     queue_path(&p, path, &steps->paths, ray_queues, path_queues);
     colors[path] = (float4)(0.0f, 0.0f, 0.0f, 1.0f);
@@ -128,7 +128,7 @@ typedef struct path_rays {
 
 INLINE lane_set load_path_ray(scene *s, path_rays *own, uint i, lane_set lanes, group *g,
                               real *t_min) {
-    ray_from_queue(own->rays[i], g);
+    ray_from_queue(own->rays[i], INFINITY, g);
     enter_world(s, view_of_path(&own->views, own->rays[i].path & ~QUEUED_FROM_CAMERA));
     return lanes;
 }
@@ -174,7 +174,7 @@ INLINE void add_queued_light(const shadow_rays *own, uint i, vec share) {
 
 INLINE lane_set load_shadow_ray(scene *s, shadow_rays *own, uint i, lane_set lanes, group *g,
                                 real *t_min) {
-    ray_from_queue(own->rays[i], g);
+    ray_from_queue(own->rays[i], own->rays[i].reach_or_luck, g);
     g->from_camera = 0;
     enter_world(s, view_of_path(&own->views, own->rays[i].path & ~QUEUED_BEHIND_VEIL));
     return lanes;

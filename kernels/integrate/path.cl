@@ -27,6 +27,7 @@ typedef struct paths {
     vec weight;
     real density;   /* of the ray's direction; 0 where light sampling could not have found it */
     real travelled; /* from the last bounce to the ray's origin, through blends and panes */
+    real luck;      /* uniform below 1: roulette spares those with the least */
     whole depth, step, history;
     whole zones; /* of the first surface in the high half, and of the latest in the low */
     /* The surfaces that the paths are at. */
@@ -271,17 +272,29 @@ INLINE bounce sample_bounce(const path_scene *w, sample_2d point, real lobe, pat
     return next;
 }
 
+/* Gives the paths that roulette spares, each with the chance `survival`. One number serves a whole
+ * path, so the share of a pixel's paths that reach each depth hardly varies. */
+INLINE truth survives(truth lanes, sample_2d point, real survival, paths *p) {
+    /* The spare bits keep even the least chances exact. */
+    real fresh = fraction(point.y) + 0x1p-24f * fraction(spare_bits(point));
+    real luck = at_most(p->depth < ROULETTE_DEPTH ? fresh : p->luck, 1.0f - ROUNDING);
+    p->luck = lanes ? luck / survival : p->luck;
+    return luck < survival;
+}
+
 /* Sends paths on from the surfaces that they came `distance` to, and gives those that go. */
 INLINE truth scatter(const path_scene *w, const sampler *random, truth lanes, real distance,
                      paths *p) {
     view v = w->view;
-    duo choices = duo_of(0.0f, 0.0f);
-    if (some(lanes & (chooses_lobe(&p->bsdf) | (p->depth >= ROULETTE_DEPTH))))
-        choices = fractions(draw_2d(random, p->step, FOR_LOBE_AND_ROULETTE));
+    sample_2d choices = {(whole)(0), (whole)(0)};
+    if (some(lanes & (chooses_lobe(&p->bsdf) | (p->depth < ROULETTE_DEPTH))))
+        choices = draw_2d(random, p->step, FOR_LOBE_AND_ROULETTE);
     real worth;
-    bounce next = sample_bounce(w, draw_2d(random, p->step, FOR_DIRECTION), choices.x, p, &worth);
+    bounce next =
+        sample_bounce(w, draw_2d(random, p->step, FOR_DIRECTION), fraction(choices.x), p, &worth);
     real survival =
         p->depth >= ROULETTE_DEPTH ? at_most(worth / ROULETTE_WEIGHT, 1.0f) : (real)(1.0f);
+    truth is_spared = survives(lanes, choices, survival, p);
     p->lesson.weight = or_zero(lanes, luminance(p->weight));
     vec weight = vec_mul(p->weight, next.weight);
     real size = vec_largest(weight);
@@ -305,5 +318,5 @@ INLINE truth scatter(const path_scene *w, const sampler *random, truth lanes, re
         goes_on |= is_straight | has(p->history, SEES_BACKDROP);
         goes_on &= (p->depth <= v->max_depth) & (p->step < MOST_LAYERS + v->max_depth);
     }
-    return lanes & (size > 0.0f) & (choices.y < survival) & goes_on;
+    return lanes & (size > 0.0f) & is_spared & goes_on;
 }
