@@ -42,6 +42,10 @@ typedef struct kept_place {
 
 /* ---- Units ---- */
 
+/* Up to this many samples of `path`, over all of a view's pixels, may be taken again by a later
+ * unit, which has learned more. */
+#define REPLACEABLE_WORK (3 << 16)
+
 /* A film's sums and passes in a device's own memory. */
 typedef struct device_film device_film;
 

@@ -113,14 +113,9 @@ static photic_status launch_colors(launcher *launcher, target target, const work
                                    photic_error *error) {
     uint32_t end = unit->first_sample + unit->sample_count;
     for (work_unit run = *unit; run.first_sample < end; run.first_sample += run.sample_count) {
-        uint32_t change = pilot_next_change(launcher, &target.stages->settings, run.first_sample);
+        run.sample_count = end - run.first_sample;
         launcher->queues[target.queue].has_news = true;
-        TRY(pilot_tables(launcher, &target, run.first_sample, &target.learned, error));
-        /* A view that has no tables once its courses have begun will never have any. */
-        if (!target.learned &&
-            run.first_sample >= pilot_next_change(launcher, &target.stages->settings, 0))
-            change = end;
-        run.sample_count = MIN(change, end) - run.first_sample;
+        TRY(pilot_prepare_run(launcher, &target, &run, error));
         TRY(launch_samples(launcher, &target, color_program(launcher, target.stages), &run, error));
     }
     return PHOTIC_OK;

@@ -33,7 +33,8 @@ static uint32_t depth_to_level(film *film, const band_progress *lowest, const bu
     if (film->level <= samples) {
         double pixels = (double)film->pixels.width * film->pixels.row_count;
         double depth = fmax(budget->total / pixels, fmin(samples * DEEPENING, DEEP_ENOUGH));
-        film->level = samples + piece_size(film->goal - samples, depth);
+        film->level = MAX(samples + piece_size(film->goal - samples, depth),
+                          (uint32_t)ceil(budget->least / pixels));
     }
     return MIN(film->level, film->goal) - samples;
 }

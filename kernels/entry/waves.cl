@@ -29,8 +29,10 @@ CHECK_SIZE(queued_hit, QUEUED_HIT_BYTES);
          i += (uint)get_global_size(0))
 
 INLINE queued_ray ray_to_queue(vec origin, vec direction, float reach_or_luck, uint path) {
-    queued_ray r = {
-        {origin.x, origin.y, origin.z}, reach_or_luck, {direction.x, direction.y, direction.z}, path};
+    queued_ray r = {{origin.x, origin.y, origin.z},
+                    reach_or_luck,
+                    {direction.x, direction.y, direction.z},
+                    path};
     return r;
 }
 

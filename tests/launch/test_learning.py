@@ -10,7 +10,7 @@ from conftest import run_photic, write_scene
 
 # A clamp turns learning off, and this one removes no light.
 UNLEARNED = ["--clamp", "1e30"]
-# At this size a CPU's first two courses begin at samples 8 and 16.
+# At this size a CPU takes its first two courses for 9 and for 17 samples.
 SIZE = "128x96"
 LAYOUTS = ["cpu", "gpu"]
 
@@ -137,9 +137,19 @@ def test_a_glowing_room_sums_its_bounces():
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_resuming_before_at_and_after_a_course_changes_no_bit(layout):
     write_lit_room()
-    for samples in (5, 8, 11, 33):
+    for samples in (5, 8, 11, 16, 17, 33):
         resumed = render(samples, "--layout", layout, "--checkpoint", "saved")
-    assert np.array_equal(resumed, render(33, "--layout", layout))
+        assert np.array_equal(resumed, render(samples, "--layout", layout))
+
+
+def test_the_first_samples_gain_by_learning_too_and_are_taken_once():
+    write_room_with_a_window()
+    plain, learned = (
+        [render(17, "--seed", seed, "--stats", "stats.json", *options) for seed in (1, 2)]
+        for options in (UNLEARNED, [])
+    )
+    assert noise_of(*learned) < 0.2 * noise_of(*plain)
+    assert json.loads(Path("stats.json").read_text())["rays"]["camera"] == 128 * 96 * 17
 
 
 def test_each_view_of_a_job_learns_for_itself():

@@ -20,33 +20,36 @@ enum {
 static const struct {
     double work;
     uint32_t samples; /* of each of the pilot's pixels */
-} SYLLABUS[COURSES] = {{3 << 15, 2}, {3 << 16, 4}, {3 << 19, 16}, {3 << 22, 40}};
+} SYLLABUS[COURSES] = {
+    {REPLACEABLE_WORK / 2.0, 2}, {REPLACEABLE_WORK, 4}, {3 << 19, 16}, {3 << 22, 40}};
 
-/* A power of two, so that the samples between two changes are evenly spread among themselves. */
+static double course_work(const launcher *launcher, uint32_t course) {
+    return SYLLABUS[course].work * (device_describe(launcher->device)->is_cpu ? 1 : GPU_PATIENCE);
+}
+
+/* Samples that were taken blindly would hold much of the noise for long. So a course that begins
+ * early serves those before it too, and any that have been taken are taken again. */
+static bool serves_all(const launcher *launcher, uint32_t course) {
+    return course_work(launcher, course) <= REPLACEABLE_WORK;
+}
+
 static uint32_t course_start(const launcher *launcher, const photic_settings *settings,
                              uint32_t course) {
     if (settings->integrator != PHOTIC_PATH || settings->clamp > 0)
         return UINT32_MAX;
-    double work =
-        SYLLABUS[course].work * (device_describe(launcher->device)->is_cpu ? 1 : GPU_PATIENCE);
+    double samples = course_work(launcher, course) / ((double)settings->width * settings->height);
+    if (serves_all(launcher, course))
+        return (uint32_t)samples;
+    /* A power of two, so that the samples between two changes are evenly spread among themselves.
+     */
     uint32_t start = 1;
-    while ((double)start * settings->width * settings->height < work)
+    while (start < samples)
         start *= 2;
     return start;
 }
 
-static uint32_t courses_before(const launcher *launcher, const photic_settings *settings,
-                               uint32_t sample) {
-    uint32_t count = 0;
-    while (count < COURSES && course_start(launcher, settings, count) <= sample)
-        count++;
-    return count;
-}
-
-uint32_t pilot_next_change(const launcher *launcher, const photic_settings *settings,
-                           uint32_t sample) {
-    uint32_t next = courses_before(launcher, settings, sample);
-    return next < COURSES ? course_start(launcher, settings, next) : UINT32_MAX;
+bool pilot_is_needed(const launcher *launcher, const photic_settings *settings) {
+    return course_start(launcher, settings, 0) < settings->samples;
 }
 
 /* The same view in fewer pixels, with random numbers of its own. */
@@ -214,12 +217,9 @@ static photic_status take_course(launcher *launcher, const target *target, learn
     return PHOTIC_OK;
 }
 
-photic_status pilot_tables(launcher *launcher, const target *target, uint32_t sample,
-                           device_buffer **tables, photic_error *error) {
-    *tables = NULL;
-    uint32_t courses = courses_before(launcher, &target->stages->settings, sample);
-    if (courses == 0)
-        return PHOTIC_OK;
+/* Gives the tables that follow so many courses, or NULL if the view needs none. */
+static photic_status tables_after(launcher *launcher, const target *target, uint32_t courses,
+                                  device_buffer **tables, photic_error *error) {
     const upload *view = &launcher->queues[target->queue].views;
     TRY(learned_recall(&launcher->learned, (memory_block){view->sent.items, view->sent.count},
                        target->stages->sky, error));
@@ -234,4 +234,28 @@ photic_status pilot_tables(launcher *launcher, const target *target, uint32_t sa
     else if (!learned->needs_none)
         *tables = learned->for_pictures[courses - 1].buffer;
     return status;
+}
+
+photic_status pilot_prepare_run(launcher *launcher, target *target, work_unit *run,
+                                photic_error *error) {
+    const photic_settings *settings = &target->stages->settings;
+    uint32_t end = run->first_sample + run->sample_count, courses = 0, next = UINT32_MAX;
+    bool starts_anew = false;
+    for (; courses < COURSES; courses++) {
+        uint32_t start = course_start(launcher, settings, courses);
+        if (serves_all(launcher, courses) ? start >= end : start > run->first_sample) {
+            next = start;
+            break;
+        }
+        starts_anew |= serves_all(launcher, courses) && start >= run->first_sample;
+    }
+    target->learned = NULL;
+    if (courses > 0) {
+        TRY(tables_after(launcher, target, courses, &target->learned, error));
+        if (!target->learned)
+            return PHOTIC_OK;
+    }
+    run->first_sample = starts_anew ? 0 : run->first_sample;
+    run->sample_count = MIN(next, end) - run->first_sample;
+    return PHOTIC_OK;
 }
