@@ -1,4 +1,5 @@
-/* The roles of the faces, as signed distances read them. */
+/* The roles of the faces, as signed distances read them. Each part's word of layout.h is followed
+ * by the object that its crossings count for. */
 #include "flatten/flat_scene.h"
 #include "scene/skin/skins.h"
 
