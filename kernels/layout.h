@@ -30,6 +30,7 @@
 #define FEATURE_VEILS 0x200000U
 #define FEATURE_DISPERSION 0x400000U
 #define FEATURE_LACE 0x40000000U /* for phong only */
+#define FEATURE_FROST 0x400U     /* rough glass, for phong only */
 #define HAS(feature) ((FEATURES & FEATURE_##feature) != 0)
 
 /* ---- Primitives ---- */

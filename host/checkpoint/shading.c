@@ -87,6 +87,10 @@ static bool sees_through_glass(const stage *stage, const witness *seen) {
             (is_path && meets(stage, seen, is_pane)));
 }
 
+static bool blurs_through_glass(const stage *stage, const witness *seen) {
+    return stage->settings.integrator != PHOTIC_PATH && meets(stage, seen, material_is_rough_glass);
+}
+
 static bool sees_through_veil(const stage *stage, const witness *seen) {
     return seen ? seen->crosses_veil : meets(stage, seen, material_may_veil);
 }
@@ -186,6 +190,7 @@ static const struct {
     {"the filtering of textures", .touches_rays = filters_maps},
     {"default lighting of a model with glowing parts", .touches = lights_glowing_model},
     {"the tangents of normal maps", .touches_rays = smooths_tangents},
+    {"the blur of rough glass", .touches_rays = blurs_through_glass},
 };
 
 _Static_assert(COUNT_OF(CHANGES) <= 8 * sizeof(shading_changes), "each change has a bit");

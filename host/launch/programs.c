@@ -22,9 +22,9 @@ static const struct {
 /* A GPU pays in registers for all code that a kernel holds. A CPU pays little for code that it
  * skips, and much for each compile, so there features come in a few bundles. */
 static uint32_t features_to_compile(const device *device, program_kind kind, uint32_t features) {
-    /* Only phong filters lace, and it goes through the holes as through hidden backs. */
     if (kind != PROGRAM_PHONG)
-        features &= ~FEATURE_LACE;
+        features &= ~(FEATURE_LACE | FEATURE_FROST);
+    /* Rays go through the holes of lace as through hidden backs. */
     if (features & FEATURE_LACE)
         features |= FEATURE_BLENDING | FEATURE_VEILS;
     if (!device_describe(device)->is_cpu)

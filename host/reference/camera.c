@@ -37,6 +37,12 @@ static void sobol_point(uint32_t index, uint32_t point[2]) {
             point[0] ^= x, point[1] ^= y;
 }
 
+void ref_pattern_point(uint32_t sample, uint32_t point[2]) {
+    sobol_point(sample, point);
+    for (int i = 0; i < 2; i++)
+        point[i] ^= (point[i] & HALF ? HALF - 1 : 0) ^ (i ? 3 * EIGHTH : EIGHTH);
+}
+
 ref_ray ref_sample_ray(ref_tracer *tracer, uint32_t x, uint32_t y, uint32_t sample) {
     const stage *stage = tracer->stage;
     uint64_t pixel = hash_mix(hash_mix(stage->settings.seed + 1ULL) + ((uint64_t)y << 32 | x));
@@ -47,12 +53,11 @@ ref_ray ref_sample_ray(ref_tracer *tracer, uint32_t x, uint32_t y, uint32_t samp
         return ref_central_ray(stage, x, y);
 
     uint32_t point[2];
-    sobol_point(sample, point);
-    for (int i = 0; i < 2; i++) {
-        if (phong)
-            point[i] ^= (point[i] & HALF ? HALF - 1 : 0) ^ (i ? 3 * EIGHTH : EIGHTH);
-        else
-            point[i] ^= (uint32_t)(pixel >> 32 * i);
+    if (phong) {
+        ref_pattern_point(sample, point);
+    } else {
+        sobol_point(sample, point);
+        point[0] ^= (uint32_t)pixel, point[1] ^= (uint32_t)(pixel >> 32);
     }
     double radius = stage->camera.aperture * sqrt(ref_random(tracer));
     double angle = 2 * M_PI * ref_random(tracer);

@@ -1,4 +1,5 @@
 /* The `phong` and `ao` integrators. */
+#include "reference/camera.h"
 #include "reference/look.h"
 #include "reference/visible.h"
 #include "scene/material.h"
@@ -42,6 +43,27 @@ static void add_light(ref_tracer *tracer, vec3 weight, vec3 color) {
     tracer->sum.rgb = vec3_add(tracer->sum.rgb, vec3_mul(weight, color));
 }
 
+static vec3 stray_of(const ref_tracer *tracer) {
+    uint32_t point[2];
+    ref_pattern_point(tracer->sample, point);
+    point[0] += (20120 * tracer->x + 26129 * tracer->y) << 16;
+    point[1] += (60562 * tracer->x + 3696 * tracer->y) << 16;
+    double z = 1 - (point[0] >> 8) * 0x1p-23, angle = M_PI * ((point[1] >> 8) * 0x1p-23 - 1);
+    return (vec3){sqrt(1 - z * z) * cos(angle), sqrt(1 - z * z) * sin(angle), z};
+}
+
+/* What rough glass does to the ray that goes through it. */
+static void frost(const ref_tracer *tracer, const ref_surface *surface, vec3 *direction,
+                  ref_history *history) {
+    double turn = surface->material->thin_walled ? 2 : fabs(1 - 1 / surface->ior);
+    double spread = fmin(pow(surface->roughness, 2) * turn, 0.75), power = round(log2(spread));
+    vec3 strayed = vec3_normalize(vec3_add_scaled(*direction, stray_of(tracer), spread));
+    if (vec3_dot(strayed, surface->geometric) < 0)
+        *direction = strayed;
+    if (power > -15)
+        history->spread = fmax(history->spread, exp2(power));
+}
+
 static void follow(ref_tracer *tracer, ref_ray ray, ref_history history, vec3 weight,
                    uint32_t depth);
 
@@ -55,6 +77,8 @@ static void shade(ref_tracer *tracer, const ref_surface *surface, vec3 weight, u
     vec3 refracted = vec3_scale(surface->view, -1);
     bool thin = surface->material->type == PHOTIC_MATERIAL_PBR && surface->material->thin_walled;
     bool is_trapped = !thin && !ref_refract(surface->view, surface->bent, surface->ior, &refracted);
+    if (material_is_rough_glass(surface->material))
+        frost(tracer, surface, &refracted, &beyond);
     vec3 through = vec3_mul(weight, terms.transmission), back = vec3_mul(weight, terms.reflection);
     double passed = vec3_largest(through), mirrored = vec3_largest(back);
     bool is_deep = depth >= DEEP_SURFACE && material_is_glass(surface->material);
@@ -83,7 +107,8 @@ static void follow(ref_tracer *tracer, ref_ray ray, ref_history history, vec3 we
                 add_light(tracer, weight, ref_sky(tracer->stage, ray.direction));
             return;
         }
-        hit.footprint = vec3_scale(ray.direction, ref_sample_width(tracer, ray, hit.t));
+        hit.footprint = vec3_scale(ray.direction,
+                                   ref_sample_width(tracer, ray, hit.t) + history.spread * hit.t);
         ref_surface surface =
             ref_surface_at(tracer->world, &hit, hit.placement->material, ray.direction);
         surface.shadow_width = ref_shadow_width(tracer, ray, hit.t, surface.geometric);

@@ -52,7 +52,8 @@ typedef struct ref_world {
 typedef struct ref_history {
     ref_media media;
     bool sees_backdrop, behind_veil;
-    double band; /* of the one channel that dispersion has left: red is about -1, and blue 1 */
+    double spread; /* the widest that rough glass has given it under `phong` */
+    double band;   /* of the one channel that dispersion has left: red is about -1, and blue 1 */
 } ref_history;
 
 typedef struct ref_hit {

@@ -64,6 +64,11 @@ static inline bool material_is_solid_glass(const photic_material *material) {
            !(material->type == PHOTIC_MATERIAL_PBR && material->thin_walled);
 }
 
+static inline bool material_is_rough_glass(const photic_material *material) {
+    return material->type == PHOTIC_MATERIAL_PBR && material_is_glass(material) &&
+           material->roughness > 0;
+}
+
 /* Whether a pbr material's coat can reflect enough, head on, to pass for a metal. */
 static inline bool material_has_bright_coat(const photic_material *material) {
     double amplitude = (material->ior - 1.0) / (material->ior + 1.0);

@@ -93,11 +93,17 @@ INLINE whole spare_bits(sample_2d point) {
 }
 
 /* phong's fixed pattern: see docs/shading.md. */
-INLINE duo pattern_point(whole sample) {
+INLINE sample_2d pattern_bits(whole sample) {
     whole x = reverse_bits(sample), y = reverse_bits(pascal_bits(sample));
     x ^= (x >> 31) * 0x7FFFFFFFU ^ 0x20000000U;
     y ^= (y >> 31) * 0x7FFFFFFFU ^ 0x60000000U;
-    return duo_of(to_real(x >> 1) * 0x1p-31f, to_real(y >> 1) * 0x1p-31f);
+    sample_2d point = {x, y};
+    return point;
+}
+
+INLINE duo pattern_point(whole sample) {
+    sample_2d point = pattern_bits(sample);
+    return duo_of(to_real(point.x >> 1) * 0x1p-31f, to_real(point.y >> 1) * 0x1p-31f);
 }
 
 /* The point at `turn` (0 to 1) of the way round the unit circle from (-1, 0), by Taylor series of

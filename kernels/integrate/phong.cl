@@ -1,6 +1,7 @@
 /* The stages of the phong and ao integrators. */
 #include "integrate/branches.cl"
 #include "integrate/escape.cl"
+#include "shade/frost.cl"
 
 /* One row's sample in progress. */
 typedef struct phong_row {
@@ -30,9 +31,9 @@ INLINE truth is_glass(const surface *at) {
 
 /* Where glass sends only its mirror ray, that goes with the refracted ones, so that the lanes of a
  * patch go through as few branches as they can. */
-INLINE void add_mirror_and_glass(const scene *s, const phong_row *state, truth lanes, uint row,
-                                 bool is_deep, vec reflection, vec transmission, branch *mirrored,
-                                 branch *refracted) {
+INLINE void add_mirror_and_glass(const scene *s, patch p, uint sample, const phong_row *state,
+                                 truth lanes, uint row, bool is_deep, vec reflection,
+                                 vec transmission, branch *mirrored, branch *refracted) {
     const surface *at = &state->at;
     vec normal = bent_normal(at, state->to_viewer), back = mirror(state->to_viewer, normal);
     whole history = state->history & ~SEES_BACKDROP;
@@ -45,12 +46,18 @@ INLINE void add_mirror_and_glass(const scene *s, const phong_row *state, truth l
         truth turns_back = is_trapped | (is_one & (own > other));
         vec direction =
             vec_pick(is_thin, vec_negate(state->to_viewer), refract(state->to_viewer, normal, eta));
-        add_to_branch(refracted, row,
-                      glass & !(all_if(is_deep) & (own + other < LEAST_DEEP_WEIGHT)),
-                      vec_pick(turns_back, origin_before(at), origin_beyond(at)),
-                      vec_pick(turns_back, back, direction),
-                      vec_add(transmission, vec_or_zero(is_one, reflection)),
-                      turns_back ? history : history_beyond(state->history, at));
+        whole beyond = history_beyond(state->history, at);
+        if (HAS(FROST) && some(glass & (state->terms.roughness > 0.0f))) {
+            real spread = frost_spread(state->terms.roughness, is_thin, eta);
+            direction =
+                frosted(at, direction, stray_of(patch_x(p, row), patch_y(p, row), sample), spread);
+            beyond = with_spread(beyond, spread);
+        }
+        add_to_branch(
+            refracted, row, glass & !(all_if(is_deep) & (own + other < LEAST_DEEP_WEIGHT)),
+            vec_pick(turns_back, origin_before(at), origin_beyond(at)),
+            vec_pick(turns_back, back, direction),
+            vec_add(transmission, vec_or_zero(is_one, reflection)), turns_back ? history : beyond);
         lanes &= !(glass & is_one);
     }
     add_to_branch(mirrored, row, lanes, origin_before(at), back, reflection, history);
@@ -61,16 +68,17 @@ INLINE void add_color(phong_row *state, truth lanes, vec color) {
 }
 
 /* Adds what needs no light, and fills the offshoots. Gives the lanes that are to be lit. */
-INLINE lane_set meet_surface(const scene *s, view v, const group *g, lane_set lanes, uint row,
+INLINE lane_set meet_surface(const scene *s, patch p, const group *g, lane_set lanes, uint row,
                              uint sample, uint depth, phong_row *state, branch *const *offshoots) {
+    view v = p.view;
     surface *at = &state->at;
-    real footprint = FILTERS_MAPS ? sample_width(v, sample, row_vec(g->origin, row),
-                                                 IN_ROW(const real, g->t, row))
-                                  : (real)(0.0f);
+    real distance = IN_ROW(const real, g->t, row);
+    real width =
+        FILTERS_MAPS ? sample_width(v, sample, row_vec(g->origin, row), distance) : (real)(0.0f);
+    real footprint = HAS(FROST) ? width + spread_in(state->history) * distance : width;
     surface_at(s, g, lanes, row, false, &footprint, at);
     vec direction = row_vec(g->direction, row);
-    vec weight = reach_surface(s, state->history, ior_at(s, at), IN_ROW(const real, g->t, row),
-                               state->weight, at);
+    vec weight = reach_surface(s, state->history, ior_at(s, at), distance, state->weight, at);
     state->history = lift_veils(v, all_if(depth == 0), state->history, at);
     if ((HAS(BLENDING) | HAS(VEILS)) && some(at->alpha < 1.0f)) {
         add_to_branch(offshoots[BLENDED], row, at->live, origin_beyond(at), direction,
@@ -86,12 +94,12 @@ INLINE lane_set meet_surface(const scene *s, view v, const group *g, lane_set la
     phong_at(s, at, &terms);
     state->to_viewer = vec_negate(direction);
     if (FILTERS_LACE)
-        state->width = shadow_width(footprint, at->geometric, direction);
+        state->width = shadow_width(width, at->geometric, direction);
     state->terms = terms;
     weigh_terms(weight, &state->terms);
     truth sends = is_lit & (vec_largest(vec_add(terms.reflection, terms.transmission)) > 0.0f);
     if (HAS(MIRRORS) && depth + 1 < v->max_depth && some(sends))
-        add_mirror_and_glass(s, state, sends, row, depth + 1 >= DEEP_SURFACE,
+        add_mirror_and_glass(s, p, sample, state, sends, row, depth + 1 >= DEEP_SURFACE,
                              vec_mul(weight, terms.reflection), vec_mul(weight, terms.transmission),
                              offshoots[MIRRORED], offshoots[REFRACTED]);
     return row_bits(is_lit, row);

@@ -64,7 +64,7 @@ INLINE void meet_branch(const scene *s, const __global uint *sky, patch p, uint 
     at->lit = 0;
     FOR_EACH_ROW (row, hitting)
         at->lit |=
-            meet_surface(s, v, g, hitting, row, sample, at->depth, &all->rows[row], offshoots);
+            meet_surface(s, p, g, hitting, row, sample, at->depth, &all->rows[row], offshoots);
     at->on_floor = lanes & ~hitting ? escape(v, sky, lanes & ~hitting, at->depth, all) : 0;
     FOR_EACH_ROW (row, unguided)
         guide_denoiser(s, v, sky, g, unguided, row, &all->rows[row].at, patch_indices(p, row),

@@ -11,6 +11,7 @@
 #define BEHIND_VEIL 0x2000000U   /* the camera saw through the back of one */
 #define UNGUIDED 0x4000000U      /* it has met nothing that the camera can see */
 #define SPLIT 0x8000000U         /* dispersion has left it one channel */
+#define SPREAD_SHIFT 28          /* the bits from here up say how much rough glass has blurred it */
 #define FRESH_HISTORY (SEES_BACKDROP | UNGUIDED)
 
 INLINE truth sees_backdrop(whole history, truth from_camera) {

@@ -7,6 +7,7 @@ typedef struct phong {
     /* Each of these is set only in a scene with its layer. */
     vec translucent, clearcoat;
     real clearcoat_shininess, grain_shininess;
+    real roughness; /* only in a scene with rough glass */
 } phong;
 
 INLINE real shininess_of(real roughness) {
@@ -81,6 +82,8 @@ INLINE void take_pbr_look(truth lanes, const surface *at, pbr p, phong *terms) {
         terms->clearcoat =
             vec_all(p.clearcoat * CLEARCOAT_F0 * dielectric_gloss_of(terms->clearcoat_shininess));
     }
+    if (HAS(FROST))
+        terms->roughness = or_zero(lanes, p.roughness);
     terms->shininess = lanes ? shininess : terms->shininess;
 }
 
@@ -94,6 +97,8 @@ SHARED void phong_at(const scene *s, const surface *at, phong *terms) {
     terms->reflection = terms->transmission = vec_all(0.0f);
     if (HAS(TRANSLUCENCY) | HAS(CLEARCOAT))
         terms->translucent = terms->clearcoat = vec_all(0.0f);
+    if (HAS(FROST))
+        terms->roughness = 0.0f;
     if (some(has(f->flags, MATERIAL_SENDS_RAYS))) {
         terms->reflection = MATERIAL_VEC(s, f, reflection);
         terms->transmission = MATERIAL_VEC(s, f, transmission);

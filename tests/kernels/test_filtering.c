@@ -72,6 +72,21 @@ TEST(fine_checks_are_an_even_grey_in_linear_light) {
         assert_near(picture_pixel(picture, i % 32, i / 32).x, 0.5, 0.01);
 }
 
+static uint32_t coarse_checks(uint32_t x, uint32_t y) {
+    return checks(x / 4, y / 4);
+}
+
+TEST(rough_glass_shows_coarse_checks_as_an_even_grey) {
+    photic_scene *scene = cut_out(-0.5, coarse_checks, NULL);
+    photic_material glass = photic_material_defaults(PHOTIC_MATERIAL_PBR);
+    glass.transmission_weight = 1, glass.specular_weight = 0, glass.thin_walled = true;
+    glass.roughness = 0.35F;
+    add_square(scene, 0, &glass);
+    const photic_picture *picture = seen_from(30, 0.5, scene);
+    for (uint32_t i = 0; i < 32 * 32; i++)
+        assert_near(picture_pixel(picture, i % 32, i / 32).x, 0.5, 0.01);
+}
+
 /* Red stripes run away from the eye, and finer green ones across. */
 static uint32_t stripes(uint32_t x, uint32_t y) {
     return 0xFF000000 | (x / 2 % 2 ? 0xFF : 0) | (y % 2 ? 0xFF00 : 0);
@@ -175,6 +190,7 @@ TEST(mipmaps_of_an_odd_size_keep_the_mean_in_a_third_of_the_room) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(fine_checks_are_an_even_grey_in_linear_light),
+        cmocka_unit_test(rough_glass_shows_coarse_checks_as_an_even_grey),
         cmocka_unit_test(a_floor_at_a_low_angle_is_blurred_only_along_the_view),
         cmocka_unit_test(black_under_clear_texels_leaves_no_rim),
         cmocka_unit_test(a_fence_is_an_even_grey_from_afar_and_sharp_from_near),

@@ -64,6 +64,22 @@ TEST(glass_shows_the_backdrop_and_reflects_the_sky) {
     }
 }
 
+/* A lamp lies 1 below the glass, and begins a little to one side. Three tenths of GGX's facets are
+ * steep enough to show it. */
+TEST(rough_glass_blurs_an_edge) {
+    const char *keys[] = {"'thin_walled': true, 'roughness': 0.35", "'roughness': 0.6"};
+    for (size_t i = 0; i < COUNT_OF(INTEGRATORS) * COUNT_OF(keys); i++)
+        assert_grey(
+            color_of(RENDER("") LOOK_FROM("0,1,0") "'lights': [], 'background': 0," MATERIALS(
+                         ", 'm': {'type': 'pbr', 'transmission': 1, %s}")
+                         OBJECTS(FACING_UP(
+                             "0", "m") ", {'type': 'mesh', 'material': 'lamp', 'faces': [[0,1,2]], "
+                                       "'vertices': [[0,-1,20], [20,-1,0], [0,-1,-20]], "
+                                       "'transform': {'translate': [%g,0,0]}}"),
+                     INTEGRATORS[i % 2], keys[i / 2], i / 2 ? 0.05 : 0.1),
+            0.1, 0.3 * 0.96);
+}
+
 TEST(a_light_fades_out_at_its_range) {
     for (int range = 1; range <= 4; range *= 2)
         assert_grey(color_of(RENDER("") LOOK_FROM(
@@ -243,6 +259,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(glass_has_alpha_and_keeps_its_tint_over_white),
         cmocka_unit_test(glass_shows_the_backdrop_and_reflects_the_sky),
+        cmocka_unit_test(rough_glass_blurs_an_edge),
         cmocka_unit_test(a_light_fades_out_at_its_range),
         cmocka_unit_test(the_sun_shines_through_panes_and_slabs),
         cmocka_unit_test(a_lamp_behind_glass_counts_once),
