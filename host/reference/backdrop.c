@@ -18,7 +18,7 @@ static vec3 hidden_sky(ref_tracer *tracer, const ref_surface *floor) {
         if (density <= 0)
             continue;
         vec3 visible =
-            ref_visible(tracer, floor, ref_ray_from(floor, START_ABOVE, direction), false);
+            ref_visible(tracer, floor, ref_ray_from(floor, START_ABOVE, direction), true);
         vec3 lost = vec3_mul(ref_sky(tracer->stage, direction), vec3_sub(ref_grey(1), visible));
         double both = density + ref_sky_density(sky, tracer->stage, direction);
         hidden = vec3_add_scaled(hidden, lost, density / both);

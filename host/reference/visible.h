@@ -7,8 +7,8 @@
 /* The nearest hit that is there for a ray, whose history it updates. */
 ref_hit ref_cast_visible(ref_tracer *tracer, ref_ray ray, bool from_camera, ref_history *history);
 
-/* The share of light that gets along a ray from a surface, toward a light that is or is not a
- * point, spot or directional one. */
+/* The share of light that gets along a ray from a surface, toward a light that is or is not
+ * punctual: one that no path finds from there. */
 vec3 ref_visible(ref_tracer *tracer, const ref_surface *from, ref_ray ray, bool is_punctual);
 
 /* The width of a sample's footprint `distance` along a ray, and of its shadow rays from there. */

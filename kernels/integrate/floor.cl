@@ -61,7 +61,7 @@ INLINE lane_set ask_floor(view v, const __global uint *sky, const sampler *rando
                           uint round, floor_row *rows, shadows *asked) {
     bool is_fill = round == v->light_count;
     lane_set asking = 0;
-    asked->is_punctual = !is_fill;
+    asked->is_punctual = true; /* no path leaves the floor, so none finds the sky either */
     FOR_EACH_ROW (row, lanes) {
         floor_row *own = &rows[row];
         arrival a;

@@ -16,7 +16,7 @@ typedef struct shadows {
     vec share[ROWS]; /* the answer: 0 in lanes that did not ask */
     whole history[ROWS];
     real width[ROWS]; /* over which lace is filtered; it narrows to 0 at the light */
-    /* For `path`: whether the light is a point, spot or directional one, and the albedo tables. */
+    /* For `path`: whether the light is one that no path finds from here, and the albedo tables. */
     bool is_punctual;
     const __global float2 *albedo;
 } shadows;

@@ -238,6 +238,15 @@ TEST(a_hidden_back_neither_shades_nor_tints_what_is_seen_through_it) {
     }
 }
 
+/* The sky reaches the floor through a slab, which reflects 16.4% of it at its two faces. */
+TEST(clear_glass_casts_a_light_shadow_on_the_floor) {
+    assert_grey(color_of(RENDER(", 'floor': true, 'up': [0,1,0]")
+                             LOOK_FROM("-1,0.5,0") "'lights': [], 'background': 1," MATERIALS("")
+                                 OBJECTS(FACING_DOWN("1", "glass") "," FACING_UP("1.1", "glass")),
+                         "path"),
+                0.01, 0.836);
+}
+
 TEST(the_floors_shadow_ends_before_the_frame_of_a_transparent_picture) {
     for (size_t i = 0; i < COUNT_OF(INTEGRATORS); i++) {
         use_text("'render': {'size': [40,30], 'samples': 4, 'integrator': '%s', 'floor': true, "
@@ -270,6 +279,7 @@ int main(void) {
         cmocka_unit_test(nine_slabs_are_not_too_deep_by_default),
         cmocka_unit_test(deep_glass_keeps_the_light_of_its_faint_reflections),
         cmocka_unit_test(a_hidden_back_neither_shades_nor_tints_what_is_seen_through_it),
+        cmocka_unit_test(clear_glass_casts_a_light_shadow_on_the_floor),
         cmocka_unit_test(the_floors_shadow_ends_before_the_frame_of_a_transparent_picture),
     };
     return cmocka_run_group_tests_name("reference", tests, on_reference, close_renderer) +
