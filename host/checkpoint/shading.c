@@ -91,6 +91,15 @@ static bool blurs_through_glass(const stage *stage, const witness *seen) {
     return stage->settings.integrator != PHOTIC_PATH && meets(stage, seen, material_is_rough_glass);
 }
 
+static bool tints_shadows(const photic_material *material) {
+    return vec3_largest(vec3_from_floats(material->absorption)) > 0 &&
+           (material_is_solid_glass(material) || material->alpha_mode == PHOTIC_BLEND);
+}
+
+static bool absorbs_shadow_rays(const stage *stage, const witness *seen) {
+    return stage->settings.integrator != PHOTIC_PATH && meets(stage, seen, tints_shadows);
+}
+
 static bool sees_through_veil(const stage *stage, const witness *seen) {
     return seen ? seen->crosses_veil : meets(stage, seen, material_may_veil);
 }
@@ -191,6 +200,7 @@ static const struct {
     {"default lighting of a model with glowing parts", .touches = lights_glowing_model},
     {"the tangents of normal maps", .touches_rays = smooths_tangents},
     {"the blur of rough glass", .touches_rays = blurs_through_glass},
+    {"the shadows of glass that absorbs", .touches_rays = absorbs_shadow_rays},
 };
 
 _Static_assert(COUNT_OF(CHANGES) <= 8 * sizeof(shading_changes), "each change has a bit");

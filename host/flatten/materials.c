@@ -69,6 +69,7 @@ uint32_t material_features(const photic_material *m) {
         m->type == PHOTIC_MATERIAL_PBR &&
         (m->metallic + m->transmission_weight + m->iridescence > 0 || material_has_bright_coat(m));
     return (may_shine || material_flags(m) & MATERIAL_SENDS_RAYS ? FEATURE_MIRRORS : 0) |
+           (material_flags(m) & MATERIAL_ABSORBS ? FEATURE_GLASS : 0) |
            (material_is_rough_glass(m) ? FEATURE_FROST : 0);
 }
 

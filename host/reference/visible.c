@@ -68,13 +68,13 @@ vec3 ref_visible(ref_tracer *tracer, const ref_surface *from, ref_ray ray, bool 
         vec3 clear;
         if (tracer->stage->settings.integrator == PHOTIC_PATH) {
             clear = path_transmission(tracer, &hit, ray.direction, is_punctual, &surface);
-            visible = vec3_mul(visible, surface.absorption);
         } else {
             surface = ref_surface_at(tracer->world, &hit, hit.placement->material, ray.direction);
             clear = ref_terms_of(&surface).transmission;
         }
         visible =
             vec3_mul(visible, vec3_add_scaled(ref_grey(1 - surface.alpha), clear, surface.alpha));
+        visible = vec3_mul(visible, surface.absorption);
         history.media = surface.beyond;
     }
     return visible;

@@ -53,11 +53,11 @@ INLINE lane_set may_pass(const scene *s, const group *g, lane_set blocked, bool 
     return found;
 }
 
-/* The share of a shadow ray's light that the solid part of a surface lets through, and that is left
- * of it before the surface. */
-INLINE vec through_glass(const scene *s, shadows *all, uint row, surface *at, vec *left) {
-    *left = reach_surface(s, all->history[row], ior_at(s, at), IN_ROW(real, all->rays.t, row),
-                          *left, at);
+/* Takes a shadow ray up to a surface, and gives the share that the solid part of that lets through.
+ */
+INLINE vec through_glass(const scene *s, shadows *all, uint row, surface *at) {
+    all->share[row] = reach_surface(s, all->history[row], ior_at(s, at),
+                                    IN_ROW(real, all->rays.t, row), all->share[row], at);
     all->history[row] = history_beyond(all->history[row], at);
     if (FOR_PATH)
         return clear_share(s, all->albedo, at, vec_negate(row_vec(all->rays.direction, row)),
@@ -82,11 +82,8 @@ INLINE lane_set cross_layer(const scene *s, view v, lane_set lanes, shadows *all
         if (HAS(VEILS))
             at.alpha = or_zero(!is_unseen_veil(v, all->history[row], &at), at.alpha);
         vec passed = vec_all(1.0f - at.alpha);
-        if (HAS(GLASS)) {
-            vec left = vec_all(1.0f), clear = through_glass(s, all, row, &at, &left);
-            passed = vec_add_scaled(passed, clear, at.alpha);
-            passed = FOR_PATH ? vec_mul(passed, left) : passed;
-        }
+        if (HAS(GLASS))
+            passed = vec_add_scaled(passed, through_glass(s, all, row, &at), at.alpha);
         all->share[row] = vec_pick(at.live, vec_mul(all->share[row], passed), all->share[row]);
         all->reach[row] -= IN_ROW(real, all->rays.t, row);
         set_row_rays(&all->rays, row, origin_beyond(&at), row_vec(all->rays.direction, row),

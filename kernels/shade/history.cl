@@ -98,19 +98,16 @@ INLINE vec absorbed(vec light, vec absorption, real distance) {
  * read before this. A ray that ends on the back of a solid was in it, even if it never entered. */
 INLINE vec reach_surface(const scene *s, whole history, real ior, real distance, vec light,
                          surface *at) {
-    truth lanes = at->is_back & has(at->material.flags, MATERIAL_ABSORBS);
-    vec absorption = vec_all(0.0f);
-    if (HAS(GLASS)) {
-        absorption = find_media(s, history & MEDIA_MASK, ior, at);
-        truth is_outside = medium_at(history, 0) == 0;
-        lanes &= is_outside;
-        /* The next ray must start clear of the other solid's face too. */
-        at->error += or_zero(at->is_shared & !is_outside, 1.5f * SHARED_FACE * distance);
-    }
+    if (!HAS(GLASS))
+        return light;
+    vec absorption = find_media(s, history & MEDIA_MASK, ior, at);
+    truth is_outside = medium_at(history, 0) == 0;
+    /* The next ray must start clear of the other solid's face too. */
+    at->error += or_zero(at->is_shared & !is_outside, 1.5f * SHARED_FACE * distance);
+    truth lanes = is_outside & at->is_back & has(at->material.flags, MATERIAL_ABSORBS);
     if (some(lanes))
         absorption = vec_pick(lanes, MATERIAL_VEC(s, &at->material, absorption), absorption);
-    if (HAS(GLASS))
-        lanes = at->live & (vec_largest(absorption) > 0.0f);
+    lanes = at->live & (vec_largest(absorption) > 0.0f);
     return some(lanes) ? vec_pick(lanes, absorbed(light, absorption, distance), light) : light;
 }
 

@@ -92,19 +92,23 @@ TEST(a_light_fades_out_at_its_range) {
 }
 
 /* The camera is under the glass. */
-static vec3 floor_under(const char *light, const char *keys, const char *render) {
+static vec3 floor_under(const char *integrator, const char *light, const char *keys,
+                        const char *render) {
     return color_of(
         RENDER("%s") LOOK_FROM("-1,0.5,0") "%s" MATERIALS(", 'm': {" GLASS ", %s}")
             OBJECTS(FACING_UP("0", "grey") "," FACING_DOWN("1", "m") "," FACING_UP("1.5", "m")),
-        "path", render, light, keys);
+        integrator, render, light, keys);
 }
 
 TEST(the_sun_shines_through_panes_and_slabs) {
     const char *direct = ", 'max_depth': 1";
-    assert_color(floor_under(SUN, "'thin_walled': true, 'base_color': [1,0.5,1]", direct), EXACT,
-                 0.5 * 0.96 * 0.96, 0.5 * 0.48 * 0.48, 0.5 * 0.96 * 0.96);
-    assert_color(floor_under(SUN, "'absorption': [0,2,0]", direct), EXACT, 0.5 * 0.96 * 0.96,
-                 0.5 * 0.96 * 0.96 * exp(-1), 0.5 * 0.96 * 0.96);
+    for (size_t i = 0; i < COUNT_OF(INTEGRATORS); i++) {
+        assert_color(floor_under(INTEGRATORS[i], SUN,
+                                 "'thin_walled': true, 'base_color': [1,0.5,1]", direct),
+                     EXACT, 0.5 * 0.96 * 0.96, 0.5 * 0.48 * 0.48, 0.5 * 0.96 * 0.96);
+        assert_color(floor_under(INTEGRATORS[i], SUN, "'absorption': [0,2,0]", direct), EXACT,
+                     0.5 * 0.96 * 0.96, 0.5 * 0.96 * 0.96 * exp(-1), 0.5 * 0.96 * 0.96);
+    }
 }
 
 /* Shadow rays and paths both find the lamp, at the last depth too. A coat of 0 reflects nothing. */
