@@ -76,6 +76,9 @@ vec3 ref_visible(ref_tracer *tracer, const ref_surface *from, ref_ray ray, bool 
             vec3_mul(visible, vec3_add_scaled(ref_grey(1 - surface.alpha), clear, surface.alpha));
         visible = vec3_mul(visible, surface.absorption);
         history.media = surface.beyond;
+        /* A device goes on from just under the surface, which near an edge is past the next. */
+        if (tracer->trial)
+            ray.origin = vec3_add_scaled(ray.origin, surface.geometric, -surface.gap);
     }
     return visible;
 }

@@ -100,6 +100,22 @@ def test_rounding_excuses_no_area(photic):
     assert "wrong: an area" in report[2]
 
 
+def test_the_shadow_of_a_glass_blade_raises_no_alarm(photic):
+    """Within rounding of its edge, a device's shadow ray enters by both faces."""
+    ground = {"vertices": [[-1, 0, 2], [2, 0, 0], [-1, 0, -2]], "faces": [[0, 1, 2]]}
+    blade = {
+        "vertices": [[0, 1, 1], [0, 1, -1], [0.2, 2, 0], [-0.2, 2, 0]],
+        "faces": [[0, 1, 2], [1, 0, 3], [0, 2, 3], [1, 3, 2]],
+    }
+    scene = write_scene(
+        camera={"eye": [2, 0.5, 1], "target": [0, 0, 0], "height": 2e-4},
+        lights=[{"type": "directional"}],
+        materials={"glass": {"diffuse": 0, "transmission": 0.5}},
+        objects=[{"type": "mesh", **ground}, {"type": "mesh", "material": "glass", **blade}],
+    )
+    assert photic("verify", scene, "--size", "64x64").stdout.startswith("pass ")
+
+
 def test_fireflies_raise_no_alarm(photic):
     """A small lamp behind a glass ball lights the ground by rare, very bright paths."""
     scene = write_scene(
