@@ -33,18 +33,33 @@ INLINE bool fill_supply(view views, launch_record launch, __global counter_recor
     return supply->patch.lanes;
 }
 
-/* Takes each path one surface further, and gives those that go on. */
-SHARED lane_set advance(const path_scene *w, lane_set lanes, const guide_target *guides,
-                        shadow_target *pilot, path_state *all) {
+/* Finds the hits of `lanes`. Those of `waiting` have theirs already. */
+SHARED void find_hits(const path_scene *w, lane_set lanes, lane_set waiting, path_state *all) {
     group *g = &all->rays;
     g->from_camera = 0;
     FOR_EACH_ROW (row, lanes) {
         const paths *p = &all->rows[row];
-        set_row_rays(g, row, p->rays.origin, p->rays.direction, INFINITY);
+        truth waits = row_truth(waiting, row);
+        whole part = index_if(waits, IN_ROW(whole, g->part, row)) | index_if(!waits, NONE);
+        set_row_rays(g, row, p->rays.origin, p->rays.direction,
+                     waits ? IN_ROW(real, g->t, row) : (real)(INFINITY));
+        IN_ROW(whole, g->part, row) = part;
         g->from_camera |= skipping_backs(row_bits(p->from_camera, row));
     }
     /* Never as a packet: which paths are side by side depends on timing, and must not matter. */
-    trace_apart(&w->scene, g, lanes, 0, false);
+    trace_apart(&w->scene, g, lanes & ~waiting, 0, false);
+}
+
+/* Rows cost as much to shade however few of their lanes have hit. So where many rays escape, the
+ * hits wait for those lanes' next paths. */
+INLINE lane_set worth_waiting(const group *g, lane_set lanes) {
+    lane_set hitting = lanes_that_hit(g, lanes);
+    return GROUPED && 2 * count_lanes(lanes & ~hitting) > count_lanes(hitting) ? hitting : 0;
+}
+
+/* Takes each path one surface further, and gives those that go on. */
+SHARED lane_set advance(const path_scene *w, lane_set lanes, const guide_target *guides,
+                        shadow_target *pilot, path_state *all) {
     lane_set past = past_scene(all, lanes);
     if (past)
         see_past_scene(w, past, true, all);
@@ -66,7 +81,7 @@ __kernel void render_path(SCENE_PARAMETERS, VIEW_PARAMETERS, __global float *res
     all.shadows.albedo = albedo;
     guide_target guides = {guide_sums};
     tuple totals[ROWS] = {{.w = 0.0f}};
-    for (lane_set busy = 0, going = 0;;) {
+    for (lane_set busy = 0, going = 0, waiting = 0, fresh = 0;;) {
         FOR_EACH_LANE (lane, ALL_LANES & ~busy) {
             /* The lanes share a view, so the next one waits until they are all idle. */
             if (!fill_supply(views, launch, counters, &supply) ||
@@ -86,16 +101,21 @@ __kernel void render_path(SCENE_PARAMETERS, VIEW_PARAMETERS, __global float *res
         }
         if (!busy)
             break;
-        guides.lanes = busy & ~going;
-        FOR_EACH_ROW (row, guides.lanes) {
-            start_paths(world.view, row_truth(guides.lanes, row), &all.random[row], &all.rows[row]);
+        lane_set starting = busy & ~going;
+        FOR_EACH_ROW (row, starting) {
+            start_paths(world.view, row_truth(starting, row), &all.random[row], &all.rows[row]);
             guides.samples[row] = all.rows[row].sample;
         }
+        find_hits(&world, busy, waiting, &all);
+        fresh = (fresh & waiting) | starting;
+        waiting = worth_waiting(&all.rays, busy);
+        guides.lanes = fresh & ~waiting;
         if (trails)
             clear_lessons(&all);
-        going = advance(&world, busy, &guides, trails ? &pilot : 0, &all);
+        going = advance(&world, busy & ~waiting, &guides, trails ? &pilot : 0, &all);
         if (trails)
-            going = record_visits(&pilot, launch, busy, going, &guides, &all);
+            going = record_visits(&pilot, launch, busy & ~waiting, going, &guides, &all);
+        going |= waiting;
         lane_set ended = busy & ~going;
         FOR_EACH_ROW (row, ended) {
             paths *p = &all.rows[row];
