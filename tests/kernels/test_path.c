@@ -65,6 +65,18 @@ TEST(a_closed_emitter_sums_its_bounces) {
     }
 }
 
+/* Inside a ball, roulette makes all the noise. With a number for each surface it would be 0.1. */
+TEST(roulette_ends_an_even_share_of_a_pixels_paths) {
+    use_text(PATH(64, ", 'max_depth': 100") LOOK_FROM("0.1,0.2,0.3") DARK
+             "'materials': {'m': {'diffuse': 0.75, 'emission': 1}},"
+             "'objects': [" BALL("0,0,0", "2", "m") "]");
+    const photic_picture *picture = render_view(NULL, 0);
+    double squares = 0;
+    for (uint32_t i = 0; i < 64; i++)
+        squares += pow(picture_block(picture, 8, i % 8, i / 8).x - 4, 2);
+    assert_true(sqrt(squares / 64) < 0.05);
+}
+
 TEST(the_clamp_spares_direct_light) {
     assert_color(inside_emitter(BALL("0,0,0", "2", "m"), 100, 1e-6), 0.01, 1.2, 1.5, 1.75);
 }
@@ -241,9 +253,13 @@ int main(void) {
         cmocka_unit_test(degenerate_things_leave_every_pixel_sound),
         cmocka_unit_test(the_seed_alone_decides_the_noise),
     };
+    const struct CMUnitTest kernel_tests[] = {
+        cmocka_unit_test(roulette_ends_an_even_share_of_a_pixels_paths)};
     const struct CMUnitTest long_tests[] = {cmocka_unit_test(cornell_box_agrees_with_tungsten)};
     return cmocka_run_group_tests_name("reference", tests, on_reference, close_renderer) +
            cmocka_run_group_tests_name("cpu layout", tests, on_cpu_layout, close_renderer) +
            cmocka_run_group_tests_name("gpu layout", tests, on_gpu_layout, close_renderer) +
+           cmocka_run_group_tests_name("cpu noise", kernel_tests, on_cpu_layout, close_renderer) +
+           cmocka_run_group_tests_name("gpu noise", kernel_tests, on_gpu_layout, close_renderer) +
            cmocka_run_group_tests_name("public data", long_tests, on_cpu_layout, close_renderer);
 }
