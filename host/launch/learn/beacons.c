@@ -14,7 +14,7 @@ enum {
 };
 
 /* A beacon's radius, in standard deviations. */
-static const double RADIUS = 1.9;
+static const double RADIUS = 1.7;
 /* No axis is shorter than these shares of the whole, and of the distance that it is seen from. */
 static const double FLATTEST = 0.05, SHARPEST = 0.004;
 /* A few rays show less of a beacon than there is. This over their number is added to its variance.

@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* Shadow rays are left out at random where direct light is below this share of the rest. */
-static const double FAINT_SHARE = 0.3, FEWEST_SHADOWS = 0.25;
+static const double FAINT_SHARE = 0.6, FEWEST_SHADOWS = 0.25;
 /* Bounds how much brighter or darker than the picture roulette takes a zone to be. */
 static const double MOST_CONTRAST = 64;
 
