@@ -26,8 +26,9 @@ static budget budget_for(const photic_renderer *renderer, const member *taker,
         budget.total += other;
         budget.is_slow = budget.is_slow || other > FAR_FASTER * budget.own;
     }
-    /* A shallower sweep would be done in vain, unless time ran out just after it. */
-    if (integrator_of(workload) == PHOTIC_PATH && isinf(workload->films[0]->deadline))
+    /* A CPU would take fewer samples in vain, unless time ran out just after them. */
+    if (integrator_of(workload) == PHOTIC_PATH && taker->worker.info.is_cpu &&
+        isinf(workload->films[0]->deadline))
         budget.least = REPLACEABLE_WORK + 1;
     double share = fmin(1, (workload->films[0]->deadline - clock_seconds()) / UNIT_SECONDS);
     if (renderer->member_count > 1) {

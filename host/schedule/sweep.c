@@ -33,8 +33,7 @@ static uint32_t depth_to_level(film *film, const band_progress *lowest, const bu
     if (film->level <= samples) {
         double pixels = (double)film->pixels.width * film->pixels.row_count;
         double depth = fmax(budget->total / pixels, fmin(samples * DEEPENING, DEEP_ENOUGH));
-        film->level = MAX(samples + piece_size(film->goal - samples, depth),
-                          (uint32_t)ceil(budget->least / pixels));
+        film->level = samples + piece_size(film->goal - samples, depth);
     }
     return MIN(film->level, film->goal) - samples;
 }
@@ -52,6 +51,9 @@ bool sweep_claim(film *film, const budget *budget, work_unit *unit) {
     }
     uint32_t count = piece_size(film_count_alike(film, first), affordable / MAX(depth, 1));
     depth = piece_size(depth, affordable);
+    double pixels = (double)film->pixels.width * film->pixels.row_count;
+    if (first->samples == 0)
+        depth = (uint32_t)fmax(depth, fmin(ceil(budget->least / pixels), film->goal));
 
     for (uint32_t i = 0; i < count; i++)
         first[i].busy = true;

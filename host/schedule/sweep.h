@@ -9,7 +9,7 @@
 typedef struct budget {
     double own;   /* for this unit */
     double total; /* for one unit of every worker */
-    double least; /* that a sweep leaves the film with */
+    double least; /* that the first sweep gives, even beyond its units' budget */
     bool is_slow; /* another worker is far faster */
 } budget;
 
