@@ -110,7 +110,11 @@ static int open_container(void *user) {
     const json_value *earlier = parser->starts.count == 1 ? parser->tree->root : NULL;
     for (size_t i = 0; i < 2 * json_member_count(earlier); i++)
         add(parser, earlier->items[i]);
-    return parser->starts.count <= MOST_DEPTH || refuse(parser, "too deep a nest of", "[ and {");
+    if (parser->starts.count <= MOST_DEPTH)
+        return true;
+    snprintf(parser->fault, sizeof parser->fault, "arrays and objects nest past a depth of %d",
+             MOST_DEPTH);
+    return false;
 }
 
 /* With room for `more` bytes after its items. */
