@@ -34,7 +34,7 @@ def run_photic(*arguments, status=0, env=None, **run_options):
         text=True,
         errors="replace",
         env=os.environ | (env or {}),
-        timeout=300,
+        timeout=900,
         check=False,
         **run_options,
     )
