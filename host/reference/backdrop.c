@@ -47,10 +47,11 @@ static double floor_shadow(ref_tracer *tracer, ref_ray ray) {
     double descent = -vec3_dot(ray.direction, up);
     if (!stage->settings.floor || height <= 0 || descent <= 0)
         return 0;
+    double width = ref_sample_width(tracer, ray, height / descent);
     ref_surface floor = {.position = vec3_add_scaled(ray.origin, ray.direction, height / descent),
                          .geometric = up,
                          .normal = up,
-                         .shadow_width = ref_shadow_width(tracer, ray, height / descent, up)};
+                         .shadow_width = ref_shadow_width(tracer, width, ray.direction, up)};
     floor_light light = fill_light(tracer, &floor);
     for (size_t i = 0; i < stage_light_count(stage); i++) {
         light_beam beam = light_beam_at(stage_light(stage, i), floor.position);

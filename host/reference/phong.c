@@ -107,11 +107,11 @@ static void follow(ref_tracer *tracer, ref_ray ray, ref_history history, vec3 we
                 add_light(tracer, weight, ref_sky(tracer->stage, ray.direction));
             return;
         }
-        hit.footprint = vec3_scale(ray.direction,
-                                   ref_sample_width(tracer, ray, hit.t) + history.spread * hit.t);
+        double width = ref_sample_width(tracer, ray, hit.t) + history.spread * hit.t;
+        hit.footprint = vec3_scale(ray.direction, width);
         ref_surface surface =
             ref_surface_at(tracer->world, &hit, hit.placement->material, ray.direction);
-        surface.shadow_width = ref_shadow_width(tracer, ray, hit.t, surface.geometric);
+        surface.shadow_width = ref_shadow_width(tracer, width, ray.direction, surface.geometric);
         if (surface.alpha > 0)
             ref_guide_by_surface(tracer, &surface);
         weight = vec3_mul(weight, surface.absorption);

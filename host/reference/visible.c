@@ -93,11 +93,10 @@ double ref_sample_width(const ref_tracer *tracer, ref_ray ray, double distance) 
            (camera->orthographic ? 1 : vec3_length(vec3_sub(ray.origin, camera->eye)) + distance);
 }
 
-double ref_shadow_width(const ref_tracer *tracer, ref_ray ray, double distance, vec3 normal) {
+double ref_shadow_width(const ref_tracer *tracer, double width, vec3 direction, vec3 normal) {
     if (tracer->stage->settings.integrator == PHOTIC_PATH)
         return 0;
-    return ref_sample_width(tracer, ray, distance) /
-           sqrt(fmax(fabs(vec3_dot(normal, ray.direction)), 0x1p-10));
+    return width / sqrt(fmax(fabs(vec3_dot(normal, direction)), 0x1p-10));
 }
 
 vec3 ref_open_share(ref_tracer *tracer, const ref_surface *surface) {

@@ -11,9 +11,9 @@ ref_hit ref_cast_visible(ref_tracer *tracer, ref_ray ray, bool from_camera, ref_
  * punctual: one that no path finds from there. */
 vec3 ref_visible(ref_tracer *tracer, const ref_surface *from, ref_ray ray, bool is_punctual);
 
-/* The width of a sample's footprint `distance` along a ray, and of its shadow rays from there. */
+/* The width of a sample's footprint `distance` along a ray, and of shadow rays from one so wide. */
 double ref_sample_width(const ref_tracer *tracer, ref_ray ray, double distance);
-double ref_shadow_width(const ref_tracer *tracer, ref_ray ray, double distance, vec3 normal);
+double ref_shadow_width(const ref_tracer *tracer, double width, vec3 direction, vec3 normal);
 
 /* The share of the hemisphere that one random ray finds open. */
 vec3 ref_open_share(ref_tracer *tracer, const ref_surface *surface);

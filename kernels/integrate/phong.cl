@@ -49,8 +49,7 @@ INLINE void add_mirror_and_glass(const scene *s, patch p, uint sample, const pho
         whole beyond = history_beyond(state->history, at);
         if (HAS(FROST) && some(glass & (state->terms.roughness > 0.0f))) {
             real spread = frost_spread(state->terms.roughness, is_thin, eta);
-            direction =
-                frosted(at, direction, stray_of(patch_x(p, row), patch_y(p, row), sample), spread);
+            direction = frosted(at, direction, patch_x(p, row), patch_y(p, row), sample, spread);
             beyond = with_spread(beyond, spread);
         }
         add_to_branch(
@@ -73,9 +72,10 @@ INLINE lane_set meet_surface(const scene *s, patch p, const group *g, lane_set l
     view v = p.view;
     surface *at = &state->at;
     real distance = IN_ROW(const real, g->t, row);
-    real width =
+    real footprint =
         FILTERS_MAPS ? sample_width(v, sample, row_vec(g->origin, row), distance) : (real)(0.0f);
-    real footprint = HAS(FROST) ? width + spread_in(state->history) * distance : width;
+    if (HAS(FROST))
+        footprint += spread_in(state->history) * distance;
     surface_at(s, g, lanes, row, false, &footprint, at);
     vec direction = row_vec(g->direction, row);
     vec weight = reach_surface(s, state->history, ior_at(s, at), distance, state->weight, at);
@@ -94,7 +94,7 @@ INLINE lane_set meet_surface(const scene *s, patch p, const group *g, lane_set l
     phong_at(s, at, &terms);
     state->to_viewer = vec_negate(direction);
     if (FILTERS_LACE)
-        state->width = shadow_width(width, at->geometric, direction);
+        state->width = shadow_width(footprint, at->geometric, direction);
     state->terms = terms;
     weigh_terms(weight, &state->terms);
     truth sends = is_lit & (vec_largest(vec_add(terms.reflection, terms.transmission)) > 0.0f);

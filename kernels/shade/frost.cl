@@ -18,9 +18,12 @@ INLINE real frost_spread(real roughness, truth is_thin, real eta) {
 }
 
 /* A ray that would not get through stays as it is. */
-INLINE vec frosted(const surface *at, vec direction, vec stray, real spread) {
+INLINE vec frosted(const surface *at, vec direction, whole x, whole y, uint sample, real spread) {
+    truth is_rough = spread > 0.0f;
+    /* Given the pixel alone, a compiler finds the stray early and holds it through every walk. */
+    vec stray = stray_of(is_rough ? x : 0, is_rough ? y : 0, sample);
     vec strayed = vec_unit(vec_add_scaled(direction, stray, spread));
-    return vec_pick((spread > 0.0f) & (vec_dot(strayed, at->geometric) < 0.0f), strayed, direction);
+    return vec_pick(is_rough & (vec_dot(strayed, at->geometric) < 0.0f), strayed, direction);
 }
 
 /* A history keeps its widest spread, as the nearest power of 2. */
