@@ -20,7 +20,8 @@ def matte(*color: float) -> dict[str, Any]:
 
 
 def glowing(*radiance: float) -> dict[str, Any]:
-    return {**matte(0, 0, 0), "emission": radiance}
+    """From its front alone, as the peers' lamps do."""
+    return {**matte(0, 0, 0), "emission": radiance, "one_sided": True}
 
 
 MATERIALS = {
