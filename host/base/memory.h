@@ -34,7 +34,9 @@ bool memory_reserve(void *items, size_t *capacity, size_t needed, size_t size);
     }
 #define ARRAY_RESERVE(array, needed)                                                               \
     ((needed) <= (array).capacity ||                                                               \
-     memory_reserve(&(array).items, &(array).capacity, needed, sizeof *(array).items))
+     memory_reserve(                                                                               \
+         &(array).items, &(array).capacity, needed,                                                \
+         sizeof *(array).items)) /* NOLINT(bugprone-sizeof-expression): may be pointers */
 #define ARRAY_PUSH(array, ...)                                                                     \
     (ARRAY_RESERVE(array, (array).count + 1) &&                                                    \
      ((array).items[(array).count] = (__VA_ARGS__), (array).count++, true))

@@ -26,7 +26,6 @@ bvh_effort flat_effort(const flat_scene *flat) {
 photic_status flat_note_tree(flat_scene *flat, planted_tree *tree, flat_update *update,
                              photic_error *error) {
     if (!tree->is_planted)
-        /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
         return ARRAY_PUSH(update->unplanted, tree) ? PHOTIC_OK : FAIL_MEMORY(error);
     buffer_touch(&flat->buffers[BUFFER_NODES], tree->nodes);
     buffer_touch(&flat->buffers[BUFFER_LEAVES], tree->leaves);
@@ -108,7 +107,6 @@ photic_status flatten_prototypes(flat_scene *flat, flat_update *update, photic_e
             used->changed >= run_edited(scene, used->first_shape, used->shape_count))
             continue;
         used->changed = scene->revision;
-        /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
         if (!ARRAY_PUSH(stale, used))
             status = FAIL_MEMORY(error);
     }

@@ -9,7 +9,6 @@
 photic_status animation_create(photic_scene *scene, scene_animation **created,
                                photic_error *error) {
     scene_animation *animation = memory_allocate_zeroed(1, sizeof *animation);
-    /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
     if (!animation || !ARRAY_PUSH(scene->animations, animation)) {
         free(animation);
         return FAIL_MEMORY(error);

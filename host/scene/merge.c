@@ -79,7 +79,6 @@ static photic_status move_geometry(const merger *merger, photic_error *error) {
     for (size_t i = 0; i < model->shapes.count; i++)
         primitives += model->shapes.items[i].count;
     TRY(shape_size_check(scene, MAX(primitives, 1), 0, error));
-    /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
     if (!ARRAY_RESERVE(scene->animations, scene->animations.count + model->animations.count))
         return FAIL_MEMORY(error);
     uint32_t first;

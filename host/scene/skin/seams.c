@@ -65,7 +65,6 @@ static photic_status add_member(const photic_scene *scene, object_member member,
     run->frame = frame;
     for (uint32_t k = 0; k < member.instance->shape_count; k++) {
         const shape *own = &scene->shapes.items[member.instance->first_shape + k];
-        /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
         if (own->indices &&
             !(ARRAY_PUSH(run->meshes, own) && ARRAY_PUSH(run->objects, member.object)))
             return FAIL_MEMORY(error);

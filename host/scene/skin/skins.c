@@ -67,7 +67,6 @@ static photic_status examine(skin_search *search, photic_error *error) {
     search->meshes.count = 0;
     for (size_t i = 0; i < search->shapes.count; i++) {
         const shape *own = search->shapes.items[i];
-        /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
         if (own->indices && !ARRAY_PUSH(search->meshes, own))
             return FAIL_MEMORY(error);
     }
@@ -117,7 +116,6 @@ static photic_status find_skin(skin_search *search, const placing *first, const 
         for (uint32_t k = 0; k < placed->shape_count; k++) {
             const shape *own = &scene->shapes.items[placed->first_shape + k];
             key = hash_mix(key + MAX(own->added, own->edited));
-            /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
             if (!ARRAY_PUSH(search->shapes, own))
                 return FAIL_MEMORY(error);
         }
