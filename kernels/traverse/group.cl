@@ -5,7 +5,7 @@
 
 #if GROUPED
 #define LANES TILE_PIXELS
-#define FOR_EACH_LANE(lane, lanes) FOR_EACH_BIT_OF(lane_set, lane, lanes)
+#define FOR_EACH_LANE(lane, lanes) FOR_EACH_BIT_OF (lane_set, lane, lanes)
 #define LANE_ALIGNED __attribute__((aligned(sizeof(real))))
 #else
 #define LANES 1
