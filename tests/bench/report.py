@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import importlib.util
 import json
 import os
 import platform
@@ -155,6 +156,8 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> int:
     arguments = parse_arguments()
+    if not importlib.util.find_spec("numpy"):
+        sys.exit(f"The benchmarks need NumPy, which {sys.executable} lacks")
     deadline = time.monotonic() + 60 * arguments.minutes
     with tempfile.TemporaryDirectory(prefix="photic-report-") as scratch:
         photic = unpack((arguments.keep or Path(scratch)).resolve())
