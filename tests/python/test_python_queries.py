@@ -92,7 +92,7 @@ def test_many_scattered_points_each_get_their_own_answer():
 
 POINTS = np.random.default_rng(3).uniform(-1.1, 1.1, (1500, 3))
 WAYS = [{"layout": "cpu"}, {"layout": "gpu"}, {"device": "reference"}]
-TILT = np.linalg.qr([[1.0, 0, 0], [1, 1, 0], [1, 0, 1]])[0][:, [1, 0, 2]]  # y to the diagonal
+TILT = np.linalg.qr([[1, 0, 0], [1, 1, 0], [1, 0, 1]])[0][:, [1, 0, 2]]  # y to the diagonal
 
 
 def lathed(profile):
