@@ -7,16 +7,27 @@ typedef struct quad {
     whole x, y, z, w;
 } quad;
 
-#define ITEM_AT(index) ((const __global uint *)((const __global char *)base + (index)*stride))
+/* vload4, which some compilers split up. */
+#ifdef __clang__
+typedef uint4 __attribute__((aligned(4))) unaligned_uint4;
+#define LOAD4(address) (*(const __global unaligned_uint4 *)(address))
+#else
+#define LOAD4(address) vload4(0, address)
+#endif
+
+/* A row finds all its offsets with one product. They count words, as no buffer has 2^32 of those.
+ */
+#define OFFSETS_OF(index, stride) ((index) * (uint)((stride) / sizeof(uint)))
+#define ITEM_AT(i) ((const __global uint *)base + LANE(uint, offsets, i))
 
 /* The word `index` items of `stride` bytes past `base`. */
 INLINE whole gather_word(const __global void *base, whole index, size_t stride) {
+    whole offsets = OFFSETS_OF(index, stride);
 #if GROUPED
-#define WORD(i) *ITEM_AT(LANE(uint, index, i))
-    return (whole)(LIST_OF_LANES(WORD));
-#undef WORD
+    /* Volatile, or a compiler would use the processor's gathers, which are slower. */
+    return (whole)(LIST_OF_LANES(*(const volatile __global uint *)ITEM_AT));
 #else
-    return *ITEM_AT(index);
+    return *ITEM_AT(0);
 #endif
 }
 
@@ -35,8 +46,9 @@ INLINE whole gather_word(const __global void *base, whole index, size_t stride) 
 #define MIX(a, b, i, j, k, l) SHUFFLE(a, b, JOIN(MIXED_, ROW_WIDTH)(0, i, j, k, l))
 
 INLINE quad gather_quad(const __global void *base, whole index, size_t stride) {
+    whole offsets = OFFSETS_OF(index, stride);
 #if GROUPED
-#define ITEM(i) vload4(0, ITEM_AT(LANE(uint, index, i)))
+#define ITEM(i) LOAD4(ITEM_AT(i))
 #if ROW_WIDTH == 16
 #define EVERY_FOURTH(i) (whole)(ITEM(i), ITEM(i + 4), ITEM(i + 8), ITEM(i + 12))
 #else
@@ -54,7 +66,7 @@ INLINE quad gather_quad(const __global void *base, whole index, size_t stride) {
     quad words = {MIX(ab_xy, cd_xy, 0, 1, 4, 5), MIX(ab_xy, cd_xy, 2, 3, 6, 7),
                   MIX(ab_zw, cd_zw, 0, 1, 4, 5), MIX(ab_zw, cd_zw, 2, 3, 6, 7)};
 #else
-    const __global uint *item = ITEM_AT(index);
+    const __global uint *item = ITEM_AT(0);
     quad words = {item[0], item[1], item[2], item[3]};
 #endif
     return words;
@@ -65,13 +77,14 @@ INLINE quad gather_aligned(const __global void *base, whole index, size_t stride
 #if GROUPED
     return gather_quad(base, index, stride);
 #else
-    uint4 item = *(const __global uint4 *)ITEM_AT(index);
+    uint4 item = ((const __global uint4 *)((const __global char *)base + index * stride))[0];
     quad words = {item.x, item.y, item.z, item.w};
     return words;
 #endif
 }
 
 #undef ITEM_AT
+#undef OFFSETS_OF
 
 INLINE tuple as_tuple(quad words) {
     return tuple_of(vec_of(as_real(words.x), as_real(words.y), as_real(words.z)), as_real(words.w));
@@ -99,16 +112,18 @@ INLINE tuple floats_at(const __global uint *words, whole offset) {
     return as_tuple(words_at(words, offset));
 }
 
+INLINE void fetch_words_ahead(const __global uint *words, whole offset) {
+#pragma unroll
+    for (int i = 0; i < ROW_WIDTH; i++)
+        fetch_ahead(words + LANE(uint, offset, i), sizeof *words);
+}
+
 /* ---- Records ---- */
 
-/* A program whose rows mostly see one object defines this first. */
-#ifndef ROWS_AGREE
-#define ROWS_AGREE false
-#endif
-
+/* A row that sees one object reads its record once. */
 INLINE quad record_quad(const __global void *first, whole index, size_t stride) {
 #if GROUPED
-    if (ROWS_AGREE && __builtin_expect(!some(index != index.s0), 1)) {
+    if (__builtin_expect(!some(index != index.s0), 1)) {
         const __global uint *own =
             (const __global uint *)((const __global char *)first + index.s0 * stride);
         quad words = {own[0], own[1], own[2], own[3]};

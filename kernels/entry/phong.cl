@@ -1,5 +1,4 @@
 #define FOR_PATH false
-#define ROWS_AGREE true
 #define FILTERS_MAPS ((FEATURES & FEATURE_MAPS) != 0)
 #include "integrate/phong_loop.cl"
 

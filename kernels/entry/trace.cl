@@ -1,4 +1,3 @@
-#define ROWS_AGREE true
 #include "geometry/locate.cl"
 #include "traverse/stream.cl"
 

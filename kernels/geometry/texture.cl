@@ -131,7 +131,7 @@ INLINE void read_pair(const __global uint *words, truth lanes, whole left, whole
 #if GROUPED
     typedef ulong __attribute__((aligned(4), may_alias)) two_words;
     whole before = index_if(lanes, right - 1);
-#define TWO_WORDS(i) *(const __global two_words *)(words + LANE(uint, before, i))
+#define TWO_WORDS(i) *(const volatile __global two_words *)(words + LANE(uint, before, i))
     JOIN(ulong, ROW_WIDTH) both = (JOIN(ulong, ROW_WIDTH))(LIST_OF_LANES(TWO_WORDS));
 #undef TWO_WORDS
     values[0] = lanes ? JOIN(convert_uint, ROW_WIDTH)(both) : values[0];
@@ -162,6 +162,9 @@ INLINE square_of_four tap_map(const scene *s, const material_ref *f, uint map, d
         square_at(span_at(point.x, width, READ_WHOLE(maps, own, wrap[0]), is_nearest),
                   span_at(point.y, height, READ_WHOLE(maps, own, wrap[1]), is_nearest), width);
     whole channel = READ_WHOLE(maps, own, channel) & 3;
+    /* Paths read all over a map, and would wait for each of the two rows in turn. */
+    if (!FILTERS_MAPS)
+        fetch_words_ahead(s->texels, index_if(is_full, first + four.index[2]));
 #pragma unroll
     for (int i = 0; i < 4; i += 2) {
         whole left = first + four.index[i], right = first + four.index[i + 1], values[2] = {0, 0};
