@@ -4,13 +4,14 @@
 
 /* To one part in 200,000. A CPU's exact one would take most of a beacon's time. */
 INLINE real inverse_root(real x) {
-#if GROUPED
-    real y = as_real(0x5F375A86U - (as_whole(x) >> 1)), less = -0.5f * x;
-    y *= 1.5f + less * y * y;
-    return y * (1.5f + less * y * y);
+#if ROW_WIDTH == 16 && defined(__clang__) && defined(__AVX512F__)
+    real y = __builtin_ia32_rsqrt14ps512_mask(x, x, -1);
+#elif ROW_WIDTH == 8 && defined(__clang__) && defined(__AVX__)
+    real y = __builtin_ia32_rsqrtps256(x);
 #else
-    return rsqrt(x);
+    real y = rsqrt(x);
 #endif
+    return GROUPED ? 0.5f * y * (3.0f - x * y * y) : y;
 }
 
 DEFINE_BEACON_DENSITY(INLINE, real, __global, inverse_root, at_most)
