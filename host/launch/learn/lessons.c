@@ -3,6 +3,10 @@
 #include <math.h>
 #include <string.h>
 
+enum {
+    PATHS_AT_ONCE = 64
+};
+
 /* An offer is weighed against the BSDF as if its source had this chance. With the true chance, a
  * source that is seldom chosen would seem to give nothing, and stay so. */
 static const float LIKELY_CHANCE = 0.0625f;
@@ -75,13 +79,31 @@ static void add_path(lesson_list *lessons, const visit_record *visits, uint32_t 
         lessons->all.items[lessons->all.count - 1].is_first = true;
 }
 
+/* A path's visits lie apart, where other processors wrote them. Following several paths at once
+ * overlaps the waits for memory. */
+static void fetch_paths(const visit_record *visits, const uint32_t *trails, size_t count) {
+    uint32_t places[PATHS_AT_ONCE];
+    memcpy(places, trails, count * sizeof *places);
+    for (size_t left = count; left; count = left) {
+        left = 0;
+        for (size_t i = 0; i < count; i++) {
+            __builtin_prefetch(&visits[places[i]].guided);
+            places[left] = visits[places[i]].previous;
+            left += places[left] != NONE;
+        }
+    }
+}
+
 photic_status lessons_add(lesson_list *lessons, const visit_record *visits, size_t visit_count,
                           const uint32_t *trails, size_t path_count, photic_error *error) {
     if (!ARRAY_RESERVE(lessons->all, lessons->all.count + visit_count) ||
         !ARRAY_RESERVE(lessons->of_sky, lessons->of_sky.count + visit_count))
         return FAIL_MEMORY(error);
-    for (size_t path = 0; path < path_count; path++)
+    for (size_t path = 0; path < path_count; path++) {
+        if (path % PATHS_AT_ONCE == 0)
+            fetch_paths(visits, trails + path, MIN(path_count - path, PATHS_AT_ONCE));
         add_path(lessons, visits, trails[path]);
+    }
     return PHOTIC_OK;
 }
 
