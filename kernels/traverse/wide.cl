@@ -177,8 +177,8 @@ SHARED void walk_apart(const scene *world, group *g, walk_row *rows, lane_set la
         } else if (at_leaves != lanes) {
             visit_nodes(s, rows, lanes ^ at_leaves, &all);
         }
-        /* Leaves wait for a quarter of the rays, and meanwhile arrive in the cache. */
-        if (at_leaves && 4 * count_lanes(at_leaves) >= count_lanes(lanes))
+        /* Leaves wait for half of the rays, and meanwhile arrive in the cache. */
+        if (at_leaves && 2 * count_lanes(at_leaves) >= count_lanes(lanes))
             visit_leaves(s, g, rows, at_leaves, &all, any_will_do);
         lanes &= ~lanes_from(rows, FINISHED);
     }
