@@ -52,6 +52,15 @@ typedef int truth;
 /* A lane of a vector in private memory. */
 #define LANE(type, vector, lane) (((type *)&(vector))[lane])
 
+typedef uint __attribute__((may_alias)) any_word;
+
+/* Copies one lane to another, through `size` bytes of rows. */
+INLINE void copy_lane(const void *from, uint i, void *to, uint j, size_t size) {
+#pragma unroll
+    for (size_t word = 0; word < size / sizeof(uint); word += ROW_WIDTH)
+        ((any_word *)to + j)[word] = ((const any_word *)from + i)[word];
+}
+
 INLINE bool some(truth lanes) {
     return truth_bits(lanes) != 0;
 }

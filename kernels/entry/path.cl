@@ -1,7 +1,8 @@
-/* `path` as one kernel, with a path in each lane. A lane starts its pixel's next sample as soon as
- * a path ends, and then takes another pixel, so that none waits for the longest path. */
+/* `path` as one kernel. A volley's paths leave the camera together, which lets them share a walk
+ * and mostly shade alike. On a CPU those that go on then join a pool, whose lanes are kept full. */
 #define FOR_PATH true
 #include "integrate/pilot.cl"
+#include "integrate/volley.cl"
 
 INLINE void cast_shadows(const path_scene *w, lane_set asking, uint round, shadow_target *to,
                          path_state *all) {
@@ -17,24 +18,9 @@ INLINE void cast_shadows(const path_scene *w, lane_set asking, uint round, shado
 INLINE void put_color_away(shadow_target *to, path_state *all) {
 }
 
-/* The pixels that a work-item has taken and not yet begun. */
-typedef struct pixel_supply {
-    patch patch;
-    uint item;
-} pixel_supply;
-
-/* False when the launch has no pixel left. */
-INLINE bool fill_supply(view views, launch_record launch, __global counter_record *counters,
-                        pixel_supply *supply) {
-    while (!supply->patch.lanes && supply->item < patch_count(launch)) {
-        supply->patch = patch_for(views, launch, supply->item);
-        supply->item = take_item(counters, false);
-    }
-    return supply->patch.lanes;
-}
-
 /* Finds the hits of `lanes`. Those of `waiting` have theirs already. */
-SHARED void find_hits(const path_scene *w, lane_set lanes, lane_set waiting, path_state *all) {
+SHARED void find_hits(const path_scene *w, lane_set lanes, lane_set waiting, bool is_volley,
+                      path_state *all) {
     group *g = &all->rays;
     g->from_camera = 0;
     FOR_EACH_ROW (row, lanes) {
@@ -46,88 +32,109 @@ SHARED void find_hits(const path_scene *w, lane_set lanes, lane_set waiting, pat
         IN_ROW(whole, g->part, row) = part;
         g->from_camera |= skipping_backs(row_bits(p->from_camera, row));
     }
-    /* Never as a packet: which paths are side by side depends on timing, and must not matter. */
-    trace_apart(&w->scene, g, lanes & ~waiting, 0, false);
+    /* The pool is never a packet: which paths are in it depends on timing, and must not matter. */
+    if (GROUPED && is_volley)
+        trace_group(&w->scene, g, lanes, false);
+    else
+        trace_apart(&w->scene, g, lanes & ~waiting, 0, false);
 }
 
 /* Rows cost as much to shade however few of their lanes have hit. So where many rays escape, the
  * hits wait for those lanes' next paths. */
 INLINE lane_set worth_waiting(const group *g, lane_set lanes) {
     lane_set hitting = lanes_that_hit(g, lanes);
-    return GROUPED && 2 * count_lanes(lanes & ~hitting) > count_lanes(hitting) ? hitting : 0;
+    return 2 * count_lanes(lanes & ~hitting) > count_lanes(hitting) ? hitting : 0;
 }
 
 /* Takes each path one surface further, and gives those that go on. */
-SHARED lane_set advance(const path_scene *w, lane_set lanes, const guide_target *guides,
-                        shadow_target *pilot, path_state *all) {
+SHARED lane_set advance(const path_scene *w, launch_record launch, lane_set lanes,
+                        const guide_target *guides, shadow_target *pilot, path_state *all) {
+    if (pilot)
+        clear_lessons(all);
     lane_set past = past_scene(all, lanes);
     if (past)
         see_past_scene(w, past, true, all);
     lane_set going = shade_hits(w, lanes, guides, pilot, all);
     all->tally.secondary += count_lanes(going);
-    return going;
+    return pilot ? record_visits(pilot, w->view, launch, lanes, going, guides->lanes != 0, all)
+                 : going;
+}
+
+INLINE void start_volley(const volley *own, const volleys *ring, guide_target *guides,
+                         path_state *all) {
+    FOR_EACH_ROW (row, own->patch.lanes) {
+        paths *p = &all->rows[row];
+        p->x = patch_x(own->patch, row), p->y = patch_y(own->patch, row);
+        p->sample = guides->samples[row] = own->sample;
+        p->slot = volley_slots(ring, row);
+        guides->places[row] = patch_indices(own->patch, row);
+        start_paths(own->patch.view, &all->random[row], p);
+    }
+}
+
+/* Moves as many of `leading` as there is room for. */
+INLINE void join_pool(const path_state *first, lane_set *leading, path_state *pool,
+                      lane_set *pooled) {
+    for (; *leading && *pooled != ALL_LANES; *leading &= *leading - 1, *pooled |= *pooled + 1) {
+        uint from = lowest_bit(*leading), to = lowest_bit(*pooled + 1);
+        copy_lane(&first->rows[from / ROW_WIDTH], from % ROW_WIDTH, &pool->rows[to / ROW_WIDTH],
+                  to % ROW_WIDTH, __builtin_offsetof(paths, at));
+        copy_lane(&first->random[from / ROW_WIDTH], from % ROW_WIDTH, &pool->random[to / ROW_WIDTH],
+                  to % ROW_WIDTH, sizeof(sampler));
+    }
 }
 
 __kernel void render_path(SCENE_PARAMETERS, VIEW_PARAMETERS, __global float *restrict sums,
                           __global float *restrict guide_sums,
                           const __global float2 *restrict albedo, learned restrict tables,
                           __global uint *restrict trails, __global visit_record *restrict visits) {
-    pixel_supply supply = {.item = take_item(counters, true)};
-    if (supply.item >= patch_count(launch))
+    uint item = take_item(counters, true);
+    if (item >= patch_count(launch))
         return;
     path_scene world = {SCENE_OF_VIEW(views), views, sky, albedo, tables};
-    shadow_target pilot = {trails, visits};
-    path_state all = {.tally = {0, 0}};
-    all.shadows.albedo = albedo;
-    guide_target guides = {guide_sums};
-    tuple totals[ROWS] = {{.w = 0.0f}};
-    for (lane_set busy = 0, going = 0, waiting = 0, fresh = 0;;) {
-        FOR_EACH_LANE (lane, ALL_LANES & ~busy) {
-            /* The lanes share a view, so the next one waits until they are all idle. */
-            if (!fill_supply(views, launch, counters, &supply) ||
-                (busy && supply.patch.view != world.view))
-                break;
-            enter_world(&world.scene, world.view = supply.patch.view);
-            uint2 pixel = patch_pixel(supply.patch, lowest_bit(supply.patch.lanes));
-            supply.patch.lanes &= supply.patch.lanes - 1;
-            uint index = LANE(uint, guides.places[lane / ROW_WIDTH], lane % ROW_WIDTH) =
-                PIXEL_INDEX(supply.patch, pixel.x, pixel.y);
-            paths *p = &all.rows[lane / ROW_WIDTH];
-            LANE(uint, p->x, lane % ROW_WIDTH) = pixel.x,
-                                    LANE(uint, p->y, lane % ROW_WIDTH) = pixel.y;
-            LANE(uint, p->sample, lane % ROW_WIDTH) = launch.first_sample;
-            load_sum(sums, index, launch, &totals[lane / ROW_WIDTH], lane % ROW_WIDTH);
-            busy |= lane_if(true, lane);
+    shadow_target records = {trails, visits}, *pilot = trails ? &records : 0;
+    volleys ring = {.item = item};
+    path_state first = {.tally = {0, 0}}, pool = {.tally = {0, 0}};
+    first.shadows.albedo = pool.shadows.albedo = albedo;
+    guide_target guides = {guide_sums}, no_guides = {0};
+    for (lane_set leading = 0, pooled = 0, waiting = 0;; sum_volleys(launch, sums, &ring)) {
+        /* Guides are summed as they are found, so a volley stays together until it has them all. */
+        bool leads = !GROUPED || still_unguided(&guides, leading, &first);
+        if (!leads)
+            join_pool(&first, &leading, &pool, &pooled);
+        /* The lanes share a view, so the next one waits until the pool is empty. */
+        const volley *fresh =
+            leading || pooled == ALL_LANES
+                ? 0
+                : begin_volley(views, launch, counters, pooled ? world.view : 0, &ring);
+        if (fresh) {
+            enter_world(&world.scene, world.view = fresh->patch.view);
+            start_volley(fresh, &ring, &guides, &first);
+            leading = fresh->patch.lanes;
         }
-        if (!busy)
+        if (!(leading | pooled))
             break;
-        lane_set starting = busy & ~going;
-        FOR_EACH_ROW (row, starting) {
-            start_paths(world.view, row_truth(starting, row), &all.random[row], &all.rows[row]);
-            guides.samples[row] = all.rows[row].sample;
-        }
-        find_hits(&world, busy, waiting, &all);
-        fresh = (fresh & waiting) | starting;
-        waiting = worth_waiting(&all.rays, busy);
-        guides.lanes = fresh & ~waiting;
-        if (trails)
-            clear_lessons(&all);
-        going = advance(&world, busy & ~waiting, &guides, trails ? &pilot : 0, &all);
-        if (trails)
-            going = record_visits(&pilot, launch, busy & ~waiting, going, &guides, &all);
-        going |= waiting;
-        lane_set ended = busy & ~going;
-        FOR_EACH_ROW (row, ended) {
-            paths *p = &all.rows[row];
-            truth lanes = row_truth(ended, row);
-            add_sample(lanes, p->color, p->sample, &totals[row]);
-            p->sample += index_if(lanes, 1);
-            lanes &= p->sample == launch.first_sample + launch.sample_count;
-            FOR_EACH_TRUE (i, lanes)
-                store_sum(sums, LANE(uint, guides.places[row], i), &totals[row], i);
-            busy &= ~row_bits(lanes, row);
+        if (fresh || leads) {
+            guides.lanes = fresh ? leading : 0;
+            first.shadows.may_run_alike = fresh;
+            find_hits(&world, leading, 0, fresh, &first);
+            lane_set ended = leading & ~advance(&world, launch, leading, &guides, pilot, &first);
+            FOR_EACH_ROW (row, ended)
+                finish_in_place(row_truth(ended, row), row, first.rows[row].color, &ring);
+            leading ^= ended;
+        } else {
+            find_hits(&world, pooled, waiting, false, &pool);
+            waiting = worth_waiting(&pool.rays, pooled);
+            lane_set ended = pooled & ~waiting;
+            ended &= ~advance(&world, launch, ended, &no_guides, pilot, &pool);
+            FOR_EACH_ROW (row, ended)
+                finish_in_slots(row_truth(ended, row), &pool.rows[row].slot, &pool.rows[row].color,
+                                &ring);
+            pooled ^= ended;
         }
     }
-    if (!trails)
-        report_tally(counters, all.tally);
+    tally rays = {first.tally.secondary + pool.tally.secondary,
+                  first.tally.shadow + pool.tally.shadow};
+    if (!pilot)
+        report_tally(counters, rays);
 }

@@ -104,8 +104,7 @@ __kernel void start_wave(WAVE_PARAMETERS) {
     patch own = find_path(views, launch, path, &p);
     if (path >= wave.capacity || !own.lanes)
         return;
-    p.from_camera = true, p.travelled = p.luck = 0.0f;
-    start_paths(own.view, true, &random, &p);
+    start_paths(own.view, &random, &p);
     queue_path(&p, path, &steps->paths, ray_queues, path_queues);
     colors[path] = (float4)(0.0f, 0.0f, 0.0f, 1.0f);
 }

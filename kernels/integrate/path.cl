@@ -21,6 +21,7 @@ typedef struct lesson {
 
 typedef struct paths {
     whole x, y, sample;
+    whole slot; /* where one kernel that does whole paths keeps their colours */
     rays rays;
     truth from_camera;
     tuple color;
@@ -30,7 +31,7 @@ typedef struct paths {
     real luck;      /* uniform below 1: roulette spares those with the least */
     whole depth, step, history;
     whole zones; /* of the first surface in the high half, and of the latest in the low */
-    /* The surfaces that the paths are at. */
+    /* The surfaces that the paths are at. Nothing from here on outlasts a step. */
     surface at;
     bsdf bsdf;
     whole earlier_zones;
@@ -47,19 +48,16 @@ INLINE whole latest_zone(const paths *p) {
     return p->zones & 0xFFFF;
 }
 
-INLINE void start_paths(view v, truth lanes, sampler *random, paths *p) {
+/* Given their pixels and samples. */
+INLINE void start_paths(view v, sampler *random, paths *p) {
     *random = sampler_for(p->x, p->y, p->sample, v->seed);
-    rays fresh = camera_rays(v, p->x, p->y, fractions(draw_2d(random, 0, FOR_PIXEL)), random);
-    p->rays.origin = vec_pick(lanes, fresh.origin, p->rays.origin);
-    p->rays.direction = vec_pick(lanes, fresh.direction, p->rays.direction);
-    p->from_camera |= lanes;
-    p->color = tuple_of(vec_or_zero(!lanes, p->color.xyz), lanes ? (real)(1.0f) : p->color.w);
-    p->weight = vec_pick(lanes, vec_all(1.0f), p->weight);
-    p->density = or_zero(!lanes, p->density);
-    p->depth = index_if(!lanes, p->depth), p->step = index_if(!lanes, p->step);
-    p->zones = index_if(!lanes, p->zones);
-    if (HAS_HISTORY)
-        p->history = lanes ? (whole)(FRESH_HISTORY) : p->history;
+    p->rays = camera_rays(v, p->x, p->y, fractions(draw_2d(random, 0, FOR_PIXEL)), random);
+    p->from_camera = all_if(true);
+    p->color = tuple_of(vec_all(0.0f), 1.0f);
+    p->weight = vec_all(1.0f);
+    p->density = p->travelled = p->luck = 0.0f;
+    p->depth = p->step = p->zones = 0;
+    p->history = HAS_HISTORY ? FRESH_HISTORY : 0;
 }
 
 /* The most that one light may add after `p->depth` reflections, or 0 for no limit. */

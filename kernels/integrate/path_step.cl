@@ -75,6 +75,14 @@ INLINE void add_lights(const path_scene *w, lane_set lanes, shadow_target *to, p
     }
 }
 
+/* Those of `lanes` that owe a guide from an earlier step, having met only unseen veils. */
+INLINE lane_set still_unguided(const guide_target *guides, lane_set lanes, const path_state *all) {
+    lane_set found = 0;
+    FOR_EACH_ROW (row, HAS(VEILS) && guides->sums ? lanes : 0)
+        found |= row_bits(has(all->rows[row].history, UNGUIDED), row);
+    return found & lanes;
+}
+
 /* For all of `lanes` but those past the scene. Gives those that go on. */
 INLINE lane_set shade_hits(const path_scene *w, lane_set lanes, const guide_target *guides,
                            shadow_target *to, path_state *all) {
@@ -83,9 +91,7 @@ INLINE lane_set shade_hits(const path_scene *w, lane_set lanes, const guide_targ
     lane_set hitting = lanes_that_hit(g, lanes),
              escaping = lanes & ~hitting & ~past_scene(all, lanes);
     lane_set going = 0, scattering = 0, lit = 0;
-    lane_set unguided = guides->sums ? guides->lanes : 0;
-    FOR_EACH_ROW (row, HAS(VEILS) && guides->sums ? lanes : 0)
-        unguided |= row_bits(has(all->rows[row].history, UNGUIDED), row) & lanes;
+    lane_set unguided = (guides->sums ? guides->lanes : 0) | still_unguided(guides, lanes, all);
     FOR_EACH_ROW (row, escaping)
         add_sky(w, row_truth(escaping, row), &all->rows[row]);
     FOR_EACH_ROW (row, hitting) {

@@ -28,22 +28,23 @@ INLINE void note_shadows(lane_set asking, uint round, path_state *all) {
 }
 
 /* Gives those of `going` that have room for another visit. */
-SHARED lane_set record_visits(const shadow_target *pilot, launch_record launch, lane_set lanes,
-                              lane_set going, const guide_target *pixels, const path_state *all) {
+SHARED lane_set record_visits(const shadow_target *pilot, view v, launch_record launch,
+                              lane_set lanes, lane_set going, bool is_first,
+                              const path_state *all) {
     uint index = atomic_add(pilot->trails, count_lanes(lanes));
     FOR_EACH_ROW (row, lanes) {
         const paths *p = &all->rows[row];
         whole facing = p->lesson.weight > 0.0f ? facing_of(p->at.normal) : (whole)(NONE);
-        whole path = pixels->places[row] * launch.sample_count + p->sample - launch.first_sample;
+        whole path =
+            (p->y * v->width + p->x) * launch.sample_count + p->sample - launch.first_sample;
         real found = luminance(p->color.xyz) - p->lesson.lit;
         real weight = or_zero(row_truth(going, row), luminance(p->weight));
         real cosine = vec_dot(p->bsdf.normal, p->rays.direction) * M_1_PI_F;
-        truth is_first = row_truth(pixels->lanes, row);
         FOR_EACH_TRUE (i, row_truth(lanes, row)) {
             __global uint *trail = pilot->trails + 1 + LANE(uint, path, i);
 #define IN_LANE(type, field) LANE(const type, field, i)
 #define VEC_IN_LANE(v) {IN_LANE(float, v.x), IN_LANE(float, v.y), IN_LANE(float, v.z)}
-            visit_record visit = {IN_LANE(int, is_first) ? NONE : *trail,
+            visit_record visit = {is_first ? NONE : *trail,
                                   all->rays.t[ROW_WIDTH * row + i],
                                   IN_LANE(float, found),
                                   IN_LANE(uint, facing),

@@ -19,6 +19,7 @@ typedef struct shadows {
     /* For `path`: whether the light is one that no path finds from here, and the albedo tables. */
     bool is_punctual;
     const __global float2 *albedo;
+    bool may_run_alike; /* the rays start in one patch */
 } shadows;
 
 /* Aims a row's rays at the light `a`, which was found for `position`, from `origin` close by. */
@@ -125,10 +126,13 @@ INLINE lane_set continue_shadows(const scene *s, view v, lane_set lanes, uint la
     return lanes;
 }
 
-/* Takes rays that have nothing in common from `layer` to their end. */
+/* Takes rays from `layer` to their end. */
 SHARED void finish_shadows(const scene *s, view v, lane_set lanes, uint layer, shadows *all) {
     for (; lanes; layer++) {
-        trace_apart(s, &all->rays, lanes, 0, layer == 0);
+        if (GROUPED && all->may_run_alike)
+            trace_group(s, &all->rays, lanes, layer == 0);
+        else
+            trace_apart(s, &all->rays, lanes, 0, layer == 0);
         lanes = continue_shadows(s, v, lanes, layer, all);
     }
 }

@@ -24,7 +24,7 @@ INLINE size_t lane_index(patch p, uint lane) {
 INLINE void load_sums(const __global float *sums, patch p, launch_record launch, tuple *totals) {
     if (GROUPED && p.lanes == ALL_LANES) {
         FOR_EACH_FOUR (lane) {
-            float16 four = vload16(0, sums + 4 * lane_index(p, lane));
+            float16 four = launch.first_sample ? vload16(0, sums + 4 * lane_index(p, lane)) : 0.0f;
             FOUR_OF(xyz.x) = four.s048c, FOUR_OF(xyz.y) = four.s159d;
             FOUR_OF(xyz.z) = four.s26ae, FOUR_OF(w) = four.s37bf;
         }
