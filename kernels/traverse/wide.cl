@@ -52,11 +52,32 @@ INLINE void stack_children(uint *place, uint8 children, int8 keys) {
     STORE8(as_uint8(keys), place + LANES * WIDE_STACK_SIZE);
 }
 
+/* Sorts and stacks the children of AT_ONCE rays, whose keys have their misses last. Few rays meet
+ * more than four. */
+INLINE void stack_batch(uint *const *places, const __global uint8 *const *children, int8 *keys) {
+#define FIRST_FOUR(n) as_float4(keys[n].lo)
+    fours_truth sorted = sort_fours(as_fours_truth(FOURS(FIRST_FOUR)));
+#undef FIRST_FOUR
+    int fifths = -1;
+#pragma unroll
+    for (int n = 0; n < AT_ONCE; n++) {
+        int4 own = LANE(int4, sorted, n);
+        STORE4(permute(*children[n], (int8)(own, (int4)(0))).lo, places[n]);
+        STORE4(as_uint4(own), places[n] + LANES * WIDE_STACK_SIZE);
+        fifths &= LANE(int, keys[n], 4);
+    }
+    if (__builtin_expect(fifths < 0, 1))
+        return;
+#pragma unroll
+    for (int n = 0; n < AT_ONCE; n++)
+        stack_children(places[n], *children[n], sort_keys(keys[n]));
+}
+
 /* Short loops let a processor look ahead through more rays than one long one would. */
 INLINE void visit_nodes(const scene *s, walk_row *rows, lane_set lanes, stacks *all) {
-    int8 keys[LANES + 1];
-    const __global uint8 *children[LANES + 1];
-    uint *places[LANES + 1];
+    int8 keys[LANES + AT_ONCE];
+    const __global uint8 *children[LANES + AT_ONCE];
+    uint *places[LANES + AT_ONCE];
     walker walkers[LANES];
     size_t count = 0;
     FOR_EACH_LANE (lane, lanes) {
@@ -66,16 +87,16 @@ INLINE void visit_nodes(const scene *s, walk_row *rows, lane_set lanes, stacks *
         places[count] = all->children + OWN(uint, top) + 1;
         OWN(uint, top) += count_met(own);
         children[count] = (const __global uint8 *)node->children;
-        keys[count++] = own;
+        keys[count++] = as_int8(without(as_uint8(own), own));
     }
-    /* Two rays are sorted at a time, so the last may be both. */
-    keys[count] = keys[count - 1];
-    children[count] = children[count - 1], places[count] = places[count - 1];
-    for (size_t i = 0; i < count; i += 2) {
-        int16 sorted = sort_two((int16)(keys[i], keys[i + 1]));
-        stack_children(places[i], *children[i], sorted.lo);
-        stack_children(places[i + 1], *children[i + 1], sorted.hi);
+    /* The last ray fills up its batch. */
+#pragma unroll
+    for (size_t i = 0; i < AT_ONCE - 1; i++) {
+        keys[count + i] = keys[count - 1];
+        children[count + i] = children[count - 1], places[count + i] = places[count - 1];
     }
+    for (size_t i = 0; i < count; i += AT_ONCE)
+        stack_batch(places + i, children + i, keys + i);
     for (size_t i = 0; i < count; i++)
         pop_child(s, walkers[i], all);
 }

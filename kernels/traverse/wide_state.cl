@@ -1,11 +1,10 @@
 /* What the walks through the CPU layout keep for their rays: rows, and sorted stacks. */
 #include "traverse/group.cl"
+#include "traverse/wide_order.cl"
 
 #if TREE_WIDTH == 8
 
 DEFINE_WALK(real, truth)
-
-#define EACH_CHILD ((int8)(0, 1, 2, 3, 4, 5, 6, 7))
 
 /* A row of rays on their way. */
 typedef struct walk_row {
@@ -62,71 +61,6 @@ typedef struct stacks {
     uint children[LANES * WIDE_STACK_SIZE];
     int distances[LANES * WIDE_STACK_SIZE];
 } stacks;
-
-/* Distances that matter are not negative, so their bits order as integers do, and integer minima
- * and maxima are quicker. */
-INLINE int8 latest(int8 a, int8 b) {
-    return GREATER(a, b);
-}
-
-INLINE int8 earliest(int8 a, int8 b) {
-    return LESSER(a, b);
-}
-
-/* Each child's distance with its number in the low three bits, or -1 if it was missed. */
-INLINE int8 child_keys(int8 distances, int8 missed) {
-    return (distances & ~7) | EACH_CHILD | missed;
-}
-
-INLINE uint count_met(int8 keys) {
-    return 8 - popcount(mask8(keys < 0));
-}
-
-/* Farthest first, and misses last: a bitonic sorting network, for each eight keys. */
-#define DEFINE_SORT(name, type, EXCHANGE)                                                          \
-    INLINE type name(type keys) {                                                                  \
-        EXCHANGE(1, s10325476, s1032547698badcfe);                                                 \
-        EXCHANGE(2, s32107654, s32107654ba98fedc);                                                 \
-        EXCHANGE(1, s10325476, s1032547698badcfe);                                                 \
-        EXCHANGE(4, s76543210, s76543210fedcba98);                                                 \
-        EXCHANGE(2, s23016745, s23016745ab89efcd);                                                 \
-        EXCHANGE(1, s10325476, s1032547698badcfe);                                                 \
-        return keys;                                                                               \
-    }
-#define EXCHANGE(places, bit, partners)                                                            \
-    keys = (places & bit) == 0 ? GREATER(keys, keys.partners) : LESSER(keys, keys.partners)
-#define EXCHANGE_8(bit, partners, unused) EXCHANGE(EACH_CHILD, bit, partners)
-#define EXCHANGE_16(bit, unused, partners) EXCHANGE((int16)(EACH_CHILD, EACH_CHILD), bit, partners)
-DEFINE_SORT(sort_keys, int8, EXCHANGE_8)
-DEFINE_SORT(sort_two, int16, EXCHANGE_16)
-
-INLINE uint8 permute(uint8 values, int8 keys) {
-#if defined(__clang__) && defined(__AVX2__)
-    return as_uint8(__builtin_ia32_permvarsi256(as_int8(values), keys));
-#else
-    return shuffle(values, as_uint8(keys));
-#endif
-}
-
-/* Moves the values that are not dropped to the front, in their order. */
-INLINE uint8 without(uint8 values, int8 dropped) {
-#if defined(__clang__) && defined(__AVX512VL__)
-    return as_uint8(
-        __builtin_ia32_compresssi256_mask(as_int8(values), as_int8(values), ~mask8(dropped)));
-#else
-    return permute(values, sort_keys(child_keys(8 * (7 - EACH_CHILD), dropped)));
-#endif
-}
-
-/* vstore8 and vload8, which some compilers split up. */
-#ifdef __clang__
-typedef uint8 __attribute__((aligned(4))) unaligned_uint8;
-#define STORE8(values, address) (*(unaligned_uint8 *)(address) = as_uint8(values))
-#define LOAD8(address) (*(const unaligned_uint8 *)(address))
-#else
-#define STORE8(values, address) vstore8(values, 0, address)
-#define LOAD8(address) vload8(0, address)
-#endif
 
 INLINE const __global wide_node *wide_node_at(const scene *s, uint child) {
     return (const __global wide_node *)s->nodes + child;

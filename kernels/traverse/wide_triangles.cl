@@ -3,21 +3,6 @@
 
 #if TREE_WIDTH == 8
 
-/* A vector holds the leaves of several rays. */
-#if ROW_WIDTH == 16
-#define AT_ONCE 4
-typedef float16 fours;
-typedef int16 fours_truth;
-#define FOURS(X) (fours)(X(0), X(1), X(2), X(3))
-#define fours_bits mask16
-#else
-#define AT_ONCE 2
-typedef float8 fours;
-typedef int8 fours_truth;
-#define FOURS(X) (fours)(X(0), X(1))
-#define fours_bits mask8
-#endif
-
 DEFINE_TRIANGLE_TEST(fours, fours_truth)
 
 /* Where the rays of a round cross the triangles of their leaves, in batches of AT_ONCE. */

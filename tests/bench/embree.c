@@ -48,8 +48,11 @@ static const enum RTCBuildQuality QUALITIES[] = {RTC_BUILD_QUALITY_LOW, RTC_BUIL
                                                  RTC_BUILD_QUALITY_HIGH};
 
 static embree *start_peer(quality level) {
-    char options[64];
-    snprintf(options, sizeof options, "threads=%d,start_threads=1", omp_get_max_threads());
+    /* Where PoCL is held to an older instruction set, so is Embree. */
+    const char *limit = getenv("POCL_KERNELLIB_NAME");
+    char options[128];
+    snprintf(options, sizeof options, "threads=%d,start_threads=1,max_isa=%.32s",
+             omp_get_max_threads(), limit ? limit : "avx512");
     embree *peer = memory_allocate_zeroed(1, sizeof *peer);
     peer->device = rtcNewDevice(options);
     peer->scene = rtcNewScene(peer->device);
