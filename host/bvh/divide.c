@@ -15,6 +15,9 @@ static const float least_divided_pair = 1e-4F;
  * area and of the node's. Trying more often doubles the time and gives no better trees. */
 static const float least_overlap_of_scene = 1e-4F;
 static const float least_overlap_of_node = 0.2F;
+/* The thinnest overlap has a third of a cube's area, so it must also have this share of the
+ * node's depth. */
+static const float least_overlap_depth = 0.15F;
 
 enum {
     MOST_SORTED_BY_GROUP = 4 * BVH_LEAF_SIZE
@@ -40,14 +43,16 @@ static int bin_count(bvh_effort effort, uint32_t count) {
     return (int)MIN(MAX_BINS, effort == BVH_THOROUGH ? 4 + count / 4 : 4 + count / 16);
 }
 
-static bool sides_overlap(const span *all, const split_sides *sides) {
+static bool sides_overlap(const span *all, const split_sides *sides, int axis) {
     const bounds *boxes = sides->boxes;
     bounds both = {float4_max(boxes[0].low, boxes[1].low),
                    float4_min(boxes[0].high, boxes[1].high)};
     int4 apart = both.low > both.high;
     float area = apart[0] | apart[1] | apart[2] ? 0 : bounds_area(both);
     return area > least_overlap_of_scene * all->scene_area &&
-           area > least_overlap_of_node * bounds_area(all->box);
+           area > least_overlap_of_node * bounds_area(all->box) &&
+           (both.high - both.low)[axis] >
+               least_overlap_depth * (all->box.high - all->box.low)[axis];
 }
 
 /* Returns the left part's length, or 0 if no spatial split beats `object`. */
@@ -55,7 +60,7 @@ static uint32_t try_spatial_split(const builder *build, span *all, const split *
                                   bins *filled) {
     if (object->cost < INFINITY) {
         split_sides sides = bins_sides(filled, object, false);
-        if (!sides_overlap(all, &sides))
+        if (!sides_overlap(all, &sides, object->axis))
             return 0;
     }
     split spatial = find_spatial_split(build, all, filled);
