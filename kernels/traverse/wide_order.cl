@@ -73,12 +73,12 @@ INLINE uint8 permute(uint8 values, int8 keys) {
 #endif
 }
 
-/* `without` moves the values that are not dropped to the front, in their order. Behind them come
- * dropped ones, or -1. */
+/* `without` moves values to the front, in their order, but for those where `dropped` is negative.
+ * Behind them come dropped ones, or -1. */
 #if defined(__clang__) && defined(__AVX512VL__)
 INLINE uint8 without(uint8 values, int8 dropped) {
     return as_uint8(
-        __builtin_ia32_compresssi256_mask(as_int8(values), (int8)(-1), ~mask8(dropped)));
+        __builtin_ia32_compresssi256_mask(as_int8(values), (int8)(-1), ~mask8(dropped < 0)));
 }
 #else
 /* For each set of dropped lanes: where each value comes from, in four bits. */
@@ -94,7 +94,8 @@ __constant uint ORDERS[256] = {ORDERS_32(0), ORDERS_32(1), ORDERS_32(2), ORDERS_
                                ORDERS_32(4), ORDERS_32(5), ORDERS_32(6), ORDERS_32(7)};
 
 INLINE uint8 without(uint8 values, int8 dropped) {
-    return permute(values, as_int8((uint8)(ORDERS[mask8(dropped)]) >> 4 * as_uint8(EACH_CHILD)));
+    return permute(values,
+                   as_int8((uint8)(ORDERS[mask8(dropped < 0)]) >> 4 * as_uint8(EACH_CHILD)));
 }
 #endif
 

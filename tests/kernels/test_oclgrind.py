@@ -56,6 +56,14 @@ def test_rendering_is_clean(photic, every_feature, layout, integrator):
     assert np.load("simulated.npy").mean() == pytest.approx(np.load("r.npy").mean(), rel=0.5)
 
 
+def test_the_portable_code_agrees_with_the_reference(layout):
+    """Elsewhere, x86 instructions take the place of much of it."""
+    options = ["--device", "0", "--layout", layout, "--size", "5x3", "--quiet"]
+    command = ["oclgrind", PHOTIC, "verify", SCENES / "verify" / "phong.json", *options]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=300, check=False)
+    assert (result.returncode, result.stdout) == (0, "")
+
+
 @pytest.mark.parametrize("query", [[], ["--any"]])
 def test_tracing_is_clean(every_feature, layout, query):
     downwards = [[x, 9, 2.1, 0, -1, 0] for x in np.linspace(-2.9, 2.9, 70)]
