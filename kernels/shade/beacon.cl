@@ -2,16 +2,20 @@
 #include "base/sample.cl"
 #include "learned.h"
 
-/* To one part in 200,000. A CPU's exact one would take most of a beacon's time. */
+/* To one part in 200,000 or better. A CPU's exact one would take most of a beacon's time. */
 INLINE real inverse_root(real x) {
+#if GROUPED
+    real less = -0.5f * x;
 #if ROW_WIDTH == 16 && defined(__clang__) && defined(__AVX512F__)
     real y = __builtin_ia32_rsqrt14ps512_mask(x, x, -1);
-#elif ROW_WIDTH == 8 && defined(__clang__) && defined(__AVX__)
-    real y = __builtin_ia32_rsqrtps256(x);
 #else
-    real y = rsqrt(x);
+    real y = as_real(0x5F375A86U - (as_whole(x) >> 1));
+    y *= 1.5f + less * y * y;
 #endif
-    return GROUPED ? 0.5f * y * (3.0f - x * y * y) : y;
+    return y * (1.5f + less * y * y);
+#else
+    return rsqrt(x);
+#endif
 }
 
 DEFINE_BEACON_DENSITY(INLINE, real, __global, inverse_root, at_most)
