@@ -8,12 +8,16 @@ static photic_status check_fit(const flat_scene *flat, const photic_device_info 
     if (total > info->memory)
         return FAIL(error, PHOTIC_ERROR_DEVICE, "the scene needs %.0f MiB, and %s has %.0f MiB",
                     (double)total / MIB, info->name, (double)info->memory / MIB);
-    for (int i = 0; i < SCENE_BUFFERS; i++)
+    for (int i = 0; i < SCENE_BUFFERS; i++) {
+        /* Kernels count a buffer's words in 32 bits. */
+        if (flat->buffers[i].size / sizeof(uint32_t) > UINT32_MAX)
+            return FAIL_INPUT(error, "the scene needs over 16 GiB in one buffer");
         if (flat->buffers[i].capacity > info->max_allocation)
             return FAIL(error, PHOTIC_ERROR_DEVICE,
                         "the scene needs %.0f MiB in one buffer, and %s allows %.0f MiB",
                         (double)flat->buffers[i].capacity / MIB, info->name,
                         (double)info->max_allocation / MIB);
+    }
     return PHOTIC_OK;
 }
 
