@@ -35,7 +35,7 @@ SHARED void find_hits(const path_scene *w, lane_set lanes, lane_set waiting, boo
     /* The pool is never a packet: which paths are in it depends on timing, and must not matter. */
     if (GROUPED && is_volley)
         trace_group(&w->scene, g, lanes, false);
-    else
+    else if (lanes != waiting)
         trace_apart(&w->scene, g, lanes & ~waiting, 0, false);
 }
 

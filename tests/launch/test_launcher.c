@@ -231,6 +231,44 @@ TEST(launches_and_bands_change_no_bit) {
     photic_scene_destroy(scene);
 }
 
+/* A veil before half of the view delays guides. The ball lets few rays in, and keeps those for many
+ * bounces, so that later samples end first. */
+TEST(late_guides_and_long_paths_are_summed_in_order) {
+    photic_scene *scene = scene_of_text(
+        "'render': {'integrator': 'path', 'max_depth': 400}, 'background': 1, 'lights': [],"
+        "'camera': {'eye': [0,0,4], 'target': [0,0,0], 'fov': 30},"
+        "'materials': {'veil': {'hide_back': true},"
+        "'trap': {'diffuse': 1, 'alpha': 0.99, 'alpha_mode': 'blend'}},"
+        "'objects': [{'type': 'sphere', 'center': [0,0,0], 'radius': 1, 'material': 'trap'},"
+        "{'type': 'mesh', 'material': 'veil', 'faces': [[0,1,2]],"
+        "'vertices': [[-2,-2,2], [-2,2,2], [2,2,2]]}]");
+    photic_settings settings = photic_scene_settings(scene);
+    settings.width = WIDTH, settings.height = HEIGHT, settings.samples = SAMPLES;
+    photic_camera camera;
+    stage stage;
+    device *device;
+    flat_scene *flat;
+    launcher *launcher;
+    assert_ok(photic_scene_camera(scene, &settings, 0, &camera, &test_error));
+    assert_ok(stage_prepare(scene, &camera, &settings, &stage, &test_error));
+    assert_ok(device_open(0, &(photic_notices){0}, &device, &test_error));
+    assert_ok(flat_scene_create(scene, PHOTIC_LAYOUT_CPU, 0, &flat, &test_error));
+    assert_true(flat->features & FEATURE_VEILS);
+    assert_ok(launcher_create(device, &launcher, &test_error));
+    assert_ok(launcher_set_scene(launcher, flat, &test_error));
+    static sums together, apart;
+    render_in_cuts(launcher, &stage, (cutting){HEIGHT, SAMPLES, 1e9, 1 << 20}, &together);
+    render_in_cuts(launcher, &stage, (cutting){BAND_ALIGNMENT, 1, 1e9, 1 << 20}, &apart);
+    assert_memory_equal(&together, &apart, sizeof apart);
+    /* The ball's normal faces the camera on either side of the veil's edge. */
+    for (size_t x = WIDTH / 2 - 3; x <= WIDTH / 2 + 3; x++)
+        assert_near(together.guides[HEIGHT / 2][x][5], SAMPLES, 0.25 * SAMPLES);
+    launcher_destroy(launcher);
+    flat_scene_destroy(flat);
+    device_close(device);
+    photic_scene_destroy(scene);
+}
+
 /* ---- Memory ---- */
 
 enum {
@@ -323,6 +361,7 @@ int main(void) {
     };
     const struct CMUnitTest both[] = {
         cmocka_unit_test(launches_and_bands_change_no_bit),
+        cmocka_unit_test(late_guides_and_long_paths_are_summed_in_order),
         cmocka_unit_test(a_triangle_takes_at_most_130_bytes),
         cmocka_unit_test(a_crowded_device_does_without_nodes_of_four),
         cmocka_unit_test(a_scene_that_cannot_fit_says_what_it_needs),

@@ -29,6 +29,12 @@ def test_scenes_pass_with_the_lanes_of_other_processors(photic, scene):
     assert report.startswith("pass ")
 
 
+@pytest.mark.skipif("avx512f" not in Path("/proc/cpuinfo").read_text(), reason="no AVX-512 here")
+def test_a_scene_passes_without_avx_512(photic):
+    older = {"POCL_LLVM_CPU_NAME": "haswell", "POCL_KERNELLIB_NAME": "avx2"}
+    assert photic("verify", LAMPLIT, "--size", "36x26", env=older).stdout.startswith("pass ")
+
+
 def test_a_sound_scene_passes_quietly(photic):
     result = photic("verify", CORNELL, "--size", "128x128", "--quiet")
     assert result.stdout + result.stderr == ""

@@ -42,7 +42,7 @@ typedef struct lesson_list {
     uint32_t emitter_sources; /* which come before the sky's */
 } lesson_list;
 
-/* `trails` has the index of each path's last visit. */
+/* `trails` has the index of each path's last visit. Every path has one. */
 photic_status lessons_add(lesson_list *lessons, const visit_record *visits, size_t visit_count,
                           const uint32_t *trails, size_t path_count, photic_error *error);
 void lessons_release(lesson_list *lessons);
