@@ -60,8 +60,9 @@ SHARED lane_set advance(const path_scene *w, launch_record launch, lane_set lane
                  : going;
 }
 
-INLINE void start_volley(const volley *own, const volleys *ring, guide_target *guides,
-                         path_state *all) {
+/* Starts the paths of the latest, and gives their lanes. */
+INLINE lane_set start_volley(volleys *ring, guide_target *guides, path_state *all) {
+    const volley *own = latest_volley(ring);
     FOR_EACH_ROW (row, own->patch.lanes) {
         paths *p = &all->rows[row];
         p->x = patch_x(own->patch, row), p->y = patch_y(own->patch, row);
@@ -70,6 +71,7 @@ INLINE void start_volley(const volley *own, const volleys *ring, guide_target *g
         guides->places[row] = patch_indices(own->patch, row);
         start_paths(own->patch.view, &all->random[row], p);
     }
+    return own->patch.lanes;
 }
 
 /* Moves as many of `leading` as there is room for. */
@@ -82,6 +84,14 @@ INLINE void join_pool(const path_state *first, lane_set *leading, path_state *po
         copy_lane(&first->random[from / ROW_WIDTH], from % ROW_WIDTH, &pool->random[to / ROW_WIDTH],
                   to % ROW_WIDTH, sizeof(sampler));
     }
+}
+
+/* For one lane. A GPU would carry the last step's surface round the loop, and spill. */
+INLINE void forget_step(path_state *all) {
+    path_state blank = {.shadows.albedo = all->shadows.albedo};
+    all->rows->at = blank.rows->at, all->rows->bsdf = blank.rows->bsdf;
+    all->rows->at_stake = blank.rows->at_stake, all->rows->lesson = blank.rows->lesson;
+    all->rays = blank.rays, all->shadows = blank.shadows;
 }
 
 __kernel void render_path(SCENE_PARAMETERS, VIEW_PARAMETERS, __global float *restrict sums,
@@ -103,25 +113,25 @@ __kernel void render_path(SCENE_PARAMETERS, VIEW_PARAMETERS, __global float *res
         if (!leads)
             join_pool(&first, &leading, &pool, &pooled);
         /* The lanes share a view, so the next one waits until the pool is empty. */
-        const volley *fresh =
-            leading || pooled == ALL_LANES
-                ? 0
-                : begin_volley(views, launch, counters, pooled ? world.view : 0, &ring);
+        bool fresh = !leading && pooled != ALL_LANES &&
+                     begin_volley(views, launch, counters, pooled ? world.view : 0, &ring);
         if (fresh) {
-            enter_world(&world.scene, world.view = fresh->patch.view);
-            start_volley(fresh, &ring, &guides, &first);
-            leading = fresh->patch.lanes;
+            enter_world(&world.scene, world.view = latest_volley(&ring)->patch.view);
+            leading = start_volley(&ring, &guides, &first);
         }
         if (!(leading | pooled))
             break;
         if (fresh || leads) {
+            if (!GROUPED)
+                forget_step(&first);
             guides.lanes = fresh ? leading : 0;
             first.shadows.may_run_alike = fresh;
             find_hits(&world, leading, 0, fresh, &first);
-            lane_set ended = leading & ~advance(&world, launch, leading, &guides, pilot, &first);
-            FOR_EACH_ROW (row, ended)
-                finish_in_place(row_truth(ended, row), row, first.rows[row].color, &ring);
-            leading ^= ended;
+            leading = advance(&world, launch, leading, &guides, pilot, &first);
+            /* Those that go on will replace their colours. */
+            latest_volley(&ring)->unfinished = count_lanes(leading);
+            for (uint row = 0; row < ROWS; row++)
+                latest_volley(&ring)->colors[row] = first.rows[row].color;
         } else {
             find_hits(&world, pooled, waiting, false, &pool);
             waiting = worth_waiting(&pool.rays, pooled);

@@ -18,24 +18,21 @@ typedef struct volleys {
     tuple totals[ROWS]; /* of the oldest one's patch */
 } volleys;
 
-/* The next volley, or NULL if there is none or no room for it. Unless `only` is NULL, it must be of
- * that view. */
-INLINE volley *begin_volley(view views, launch_record launch, __global counter_record *counters,
-                            view only, volleys *all) {
-    for (; all->item < patch_count(launch) && all->begun - all->summed < VOLLEYS;
-         all->item = take_item(counters, false), all->sample = 0) {
-        volley *next = &all->ring[all->begun % VOLLEYS];
-        next->patch = patch_for(views, launch, all->item);
-        if (!next->patch.lanes || all->sample == launch.sample_count)
-            continue;
-        if (only && next->patch.view != only)
-            break;
-        next->sample = launch.first_sample + all->sample++;
-        next->unfinished = count_lanes(next->patch.lanes);
-        all->begun++;
-        return next;
-    }
-    return 0;
+/* False if there is none, or no room for it. Unless `only` is NULL, it must be of that view. */
+INLINE bool begin_volley(view views, launch_record launch, __global counter_record *counters,
+                         view only, volleys *all) {
+    if (all->sample == launch.sample_count)
+        all->item = take_item(counters, false), all->sample = 0;
+    if (all->item >= patch_count(launch) || all->begun - all->summed == VOLLEYS)
+        return false;
+    volley *next = &all->ring[all->begun % VOLLEYS];
+    next->patch = patch_for(views, launch, all->item);
+    /* Only a lone pixel's patch can be empty, and its work-item takes no other. */
+    if (!next->patch.lanes || (only && next->patch.view != only))
+        return false;
+    next->sample = launch.first_sample + all->sample++;
+    all->begun++;
+    return true;
 }
 
 INLINE volley *latest_volley(volleys *all) {
@@ -45,13 +42,6 @@ INLINE volley *latest_volley(volleys *all) {
 /* Where the colours of a row of the latest volley belong. */
 INLINE whole volley_slots(const volleys *all, uint row) {
     return (all->begun - 1) % VOLLEYS * LANES + ROW_WIDTH * row + LANE_NUMBERS;
-}
-
-/* For paths of the latest volley that are still in their own lanes. */
-INLINE void finish_in_place(truth lanes, uint row, tuple color, volleys *all) {
-    tuple *kept = &latest_volley(all)->colors[row];
-    *kept = tuple_of(vec_pick(lanes, color.xyz, kept->xyz), lanes ? color.w : kept->w);
-    latest_volley(all)->unfinished -= count_lanes(truth_bits(lanes));
 }
 
 INLINE void finish_in_slots(truth lanes, const whole *slots, const tuple *color, volleys *all) {

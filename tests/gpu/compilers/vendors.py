@@ -14,6 +14,8 @@ import install
 Figures = dict[str, int]
 Kernels = dict[str, Figures]
 
+MOST_SECONDS = "600"  # an optimiser may never end
+
 
 class CompileError(Exception):
     pass
@@ -27,7 +29,7 @@ class Compiler:
 
 def run(*command: str | Path, **environment: str) -> str:
     result = subprocess.run(
-        command,
+        ["timeout", "--verbose", MOST_SECONDS, *command],
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
