@@ -22,6 +22,7 @@ DATA = [
     "meshes/stanford-bunny.obj",
     "cornell-tungsten",
     "staircase",
+    "classroom",
     "gltf/DamagedHelmet",
     "environments/noon_grass_1k.hdr",
 ]
