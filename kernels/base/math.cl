@@ -89,13 +89,21 @@ INLINE uint mask16(int16 lanes) {
 #define KEEP_IN_MEMORY(pointer)
 #endif
 
-/* Asks for memory that will soon be read. The address may be anything. */
-INLINE void fetch_ahead(const __global void *start, size_t bytes) {
+/* Ask for memory that will soon be read, or written. The address may be anything. */
 #if defined(__clang__) && defined(__x86_64__)
-#pragma unroll
-    for (size_t line = 0; line < bytes; line += 64)
-        __builtin_prefetch((const char *)(size_t)start + line);
+#define FETCH(start, bytes, to_write)                                                              \
+    _Pragma("unroll") for (size_t line = 0; line < (bytes); line += 64)                            \
+        __builtin_prefetch((const char *)(size_t)(start) + line, to_write)
+#else
+#define FETCH(start, bytes, to_write)
 #endif
+
+INLINE void fetch_ahead(const __global void *start, size_t bytes) {
+    FETCH(start, bytes, 0);
+}
+
+INLINE void fetch_to_write(const __global void *start, size_t bytes) {
+    FETCH(start, bytes, 1);
 }
 
 #define FOR_EACH_BIT_OF(type, bit, mask)                                                           \

@@ -18,8 +18,8 @@ __kernel void render_phong(SCENE_PARAMETERS, VIEW_PARAMETERS, __global float *re
         scene s = SCENE_OF_VIEW(p.view);
         tuple totals[ROWS] = {{.w = 0.0f}};
         for (uint y = 0; y < (GROUPED ? TILE_HEIGHT : 0); y++)
-            fetch_ahead(sums + 4 * (size_t)PIXEL_INDEX(p, p.corner.x, p.corner.y + y),
-                        sizeof(float4[TILE_WIDTH]));
+            fetch_to_write(sums + 4 * (size_t)PIXEL_INDEX(p, p.corner.x, p.corner.y + y),
+                           sizeof(float4[TILE_WIDTH]));
         if (launch.first_sample)
             load_sums(sums, p, launch, totals);
         bool is_empty = !has_hit && !guides && is_patch_empty(&s, p, &all.shadows.rays);

@@ -50,7 +50,7 @@ INLINE lane_set load_queries(const scene *s, queries *all, uint first, lane_set 
     lane_set sound = 0;
     if (GROUPED) { /* the next rays, and the room for these ones' hits */
         fetch_ahead(all->given + 8 * ((size_t)first + LANES), LANES * sizeof(float[8]));
-        fetch_ahead(all->hits + 6 * (size_t)first, LANES * sizeof(uint[6]));
+        fetch_to_write(all->hits + 6 * (size_t)first, LANES * sizeof(uint[6]));
     }
     g->from_camera = all->skips_backs ? ALL_LANES : 0;
     FOR_EACH_ROW (row, lanes) {

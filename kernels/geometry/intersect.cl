@@ -13,6 +13,9 @@
  * rounding, or a ray would leave a tumbler and never enter its water. */
 #define SHARED_FACE 0x1p-13f
 #define REACH(t) ((t) * (1.0f + (HAS(GLASS) ? SHARED_FACE : TIE)))
+/* Where any hit will do there are no ties to settle. REACH would take in the lamp that a shadow ray
+ * stops short of. */
+#define REACH_FOR(any_will_do, t) ((t) * ((any_will_do) ? TIED(1.0f) : REACH(1.0f)))
 
 #define ARRAY_OF(v)                                                                                \
     { (v).x, (v).y, (v).z }

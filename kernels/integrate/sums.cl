@@ -19,12 +19,14 @@ INLINE size_t lane_index(patch p, uint lane) {
 
 /* Each four lanes of a whole patch are side by side in the picture, and move together. */
 #define FOR_EACH_FOUR(lane) _Pragma("unroll") for (uint lane = 0; lane < LANES / 4 * 4; lane += 4)
+#define FOUR_SUMS sums + 4 * (corner + TILE_Y(lane) * width + TILE_X(lane))
 #define FOUR_OF(field) LANE(float4, totals[lane / ROW_WIDTH].field, lane % ROW_WIDTH / 4)
 
 INLINE void load_sums(const __global float *sums, patch p, launch_record launch, tuple *totals) {
     if (GROUPED && p.lanes == ALL_LANES) {
+        size_t corner = lane_index(p, 0), width = p.view->width;
         FOR_EACH_FOUR (lane) {
-            float16 four = launch.first_sample ? vload16(0, sums + 4 * lane_index(p, lane)) : 0.0f;
+            float16 four = launch.first_sample ? vload16(0, FOUR_SUMS) : 0.0f;
             FOUR_OF(xyz.x) = four.s048c, FOUR_OF(xyz.y) = four.s159d;
             FOUR_OF(xyz.z) = four.s26ae, FOUR_OF(w) = four.s37bf;
         }
@@ -36,9 +38,10 @@ INLINE void load_sums(const __global float *sums, patch p, launch_record launch,
 
 INLINE void store_sums(__global float *sums, patch p, tuple *totals) {
     if (GROUPED && p.lanes == ALL_LANES) {
+        size_t corner = lane_index(p, 0), width = p.view->width;
         FOR_EACH_FOUR (lane) {
             float16 four = (float16)(FOUR_OF(xyz.x), FOUR_OF(xyz.y), FOUR_OF(xyz.z), FOUR_OF(w));
-            vstore16(four.s048c159d26ae37bf, 0, sums + 4 * lane_index(p, lane));
+            vstore16(four.s048c159d26ae37bf, 0, FOUR_SUMS);
         }
         return;
     }

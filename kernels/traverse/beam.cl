@@ -102,8 +102,7 @@ INLINE float16 center_quarters(const real numbers[ROWS], lane_set lanes, float16
     return 0.5f * (most - least);
 }
 
-/* Fills in the packet from its prepared rows, for rays that run alike. */
-SHARED void bound_packet(packet *p, lane_set lanes, uint first_part) {
+INLINE void bound_lanes(packet *p, lane_set lanes) {
     walker w = walker_of(p->rows, lowest_bit(lanes));
     float4 ends[3];
     float size = 0.0f, level = p->level = OWN(float, ray.turned_origin[2]);
@@ -133,6 +132,14 @@ SHARED void bound_packet(packet *p, lane_set lanes, uint first_part) {
         p->radius[k] = center_quarters(starts, lanes, &p->origin[k]) + 2.0f * padding;
         p->spread[k] = center_quarters(shears, lanes, &p->shear[k]) + 32.0f * ROUNDING;
     }
+}
+
+/* Fills in the packet from its prepared rows, for rays that run alike. */
+SHARED void bound_packet(packet *p, lane_set lanes, uint first_part) {
+    if (lanes == ALL_LANES) /* which needs no masks */
+        bound_lanes(p, ALL_LANES);
+    else
+        bound_lanes(p, lanes);
     p->first_part = first_part;
 }
 

@@ -157,10 +157,12 @@ SHARED void trace_packet(const scene *s, group *g, lane_set lanes, bool any_will
     for (uint failures = 0; lanes && failures < MOST_FAILURES;) {
         lane_set alike = lanes_alike(&world, lanes);
         lanes ^= alike;
-        if (count_lanes(alike) >= FEWEST_TO_SHARE)
-            apart |= walk_together(s, g, &world, alike, any_will_do);
-        else
+        if (count_lanes(alike) < FEWEST_TO_SHARE)
             apart |= alike, failures++;
+        else if (any_will_do) /* each kind gets code, and guesses at its branches, of its own */
+            apart |= walk_together(s, g, &world, alike, true);
+        else
+            apart |= walk_together(s, g, &world, alike, false);
     }
     if (apart | lanes)
         walk_apart(s, g, world.rows, apart | lanes, 0, s->root, 0, any_will_do);

@@ -106,7 +106,8 @@ INLINE bool pack_triangles(const scene *s, const packet *p, group *g, uint child
         fours_truth crosses = crosses_triangle_fours(&test);
         locate_crossing_fours(&test);
         if (CULLS_EARLY)
-            crosses &= (test.t > 0.0f) & (test.t <= REACH(spread(g->t, sizeof(real), lanes)));
+            crosses &= (test.t > 0.0f) &
+                       (test.t <= REACH_FOR(any_will_do, spread(g->t, sizeof(real), lanes)));
         fours found[3] = {test.t, test.u, test.v};
         uint backs = fours_bits(test.is_back);
         FOR_EACH_BIT (n, fours_bits(crosses) & own) {
@@ -119,6 +120,31 @@ INLINE bool pack_triangles(const scene *s, const packet *p, group *g, uint child
         }
     }
     return found_one;
+}
+
+/* A *pair* is a bit of cull_triangles: a triangle of a leaf, and the rows of a quarter. */
+#define FOR_EACH_ROW_OF(pair, row)                                                                 \
+    for (uint n = 0, row = (pair) / 4 * (ROWS / 4); n < ROWS / 4; n++, row++)
+
+/* Sets the distances of a row's test, and gives those of `lanes` that reach as far. */
+INLINE truth reach_plane(const group *g, lane_set lanes, uint row, bool any_will_do,
+                         triangle_test_real *test) {
+    reach_triangle_real(test);
+    real reach = REACH_FOR(any_will_do, IN_ROW(const real, g->t, row));
+    return row_truth(lanes, row) & (all_if(!CULLS_EARLY) | ((test->t > 0.0f) & (test->t <= reach)));
+}
+
+/* Shadow rays start just past triangles that their lines cross. Which ones is hard to guess, so
+ * they are dropped in a loop of their own, without a branch. */
+INLINE uint pairs_in_reach(const packet *p, const group *g, const triangle_test_float4 *four,
+                           uint pairs, lane_set lanes) {
+    uint kept = 0;
+    FOR_EACH_BIT (pair, pairs)
+        FOR_EACH_ROW_OF(pair, row) {
+            triangle_test_real test = pair_up(four, pair % 4, &p->rows[row].ray);
+            kept |= (uint)some(reach_plane(g, lanes, row, true, &test)) << pair;
+        }
+    return kept;
 }
 
 /* Says whether some ray may have a new hit. */
@@ -134,24 +160,18 @@ INLINE bool share_triangles(const scene *s, const packet *p, group *g, uint chil
         four.a[k] = along[0], four.b[k] = along[3], four.c[k] = along[6];
     }
     span_triangle_float4(&four);
+    if (any_will_do)
+        pairs = pairs_in_reach(p, g, &four, pairs, lanes);
     bool found_one = false;
     FOR_EACH_BIT (pair, pairs)
-        for (uint n = 0; n < ROWS / 4; n++) {
-            uint i = pair % 4, row = pair / 4 * (ROWS / 4) + n;
-            triangle_test_real test = pair_up(&four, i, &p->rows[row].ray);
-            /* Distances first, since shadow rays start just past triangles that their lines cross.
-             */
-            reach_triangle_real(&test);
-            truth crosses = row_truth(lanes, row);
-            if (CULLS_EARLY)
-                crosses &= (test.t > 0.0f) & (test.t <= REACH(IN_ROW(real, g->t, row)));
-            if (any_will_do && !some(crosses))
-                continue;
+        FOR_EACH_ROW_OF(pair, row) {
+            triangle_test_real test = pair_up(&four, pair % 4, &p->rows[row].ray);
+            truth crosses = reach_plane(g, lanes, row, any_will_do, &test);
             crosses &= crosses_triangle_real(&test);
             found_one |= some(crosses);
             weigh_corners_real(&test);
             row_hits hits = {test.t, test.u, test.v, 0.0f, as_whole(test.is_back) & HIT_BACK};
-            offer_triangle(s, p, g, child, i, row, crosses, hits, any_will_do);
+            offer_triangle(s, p, g, child, pair % 4, row, crosses, hits, any_will_do);
         }
     return found_one;
 }

@@ -175,7 +175,7 @@ SHARED void walk_apart(const scene *world, group *g, walk_row *rows, lane_set la
     const scene own = *world, *s = &own;
     for (uint row = 0; row < ROWS; row++) {
         rows[row].t_min = t_min ? IN_ROW(const real, t_min, row) : 0.0f;
-        rows[row].reach = REACH(IN_ROW(real, g->t, row));
+        rows[row].reach = REACH_FOR(any_will_do, IN_ROW(real, g->t, row));
         rows[row].child = child;
         rows[row].top = (LANE_NUMBERS + ROW_WIDTH * row) * WIDE_STACK_SIZE;
         rows[row].first_part = first_part;
