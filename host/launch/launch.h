@@ -42,9 +42,14 @@ typedef struct kept_place {
 
 /* ---- Units ---- */
 
-/* Up to this many samples of `path`, over all of a view's pixels, may be taken again by a later
- * unit, which has learned more. */
-#define REPLACEABLE_WORK (3 << 16)
+/* `path` learns when a view has had half this many samples over all its pixels, and again at this
+ * many. The unit that passes either point takes its rows' earlier samples again.
+ *
+ * The host takes 0.3 µs over a pilot path, in which a large GPU traces 100 to 250, and the GPU
+ * waits. So a GPU learns later, once what it gains repays that wait. */
+static inline double replaceable_work(const photic_device_info *device) {
+    return (3 << 16) * (device->is_cpu ? 1 : 192);
+}
 
 /* A film's sums and passes in a device's own memory. */
 typedef struct device_film device_film;

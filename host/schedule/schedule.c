@@ -26,10 +26,11 @@ static budget budget_for(const photic_renderer *renderer, const member *taker,
         budget.total += other;
         budget.is_slow = budget.is_slow || other > FAR_FASTER * budget.own;
     }
-    /* A CPU would take fewer samples in vain, unless time ran out just after them. */
-    if (integrator_of(workload) == PHOTIC_PATH && taker->worker.info.is_cpu &&
-        isinf(workload->films[0]->deadline))
-        budget.least = REPLACEABLE_WORK + 1;
+    const photic_device_info *device = &taker->worker.info;
+    if (integrator_of(workload) == PHOTIC_PATH && (device->is_cpu || device->is_gpu))
+        budget.replaceable = replaceable_work(device);
+    /* A slow GPU's leap takes seconds, so a quick sweep first gives it a whole picture. */
+    budget.leaps_from = isfinite(workload->films[0]->deadline) ? UINT32_MAX : !device->is_cpu;
     double share = fmin(1, (workload->films[0]->deadline - clock_seconds()) / UNIT_SECONDS);
     if (renderer->member_count > 1) {
         /* Taking only its part of what is left lets all the workers finish together. */

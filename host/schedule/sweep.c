@@ -38,6 +38,19 @@ static uint32_t depth_to_level(film *film, const band_progress *lowest, const bu
     return MIN(film->level, film->goal) - samples;
 }
 
+/* May deepen a unit. Gives the samples that it takes of each pixel, with those taken again. */
+static uint32_t allow_for_learning(const film *film, const budget *budget, uint32_t samples,
+                                   uint32_t *depth) {
+    double pixels = (double)film->pixels.width * film->pixels.row_count;
+    uint32_t second = (uint32_t)(budget->replaceable / pixels), first = second / 2;
+    uint32_t next = samples <= first ? first : second;
+    if (samples > second || film->goal <= next)
+        return *depth;
+    if (samples >= budget->leaps_from)
+        *depth = MAX(*depth, MIN(second + 1, film->goal) - samples);
+    return samples + *depth > next ? samples + *depth : *depth;
+}
+
 bool sweep_claim(film *film, const budget *budget, work_unit *unit) {
     band_progress *first = find_band(film, false);
     if (!first)
@@ -49,11 +62,9 @@ bool sweep_claim(film *film, const budget *budget, work_unit *unit) {
         first = find_band(film, true);
         depth = film->goal - MIN(first->samples, film->goal);
     }
-    uint32_t count = piece_size(film_count_alike(film, first), affordable / MAX(depth, 1));
     depth = piece_size(depth, affordable);
-    double pixels = (double)film->pixels.width * film->pixels.row_count;
-    if (first->samples == 0)
-        depth = (uint32_t)fmax(depth, fmin(ceil(budget->least / pixels), film->goal));
+    uint32_t taken = allow_for_learning(film, budget, first->samples, &depth);
+    uint32_t count = piece_size(film_count_alike(film, first), affordable / MAX(taken, 1));
 
     for (uint32_t i = 0; i < count; i++)
         first[i].busy = true;

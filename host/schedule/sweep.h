@@ -7,9 +7,11 @@
 
 /* In samples over all pixels. */
 typedef struct budget {
-    double own;   /* for this unit */
-    double total; /* for one unit of every worker */
-    double least; /* that the first sweep gives, even beyond its units' budget */
+    double own;         /* for this unit */
+    double total;       /* for one unit of every worker */
+    double replaceable; /* as in launch.h, or 0 */
+    /* A band with this many samples goes straight past that, so as not to take more in vain. */
+    uint32_t leaps_from;
     bool is_slow; /* another worker is far faster */
 } budget;
 

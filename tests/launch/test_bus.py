@@ -1,5 +1,8 @@
 """What the host asks of a large GPU: few launches and waits, wide launches, and few bytes."""
 
+import json
+from pathlib import Path
+
 import numpy as np
 import pytest
 from conftest import SCENES, on_discrete_gpu, read_picture, write_scene
@@ -34,6 +37,14 @@ def test_a_long_render_stays_on_the_device(output, most):
     options = ["--size", "512x512", "--samples", 20_000, "-o", output]
     counts = on_discrete_gpu(*CORNELL, *options, **H100)
     assert counts["bytes_up"] + counts["bytes_down"] <= most * 512 * 512
+
+
+@pytest.mark.parametrize("samples", [24, 25, 64, 200])
+def test_learning_wastes_only_the_first_sweep(samples):
+    options = ["--size", "1024x768", "--samples", samples, "--stats", "stats.json", "-o", "a.png"]
+    on_discrete_gpu(*CORNELL, *options, **H100)
+    taken = json.loads(Path("stats.json").read_text())["rays"]["camera"] / (1024 * 768)
+    assert samples <= taken <= samples + 3
 
 
 def test_a_film_too_large_for_the_device_has_the_same_bits():

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import run_photic, write_scene
+from conftest import on_discrete_gpu, run_photic, write_scene
 
 # A clamp turns learning off, and this one removes no light.
 UNLEARNED = ["--clamp", "1e30"]
@@ -19,7 +19,7 @@ LAYOUTS = ["cpu", "gpu"]
 def on_a_cpu():
     devices = json.loads(run_photic("devices", "--json").stdout)
     if not any(device["default"] and device["type"] == "cpu" for device in devices):
-        pytest.skip("a GPU begins to learn only after millions of samples")
+        pytest.skip("these sizes are for a CPU, which learns sooner")
 
 
 def box(material, low, high, without=()):
@@ -150,6 +150,21 @@ def test_the_first_samples_gain_by_learning_too_and_are_taken_once():
     )
     assert noise_of(*learned) < 0.2 * noise_of(*plain)
     assert json.loads(Path("stats.json").read_text())["rays"]["camera"] == 128 * 96 * 17
+
+
+def test_a_gpu_learns_within_the_default_size_and_samples():
+    """Its first course comes before sample 1,536 at this size."""
+    write_room_with_a_window()
+    shallow = ["--max-depth", 2]
+    expected = render(256, "--seed", 1, *shallow)
+    assert 128 * 96 * 1537 < 1024 * 768 * 64
+    options = ["render", "scene.json", "--size", SIZE, *shallow, "-o", "gpu.npy"]
+    on_discrete_gpu(*options, "--samples", 1537)
+    learned = np.load("gpu.npy")
+    blind = render(96, *shallow, *UNLEARNED)
+    # With 16 times the samples, blind ones would have a 16th of that noise.
+    assert noise_of(learned, expected) < 0.25 * noise_of(blind, expected) / 16
+    assert learned.mean() == pytest.approx(expected.mean(), rel=0.01)
 
 
 def test_each_view_of_a_job_learns_for_itself():

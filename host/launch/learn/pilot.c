@@ -9,36 +9,29 @@
 enum {
     PILOT_PIXELS = 1 << 13,
     SCOUT_PIXELS = 1 << 9, /* of the first look, which tells whether to learn at all */
-    /* The host takes 0.3 µs over a pilot path, in which a large GPU traces 100 to 250, and the GPU
-     * waits. This keeps that wait under a tenth of the time spent before it. */
-    GPU_PATIENCE = 1024,
     CPU_SAMPLES_A_LAUNCH = 1,
     GPU_SAMPLES_A_LAUNCH = 8
 };
 
-/* A course begins once the view has had `work` samples, over all its pixels. */
+/* A course begins once the view has had `work` times replaceable_work. */
 static const struct {
     double work;
     uint32_t samples; /* of each of the pilot's pixels */
-} SYLLABUS[COURSES] = {
-    {REPLACEABLE_WORK / 2.0, 2}, {REPLACEABLE_WORK, 4}, {3 << 19, 16}, {3 << 22, 40}};
-
-static double course_work(const launcher *launcher, uint32_t course) {
-    return SYLLABUS[course].work * (device_describe(launcher->device)->is_cpu ? 1 : GPU_PATIENCE);
-}
+} SYLLABUS[COURSES] = {{0.5, 2}, {1, 4}, {8, 16}, {64, 40}};
 
 /* Samples that were taken blindly would hold much of the noise for long. So a course that begins
  * early serves those before it too, and any that have been taken are taken again. */
-static bool serves_all(const launcher *launcher, uint32_t course) {
-    return course_work(launcher, course) <= REPLACEABLE_WORK;
+static bool serves_all(uint32_t course) {
+    return SYLLABUS[course].work <= 1;
 }
 
 static uint32_t course_start(const launcher *launcher, const photic_settings *settings,
                              uint32_t course) {
     if (settings->integrator != PHOTIC_PATH || settings->clamp > 0)
         return UINT32_MAX;
-    double samples = course_work(launcher, course) / ((double)settings->width * settings->height);
-    if (serves_all(launcher, course))
+    double work = SYLLABUS[course].work * replaceable_work(device_describe(launcher->device));
+    double samples = fmin(work / ((double)settings->width * settings->height), 0x1p31);
+    if (serves_all(course))
         return (uint32_t)samples;
     /* A power of two, so that the samples between two changes are evenly spread among themselves.
      */
@@ -243,11 +236,11 @@ photic_status pilot_prepare_run(launcher *launcher, target *target, work_unit *r
     bool starts_anew = false;
     for (; courses < COURSES; courses++) {
         uint32_t start = course_start(launcher, settings, courses);
-        if (serves_all(launcher, courses) ? start >= end : start > run->first_sample) {
+        if (serves_all(courses) ? start >= end : start > run->first_sample) {
             next = start;
             break;
         }
-        starts_anew |= serves_all(launcher, courses) && start >= run->first_sample;
+        starts_anew |= serves_all(courses) && start >= run->first_sample;
     }
     target->learned = NULL;
     if (courses > 0) {
