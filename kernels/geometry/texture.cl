@@ -184,6 +184,18 @@ SHARED void fetch_texels(const scene *s, const material_ref *f, uint map, texels
     tap_map(s, f, map, line.point, line.level, found);
 }
 
+/* Asks for the texels that an unfiltered colour map will give, as if it repeated. */
+SHARED void fetch_color_ahead(const scene *s, const material_ref *f) {
+    const __global map_record *maps = map_records(s);
+    duo point = aim_at_map(s, f, MAP_COLOR, false).point;
+    whole own = map_index(f, MAP_COLOR), width = READ_WHOLE(maps, own, size[0]);
+    real down = saturate(point.y - floor(point.y)) * to_real(READ_WHOLE(maps, own, size[1])) - 0.5f;
+    whole upper = READ_WHOLE(maps, own, first_texel) + to_whole(down) * width +
+                  to_whole(saturate(point.x - floor(point.x)) * to_real(width));
+    fetch_words_ahead(s->texels, index_if(has_map(f, MAP_COLOR), upper));
+    fetch_words_ahead(s->texels, index_if(has_map(f, MAP_COLOR), upper + width));
+}
+
 /* From the first texel, so that a flat region comes out exact. */
 INLINE real filter_channel(const texels *t, whole channel) {
     real first = to_real(t->values[0] >> 8 * channel & 0xFF), sum = first;

@@ -167,10 +167,9 @@ INLINE vec best_position(const group *g, uint row, const place *where, const loc
     return vec_pick((size > 64.0f * length) & !on_solid(where), reached, found->position);
 }
 
-/* The surfaces that the rays of `lanes` in one row hit. Unless `footprint` is NULL, maps are
- * filtered over that width. Alpha is only on lace, since the walk has already found other holes. */
-SHARED void surface_at(const scene *s, const group *g, lane_set lanes, uint row, bool for_path,
-                       const real *footprint, surface *at) {
+/* The first part of surface_at, which color_surface completes. */
+SHARED void uncolored_surface_at(const scene *s, const group *g, lane_set lanes, uint row,
+                                 bool for_path, const real *footprint, surface *at) {
     place where = row_place(s, g, lanes, row);
     real side = minus_if(where.is_back);
     primitive_rows own = row_primitives(s, g, row, &where);
@@ -207,11 +206,23 @@ SHARED void surface_at(const scene *s, const group *g, lane_set lanes, uint row,
     tuple painted = {vec_all(1.0f)};
     if (some(c.colors != NONE))
         interpolate_colors(s, &c, &painted);
-    /* Last, since its taps need the registers that the corners held. */
-    at->tint = vec_mul(map_color(s, f, MAP_COLOR), painted.xyz);
-    at->color = vec_mul(at->tint, MATERIAL_VEC(s, f, color));
+    at->tint = painted.xyz;
     if (HAS(SHEEN) | HAS(IRIDESCENCE))
         at->facing = saturate(fabs(vec_dot(at->normal, row_vec(g->direction, row))));
+}
+
+/* Last, since its taps need the registers that the corners held. */
+INLINE void color_surface(const scene *s, surface *at) {
+    at->tint = vec_mul(map_color(s, &at->material, MAP_COLOR), at->tint);
+    at->color = vec_mul(at->tint, MATERIAL_VEC(s, &at->material, color));
+}
+
+/* The surfaces that the rays of `lanes` in one row hit. Unless `footprint` is NULL, maps are
+ * filtered over that width. Alpha is only on lace, since the walk has already found other holes. */
+INLINE void surface_at(const scene *s, const group *g, lane_set lanes, uint row, bool for_path,
+                       const real *footprint, surface *at) {
+    uncolored_surface_at(s, g, lanes, row, for_path, footprint, at);
+    color_surface(s, at);
 }
 
 /* `normal`, bent until the mirror image of `to_viewer` clears the real surface. */
