@@ -45,7 +45,7 @@ endforeach()
 file(GLOB scripts CONFIGURE_DEPENDS test_*.py */test_*.py)
 if(PHOTIC_SANITIZE)
   # These load the library into processes that do not start with the sanitizers' runtime.
-  list(FILTER scripts EXCLUDE REGEX "/test_(budgets|docs|python_.*|install|oclgrind)\\.py$")
+  list(FILTER scripts EXCLUDE REGEX "/test_(budgets|docs|python_.*|install|oclgrind|report)\\.py$")
 endif()
 foreach(script IN LISTS scripts)
   get_filename_component(name "${script}" NAME)

@@ -78,7 +78,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="*", metavar="ROW", help=f"default: {', '.join(ROWS)}")
     parser.add_argument(
-        "--only", default="", metavar="TEXT", help="only cases with this in their name"
+        "--only", default="", metavar="TEXT", help="only cases with this in their name; or A,B"
     )
     parser.add_argument("--quick", action="store_true", help="small sizes: figures do not count")
     parser.add_argument("--device", type=int, metavar="N", help="as in `photic devices`")

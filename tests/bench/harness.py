@@ -115,7 +115,7 @@ class Bench:
     device: dict[str, Any]  # as `photic devices --json` describes it
     layout: str | None
     quick: bool  # small sizes and few repeats, to try the benchmarks out
-    only: str  # a part of the names of the cases to run
+    only: str  # parts of the names of the cases to run, between commas
     path_samples: int = 64  # of the peers in the `path` row
     path_guiding: bool = False  # whether Cycles learns too
 
@@ -128,7 +128,7 @@ class Bench:
         return bool(self.device["type"] == "gpu")
 
     def wants(self, case: str) -> bool:
-        return self.only in case
+        return any(part in case for part in self.only.split(","))
 
     def data(self, name: str) -> Path:
         if not self.data_folder or not (self.data_folder / name).exists():

@@ -22,6 +22,8 @@ PACK = Path(__file__).resolve().parent.parent
 # On a GPU `path` is several kernels over queues, unless this is set.
 FORMS = {"": {}, "-one-kernel": {"PHOTIC_PATH_IN_ONE_KERNEL": "1"}}
 USUAL_MINUTES = 7.8
+# The generated rooms would not fit in the time.
+PATH_SCENES = "cornell,staircase,Helmet,classroom"
 
 
 @dataclass
@@ -104,7 +106,7 @@ def plan(photic: str, arguments: argparse.Namespace, deadline: float) -> Iterato
             verify = [photic, "verify", *device, "--layout", layout, *["--quiet"] * bool(form)]
             yield Row(f"verify-{layout}{form}", verify, 150, environment, is_timing=False)
     for layout in reversed(suited):
-        yield from timings(layout, {})
+        yield from timings(layout, {"path": PATH_SCENES})
     for name in "views", "shading", "start":
         yield Row(name, [*bench, name], 45)
     for layout in (layout for layout in layouts if layout not in suited):
