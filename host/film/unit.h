@@ -11,6 +11,7 @@ typedef struct work_unit {
     band band;
     uint32_t first_sample, sample_count; /* no samples: passes only */
     double brief_work; /* what its worker does in about 0.2 s, counted as by unit_work */
+    uint32_t retaken;  /* earlier samples that its worker may take again, having learned */
 } work_unit;
 
 /* The samples in a unit, over all its pixels. */

@@ -48,7 +48,12 @@ typedef struct kept_place {
  * The host takes 0.3 µs over a pilot path, in which a large GPU traces 100 to 250, and the GPU
  * waits. So a GPU learns later, once what it gains repays that wait. */
 static inline double replaceable_work(const photic_device_info *device) {
-    return (3 << 16) * (device->is_cpu ? 1 : 192);
+    return (3 << 16) * (device->is_gpu ? 192 : 1);
+}
+
+/* Learning would change what a clamp does. */
+static inline bool may_learn(const photic_settings *settings) {
+    return settings->integrator == PHOTIC_PATH && !(settings->clamp > 0);
 }
 
 /* A film's sums and passes in a device's own memory. */

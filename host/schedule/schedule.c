@@ -26,12 +26,13 @@ static budget budget_for(const photic_renderer *renderer, const member *taker,
         budget.total += other;
         budget.is_slow = budget.is_slow || other > FAR_FASTER * budget.own;
     }
+    double units_left = (workload->films[0]->deadline - clock_seconds()) / UNIT_SECONDS;
     const photic_device_info *device = &taker->worker.info;
-    if (integrator_of(workload) == PHOTIC_PATH && (device->is_cpu || device->is_gpu))
+    if (may_learn(&workload->films[0]->view.settings) && (device->is_cpu || device->is_gpu))
         budget.replaceable = replaceable_work(device);
-    /* A slow GPU's leap takes seconds, so a quick sweep first gives it a whole picture. */
-    budget.leaps_from = isfinite(workload->films[0]->deadline) ? UINT32_MAX : !device->is_cpu;
-    double share = fmin(1, (workload->films[0]->deadline - clock_seconds()) / UNIT_SECONDS);
+    budget.may_leap = units_left * budget.total > 2 * budget.replaceable;
+    budget.looks_first = device->is_gpu;
+    double share = fmin(1, units_left);
     if (renderer->member_count > 1) {
         /* Taking only its part of what is left lets all the workers finish together. */
         double left = workload->later_work;
@@ -58,7 +59,10 @@ static film *claim(const photic_renderer *renderer, const member *taker, const w
 }
 
 static void record(member *member, const view *view, const work_unit *unit, const unit_cost *cost) {
-    pace_record(&member->pace, view->settings.integrator, unit_work(unit), cost->render_seconds);
+    /* Only the worker knows whether it took samples again. */
+    if (unit->retaken < unit->sample_count)
+        pace_record(&member->pace, view->settings.integrator, unit_work(unit),
+                    cost->render_seconds);
     member->compile_seconds += cost->compile_seconds;
     member->render_seconds += cost->render_seconds;
 }
@@ -102,7 +106,9 @@ static async_unit *find_overdue(photic_renderer *renderer, const member *taker,
         async_unit *async = &renderer->members[i].async;
         if (!async->film || async->is_second_try)
             continue;
-        double needed = unit_work(&async->claim) * taker->pace.seconds / taker->pace.work;
+        work_unit most = async->claim;
+        most.sample_count += most.retaken;
+        double needed = unit_work(&most) * taker->pace.seconds / taker->pace.work;
         if (now - async->start > 2 * UNIT_SECONDS + FAR_FASTER * needed)
             return async;
     }

@@ -5,6 +5,8 @@
  * many. */
 #define DEEPENING 0.125
 #define DEEP_ENOUGH 64
+/* A look takes at most one part in this many of the leap's samples. */
+#define LOOK_SHARE 16
 
 /* The idle, incomplete band with the fewest samples, or with the most. */
 static band_progress *find_band(const film *film, bool most) {
@@ -38,17 +40,14 @@ static uint32_t depth_to_level(film *film, const band_progress *lowest, const bu
     return MIN(film->level, film->goal) - samples;
 }
 
-/* May deepen a unit. Gives the samples that it takes of each pixel, with those taken again. */
-static uint32_t allow_for_learning(const film *film, const budget *budget, uint32_t samples,
-                                   uint32_t *depth) {
-    double pixels = (double)film->pixels.width * film->pixels.row_count;
-    uint32_t second = (uint32_t)(budget->replaceable / pixels), first = second / 2;
-    uint32_t next = samples <= first ? first : second;
-    if (samples > second || film->goal <= next)
-        return *depth;
-    if (samples >= budget->leaps_from)
-        *depth = MAX(*depth, MIN(second + 1, film->goal) - samples);
-    return samples + *depth > next ? samples + *depth : *depth;
+/* The last sample that a unit may pass and take the earlier ones again. */
+static uint32_t last_course(const film *film, const budget *budget) {
+    return (uint32_t)(budget->replaceable / ((double)film->pixels.width * film->pixels.row_count));
+}
+
+static uint32_t samples_retaken(uint32_t course, uint32_t samples, uint32_t end) {
+    return (samples <= course / 2 ? course / 2 < end : samples <= course && course < end) ? samples
+                                                                                          : 0;
 }
 
 bool sweep_claim(film *film, const budget *budget, work_unit *unit) {
@@ -62,17 +61,25 @@ bool sweep_claim(film *film, const budget *budget, work_unit *unit) {
         first = find_band(film, true);
         depth = film->goal - MIN(first->samples, film->goal);
     }
-    depth = piece_size(depth, affordable);
-    uint32_t taken = allow_for_learning(film, budget, first->samples, &depth);
+    uint32_t samples = first->samples, course = last_course(film, budget);
+    /* Whether the samples so far, or else the first, are bound to be taken again. */
+    bool leaps = budget->may_leap && samples_retaken(course, MAX(samples, 1), film->goal);
+    if (leaps && samples == 0 && budget->looks_first)
+        depth = MIN(depth, MAX(course / LOOK_SHARE, 1));
+    else if (leaps)
+        depth = MAX(depth, MIN(course + 1, film->goal) - samples);
+    uint32_t taken = depth + samples_retaken(course, samples, samples + depth);
     uint32_t count = piece_size(film_count_alike(film, first), affordable / MAX(taken, 1));
+    depth = leaps ? depth : piece_size(depth, affordable);
 
     for (uint32_t i = 0; i < count; i++)
         first[i].busy = true;
     uint32_t planes = first->lacks_passes ? PLANES_SUMS | PLANES_PASSES : PLANES_SUMS;
     *unit = (work_unit){
         .band = band_run(&film->pixels, (uint32_t)(first - film->progress), count, planes),
-        .first_sample = first->samples,
-        .sample_count = depth};
+        .first_sample = samples,
+        .sample_count = depth,
+        .retaken = samples_retaken(course, samples, samples + depth)};
     return true;
 }
 

@@ -10,8 +10,9 @@ typedef struct budget {
     double own;         /* for this unit */
     double total;       /* for one unit of every worker */
     double replaceable; /* as in launch.h, or 0 */
-    /* A band with this many samples goes straight past that, so as not to take more in vain. */
-    uint32_t leaps_from;
+    /* A unit that *leaps* goes straight past that, so as not to take samples in vain. A slow GPU's
+     * leap takes seconds, so it *looks* first: a thin sweep gives it a whole picture. */
+    bool may_leap, looks_first;
     bool is_slow; /* another worker is far faster */
 } budget;
 

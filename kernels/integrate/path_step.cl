@@ -94,15 +94,17 @@ INLINE lane_set shade_hits(const path_scene *w, lane_set lanes, const guide_targ
     lane_set unguided = (guides->sums ? guides->lanes : 0) | still_unguided(guides, lanes, all);
     FOR_EACH_ROW (row, escaping)
         add_sky(w, row_truth(escaping, row), &all->rows[row]);
-    FOR_EACH_ROW (row, hitting) {
+    /* On a CPU, a row's texels arrive while the other rows find their surfaces. */
+    FOR_EACH_ROW (row, GROUPED ? hitting : 0) {
         surface *at = &all->rows[row].at;
         uncolored_surface_at(&w->scene, g, hitting, row, true, 0, at);
-        /* The texels arrive while the other rows find their surfaces. */
-        if (GROUPED && some(has_map(&at->material, MAP_COLOR)))
+        if (some(has_map(&at->material, MAP_COLOR)))
             fetch_color_ahead(&w->scene, &at->material);
     }
     FOR_EACH_ROW (row, hitting) {
         paths *p = &all->rows[row];
+        if (!GROUPED)
+            uncolored_surface_at(&w->scene, g, hitting, row, true, 0, &p->at);
         color_surface(&w->scene, &p->at);
         truth passing, stays = arrive(w, g, row, &all->random[row], p, &passing);
         going |= row_bits(passing, row);

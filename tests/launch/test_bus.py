@@ -40,10 +40,11 @@ def test_a_long_render_stays_on_the_device(output, most):
 
 
 @pytest.mark.parametrize("samples", [24, 25, 64, 200])
-def test_learning_wastes_only_the_first_sweep(samples):
-    options = ["--size", "1024x768", "--samples", samples, "--stats", "stats.json", "-o", "a.png"]
-    on_discrete_gpu(*CORNELL, *options, **H100)
-    taken = json.loads(Path("stats.json").read_text())["rays"]["camera"] / (1024 * 768)
+@pytest.mark.parametrize("limit", [[], ["--time-limit", 1000]])
+def test_learning_wastes_only_a_thin_sweep_of_each_view(samples, limit):
+    options = ["--size", "1024x768", "--samples", samples, "--turntable", 3, *limit]
+    on_discrete_gpu(*CORNELL, *options, "--stats", "stats.json", "-o", "#.tga", **H100)
+    taken = json.loads(Path("stats.json").read_text())["rays"]["camera"] / (3 * 1024 * 768)
     assert samples <= taken <= samples + 3
 
 

@@ -27,7 +27,7 @@ static bool serves_all(uint32_t course) {
 
 static uint32_t course_start(const launcher *launcher, const photic_settings *settings,
                              uint32_t course) {
-    if (settings->integrator != PHOTIC_PATH || settings->clamp > 0)
+    if (!may_learn(settings))
         return UINT32_MAX;
     double work = SYLLABUS[course].work * replaceable_work(device_describe(launcher->device));
     double samples = fmin(work / ((double)settings->width * settings->height), 0x1p31);
