@@ -64,11 +64,14 @@ bool sweep_claim(film *film, const budget *budget, work_unit *unit) {
     uint32_t samples = first->samples, course = last_course(film, budget);
     /* Whether the samples so far, or else the first, are bound to be taken again. */
     bool leaps = budget->may_leap && samples_retaken(course, MAX(samples, 1), film->goal);
+    uint32_t usual = depth;
     if (leaps && samples == 0 && budget->looks_first)
         depth = MIN(depth, MAX(course / LOOK_SHARE, 1));
     else if (leaps)
         depth = MAX(depth, MIN(course + 1, film->goal) - samples);
-    uint32_t taken = depth + samples_retaken(course, samples, samples + depth);
+    /* A leap never makes the first whole picture take more units. */
+    uint32_t taken =
+        samples ? depth + samples_retaken(course, samples, samples + depth) : MIN(depth, usual);
     uint32_t count = piece_size(film_count_alike(film, first), affordable / MAX(taken, 1));
     depth = leaps ? depth : piece_size(depth, affordable);
 

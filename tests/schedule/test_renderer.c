@@ -90,6 +90,26 @@ static void init_film(film *film, uint32_t width, uint32_t height, uint32_t samp
     assert_ok(film_init(film, &view, PLANES_COLOR, NULL, &test_error));
 }
 
+TEST(a_gpu_looks_and_then_leaps_in_brief_units) {
+    film film;
+    init_film(&film, 100, 800, 64);
+    double pixels = 100 * 800, work = 0;
+    budget budget = {.own = 10 * pixels,
+                     .total = 10 * pixels,
+                     .replaceable = 48 * pixels,
+                     .may_leap = true,
+                     .looks_first = true};
+    for (work_unit unit; sweep_claim(&film, &budget, &unit);) {
+        sweep_settle(&film, &unit, UNIT_DONE);
+        assert_true(film_take_survey(&film).fewest > 0);
+        unit.sample_count += unit.retaken;
+        assert_true(unit_work(&unit) <= 2 * budget.own);
+        work += unit_work(&unit);
+    }
+    assert_near(work / pixels, 64 + 3, 0);
+    film_release(&film);
+}
+
 TEST(units_fit_their_budget_and_samples_advance_evenly) {
     film film;
     init_film(&film, 100, 203, 500);
@@ -397,6 +417,7 @@ int main(void) {
         cmocka_unit_test(views_arrive_in_order),
         cmocka_unit_test(a_cancelled_job_delivers_a_whole_picture),
         cmocka_unit_test(a_time_limit_leaves_every_view_whole),
+        cmocka_unit_test(a_gpu_looks_and_then_leaps_in_brief_units),
         cmocka_unit_test(units_fit_their_budget_and_samples_advance_evenly),
         cmocka_unit_test(a_slow_worker_leaves_no_band_behind),
         cmocka_unit_test(a_quick_picture_is_one_unit),
