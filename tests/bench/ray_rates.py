@@ -35,6 +35,8 @@ class Figures:
 def measure(bench: Bench, scene: str, *measures: str) -> Figures:
     bench.data("meshes")
     repeats = min(bench.repeats, 3) if scene == "heads" else bench.repeats
+    if measures == ("render",):  # a picture takes only 10 ms
+        repeats *= 7
     command: list[Argument] = [bench.program("tests/bench/bench_rays"), "-r", repeats]
     command += ["-d", bench.device["index"], *(["-l", bench.layout] if bench.layout else [])]
     return figures_from([*command, scene, *measures])
