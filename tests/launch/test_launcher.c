@@ -151,7 +151,7 @@ static void render_in_cuts(launcher *launcher, const stage *stage, cutting cut, 
         for (uint32_t row = 0; row < HEIGHT; row += cut.rows) {
             band rows = {WIDTH, row, MIN(cut.rows, HEIGHT - row),
                          .planes = {out->color[row], out->guides[row]}};
-            work_unit unit = {rows, sample, MIN(cut.samples, SAMPLES - sample), cut.budget};
+            work_unit unit = {rows, sample, MIN(cut.samples, SAMPLES - sample), cut.budget, 0};
             assert_ok(launcher_render(launcher, stage, &unit, NULL, &test_error));
         }
     assert_ok(launcher_count_rays(launcher, &out->rays, &test_error));

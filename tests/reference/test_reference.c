@@ -11,7 +11,7 @@ enum {
 
 static void render_guides(const stage *stage, float on_device[GUIDES], float truth[GUIDES]) {
     static float color[4 * SIDE * SIDE];
-    work_unit unit = {{SIDE, 0, SIDE, .planes = {color, truth}}, 0, SAMPLES, INFINITY};
+    work_unit unit = {{SIDE, 0, SIDE, .planes = {color, truth}}, 0, SAMPLES, INFINITY, 0};
     photic_ray_counts rays = {0};
     reference *reference;
     assert_ok(reference_create(stage->scene, &reference, &test_error));
