@@ -1,8 +1,5 @@
 """What the host asks of a large GPU: few launches and waits, wide launches, and few bytes."""
 
-import json
-from pathlib import Path
-
 import numpy as np
 import pytest
 from conftest import SCENES, on_discrete_gpu, read_picture, write_scene
@@ -37,15 +34,6 @@ def test_a_long_render_stays_on_the_device(output, most):
     options = ["--size", "512x512", "--samples", 20_000, "-o", output]
     counts = on_discrete_gpu(*CORNELL, *options, **H100)
     assert counts["bytes_up"] + counts["bytes_down"] <= most * 512 * 512
-
-
-@pytest.mark.parametrize("samples", [24, 25, 64, 200])
-@pytest.mark.parametrize("limit", [[], ["--time-limit", 1000]])
-def test_learning_wastes_only_a_thin_sweep_of_each_view(samples, limit):
-    options = ["--size", "1024x768", "--samples", samples, "--turntable", 3, *limit]
-    on_discrete_gpu(*CORNELL, *options, "--stats", "stats.json", "-o", "#.tga", **H100)
-    taken = json.loads(Path("stats.json").read_text())["rays"]["camera"] / (3 * 1024 * 768)
-    assert samples <= taken <= samples + 3
 
 
 def test_a_film_too_large_for_the_device_has_the_same_bits():

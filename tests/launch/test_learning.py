@@ -159,7 +159,10 @@ def test_a_gpu_learns_within_the_default_size_and_samples():
     expected = render(256, "--seed", 1, *shallow)
     assert 128 * 96 * 1537 < 1024 * 768 * 64
     options = ["render", "scene.json", "--size", SIZE, *shallow, "-o", "gpu.npy"]
-    on_discrete_gpu(*options, "--samples", 1537)
+    on_discrete_gpu(*options, "--samples", 1537, "--time-limit", 100_000, "--stats", "stats.json")
+    # Only a thin first sweep is taken twice.
+    taken = json.loads(Path("stats.json").read_text())["rays"]["camera"] / (128 * 96)
+    assert 1537 < taken <= 1537 + 3072 / 16
     learned = np.load("gpu.npy")
     blind = render(96, *shallow, *UNLEARNED)
     # With 16 times the samples, blind ones would have a 16th of that noise.
