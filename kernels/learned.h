@@ -49,6 +49,48 @@ typedef struct beacon_set {
     unsigned offset, count; /* the first is in words */
 } beacon_set;
 
+/* A *glint* is a point of a glossy surface, with one sample of the light that it gets directly. A
+ * small bright light makes fireflies of the few bounces that meet its highlights. Glints are drawn
+ * over all such surfaces, so that shadow rays can be sent to the highlights instead (Keller,
+ * "Instant Radiosity", 1997). Paths leave out just the light that glints give on average.
+ *
+ * Only a work-item with a row of lanes has glints, as a shadow ray rates a whole block of them. */
+typedef struct glint_record {
+    float position[3], alpha;
+    float geometric[3], density; /* of the light's direction */
+    float normal[3], grazing;
+    float toward[3];
+    unsigned line;
+    float head_on[3];
+    unsigned order;           /* along the line that found it */
+    float light[3], glare;    /* the first is over its density */
+    float area[3], unused[5]; /* that it stands for, times the share of the light that gets there */
+} glint_record;
+CHECK_SIZE(glint_record, 128);
+
+/* A shadow ray chooses among one block's glints, by these rough copies. */
+#define BLOCK_GLINTS 64
+typedef struct glint_block {
+    float position[3][BLOCK_GLINTS], normal[3][BLOCK_GLINTS], toward[3][BLOCK_GLINTS];
+    float alpha2[BLOCK_GLINTS], strength[BLOCK_GLINTS];
+} glint_block;
+
+/* The blocks are followed by their records. */
+typedef struct glint_set {
+    float low[3], size[3];   /* of the box that they are drawn in */
+    unsigned offset, blocks; /* the first is in words */
+    unsigned source;         /* or NONE */
+    float limit;             /* on the light from one, over the area of one and a zone's worth */
+    unsigned unused[2];
+} glint_set;
+
+/* One launch's lines, and the room for what they find. */
+typedef struct search_record {
+    unsigned first_line, lines, seed, capacity;
+    float faint_glare;
+} search_record;
+CHECK_SIZE(search_record, 20);
+
 /* The head of the tables. A grid follows, whose voxels have a 16-bit zone for each facing. */
 typedef struct learned_record {
     float low[3];
@@ -56,11 +98,13 @@ typedef struct learned_record {
     float scale[3]; /* voxels a unit */
     unsigned zone_words;
     unsigned size[3];
-    /* The emitters', the sky's tiles, its openings, and last one that gives no light. */
+    /* The emitters', the sky's tiles, the glints, the openings, and last one that gives no light.
+     */
     unsigned sources;
     beacon_set spots, openings; /* for bounces, and for shadow rays to the sky */
+    glint_set glints;
 } learned_record;
-CHECK_SIZE(learned_record, 64);
+CHECK_SIZE(learned_record, 112);
 
 /* A zone's words: what a path that leaves it is worth, what the paths that start there are worth,
  * and indexed choice tables: of its sectors, of each one's rings, of the bins as a whole and each
@@ -93,8 +137,9 @@ typedef struct visit_record {
     float onward[3];  /* the bounce's direction */
     float cosine;     /* its density by the cosine */
     float guided;     /* and as the diffuse lobe gave it */
+    float glare;      /* of its glints, for a path of weight 1 */
 } visit_record;
-CHECK_SIZE(visit_record, 96);
+CHECK_SIZE(visit_record, 100);
 
 /* Of each path, so that they cannot run out of room. */
 #define MOST_VISITS 12

@@ -11,6 +11,7 @@ static const struct {
     [PROGRAM_PHONG] = {"entry/phong.cl", "phong and ao"},
     [PROGRAM_PATH] = {"entry/path.cl", "path"},
     [PROGRAM_WAVES] = {"entry/waves.cl", "path"},
+    [PROGRAM_GLINTS] = {"entry/glints.cl", "glint"},
     [PROGRAM_DEVELOP] = {"entry/develop.cl", "tone map"},
     [PROGRAM_PASSES] = {"entry/passes.cl", "pass"},
     [PROGRAM_POINTS] = {"entry/points.cl", "point query"},

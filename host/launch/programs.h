@@ -10,6 +10,7 @@ typedef enum program_kind {
     PROGRAM_PHONG,
     PROGRAM_PATH,
     PROGRAM_WAVES,
+    PROGRAM_GLINTS,
     PROGRAM_PASSES,
     PROGRAM_POINTS,
     PROGRAM_TRACE, /* the last that walks the scene */

@@ -32,6 +32,13 @@ photic_status scratch_lend(device *device, int queue, scratch *scratch, void *me
                     : PHOTIC_OK;
 }
 
+photic_status scratch_fetch(device *device, int queue, const scratch *scratch, void *memory,
+                            size_t size, photic_error *error) {
+    photic_status status = device_read(device, queue, scratch->buffer, 0, memory, size, error);
+    photic_status finished = device_finish(device, queue, status ? NULL : error);
+    return status ? status : finished;
+}
+
 void scratch_end_loan(scratch *scratch) {
     if (scratch->capacity == 0)
         scratch_release(scratch);

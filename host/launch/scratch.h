@@ -19,6 +19,9 @@ photic_status scratch_reserve_pinned(device *device, scratch *scratch, size_t si
  * if `is_input`. Reading the buffer into that memory then brings back what they wrote. */
 photic_status scratch_lend(device *device, int queue, scratch *scratch, void *memory, size_t size,
                            bool is_input, photic_error *error);
+/* Reads its start, and waits for the queue. */
+photic_status scratch_fetch(device *device, int queue, const scratch *scratch, void *memory,
+                            size_t size, photic_error *error);
 /* Call it once the queue has finished. */
 void scratch_end_loan(scratch *scratch);
 void scratch_release(scratch *scratch);

@@ -101,7 +101,7 @@ __kernel void render_path(SCENE_PARAMETERS, VIEW_PARAMETERS, __global float *res
     uint item = take_item(counters, true);
     if (item >= patch_count(launch))
         return;
-    path_scene world = {SCENE_OF_VIEW(views), views, sky, albedo, tables};
+    path_scene world = {SCENE_OF_VIEW(views), views, sky, albedo, tables, trails != 0};
     shadow_target records = {trails, visits}, *pilot = trails ? &records : 0;
     volleys ring = {.item = item};
     path_state first = {.tally = {0, 0}}, pool = {.tally = {0, 0}};

@@ -1,52 +1,13 @@
 /* The path integrator, as stages over the state of a row of paths. Lights and the BSDF are both
  * sampled, and weighted by the power heuristic (Veach and Guibas, 1995). */
 #include "integrate/escape.cl"
-#include "integrate/sources.cl"
-#include "shade/bsdf.cl"
+#include "integrate/path_light.cl"
 
 /* Paths lighter than this weight may end at random, once they have met this many surfaces. */
 #define ROULETTE_WEIGHT 0.4f
 #define ROULETTE_DEPTH 2
 /* A path that was guided to a mirror is light because it is about to find light. */
 #define MIRROR_WORTH 8.0f
-
-/* What a pilot path has to tell of its latest surface: see visit_record. */
-typedef struct lesson {
-    whole source, bin;
-    vec toward;
-    source_density density;
-    real lit, offer, rival, guided;
-    real weight; /* 0 unless it scattered */
-} lesson;
-
-typedef struct paths {
-    whole x, y, sample;
-    whole slot; /* where one kernel that does whole paths keeps their colours */
-    rays rays;
-    truth from_camera;
-    tuple color;
-    vec weight;
-    real density;   /* of the ray's direction; 0 where light sampling could not have found it */
-    real travelled; /* from the last bounce to the ray's origin, through blends and panes */
-    real luck;      /* uniform below 1: roulette spares those with the least */
-    whole depth, step, history;
-    whole zones; /* of the first surface in the high half, and of the latest in the low */
-    /* The surfaces that the paths are at. Nothing from here on outlasts a step. */
-    surface at;
-    bsdf bsdf;
-    whole earlier_zones;
-    vec at_stake;
-    lesson lesson;
-} paths;
-
-/* The weight of a direction that the BSDF found, where light sampling has density `other`. */
-INLINE real bsdf_weight(const paths *p, real other) {
-    return p->density > 0.0f ? 1.0f / (1.0f + square(other / p->density)) : (real)(1.0f);
-}
-
-INLINE whole latest_zone(const paths *p) {
-    return p->zones & 0xFFFF;
-}
 
 /* Given their pixels and samples. */
 INLINE void start_paths(view v, sampler *random, paths *p) {
@@ -58,29 +19,6 @@ INLINE void start_paths(view v, sampler *random, paths *p) {
     p->density = p->travelled = p->luck = 0.0f;
     p->depth = p->step = p->zones = 0;
     p->history = HAS_HISTORY ? FRESH_HISTORY : 0;
-}
-
-/* The most that one light may add after `p->depth` reflections, or 0 for no limit. */
-INLINE real light_limit(view v, const paths *p) {
-    return or_zero(p->depth >= 2, v->clamp);
-}
-
-INLINE vec limited(vec light, real limit) {
-    return some(limit > 0.0f)
-               ? vec_pick(limit > 0.0f, vec_scale(light, at_most(limit / vec_largest(light), 1.0f)),
-                          light)
-               : light;
-}
-
-/* Adds light that reaches the camera along the paths. */
-INLINE void add_light(view v, truth lanes, vec light, paths *p) {
-    light = limited(vec_mul(light, p->weight), light_limit(v, p));
-    p->color.xyz = vec_add(p->color.xyz, vec_or_zero(lanes, light));
-}
-
-/* Where the paths last turned. */
-INLINE vec last_bounce(const paths *p) {
-    return vec_add_scaled(p->rays.origin, p->rays.direction, -p->travelled);
 }
 
 INLINE void add_sky(const path_scene *w, truth lanes, paths *p) {
@@ -166,72 +104,6 @@ INLINE truth arrive(const path_scene *w, const group *g, uint row, const sampler
         p->zones = stays ? (p->depth <= 1 ? zone << 16 : p->zones & 0xFFFF0000U) | zone : p->zones;
     }
     return stays;
-}
-
-/* One of many lights, divided by its chance: a weighted reservoir. */
-SHARED void pick_light(view v, const vec *position, real u, arrival *picked) {
-    real total = 0.0f, picked_size = 1.0f;
-    *picked = no_arrival();
-    whole ticket = as_whole(u);
-    for (uint i = 0; i < v->light_count; i++) {
-        arrival a = light_arrival(light_of(v, i), *position);
-        real size = vec_largest(a.strength);
-        total += size;
-        truth wins = fraction(mix_bits(mix_bits(ticket) + i)) * total < size;
-        *picked = arrival_pick(wins, a, *picked);
-        picked_size = wins ? size : picked_size;
-    }
-    picked->strength = vec_scale(picked->strength, total / picked_size);
-}
-
-/* Puts light from the sky's picture or from the emitters at stake, and gives the lanes that have
- * any. */
-INLINE truth stake_source(const path_scene *w, const sampler *random, truth lanes, paths *p,
-                          arrival *a) {
-    sample_2d point = draw_2d(random, p->step, FOR_LIGHT_POINT);
-    choice source = choose_source(w, latest_zone(p), point);
-    source_density densities = sample_source(w, latest_zone(p), source, point, lanes,
-                                             p->depth < w->view->max_depth, &p->at.position, a);
-    real density = densities.all;
-    tuple response = bsdf_response(&p->bsdf, a->direction);
-    p->at_stake = vec_mul(a->strength, response.xyz);
-    p->lesson.source = density > 0.0f ? source.index : (whole)(NONE);
-    p->lesson.toward = a->direction, p->lesson.density = densities;
-    p->lesson.offer = luminance(p->at_stake), p->lesson.rival = response.w;
-    p->at_stake = vec_scale(p->at_stake, 1.0f / (density + square(response.w) / density));
-    return density > 0.0f;
-}
-
-/* Where a ray that goes through a rough surface would see the backdrop in place of the sky. */
-INLINE truth hides_sky_beyond(view v, const paths *p) {
-    return has(p->history, HAS(GLASS) ? SEES_BACKDROP : 0) & !is_translucent(&p->bsdf.layers) &
-           all_if(v->flags & (VIEW_BACKDROP | VIEW_TRANSPARENT));
-}
-
-/* Sets the light at stake in a round, and its shadow rays. Gives the lanes that need one. Round 0
- * samples the sky or the emitters, and the others the lights. */
-INLINE truth prepare_light(const path_scene *w, const sampler *random, truth lanes, uint round,
-                           paths *p, shadows *asked, uint row) {
-    view v = w->view;
-    const surface *at = &p->at;
-    arrival a;
-    if (round == 0) {
-        lanes &= stake_source(w, random, lanes, p, &a);
-    } else {
-        if (v->light_count <= FEW_LIGHTS)
-            a = light_arrival(light_of(v, round - 1), at->position);
-        else
-            pick_light(v, &at->position, fraction(draw_2d(random, p->step, FOR_BLENDING).y), &a);
-        p->at_stake =
-            vec_scale(vec_mul(a.strength, bsdf_response(&p->bsdf, a.direction).xyz), M_PI_F);
-    }
-    truth is_beyond = comes_through(&p->bsdf, a.direction);
-    if (HAS(GLASS) && round == 0)
-        lanes &= !(is_beyond & (a.distance == INFINITY) & hides_sky_beyond(v, p));
-    asked->is_punctual = round > 0;
-    vec origin = vec_pick(is_beyond, origin_beyond(at), origin_toward(at, a.direction));
-    ask_shadows(at->position, origin, p->history, a, asked, row);
-    return lanes & (vec_largest(p->at_stake) > 0.0f);
 }
 
 INLINE whole history_after(view v, const paths *p, const bounce *next) {

@@ -64,8 +64,8 @@ INLINE void see_past_scene(const path_scene *w, lane_set lanes, bool may_meet_fl
 }
 
 INLINE void add_lights(const path_scene *w, lane_set lanes, shadow_target *to, path_state *all) {
-    for (uint round = FIRST_LIGHT_ROUND(w->view, w->learned); round < LIGHT_ROUNDS_END(w->view);
-         round++) {
+    uint first = has_glints(w) ? 0 : FIRST_LIGHT_ROUND(w->view, w->learned);
+    for (uint round = first; round < LIGHT_ROUNDS_END(w->view); round++) {
         lane_set asking = 0;
         FOR_EACH_ROW (row, lanes)
             asking |= row_bits(prepare_light(w, &all->random[row], row_truth(lanes, row), round,

@@ -11,7 +11,7 @@ struct shadow_target {
 INLINE void clear_lessons(path_state *all) {
     for (uint row = 0; row < ROWS; row++) {
         lesson *own = &all->rows[row].lesson;
-        own->source = NONE, own->weight = own->lit = 0.0f;
+        own->source = NONE, own->weight = own->lit = own->glare = 0.0f;
         all->rows[row].color.xyz = vec_all(0.0f);
     }
 }
@@ -22,6 +22,9 @@ INLINE void note_shadows(lane_set asking, uint round, path_state *all) {
         truth lanes = row_truth(asking, row);
         vec light = vec_mul(p->at_stake, all->shadows.share[row]);
         p->lesson.lit += or_zero(lanes, luminance(vec_mul(light, p->weight)));
+        if (GROUPED)
+            p->lesson.glare +=
+                or_zero(lanes, p->lesson.glare_at_stake * luminance(all->shadows.share[row]));
         if (round == 0)
             p->lesson.offer = or_zero(lanes, p->lesson.offer * luminance(all->shadows.share[row]));
     }
@@ -60,7 +63,8 @@ SHARED lane_set record_visits(const shadow_target *pilot, view v, launch_record 
                                   IN_LANE(uint, p->lesson.bin),
                                   VEC_IN_LANE(p->rays.direction),
                                   IN_LANE(float, cosine),
-                                  IN_LANE(float, p->lesson.guided)};
+                                  IN_LANE(float, p->lesson.guided),
+                                  IN_LANE(float, p->lesson.glare)};
 #undef VEC_IN_LANE
 #undef IN_LANE
             pilot->visits[ *trail = index++] = visit;

@@ -9,6 +9,7 @@ typedef struct path_scene {
     const __global uint *sky;
     const __global float2 *albedo;
     learned learned; /* or NULL */
+    bool is_pilot;
 } path_scene;
 
 /* The sky's sources come after these. */
@@ -104,7 +105,7 @@ INLINE source_density sample_source(const path_scene *w, whole zone, choice sour
                                     truth lanes, truth near_enough, const vec *from, arrival *a) {
     view v = w->view;
     whole tile = source.index - emitter_sources(w);
-    whole opening = tile - (v->sky_share ? SKY_SOURCES : 0);
+    whole opening = w->learned ? source.index - first_opening(w) : tile;
     truth by_emitter = lanes & near_enough & (source.index < emitter_sources(w));
     truth by_tile = lanes & (tile < (v->sky_share ? SKY_SOURCES : 0));
     truth by_opening = lanes & (opening < opening_count(w));

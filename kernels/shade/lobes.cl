@@ -17,6 +17,9 @@ typedef struct bsdf {
     duo alpha;
     real solid, eta; /* eta is 0 for a thin wall */
     real bare;       /* the share of a solid that has no film */
+    /* The reflecting lobe without layers or multiple scattering, for glints. */
+    vec plain_head_on;
+    real plain_grazing;
 } bsdf;
 
 INLINE real vec_mean(vec v) {
@@ -112,6 +115,10 @@ INLINE void prepare_lobes(const __global float2 *tables, const surface *at, trut
     vec metal_f0 = with_film(&p, p.color, p.metal_film);
     vec metal = vec_add_scaled(vec_all(metallic), metal_f0, metallic * (boost - 1.0f));
     b->head_on = vec_add(vec_mul(coat, f0), vec_mul(metal, metal_f0));
+    if (GROUPED) {
+        b->plain_head_on = vec_blend(p.f0, dielectric, p.color, metallic);
+        b->plain_grazing = p.f90 * dielectric + metallic;
+    }
     metal = vec_mul(metal, with_film(&p, vec_all(1.0f), p.metal_film));
     b->grazing =
         vec_of(metal.x + coat.x * f90.x, metal.y + coat.y * f90.y, metal.z + coat.z * f90.z);

@@ -225,16 +225,20 @@ INLINE void surface_at(const scene *s, const group *g, lane_set lanes, uint row,
     color_surface(s, at);
 }
 
-/* `normal`, bent until the mirror image of `to_viewer` clears the real surface. */
-INLINE vec bend_normal(const surface *at, vec normal, vec to_viewer) {
+/* `normal`, bent in `lanes` until the mirror image of `to_viewer` clears the real surface. */
+INLINE vec bend_about(truth lanes, vec geometric, vec normal, vec to_viewer) {
     vec mirrored = mirror(to_viewer, normal);
-    real shortfall = 0.01f - vec_dot(mirrored, at->geometric);
-    truth bends = at->live & (shortfall > 0.0f) &
-                  (vec_largest(vec_abs(vec_sub(normal, at->geometric))) > 0.0f);
+    real shortfall = 0.01f - vec_dot(mirrored, geometric);
+    truth bends =
+        lanes & (shortfall > 0.0f) & (vec_largest(vec_abs(vec_sub(normal, geometric))) > 0.0f);
     if (!some(bends))
         return normal;
-    mirrored = vec_unit_or(vec_add_scaled(mirrored, at->geometric, shortfall), at->geometric);
-    return vec_pick(bends, vec_unit_or(vec_add(to_viewer, mirrored), at->geometric), normal);
+    mirrored = vec_unit_or(vec_add_scaled(mirrored, geometric, shortfall), geometric);
+    return vec_pick(bends, vec_unit_or(vec_add(to_viewer, mirrored), geometric), normal);
+}
+
+INLINE vec bend_normal(const surface *at, vec normal, vec to_viewer) {
+    return bend_about(at->live, at->geometric, normal, to_viewer);
 }
 
 INLINE vec bent_normal(const surface *at, vec to_viewer) {

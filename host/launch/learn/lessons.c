@@ -17,7 +17,8 @@ static float sane(float light) {
 }
 
 static bool teaches(const visit_record *visit) {
-    return visit->facing != NONE && (visit->source != NONE || visit->bin != NONE);
+    return visit->facing != NONE &&
+           (visit->source != NONE || visit->bin != NONE || visit->glare > 0);
 }
 
 /* The density that a source's direction has, without an opening's help. */
@@ -35,7 +36,8 @@ static lesson lesson_of(const visit_record *visit) {
                   .offer = sane(visit->offer / visit->within / (1 + rival * rival)),
                   .lit = sane(visit->lit / visit->weights[0]),
                   .cosine = sane(visit->cosine),
-                  .guided = sane(visit->guided)};
+                  .guided = sane(visit->guided),
+                  .glare = sane(visit->glare)};
     memcpy(own.position, visit->position, sizeof own.position);
     memcpy(own.direction, visit->onward, sizeof own.direction);
     return own;
@@ -59,7 +61,8 @@ static void add_path(lesson_list *lessons, const visit_record *visits, uint32_t 
     for (uint32_t index = last; index != NONE; index = visits[index].previous) {
         const visit_record *visit = visits + index;
         if (teaches(visit)) {
-            if (visit->source != NONE && visit->source >= lessons->emitter_sources)
+            if (visit->source != NONE && visit->source != lessons->glint_source &&
+                visit->source >= lessons->emitter_sources)
                 add_sky_glimpse(lessons, visit);
             lesson *own = &lessons->all.items[lessons->all.count++];
             *own = lesson_of(visit);

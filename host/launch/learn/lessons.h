@@ -23,6 +23,7 @@ typedef struct lesson {
     float carried;               /* the share that it brings of the next lesson's light, or 0 */
     float direction[3], length;  /* of the bounce, as far as the next lesson or its last light */
     float cosine, guided;        /* as in visit_record */
+    float glare;                 /* likewise */
 } lesson;
 
 /* Light that came to a lesson along a ray. Densities are per solid angle. */
@@ -40,6 +41,7 @@ typedef struct lesson_list {
     ARRAY(lesson) all;
     glimpse_list of_sky;      /* by shadow rays */
     uint32_t emitter_sources; /* which come before the sky's */
+    uint32_t glint_source;    /* or NONE */
 } lesson_list;
 
 /* `trails` has the index of each path's last visit. Every path has one. */

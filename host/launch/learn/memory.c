@@ -2,6 +2,11 @@
 
 #include <string.h>
 
+photic_status learned_tables_send(device *device, learned_tables *tables, photic_error *error) {
+    return device_buffer_create(device, tables->memory.bytes, tables->memory.size, &tables->buffer,
+                                error);
+}
+
 void learned_tables_release(learned_tables *tables) {
     device_buffer_destroy(tables->buffer);
     free(tables->memory.bytes);

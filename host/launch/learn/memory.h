@@ -10,9 +10,19 @@ enum {
     REMEMBERED_VIEWS = 8
 };
 
+/* How the glints of some tables are drawn. */
+typedef struct glint_plan {
+    uint32_t lines;   /* 0 if there are to be none */
+    uint32_t count;   /* the most that are kept */
+    float brightness; /* as in a study */
+    uint32_t edition; /* of those that the tables hold, counting from 1 */
+    uint32_t found;   /* by the lines of that */
+} glint_plan;
+
 typedef struct learned_tables {
     memory_block memory;
     device_buffer *buffer;
+    glint_plan glints;
 } learned_tables;
 
 typedef struct learned_view {
@@ -32,6 +42,8 @@ typedef struct learned_views {
 photic_status learned_recall(learned_views *all, memory_block key, const float_image *sky,
                              photic_error *error);
 void learned_forget(learned_views *all);
+/* Makes their buffer. */
+photic_status learned_tables_send(device *device, learned_tables *tables, photic_error *error);
 void learned_tables_release(learned_tables *tables);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "flatten/choice.h"
 #include "flatten/view.h"
+#include "launch/learn/glints.h"
 #include "launch/learn/tables.h"
 
 #include <string.h>
@@ -10,14 +11,16 @@ enum {
     PILOT_PIXELS = 1 << 13,
     SCOUT_PIXELS = 1 << 9, /* of the first look, which tells whether to learn at all */
     CPU_SAMPLES_A_LAUNCH = 1,
-    GPU_SAMPLES_A_LAUNCH = 8
+    GPU_SAMPLES_A_LAUNCH = 8,
+    SAMPLES_AN_EDITION = 4096 /* of the glints, so that their own noise falls too */
 };
 
 /* A course begins once the view has had `work` times replaceable_work. */
 static const struct {
     double work;
     uint32_t samples; /* of each of the pilot's pixels */
-} SYLLABUS[COURSES] = {{0.5, 2}, {1, 4}, {8, 16}, {64, 40}};
+    uint32_t glints;  /* for the picture; the pilot has a quarter */
+} SYLLABUS[COURSES] = {{0.5, 2, 0}, {1, 4, 0}, {8, 16, 1 << 13}, {64, 40, 1 << 14}};
 
 /* Samples that were taken blindly would hold much of the noise for long. So a course that begins
  * early serves those before it too, and any that have been taken are taken again. */
@@ -60,8 +63,9 @@ static stage pilot_stage(const stage *view, uint32_t pixels, uint32_t course) {
     return pilot;
 }
 
-static source_list list_sources(const resident_scene *scene, const view_record *view) {
-    source_list list = {0};
+static source_list list_sources(const resident_scene *scene, const learned_view *learned) {
+    const view_record *view = learned->key.bytes;
+    source_list list = {.glints = NONE};
     double sky_chance = (double)view->sky_share / SKY_SHARES;
     if (view->emitters != NONE) {
         const uint32_t *table =
@@ -74,6 +78,8 @@ static source_list list_sources(const resident_scene *scene, const view_record *
     for (uint32_t i = 0; view->sky_share && i < SKY_SOURCES; i++)
         list.chances[list.count++] =
             sky_chance * choice_chance((uint32_t *)scene->sky.memory.bytes + view->sky_tables, i);
+    if (learned->for_pilots.glints.lines)
+        list.chances[list.glints = list.count++] = 1;
     return list;
 }
 
@@ -91,14 +97,6 @@ typedef struct flight {
     visit_record *own_visits;
     lesson_list *lessons;
 } flight;
-
-static photic_status fetch(const flight *flight, const scratch *from, void *to, size_t size,
-                           photic_error *error) {
-    device *device = flight->launcher->device;
-    photic_status status = device_read(device, flight->queue, from->buffer, 0, to, size, error);
-    photic_status finished = device_finish(device, flight->queue, status ? NULL : error);
-    return status ? status : finished;
-}
 
 static photic_status fly_once(flight *flight, photic_error *error) {
     launcher *launcher = flight->launcher;
@@ -118,12 +116,13 @@ static photic_status fly_once(flight *flight, photic_error *error) {
                      error));
     TRY(launcher_run_items(launcher, flight->queue, PROGRAM_PATH, launch, error));
     const uint32_t *trails = flight->own_trails;
-    TRY(fetch(flight, &flight->trails, flight->own_trails, (1 + paths) * sizeof *trails, error));
+    TRY(scratch_fetch(launcher->device, flight->queue, &flight->trails, flight->own_trails,
+                      (1 + paths) * sizeof *trails, error));
     /* A device that skips its kernels, to time the host alone, leaves no trails. */
     if (trails[0] == 0)
         return PHOTIC_OK;
-    TRY(fetch(flight, &flight->visits, flight->own_visits, trails[0] * sizeof(visit_record),
-              error));
+    TRY(scratch_fetch(launcher->device, flight->queue, &flight->visits, flight->own_visits,
+                      trails[0] * sizeof(visit_record), error));
     return lessons_add(flight->lessons, flight->own_visits, trails[0], trails + 1, paths, error);
 }
 
@@ -158,21 +157,20 @@ static photic_status fly(flight *flight, const stage *pilot, uint32_t samples,
     return PHOTIC_OK;
 }
 
-static photic_status send_tables(device *device, learned_tables *tables, photic_error *error) {
-    return device_buffer_create(device, tables->memory.bytes, tables->memory.size, &tables->buffer,
-                                error);
-}
-
 /* Replaces a view's tables for pilots, and for the pictures of that course. */
 static photic_status make_tables(launcher *launcher, lesson_list *lessons, learned_view *learned,
                                  photic_error *error) {
     learned_tables *for_pictures = &learned->for_pictures[learned->courses];
+    source_list sources = list_sources(&launcher->scene, learned);
+    glint_plan tried = learned->for_pilots.glints;
     learned_tables_release(for_pictures);
     learned_tables_release(&learned->for_pilots);
-    source_list sources = list_sources(&launcher->scene, learned->key.bytes);
-    TRY(learn_tables(lessons, &sources, &for_pictures->memory, &learned->for_pilots.memory, error));
-    TRY(send_tables(launcher->device, for_pictures, error));
-    return send_tables(launcher->device, &learned->for_pilots, error);
+    for_pictures->glints = glints_plan(SYLLABUS[learned->courses].glints, &tried);
+    if (learned->courses + 1 < COURSES)
+        learned->for_pilots.glints = glints_plan(SYLLABUS[learned->courses + 1].glints / 4, &tried);
+    TRY(learn_tables(lessons, &sources, for_pictures, &learned->for_pilots, error));
+    TRY(learned_tables_send(launcher->device, for_pictures, error));
+    return learned_tables_send(launcher->device, &learned->for_pilots, error);
 }
 
 static photic_status gather(launcher *launcher, const target *target, const learned_view *learned,
@@ -193,9 +191,9 @@ static photic_status gather(launcher *launcher, const target *target, const lear
 
 static photic_status take_course(launcher *launcher, const target *target, learned_view *learned,
                                  lesson_list *lessons, photic_error *error) {
-    source_list sources = list_sources(&launcher->scene, learned->key.bytes);
+    source_list sources = list_sources(&launcher->scene, learned);
     lessons->all.count = lessons->of_sky.count = 0;
-    lessons->emitter_sources = sources.emitters;
+    lessons->emitter_sources = sources.emitters, lessons->glint_source = sources.glints;
     if (learned->courses == 0) {
         TRY(make_tables(launcher, lessons, learned, error));
         TRY(gather(launcher, target, learned, SCOUT_PIXELS, 1, lessons, error));
@@ -203,6 +201,7 @@ static photic_status take_course(launcher *launcher, const target *target, learn
         if (learned->needs_none)
             return PHOTIC_OK;
     }
+    TRY(glints_provide(launcher, target, 1, &learned->for_pilots, error));
     TRY(gather(launcher, target, learned, PILOT_PIXELS, SYLLABUS[learned->courses].samples, lessons,
                error));
     TRY(make_tables(launcher, lessons, learned, error));
@@ -212,7 +211,8 @@ static photic_status take_course(launcher *launcher, const target *target, learn
 
 /* Gives the tables that follow so many courses, or NULL if the view needs none. */
 static photic_status tables_after(launcher *launcher, const target *target, uint32_t courses,
-                                  device_buffer **tables, photic_error *error) {
+                                  uint32_t edition, const learned_tables **found,
+                                  photic_error *error) {
     const upload *view = &launcher->queues[target->queue].views;
     TRY(learned_recall(&launcher->learned, (memory_block){view->sent.items, view->sent.count},
                        target->stages->sky, error));
@@ -222,10 +222,13 @@ static photic_status tables_after(launcher *launcher, const target *target, uint
     while (status == PHOTIC_OK && learned->courses < courses && !learned->needs_none)
         status = take_course(launcher, target, learned, &lessons, error);
     lessons_release(&lessons);
+    learned_tables *tables = learned->needs_none ? NULL : &learned->for_pictures[courses - 1];
+    if (status == PHOTIC_OK && tables)
+        status = glints_provide(launcher, target, edition, tables, error);
     if (status != PHOTIC_OK)
         learned_forget(&launcher->learned);
-    else if (!learned->needs_none)
-        *tables = learned->for_pictures[courses - 1].buffer;
+    else
+        *found = tables;
     return status;
 }
 
@@ -243,12 +246,17 @@ photic_status pilot_prepare_run(launcher *launcher, target *target, work_unit *r
         starts_anew |= serves_all(courses) && start >= run->first_sample;
     }
     target->learned = NULL;
+    uint32_t first = starts_anew ? 0 : run->first_sample, edition = first / SAMPLES_AN_EDITION + 1;
     if (courses > 0) {
-        TRY(tables_after(launcher, target, courses, &target->learned, error));
-        if (!target->learned)
+        const learned_tables *tables;
+        TRY(tables_after(launcher, target, courses, edition, &tables, error));
+        if (!tables)
             return PHOTIC_OK;
+        target->learned = tables->buffer;
+        if (tables->glints.lines)
+            next = MIN(next, edition * SAMPLES_AN_EDITION);
     }
-    run->first_sample = starts_anew ? 0 : run->first_sample;
+    run->first_sample = first;
     run->sample_count = MIN(next, end) - run->first_sample;
     return PHOTIC_OK;
 }

@@ -13,8 +13,11 @@ static const double TRUST_IN_BRIGHTNESS = 8;
 static const double SHARED_WITH_NEIGHBOURS = 0.4;
 /* Spots are for what a bounce finds beyond this many times its zone's mean. */
 static const double BRIGHT = 3;
+/* The most that one lesson adds to the glare, and the share that may lie past a side of its box. */
+static const double MOST_GLARE = 0.05, STRAY_GLARE = 0.003;
 
 enum {
+    SLICES = 64,
     MOST_SPOTS = MOST_BEACONS,
     MOST_OPENINGS = 8
 };
@@ -75,6 +78,44 @@ static void weigh_lessons(const desk *desk) {
         pixel = desk->lessons[i].is_first ? usual + light_at(desk, i)->glow : pixel;
         desk->cares[i] = (float)MIN(desk->lessons[i].weight / pixel, 1e30);
     }
+}
+
+static double glare_at(const desk *desk, size_t lesson, double paths) {
+    double shown = (double)desk->cares[lesson] * desk->lessons[lesson].glare;
+    return MIN(shown * shown / paths, MOST_GLARE);
+}
+
+/* The box is of whole slices of the room, with one to spare on each side. */
+static void measure_glare(const desk *desk, box3 room) {
+    study *study = desk->study;
+    double paths = 0, sums[3][SLICES] = {0}, low[3], high[3], thickness[3];
+    for (uint32_t i = 0; i < study->zones.zone_count; i++)
+        paths += study->lights[i].firsts;
+    for (int axis = 0; axis < 3; axis++) {
+        low[axis] = vec3_at(room.low, axis);
+        thickness[axis] =
+            fmax(vec3_at(room.high, axis) - low[axis], box3_diagonal(room) / SLICES) / SLICES;
+    }
+    for (size_t i = 0; i < desk->count; i++) {
+        double glare = glare_at(desk, i, paths);
+        study->glare += glare;
+        for (int axis = 0; glare > 0 && axis < 3; axis++) {
+            double slice = (desk->lessons[i].position[axis] - low[axis]) / thickness[axis];
+            sums[axis][(int)fmin(fmax(slice, 0), SLICES - 1)] += glare;
+        }
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        int first = 0, last = SLICES - 1;
+        for (double left = STRAY_GLARE * study->glare;
+             first < last && (left -= sums[axis][first]) > 0;)
+            first++;
+        for (double left = STRAY_GLARE * study->glare;
+             first < last && (left -= sums[axis][last]) > 0;)
+            last--;
+        high[axis] = low[axis] + (last + 2) * thickness[axis];
+        low[axis] += (first - 1) * thickness[axis];
+    }
+    study->glaring = (box3){vec3_from(low), vec3_from(high)};
 }
 
 static bool list_bright(desk *desk) {
@@ -226,6 +267,7 @@ static photic_status work_at(desk *desk, const glimpse_list *of_sky, photic_erro
             study->regions[zones->regions.items[i].zone] = i;
     measure_zones(desk);
     weigh_lessons(desk);
+    measure_glare(desk, room_of(&zones->head));
     if (!list_bright(desk))
         return FAIL_MEMORY(error);
     sightings bounces = {desk->lessons, desk->cares, &desk->bright, room_of(&zones->head)};
@@ -233,7 +275,8 @@ static photic_status work_at(desk *desk, const glimpse_list *of_sky, photic_erro
     TRY(beacons_fit(&bounces, MOST_SPOTS, &study->spots, error));
     TRY(beacons_fit(&shadows, MOST_OPENINGS, &study->openings, error));
     /* A plain sky has no tiles, by which a pilot could find its openings. */
-    if (study->sources->has_sky && study->sources->count == study->sources->emitters)
+    if (study->sources->has_sky &&
+        MIN(study->sources->count, study->sources->glints) == study->sources->emitters)
         beacons_add_vast(&study->openings);
     study->first_source = BINS + study->spots.count;
     study->first_opening = study->first_source + study->sources->count;

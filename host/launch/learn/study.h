@@ -7,12 +7,13 @@
 #include "launch/learn/zones.h"
 
 enum {
-    MOST_SOURCES = EMITTER_SOURCES + SKY_SOURCES
+    MOST_SOURCES = EMITTER_SOURCES + SKY_SOURCES + 1
 };
 
 /* The chances by power, with which sources are chosen while nothing is known. */
 typedef struct source_list {
     uint32_t count, emitters; /* which come first */
+    uint32_t glints;          /* which come last, or NONE */
     double chances[MOST_SOURCES];
     bool has_sky; /* a plain one has no sources */
 } source_list;
@@ -40,6 +41,8 @@ typedef struct study {
     uint32_t *regions;  /* of each zone */
     zone_light *lights; /* the same */
     double brightness;  /* the geometric mean of `bounced` where paths begin */
+    double glare;       /* the variance that glints could take away, over the pixels' squares */
+    box3 glaring;       /* holds nearly all of that */
 } study;
 
 /* There may be no lessons. It changes their offers. Release the study even after a failure. */

@@ -12,6 +12,14 @@ static const double MOST_CONTRAST = 64;
 /* The mean surfaces of a path in a room are 3 to 6, and in the open below 1.5. */
 static const double ENCLOSED_LENGTH = 1.75;
 static const double MANY_SOURCES = 8;
+/* Glints add a fifth to a sample's time, and take away about half of the glare. */
+static const double LEAST_GLARE = 0.8;
+/* Of a pilot's shadow rays, before anything is known of them. */
+static const double SHARE_FOR_NEW_GLINTS = 1.0 / 3;
+
+enum {
+    ROW_WORDS = 16 /* of the widest row of lanes */
+};
 
 typedef struct policy {
     /* The shares of the chances that owe nothing to the lessons of the zone. */
@@ -38,7 +46,7 @@ static void write_bounces(const study *study, const tally *own, const zone_light
 }
 
 static void write_sources(const study *study, const tally *own, const zone_light *light,
-                          const policy *policy, uint32_t *table) {
+                          const policy *policy, bool adds_glints, uint32_t *table) {
     const source_list *sources = study->sources;
     uint32_t count = sources->count + study->openings.count;
     double even = policy->even_sources, weights[MOST_SOURCES + MOST_BEACONS + 1];
@@ -51,6 +59,12 @@ static void write_sources(const study *study, const tally *own, const zone_light
                        : sources->chances[i] > 0 ? sources->chances[i] + 1 / shining
                                                  : 0;
         total += weights[i] = usual > 0 ? even * usual / 2 + scale * own[i].squares : 0;
+    }
+    if (adds_glints) {
+        double *place = weights + sources->count;
+        memmove(place + 1, place, study->openings.count * sizeof *place);
+        total += *place = total > 0 ? total / (1 / SHARE_FOR_NEW_GLINTS - 1) : 1;
+        count++;
     }
     double asked =
         policy->saves_rays && light->onward > 0 ? light->direct / (FAINT_SHARE * light->onward) : 1;
@@ -78,21 +92,36 @@ static beacon_set place_beacons(const beacon_list *beacons, uint32_t *end) {
     return set;
 }
 
-static photic_status write_tables(const study *study, const policy *policy, memory_block *block,
+/* Pilots try glints once they may repay it, and pictures have them once a pilot has. */
+static glint_set plan_glints(const study *study, const policy *policy, glint_plan *plan) {
+    const source_list *sources = study->sources;
+    bool begins = plan->lines && policy == &FOR_PILOTS && study->glare > LEAST_GLARE;
+    glint_set set = {.source = MIN(sources->glints, begins ? sources->count : NONE)};
+    vec3_store_floats(study->glaring.low, set.low);
+    vec3_store_floats(vec3_sub(study->glaring.high, study->glaring.low), set.size);
+    plan->lines = set.source == NONE ? 0 : plan->lines;
+    plan->brightness = (float)study->brightness;
+    return set;
+}
+
+static photic_status write_tables(const study *study, const policy *policy, learned_tables *tables,
                                   photic_error *error) {
     const zoning *zones = &study->zones;
     learned_record head = zones->head;
-    head.sources = study->sources->count + study->openings.count + 1;
+    head.glints = plan_glints(study, policy, &tables->glints);
+    bool adds_glints = head.glints.source != study->sources->glints;
+    head.sources = study->sources->count + adds_glints + study->openings.count + 1;
     head.zones = (uint32_t)((sizeof head + zones->voxels * sizeof *zones->grid) / sizeof(uint32_t));
     head.spots = place_beacons(&study->spots, &head.zones);
     head.openings = place_beacons(&study->openings, &head.zones);
     head.zone_words = ZONE_SOURCES(&head) + indexed_choice_words(head.sources);
     size_t count = head.zones + (size_t)zones->zone_count * head.zone_words + SPARE_WORDS;
+    count = head.glints.offset = (uint32_t)(count + ROW_WORDS - 1) / ROW_WORDS * ROW_WORDS;
     uint32_t *words = memory_allocate_aligned(count, sizeof *words);
     if (!words)
         return FAIL_MEMORY(error);
-    *block = (memory_block){words, count * sizeof *words};
-    memset(words, 0, block->size);
+    tables->memory = (memory_block){words, count * sizeof *words};
+    memset(words, 0, tables->memory.size);
     memcpy(words, &head, sizeof head);
     memcpy((char *)words + sizeof head, zones->grid, zones->voxels * sizeof *zones->grid);
     memcpy(words + head.spots.offset, study->spots.records,
@@ -105,7 +134,8 @@ static photic_status write_tables(const study *study, const policy *policy, memo
         const zone_light *light = &study->lights[i];
         write_worths(study, light, policy, zone);
         write_bounces(study, own, light, policy, zone);
-        write_sources(study, own + study->first_source, light, policy, zone + ZONE_SOURCES(&head));
+        write_sources(study, own + study->first_source, light, policy, adds_glints,
+                      zone + ZONE_SOURCES(&head));
     }
     return PHOTIC_OK;
 }
@@ -125,7 +155,7 @@ bool lessons_repay(const lesson_list *lessons, const source_list *sources) {
 }
 
 photic_status learn_tables(lesson_list *lessons, const source_list *sources,
-                           memory_block *for_pictures, memory_block *for_pilots,
+                           learned_tables *for_pictures, learned_tables *for_pilots,
                            photic_error *error) {
     study study;
     photic_status status = study_lessons(lessons, sources, &study, error);

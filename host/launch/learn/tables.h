@@ -2,6 +2,7 @@
 #ifndef PHOTIC_LAUNCH_LEARN_TABLES_H
 #define PHOTIC_LAUNCH_LEARN_TABLES_H
 
+#include "launch/learn/memory.h"
 #include "launch/learn/study.h"
 
 /* Whether a few paths suggest a room, or many lamps. Elsewhere, choosing by power does better than
@@ -9,9 +10,10 @@
 bool lessons_repay(const lesson_list *lessons, const source_list *sources);
 
 /* Makes the tables for pictures, and those for the next pilot, which try more that seems poor.
- * There may be no lessons. free() their bytes, even after a failure. */
+ * There may be no lessons. Their plans for glints must be set, and are dropped unless those repay.
+ * Release the tables even after a failure. */
 photic_status learn_tables(lesson_list *lessons, const source_list *sources,
-                           memory_block *for_pictures, memory_block *for_pilots,
+                           learned_tables *for_pictures, learned_tables *for_pilots,
                            photic_error *error);
 
 #endif

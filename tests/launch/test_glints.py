@@ -1,0 +1,104 @@
+"""Shadow rays to the highlights of small lights take noise away, and no light."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from conftest import run_photic, write_scene
+from test_learning import UNLEARNED, box, on_a_cpu  # noqa: F401
+
+SUN = np.array([-1, 0.25, 0])
+PANE = {"type": "pbr", "base_color": 0.7, "roughness": 0, "transmission": 1, "thin_walled": True}
+
+
+def write_room(light="directional", steel=None, more=()):
+    """A light shines through a window onto steel rods. The camera sees what they light."""
+    sky = np.zeros((128, 256, 3), "<f4")
+    sky[73, 64] = 12000
+    Path("sky.pfm").write_bytes(b"PF\n256 128\n-1.0\n" + sky.tobytes())
+    lamp = {"type": "sphere", "center": list(20 * SUN), "radius": 0.2, "material": "lamp"}
+    sun = {"type": "directional", "direction": list(-SUN), "color": 3}
+    rods = [
+        {"type": "capsule", "start": [x, 0.1, -1.4], "end": [x, 0.1, 1.4], "radius": 0.02}
+        | {"material": "steel"}
+        for x in (-1.4, -0.7, 0, 0.7)
+    ]
+    walls = [
+        box("wall", [-2, -0.01, -2], [2, 2, 2], without=[0]),
+        box("wall", [-2.01, 0.9, -2], [-2, 2, 2]),
+        box("black", [-2, -0.1, -2], [2, 0, 2]),
+    ]
+    write_scene(
+        camera={"eye": [-1, 1, 0], "target": [1, 2, 0], "up": [0, 1, 0], "fov": 70},
+        render={"integrator": "path", "max_depth": 4},
+        lights=[sun] if light == "directional" else [],
+        background={"file": "sky.pfm"} if light == "sky" else 0,
+        materials={
+            "wall": {"diffuse": 0.5},
+            "black": {"diffuse": 0.02},
+            "steel": {
+                "type": "pbr",
+                "base_color": [0.9, 0.7, 0.5],
+                "metallic": 1,
+                "roughness": 0.35,
+            }
+            | (steel or {}),
+            "lamp": {"diffuse": 0, "emission": 40000},
+            "pane": PANE,
+        },
+        objects=[*walls, *rods, *([lamp] if light == "lamp" else []), *more],
+    )
+
+
+def render(samples, *options, size="96x64"):
+    """At the usual size, glints begin at sample 256."""
+    size = ["--size", size, "--samples", samples]
+    run_photic("render", "scene.json", *size, "-o", "out.npy", *options)
+    return np.load("out.npy")
+
+
+def grain(picture):
+    return np.mean(np.diff(picture, axis=0) ** 2)
+
+
+def sheet(material, height):
+    corners = [[x, height, z] for x, z in ((-2, -2), (2, -2), (2, 2), (-2, 2))]
+    return {"type": "mesh", "vertices": corners, "faces": [[0, 1, 2, 3]], "material": material}
+
+
+# Each room, and the most of its grain that may stay. Learning all else leaves more.
+CASES = {
+    "directional": ({}, 0.3),
+    "sky": ({"light": "sky"}, 0.35),
+    "lamp": ({"light": "lamp"}, 0.3),
+    "pane": ({"more": [sheet("pane", 0.3)]}, 0.3),
+    "blended": ({"steel": {"alpha": 0.5}}, 0.48),
+    "lacquer": ({"steel": {"metallic": 0, "base_color": 0}}, 0.28),
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_glints_take_noise_away_and_no_light(case):
+    """Either picture's mean is good to about 1.3%, and glints bring most of it."""
+    room, most_grain = CASES[case]
+    write_room(**room)
+    picture, plain = render(1024), render(1024, *UNLEARNED)
+    assert grain(picture) < most_grain * grain(plain)
+    assert picture.mean() == pytest.approx(plain.mean(), rel=0.06)
+    assert picture.min() >= 0
+
+
+@pytest.mark.parametrize("depth", [2, 3])
+def test_a_glint_counts_as_a_surface(depth):
+    write_room("lamp")
+    shallow = ["--max-depth", depth]
+    expected = render(1024, *shallow, *UNLEARNED).mean()
+    assert render(1024, *shallow).mean() == pytest.approx(expected, rel=0.08)
+
+
+def test_resuming_around_new_glints_changes_no_bit():
+    """At this size they begin at sample 8,192, and are drawn anew at 12,288."""
+    write_room()
+    for samples in (8000, 8300, 12288, 12400):
+        resumed = render(samples, "--checkpoint", "saved", size="16x16")
+    assert np.array_equal(resumed, render(12400, size="16x16"))
