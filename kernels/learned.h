@@ -68,6 +68,9 @@ typedef struct glint_record {
 } glint_record;
 CHECK_SIZE(glint_record, 128);
 
+/* A bent normal lets grazing light count as if it had this cosine. */
+#define LEAST_GLINT_COSINE 0.05F
+
 /* A shadow ray chooses among one block's glints, by these rough copies. */
 #define BLOCK_GLINTS 64
 typedef struct glint_block {

@@ -3,6 +3,9 @@
 #define FOR_PATH true
 #include "integrate/path_light.cl"
 
+/* Far more than a line through hair has. */
+#define MOST_CROSSINGS 65536
+
 /* The first word counts the glints, those that had no room too. Their order depends on timing. */
 typedef struct glint_target {
     __global uint *count;
@@ -71,7 +74,7 @@ SHARED void light_glints(const path_scene *w, lane_set lanes, uint step, uint ro
         paths *p = &all->rows[row];
         light_sample light;
         truth own = row_truth(lanes, row);
-        own &= sample_light(w, &all->random[row], own, round, p, &light) & !light.is_glint;
+        own &= sample_light(w, &all->random[row], own, round, p, &light);
         found[row] = glint_of(p, &light);
         real chance = at_most(glare_of(&found[row]) / to->search.faint_glare, 1.0f);
         own &= fraction(draw_2d(&all->random[row], step, FOR_DIRECTION).x) + 0x1p-25f < chance;
@@ -129,7 +132,7 @@ __kernel void find_glints(SCENE_PARAMETERS, __global counter_record *counters,
             reach[row] = IN_ROW(real, g.t, row);
         }
         lane_set lanes = ALL_LANES;
-        for (uint step = 0; lanes && step < MOST_LAYERS; step++) {
+        for (uint step = 0; lanes && step < MOST_CROSSINGS; step++) {
             trace_apart(&world.scene, &g, lanes, 0, false);
             lanes = lanes_that_hit(&g, lanes);
             lane_set glossy = cross_surfaces(&world, lanes, step, reach, &g, &all);

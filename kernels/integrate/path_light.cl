@@ -97,8 +97,8 @@ SHARED void leave_to_glints(const path_scene *w, truth lanes, const light_sample
                                     to_viewer, sqrt(vec_dot(offset, offset)), radiance);
     lanes &=
         takes_glints(w->view, p->depth, p->history) & is_among_glints(w->learned, p->at.position);
-    p->at_stake =
-        vec_add_scaled(p->at_stake, radiance, or_zero(lanes, bsdf_weight(p, density) - 1.0f));
+    p->at_stake = vec_pick(
+        lanes, vec_add_scaled(p->at_stake, radiance, bsdf_weight(p, density) - 1.0f), p->at_stake);
 }
 
 /* Where a ray that goes through a rough surface would see the backdrop in place of the sky. */

@@ -14,8 +14,8 @@ typedef struct glint {
 } glint;
 
 INLINE truth may_glint(const surface *at, const bsdf *b) {
-    uint others = MATERIAL_GLASS | MATERIAL_CLEARCOAT | MATERIAL_SHEEN | MATERIAL_IRIDESCENT |
-                  MATERIAL_ANISOTROPIC | MATERIAL_TRANSLUCENT;
+    uint others = MATERIAL_GLASS | MATERIAL_ABSORBS | MATERIAL_CLEARCOAT | MATERIAL_SHEEN |
+                  MATERIAL_IRIDESCENT | MATERIAL_ANISOTROPIC | MATERIAL_TRANSLUCENT;
     return b->is_rough & (b->alpha.x > SHARPEST_GLINT) & (b->alpha.x < BROADEST_GLINT) &
            !has(at->material.flags, others);
 }
@@ -49,6 +49,6 @@ INLINE real glare_of(const glint *g) {
     real peak = 0.25f * M_1_PI_F / square(g->alpha);
     vec color = vec_add(g->head_on, vec_all(0.01f * g->grazing));
     return luminance(vec_mul(color, g->light)) *
-           sqrt(at_least(vec_dot(g->normal, g->toward), 0.05f)) * 0.1f /
+           sqrt(at_least(vec_dot(g->normal, g->toward), LEAST_GLINT_COSINE)) * 0.1f /
            (g->alpha * (1.0f + square(peak / g->density)));
 }

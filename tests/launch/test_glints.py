@@ -11,7 +11,7 @@ SUN = np.array([-1, 0.25, 0])
 PANE = {"type": "pbr", "base_color": 0.7, "roughness": 0, "transmission": 1, "thin_walled": True}
 
 
-def write_room(light="directional", steel=None, more=()):
+def write_room(light="directional", steel=None, more=(), **materials):
     """A light shines through a window onto steel rods. The camera sees what they light."""
     sky = np.zeros((128, 256, 3), "<f4")
     sky[73, 64] = 12000
@@ -45,7 +45,8 @@ def write_room(light="directional", steel=None, more=()):
             | (steel or {}),
             "lamp": {"diffuse": 0, "emission": 40000},
             "pane": PANE,
-        },
+        }
+        | materials,
         objects=[*walls, *rods, *([lamp] if light == "lamp" else []), *more],
     )
 
@@ -94,6 +95,15 @@ def test_a_glint_counts_as_a_surface(depth):
     shallow = ["--max-depth", depth]
     expected = render(1024, *shallow, *UNLEARNED).mean()
     assert render(1024, *shallow).mean() == pytest.approx(expected, rel=0.08)
+
+
+def test_surfaces_that_cannot_glint_keep_their_light_beside_those_that_do():
+    polished = {"type": "pbr", "base_color": 0.5, "roughness": 0}
+    brushed = {"type": "pbr", "metallic": 1, "anisotropy": 0.5}
+    bead = {"type": "sphere", "center": [1.9, 1.9, 1.9], "radius": 0.01, "material": "brushed"}
+    tile = box("polished", [-1.35, 0, -1], [-1.2, 0.01, 1])
+    write_room(more=[bead, tile], polished=polished, brushed=brushed)
+    assert np.array_equal(render(300), render(300))
 
 
 def test_resuming_around_new_glints_changes_no_bit():

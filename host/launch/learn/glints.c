@@ -98,8 +98,10 @@ static void place_glint(glint_record own, double scale, uint32_t place, glint_bl
         block->toward[axis][i] = own.toward[axis];
     }
     block->alpha2[i] = own.alpha * own.alpha;
+    /* Glints have been made alike in glare, which goes with this root over alpha. */
     double cosine = vec3_dot(vec3_from_floats(own.normal), vec3_from_floats(own.toward));
-    block->strength[i] = (float)(own.alpha * block->alpha2[i] / sqrt(fmax(cosine, 0.05)));
+    block->strength[i] =
+        (float)(own.alpha * block->alpha2[i] / sqrt(fmax(cosine, LEAST_GLINT_COSINE)));
     records[place] = own;
 }
 

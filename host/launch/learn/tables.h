@@ -10,8 +10,8 @@
 bool lessons_repay(const lesson_list *lessons, const source_list *sources);
 
 /* Makes the tables for pictures, and those for the next pilot, which try more that seems poor.
- * There may be no lessons. Their plans for glints must be set, and are dropped unless those repay.
- * Release the tables even after a failure. */
+ * There may be no lessons. Their plans for glints must be set, and are dropped until there is
+ * glare. Release the tables even after a failure. */
 photic_status learn_tables(lesson_list *lessons, const source_list *sources,
                            learned_tables *for_pictures, learned_tables *for_pilots,
                            photic_error *error);
