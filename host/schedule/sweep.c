@@ -1,5 +1,7 @@
 #include "schedule/sweep.h"
 
+#include "launch/launch.h"
+
 /* A unit reads and writes its sums whatever its depth, and over the bus if its film is shared. So
  * even where one sweep takes many units, it may add this share of the samples so far, up to this
  * many. */
@@ -40,14 +42,8 @@ static uint32_t depth_to_level(film *film, const band_progress *lowest, const bu
     return MIN(film->level, film->goal) - samples;
 }
 
-/* The last sample that a unit may pass and take the earlier ones again. */
-static uint32_t last_course(const film *film, const budget *budget) {
-    return (uint32_t)(budget->replaceable / ((double)film->pixels.width * film->pixels.row_count));
-}
-
 static uint32_t samples_retaken(uint32_t course, uint32_t samples, uint32_t end) {
-    return (samples <= course / 2 ? course / 2 < end : samples <= course && course < end) ? samples
-                                                                                          : 0;
+    return passes_early_course(course, samples, end) ? samples : 0;
 }
 
 bool sweep_claim(film *film, const budget *budget, work_unit *unit) {
@@ -61,7 +57,9 @@ bool sweep_claim(film *film, const budget *budget, work_unit *unit) {
         first = find_band(film, true);
         depth = film->goal - MIN(first->samples, film->goal);
     }
-    uint32_t samples = first->samples, course = last_course(film, budget);
+    uint32_t samples = first->samples;
+    uint32_t course =
+        last_early_course(budget->replaceable, film->pixels.width, film->pixels.row_count);
     /* Whether the samples so far, or else the first, are bound to be taken again. */
     bool leaps = budget->may_leap && samples_retaken(course, MAX(samples, 1), film->goal);
     uint32_t usual = depth;
