@@ -31,7 +31,9 @@ static uint32_t features_to_compile(const device *device, program_kind kind, uin
     if (!device_describe(device)->is_cpu)
         return features;
     uint32_t textured = FEATURE_MAPS | FEATURE_HIDDEN_BACKS | FEATURE_CUT_OUTS | FEATURE_BLENDING;
-    return features | KIND_BIT(KIND_SPHERE) | FEATURE_GLASS | FEATURE_MIRRORS | FEATURE_FLOOR |
+    /* Only `phong` is quick enough to gain by leaving these out. */
+    uint32_t shiny = KIND_BIT(KIND_SPHERE) | FEATURE_GLASS | FEATURE_MIRRORS;
+    return features | FEATURE_FLOOR | (kind != PROGRAM_PHONG || features & shiny ? shiny : 0) |
            (features & textured ? textured : 0) |
            (features & FEATURE_INSTANCES ? FEATURE_POSES : 0);
 }
