@@ -52,7 +52,6 @@ def write_room(light="directional", steel=None, more=(), **materials):
 
 
 def render(samples, *options, size="96x64"):
-    """At the usual size, glints begin at sample 256."""
     size = ["--size", size, "--samples", samples]
     run_photic("render", "scene.json", *size, "-o", "out.npy", *options)
     return np.load("out.npy")
@@ -107,8 +106,8 @@ def test_surfaces_that_cannot_glint_keep_their_light_beside_those_that_do():
 
 
 def test_resuming_around_new_glints_changes_no_bit():
-    """At this size they begin at sample 8,192, and are drawn anew at 12,288."""
+    """At this size they are drawn for 769 samples, anew at 4,096, and for a course at 8,192."""
     write_room()
-    for samples in (8000, 8300, 12288, 12400):
+    for samples in (700, 800, 4096, 4200, 8300):
         resumed = render(samples, "--checkpoint", "saved", size="16x16")
-    assert np.array_equal(resumed, render(12400, size="16x16"))
+    assert np.array_equal(resumed, render(8300, size="16x16"))

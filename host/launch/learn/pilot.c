@@ -21,8 +21,8 @@ enum {
 static const struct {
     double work;
     uint32_t samples; /* of each of the pilot's pixels */
-    uint32_t glints;  /* for the picture; the pilot has a quarter */
-} SYLLABUS[COURSES] = {{0, 2, 0}, {0, 4, 0}, {8, 16, 1 << 13}, {64, 40, 1 << 14}};
+    uint32_t glints;  /* for the picture; the pilot has half as many */
+} SYLLABUS[COURSES] = {{0, 2, 0}, {0, 4, 1 << 11}, {8, 16, 1 << 13}, {64, 40, 1 << 14}};
 
 /* Samples that were taken blindly would hold much of the noise for long. So a course that begins
  * early serves those before it too, and any that have been taken are taken again. */
@@ -171,7 +171,7 @@ static photic_status make_tables(launcher *launcher, lesson_list *lessons, learn
     learned_tables_release(&learned->for_pilots);
     for_pictures->glints = glints_plan(SYLLABUS[learned->courses].glints, &tried);
     if (learned->courses + 1 < COURSES)
-        learned->for_pilots.glints = glints_plan(SYLLABUS[learned->courses + 1].glints / 4, &tried);
+        learned->for_pilots.glints = glints_plan(SYLLABUS[learned->courses + 1].glints / 2, &tried);
     TRY(learn_tables(lessons, &sources, for_pictures, &learned->for_pilots, error));
     TRY(learned_tables_send(launcher->device, for_pictures, error));
     return learned_tables_send(launcher->device, &learned->for_pilots, error);
