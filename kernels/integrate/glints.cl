@@ -17,8 +17,8 @@ INLINE truth is_in_plain_air(whole history) {
 
 INLINE truth is_among_glints(learned tables, vec position) {
     vec offset = vec_sub(position, vec_load(glints_of(tables)->low));
-    return (vec_largest(vec_negate(offset)) < 0.0f) &
-           (vec_largest(vec_sub(offset, vec_load(glints_of(tables)->size))) < 0.0f);
+    real past = vec_largest(vec_sub(offset, vec_load(glints_of(tables)->size)));
+    return at_least(past, vec_largest(vec_negate(offset))) < 0.0f;
 }
 
 /* What stands for a density when a glint and a bounce share their light. By the power heuristic, no
