@@ -28,8 +28,6 @@ def test_the_node_step_is_the_innermost_loop_that_crosses_boxes():
 
 def test_the_scenes_bring_out_every_program_and_differ_in_their_features():
     found = [programs.discover(scene, "nvidia", []) for scene in programs.SCENES]
-    only_for_cpus = {"glints"}
-    entries = {path.stem for path in ROOT.glob("kernels/entry/*.cl")} - only_for_cpus
-    assert {program.name for scene in found for program in scene} == entries
+    assert {program.name for scene in found for program in scene} == programs.ENTRIES
     phong = {program.options for scene in found for program in scene if program.name == "phong"}
     assert len(phong) >= len(programs.SCENES)

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import install
 import vendors
-from programs import ROOT, SCENES, Program, discover
+from programs import ENTRIES, SCENES, Program, discover
 from vendors import COMPILERS, CompileError, Figures, Kernels
 
 BUDGETS = Path(__file__).resolve().parent.parent / "budgets.txt"
@@ -149,7 +149,7 @@ def main() -> None:
         except install.NotInstalledError as reason:
             print(f"SKIPPED: {reason}")
     if (arguments.compiler, arguments.scene, arguments.program) == ("*", "*", "*"):
-        for name in sorted({path.stem for path in ROOT.glob("kernels/entry/*.cl")} - reached):
+        for name in sorted(ENTRIES - reached):
             print(f"FAILED: nothing in programs.py makes photic build kernels/entry/{name}.cl")
             failures += 1
     sys.exit(f"{failures} failed" if failures else 0)

@@ -14,6 +14,8 @@ import numpy as np
 
 ROOT = Path(__file__).resolve().parents[3]
 BUILD = Path(os.environ.get("PHOTIC_BUILD", ROOT / "build")).resolve()
+# Only a CPU has glints.
+ENTRIES = {path.stem for path in ROOT.glob("kernels/entry/*.cl")} - {"glints"}
 
 QUAD = {
     "type": "mesh",
