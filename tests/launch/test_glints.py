@@ -58,7 +58,7 @@ def render(samples, *options, size="96x64"):
 
 
 def grain(picture):
-    return np.mean(np.diff(picture, axis=0) ** 2)
+    return np.median(np.diff(picture, axis=0) ** 2)
 
 
 def sheet(material, height):
@@ -66,24 +66,25 @@ def sheet(material, height):
     return {"type": "mesh", "vertices": corners, "faces": [[0, 1, 2, 3]], "material": material}
 
 
-# Each room, and the most of its grain that may stay. Learning all else leaves more.
 CASES = {
-    "directional": ({}, 0.3),
-    "sky": ({"light": "sky"}, 0.35),
-    "lamp": ({"light": "lamp"}, 0.3),
-    "pane": ({"more": [sheet("pane", 0.3)]}, 0.3),
-    "blended": ({"steel": {"alpha": 0.5}}, 0.48),
-    "lacquer": ({"steel": {"metallic": 0, "base_color": 0}}, 0.28),
+    "directional": {},
+    "sky": {"light": "sky"},
+    "lamp": {"light": "lamp"},
+    "pane": {"more": [sheet("pane", 0.3)]},
+    "blended": {"steel": {"alpha": 0.5}},
+    "lacquer": {"steel": {"metallic": 0, "base_color": 0}},
 }
 
 
 @pytest.mark.parametrize("case", CASES)
 def test_glints_take_noise_away_and_no_light(case):
-    """Either picture's mean is good to about 1.3%, and glints bring most of it."""
-    room, most_grain = CASES[case]
-    write_room(**room)
+    """Either picture's mean is good to about 1.3%, and glints bring most of it.
+
+    Without them, learning leaves 0.4 or more of the grain.
+    """
+    write_room(**CASES[case])
     picture, plain = render(1024), render(1024, *UNLEARNED)
-    assert grain(picture) < most_grain * grain(plain)
+    assert grain(picture) < 0.15 * grain(plain)
     assert picture.mean() == pytest.approx(plain.mean(), rel=0.06)
     assert picture.min() >= 0
 
