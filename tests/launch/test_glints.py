@@ -89,12 +89,12 @@ def test_glints_take_noise_away_and_no_light(case):
     assert picture.min() >= 0
 
 
-@pytest.mark.parametrize("depth", [2, 3])
-def test_a_glint_counts_as_a_surface(depth):
-    write_room("lamp")
-    shallow = ["--max-depth", depth]
-    expected = render(1024, *shallow, *UNLEARNED).mean()
-    assert render(1024, *shallow).mean() == pytest.approx(expected, rel=0.08)
+def test_a_glint_counts_as_a_surface():
+    """White walls, so that one bounce too many would add much light."""
+    write_room("lamp", wall={"diffuse": 0.95})
+    picture, plain = (render(1024, "--max-depth", 3, *options) for options in ([], UNLEARNED))
+    assert grain(picture) < 0.15 * grain(plain)
+    assert picture.mean() == pytest.approx(plain.mean(), rel=0.06)
 
 
 def test_surfaces_that_cannot_glint_keep_their_light_beside_those_that_do():
