@@ -74,13 +74,23 @@ INLINE truth has(whole flags, uint flag) {
     return (flags & flag) != 0;
 }
 
-/* These three turn NaN into the limit, or 0. */
+/* These three turn NaN into the limit, or 0. Left to itself, the compiler often takes the floats
+ * for integers, and then needs a comparison and a masked move. */
+#if ROW_WIDTH == 16 && defined(__clang__) && defined(__AVX512F__)
+#define USUAL_ROUNDING 4
+#define ROW_GREATER(a, b) __builtin_ia32_maxps512(a, b, USUAL_ROUNDING)
+#define ROW_LESSER(a, b) __builtin_ia32_minps512(a, b, USUAL_ROUNDING)
+#else
+#define ROW_GREATER GREATER
+#define ROW_LESSER LESSER
+#endif
+
 INLINE real at_least(real x, real limit) {
-    return GREATER(x, limit);
+    return ROW_GREATER(x, limit);
 }
 
 INLINE real at_most(real x, real limit) {
-    return LESSER(x, limit);
+    return ROW_LESSER(x, limit);
 }
 
 INLINE real saturate(real x) {

@@ -90,18 +90,18 @@ INLINE lane_set meet_surface(const scene *s, patch p, const group *g, lane_set l
         add_color(state, at->live,
                   vec_mul(weight, vec_pick(is_unlit, at->color,
                                            emission_of(s, &at->material, at->is_back))));
-    phong terms;
-    phong_at(s, at, &terms);
+    const phong *terms = &state->terms;
+    phong_at(s, at, &state->terms);
     state->to_viewer = vec_negate(direction);
     if (FILTERS_LACE)
         state->width = shadow_width(footprint, at->geometric, direction);
-    state->terms = terms;
     weigh_terms(weight, &state->terms);
-    truth sends = is_lit & (vec_largest(vec_add(terms.reflection, terms.transmission)) > 0.0f);
+    truth sends = is_lit & (vec_largest(vec_add(terms->reflection, terms->transmission)) > 0.0f);
     if (HAS(MIRRORS) && depth + 1 < v->max_depth && some(sends))
         add_mirror_and_glass(s, p, sample, state, sends, row, depth + 1 >= DEEP_SURFACE,
-                             vec_mul(weight, terms.reflection), vec_mul(weight, terms.transmission),
-                             offshoots[MIRRORED], offshoots[REFRACTED]);
+                             vec_mul(weight, terms->reflection),
+                             vec_mul(weight, terms->transmission), offshoots[MIRRORED],
+                             offshoots[REFRACTED]);
     return row_bits(is_lit, row);
 }
 

@@ -186,7 +186,7 @@ SHARED void uncolored_surface_at(const scene *s, const group *g, lane_set lanes,
     if (HAS_KIND(KIND_CAPSULE))
         at->error +=
             or_zero(on_kind(&where, KIND_CAPSULE), 1.5f * TIE * IN_ROW(const real, g->t, row));
-    at->normal = at->geometric = vec_scale(found.front, side);
+    at->geometric = vec_scale(found.front, side), at->normal = vec_scale(found.front, side);
     at->lift = vec_all(0.0f);
     corners c = corners_at(s, &where);
     if (some(c.normals != NONE))
@@ -206,7 +206,7 @@ SHARED void uncolored_surface_at(const scene *s, const group *g, lane_set lanes,
     tuple painted = {vec_all(1.0f)};
     if (some(c.colors != NONE))
         interpolate_colors(s, &c, &painted);
-    at->tint = painted.xyz;
+    at->tint = vec_of(painted.xyz.x, painted.xyz.y, painted.xyz.z);
     if (HAS(SHEEN) | HAS(IRIDESCENCE))
         at->facing = saturate(fabs(vec_dot(at->normal, row_vec(g->direction, row))));
 }

@@ -118,7 +118,8 @@ INLINE void bound_lanes(packet *p, lane_set lanes) {
         p->far_inverse[k] = goes_down ? ends[k].z : ends[k].w;
         p->near_offset[k] = -(goes_down ? low : high) * p->near_inverse[k];
         p->far_offset[k] = -(goes_down ? high : low) * p->far_inverse[k];
-        p->near_plane[k] = OWN(uint, near_plane[k]), p->turned_axis[k] = OWN(uint, turned_axis[k]);
+        p->near_plane[k] = NEAR_PLANE(k, OWN(float, ray.inverse[k]), uint);
+        p->turned_axis[k] = TURNED_AXIS(k, OWN(uint, ray.axis));
     }
 #pragma unroll
     for (int k = 0; k < 2; k++) {
@@ -143,8 +144,8 @@ SHARED void bound_packet(packet *p, lane_set lanes, uint first_part) {
     p->first_part = first_part;
 }
 
-/* The child_keys of a node, for any of the rays. */
-INLINE int8 cull_children(const packet *p, const __global wide_node *node, int reach) {
+/* The child_keys of a node, for any of the rays, and a bit for each child that they meet. */
+INLINE int8 cull_children(const packet *p, const __global wide_node *node, int reach, uint *met) {
     int8 enter = 0, leave = reach;
     EACH_AXIS (k) {
         float8 near = AT_OFFSET(float8, node, p->near_plane[k]);
@@ -152,6 +153,7 @@ INLINE int8 cull_children(const packet *p, const __global wide_node *node, int r
         enter = latest(enter, as_int8(near * p->near_inverse[k] + p->near_offset[k]));
         leave = earliest(leave, as_int8(far * p->far_inverse[k] + p->far_offset[k]));
     }
+    *met = mask8(enter <= leave);
     return child_keys(enter, enter > leave);
 }
 
@@ -196,9 +198,10 @@ SHARED bool is_beam_clear(const scene *s, const group *g, lane_set lanes) {
         uint child = stack[--top];
         if (is_node(child)) {
             const __global wide_node *node = wide_node_at(s, child);
-            int8 keys = cull_children(&p, node, as_int(INFINITY));
+            uint met;
+            int8 keys = cull_children(&p, node, as_int(INFINITY), &met);
             STORE8(without(*(const __global uint8 *)node->children, keys), stack + top);
-            top += count_met(keys);
+            top += popcount(met);
         } else if (CHILD_KIND(child) != KIND_TRIANGLE || cull_triangles(&p, block_at(s, child))) {
             return false;
         }

@@ -65,8 +65,38 @@ INLINE void enter_instance(const __global placement_record *placement, const pac
         const walk_real *ray = &world->rows[row].ray;
         walk_real *own = &inner->rows[row].ray;
         ENTER_INSTANCE(placement, ray->origin, ray->direction, own->origin, own->direction)
-        prepare_row(&inner->rows[row]);
+        prepare_walk_real(own);
     }
+}
+
+/* Children whose boxes are yet to be tested. */
+typedef struct packet_stack {
+    uint children[WIDE_STACK_SIZE];
+    uint places[WIDE_STACK_SIZE];     /* the parent's index times 8, plus their own */
+    lane_set askers[WIDE_STACK_SIZE]; /* the rays that reached the parent; none end an instance */
+    int distances[WIDE_STACK_SIZE];
+} packet_stack;
+
+/* Stacks the children that have keys, with the one to visit first on top. */
+INLINE void stack_for_packet(const scene *s, uint parent, int8 keys, lane_set lanes,
+                             bool any_will_do, packet_stack *stack, size_t top) {
+    keys = any_will_do ? as_int8(without(as_uint8(keys), keys)) : sort_keys(keys);
+    STORE8(permute(*(const __global uint8 *)wide_node_at(s, parent)->children, keys),
+           stack->children + top);
+    STORE8(8 * parent + as_uint8(keys & 7), stack->places + top);
+    STORE8(keys & ~7, (uint *)stack->distances + top);
+#pragma unroll
+    for (int i = 0; i < 8; i++)
+        stack->askers[top + i] = lanes;
+}
+
+/* How many children a packet meets is hard to guess, so the first four take no branch. */
+INLINE void fetch_children(const scene *s, const __global wide_node *node, uint met) {
+#pragma unroll
+    for (int i = 0; i < 4; i++, met &= met - 1)
+        fetch_child(s, node->children[lowest_bit(met | 0x80)]);
+    FOR_EACH_BIT (i, met)
+        fetch_child(s, node->children[i]);
 }
 
 /* Gives the rays that are better off starting again apart. */
@@ -75,11 +105,7 @@ INLINE lane_set walk_together(const scene *s, group *g, packet *world, lane_set 
     packet inner;
     bound_packet(world, lanes, 0);
     const packet *p = world;
-    /* Children whose boxes are yet to be tested: the parent's index times 8 plus their own, and the
-     * rays that reached the parent. No rays mark the end of an instance. */
-    uint places[WIDE_STACK_SIZE];
-    lane_set askers[WIDE_STACK_SIZE];
-    int distances[WIDE_STACK_SIZE];
+    packet_stack stack;
     size_t top = 0;
     lane_set open = lanes;
     int credit = FIRST_CREDIT, reach = farthest_reach(g, lanes);
@@ -87,23 +113,18 @@ INLINE lane_set walk_together(const scene *s, group *g, packet *world, lane_set 
         KEEP_IN_MEMORY(p);
         if (is_node(child)) {
             const __global wide_node *node = wide_node_at(s, child);
-            int8 keys = cull_children(p, node, reach);
-            uint met = mask8(keys >= 0), count = popcount(met);
-            if (count == 1 && is_node(node->children[lowest_bit(met)])) {
-                child = node->children[lowest_bit(met)];
-                continue;
+            uint met;
+            int8 keys = cull_children(p, node, reach, &met);
+            if (met) {
+                fetch_children(s, node, met);
+                stack_for_packet(s, child, keys, lanes, any_will_do, &stack, top);
+                /* The top one is found apart, so that the walk does not wait for the sort. */
+                uint first = any_will_do ? 31 - clz(met) : nearest_child(keys);
+                top += popcount(met) - 1;
+                child = node->children[first];
+                if ((lanes = cross_child(p, g, node->planes[0][0] + first, lanes)))
+                    continue;
             }
-            FOR_EACH_BIT (i, met)
-                fetch_child(s, node->children[i]);
-            /* Sorting is the longest wait between one node and the next. */
-            keys = !any_will_do && count > 1 ? sort_keys(keys)
-                                             : as_int8(without(as_uint8(keys), keys));
-            STORE8(8 * child + as_uint8(keys & 7), places + top);
-            STORE8(as_uint8(keys & ~7), (uint *)distances + top);
-#pragma unroll
-            for (int i = 0; i < 8; i++)
-                askers[top + i] = lanes;
-            top += count;
         } else {
             credit += child < CHILD_INSTANCE ? (int)count_lanes(lanes) - WORTH_A_LEAF : 0;
             if (credit < 0)
@@ -122,7 +143,7 @@ INLINE lane_set walk_together(const scene *s, group *g, packet *world, lane_set 
                 enter_instance(placement, world, &inner);
                 if (count_lanes(lanes) >= FEWEST_TO_SHARE && lanes_alike(&inner, lanes) == lanes) {
                     bound_packet(&inner, lanes, placement->first_part);
-                    askers[top++] = 0;
+                    stack.askers[top++] = 0;
                     p = &inner;
                     continue;
                 }
@@ -136,15 +157,16 @@ INLINE lane_set walk_together(const scene *s, group *g, packet *world, lane_set 
         for (lanes = 0; !lanes;) {
             if (top-- == 0)
                 return 0;
-            if (HAS(INSTANCES) && !askers[top]) {
+            if (HAS(INSTANCES) && !stack.askers[top]) {
                 p = world;
                 continue;
             }
-            if (distances[top] > reach)
+            if (stack.distances[top] > reach)
                 continue;
-            const __global wide_node *node = wide_node_at(s, places[top] / 8);
-            child = node->children[places[top] % 8];
-            lanes = cross_child(p, g, node->planes[0][0] + places[top] % 8, askers[top] & open);
+            uint place = stack.places[top];
+            child = stack.children[top];
+            lanes = cross_child(p, g, wide_node_at(s, place / 8)->planes[0][0] + place % 8,
+                                stack.askers[top] & open);
         }
     }
 }

@@ -164,8 +164,10 @@ INLINE void visit_leaves(const scene *s, group *g, walk_row *rows, lane_set lane
         change_space(s, g, lane, walker_of(rows, lane), all);
     FOR_EACH_LANE (lane, lanes)
         pop_child(s, walker_of(rows, lane), all);
-    FOR_EACH_ROW (row, HAS(INSTANCES) ? rest : 0)
-        prepare_row(&rows[row]);
+    FOR_EACH_ROW (row, HAS(INSTANCES) ? rest : 0) {
+        prepare_walk_real(&rows[row].ray);
+        set_offsets(&rows[row]);
+    }
 }
 
 /* Walks the subtree under `child` with prepared rows, which it may change. */
@@ -174,6 +176,7 @@ SHARED void walk_apart(const scene *world, group *g, walk_row *rows, lane_set la
     /* Walkers may point anywhere, so a compiler would read the scene anew after each store. */
     const scene own = *world, *s = &own;
     for (uint row = 0; row < ROWS; row++) {
+        set_offsets(&rows[row]);
         rows[row].t_min = t_min ? IN_ROW(const real, t_min, row) : 0.0f;
         rows[row].reach = REACH_FOR(any_will_do, IN_ROW(real, g->t, row));
         rows[row].child = child;

@@ -41,6 +41,13 @@ INLINE uint count_met(int8 keys) {
     return 8 - popcount(mask8(keys < 0));
 }
 
+/* The number of the nearest child, where some was met. */
+INLINE uint nearest_child(int8 keys) {
+    uint4 least = LESSER(as_uint4(keys.lo), as_uint4(keys.hi));
+    least = LESSER(least, least.zwxy);
+    return LESSER(least, least.yxwz).x & 7;
+}
+
 /* Farthest first, and misses last: bitonic sorting networks. */
 #define EXCHANGE(places, bit, partners)                                                            \
     keys = (places & bit) == 0 ? GREATER(keys, keys.partners) : LESSER(keys, keys.partners)

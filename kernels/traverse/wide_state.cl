@@ -16,12 +16,14 @@ typedef struct walk_row {
     whole first_part;
 } walk_row;
 
-INLINE void prepare_row(walk_row *row) {
-    prepare_walk_real(&row->ray);
+#define NEAR_PLANE(k, inverse, type) (64 * (k) + (as_##type(inverse) >> 31 << 5))
+#define TURNED_AXIS(k, axis) (16 * ((axis) + (k) < 2 ? (axis) + (k) + 1 : (axis) + (k)-2))
+
+/* Once its rays are prepared. A packet has these once for all of its rays. */
+INLINE void set_offsets(walk_row *row) {
     EACH_AXIS (k) {
-        row->near_plane[k] = 64 * k + index_if(row->ray.inverse[k] < 0.0f, 32);
-        whole axis = as_whole(row->ray.axis) + (k + 1);
-        row->turned_axis[k] = 16 * (axis - index_if(axis > 2, 3));
+        row->near_plane[k] = NEAR_PLANE(k, row->ray.inverse[k], whole);
+        row->turned_axis[k] = TURNED_AXIS(k, as_whole(row->ray.axis));
     }
 }
 
@@ -36,7 +38,7 @@ SHARED void start_rows(const group *g, lane_set lanes, bool idle_rows_too, walk_
             ray->direction[k] =
                 is_live ? IN_ROW(const real, g->direction[k], row) : g->direction[k][first];
         }
-        prepare_row(&rows[row]);
+        prepare_walk_real(ray);
     }
 }
 
