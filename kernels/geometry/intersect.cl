@@ -29,7 +29,9 @@
     }
 
 #define LEAVE_INSTANCE CHILD_MARKER
-#define FINISHED NONE
+/* Its index is small, as a CPU fetches ahead from there: an unmapped address costs a walk through
+ * the page tables every time. */
+#define FINISHED (CHILD_MARKER + 1)
 
 INLINE bool is_node(uint child) {
     return child <= CHILD_INDEX;
