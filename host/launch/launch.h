@@ -42,30 +42,6 @@ typedef struct kept_place {
 
 /* ---- Units ---- */
 
-/* `path` learns when a view has had half this many samples over all its pixels, and again at this
- * many. The unit that passes either point takes its rows' earlier samples again.
- *
- * The host takes 0.3 µs over a pilot path, in which a large GPU traces 100 to 250, and the GPU
- * waits. So a GPU learns later, once what it gains repays that wait. */
-static inline double replaceable_work(const photic_device_info *device) {
-    return (3 << 16) * (device->is_gpu ? 192 : 1);
-}
-
-/* The sample at which the second of those points comes. The first is at half of it. */
-static inline uint32_t last_early_course(double replaceable, uint32_t width, uint32_t height) {
-    return (uint32_t)(replaceable / ((double)width * height));
-}
-
-/* Whether the samples from `first` up to `end` pass either point. */
-static inline bool passes_early_course(uint32_t last, uint32_t first, uint32_t end) {
-    return first <= last / 2 ? last / 2 < end : first <= last && last < end;
-}
-
-/* Learning would change what a clamp does. */
-static inline bool may_learn(const photic_settings *settings) {
-    return settings->integrator == PHOTIC_PATH && !(settings->clamp > 0);
-}
-
 /* A film's sums and passes in a device's own memory. */
 typedef struct device_film device_film;
 

@@ -28,10 +28,8 @@ static budget budget_for(const photic_renderer *renderer, const member *taker,
     }
     double units_left = (workload->films[0]->deadline - clock_seconds()) / UNIT_SECONDS;
     const photic_device_info *device = &taker->worker.info;
-    if (may_learn(&workload->films[0]->view.settings) && (device->is_cpu || device->is_gpu))
-        budget.replaceable = replaceable_work(device);
-    budget.may_leap = units_left * budget.total > 2 * budget.replaceable;
-    budget.looks_first = device->is_gpu;
+    budget.learner = device->is_cpu || device->is_gpu ? device : NULL;
+    budget.longest_leap = units_left * budget.total / 2;
     double share = fmin(1, units_left);
     if (renderer->member_count > 1) {
         /* Taking only its part of what is left lets all the workers finish together. */

@@ -1,6 +1,6 @@
 #include "schedule/sweep.h"
 
-#include "launch/launch.h"
+#include "launch/learn/timetable.h"
 
 /* A unit reads and writes its sums whatever its depth, and over the bus if its film is shared. So
  * even where one sweep takes many units, it may add this share of the samples so far, up to this
@@ -42,8 +42,12 @@ static uint32_t depth_to_level(film *film, const band_progress *lowest, const bu
     return MIN(film->level, film->goal) - samples;
 }
 
-static uint32_t samples_retaken(uint32_t course, uint32_t samples, uint32_t end) {
-    return passes_early_course(course, samples, end) ? samples : 0;
+/* The start of the course that a band with so many samples leaps past, or 0. */
+static uint32_t course_to_leap(const film *film, const budget *budget, const timetable *timetable,
+                               uint32_t samples) {
+    double reach = budget->longest_leap / ((double)film->pixels.width * film->pixels.row_count);
+    uint32_t course = last_early_course(timetable, (uint32_t)fmin(film->goal, fmax(reach, 0)));
+    return course >= samples ? course : 0;
 }
 
 bool sweep_claim(film *film, const budget *budget, work_unit *unit) {
@@ -58,20 +62,17 @@ bool sweep_claim(film *film, const budget *budget, work_unit *unit) {
         depth = film->goal - MIN(first->samples, film->goal);
     }
     uint32_t samples = first->samples;
-    uint32_t course =
-        last_early_course(budget->replaceable, film->pixels.width, film->pixels.row_count);
-    /* Whether the samples so far, or else the first, are bound to be taken again. */
-    bool leaps = budget->may_leap && samples_retaken(course, MAX(samples, 1), film->goal);
-    uint32_t usual = depth;
-    if (leaps && samples == 0 && budget->looks_first)
+    timetable timetable = timetable_of(budget->learner, &film->view.stage.settings);
+    uint32_t course = course_to_leap(film, budget, &timetable, samples), usual = depth;
+    if (course && samples == 0 && budget->learner->is_gpu)
         depth = MIN(depth, MAX(course / LOOK_SHARE, 1));
-    else if (leaps)
-        depth = MAX(depth, MIN(course + 1, film->goal) - samples);
+    else if (course)
+        depth = MAX(depth, course + 1 - samples);
     /* A leap never makes the first whole picture take more units. */
     uint32_t taken =
-        samples ? depth + samples_retaken(course, samples, samples + depth) : MIN(depth, usual);
+        samples ? depth + samples_retaken(&timetable, samples, samples + depth) : MIN(depth, usual);
     uint32_t count = piece_size(film_count_alike(film, first), affordable / MAX(taken, 1));
-    depth = leaps ? depth : piece_size(depth, affordable);
+    depth = course ? depth : piece_size(depth, affordable);
 
     for (uint32_t i = 0; i < count; i++)
         first[i].busy = true;
@@ -80,7 +81,7 @@ bool sweep_claim(film *film, const budget *budget, work_unit *unit) {
         .band = band_run(&film->pixels, (uint32_t)(first - film->progress), count, planes),
         .first_sample = samples,
         .sample_count = depth,
-        .retaken = samples_retaken(course, samples, samples + depth)};
+        .retaken = samples_retaken(&timetable, samples, samples + depth)};
     return true;
 }
 

@@ -7,13 +7,14 @@
 
 /* In samples over all pixels. */
 typedef struct budget {
-    double own;         /* for this unit */
-    double total;       /* for one unit of every worker */
-    double replaceable; /* as in launch.h, or 0 */
-    /* A unit that *leaps* goes straight past that, so as not to take samples in vain. A slow GPU's
-     * leap takes seconds, so it *looks* first: a thin sweep gives it a whole picture. */
-    bool may_leap, looks_first;
-    bool is_slow; /* another worker is far faster */
+    double own;   /* for this unit */
+    double total; /* for one unit of every worker */
+    /* A unit that *leaps* goes straight past early courses of learning, so as not to take samples
+     * in vain. A slow GPU's leap takes seconds, so it *looks* first: a thin sweep gives it a whole
+     * picture. */
+    double longest_leap;
+    const photic_device_info *learner; /* or NULL */
+    bool is_slow;                      /* another worker is far faster */
 } budget;
 
 /* Marks the next unit's bands busy, and points the unit at them. False: none is to be had. */

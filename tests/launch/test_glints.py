@@ -107,8 +107,8 @@ def test_surfaces_that_cannot_glint_keep_their_light_beside_those_that_do():
 
 
 def test_resuming_around_new_glints_changes_no_bit():
-    """At this size they are drawn for 769 samples, anew at 4,096, and for a course at 8,192."""
+    """At this size they are drawn for 3,516 samples, anew at 4,096, and for a course at 8,192."""
     write_room()
-    for samples in (700, 800, 4096, 4200, 8300):
+    for samples in (3500, 3600, 4096, 4200, 8300):
         resumed = render(samples, "--checkpoint", "saved", size="16x16")
     assert np.array_equal(resumed, render(8300, size="16x16"))

@@ -10,7 +10,7 @@ from conftest import on_discrete_gpu, run_photic, write_scene
 
 # A clamp turns learning off, and this one removes no light.
 UNLEARNED = ["--clamp", "1e30"]
-# At this size a CPU takes its first two courses for 9 and for 17 samples.
+# At this size a CPU takes its early courses for 9, 25 and 74 samples.
 SIZE = "128x96"
 LAYOUTS = ["cpu", "gpu"]
 
@@ -137,7 +137,7 @@ def test_a_glowing_room_sums_its_bounces():
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_resuming_before_at_and_after_a_course_changes_no_bit(layout):
     write_lit_room()
-    for samples in (5, 8, 11, 16, 17, 33):
+    for samples in (5, 8, 11, 24, 25, 73, 75, 129):
         resumed = render(samples, "--layout", layout, "--checkpoint", "saved")
         assert np.array_equal(resumed, render(samples, "--layout", layout))
 
@@ -162,7 +162,7 @@ def test_a_gpu_learns_within_the_default_size_and_samples():
     on_discrete_gpu(*options, "--samples", 1537, "--time-limit", 100_000, "--stats", "stats.json")
     # Only a thin first sweep is taken twice.
     taken = json.loads(Path("stats.json").read_text())["rays"]["camera"] / (128 * 96)
-    assert 1537 < taken <= 1537 + 3072 / 16
+    assert 1537 < taken <= 1537 + 1536 / 16
     learned = np.load("gpu.npy")
     blind = render(96, *shallow, *UNLEARNED)
     # With 16 times the samples, blind ones would have a 16th of that noise.

@@ -92,13 +92,13 @@ static void init_film(film *film, uint32_t width, uint32_t height, uint32_t samp
 
 TEST(a_gpu_looks_and_then_leaps_in_brief_units) {
     film film;
-    init_film(&film, 100, 800, 64);
-    double pixels = 100 * 800, work = 0;
+    init_film(&film, 1024, 768, 64);
+    film.view.stage.settings.integrator = PHOTIC_PATH;
+    double pixels = 1024 * 768, work = 0;
     budget budget = {.own = 10 * pixels,
                      .total = 10 * pixels,
-                     .replaceable = 48 * pixels,
-                     .may_leap = true,
-                     .looks_first = true};
+                     .longest_leap = INFINITY,
+                     .learner = &(photic_device_info){.is_gpu = true}};
     for (work_unit unit; sweep_claim(&film, &budget, &unit);) {
         sweep_settle(&film, &unit, UNIT_DONE);
         assert_true(film_take_survey(&film).fewest > 0);
@@ -106,8 +106,30 @@ TEST(a_gpu_looks_and_then_leaps_in_brief_units) {
         assert_true(unit_work(&unit) <= 2 * budget.own);
         work += unit_work(&unit);
     }
-    assert_near(work / pixels, 64 + 3, 0);
+    assert_near(work / pixels, 64 + 2, 0);
     film_release(&film);
+}
+
+TEST(a_cpu_leaps_as_far_as_its_goal_and_its_time_allow) {
+    /* At this size its early courses begin at samples 10, 30 and 90. */
+    const struct {
+        uint32_t goal, first_depth;
+        double time_in_samples;
+    } cases[] = {{200, 91, INFINITY}, {90, 31, INFINITY}, {200, 31, 60}, {200, 1, 5}, {200, 1, -1}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        film film;
+        init_film(&film, 100, 100, cases[i].goal);
+        film.view.stage.settings.integrator = PHOTIC_PATH;
+        budget budget = {.own = 1e4,
+                         .total = 1e4,
+                         .longest_leap = cases[i].time_in_samples * 1e4,
+                         .learner = &(photic_device_info){.is_cpu = true}};
+        work_unit unit;
+        assert_true(sweep_claim(&film, &budget, &unit));
+        assert_int_equal(unit.band.row_count, 100);
+        assert_int_equal(unit.sample_count, cases[i].first_depth);
+        film_release(&film);
+    }
 }
 
 TEST(units_fit_their_budget_and_samples_advance_evenly) {
@@ -418,6 +440,7 @@ int main(void) {
         cmocka_unit_test(a_cancelled_job_delivers_a_whole_picture),
         cmocka_unit_test(a_time_limit_leaves_every_view_whole),
         cmocka_unit_test(a_gpu_looks_and_then_leaps_in_brief_units),
+        cmocka_unit_test(a_cpu_leaps_as_far_as_its_goal_and_its_time_allow),
         cmocka_unit_test(units_fit_their_budget_and_samples_advance_evenly),
         cmocka_unit_test(a_slow_worker_leaves_no_band_behind),
         cmocka_unit_test(a_quick_picture_is_one_unit),

@@ -4,9 +4,9 @@
 
 #include "device/device.h"
 #include "flatten/flat_scene.h"
+#include "launch/learn/timetable.h"
 
 enum {
-    COURSES = 4,
     REMEMBERED_VIEWS = 8
 };
 

@@ -8,48 +8,20 @@
 #include <string.h>
 
 enum {
-    EARLY_COURSES = 2,
     PILOT_PIXELS = 1 << 13,
     SCOUT_PIXELS = 1 << 9, /* of the first look, which tells whether to learn at all */
-    CPU_SAMPLES_A_LAUNCH = 1,
+    CPU_SAMPLES_A_LAUNCH = 2,
     GPU_SAMPLES_A_LAUNCH = 8,
     SAMPLES_AN_EDITION = 4096 /* of the glints, so that their own noise falls too */
 };
 
-/* launch.h says when the early courses begin. A later one begins once the view has had `work` times
- * replaceable_work. */
 static const struct {
-    double work;
     uint32_t samples; /* of each of the pilot's pixels */
     uint32_t glints;  /* for the picture; the pilot has half as many */
-} SYLLABUS[COURSES] = {{0, 2, 0}, {0, 4, 1 << 11}, {8, 16, 1 << 13}, {64, 40, 1 << 14}};
-
-/* Samples that were taken blindly would hold much of the noise for long. So a course that begins
- * early serves those before it too, and any that have been taken are taken again. */
-static bool serves_all(uint32_t course) {
-    return course < EARLY_COURSES;
-}
-
-static uint32_t course_start(const launcher *launcher, const photic_settings *settings,
-                             uint32_t course) {
-    if (!may_learn(settings))
-        return UINT32_MAX;
-    double work = replaceable_work(device_describe(launcher->device));
-    if (serves_all(course))
-        return last_early_course(work, settings->width, settings->height) /
-               (EARLY_COURSES - course);
-    double samples =
-        fmin(SYLLABUS[course].work * work / ((double)settings->width * settings->height), 0x1p31);
-    /* A power of two, so that the samples between two changes are evenly spread among themselves.
-     */
-    uint32_t start = 1;
-    while (start < samples)
-        start *= 2;
-    return start;
-}
+} SYLLABUS[COURSES] = {{1, 0}, {2, 0}, {4, 1 << 11}, {16, 1 << 13}, {40, 1 << 14}};
 
 bool pilot_is_needed(const launcher *launcher, const photic_settings *settings) {
-    return course_start(launcher, settings, 0) < settings->samples;
+    return timetable_of(device_describe(launcher->device), settings).starts[0] < settings->samples;
 }
 
 /* The same view in fewer pixels, with random numbers of its own. */
@@ -238,20 +210,16 @@ static photic_status tables_after(launcher *launcher, const target *target, uint
 
 photic_status pilot_prepare_run(launcher *launcher, target *target, work_unit *run,
                                 photic_error *error) {
-    const photic_settings *settings = &target->stages->settings;
-    uint32_t end = run->first_sample + run->sample_count, courses = 0, next = UINT32_MAX;
-    for (; courses < COURSES; courses++) {
-        uint32_t start = course_start(launcher, settings, courses);
-        if (serves_all(courses) ? start >= end : start > run->first_sample) {
-            next = start;
-            break;
-        }
-    }
+    timetable timetable =
+        timetable_of(device_describe(launcher->device), &target->stages->settings);
+    uint32_t end = run->first_sample + run->sample_count, courses = 0;
+    uint32_t first = run->first_sample - samples_retaken(&timetable, run->first_sample, end);
+    while (courses < COURSES &&
+           timetable.starts[courses] < (courses < EARLY_COURSES ? end : first + 1))
+        courses++;
+    uint32_t next = courses < COURSES ? timetable.starts[courses] : UINT32_MAX;
+    uint32_t edition = first / SAMPLES_AN_EDITION + 1;
     target->learned = NULL;
-    bool starts_anew =
-        courses > 0 && passes_early_course(course_start(launcher, settings, EARLY_COURSES - 1),
-                                           run->first_sample, end);
-    uint32_t first = starts_anew ? 0 : run->first_sample, edition = first / SAMPLES_AN_EDITION + 1;
     if (courses > 0) {
         const learned_tables *tables;
         TRY(tables_after(launcher, target, courses, edition, &tables, error));
