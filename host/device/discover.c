@@ -78,6 +78,11 @@ static bool speaks_opencl_c_1_2(cl_device_id id) {
            strverscmp(version, "OpenCL C 1.2") >= 0;
 }
 
+/* Mesa's Rusticl on llvmpipe compiles some loops wrongly, and so draws wrong pictures. */
+static bool computes_rightly(const photic_device_info *device) {
+    return !strstr(device->name, "llvmpipe");
+}
+
 static photic_status add_platform(cl_platform_id platform, found_devices *found,
                                   photic_error *error) {
     cl_device_id ids[MAX_PLATFORM_DEVICES];
@@ -87,7 +92,8 @@ static photic_status add_platform(cl_platform_id platform, found_devices *found,
     for (size_t i = 0; i < MIN(count, COUNT_OF(ids)); i++) {
         found_device device = {.platform = platform, .id = ids[i]};
         if (read_names(&device) && read_limits(device.id, &device.info) &&
-            speaks_opencl_c_1_2(device.id) && !ARRAY_PUSH(*found, device))
+            speaks_opencl_c_1_2(device.id) && computes_rightly(&device.info) &&
+            !ARRAY_PUSH(*found, device))
             return FAIL_MEMORY(error);
     }
     return PHOTIC_OK;

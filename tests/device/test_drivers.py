@@ -85,7 +85,7 @@ def test_the_users_own_choice_of_drivers_stands_and_the_fix_is_printed(container
     assert "echo libnvidia-opencl.so.1 | sudo tee /etc/OpenCL/vendors/nvidia.icd" in messages
 
 
-@pytest.mark.parametrize("mode", ["broken", "old"])
+@pytest.mark.parametrize("mode", ["broken", "old", "llvmpipe"])
 def test_an_unusable_driver_does_not_hide_the_others(container, mode):
     devices, _ = list_devices(container | {"MOCK_DRIVER": mode})
     assert list(devices) == ["cpu"] and devices["cpu"]["default"]

@@ -1,5 +1,6 @@
 /* An OpenCL driver (cl_khr_icd) with one GPU, which can be listed but refuses a context.
- * MOCK_DRIVER=broken makes listing fail, and MOCK_DRIVER=old gives the GPU OpenCL C 1.1. */
+ * MOCK_DRIVER=broken makes listing fail, MOCK_DRIVER=old gives the GPU OpenCL C 1.1, and
+ * MOCK_DRIVER=llvmpipe gives it the name of Mesa's software device. */
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl_icd.h>
 #include <stdbool.h>
@@ -67,7 +68,8 @@ static cl_int describe_device(cl_device_id device, cl_device_info property, size
     (void)device;
     switch (property) {
     case CL_DEVICE_NAME:
-        return REPLY_TEXT("  Mock GPU  ");
+        return mode_is("llvmpipe") ? REPLY_TEXT("llvmpipe (LLVM 15.0.6, 256 bits)")
+                                   : REPLY_TEXT("  Mock GPU  ");
     case CL_DEVICE_VERSION:
     case CL_DRIVER_VERSION:
         return REPLY_TEXT("OpenCL 1.2 Mock");
