@@ -112,11 +112,13 @@ static photic_status launch_samples(launcher *launcher, const target *target, pr
 static photic_status launch_colors(launcher *launcher, target target, const work_unit *unit,
                                    photic_error *error) {
     uint32_t end = unit->first_sample + unit->sample_count;
-    for (work_unit run = *unit; run.first_sample < end; run.first_sample += run.sample_count) {
+    work_unit run = *unit;
+    for (bool is_first = true; run.first_sample < end; is_first = false) {
         run.sample_count = end - run.first_sample;
         launcher->queues[target.queue].has_news = true;
-        TRY(pilot_prepare_run(launcher, &target, &run, error));
+        TRY(pilot_prepare_run(launcher, &target, is_first, &run, error));
         TRY(launch_samples(launcher, &target, color_program(launcher, target.stages), &run, error));
+        run.first_sample += run.sample_count;
     }
     return PHOTIC_OK;
 }

@@ -27,8 +27,7 @@ static budget budget_for(const photic_renderer *renderer, const member *taker,
         budget.is_slow = budget.is_slow || other > FAR_FASTER * budget.own;
     }
     double units_left = (workload->films[0]->deadline - clock_seconds()) / UNIT_SECONDS;
-    const photic_device_info *device = &taker->worker.info;
-    budget.learner = device->is_cpu || device->is_gpu ? device : NULL;
+    budget.device = taker->worker.info;
     budget.longest_leap = units_left * budget.total / 2;
     double share = fmin(1, units_left);
     if (renderer->member_count > 1) {

@@ -62,9 +62,9 @@ bool sweep_claim(film *film, const budget *budget, work_unit *unit) {
         depth = film->goal - MIN(first->samples, film->goal);
     }
     uint32_t samples = first->samples;
-    timetable timetable = timetable_of(budget->learner, &film->view.stage.settings);
+    timetable timetable = timetable_of(&budget->device, &film->view.stage.settings);
     uint32_t course = course_to_leap(film, budget, &timetable, samples), usual = depth;
-    if (course && samples == 0 && budget->learner->is_gpu)
+    if (course && samples == 0 && budget->device.is_gpu)
         depth = MIN(depth, MAX(course / LOOK_SHARE, 1));
     else if (course)
         depth = MAX(depth, course + 1 - samples);

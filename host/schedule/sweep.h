@@ -13,8 +13,8 @@ typedef struct budget {
      * in vain. A slow GPU's leap takes seconds, so it *looks* first: a thin sweep gives it a whole
      * picture. */
     double longest_leap;
-    const photic_device_info *learner; /* or NULL */
-    bool is_slow;                      /* another worker is far faster */
+    photic_device_info device;
+    bool is_slow; /* another worker is far faster */
 } budget;
 
 /* Marks the next unit's bands busy, and points the unit at them. False: none is to be had. */

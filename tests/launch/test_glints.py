@@ -97,18 +97,23 @@ def test_a_glint_counts_as_a_surface():
     assert picture.mean() == pytest.approx(plain.mean(), rel=0.06)
 
 
-def test_surfaces_that_cannot_glint_keep_their_light_beside_those_that_do():
+def test_a_picture_repeats_where_surfaces_that_cannot_glint_lie_beside_those_that_do():
+    """Which paths share a vector varies from run to run, so none may touch another's lane."""
     polished = {"type": "pbr", "base_color": 0.5, "roughness": 0}
     brushed = {"type": "pbr", "metallic": 1, "anisotropy": 0.5}
     bead = {"type": "sphere", "center": [1.9, 1.9, 1.9], "radius": 0.01, "material": "brushed"}
     tile = box("polished", [-1.35, 0, -1], [-1.2, 0.01, 1])
     write_room(more=[bead, tile], polished=polished, brushed=brushed)
-    assert np.array_equal(render(300), render(300))
+    picture = render(300)
+    assert np.array_equal(picture, render(300))
+    assert picture.mean() == pytest.approx(render(1024, *UNLEARNED).mean(), rel=0.06)
 
 
-def test_resuming_around_new_glints_changes_no_bit():
-    """At this size they are drawn for 3,516 samples, anew at 4,096, and for a course at 8,192."""
+@pytest.mark.parametrize("size", ["16x16", "14x14"])
+def test_resuming_around_new_glints_changes_no_bit(size):
+    """They first come for 3,516 or 4,592 samples. They change at 4,096, and at 8,192."""
     write_room()
-    for samples in (3500, 3600, 4096, 4200, 8300):
-        resumed = render(samples, "--checkpoint", "saved", size="16x16")
-    assert np.array_equal(resumed, render(8300, size="16x16"))
+    for samples in (3500, 3600, 4096, 4600, 8300):
+        resumed = render(samples, "--checkpoint", "saved", size=size)
+    assert np.array_equal(resumed, render(8300, size=size))
+    assert grain(resumed) < grain(render(8300, *UNLEARNED, size=size))

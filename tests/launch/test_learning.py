@@ -153,20 +153,20 @@ def test_the_first_samples_gain_by_learning_too_and_are_taken_once():
 
 
 def test_a_gpu_learns_within_the_default_size_and_samples():
-    """Its first course comes before sample 1,536 at this size."""
+    """Its first course comes at sample 1,464 at this size."""
     write_room_with_a_window()
     shallow = ["--max-depth", 2]
     expected = render(256, "--seed", 1, *shallow)
-    assert 128 * 96 * 1537 < 1024 * 768 * 64
+    assert 128 * 96 * 1465 < 1024 * 768 * 64
     options = ["render", "scene.json", "--size", SIZE, *shallow, "-o", "gpu.npy"]
-    on_discrete_gpu(*options, "--samples", 1537, "--time-limit", 100_000, "--stats", "stats.json")
+    on_discrete_gpu(*options, "--samples", 1465, "--time-limit", 100_000, "--stats", "stats.json")
     # Only a thin first sweep is taken twice.
     taken = json.loads(Path("stats.json").read_text())["rays"]["camera"] / (128 * 96)
-    assert 1537 < taken <= 1537 + 1536 / 16
+    assert 1465 < taken <= 1465 + 1464 / 16
     learned = np.load("gpu.npy")
-    blind = render(96, *shallow, *UNLEARNED)
-    # With 16 times the samples, blind ones would have a 16th of that noise.
-    assert noise_of(learned, expected) < 0.25 * noise_of(blind, expected) / 16
+    blind = render(98, *shallow, *UNLEARNED)
+    # With 15 times the samples, blind ones would have a 15th of that noise.
+    assert noise_of(learned, expected) < 0.25 * noise_of(blind, expected) / 15
     assert learned.mean() == pytest.approx(expected.mean(), rel=0.01)
 
 

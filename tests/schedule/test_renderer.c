@@ -95,10 +95,8 @@ TEST(a_gpu_looks_and_then_leaps_in_brief_units) {
     init_film(&film, 1024, 768, 64);
     film.view.stage.settings.integrator = PHOTIC_PATH;
     double pixels = 1024 * 768, work = 0;
-    budget budget = {.own = 10 * pixels,
-                     .total = 10 * pixels,
-                     .longest_leap = INFINITY,
-                     .learner = &(photic_device_info){.is_gpu = true}};
+    budget budget = {
+        .own = 10 * pixels, .total = 10 * pixels, .longest_leap = INFINITY, .device.is_gpu = true};
     for (work_unit unit; sweep_claim(&film, &budget, &unit);) {
         sweep_settle(&film, &unit, UNIT_DONE);
         assert_true(film_take_survey(&film).fewest > 0);
@@ -123,7 +121,7 @@ TEST(a_cpu_leaps_as_far_as_its_goal_and_its_time_allow) {
         budget budget = {.own = 1e4,
                          .total = 1e4,
                          .longest_leap = cases[i].time_in_samples * 1e4,
-                         .learner = &(photic_device_info){.is_cpu = true}};
+                         .device.is_cpu = true};
         work_unit unit;
         assert_true(sweep_claim(&film, &budget, &unit));
         assert_int_equal(unit.band.row_count, 100);

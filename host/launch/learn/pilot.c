@@ -208,15 +208,14 @@ static photic_status tables_after(launcher *launcher, const target *target, uint
     return status;
 }
 
-photic_status pilot_prepare_run(launcher *launcher, target *target, work_unit *run,
+photic_status pilot_prepare_run(launcher *launcher, target *target, bool is_first, work_unit *run,
                                 photic_error *error) {
     timetable timetable =
         timetable_of(device_describe(launcher->device), &target->stages->settings);
-    uint32_t end = run->first_sample + run->sample_count, courses = 0;
-    uint32_t first = run->first_sample - samples_retaken(&timetable, run->first_sample, end);
-    while (courses < COURSES &&
-           timetable.starts[courses] < (courses < EARLY_COURSES ? end : first + 1))
-        courses++;
+    uint32_t first = run->first_sample, end = first + run->sample_count;
+    if (is_first)
+        first -= samples_retaken(&timetable, first, end);
+    uint32_t courses = courses_serving(&timetable, first, end);
     uint32_t next = courses < COURSES ? timetable.starts[courses] : UINT32_MAX;
     uint32_t edition = first / SAMPLES_AN_EDITION + 1;
     target->learned = NULL;

@@ -20,7 +20,8 @@ static uint32_t next_power_of_two(double samples) {
 
 timetable timetable_of(const photic_device_info *device, const photic_settings *settings) {
     /* Learning would change what a clamp does. */
-    bool learns = device && settings->integrator == PHOTIC_PATH && !(settings->clamp > 0);
+    bool learns = (device->is_cpu || device->is_gpu) && settings->integrator == PHOTIC_PATH &&
+                  !(settings->clamp > 0);
     timetable timetable;
     for (int course = 0; course < COURSES; course++) {
         timetable.starts[course] = UINT32_MAX;
@@ -34,9 +35,15 @@ timetable timetable_of(const photic_device_info *device, const photic_settings *
     return timetable;
 }
 
+uint32_t courses_serving(const timetable *timetable, uint32_t sample, uint32_t end) {
+    uint32_t courses = 0;
+    while (courses < COURSES &&
+           timetable->starts[courses] < (courses < EARLY_COURSES ? end : sample + 1))
+        courses++;
+    return courses;
+}
+
 uint32_t last_early_course(const timetable *timetable, uint32_t end) {
-    uint32_t last = 0;
-    for (int course = 0; course < EARLY_COURSES && timetable->starts[course] < end; course++)
-        last = timetable->starts[course];
-    return last;
+    uint32_t courses = courses_serving(timetable, 0, end);
+    return courses ? timetable->starts[courses - 1] : 0;
 }

@@ -16,8 +16,11 @@ typedef struct timetable {
     uint32_t starts[COURSES];
 } timetable;
 
-/* With `device` NULL, nothing is learned. */
+/* Only CPUs and GPUs learn. The reference is neither. */
 timetable timetable_of(const photic_device_info *device, const photic_settings *settings);
+
+/* How many courses serve a sample, in a render that stops before sample `end`. */
+uint32_t courses_serving(const timetable *timetable, uint32_t sample, uint32_t end);
 
 /* The start of the last early course before sample `end`, or 0. */
 uint32_t last_early_course(const timetable *timetable, uint32_t end);
