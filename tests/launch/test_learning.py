@@ -185,3 +185,18 @@ def test_an_open_scene_learns_nothing():
     ball = {"type": "sphere", "center": [0, 0.5, 0], "radius": 0.5, "material": "paint"}
     write_room([box("wall", [-9, -1, -9], [9, 0, 9]), ball], {"file": "sky.pfm"})
     assert np.array_equal(render(12), render(12, *UNLEARNED))
+
+
+def test_nor_does_a_yard_where_paths_meet_two_surfaces_but_many_bounces_leave():
+    write_room([box("wall", [-3, 0, -3], [3, 3, 4], without=[3])], 1, wall={"diffuse": 0.9})
+    assert np.array_equal(render(12), render(12, *UNLEARNED))
+
+
+@pytest.mark.parametrize(("height", "learns"), [(0.1, True), (12, False)])
+def test_many_lamps_in_the_open_are_learned_only_if_each_lights_little(height, learns):
+    lamps = [
+        {"type": "sphere", "center": [x, height, z], "radius": 0.03, "material": "lamp"}
+        for x, z in itertools.product(range(-3, 4), repeat=2)
+    ]
+    write_room([box("wall", [-4, -1, -4], [4, 0, 4]), *lamps])
+    assert np.array_equal(render(12), render(12, *UNLEARNED)) != learns

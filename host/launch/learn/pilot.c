@@ -3,6 +3,7 @@
 #include "flatten/choice.h"
 #include "flatten/view.h"
 #include "launch/learn/glints.h"
+#include "launch/learn/scout.h"
 #include "launch/learn/tables.h"
 
 #include <string.h>

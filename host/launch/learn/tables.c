@@ -9,9 +9,6 @@ static const double FAINT_SHARE = 0.6, FEWEST_SHADOWS = 0.25;
 /* Bounds how much brighter or darker than the picture roulette takes a zone to be. */
 static const double MOST_CONTRAST = 64;
 
-/* The mean surfaces of a path in a room are 3 to 6, and in the open below 1.5. */
-static const double ENCLOSED_LENGTH = 1.75;
-static const double MANY_SOURCES = 8;
 /* Glints add a fifth to a sample's time, and take away about half of the glare. */
 static const double LEAST_GLARE = 0.8;
 /* Of a pilot's shadow rays, before anything is known of them. */
@@ -138,20 +135,6 @@ static photic_status write_tables(const study *study, const policy *policy, lear
                       zone + ZONE_SOURCES(&head));
     }
     return PHOTIC_OK;
-}
-
-bool lessons_repay(const lesson_list *lessons, const source_list *sources) {
-    double paths = 0, from_emitters = 0, from_sky = 0, squares = 0, emitters = 0;
-    for (const lesson *own = lessons->all.items; own < lessons->all.items + lessons->all.count;
-         own++) {
-        paths += own->is_first;
-        from_emitters += own->source < sources->emitters ? own->offer : 0;
-        from_sky += own->source < sources->emitters || own->source == UNTRIED ? 0 : own->offer;
-    }
-    for (uint32_t i = 0; i < sources->emitters; i++)
-        emitters += sources->chances[i], squares += sources->chances[i] * sources->chances[i];
-    return (double)lessons->all.count > ENCLOSED_LENGTH * paths ||
-           (emitters * emitters > MANY_SOURCES * squares && from_emitters > 4 * from_sky);
 }
 
 photic_status learn_tables(lesson_list *lessons, const source_list *sources,

@@ -5,10 +5,6 @@
 #include "launch/learn/memory.h"
 #include "launch/learn/study.h"
 
-/* Whether a few paths suggest a room, or many lamps. Elsewhere, choosing by power does better than
- * learning could, as its samples are more evenly spread. */
-bool lessons_repay(const lesson_list *lessons, const source_list *sources);
-
 /* Makes the tables for pictures, and those for the next pilot, which try more that seems poor.
  * There may be no lessons. Their plans for glints must be set, and are dropped until there is
  * glare. Release the tables even after a failure. */
