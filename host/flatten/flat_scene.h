@@ -60,6 +60,7 @@ struct flat_scene {
     uint32_t emitters;    /* the offset of their table, or NONE */
     double emitted_power; /* radiance times area, in device space */
     ARRAY(flat_patch) patches;
+    box3 source_boxes[EMITTER_SOURCES];   /* of their patches' centres */
     size_t material_count, material_room; /* the second has place for their records */
     ARRAY(float) albedo_iors; /* what each albedo table is for; empty when none is needed */
 

@@ -41,6 +41,7 @@ static void write_sources(flat_scene *flat, cluster_point *points, double *weigh
         for (uint32_t i = 0; i < members; i++)
             weights[i] = own[i].weight;
         powers[source] = choice_fill(table, weights, members);
+        flat->source_boxes[source] = clusters[source].box;
         top[indexed_choice_words(sources) + source] = (uint32_t)(table - words);
         for (uint32_t i = 0; i < members; i++) {
             const flat_patch *patch = &flat->patches.items[own[i].id];

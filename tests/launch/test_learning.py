@@ -192,11 +192,28 @@ def test_nor_does_a_yard_where_paths_meet_two_surfaces_but_many_bounces_leave():
     assert np.array_equal(render(12), render(12, *UNLEARNED))
 
 
-@pytest.mark.parametrize(("height", "learns"), [(0.1, True), (12, False)])
-def test_many_lamps_in_the_open_are_learned_only_if_each_lights_little(height, learns):
+def write_field_of_lamps(height, more=()):
     lamps = [
         {"type": "sphere", "center": [x, height, z], "radius": 0.03, "material": "lamp"}
         for x, z in itertools.product(range(-3, 4), repeat=2)
     ]
-    write_room([box("wall", [-4, -1, -4], [4, 0, 4]), *lamps])
+    write_room([box("wall", [-4, -1, -4], [4, 0, 4]), *lamps, *more])
+
+
+@pytest.mark.parametrize(("height", "learns"), [(0.1, True), (12, False)])
+def test_many_lamps_in_the_open_are_learned_only_if_each_lights_little(height, learns):
+    write_field_of_lamps(height)
     assert np.array_equal(render(12), render(12, *UNLEARNED)) != learns
+
+
+def test_the_lamps_of_a_town_are_found_where_its_lessons_are_few():
+    """Without a leaning to near lamps, learning leaves half of the noise."""
+    corners = itertools.product(np.arange(-4, 4, 0.5).tolist(), repeat=2)
+    houses = [box("wall", [x + 0.08, 0, z + 0.08], [x + 0.42, 0.2, z + 0.42]) for x, z in corners]
+    write_field_of_lamps(0.15, houses)
+    view = ["--eye", "0,2,4", "--target", "0,0,1"]
+    plain, learned = (
+        [np.minimum(render(32, "--seed", seed, *view, *options), 0.2) for seed in (1, 2)]
+        for options in (UNLEARNED, [])
+    )
+    assert noise_of(*learned) < 0.35 * noise_of(*plain)

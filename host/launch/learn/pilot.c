@@ -42,7 +42,7 @@ static stage pilot_stage(const stage *view, uint32_t pixels, uint32_t course) {
 
 static source_list list_sources(const resident_scene *scene, const learned_view *learned) {
     const view_record *view = learned->key.bytes;
-    source_list list = {.glints = NONE};
+    source_list list = {.glints = NONE, .boxes = scene->flat->source_boxes};
     double sky_chance = (double)view->sky_share / SKY_SHARES;
     if (view->emitters != NONE) {
         const uint32_t *table =

@@ -44,6 +44,8 @@ static void measure_zones(const desk *desk) {
     for (size_t i = 0; i < desk->count; i++) {
         const lesson *own = &desk->lessons[i];
         zone_light *light = light_at(desk, i);
+        vec3 at = vec3_from_floats(own->position);
+        light->box = box3_grow(light->lessons ? light->box : box3_empty(), at);
         light->lessons++, light->firsts += own->is_first;
         light->glow += own->lit + own->onward, light->onward += own->onward;
     }

@@ -15,7 +15,8 @@ typedef struct source_list {
     uint32_t count, emitters; /* which come first */
     uint32_t glints;          /* which come last, or NONE */
     double chances[MOST_SOURCES];
-    bool has_sky; /* a plain one has no sources */
+    const box3 *boxes; /* of the emitters */
+    bool has_sky;      /* a plain one has no sources */
 } source_list;
 
 /* What one choice gave: first its tries and their sum of squares, and in the end the root of their
@@ -25,6 +26,7 @@ typedef struct tally {
 } tally;
 
 typedef struct zone_light {
+    box3 box; /* of its lessons */
     double lessons, firsts, bounces;
     double glow, onward, incoming; /* sums, and then means */
     /* The roots of mean squares, under the best choices. The last is a part of the one before. */

@@ -20,11 +20,12 @@ enum {
 
 typedef struct policy {
     /* The shares of the chances that owe nothing to the lessons of the zone. */
-    double even_bins, even_spots, even_sources;
+    double even_bins, even_spots, even_sources, near_sources;
     bool saves_rays;
 } policy;
 
-static const policy FOR_PICTURES = {0.25, 0.02, 0.1, true}, FOR_PILOTS = {0.4, 0.15, 0.4, false};
+static const policy FOR_PICTURES = {0.25, 0.02, 0.1, 0.2, true};
+static const policy FOR_PILOTS = {0.4, 0.15, 0.4, 0.3, false};
 
 static void write_bounces(const study *study, const tally *own, const zone_light *light,
                           const policy *policy, uint32_t *zone) {
@@ -42,6 +43,22 @@ static void write_bounces(const study *study, const tally *own, const zone_light
     indexed_choice_fill(zone + ZONE_AIMS, aims, 1 + study->spots.count);
 }
 
+/* Adds that share of the emitters' chances to their weights, mostly to the nearest. A lamp in or
+ * beside a zone lights a small part of it brightly, which its few lessons often miss. */
+static void favour_near_lamps(const source_list *sources, box3 zone, double share,
+                              double *weights) {
+    double nearness[EMITTER_SOURCES], total = 0, chance = 0;
+    for (uint32_t i = 0; i < sources->emitters; i++) {
+        vec3 apart = vec3_sub(box3_center(sources->boxes[i]), box3_center(zone));
+        double reach = (box3_diagonal(sources->boxes[i]) + box3_diagonal(zone)) / 2;
+        double square = MAX(vec3_dot(apart, apart), reach * reach);
+        total += nearness[i] = sources->chances[i] / (square * square);
+        chance += sources->chances[i];
+    }
+    for (uint32_t i = 0; i < sources->emitters && total > 0 && isfinite(total); i++)
+        weights[i] += share * chance * (nearness[i] / total);
+}
+
 static void write_sources(const study *study, const tally *own, const zone_light *light,
                           const policy *policy, bool adds_glints, uint32_t *table) {
     const source_list *sources = study->sources;
@@ -50,13 +67,17 @@ static void write_sources(const study *study, const tally *own, const zone_light
     double total = 0, shining = 0;
     for (uint32_t i = 0; i < sources->count; i++)
         shining += sources->chances[i] > 0;
-    double scale = light->direct > 0 ? (1 - even) / light->direct : 0;
+    double scale = light->direct > 0 ? (1 - even - policy->near_sources) / light->direct : 0;
     for (uint32_t i = 0; i < count; i++) {
         double usual = i >= sources->count       ? 1.0 / study->openings.count
                        : sources->chances[i] > 0 ? sources->chances[i] + 1 / shining
                                                  : 0;
-        total += weights[i] = usual > 0 ? even * usual / 2 + scale * own[i].squares : 0;
+        weights[i] = usual > 0 ? even * usual / 2 + scale * own[i].squares : 0;
     }
+    if (light->lessons)
+        favour_near_lamps(sources, light->box, policy->near_sources, weights);
+    for (uint32_t i = 0; i < count; i++)
+        total += weights[i];
     if (adds_glints) {
         double *place = weights + sources->count;
         memmove(place + 1, place, study->openings.count * sizeof *place);
