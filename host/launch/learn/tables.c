@@ -63,7 +63,7 @@ static void write_sources(const study *study, const tally *own, const zone_light
                           const policy *policy, bool adds_glints, uint32_t *table) {
     const source_list *sources = study->sources;
     uint32_t count = sources->count + study->openings.count;
-    double even = policy->even_sources, weights[MOST_SOURCES + MOST_BEACONS + 1];
+    double even = policy->even_sources, weights[MOST_SOURCES + MOST_BEACONS + 1] = {0};
     double total = 0, shining = 0;
     for (uint32_t i = 0; i < sources->count; i++)
         shining += sources->chances[i] > 0;
